@@ -1,0 +1,1 @@
+"""Make explanations, and test whether they are worth anything."""

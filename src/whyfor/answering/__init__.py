@@ -1,0 +1,1 @@
+"""REVELIO: long answers with a walk through a graph."""

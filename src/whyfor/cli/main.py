@@ -1,0 +1,36 @@
+"""The `whyfor` command."""
+
+import logging
+import sys
+
+import typer
+
+from whyfor.errors import InputError, WhyforError
+from whyfor.progress import log
+
+app = typer.Typer(
+    help="Make explanations, and test whether they are worth anything.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        print(prefix + record.getMessage(), file=sys.stderr, flush=True)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    notes, level = _Notes(), log.level
+    log.addHandler(notes)
+    log.setLevel(logging.INFO)
+    try:
+        app(arguments, prog_name="whyfor")
+    except (WhyforError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    finally:
+        log.removeHandler(notes)
+        log.setLevel(level)

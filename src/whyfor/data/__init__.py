@@ -1,0 +1,1 @@
+"""Rows in, from files, frames, the hub and named sets."""

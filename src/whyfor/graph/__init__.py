@@ -1,0 +1,1 @@
+"""The graph store, and linking questions to it."""

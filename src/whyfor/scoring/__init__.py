@@ -1,0 +1,1 @@
+"""TREU: how much rationales help a fine-tuned model."""

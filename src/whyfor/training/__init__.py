@@ -1,0 +1,1 @@
+"""Backbones, and the one fine-tuning loop."""
