@@ -1,0 +1,179 @@
+"""Collects edges, labels and synonyms, and writes them as the folder that `Graph` opens."""
+
+import hashlib
+import json
+from array import array
+from collections import defaultdict
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from whyfor.errors import InputError
+from whyfor.files import replacing
+from whyfor.graph.store import ARRAYS, FORMAT, KIND, MANIFEST, label_key, name_key
+from whyfor.graph.words import normalise
+
+
+def check_target(out: Path) -> None:
+    """Refuse a path where writing a graph would destroy anything but a graph."""
+    if not out.exists():
+        return
+    if out.is_dir():
+        found = {entry.name for entry in out.iterdir()} - {".DS_Store"}
+        ours = {MANIFEST, *(f"{name}.npy" for name in ARRAYS)}
+        if not found or (found <= ours and len(found) > len(ours) / 2):  # damaged ones too
+            return
+    raise InputError(
+        f"{out} holds something other than a whyfor graph, and would be replaced. "
+        "Give --out a new or empty folder."
+    )
+
+
+class GraphBuilder:
+    """Edges are kept as packed numbers, 16 bytes each, so that millions of them fit."""
+
+    def __init__(self) -> None:
+        self._nodes: dict[str, int] = defaultdict(count().__next__)
+        self._relations: dict[str, int] = defaultdict(count().__next__)
+        self._triples = array("i")
+        self._weights = array("f")
+        self._labels: dict[str, str] = {}
+        self._synonyms: dict[str, set[str]] = defaultdict(set)
+        self.self_loops = 0
+
+    @property
+    def triples(self) -> int:
+        """How many were added, duplicates and self-loops included."""
+        return len(self._weights) + self.self_loops
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._nodes
+
+    def add_edge(self, head: str, relation: str, tail: str, weight: float = 1.0) -> None:
+        start, end = self._nodes[head], self._nodes[tail]
+        if start == end:
+            self.self_loops += 1
+        else:
+            self._triples.extend((start, self._relations[relation], end))
+            self._weights.append(weight)
+
+    def add_label(self, name: str, label: str, *, replace: bool = False) -> None:
+        """A node has one label; any other that it is given becomes a synonym."""
+        kept = self._labels.setdefault(name, label)
+        if kept != label:
+            self._labels[name] = label if replace else kept
+            self._synonyms[name].add(kept if replace else label)
+
+    def add_synonym(self, name: str, synonym: str) -> None:
+        self._synonyms[name].add(synonym)
+
+    def write(self, out: Path, sources: list[dict[str, Any]]) -> None:
+        if not self._weights:
+            raise InputError(
+                "Every triple joins a node to itself, so there is nothing to walk. "
+                "Check that --head and --tail name different columns."
+            )
+        # Numbering by name makes the store, and its fingerprint, independent of input order.
+        names, node_numbers = _sorted(self._nodes)
+        relations, relation_numbers = _sorted(self._relations)
+        triples = np.frombuffer(self._triples, np.intc).reshape(-1, 3)
+        heads, kinds, tails, weights = _merged(
+            node_numbers[triples[:, 0]],
+            relation_numbers[triples[:, 1]],
+            node_numbers[triples[:, 2]],
+            np.frombuffer(self._weights, np.float32),
+        )
+        name_keys = np.fromiter(map(name_key, names), np.int64, len(names))
+        arrays = _adjacency(heads, kinds, tails, weights, name_keys)
+        labels = [" ".join(self._labels.get(n, n).replace("_", " ").split()) or n for n in names]
+        index, longest = self._index(names, labels, name_keys, np.diff(arrays["offsets"]))
+        arrays |= index | _packed("name", names) | _packed("label", labels)
+
+        digest = hashlib.sha256(json.dumps(relations).encode())
+        for name in ARRAYS:
+            digest.update(arrays[name].data)
+        manifest = {
+            "whyfor": KIND,
+            "format": FORMAT,
+            "fingerprint": digest.hexdigest()[:16],
+            "nodes": len(names),
+            "edges": len(heads),
+            "relations": dict(zip(relations, np.bincount(kinds).tolist(), strict=True)),
+            "duplicates": len(self._weights) - len(heads),
+            "self_loops": self.self_loops,
+            "longest_label": longest,
+            "sources": sources,
+            "lengths": {name: len(arrays[name]) for name in ARRAYS},
+        }
+        check_target(out)
+        with replacing(out) as draft:
+            draft.mkdir()
+            for name in ARRAYS:
+                np.save(draft / f"{name}.npy", arrays[name])
+            (draft / MANIFEST).write_text(json.dumps(manifest, indent=2), encoding="utf-8")
+
+    def _index(
+        self, names: list[str], labels: list[str], name_keys: np.ndarray, degrees: np.ndarray
+    ) -> tuple[dict[str, np.ndarray], int]:
+        """Sorted hashes of all names, labels and synonyms, and the most words in a label."""
+        keys, nodes, is_synonym, longest = array("q"), array("i"), array("b"), 1
+        for node, (name, label) in enumerate(zip(names, labels, strict=True)):
+            for place, text in enumerate((label, *self._synonyms.get(name, ()))):
+                if normalised := normalise(text):
+                    keys.append(label_key(normalised))
+                    nodes.append(node)
+                    is_synonym.append(place > 0)
+                    longest = max(longest, normalised.count(" ") + 1)
+        all_keys = np.concatenate([keys, name_keys])
+        owners = np.concatenate([nodes, np.arange(len(names))]).astype(np.int32)
+        synonyms = np.pad(is_synonym, (0, len(names)))
+        degree = degrees[owners]
+        order = np.lexsort((-degree, synonyms, degree == 0, all_keys))
+        return {"keys": all_keys[order], "key_nodes": owners[order]}, longest
+
+
+def _sorted(numbers: dict[str, int]) -> tuple[list[str], np.ndarray]:
+    """The names in order, and each old number's place among them."""
+    names = sorted(numbers)
+    places = np.empty(len(names), np.int32)
+    places[[numbers[name] for name in names]] = np.arange(len(names))
+    return names, places
+
+
+def _merged(
+    heads: np.ndarray, kinds: np.ndarray, tails: np.ndarray, weights: np.ndarray
+) -> list[np.ndarray]:
+    """Each edge once, with its highest weight: merging a source twice changes nothing."""
+    order = np.lexsort((-weights, tails, kinds, heads))
+    heads, kinds, tails, weights = (column[order] for column in (heads, kinds, tails, weights))
+    first = np.r_[True, (np.diff(heads) | np.diff(kinds) | np.diff(tails)) != 0]
+    return [column[first] for column in (heads, kinds, tails, weights)]
+
+
+def _adjacency(
+    heads: np.ndarray, kinds: np.ndarray, tails: np.ndarray, weights: np.ndarray, keys: np.ndarray
+) -> dict[str, np.ndarray]:
+    near, far = np.concatenate([heads, tails]), np.concatenate([tails, heads])
+    degrees = np.bincount(near, minlength=len(keys))
+    # Many weights tie. Then well-connected neighbours lead, and a hash settles the rest, so that
+    # capping a hub does not keep just the start of the alphabet.
+    standing = np.lexsort((keys, -degrees)).argsort().astype(np.int32)
+    weights = np.tile(weights, 2)
+    order = np.lexsort((standing[far], -weights, near))
+    return {
+        "offsets": np.r_[0, degrees.cumsum()],
+        "neighbours": far[order],
+        "edge_relations": np.tile(kinds, 2)[order],
+        "forward": order < len(heads),
+        "weights": weights[order],
+    }
+
+
+def _packed(kind: str, texts: list[str]) -> dict[str, np.ndarray]:
+    encoded = [text.encode(errors="replace") for text in texts]
+    return {
+        f"{kind}_bytes": np.frombuffer(b"".join(encoded), np.uint8),
+        f"{kind}_offsets": np.cumsum([0, *map(len, encoded)], dtype=np.int64),
+    }

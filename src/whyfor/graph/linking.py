@@ -1,0 +1,186 @@
+"""Finds the nodes that a question speaks of."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from whyfor.errors import InputError
+from whyfor.graph.keywords import Keyword, load_extractor
+from whyfor.graph.store import Graph
+from whyfor.graph.words import ACRONYMS, Word, is_filler, is_stop_word, lemma, words
+
+_MOST_WORDS = 10
+_MOST_INFLECTED_WORDS = 4
+#: Filler is linked only to bring a question up to this many keywords.
+_FILL_UP_TO = 2
+#: An inflected node with so few edges (`dogs`) yields to a lemma with five times as many.
+_STUB_DEGREE = 10
+_POSSESSIVE = re.compile(r"['’][sS]$")
+_PLAIN_GAP = re.compile(r"(?:['’][sS]?)?[ \t\u00a0]+|[-‐‑_]")
+_URL = re.compile(r"https?://\S+|\bURL_\d+")
+
+
+@dataclass(frozen=True)
+class Link:
+    """`question[start:end] == keyword`, which names `node`."""
+
+    keyword: str
+    start: int
+    end: int
+    node: int
+
+
+@dataclass(frozen=True)
+class Linking:
+    #: In question order; they do not overlap, and each has its own node, with a neighbour.
+    links: list[Link]
+    #: Keywords that name no such node.
+    unmatched: list[str]
+
+
+class Linker:
+    """Links questions to one graph. It keeps no state between calls, so threads may share it.
+
+    `exact=True` is REVELIO's linking: the extractor's top phrases, matched whole or dropped.
+    """
+
+    def __init__(
+        self, graph: Graph, *, extractor: str = "rake", max_keywords: int = 5, exact: bool = False
+    ) -> None:
+        if max_keywords < 1:
+            raise InputError(f"--max-keywords must be at least 1, not {max_keywords}.")
+        self.graph = graph
+        self.extractor = extractor
+        self.max_keywords = max_keywords
+        self.exact = exact
+        self._extract = load_extractor(extractor)
+
+    def link(self, question: str) -> Linking:
+        if self.exact:
+            links, unmatched = self._link_whole(self._extract(question)[: self.max_keywords])
+        else:
+            text = _URL.sub(lambda url: "|" * len(url[0]), question)  # keeps the spans
+            keywords, parts = self._extract(text), _parts(text)
+            matches = self._longest_matches(text, parts)
+            links = self._best(matches, keywords)
+            unmatched = _unmatched(text, parts, keywords, matches)
+        return Linking(sorted(links, key=lambda link: link.start), unmatched)
+
+    def _link_whole(self, keywords: list[Keyword]) -> tuple[list[Link], list[str]]:
+        links: list[Link] = []
+        unmatched = []
+        for keyword in keywords:
+            node = self._node(keyword.text)
+            if node is None:
+                unmatched.append(keyword.text)
+            elif not any(link.node == node or _overlap(link, keyword) for link in links):
+                links.append(Link(*keyword, node))
+        return links, unmatched
+
+    def _longest_matches(self, text: str, parts: list[Word]) -> list[Link]:
+        """Every stretch of words that names a node; a longer one takes its words first."""
+        stop = [is_stop_word(part.text) for part in parts]
+        filler = [is_filler(part.text) for part in parts]
+        stretches = []
+        for first in range(len(parts)):
+            reach = min(first + min(self.graph.longest_label, _MOST_WORDS), len(parts))
+            for last in range(first, reach):
+                if all(stop[first : last + 1]):
+                    continue
+                # `the water` and `use water` are nodes too, but `water` is the one to walk from.
+                # They wait, so that `The Beatles` still links where `Beatles` does not.
+                loose = stop[first] or (stop[last] and parts[last].text != "A")
+                loose = loose or all(filler[first : last + 1])
+                stretches.append((loose, first - last, -first, last))
+        taken = [False] * len(parts)
+        matches = []
+        for _, _, negated_first, last in sorted(stretches):  # English puts the head noun last
+            span = slice(-negated_first, last + 1)
+            if not any(taken[span]) and (link := self._match(text, parts[span])):
+                taken[span] = [True] * len(parts[span])
+                matches.append(link)
+        return matches
+
+    def _match(self, text: str, parts: list[Word]) -> Link | None:
+        start, end = parts[0].start, parts[-1].end
+        phrase = text[start:end]
+        node = self._node(phrase)
+        gaps = (text[parts[i].end : parts[i + 1].start] for i in range(len(parts) - 1))
+        if phrase in ACRONYMS:  # never the pronoun
+            if node is None or self.graph.label(node) == phrase.lower():
+                return None
+        elif not all(map(_PLAIN_GAP.fullmatch, gaps)):
+            # "ice, cream" is two things; "St. Louis" is one because the label says so.
+            if node is None or phrase.casefold() not in self.graph.label(node).casefold():
+                return None
+        elif len(parts) <= _MOST_INFLECTED_WORDS:
+            node = self._uninflected(phrase, parts, node)
+        if node is None and _POSSESSIVE.match(text[end : end + 2]):  # McDonald's
+            end += 2
+            node = self._node(text[start:end])
+        return None if node is None else Link(text[start:end], start, end, node)
+
+    def _uninflected(self, phrase: str, parts: list[Word], exact: int | None) -> int | None:
+        degree = 0 if exact is None else self.graph.degree(exact)
+        if degree >= _STUB_DEGREE:
+            return exact
+        last = parts[-1].text
+        forms = [phrase.removesuffix(last) + lemma(last), " ".join(lemma(p.text) for p in parts)]
+        if exact is None and len(last) > 4:
+            forms.append(phrase + "s")  # some graphs label in the plural
+        for form in dict.fromkeys(forms):
+            node = self._node(form)
+            if node is not None and self.graph.degree(node) >= 5 * degree:
+                return node
+        return exact
+
+    def _node(self, text: str) -> int | None:
+        node = self.graph.find_label(text)
+        return node if node is not None and self.graph.degree(node) else None
+
+    def _best(self, matches: list[Link], keywords: list[Keyword]) -> list[Link]:
+        """Content before filler; every keyword's main match before any keyword's second."""
+        ranked = []
+        used: Counter[int] = Counter()
+        for link in matches:
+            rank = next((i for i, word in enumerate(keywords) if _overlap(link, word)), None)
+            if rank is not None:
+                filler = all(is_filler(word.text) for word in words(link.keyword))
+                ranked.append(((filler, used[rank], rank), link))
+                used[rank] += not filler
+        chosen: dict[int, Link] = {}
+        for (filler, *_), link in sorted(ranked, key=lambda pair: pair[0]):
+            room = min(self.max_keywords, _FILL_UP_TO) if filler else self.max_keywords
+            # The first mention: it is the one that survives truncation.
+            if link.start < chosen[link.node].start if link.node in chosen else len(chosen) < room:
+                chosen[link.node] = link
+        return list(chosen.values())
+
+
+def _parts(text: str) -> list[Word]:
+    """The words, split at hyphens and without a possessive ending."""
+    parts = []
+    for word in words(text, split_hyphens=True):
+        bare = _POSSESSIVE.sub("", word.text)
+        parts.append(Word(bare, word.start, word.start + len(bare)))
+    return parts
+
+
+def _overlap(one: Link | Keyword | Word, other: Link | Keyword | Word) -> bool:
+    return one.start < other.end and other.start < one.end
+
+
+def _unmatched(
+    text: str, parts: list[Word], keywords: list[Keyword], matches: list[Link]
+) -> list[str]:
+    """What is left of the keywords without the matches and the filler."""
+    wanted = {place for word in keywords for place in range(word.start, word.end)}
+    wanted -= {place for link in matches for place in range(link.start, link.end)}
+    spans: list[list[int]] = []
+    for part in parts:
+        if part.start in wanted and not is_filler(part.text):
+            if spans and _PLAIN_GAP.fullmatch(text[spans[-1][1] : part.start]):
+                spans[-1][1] = part.end
+            else:
+                spans.append([part.start, part.end])
+    return list(dict.fromkeys(text[start:end] for start, end in spans))
