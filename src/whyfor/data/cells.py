@@ -1,0 +1,60 @@
+"""Cells are text, or lists and records of text, whatever the file or frame held."""
+
+import datetime
+from collections.abc import Mapping
+from typing import Any
+
+from whyfor.data import limits
+
+Row = dict[str, Any]
+
+
+class CellError(ValueError):
+    """A fault in one row. Whoever knows the file and the row adds them to the message."""
+
+
+def as_cell(value: Any, depth: int = 0) -> Any:
+    if isinstance(value, str):
+        if len(value) > limits.CELL_CHARACTERS:
+            raise CellError(f"a cell is over {limits.CELL_CHARACTERS:,} characters. Shorten it")
+        return value
+    if depth > limits.NESTING:
+        raise CellError(f"values are nested over {limits.NESTING} deep. Flatten them")
+    if isinstance(value, dict | Mapping):
+        return {str(key): as_cell(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_cell(item, depth + 1) for item in value]
+    if value is None or type(value).__name__ in ("NAType", "NaTType"):  # pandas' missing values
+        return ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):  # spreadsheets and frames keep whole numbers as floats
+        return "" if value != value else str(value).removesuffix(".0")
+    if isinstance(value, bytes):
+        return as_cell(value.decode("utf-8", "replace"))
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
+    if hasattr(value, "tolist"):  # numpy's arrays and scalars
+        return as_cell(value.tolist(), depth + 1)
+    return str(value)
+
+
+def text_of(cell: Any, column: str) -> str:
+    """A cell as one trimmed text. A list of sentences is joined."""
+    if isinstance(cell, str):
+        return cell.strip()
+    if isinstance(cell, list):
+        return " ".join(filter(None, (text_of(item, column) for item in cell)))
+    fields = ", ".join(f"{column}.{key}" for key in cell)
+    raise CellError(f"{column!r} holds a record, not text. Name one of its fields: {fields}")
+
+
+def folded(text: str) -> str:
+    """Text without its letter case and spacing, for comparing."""
+    return " ".join(text.casefold().split())
+
+
+def quoted(texts: Any, most: int = 30) -> str:
+    """A short list for a message."""
+    shown = [repr(text if len(text) <= 60 else text[:57] + "...") for text in texts]
+    return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")

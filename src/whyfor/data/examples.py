@@ -1,0 +1,45 @@
+"""One question in the unified format, and when two rows ask the same one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from whyfor.data.cells import folded
+
+_CHOICE_SETS_OF_A_STOCK_QUESTION = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    id: str
+    question: str
+    choices: tuple[str, ...]
+    answer: str  # the gold choice's text
+    rationale: str
+    group: str  # rows that share one stay together in splits and in resampling
+    by: str = ""
+
+
+def question_key(question: str) -> str:
+    return folded(question).rstrip("?.! ") or question
+
+
+def question_keys(rows: Sequence[Any]) -> list[str]:
+    """A key for each row, equal where rows ask the same question.
+
+    A stock question, such as "which sentence is against commonsense?", is told apart by its
+    choices: otherwise a whole data set would be one question.
+    """
+    keys = [question_key(row.question) for row in rows]
+    counts = Counter(keys)
+    repeats = defaultdict(list)
+    for index, key in enumerate(keys):
+        if counts[key] >= min(_CHOICE_SETS_OF_A_STOCK_QUESTION, len(keys)):
+            repeats[key].append(index)
+    for key, indexes in repeats.items():
+        sets = [" | ".join(sorted(getattr(rows[i], "choices", ()))).casefold() for i in indexes]
+        if len(counts) == 1 or len(set(sets)) >= _CHOICE_SETS_OF_A_STOCK_QUESTION:
+            for index, choices in zip(indexes, sets, strict=True):
+                keys[index] = f"{key} {choices}".rstrip()
+    return keys

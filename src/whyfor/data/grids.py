@@ -1,0 +1,147 @@
+"""Rows of cells from delimited text and workbooks, and which of them is the header."""
+
+import csv
+import io
+import statistics
+import zipfile
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from whyfor.data import limits
+from whyfor.data.cells import as_cell
+from whyfor.data.text import check_whole_size, lines_of, whole_bytes
+from whyfor.errors import InputError
+from whyfor.progress import log
+
+Line = tuple[int, list[Any]]
+OnBroken = Callable[[int, str], None]
+
+_SAMPLE_LINES = 200
+_DELIMITERS = ",\t;|"
+
+
+def delimiter_of(path: Path, encoding: str) -> str:
+    """The separator under which most rows are as wide as the header.
+
+    DuckDB's and the standard library's sniffers both go wrong on prose and under titles.
+    """
+
+    def fit(delimiter: str) -> tuple[float, int]:
+        lines = delimited_lines(path, encoding, delimiter, lambda number, reason: None)
+        top = top_of(islice(lines, 10 * _SAMPLE_LINES))
+        number, header = find_header(top) if top else (0, [])
+        if len(header) < 2:
+            return 0, 0
+        even = sum(len(cells) == len(header) for n, cells in top if n >= number)
+        return round(even / len(top), 1), len(header)
+
+    return max(_DELIMITERS, key=fit)
+
+
+def delimited_lines(
+    path: Path, encoding: str, delimiter: str, on_broken: OnBroken
+) -> Iterator[Line]:
+    """The standard library splits the cells: it alone tells which line each row starts on."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS))
+    source = lines_of(path, encoding)
+    taken: list[str] = []
+    put_back: deque[str] = deque()
+
+    def feed() -> Iterator[str]:
+        while line := put_back.popleft() if put_back else next(source, ""):
+            taken.append(line)
+            yield line
+
+    number = 1
+    while True:
+        try:
+            for cells in csv.reader(
+                feed(), delimiter=delimiter, strict=True, skipinitialspace=True
+            ):
+                yield number, cells
+                number += len(taken)
+                taken.clear()
+            return
+        except csv.Error as error:
+            if len(taken[0]) > limits.CELL_CHARACTERS:
+                on_broken(
+                    number, f"a cell is over {limits.CELL_CHARACTERS:,} characters. Shorten it"
+                )
+            elif delimiter == "\t":  # many tab-separated files do not quote at all
+                yield number, taken[0].rstrip("\n").split("\t")
+            else:
+                on_broken(
+                    number,
+                    f"a quoted cell does not end properly ({error}). "
+                    'Close its quote, and write a quote inside it as ""',
+                )
+            put_back.extendleft(reversed(taken[1:]))
+            taken.clear()
+            number += 1
+
+
+def workbook_lines(path: Path) -> list[Line]:
+    """The rows of the fullest visible sheet: the others tend to be notes."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    content = io.BytesIO(whole_bytes(path))
+    try:
+        if zipfile.is_zipfile(content):
+            parts = zipfile.ZipFile(content).infolist()
+            check_whole_size(path, sum(part.file_size for part in parts))
+        content.seek(0)
+        book = CalamineWorkbook.from_filelike(content)
+        names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        sheets = [book.get_sheet_by_name(name) for name in names or book.sheet_names]
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(
+            f"{path} is not a workbook that whyfor can open ({error}). "
+            "Save it again as .xlsx or CSV, and unpack it if it is a zip file."
+        ) from error
+    sheet = max(sheets, key=lambda each: each.height * each.width)
+    if sum(each.height > 0 for each in sheets) > 1:
+        log.warning("%s has several sheets: only the fullest, %r, is read.", path, sheet.name)
+    return list(enumerate(as_cell(sheet.to_python(skip_empty_area=False)), 1))
+
+
+def is_blank(cell: Any) -> bool:
+    return isinstance(cell, str) and not cell.strip()
+
+
+def extent(cells: list[Any]) -> int:
+    """How many cells there are, up to the last one that is filled."""
+    count = len(cells)
+    while count and is_blank(cells[count - 1]):
+        count -= 1
+    return count
+
+
+def top_of(lines: Iterable[Line]) -> list[Line]:
+    return list(islice((line for line in lines if extent(line[1])), _SAMPLE_LINES))
+
+
+def find_header(top: list[Line]) -> Line:
+    """The first row that is as wide and about as full as a usual one. Titles are narrower."""
+    filled = [sum(not is_blank(cell) for cell in cells) for _, cells in top]
+    usual_extent = statistics.median_high(extent(cells) for _, cells in top)
+    usual_filled = statistics.median_high(filled)
+    for line, count in zip(top, filled, strict=True):
+        if extent(line[1]) >= usual_extent and 2 * count >= usual_filled:
+            return line
+    return top[0]
+
+
+def column_names(header: list[Any]) -> list[str]:
+    """A blank name becomes the column's number, and a repeated one gets `(2)`."""
+    names: dict[str, None] = {}
+    for position, cell in enumerate(header, 1):
+        name = base = str(cell).strip() or str(position)
+        repeat = 1
+        while name in names:
+            repeat += 1
+            name = f"{base} ({repeat})"
+        names[name] = None
+    return list(names)

@@ -1,0 +1,11 @@
+"""Sizes past which input is refused. Each is well above what real data sets need."""
+
+CELL_CHARACTERS = 1_000_000
+LINE_CHARACTERS = 16_000_000
+NESTING = 16
+CHOICES = 100
+LABELS = 50
+#: A JSON document or a workbook is held whole; the other formats stream.
+WHOLE_FILE_BYTES = 512 * 2**20
+#: ConceptNet's dump, the largest file that whyfor is meant for, unpacks to about 10 GB.
+UNPACKED_BYTES = 32 * 2**30

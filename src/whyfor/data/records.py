@@ -1,0 +1,95 @@
+"""Records from JSON Lines and from JSON documents."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from whyfor.data.cells import quoted
+from whyfor.data.split_names import split_named
+from whyfor.data.text import lines_of, whole_bytes
+from whyfor.errors import InputError
+
+# Numbers stay as typed: 1.50 is not 1.5. NaN is how pandas writes an empty cell.
+_decode = json.JSONDecoder(
+    parse_int=str,
+    parse_float=str,
+    parse_constant=lambda name: "" if name == "NaN" else name,
+    strict=False,
+).decode
+
+
+def is_json_lines(path: Path, encoding: str) -> bool:
+    """Judged by content, since either kind is often named as the other."""
+    try:
+        top = list(islice(filter(str.strip, lines_of(path, encoding)), 2))
+        named_so = ".jsonl" in path.name.lower() or ".ndjson" in path.name.lower()
+        if len(top) < 2:
+            return named_so and "".join(top).lstrip().startswith("{")
+        if named_so and top[0].strip() not in ("[", "{") and not top[0].startswith("[{"):
+            return True
+        _decode(top[0])
+    except (ValueError, RecursionError):  # a line too long for JSON Lines is a ValueError too
+        return False
+    return True
+
+
+def json_lines(
+    path: Path, encoding: str, on_broken: Callable[[int, str], None]
+) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(lines_of(path, encoding), 1):
+        if line.strip():
+            try:
+                record = _decode(line)
+            except json.JSONDecodeError as error:
+                on_broken(number, f"not valid JSON ({error.msg}). Mend or remove the line")
+            except RecursionError:
+                on_broken(number, "values are nested too deep. Flatten them")
+            else:
+                yield number, record
+
+
+def json_document(path: Path, encoding: str) -> list[Any]:
+    try:
+        document = _decode(whole_bytes(path).decode(encoding).lstrip("\ufeff"))
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{path}, line {error.lineno}: not valid JSON ({error.msg}, at character "
+            f"{error.colno}). Mend it there."
+        ) from error
+    except UnicodeError as error:
+        raise InputError(f"{path} is not all {encoding}. Save it as UTF-8.") from error
+    except RecursionError as error:
+        raise InputError(f"{path}: values are nested too deep. Flatten them.") from error
+    if isinstance(document, dict):
+        return records_in(document, str(path))
+    if not isinstance(document, list):
+        raise InputError(f"{path} holds no rows. Give a list of records.")
+    return document
+
+
+def records_in(document: Mapping[str, Any], name: str) -> list[Any]:
+    """The rows of a record that holds them by column, by id, by split or under one key."""
+    values = list(document.values())
+    if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
+        return [document["columns"], *document["data"]]
+    tables = {
+        key: rows
+        for key, rows in document.items()
+        if isinstance(rows, list) and rows and all(isinstance(row, dict) for row in rows)
+    }
+    if tables and all(map(split_named, tables)):
+        return [{**row, "split": key} for key, rows in tables.items() for row in rows]
+    by_column = all(isinstance(v, list | tuple) and len(v) == len(values[0]) for v in values)
+    if by_column and len(tables) < len(values):
+        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
+    if len(tables) > 1:
+        raise InputError(f"{name} holds several lists of rows: {quoted(tables)}. Keep one.")
+    if tables:
+        return next(iter(tables.values()))
+    if values and all(isinstance(value, dict) for value in values):
+        if all(str(key).isdigit() for key in values[0]):  # as pandas writes a frame
+            return [{key: cells.get(n) for key, cells in document.items()} for n in values[0]]
+        return [{"id": key, **row} for key, row in document.items()]
+    return [document]

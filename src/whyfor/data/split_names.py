@@ -1,0 +1,53 @@
+"""What splits are called, in columns and in file names."""
+
+import re
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
+from whyfor.data.cells import quoted
+from whyfor.errors import InputError
+
+SPLITS = ("train", "validation", "test")
+UNSPLIT = "all"
+
+_SPELLINGS = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("validation", "valid", "val", "dev", "development"), "validation"),
+    **dict.fromkeys(("test", "testing", "eval", "evaluation"), "test"),
+}
+_DATA_FILE = re.compile(r"\.(csv|tsv|json|jsonl|ndjson|parquet|xlsx)(\.gz)?$", re.IGNORECASE)
+_NOT_DATA = re.compile(r"(^|/)(\.|~\$|__)|dataset_(infos?|dict)\.json$")
+
+
+def split_named(word: str) -> str | None:
+    return _SPELLINGS.get(word.strip().lower())
+
+
+def is_data_file(name: str) -> bool:
+    return bool(_DATA_FILE.search(name)) and not _NOT_DATA.search(name)
+
+
+def _split_of_file(name: str) -> str | None:
+    for part in reversed(PurePosixPath(name).parts):
+        for word in reversed(re.findall("[a-z]+", part.lower())):
+            if word in _SPELLINGS:
+                return _SPELLINGS[word]
+    return None
+
+
+def files_by_split(names: Iterable[str], place: str) -> dict[str, list[str]]:
+    """Sort relative paths into splits. A split has several files only if they are its shards."""
+    found: dict[str, list[str]] = {}
+    for name in sorted(filter(is_data_file, names)):
+        found.setdefault(_split_of_file(name) or UNSPLIT, []).append(name)
+    if not found:
+        raise InputError(f"{place} holds no CSV, TSV, JSON, JSON Lines, Parquet or xlsx file.")
+    splits = {split: found[split] for split in SPLITS if split in found} or found
+    for split, files in splits.items():
+        if len({re.sub(r"-[0-9a-f]{16}|\d+", "", file) for file in files}) > 1:
+            what = "the data" if split == UNSPLIT else f"the {split} split"
+            raise InputError(
+                f"{place} has several files that could be {what}: {quoted(files)}. "
+                "Name one file, or keep one each for train, validation and test."
+            )
+    return splits

@@ -1,0 +1,164 @@
+"""Any table file as named columns and a stream of numbered rows."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from whyfor.data import grids, parquet, records
+from whyfor.data.cells import CellError, Row, as_cell
+from whyfor.data.grids import OnBroken
+from whyfor.data.text import encoding_of, first_bytes
+from whyfor.errors import InputError
+
+#: Starts a pass over numbered records or lists of cells, reporting those that it cannot parse.
+Reader = Callable[[OnBroken], Iterable[tuple[int, Any]]]
+
+_WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    columns: list[str]
+    read: Reader
+    unit: str = "row"  # what a row's number counts
+    on_broken: OnBroken | None = None
+
+    def rows(self, on_broken: OnBroken | None = None) -> Iterator[tuple[int, Row]]:
+        """Each row, with every column in it, and the number under which a user finds it."""
+        return iter(self.read(on_broken or self.on_broken or self.refuse))
+
+    def refuse(self, number: int, reason: str) -> None:
+        raise InputError(f"{self.name}, {self.unit} {number}: {reason}.")
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    *,
+    header: bool = True,
+    on_broken: OnBroken | None = None,
+) -> Table:
+    """Open CSV, TSV, JSON, JSON Lines, Parquet or xlsx, gzipped or not.
+
+    A broken row raises `InputError`, unless `on_broken(number, reason)` takes it.
+    Without a header, the columns of delimited text and workbooks are "1", "2", ...
+    """
+    table = _open(Path(path), header)
+    return Table(table.name, table.columns, table.read, table.unit, on_broken)
+
+
+def _open(path: Path, header: bool) -> Table:
+    name, start = str(path), first_bytes(path, 256)
+    if start.startswith(parquet.MAGIC):
+        columns, class_names = parquet.parquet_schema(path)
+        return record_table(
+            name, lambda _: parquet.parquet_records(path), "row", columns, class_names
+        )
+    if start.startswith(_WORKBOOK_MAGIC):
+        lines = grids.workbook_lines(path)
+        return _grid_table(name, lambda _: lines, "row", header)
+    encoding = encoding_of(path)
+    opening = start.decode(encoding, "ignore").lstrip("\ufeff \t\r\n")
+    kind = Path(path.name.lower().removesuffix(".gz")).suffix
+    if kind in (".json", ".jsonl", ".ndjson") or (
+        kind not in (".csv", ".tsv") and opening.startswith(("{", "["))
+    ):
+        if records.is_json_lines(path, encoding):
+            return _json_table(name, partial(records.json_lines, path, encoding), "line", header)
+        document = records.json_document(path, encoding)
+        return _json_table(name, lambda _: enumerate(document, 1), "record", header)
+    delimiter = grids.delimiter_of(path, encoding)
+    read = partial(grids.delimited_lines, path, encoding, delimiter)
+    return _grid_table(name, read, "line", header)
+
+
+def _ignore(number: int, reason: str) -> None:
+    """For a look ahead: the real pass reports the same rows."""
+
+
+def _json_table(name: str, read: Reader, unit: str, header: bool) -> Table:
+    _, first = next(iter(read(_ignore)), (0, None))
+    if not isinstance(first, list):
+        return record_table(name, read, unit)
+
+    def lists(on_broken: OnBroken) -> Iterator[grids.Line]:
+        for number, item in read(on_broken):
+            try:
+                yield number, as_cell(item if isinstance(item, list) else [item])
+            except CellError as error:
+                on_broken(number, str(error))
+
+    return _grid_table(name, lists, unit, header)
+
+
+def record_table(
+    name: str,
+    read: Reader,
+    unit: str = "row",
+    columns: Sequence[str] | None = None,
+    class_names: Mapping[str, Sequence[str]] | None = None,
+) -> Table:
+    """A table of dicts. `class_names` spells out a column's numbered labels."""
+    if columns is None:  # a key may first appear in the last row
+        keys: dict[Any, Any] = {}
+        for _, record in read(_ignore):
+            if isinstance(record, dict | Mapping):
+                keys.update(record)
+        columns = [str(key) for key in keys]
+    blank = dict.fromkeys(columns, "")
+    spelled = {
+        column: {"-1": "", **{str(index): label for index, label in enumerate(labels)}}
+        for column, labels in (class_names or {}).items()
+    }
+
+    def rows(on_broken: OnBroken) -> Iterator[tuple[int, Row]]:
+        for number, record in read(on_broken):
+            try:
+                row = as_cell(record)
+                if row and not isinstance(row, dict):
+                    raise CellError('not a record. Write each row as {"column": value, ...}')
+            except CellError as error:
+                on_broken(number, str(error))
+                continue
+            if row and not all(map(grids.is_blank, row.values())):
+                for column, labels in spelled.items():
+                    row[column] = labels.get(row[column], row[column])
+                yield number, blank | row
+
+    return _not_empty(Table(name, list(columns), rows, unit))
+
+
+def _grid_table(name: str, read: Reader, unit: str, header: bool) -> Table:
+    top = grids.top_of(read(_ignore))
+    if not top:
+        return _not_empty(Table(name, [], read, unit))
+    if header:
+        header_number, header_cells = grids.find_header(top)
+        columns = grids.column_names(header_cells)
+    else:
+        header_number, header_cells = 0, []
+        columns = grids.column_names([""] * max(grids.extent(cells) for _, cells in top))
+    width = len(columns)
+
+    def rows(on_broken: OnBroken) -> Iterator[tuple[int, Row]]:
+        for number, cells in read(on_broken):
+            extent = grids.extent(cells)
+            if not extent or number <= header_number or cells == header_cells:
+                continue
+            if extent > width:
+                fix = "Put quotes around any cell that holds the separator"
+                on_broken(number, f"{extent} cells for {width} columns. {fix}")
+            else:
+                yield number, dict(zip(columns, cells + [""] * (width - len(cells)), strict=False))
+
+    return Table(name, columns, rows, unit)
+
+
+def _not_empty(table: Table) -> Table:
+    if not table.columns:
+        next(table.rows(), None)  # a broken first row says more than "empty" does
+        raise InputError(f"{table.name} is empty. Give a table with a header and rows.")
+    return table

@@ -1,0 +1,95 @@
+"""A file, gzipped or not, as bytes or as lines of text."""
+
+import codecs
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from whyfor.data import limits
+from whyfor.errors import InputError
+from whyfor.progress import log
+
+_ENCODING_SAMPLE_BYTES = 32 * 2**20
+
+
+@contextmanager
+def unpacked(path: Path) -> Iterator[Any]:
+    """Yield the file's bytes as a stream."""
+    try:
+        with path.open("rb") as raw:
+            yield gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(f"{path} is cut off or damaged. Copy or download it again.") from error
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def first_bytes(path: Path, count: int) -> bytes:
+    with unpacked(path) as stream:
+        return stream.read(count)
+
+
+def check_whole_size(path: Path, size: int) -> None:
+    if size > limits.WHOLE_FILE_BYTES:
+        raise InputError(
+            f"{path} unpacks to over {limits.WHOLE_FILE_BYTES // 2**20} MB, too much to read "
+            "at once. Save it as JSON Lines, CSV or plain Parquet."
+        )
+
+
+def whole_bytes(path: Path) -> bytes:
+    with unpacked(path) as stream:
+        size = 0
+        while block := stream.read(2**20):  # measured first, so that a refusal takes no memory
+            size += len(block)
+            check_whole_size(path, size)
+        stream.seek(0)
+        return stream.read()
+
+
+def encoding_of(path: Path) -> str:
+    sample = first_bytes(path, _ENCODING_SAMPLE_BYTES)
+    try:
+        if b"\0" not in sample:  # UTF-16 is valid UTF-8 but for these
+            codecs.utf_8_decode(sample, "strict", len(sample) < _ENCODING_SAMPLE_BYTES)
+            return "utf-8"
+    except UnicodeDecodeError:
+        pass
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(sample, preemptive_behaviour=False)
+    best = matches.best()
+    if best is None:
+        raise InputError(f"{path} is not text that whyfor can read. Save it as UTF-8.")
+    # A few accents in English fit many code pages equally well. Excel's is the likeliest.
+    tied = {name for m in matches if m.chaos <= best.chaos for name in m.could_be_from_charset}
+    encoding = "cp1252" if "cp1252" in tied else best.encoding
+    if not encoding.startswith("utf"):
+        log.info("%s is not UTF-8: read as %s.", path, encoding)
+    return encoding
+
+
+def lines_of(path: Path, encoding: str) -> Iterator[str]:
+    """Each line, with any line end as a newline and no byte-order mark."""
+    with unpacked(path) as stream, io.TextIOWrapper(stream, encoding) as text:
+        number = size = 0
+        try:
+            while line := text.readline(limits.LINE_CHARACTERS):
+                number, size = number + 1, size + len(line)
+                if len(line) == limits.LINE_CHARACTERS:
+                    raise InputError(
+                        f"{path}, line {number} is over {limits.LINE_CHARACTERS:,} characters. "
+                        "Put one row on each line."
+                    )
+                if size > limits.UNPACKED_BYTES:
+                    gigabytes = limits.UNPACKED_BYTES // 2**30
+                    raise InputError(f"{path} unpacks to over {gigabytes} GB. Use a part of it.")
+                yield line.lstrip("\ufeff")
+        except UnicodeError as error:
+            raise InputError(
+                f"{path} stops being {encoding} after line {number}. Save it all as UTF-8."
+            ) from error
