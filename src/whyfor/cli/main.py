@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from whyfor.cli import graph
 from whyfor.errors import InputError, WhyforError
 from whyfor.progress import log
 
@@ -14,6 +15,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.add_typer(graph.app, name="graph")
 
 
 class _Notes(logging.Handler):

@@ -40,6 +40,7 @@ class GraphBuilder:
         self._triples = array("i")
         self._weights = array("f")
         self._labels: dict[str, str] = {}
+        self._suggested: dict[str, str] = {}
         self._synonyms: dict[str, set[str]] = defaultdict(set)
         self.self_loops = 0
 
@@ -66,6 +67,10 @@ class GraphBuilder:
             self._labels[name] = label if replace else kept
             self._synonyms[name].add(kept if replace else label)
 
+    def suggest_label(self, name: str, label: str) -> None:
+        """A label to use if no source gives one."""
+        self._suggested[name] = label
+
     def add_synonym(self, name: str, synonym: str) -> None:
         self._synonyms[name].add(synonym)
 
@@ -87,7 +92,8 @@ class GraphBuilder:
         )
         name_keys = np.fromiter(map(name_key, names), np.int64, len(names))
         arrays = _adjacency(heads, kinds, tails, weights, name_keys)
-        labels = [" ".join(self._labels.get(n, n).replace("_", " ").split()) or n for n in names]
+        given = self._suggested | self._labels
+        labels = [" ".join(given.get(n, n).replace("_", " ").split()) or n for n in names]
         index, longest = self._index(names, labels, name_keys, np.diff(arrays["offsets"]))
         arrays |= index | _packed("name", names) | _packed("label", labels)
 

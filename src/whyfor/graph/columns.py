@@ -1,0 +1,137 @@
+"""Which column of a table of triples is which, and whether it has a header at all."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import islice
+from statistics import median_high
+
+from whyfor.data.cells import Row, quoted
+from whyfor.data.tables import Table
+from whyfor.errors import InputError
+from whyfor.progress import log
+
+TRIPLE = ("head", "relation", "tail")
+# Surest first: beside `head`, a `source` column says where a fact came from.
+_USUAL_NAMES = {
+    "head": "head headid headentity subject subjectid subj start from node1 entity1 source "
+    "sourceid src h s",
+    "relation": "relation predicate relationship relationtype rel pred edge edgetype property "
+    "type label r p",
+    "tail": "tail tailid tailentity object objectid obj end to node2 entity2 target targetid dst "
+    "t o",
+    "weight": "weight score confidence",
+    "head label": "headlabel subjectlabel node1label sourcelabel headname subjectname",
+    "tail label": "taillabel objectlabel node2label targetlabel tailname objectname",
+}
+_FIX = "Choose them with --head, --relation and --tail, by name or by number from 1."
+_SAMPLE_ROWS = 1000
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The user's flags, as role to column name or number."""
+
+    flags: dict[str, str]
+    #: Sources that are merged may differ: one that has none of the names is read without flags.
+    merging: bool = False
+
+
+def named(columns: list[str], usual: str) -> str | None:
+    """The column with the first of these names, whatever its case, spaces and underscores."""
+    plain = {re.sub(r"[\W_]", "", column.casefold()): column for column in reversed(columns)}
+    return next((plain[name] for name in usual.split() if name in plain), None)
+
+
+def choose_columns(read: Callable[[bool], Table], given: Columns) -> tuple[Table, dict[str, str]]:
+    """The table, opened by `read(header)`, and its column for each role."""
+    table = read(True)
+    found = {role: named(table.columns, usual) for role, usual in _USUAL_NAMES.items()}
+    flags = given.flags
+    names = [name for name in flags.values() if not name.isdecimal()]
+    if given.merging and names and not any(_column(table, name) for name in names):
+        flags, names = {}, []
+    # One usual name proves little: `head, PartOf, body` and `dog, type, animal` are triples.
+    has_header = bool(
+        names
+        or sum(found[role] is not None for role in TRIPLE) > 1
+        or named(table.columns, "relation predicate relationship")
+    )
+    if not has_header:
+        table = read(False)
+        if table.columns[0] == "1":  # JSON and Parquet always have names
+            return _by_position(table, flags)
+    chosen = _flagged(table, flags)
+    for role, column in found.items():
+        if column and column not in chosen.values():
+            chosen.setdefault(role, column)
+    if len(table.columns) == 3 and chosen.get("relation") == table.columns[1]:
+        chosen = dict(zip(TRIPLE, table.columns, strict=True)) | chosen
+    if len({chosen[role] for role in TRIPLE if role in chosen}) < 3:
+        raise InputError(
+            f"Cannot tell the head, relation and tail among the columns of {table.name}: "
+            f"{quoted(table.columns)}. {_FIX}"
+        )
+    return table, chosen
+
+
+def _by_position(table: Table, flags: dict[str, str]) -> tuple[Table, dict[str, str]]:
+    rows = [row for _, row in islice(table.rows(lambda *_: None), _SAMPLE_ROWS)]
+    extents = [max(int(column) for column in row if str(row[column]).strip()) for row in rows]
+    width = median_high([extent for extent in extents if extent >= 3] or [0])
+    if not width:
+        raise InputError(
+            f"There are no triples in {table.name}. Each row needs a head, a relation and a tail, "
+            "separated by tabs or commas."
+        )
+    chosen = dict(zip(TRIPLE, "123", strict=True)) | _flagged(table, flags)
+    if not flags:
+        if width > 4 or (width == 4 and not any(_is_number(row["4"]) for row in rows)):
+            raise InputError(
+                f"{table.name} has {width} columns and no header that whyfor knows: it starts "
+                f"{quoted(map(str, rows[0].values()))}. Which are the triple? {_FIX}"
+            )
+        # Cells past the usual ones mean a stray separator, and so a broken line.
+        chosen |= {"weight": "4"} if len(table.columns) > 3 else {}
+        chosen |= {f"surplus {column}": column for column in table.columns[4:]}
+    if len({chosen[role] for role in TRIPLE}) < 3:
+        raise InputError(f"The head, relation and tail need three different columns. {_FIX}")
+    _warn_of_header(table, rows, [chosen[role] for role in TRIPLE])
+    return table, chosen
+
+
+def _warn_of_header(table: Table, rows: list[Row], columns: list[str]) -> None:
+    """A first row that shares nothing with the next, which repeat relations, may be a header."""
+    triples = [[str(row[column]) for column in columns] for row in rows]
+    first, *rest = [triple for triple in triples if all(triple)] or [[]]
+    repeats = len({relation for _, relation, _ in rest}) < len(rest)
+    if repeats and {cell for triple in rest for cell in triple}.isdisjoint(first):
+        log.warning(
+            "%s: %s is read as a triple. If it is a header, name its columns with --head, "
+            "--relation and --tail.",
+            table.name,
+            quoted(first),
+        )
+
+
+def _is_number(cell: object) -> bool:
+    return bool(re.match(r"\s*[-+]?[.,]?\d", str(cell)))
+
+
+def _column(table: Table, name: str) -> str | None:
+    if name in table.columns:
+        return name
+    if name.isdecimal():
+        return table.columns[int(name) - 1] if 1 <= int(name) <= len(table.columns) else None
+    return next((column for column in table.columns if column.casefold() == name.casefold()), None)
+
+
+def _flagged(table: Table, flags: dict[str, str]) -> dict[str, str]:
+    chosen = {}
+    for role, name in flags.items():
+        if (column := _column(table, name)) is None:
+            raise InputError(
+                f"--{role} {name}: {table.name} has no such column. It has {quoted(table.columns)}."
+            )
+        chosen[role] = column
+    return chosen

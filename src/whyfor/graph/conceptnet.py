@@ -1,0 +1,91 @@
+"""ConceptNet: where its dump is found, and how it is read."""
+
+import gzip
+import io
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from whyfor.errors import InputError
+from whyfor.graph.broken import BrokenLines, parse_weight
+from whyfor.graph.builder import GraphBuilder
+from whyfor.progress import log, progress
+
+DUMP_NAME = "conceptnet-assertions-5.7.0.csv.gz"
+DUMP_URL = f"https://s3.amazonaws.com/conceptnet/downloads/2019/edges/{DUMP_NAME}"
+DUMP_SHA256 = "accd65fe94038584295574ddc26e1500c1919c8c4532bf771811cafd0948af7e"
+SUBSET_NAME = "conceptnet_en_subset.tsv.gz"
+
+_ASSERTION = re.compile(rb"\t/r/[^\t\n]+\t/c/[^\t\n]+\t[^\t\n]+\t\{")
+_BLOCK = 1 << 20
+
+
+def locate(data_dir: str | os.PathLike[str] | None) -> Path:
+    """The file that the name `conceptnet` stands for."""
+    if folder := data_dir or os.environ.get("WHYFOR_DATA_DIR"):
+        graphs = Path(folder).expanduser() / "graph"
+        if not graphs.parent.is_dir():
+            raise InputError(f"There is no folder {folder}. Check --data-dir or WHYFOR_DATA_DIR.")
+        for path in (graphs / DUMP_NAME, graphs / SUBSET_NAME):
+            if path.is_file():
+                log.info("Reading conceptnet from %s", path)
+                return path
+        log.info("%s has no %s, so it is downloaded.", graphs, DUMP_NAME)
+    from whyfor.data.download import fetch
+
+    advice = "Download it another way, and give the file as the source."
+    return fetch(DUMP_URL, DUMP_SHA256, advice=advice)
+
+
+@contextmanager
+def unzipped(path: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
+    """A file's content, gzipped or not, and the file itself, whose position shows progress."""
+    with path.open("rb") as file:
+        if file.peek(2).startswith(b"\x1f\x8b"):
+            # GzipFile's own readline is Python code, and would take most of an import's time.
+            yield io.BufferedReader(gzip.GzipFile(fileobj=file), _BLOCK), file
+        else:
+            yield file, file
+
+
+def is_dump(path: Path) -> bool:
+    with unzipped(path) as (content, _):
+        return bool(_ASSERTION.search(content.read(1 << 14)))
+
+
+def read_dump(path: Path, builder: GraphBuilder, broken: BrokenLines, language: str) -> None:
+    """Stream the assertions whose two ends are in `language`."""
+    prefix = f"/c/{language}/".encode()
+    number = position = 0
+    with (
+        unzipped(path) as (content, file),
+        progress(f"Reading {path.name}", path.stat().st_size) as advance,
+    ):
+        while lines := content.readlines(_BLOCK):
+            for line in lines:
+                number += 1
+                cells = line.split(b"\t")
+                if len(cells) != 5:
+                    if line.strip():
+                        broken.add(number, f"expected 5 tab-separated columns, found {len(cells)}")
+                elif cells[2].startswith(prefix) and cells[3].startswith(prefix):
+                    try:
+                        builder.add_edge(*_assertion(cells))
+                    except (ValueError, AttributeError):
+                        broken.add(number, "not an assertion with a relation, terms and a weight")
+            advance(file.tell() - position)
+            position = file.tell()
+
+
+def _assertion(cells: list[bytes]) -> tuple[str, str, str, float]:
+    # /c/en/test/n/wikt/en_1 is the term `test`, with a sense tag after it.
+    head, tail = cells[2].split(b"/", 4)[3], cells[3].split(b"/", 4)[3]
+    relation = cells[1].removeprefix(b"/r/")
+    if not (head and relation and tail):
+        raise ValueError("an empty term")
+    weight = parse_weight(json.loads(cells[4].decode()).get("weight"))
+    return head.decode(), relation.decode(), tail.decode(), weight

@@ -1,0 +1,59 @@
+"""A user's triples, from a table file or from Python."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from whyfor.data.cells import Row, text_of
+from whyfor.data.tables import Table, read_table, record_table
+from whyfor.graph.broken import BrokenLines, parse_weight
+from whyfor.graph.builder import GraphBuilder
+from whyfor.graph.columns import TRIPLE, Columns, choose_columns
+
+
+def read_triple_table(
+    path: Path, builder: GraphBuilder, broken: BrokenLines, columns: Columns
+) -> None:
+    table, chosen = choose_columns(lambda header: read_table(path, header=header), columns)
+    _add_rows(table, chosen, builder, broken)
+
+
+def read_triple_list(
+    rows: Iterable[Any], builder: GraphBuilder, broken: BrokenLines, columns: Columns
+) -> None:
+    """Tuples, dicts or a data frame."""
+    items = rows.to_dict("records") if hasattr(rows, "iloc") else rows  # type: ignore[attr-defined]
+    records = [_record(item) for item in items]
+    if any(records):
+        table = record_table("the list of triples", lambda _: enumerate(records, 1))
+        _add_rows(*choose_columns(lambda _: table, columns), builder, broken)
+
+
+def _record(item: Any) -> Mapping[Any, Any]:
+    if isinstance(item, Mapping):
+        return item
+    cells = item if isinstance(item, Iterable) and not isinstance(item, str) else [item]
+    return dict(enumerate(cells, 1))
+
+
+def _add_rows(
+    table: Table, chosen: dict[str, str], builder: GraphBuilder, broken: BrokenLines
+) -> None:
+    for number, row in table.rows(broken.add):
+        try:
+            _add_row(row, chosen, builder)
+        except ValueError as error:
+            broken.add(number, str(error))
+
+
+def _add_row(row: Row, chosen: dict[str, str], builder: GraphBuilder) -> None:
+    cells = {role: text_of(row[column], column) for role, column in chosen.items()}
+    if missing := [role for role in TRIPLE if not cells[role]]:
+        raise ValueError(f"no {' or '.join(missing)}")
+    if len(cells) > 4 and any(cell for role, cell in cells.items() if role.startswith("surplus")):
+        raise ValueError("more cells than the other lines have")
+    weight = parse_weight(cells.get("weight"))
+    builder.add_edge(cells["head"], cells["relation"], cells["tail"], weight)
+    for end in ("head", "tail"):
+        if label := cells.get(f"{end} label"):
+            builder.add_label(cells[end], label)

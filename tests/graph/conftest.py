@@ -1,0 +1,33 @@
+from itertools import count
+
+import pytest
+
+from whyfor.graph import Graph, build
+
+
+@pytest.fixture
+def graph_of(tmp_path):
+    """Build sources in a new folder, and open the graph."""
+    numbers = count()
+    return lambda *sources, **options: Graph.open(
+        build(*sources, out=tmp_path / f"graph{next(numbers)}", **options)
+    )
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(name, content):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return write
+
+
+@pytest.fixture
+def edges_of():
+    """A graph's edges, as (head, relation, tail) to weight."""
+    return lambda graph: {
+        graph.edge(node, position): float(graph.weights[position])
+        for node in range(graph.nodes)
+        for position in range(graph.offsets[node], graph.offsets[node + 1])
+    }

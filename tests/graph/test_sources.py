@@ -1,0 +1,180 @@
+import gzip
+import hashlib
+import json
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+
+from whyfor.errors import InputError
+from whyfor.graph import conceptnet, info
+
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")
+
+PETS = {("dog", "IsA", "pet"): 1.0, ("cat", "IsA", "pet"): 1.0}
+
+
+def assertion(relation, head, tail, weight=1.0):
+    return f"/a/[]\t/r/{relation}\t{head}\t{tail}\t{json.dumps({'weight': weight})}\n"
+
+
+DUMP = "".join(
+    [
+        assertion("IsA", "/c/en/ice_cream/n/wn/food", "/c/en/dessert/n", 2.0),
+        assertion("IsA", "/c/en/ice_cream", "/c/en/dessert"),
+        "cut short\n",
+        assertion("dbpedia/genre", "/c/en/abba", "/c/en/pop", 0.5),
+        assertion("Synonym", "/c/en/dog", "/c/fr/chien"),
+        assertion("IsA", "/c/fr/chien", "/c/fr/bête"),
+        assertion("IsA", "/c/enm/hound", "/c/enm/beest"),
+        assertion("ExternalURL", "/c/en/dog", "http://example.org/dog"),
+        assertion("IsA", "/c/en/cat", "/c/en/pet", "heavy"),
+    ]
+).encode()
+
+
+@pytest.fixture(autouse=True)
+def server(tmp_path, monkeypatch):
+    """A loopback server for the test's folder, which also stands in for ConceptNet's host."""
+    asked = []
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_request(self, *_):
+            asked.append(self.path)
+
+    with HTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path)) as http:
+        http.asked, http.url = asked, f"http://127.0.0.1:{http.server_port}"
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setattr(conceptnet, "DUMP_URL", f"{http.url}/dump.csv.gz")
+        threading.Thread(target=http.serve_forever, args=(0.005,)).start()
+        yield http
+        http.shutdown()
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_the_official_dump(graph_of, file, edges_of, pack):
+    path = file("dump.csv", pack(DUMP))
+    graph = graph_of(path)
+    assert edges_of(graph) == {
+        ("ice_cream", "IsA", "dessert"): 2.0,
+        ("abba", "dbpedia/genre", "pop"): 0.5,
+    }
+    assert info(graph).sources[0]["broken_lines"] == [3, 9]
+    assert edges_of(graph_of(path, language="fr")) == {("chien", "IsA", "bête"): 1.0}
+    with pytest.raises(InputError, match="--language"):
+        graph_of(path, language="de")
+
+
+def test_conceptnet_is_downloaded_once(graph_of, file, server, monkeypatch):
+    content = file("dump.csv.gz", gzip.compress(DUMP)).read_bytes()
+    monkeypatch.setattr(conceptnet, "DUMP_SHA256", hashlib.sha256(content).hexdigest())
+    assert graph_of("conceptnet").edges == graph_of("conceptnet").edges == 2
+    assert server.asked == ["/dump.csv.gz"]
+
+
+def test_conceptnet_from_the_data_folder_merges(graph_of, file, tmp_path, edges_of, server):
+    (tmp_path / "graph").mkdir()
+    file(f"graph/{conceptnet.SUBSET_NAME}", gzip.compress(b"head\trelation\ttail\ndog\tIsA\tpet"))
+    mine = file("mine.csv", "a,b,c\npet,IsA,cat\n")
+    graph = graph_of("conceptnet", mine, data_dir=tmp_path, head="c", relation="b", tail="a")
+    assert (edges_of(graph), server.asked) == (PETS, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "flags"),
+    [
+        ("g.tsv", "dog\tIsA\tpet\ncat\tIsA\tpet\n", {}),
+        ("g.csv", "Object;Predicate;Subject\r\npet;IsA;dog\r\n\r\npet;IsA; cat \r\n", {}),
+        ("g.csv", "My pets\n\nsource,head,relation,tail\nme,dog,IsA,pet\nme,cat,IsA,pet\n", {}),
+        ("g.csv", "animal,relation,kind\ndog,IsA,pet\ncat,IsA,pet\n", {}),
+        ("g.csv", "x,y,z\ndog,pet,IsA\ncat,pet,IsA\n", {"head": "X", "relation": "z", "tail": "y"}),
+        ("g.csv", "IsA,dog,pet\nIsA,cat,pet\n", {"head": 2, "relation": 1}),
+        ("g.json", json.dumps(list(PETS)), {}),
+        ("g.json", json.dumps([dict(zip("spo", t, strict=True)) for t in PETS]), {}),
+    ],
+)
+def test_tables(graph_of, file, edges_of, name, content, flags):
+    assert edges_of(graph_of(file(name, content), **flags)) == PETS
+
+
+def test_rows_from_python(graph_of, edges_of):
+    import pandas
+
+    frame = pandas.DataFrame(list(PETS), columns=["head", "relation", "tail"])
+    for rows in (iter(PETS), frame, frame.to_dict("records"), frame.to_numpy()):
+        assert edges_of(graph_of(rows)) == PETS
+
+
+def test_broken_lines_are_counted_and_placed(graph_of, file, edges_of, caplog):
+    lines = "head\tPartOf\tbody\t0,5\nhalf\tline\nNA\tR\t007\n\na\tR\tb\tnan\na\tR\tb\t1\t1\n"
+    graph = graph_of(file("g.tsv", lines))
+    assert edges_of(graph) == {("head", "PartOf", "body"): 0.5, ("NA", "R", "007"): 1.0}
+    assert info(graph).sources[0]["broken_lines"] == [2, 5, 6]
+    assert "3 broken lines (line 2: no tail;" in caplog.text
+
+
+def test_a_likely_header_is_warned_of(graph_of, file, caplog):
+    graph_of(file("g.csv", "animal,link,kind\ndog,IsA,pet\ncat,IsA,pet\n"))
+    assert "'animal', 'link', 'kind' is read as a triple" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "flags", "message"),
+    [
+        ("g.csv", "", {}, "empty"),
+        ("g.csv", "head,relation,tail\n", {}, "no triples"),
+        ("g.txt", "Some prose.\nAnd more.\n", {}, "no triples"),
+        ("g.csv", "dog,R,dog\n", {}, "nothing to walk"),
+        ("g.csv", "a,b,c,d,e\n1,2,3,4,5\n", {}, "--head, --relation and --tail"),
+        ("g.jsonl", '{"a": "x", "b": "y", "c": "z"}\n', {}, "'a', 'b', 'c'"),
+        ("g.csv", "a,b,c\nx,y,z\n", {"head": "q"}, "--head q.*'a', 'b', 'c'"),
+        ("g.csv", "x,y,z\n", {"labels": {"q": "Q"}}, "Nothing in"),
+        ("g.csv.gz", gzip.compress(DUMP * 999, mtime=0)[:-99], {}, "cut short"),
+        ("g.ttl", "<a> <b> .", {}, "Cannot read .* as RDF"),
+    ],
+    ids=lambda value: "gzip" if isinstance(value, bytes) else None,
+)
+def test_bad_sources(graph_of, file, name, content, flags, message):
+    with pytest.raises(InputError, match=message):
+        graph_of(file(name, content), **flags)
+
+
+@pytest.mark.parametrize("header", ["", "ID,Label,Synonyms\n"])
+def test_labels_and_synonyms(graph_of, file, header):
+    triples = file("g.csv", "head,relation,tail,tail_label\nQ1,treats,Q2,fever\n")
+    labels = file("labels.csv", header + "Q1,aspirin,ASA|Bayer\n")
+    graph = graph_of(triples, labels=labels, synonyms=file("more.csv", "Q2,pyrexia\n"))
+    assert graph.labels() == ["aspirin", "fever"]
+    assert [graph.name(graph.find(text)) for text in ("bayer", "pyrexia")] == ["Q1", "Q2"]
+
+
+def test_turtle(graph_of, file, edges_of):
+    turtle = """
+    @prefix : <urn:x:> . @prefix skos: <http://www.w3.org/2004/02/skos/core#> .
+    :Q1 a :PainKiller ; :colour "white" ; :part [ :mass 1 ] ; skos:definition "A drug." ;
+        skos:prefLabel "aspirin"@en-GB, "aspirine"@fr ; skos:altLabel "ASA" .
+    """
+    graph = graph_of(file("g.ttl", turtle))
+    expected = {("urn:x:Q1", "type", "urn:x:PainKiller"), ("urn:x:Q1", "colour", "white")}
+    assert set(edges_of(graph)) == expected
+    assert graph.labels() == ["Pain Killer", "aspirin", "white"]
+    assert (graph.find("asa"), graph.find("aspirine")) == (1, None)
+
+
+def test_n_triples_survive_a_broken_line(graph_of, file):
+    lines = b"<urn:a> <urn:r> <urn:b> .\n<urn:a> oops\n<urn:b> <urn:r> <urn:c> .\n"
+    built = info(graph_of(file("g.nt.gz", gzip.compress(lines))))
+    assert (built.relations, built.sources[0]["broken_lines"]) == ({"r": 2}, [2])
+
+
+def test_rdf_fetches_nothing(graph_of, file, server):
+    document = {"@id": "urn:a", "urn:r": {"@id": "urn:b"}}
+    assert graph_of(file("g.jsonld", json.dumps(document))).edges == 1
+    with pytest.raises(InputError, match="does not fetch"):
+        graph_of(file("g.jsonld", json.dumps({"@context": [server.url], **document})))
+    xml = f"""<!DOCTYPE x [<!ENTITY far SYSTEM "{server.url}/x">]>
+    <r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:x="urn:x:">
+    <r:Description r:about="urn:a"><x:says>hi&far;</x:says></r:Description></r:RDF>"""
+    assert graph_of(file("g.rdf", xml)).has_edge("urn:a", "says", "hi")
+    assert server.asked == []
