@@ -4,39 +4,55 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import timedelta
 
 log = logging.getLogger("whyfor")
 
 _SECONDS_BETWEEN_LINES = 20
+_later_work = ContextVar("later_work", default=0.0)
+
+
+@contextmanager
+def followed_by(times_as_much: float) -> Iterator[None]:
+    """Progress inside this block counts later work too in its time left."""
+    token = _later_work.set(times_as_much)
+    try:
+        yield
+    finally:
+        _later_work.reset(token)
 
 
 @contextmanager
 def progress(label: str, total: float, done: float = 0) -> Iterator[Callable[[float], None]]:
     """Yield `advance(amount)`. A terminal gets a bar, a log file a line now and then."""
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+    from rich.progress import BarColumn, Progress, TextColumn
 
     console = Console(stderr=True)
-    started = time.monotonic()
-    if console.is_terminal or console.is_jupyter:
-        name = TextColumn("{task.description}", markup=False)
-        columns = (name, BarColumn(), TimeRemainingColumn(), "left")
-        with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-            task = bar.add_task(label, total=total, completed=done)
-            yield lambda amount: bar.advance(task, amount)
+    live = console.is_terminal or console.is_jupyter
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), "{task.fields[left]}"
+    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
+    task = bar.add_task(label, total=total, completed=done, left="")
+    ahead = total - done + total * _later_work.get()
+    started = last_line = time.monotonic()
+    advanced = 0.0
+
+    def advance(amount: float) -> None:
+        nonlocal advanced, last_line
+        advanced += amount
+        if not advanced or not total:
+            return
+        now = time.monotonic()
+        left = timedelta(seconds=round(max(ahead - advanced, 0) * (now - started) / advanced))
+        bar.update(task, advance=amount, left=f"{left} left in all")
+        if not live and now - last_line > _SECONDS_BETWEEN_LINES:
+            last_line = now
+            log.info("%s: %.0f%%, %s left in all", label, 100 * (done + advanced) / total, left)
+
+    if live:
+        with bar:
+            yield advance
     else:
-        advanced, last_line = 0.0, started
-
-        def advance(amount: float) -> None:
-            nonlocal advanced, last_line
-            advanced += amount
-            now = time.monotonic()
-            if advanced and total and now - last_line > _SECONDS_BETWEEN_LINES:
-                last_line = now
-                left = max(total - done - advanced, 0) * (now - started) / advanced
-                share = (done + advanced) / total
-                log.info("%s: %.0f%%, %s left", label, 100 * share, timedelta(seconds=round(left)))
-
         yield advance
     log.info("%s: %.1f s", label, time.monotonic() - started)

@@ -1,0 +1,103 @@
+"""Finished work, kept under a hash of all that went into it."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from whyfor.errors import InputError
+from whyfor.files import home, replacing
+from whyfor.progress import log
+from whyfor.results import read_stored
+
+FORMAT_VERSION = 1
+_MANIFEST = "entry.json"
+
+
+def fingerprint(value: Any) -> str:
+    """A stable hash of plain data."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:24]
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One step's output: a folder that appears whole or not at all."""
+
+    step: str
+    key: str
+
+    @classmethod
+    def of(cls, step: str, version: int, **inputs: Any) -> "Entry":
+        """Raise `version` whenever the step's code would give another output."""
+        return cls(step, fingerprint([step, version, inputs]))
+
+    @property
+    def folder(self) -> Path:
+        return home() / "runs" / f"v{FORMAT_VERSION}" / self.step / self.key
+
+    def is_whole(self) -> bool:
+        try:
+            _, manifest = read_stored(self.folder / _MANIFEST, FORMAT_VERSION)
+            return all(checksum(self.folder / f) == sum_ for f, sum_ in manifest["files"].items())
+        except (InputError, OSError, KeyError):
+            return False
+
+    def make(self, build: Callable[[Path, Path], object]) -> Path:
+        """The entry's folder, filled by `build(folder, scratch)` unless it is there already.
+
+        `scratch` outlives a failed or killed build, for checkpoints. Of several processes that
+        want the same entry, one builds it and the others wait.
+        """
+        if self.is_whole():
+            return self.folder
+        from filelock import FileLock, Timeout
+
+        self.folder.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.folder.with_suffix(".lock"))
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            log.info("Waiting for another whyfor that is at work on the same %s", self.step)
+            lock.acquire()
+        try:
+            if not self.is_whole():
+                self._build(build)
+        finally:
+            lock.release()
+        return self.folder
+
+    def _build(self, build: Callable[[Path, Path], object]) -> None:
+        if self.folder.exists():
+            log.warning("The cached %s in %s is damaged, and is made again.", self.step, self.folder)
+            shutil.rmtree(self.folder)
+        scratch = self.folder.with_suffix(".partial")
+        output = scratch / "output"
+        shutil.rmtree(output, ignore_errors=True)
+        output.mkdir(parents=True)
+        build(output, scratch)
+        files = sorted(path for path in output.rglob("*") if path.is_file())
+        sums = {path.relative_to(output).as_posix(): checksum(path) for path in files}
+        with replacing(output / _MANIFEST) as draft:
+            draft.write_text(json.dumps({"whyfor": "run", "format": FORMAT_VERSION, "files": sums}))
+        output.rename(self.folder)
+        shutil.rmtree(scratch)
+
+    def value(self, compute: Callable[[], Any]) -> Any:
+        """Like `make`, for a step whose output is plain data."""
+
+        def build(folder: Path, _scratch: Path) -> None:
+            (folder / "value.json").write_text(json.dumps(compute()))
+
+        self.make(build)
+        return self.read()
+
+    def read(self) -> Any:
+        return json.loads((self.folder / "value.json").read_bytes())

@@ -1,0 +1,77 @@
+"""95% intervals for a mean over rows, and over seeds where there are several."""
+
+from collections.abc import Sequence
+from typing import TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+_RESAMPLES = 4000
+_DRAWS_AT_ONCE = 2_000_000
+_Z = 1.959964
+
+
+class Estimate(TypedDict):
+    value: float
+    low: float
+    high: float
+
+
+def estimate(values: ArrayLike, groups: Sequence[object] | None = None) -> Estimate:
+    """The mean of `values`, which are `[rows]` or `[seeds, rows]`.
+
+    For a paired comparison, pass the differences. Rows of one group are drawn together.
+    """
+    table = np.atleast_2d(np.asarray(values, dtype=float))
+    members = group_numbers(groups, table.shape[1])
+    sizes = np.bincount(members)
+    sums = np.stack([np.bincount(members, weights=seed) for seed in table])
+    means = resampled_sums(np.stack([sums.mean(0), sizes], axis=1))
+    value = float(table.mean())
+    return interval(value, means[:, 0] / means[:, 1], _seed_margin(sums, sizes), len(sizes))
+
+
+def group_numbers(groups: Sequence[object] | None, rows: int) -> np.ndarray:
+    numbers: dict[object, int] = {}
+    return np.array([numbers.setdefault(g, len(numbers)) for g in groups or range(rows)])
+
+
+def resampled_sums(per_group: np.ndarray) -> np.ndarray:
+    """Column sums of `[groups, statistics]` under each bootstrap draw of the groups."""
+    count = len(per_group)
+    random = np.random.RandomState(0)  # its stream is fixed across NumPy versions
+    chunk = max(1, _DRAWS_AT_ONCE // count)
+    sums = []
+    for start in range(0, _RESAMPLES, chunk):
+        drawn = random.randint(count, size=(min(chunk, _RESAMPLES - start), count))
+        sums.append(np.stack([column[drawn].sum(1) for column in per_group.T], axis=1))
+    return np.concatenate(sums)
+
+
+def interval(value: float, resampled: np.ndarray, seed_margin: float, groups: int) -> Estimate:
+    """The bootstrap's percentiles and the seeds' margin, added in quadrature on each side."""
+    low, high = np.quantile(resampled, [0.025, 0.975])
+    # The bootstrap is too narrow on few groups, by as much as z falls short of t.
+    widen = t_quantile(groups - 1) / _Z * np.sqrt(groups / (groups - 1)) if groups > 1 else 1
+    below, above = (np.hypot(widen * gap, seed_margin) for gap in (value - low, high - value))
+    value, low, high = (round(float(x), 12) + 0.0 for x in (value, value - below, value + above))
+    return {"value": value, "low": low, "high": high}
+
+
+def t_quantile(freedom: int) -> float:
+    if freedom >= 30:  # Fisher's expansion is good to three places, and spares loading SciPy
+        return _Z + 2.372 / freedom + 2.823 / freedom**2
+    from scipy.special import stdtrit
+
+    return float(stdtrit(freedom, 0.975))
+
+
+def _seed_margin(sums: np.ndarray, sizes: np.ndarray) -> float:
+    """A t interval on the seeds' means, less the row-level noise that the bootstrap has counted."""
+    seeds = len(sums)
+    if seeds == 1:
+        return 0.0
+    means = sums.sum(1) / sizes.sum()
+    residuals = sums - sums.mean(0) - np.outer(means - means.mean(), sizes)
+    counted = (residuals**2).sum() / (seeds - 1) / sizes.sum() ** 2
+    return t_quantile(seeds - 1) * float(np.sqrt(max(means.var(ddof=1) - counted, 0) / seeds))

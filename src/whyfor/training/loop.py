@@ -1,0 +1,157 @@
+"""The one fine-tuning loop."""
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+import torch
+from accelerate import Accelerator
+from safetensors.torch import load_file
+from torch import Tensor, nn
+
+from whyfor.errors import WhyforError
+from whyfor.progress import log, progress
+from whyfor.training import checkpoints
+from whyfor.training.backbones import Backbone
+from whyfor.training.batches import passes
+from whyfor.training.hardware import Hardware
+from whyfor.training.recipe import Recipe
+
+Row = TypeVar("Row")
+
+SECONDS_BETWEEN_CHECKPOINTS = 45.0
+#: A batch is taken in passes of at most this many tokens, which bounds memory.
+TOKENS_A_PASS = 1400
+
+
+class Task(nn.Module, Generic[Row]):
+    """What a wing gives the loop. Calling it on rows gives their summed loss."""
+
+    backbone: Backbone
+
+    def size(self, row: Row) -> int:
+        """The row's input and target tokens."""
+        raise NotImplementedError
+
+    def weight(self, row: Row) -> int:
+        """The row's target tokens: a batch's loss is divided by their sum."""
+        raise NotImplementedError
+
+    def parameter_groups(self, learning_rate: float) -> list[dict[str, Any]]:
+        return [{"params": list(self.parameters()), "lr": learning_rate}]
+
+
+def fine_tune(
+    task: Task[Row],
+    rows: Sequence[Row],
+    recipe: Recipe,
+    *,
+    seed: int,
+    hardware: Hardware,
+    scratch: Path,
+    label: str,
+    validation: Sequence[Row] = (),
+) -> None:
+    """Train `task` in place, going on from a checkpoint in `scratch` if there is one.
+
+    With `validation` rows, it ends on the weights of the epoch with their lowest loss.
+    """
+    task.to(hardware.device).train(recipe.dropout)
+    task.backbone.checkpointing = recipe.gradient_checkpointing
+    if not recipe.train_tables:
+        task.backbone.freeze_tables()
+    groups = [
+        {**group, "params": [weight for weight in group["params"] if weight.requires_grad]}
+        for group in task.parameter_groups(recipe.learning_rate)
+    ]
+    rates = [group["lr"] for group in groups]
+    weights = [weight for group in groups for weight in group["params"]]
+    optimizer = torch.optim.AdamW(groups, weight_decay=0.0, fused=True)
+    checkpoint, best = scratch / "checkpoint.safetensors", scratch / "best.safetensors"
+    done = checkpoints.restore(checkpoint, weights, optimizer)
+
+    # Device and precision stay ours: accelerate fixes its own once for the whole process.
+    accelerator = Accelerator(device_placement=False)
+    model, stepper = accelerator.prepare(task, optimizer)
+    steps_an_epoch = math.ceil(len(rows) / recipe.batch_size)
+    steps = steps_an_epoch * recipe.epochs
+    if done:
+        log.info("%s: going on from step %d of %d", label, done, steps)
+    pause = SECONDS_BETWEEN_CHECKPOINTS
+    saved = time.monotonic()
+    with progress(label, steps, done) as advance, torch.random.fork_rng(devices=[]):
+        for step, batch in enumerate(_batches(rows, recipe, seed)):
+            if step < done:
+                continue
+            torch.manual_seed(int(np.random.SeedSequence([seed, step]).generate_state(1)[0]))
+            for group, rate in zip(optimizer.param_groups, rates, strict=True):
+                group["lr"] = rate * (1 - step / steps)
+            tokens, loss = sum(map(task.weight, batch)), 0.0
+            for part in passes(batch, task.size, tokens_a_pass(hardware)):
+                with hardware.autocast():
+                    share = model(part) / tokens
+                accelerator.backward(share)
+                loss += share.item()
+            if not math.isfinite(loss + _clip(weights)):
+                raise WhyforError(
+                    f"{label}: the loss or its gradient became NaN or infinite at step {step + 1}, "
+                    "so the run was stopped. Try a lower --learning-rate, or --precision fp32."
+                )
+            stepper.step()
+            stepper.zero_grad()
+            if validation and (step + 1) % steps_an_epoch == 0:
+                _keep_if_best(best, weights, _mean_loss(task, validation, hardware))
+            if time.monotonic() - saved >= pause and step + 1 < steps:
+                started = time.monotonic()
+                checkpoints.save(checkpoint, step + 1, weights, optimizer)
+                saved = time.monotonic()
+                # A large model or a slow disk saves less often: about 2% of the time.
+                pause = SECONDS_BETWEEN_CHECKPOINTS * max(1, saved - started)
+            advance(1)
+    if validation:
+        stored = load_file(best)
+        for index, weight in enumerate(weights):
+            weight.data.copy_(stored[str(index)])
+    task.eval()
+    accelerator.free_memory()
+
+
+def tokens_a_pass(hardware: Hardware) -> int:
+    return TOKENS_A_PASS * (4 if hardware.device.startswith("cuda") else 1)
+
+
+def _batches(rows: Sequence[Row], recipe: Recipe, seed: int) -> Iterator[list[Row]]:
+    for epoch in range(recipe.epochs):
+        order = np.random.RandomState([seed, epoch]).permutation(len(rows))
+        for start in range(0, len(rows), recipe.batch_size):
+            yield [rows[index] for index in order[start : start + recipe.batch_size]]
+
+
+def _clip(weights: list[Tensor]) -> float:
+    """Scale the gradient down to length 1, and give the length that it had."""
+    gradients = [weight.grad for weight in weights if weight.grad is not None]
+    length = float(torch.nn.utils.get_total_norm(gradients))
+    if length > 1:
+        for gradient in gradients:
+            gradient.div_(length)
+    return length
+
+
+@torch.no_grad()
+def _mean_loss(task: Task[Row], rows: Sequence[Row], hardware: Hardware) -> float:
+    training = task.training
+    task.eval()
+    with hardware.autocast():
+        loss = sum(task(part).item() for part in passes(rows, task.size, tokens_a_pass(hardware)))
+    task.train(training)
+    return loss / sum(map(task.weight, rows))
+
+
+def _keep_if_best(path: Path, weights: list[Tensor], loss: float) -> None:
+    log.info("Validation loss %.4f", loss)
+    if not path.exists() or loss < float(load_file(path)["loss"]):
+        named = {str(index): weight for index, weight in enumerate(weights)}
+        checkpoints.write_tensors({"loss": torch.tensor(loss, dtype=torch.float64), **named}, path)

@@ -1,0 +1,87 @@
+"""Find a model by name or folder, and pin its version, without loading it."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from whyfor.errors import InputError
+from whyfor.runs.cache import checksum, fingerprint
+
+_SHORT_NAMES = {
+    **{f"t5-{size}": f"google-t5/t5-{size}" for size in ("small", "base", "large", "3b", "11b")},
+    **{f"flan-t5-{s}": f"google/flan-t5-{s}" for s in ("small", "base", "large", "xl", "xxl")},
+    **{f"bart-{size}": f"facebook/bart-{size}" for size in ("base", "large")},
+}
+_MODEL_FILES = {".json", ".safetensors", ".model", ".txt"}
+
+
+@dataclass(frozen=True)
+class ModelSource:
+    name: str
+    location: str
+    family: str
+    #: The hub's commit; a folder has none.
+    commit: str | None = None
+
+    @classmethod
+    def in_folder(cls, folder: Path) -> "ModelSource":
+        if not (folder / "config.json").is_file() or not any(folder.glob("*.safetensors")):
+            raise InputError(
+                f"{folder} is no model folder: it needs config.json and weights in .safetensors. "
+                "Pickled weights (.bin) are never opened; save them again with save_pretrained."
+            )
+        if not any((folder / f).is_file() for f in ("tokenizer.json", "spiece.model", "vocab.json")):
+            raise InputError(f"{folder} has no tokenizer. Add it with tokenizer.save_pretrained.")
+        folder = folder.resolve()
+        return cls(folder.name, str(folder), _family(folder / "config.json", str(folder)))
+
+    @property
+    def safetensors_only(self) -> bool:
+        """Some of the original releases are published only in PyTorch's own format."""
+        return self.location not in _SHORT_NAMES.values()
+
+    def revision(self) -> str:
+        """What tells this model from any other: its commit, or a hash of its files."""
+        if self.commit:
+            return self.commit
+        files = sorted(Path(self.location).iterdir())
+        return fingerprint({f.name: checksum(f) for f in files if f.suffix in _MODEL_FILES})
+
+
+def locate(model: str | os.PathLike[str]) -> ModelSource:
+    """A model that is already downloaded is found without the network."""
+    if Path(model).expanduser().is_dir():
+        return ModelSource.in_folder(Path(model).expanduser())
+    name = _SHORT_NAMES.get(str(model).lower(), str(model))
+    config = hub_file(name, "config.json", "--model")
+    return ModelSource(name, name, _family(config, name), commit=config.parent.name)
+
+
+def hub_file(name: str, filename: str, flag: str) -> Path:
+    import huggingface_hub as hub
+
+    try:
+        cached = hub.try_to_load_from_cache(name, filename)
+        return Path(cached if isinstance(cached, str) else hub.hf_hub_download(name, filename))
+    except (OSError, ValueError, hub.errors.EntryNotFoundError) as error:
+        raise InputError(
+            f"Unknown model {name!r}: it is no folder here, and could not be had from the Hugging "
+            f"Face hub. Check the name and the connection, or give {flag} another."
+        ) from error
+
+
+def check_family(family: object, name: str) -> None:
+    if family not in ("t5", "bart"):
+        raise InputError(
+            f"{name} is a {family} model. Give --model a T5 or a BART, such as t5-small or bart-base."
+        )
+
+
+def _family(config: Path, name: str) -> str:
+    try:
+        family = json.loads(config.read_bytes())["model_type"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"The config.json of {name} names no model_type.") from error
+    check_family(family, name)
+    return str(family)
