@@ -56,12 +56,13 @@ def test_yake_gives_spans():
 
 def test_keybert_is_offered_only_phrases_of_the_text(monkeypatch):
     def extract_keywords(text, vectorizer, top_n):
-        return [(phrase, 1.0) for phrase in dict.fromkeys(vectorizer.analyzer(text))]
+        return [(phrase, 1.0) for phrase in vectorizer.fit([text]).vocabulary_]
 
     model = SimpleNamespace(extract_keywords=extract_keywords)
     monkeypatch.setitem(sys.modules, "keybert", SimpleNamespace(KeyBERT=lambda _: model))
     keywords = load_extractor("keybert")("Is Sea ice in danger?")
     assert keywords == [("Sea", 3, 6), ("ice", 7, 10), ("Sea ice", 3, 10), ("danger", 14, 20)]
+    assert load_extractor("keybert")("Why is it?") == []
 
 
 def test_a_missing_extractor_names_the_fix(monkeypatch):

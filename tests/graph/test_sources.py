@@ -114,6 +114,11 @@ def test_broken_lines_are_counted_and_placed(graph_of, file, edges_of, caplog):
     assert "3 broken lines (line 2: no tail;" in caplog.text
 
 
+def test_look_alike_characters_do_not_split_a_node(graph_of, file, edges_of):
+    graph = graph_of(file("g.csv", "ice cream,IsA,café,1\nice\u00a0cream,IsA,café,２\n"))
+    assert edges_of(graph) == {("ice cream", "IsA", "café"): 2.0}
+
+
 def test_a_likely_header_is_warned_of(graph_of, file, caplog):
     graph_of(file("g.csv", "animal,link,kind\ndog,IsA,pet\ncat,IsA,pet\n"))
     assert "'animal', 'link', 'kind' is read as a triple" in caplog.text

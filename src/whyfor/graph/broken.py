@@ -1,6 +1,7 @@
 """The tally of a source's lines that hold no usable triple."""
 
 import math
+import unicodedata
 from dataclasses import dataclass, field
 
 _LINES_KEPT = 20
@@ -25,7 +26,7 @@ class BrokenLines:
 
 def parse_weight(cell: object) -> float:
     """An edge's weight, 1 where there is none. The ValueError words the cause of a broken line."""
-    text = "" if cell is None else str(cell).strip()
+    text = "" if cell is None else unicodedata.normalize("NFKC", str(cell)).strip()
     if not text:
         return 1.0
     whole, comma, fraction = text.partition(",")

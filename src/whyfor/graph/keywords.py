@@ -91,6 +91,8 @@ def _keybert() -> Extractor:
     def extract(text: str) -> list[Keyword]:
         from sklearn.feature_extraction.text import CountVectorizer
 
+        if not candidates(text):  # KeyBERT raises on an empty vocabulary
+            return []
         with lock:
             scored = model.extract_keywords(
                 text, vectorizer=CountVectorizer(analyzer=candidates), top_n=_MOST_CANDIDATES

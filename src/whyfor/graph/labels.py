@@ -10,6 +10,7 @@ from whyfor.data.tables import read_table
 from whyfor.errors import InputError
 from whyfor.graph.builder import GraphBuilder
 from whyfor.graph.columns import named
+from whyfor.graph.triples import cell_name
 from whyfor.progress import log
 
 _IDS = "id nodeid entityid node entity concept term iri uri name label"
@@ -63,4 +64,4 @@ def _entries(path: str | os.PathLike[str], role: str) -> Iterator[tuple[str, str
         kinds = {column: "synonyms" if place else role for place, column in enumerate(others)}
     for _, row in table.rows():
         for column, kind in kinds.items():
-            yield str(row[node]).strip(), kind, row[str(column)]
+            yield cell_name(row[node], node), kind, row[str(column)]

@@ -29,6 +29,11 @@ def read_triple_list(
         _add_rows(*choose_columns(lambda _: table, columns), builder, broken)
 
 
+def cell_name(cell: Any, column: str) -> str:
+    # A no-break space looks like any other, and would split one node in two.
+    return text_of(cell, column).replace("\u00a0", " ")
+
+
 def _record(item: Any) -> Mapping[Any, Any]:
     if isinstance(item, Mapping):
         return item
@@ -47,7 +52,7 @@ def _add_rows(
 
 
 def _add_row(row: Row, chosen: dict[str, str], builder: GraphBuilder) -> None:
-    cells = {role: text_of(row[column], column) for role, column in chosen.items()}
+    cells = {role: cell_name(row[column], column) for role, column in chosen.items()}
     if missing := [role for role in TRIPLE if not cells[role]]:
         raise ValueError(f"no {' or '.join(missing)}")
     if len(cells) > 4 and any(cell for role, cell in cells.items() if role.startswith("surplus")):
