@@ -26,7 +26,8 @@ _DELIMITERS = ",\t;|"
 def delimiter_of(path: Path, encoding: str) -> str:
     """The separator under which most rows are as wide as the header.
 
-    DuckDB's and the standard library's sniffers both go wrong on prose and under titles.
+    DuckDB's sniffer takes the wrong one when a row is ragged or a cell lists `a|b|c`, and the
+    standard library's under a title.
     """
 
     def fit(delimiter: str) -> tuple[float, int]:

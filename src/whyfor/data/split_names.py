@@ -27,7 +27,7 @@ def is_data_file(name: str) -> bool:
     return bool(_DATA_FILE.search(name)) and not _NOT_DATA.search(name)
 
 
-def _split_of_file(name: str) -> str | None:
+def split_of_file(name: str) -> str | None:
     for part in reversed(PurePosixPath(name).parts):
         for word in reversed(re.findall("[a-z]+", part.lower())):
             if word in _SPELLINGS:
@@ -39,7 +39,7 @@ def files_by_split(names: Iterable[str], place: str) -> dict[str, list[str]]:
     """Sort relative paths into splits. A split has several files only if they are its shards."""
     found: dict[str, list[str]] = {}
     for name in sorted(filter(is_data_file, names)):
-        found.setdefault(_split_of_file(name) or UNSPLIT, []).append(name)
+        found.setdefault(split_of_file(name) or UNSPLIT, []).append(name)
     if not found:
         raise InputError(f"{place} holds no CSV, TSV, JSON, JSON Lines, Parquet or xlsx file.")
     splits = {split: found[split] for split in SPLITS if split in found} or found

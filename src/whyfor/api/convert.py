@@ -1,0 +1,91 @@
+"""`whyfor.convert`: any multiple-choice or classification data in the unified format."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from whyfor.data.columns import Columns
+from whyfor.data.corpus import load_corpus
+from whyfor.data.prompts import baseline_prompt, infusion_prompt
+from whyfor.data.splits import train_and_eval
+from whyfor.errors import InputError
+from whyfor.results import Result
+
+_SPLIT_SEED = 0
+_ROWS_IN_A_NOTEBOOK = 5
+
+
+class Converted(Result):
+    """Rows as dicts: iterate over them, print them as JSON Lines, or save them."""
+
+    kind = "convert"
+    suffixes = (".jsonl", ".json")
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return iter(self["rows"])
+
+    def __len__(self) -> int:
+        return len(self["rows"])
+
+    def __getitem__(self, key: str | int | slice) -> Any:
+        return self._record[key] if isinstance(key, str) else self._record["rows"][key]
+
+    def lines(self) -> Iterator[str]:
+        for row in self:
+            line = json.dumps(row, ensure_ascii=False)
+            # Some readers take U+2028 and its kin for line ends, and UTF-8 has no lone surrogates.
+            yield line if line.isprintable() else json.dumps(row)
+
+    def _text(self) -> str:
+        return "\n".join(self.lines())
+
+    def _repr_html_(self) -> str:
+        start = Converted({"rows": self[:_ROWS_IN_A_NOTEBOOK]})
+        return f"{Result._repr_html_(start)}<p>{len(start)} of {len(self):,} rows</p>"
+
+    def _export(self, path: Path, suffix: str) -> None:
+        with path.open("w", encoding="utf-8", newline="\n") as file:
+            file.writelines(line + "\n" for line in self.lines())
+
+
+def convert(
+    data: Any,
+    *,
+    split: str | None = None,
+    data_dir: str | os.PathLike[str] | None = None,
+    question: str | None = None,
+    choices: str | Sequence[str] | None = None,
+    answer: str | None = None,
+    rationale: str | None = None,
+    id: str | None = None,
+    group: str | None = None,
+    answer_format: str | None = None,
+) -> Converted:
+    """Give each row of `data` with its Baseline and Infusion prompts.
+
+    `data` is a path, a name, a hub data set, a list of dicts, a frame or a `Dataset`. All rows
+    come in file order, unless `split` is "train" or "eval". The other keywords name columns.
+    """
+    if split not in (None, "train", "eval"):
+        raise InputError(f"--split is {split!r}. Use train or eval, or leave it out for all rows.")
+    columns = Columns(question, choices, answer, rationale, id, group, answer_format=answer_format)
+    corpus = load_corpus(data, columns=columns, data_dir=data_dir, need_rationale=False)
+    examples = corpus.rows
+    if split:
+        train, scored = train_and_eval(corpus, _SPLIT_SEED, fewest=(1, 1))
+        examples = train if split == "train" else scored
+    rows = [
+        {
+            "id": example.id,
+            "question": example.question,
+            "choices": list(example.choices),
+            "answer": example.answer,
+            "rationale": example.rationale,
+            "baseline": baseline_prompt(example),
+            "infusion": infusion_prompt(example),
+        }
+        for example in examples
+    ]
+    return Converted({"data": corpus.name, "dropped": corpus.dropped, "rows": rows})

@@ -1,0 +1,59 @@
+"""`whyfor convert`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from whyfor.api.convert import Converted
+from whyfor.api.convert import convert as convert_rows
+from whyfor.cli import options
+from whyfor.cli.output import AsJson, show
+from whyfor.data.sources import refuse_to_replace
+from whyfor.progress import log
+
+
+def convert(
+    data: options.Data,
+    split: Annotated[
+        str | None, typer.Option(metavar="train|eval", help="Only the rows of this side.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Write to this .jsonl or .json file instead.")
+    ] = None,
+    as_json: AsJson = False,
+    data_dir: options.DataDir = None,
+    question: options.Question = None,
+    choices: options.Choices = None,
+    answer: options.Answer = None,
+    rationale: options.Rationale = None,
+    id: options.Id = None,
+    group: options.Group = None,
+    answer_format: options.AnswerFormat = None,
+) -> None:
+    """Print the rows in the unified format, as JSON Lines."""
+    if out:
+        refuse_to_replace(out, data)
+        Converted.check_target(out)
+    result = convert_rows(
+        data,
+        split=split,
+        data_dir=data_dir,
+        question=question,
+        choices=choices,
+        answer=answer,
+        rationale=rationale,
+        id=id,
+        group=group,
+        answer_format=answer_format,
+    )
+    if as_json:
+        show(result, as_json, out)
+    elif out:
+        result.save(out)
+        log.info("Saved %s rows to %s", f"{len(result):,}", out)
+    else:
+        # JSON Lines is UTF-8 whatever the console's encoding.
+        sys.stdout.buffer.writelines(f"{line}\n".encode() for line in result.lines())
+        sys.stdout.buffer.flush()

@@ -1,0 +1,188 @@
+"""What the answer column means: a choice's text, letter or index, or a class label."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from whyfor.data import limits
+from whyfor.data.cells import folded, quoted
+from whyfor.errors import InputError
+from whyfor.progress import log
+
+NLI_LABELS = ("entailment", "neutral", "contradiction")
+
+_NUMBER = re.compile(r"(\d{1,9})(?:\.0*)?")
+_LETTER = re.compile(r"(?:(?:option|choice) ?)?[(\[]?([a-z]|\d+)(?:[.):\]]{1,2} ?(.*))?")
+_BOOLEANS = {"true": "yes", "false": "no", "yes": "true", "no": "false"}
+
+
+@dataclass(slots=True)
+class Draft:
+    """A row whose answer is still as typed: only the whole column shows how to read it."""
+
+    source: tuple[str, str]  # the table's name, and what `number` counts
+    number: int
+    split: str
+    id: str
+    question: str
+    choices: tuple[str, ...]
+    keys: tuple[str, ...]
+    answer: str
+    rationale: str
+    group: str
+    by: str
+
+    @property
+    def place(self) -> str:
+        return f"{self.source[0]}, {self.source[1]} {self.number}"
+
+
+def _by_text(row: Draft) -> str:
+    if row.answer in row.choices:
+        return row.answer
+    answer, choices = folded(row.answer), [folded(choice) for choice in row.choices]
+    for spelling in (answer, _BOOLEANS.get(answer)):
+        if spelling in choices:
+            return row.choices[choices.index(spelling)]
+    unstopped = [choice.removesuffix(".") for choice in choices]
+    answer = answer.removesuffix(".")
+    return row.choices[unstopped.index(answer)] if answer in unstopped else ""
+
+
+def _by_letter(row: Draft) -> str:
+    """`b`, `B.`, `(b)`, `B) green`, or the file's own name for a choice."""
+    answer = folded(row.answer)
+    if (name := re.sub(r"[\W_]+", "", answer)) in row.keys:
+        return row.choices[row.keys.index(name)]
+    if not (match := _LETTER.fullmatch(answer)):
+        return ""
+    if match[1] in row.keys:
+        choice = row.choices[row.keys.index(match[1])]
+    else:
+        choice = _at(row, ord(match[1]) - ord("a")) if match[1].isalpha() else ""
+    return choice if not match[2] or match[2] == folded(choice) else ""
+
+
+def _at(row: Draft, index: int) -> str:
+    return row.choices[index] if 0 <= index < len(row.choices) else ""
+
+
+def _by_index(first: int) -> Callable[[Draft], str]:
+    def read(row: Draft) -> str:
+        match = _NUMBER.fullmatch(row.answer)
+        return _at(row, int(match[1]) - first) if match else ""
+
+    return read
+
+
+#: Each gives the gold choice's text, or "" where it does not fit the row.
+_READINGS = {"text": _by_text, "letter": _by_letter, "index0": _by_index(0), "index1": _by_index(1)}
+_MEANINGS = {
+    "text": "a choice's text",
+    "letter": "a choice's letter",
+    "index0": "an index from 0",
+    "index1": "an index from 1",
+}
+
+
+def check_answer_format(answer_format: str | None) -> None:
+    if answer_format and answer_format not in _READINGS:
+        raise InputError(f"--answer-format is {answer_format!r}. Use {', '.join(_READINGS)}.")
+
+
+def settle_answers(rows: Sequence[Draft], answer_format: str | None) -> None:
+    """Replace each answer by its choice's text, under the one reading that fits every row."""
+    formats = [answer_format] if answer_format else list(_READINGS)
+    fits = {}
+    for name in formats:
+        if all(map(_READINGS[name], rows)):
+            fits[name] = list(map(_READINGS[name], rows))
+    if "letter" in fits:  # numbers that the file itself uses as labels are no indexes
+        fits = {name: gold for name, gold in fits.items() if name in ("text", "letter")}
+    if not fits:
+        fits = {"mixed": _text_or_letter(rows, formats)}
+    (name, answers), *others = fits.items()
+    for other, rivals in others:
+        for row, answer, rival in zip(rows, answers, rivals, strict=True):
+            if answer != rival:
+                raise InputError(
+                    f"{row.place}: the answer {row.answer!r} could be {_MEANINGS[name]} "
+                    f"({answer!r}) or {_MEANINGS[other]} ({rival!r}), and every row fits both. "
+                    f"Settle it with --answer-format {' or '.join(fits)}."
+                )
+    if name != "text":
+        log.info("Each answer is read as %s.", _MEANINGS.get(name, "a choice's text or letter"))
+    for row, answer in zip(rows, answers, strict=True):
+        row.answer = answer
+        if "" in row.choices:
+            row.choices = tuple(filter(None, row.choices))
+
+
+def _text_or_letter(rows: Sequence[Draft], formats: list[str]) -> list[str]:
+    """Files typed by hand mix these two. Any other misfit is an error."""
+    if len(formats) > 1:
+        readings = [{_by_text(row), _by_letter(row)} - {""} for row in rows]
+        if all(len(each) == 1 for each in readings):
+            return [each.pop() for each in readings]
+    misfits = {name: [row for row in rows if not _READINGS[name](row)] for name in formats}
+    likeliest = min(formats, key=lambda name: len(misfits[name]))
+    row, count = misfits[likeliest][0], len(misfits[likeliest])
+    raise InputError(
+        f"{row.place}: the answer {quoted([row.answer])} is not one of the choices "
+        f"({quoted(filter(None, row.choices))}) when read as {_MEANINGS[likeliest]}; "
+        f"{count:,} of {len(rows):,} rows are like this. Correct it, leave it empty to drop the "
+        "row, or check --answer and --answer-format."
+    )
+
+
+def settle_labels(rows: Sequence[Draft], is_nli: bool, answer_format: str | None) -> None:
+    """Give rows that have no choices the set of labels as their choices."""
+    spelling: dict[str, str] = {}
+    counts = Counter(row.answer for row in rows)
+    for label, _ in counts.most_common():
+        spelling.setdefault(_label_key(label), label)
+    first = int(answer_format == "index1")
+    numbered = {str(index): label for index, label in enumerate(NLI_LABELS, first)}
+    if is_nli and spelling.keys() <= set(NLI_LABELS):
+        labels, spelling = NLI_LABELS, {label: label for label in NLI_LABELS}
+    elif is_nli and _are_nli_indexes(set(spelling), set(numbered), answer_format):
+        labels, spelling = NLI_LABELS, numbered
+        log.info("Labels are read as %s.", ", ".join(map(" = ".join, numbered.items())))
+    else:
+        in_order = sorted(spelling, key=lambda key: (len(key) * key.isdigit(), key))
+        labels = tuple(spelling[key] for key in in_order)
+        _check_labels(labels, rows)
+    gold = {label: spelling[_label_key(label)] for label in counts}
+    for row in rows:
+        row.choices, row.answer = labels, gold[row.answer]
+
+
+def _label_key(label: str) -> str:
+    return folded(label).removesuffix(".0")
+
+
+def _are_nli_indexes(labels: set[str], indexes: set[str], answer_format: str | None) -> bool:
+    if answer_format:
+        return answer_format.startswith("index") and labels <= indexes
+    return labels == indexes  # two-way sets number their labels differently
+
+
+def _check_labels(labels: tuple[str, ...], rows: Sequence[Draft]) -> None:
+    name, fix = rows[0].source[0], "If it has choices, name their columns with --choices."
+    if len(labels) > limits.LABELS or len(labels) > max(10, len(rows) / 2):
+        raise InputError(
+            f"{name} has no choices column, and {len(labels):,} different answers in "
+            f"{len(rows):,} rows. Those are open answers, which whyfor cannot score: a label set "
+            f"has at most {limits.LABELS} labels, and they recur. {fix}"
+        )
+    if len(labels) < 2:
+        raise InputError(
+            f"{name} has no choices column, and its only answer is {quoted(labels)}. {fix}"
+        )
+    if all(len(label) == 1 for label in labels):
+        log.warning(
+            "%s has no choices column, so the choices are %s. %s", name, quoted(labels), fix
+        )
+    else:
+        log.info("The choices are the labels: %s.", quoted(labels))

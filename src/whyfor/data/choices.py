@@ -1,0 +1,139 @@
+"""A row's choices, from several columns or from the many ways to put them in one cell."""
+
+import ast
+import json
+import re
+import string
+import warnings
+from functools import cached_property, lru_cache
+from typing import Any
+
+from whyfor.data import limits
+from whyfor.data.cells import CellError, Row, as_cell, text_of
+from whyfor.data.columns import cell_at, plain, text_at
+from whyfor.data.tables import Table
+
+#: The texts, with blanks left in place so that letters still count right, and the
+#: file's own names for them (none if it gives none).
+Choices = tuple[tuple[str, ...], tuple[str, ...]]
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_LETTERED = re.compile(r"\(?([A-Za-z])(?:\)\s*|[.:]\s+)(.+)", re.DOTALL)
+_TEXT_FIELDS, _LABEL_FIELDS = ("text", "content", "value"), ("label", "key", "letter")
+_shared = lru_cache(maxsize=1024)(lambda keys: keys)  # one tuple for a million like rows
+
+
+class ChoiceReader:
+    def __init__(self, table: Table, columns: list[str]) -> None:
+        self.table, self.columns = table, columns
+        self.column_keys = tuple(map(plain, columns))
+
+    def read(self, row: Row) -> Choices:
+        if len(self.columns) > 1:
+            texts, keys = [text_at(row, column) for column in self.columns], self.column_keys
+        else:
+            texts, keys = self._from_cell(cell_at(row, self.columns[0]))
+        if len(texts) > limits.CHOICES:
+            raise CellError(f"{len(texts):,} choices. Keep at most {limits.CHOICES}")
+        if len(texts) - texts.count("") < 2:
+            raise CellError(
+                f"fewer than two choices in {', '.join(map(repr, self.columns))}. "
+                "Fill them in, or name their columns with --choices"
+            )
+        return _without_letters(texts), keys
+
+    def _from_cell(self, cell: Any) -> tuple[list[str], tuple[str, ...]]:
+        if isinstance(cell, str):
+            cell = self._parsed(cell.strip())
+        keys: Any = []
+        if isinstance(cell, dict):
+            if isinstance(texts := _field(cell, _TEXT_FIELDS), list):
+                cell, keys = texts, _field(cell, _LABEL_FIELDS) or []
+            else:
+                cell, keys = list(cell.values()), list(cell)
+        elif cell and all(isinstance(item, dict) for item in cell):
+            keys = [_field(item, _LABEL_FIELDS) or "" for item in cell]
+            cell = [_field(item, _TEXT_FIELDS) for item in cell]
+            if None in cell:
+                raise CellError('a choice has no "text". Write {"label": "A", "text": "..."}')
+        column = self.columns[0]
+        names = _shared(tuple(text_of(key, column).casefold() for key in keys))
+        usable = all(names) and len(names) == len(cell)
+        return [text_of(item, column) for item in cell], names if usable else ()
+
+    def _parsed(self, text: str) -> Any:
+        if not text:
+            return []
+        if (literal := _literal(text)) is not None:
+            return as_cell(literal)
+        return _cut_at_letters(text) or text.removeprefix("[").removesuffix("]").split(
+            self._separator
+        )
+
+    @cached_property
+    def _separator(self) -> str:
+        """One separator for the whole column, since a choice may hold any of the others."""
+        counts: dict[str, set[int]] = {mark: set() for mark in ("\n", "|", ";", "\t", ", ", ",")}
+        for _, row in self.table.rows():
+            cell = cell_at(row, self.columns[0])
+            if cell and isinstance(cell, str) and _literal(cell.strip()) is None:
+                for mark, seen in counts.items():
+                    seen.add(cell.strip().count(mark))
+        for mark, seen in counts.items():
+            # Commas are common in prose: trust them only if every row has as many.
+            if 0 not in seen and (len(seen) == 1 or "," not in mark):
+                return mark
+        raise CellError(
+            f"cannot tell where the choices in {self.columns[0]!r} part. In every row, "
+            'put | between them, or write a list such as ["yes", "no"]'
+        )
+
+
+def _field(record: dict[str, Any], names: tuple[str, ...]) -> Any:
+    return next((value for key, value in record.items() if key.lower() in names), None)
+
+
+def _literal(text: str) -> Any:
+    """A list or record that JSON, Python or numpy wrote into a text cell, else `None`."""
+    if not text.startswith(("[", "{", "(")):
+        return None
+    try:
+        return json.loads(text, parse_int=str, parse_float=str)
+    except (ValueError, RecursionError):
+        pass
+    # numpy prints no commas, and Python would run its strings together into one.
+    text = re.sub(f"({_QUOTED})(\\s*,)?(\\s*:)?", lambda m: m[1] + (m[3] or ","), text)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            value = ast.literal_eval(text)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None
+    if isinstance(value, list | tuple):
+        return [str(item) if item is None or isinstance(item, bool) else item for item in value]
+    return value if isinstance(value, dict) else None
+
+
+def _cut_at_letters(text: str) -> list[str]:
+    """`A) red B) green` as its choices."""
+    first = re.match(r"(\(?)([Aa])(\s?\)|[.:](?=\s))", text)
+    if not first:
+        return []
+    rest, pieces = text[first.end() :], []
+    for letter in (string.ascii_uppercase if first[2] == "A" else string.ascii_lowercase)[1:]:
+        mark = re.search(r"[\s,;|]" + re.escape(first[1] + letter + first[3]), rest)
+        if not mark:
+            break
+        pieces.append(rest[: mark.start()].strip(" \n,;|"))
+        rest = rest[mark.end() :]
+    return [*pieces, rest] if pieces else []
+
+
+def _without_letters(texts: list[str]) -> tuple[str, ...]:
+    """Drop `A) `, `B) `, ... where every choice starts with its own letter."""
+    bare = []
+    for position, text in enumerate(texts):
+        match = _LETTERED.fullmatch(text)
+        if text and not (match and ord(match[1].lower()) - ord("a") == position):
+            return tuple(texts)
+        bare.append(match[2] if match else "")
+    return tuple(bare)

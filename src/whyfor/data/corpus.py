@@ -1,0 +1,151 @@
+"""Any multiple-choice or classification data as examples in the unified format."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from whyfor.data import answers
+from whyfor.data.answers import Draft
+from whyfor.data.cells import quoted
+from whyfor.data.columns import Columns, Finder
+from whyfor.data.drafts import read_drafts
+from whyfor.data.examples import Example, question_keys
+from whyfor.data.layout import find_layout
+from whyfor.data.sources import Source, open_source
+from whyfor.data.split_names import SPLITS, UNSPLIT
+from whyfor.errors import InputError
+from whyfor.progress import log
+
+RowT = TypeVar("RowT")
+Folder = str | os.PathLike[str] | None
+
+
+@dataclass(frozen=True)
+class Corpus(Generic[RowT]):
+    name: str
+    named: str | None  # the named set, if it is one
+    splits: dict[str, list[RowT]]  # among train, validation and test, or the one key "all"
+    labels: tuple[str, ...] | None = None  # where every row has the same choices
+    dropped: int = 0  # rows with no label
+    rows: list[RowT] = field(default_factory=list)  # every split's, in file order
+
+
+def by_split(splits: list[str], rows: list[RowT]) -> dict[str, list[RowT]]:
+    found: dict[str, list[RowT]] = {split: [] for split in (*SPLITS, UNSPLIT)}
+    for split, row in zip(splits, rows, strict=True):
+        found[split].append(row)
+    return {split: members for split, members in found.items() if members}
+
+
+def made_id(split: str, position: int) -> str:
+    return str(position) if split == UNSPLIT else f"{split}-{position}"
+
+
+def load_corpus(
+    data: Any,
+    *,
+    eval: Any = None,
+    columns: Columns = Columns(),  # noqa: B008 (frozen)
+    data_dir: Folder = None,
+    need_rationale: bool = True,
+) -> Corpus[Example]:
+    """Read a file, folder, hub data set, named set, list of dicts, frame or `Dataset`."""
+    answers.check_answer_format(columns.answer_format)
+    source = open_source(data, data_dir, "rationales")
+    reading = _Reading(columns, need_rationale)
+    drafts = reading.labelled_rows(source)
+    if eval is not None:
+        scored = reading.labelled_rows(open_source(eval, data_dir, "rationales"), "eval-")
+        drafts = _with_eval_as_test(drafts, scored)
+    if with_choices := [draft for draft in drafts if draft.choices]:
+        if bare := next((draft for draft in drafts if not draft.choices), None):
+            raise InputError(
+                f"{bare.source[0]} has no choices column, but {with_choices[0].source[0]} has. "
+                "Give both the same columns."
+            )
+        answers.settle_answers(drafts, columns.answer_format)
+    else:
+        answers.settle_labels(drafts, reading.is_nli, columns.answer_format)
+
+    keys, splits = question_keys(drafts), [draft.split for draft in drafts]
+    _warn_of_faults(drafts, keys, reading)
+    rows = [
+        Example(d.id, d.question, d.choices, d.answer, d.rationale, d.group or key, d.by)
+        for d, key in zip(drafts, keys, strict=True)
+    ]
+    first = set(rows[0].choices)
+    labels = rows[0].choices if all(set(row.choices) == first for row in rows) else None
+    return Corpus(source.name, source.named, by_split(splits, rows), labels, reading.dropped, rows)
+
+
+class _Reading:
+    """What is learnt while the tables of one corpus are read."""
+
+    def __init__(self, columns: Columns, need_rationale: bool) -> None:
+        self.columns, self.need_rationale = columns, need_rationale
+        self.dropped, self.is_nli, self.has_rationale, self.summary = 0, False, False, ""
+
+    def labelled_rows(self, source: Source, id_prefix: str = "") -> list[Draft]:
+        drafts: list[Draft] = []
+        positions: Counter[str] = Counter()
+        for split, table in source.tables:
+            finder = Finder(table)
+            layout = find_layout(finder, self.columns, self.need_rationale)
+            if (summary := finder.summary()) != self.summary:
+                log.info("Columns of %s: %s", table.name, summary)
+            self.summary, self.is_nli = summary, layout.is_nli
+            self.has_rationale |= bool(layout.rationale)
+            start = len(drafts)
+            split_by_column = split == UNSPLIT and layout.split
+            for draft in read_drafts(table, layout, None if split_by_column else split):
+                positions[split] += 1
+                draft.id = draft.id or id_prefix + made_id(split, positions[split])
+                if draft.answer:
+                    drafts.append(draft)
+                else:
+                    self.dropped += 1
+            added = drafts[start:]
+            if self.need_rationale and added and not any(draft.rationale for draft in added):
+                raise InputError(
+                    f"{table.name}: the rationale column {layout.rationale!r} is empty in every "
+                    f"row. Name another with --rationale. {finder.listing()}"
+                )
+        if not drafts:
+            raise InputError(
+                f"{source.name} has no rows with an answer in {layout.answer!r}. "
+                f"Add some, or name another column with --answer. {finder.listing()}"
+            )
+        return drafts
+
+
+def _with_eval_as_test(drafts: list[Draft], scored: list[Draft]) -> list[Draft]:
+    present = {draft.split for draft in scored}
+    wanted = next(split for split in (*SPLITS[::-1], UNSPLIT) if split in present)
+    scored = [draft for draft in scored if draft.split == wanted]
+    kept = [draft for draft in drafts if draft.split != "test"] or drafts
+    has_train = any(draft.split == "train" for draft in kept)
+    for draft in () if has_train else kept:
+        draft.split = "train"
+    for draft in scored:
+        draft.split = "test"
+    return kept + scored
+
+
+def _warn_of_faults(drafts: list[Draft], keys: list[str], reading: _Reading) -> None:
+    if reading.dropped:
+        log.warning("Rows with no label, dropped: %s.", f"{reading.dropped:,}")
+    if not reading.has_rationale:
+        log.warning("No rationale column was found. Name one with --rationale.")
+    trained = {key for key, d in zip(keys, drafts, strict=True) if d.split == "train"}
+    faults = {
+        "a repeated choice": [d for d in drafts if len(set(d.choices)) < len(d.choices)],
+        "an empty rationale": [d for d in drafts if reading.has_rationale and not d.rationale],
+        "a question that is also in the training rows": [
+            d for key, d in zip(keys, drafts, strict=True) if d.split != "train" and key in trained
+        ],
+    }
+    for fault, rows in faults.items():
+        if rows:
+            ids = quoted([row.id for row in rows[:3]], 2)
+            log.warning("Rows with %s, kept: %s (ids %s).", fault, f"{len(rows):,}", ids)

@@ -1,0 +1,112 @@
+"""Which columns of a multiple-choice or classification table hold what."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from whyfor.data.cells import quoted
+from whyfor.data.columns import ID_NAMES, QUESTION_NAMES, Columns, Finder, plain
+from whyfor.errors import InputError
+
+_TEXT_NAMES = "text|sentence|input|inputs|review|claim|statement|tweet|post|goal|q"
+_ANSWER_NAMES = (
+    "answers?|answerkey|answertext|qans|labels?|gold|goldlabel|goldanswer|correct|"
+    "(correct|right)(answer|choice|option)|target|groundtruth",
+    "(answer|label|correct|gold)(index|idx|id|letter)|ans|class|key",
+)
+_REASON = "rationale|explanation|reason|reasoning|justification|cot|chainofthought"
+_RATIONALE_NAMES = (
+    f"({_REASON})s?|taskb|abstractiveexplanation|explanationopenended",
+    f"(?!extractive).*(rationale|explanation|reasoning).*|({_REASON})\\d+|solution|why",
+)
+_CHOICES_NAMES = "(question|answer)?(choices|options)|candidates|endings|alternatives"
+_ONE_CHOICE = re.compile(
+    r"(choices?|options?|opt|op|qop|answer(?:choice|option)?|ans|ending|alternative|candidate|sol|)"
+    r"([a-z]|\d+)"
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    question: list[str]  # the premise and the hypothesis, if `is_nli`
+    is_nli: bool
+    choices: list[str]  # none: the label set
+    answer: str
+    rationale: str | None
+    id: str | None
+    group: str | None
+    by: str | None
+    split: str | None
+
+
+def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> Layout:
+    for role in ("question", "choices"):
+        finder.take_flagged(role, getattr(columns, role))
+    for role in ("answer", "rationale"):
+        finder.take_one(role, getattr(columns, role))
+    is_nli = not finder.find("question", QUESTION_NAMES) and _take_nli_pair(finder)
+    if not is_nli:
+        finder.need("question", _TEXT_NAMES)
+    if not finder.find("choices", _CHOICES_NAMES, records=True):
+        _take_choice_columns(finder)
+    answer = finder.need("answer", *_ANSWER_NAMES)
+    # e-SNLI's second and third explanations exist only outside its training split.
+    names = (_RATIONALE_NAMES[0], "explanation1", _RATIONALE_NAMES[1])
+    rationale = (finder.need if need_rationale else finder.find)(
+        "rationale", *(names if is_nli else _RATIONALE_NAMES)
+    )
+    finder.take_one("id", columns.id)
+    id_column, split = finder.find("id", *ID_NAMES), finder.find("split", "split")
+    for role in ("group", "by"):
+        finder.take_one(role, getattr(columns, role))
+    taken = finder.taken
+    return Layout(
+        question=taken["premise"] + taken["hypothesis"] if is_nli else taken["question"],
+        is_nli=is_nli,
+        choices=taken.get("choices", []),
+        answer=answer,
+        rationale=rationale,
+        id=id_column,
+        group=finder.find("group"),
+        by=finder.find("by"),
+        split=split,
+    )
+
+
+def _take_nli_pair(finder: Finder) -> bool:
+    premise, hypothesis = "premise|sentence1", "hypothesis|sentence2"
+    if not (finder.fitting(premise) and finder.fitting(hypothesis)):
+        return False
+    return bool(finder.find("premise", premise) and finder.find("hypothesis", hypothesis))
+
+
+def _take_choice_columns(finder: Finder) -> None:
+    """Columns numbered or lettered from the start: `A`, `B`, ... or `option_1`, `option_2`, ..."""
+    families: dict[str, dict[int, str]] = defaultdict(dict)
+    for name in finder.free():
+        if match := _ONE_CHOICE.fullmatch(plain(name)):
+            stem, mark = match.groups()
+            position = int(mark) if mark.isdecimal() else ord(mark) - ord("a") + 1
+            families[stem + ("#" if mark.isdecimal() else "")][position] = name
+    if families.keys() - {"#", ""} and "#" in families:  # columns with no name are numbered too
+        del families["#"]
+    runs = []
+    for stem, family in families.items():
+        start = position = 0 if 0 in family else 1
+        while position in family:
+            position += 1
+        run = [family[n] for n in range(start, position)]
+        if len(run) > 1 and len(run) < len(family) and stem.endswith("#"):
+            raise InputError(
+                f"{finder.table.name} skips a number in its choice columns: "
+                f"{quoted(family.values())}. Name them in order with --choices."
+            )
+        if len(run) > 1:
+            runs.append(run)
+    if len(runs) > 1:
+        raise InputError(
+            f"{finder.table.name} has several sets of columns that could be the choices: "
+            f"{' or '.join(','.join(run) for run in runs)}. Choose with --choices."
+        )
+    if runs:
+        finder.taken["choices"] = runs[0]

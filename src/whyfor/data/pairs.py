@@ -1,0 +1,127 @@
+"""Questions with long answers, and questions alone."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from whyfor.data.cells import CellError, Row, text_of
+from whyfor.data.columns import (
+    ID_NAMES,
+    QUESTION_NAMES,
+    Columns,
+    Finder,
+    cell_at,
+    split_at,
+    text_at,
+)
+from whyfor.data.corpus import Corpus, Folder, by_split, made_id
+from whyfor.data.examples import question_key
+from whyfor.data.sources import open_source
+from whyfor.data.split_names import UNSPLIT
+from whyfor.data.tables import read_table
+from whyfor.data.text import encoding_of, lines_of
+from whyfor.errors import InputError
+from whyfor.progress import log
+
+_QUESTION_NAMES = (QUESTION_NAMES, "title|instruction", "input|text|q")
+_ANSWER_NAMES = ("answers?|answerstext|longanswer|target|response|output|completion", "a|reply")
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    id: str
+    question: str
+    answer: str
+    context: str  # what the asker added below the question (ELI5's `selftext`), or ""
+    group: str
+
+
+def load_pairs(
+    data: Any,
+    *,
+    columns: Columns = Columns(),  # noqa: B008 (frozen)
+    data_dir: Folder = None,
+) -> Corpus[Pair]:
+    """Read pairs from anything that `load_corpus` reads. Rows that lack either half are dropped."""
+    source = open_source(data, data_dir, "lfqa")
+    pairs, splits, summary = [], [], ""
+    positions: Counter[str] = Counter()
+    for split, table in source.tables:
+        finder = Finder(table)
+        for role in ("question", "answer", "id"):
+            finder.take_one(role, getattr(columns, role))
+        question = finder.need("question", *_QUESTION_NAMES)
+        answer = finder.need("answer", *_ANSWER_NAMES)
+        context, id_column = finder.find("context", "selftext"), finder.find("id", *ID_NAMES)
+        split_column = finder.find("split", "split") if split == UNSPLIT else None
+        finder.take_one("group", columns.group)
+        group = finder.find("group")
+        if finder.summary() != summary:
+            log.info("Columns of %s: %s", table.name, summary := finder.summary())
+        for number, row in table.rows():
+            positions[split] += 1
+            try:
+                asked = text_at(row, question)
+                pair = Pair(
+                    id=text_at(row, id_column) or made_id(split, positions[split]),
+                    question=asked,
+                    answer=_first_answer(row, answer),
+                    context=text_at(row, context),
+                    group=text_at(row, group) or question_key(asked),
+                )
+                if pair.question and pair.answer:
+                    pairs.append(pair)
+                    splits.append(
+                        split_at(table, number, row, split_column) if split_column else split
+                    )
+            except CellError as error:
+                table.refuse(number, str(error))
+    if not pairs:
+        raise InputError(
+            f"{source.name} has no row with both a question and an answer. "
+            f"Check --question and --answer. {finder.listing()}"
+        )
+    if dropped := positions.total() - len(pairs):
+        log.warning("Rows with no question or no answer, dropped: %s.", f"{dropped:,}")
+    return Corpus(source.name, source.named, by_split(splits, pairs), None, dropped, pairs)
+
+
+def _first_answer(row: Row, column: str) -> str:
+    """A list holds rival answers, the best first."""
+    cell = cell_at(row, column)
+    if isinstance(cell, list) and cell:
+        cell = cell[0]
+    if isinstance(cell, dict):
+        cell = cell.get("answer", cell.get("text", cell))
+    return text_of(cell, column)
+
+
+def load_questions(
+    path: str | os.PathLike[str],
+    columns: Columns = Columns(),  # noqa: B008 (frozen)
+) -> list[str]:
+    """The questions of a `.txt` file, one a line, or of any table."""
+    path = Path(path)
+    if Path(path.name.lower().removesuffix(".gz")).suffix in (".txt", "") and not columns.question:
+        questions = [line.strip() for line in lines_of(path, encoding_of(path))]
+    else:
+        questions = _question_column(path, columns)
+    if not any(questions):
+        raise InputError(f"{path} holds no questions. Write one on each line.")
+    return list(filter(None, questions))
+
+
+def _question_column(path: Path, columns: Columns) -> list[str]:
+    table = read_table(path)
+    finder = Finder(table)
+    finder.take_one("question", columns.question)
+    column = finder.need("question", *_QUESTION_NAMES)
+    questions = []
+    for number, row in table.rows():
+        try:
+            questions.append(text_at(row, column))
+        except CellError as error:
+            table.refuse(number, str(error))
+    return questions

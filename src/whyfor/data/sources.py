@@ -1,0 +1,122 @@
+"""What DATA stands for: a name, a file, a folder, a hub data set or rows in memory."""
+
+import difflib
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from whyfor.data import hub, named
+from whyfor.data.cells import quoted
+from whyfor.data.records import records_in
+from whyfor.data.split_names import (
+    UNSPLIT,
+    files_by_split,
+    is_data_file,
+    split_named,
+    split_of_file,
+)
+from whyfor.data.tables import Table, record_table
+from whyfor.errors import InputError
+from whyfor.progress import log
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    tables: list[tuple[str, Table]]  # each with its split, or "all"
+    named: str | None = None
+
+
+def open_source(data: Any, data_dir: str | os.PathLike[str] | None, kind: str) -> Source:
+    """`kind` is the sort of named set that the caller can use: "rationales" or "lfqa"."""
+    if not isinstance(data, str | os.PathLike):
+        return _in_memory(data)
+    text, path = os.fspath(data), Path(data).expanduser()
+    names = [name for name, each in named.SETS.items() if each.kind == kind]
+    if (name := text.lower()) in names:
+        folder = data_dir or os.environ.get("WHYFOR_DATA_DIR")
+        return Source(name, named.open_named(name, Path(folder) if folder else None), name)
+    if text and path.is_dir():
+        return _folder(path, names)
+    if path.is_file():
+        return Source(text, named.file_tables({UNSPLIT: [path]}))
+    if hub.is_hub_name(text) and not is_data_file(text):
+        return Source(text, named.file_tables(hub.hub_files(text)))
+    if text and path.exists():
+        raise InputError(f"{text} is a pipe or a device. Save its rows to a file first.")
+    if name in named.SETS:
+        raise InputError(f"{name} is data for other commands. Here, use {', '.join(names)}.")
+    close = difflib.get_close_matches(name, names, 1)
+    raise InputError(
+        f"There is no file or folder {text!r}. {f'Did you mean {close[0]}? ' if close else ''}"
+        f"Give a path, a hub data set (owner/name) or one of {', '.join(names)}."
+    )
+
+
+def _folder(folder: Path, names: list[str]) -> Source:
+    for name in names:
+        is_so_called = folder.resolve().name == named.SETS[name].folder
+        if is_so_called and (tables := named.open_publishers_folder(name, folder)):
+            return Source(name, tables, name)
+    found = [path for pattern in ("*", "*/*") for path in folder.glob(pattern) if path.is_file()]
+    beside = [path.name for path in found if path.parent == folder and is_data_file(path.name)]
+    relative = beside or [path.relative_to(folder).as_posix() for path in found]
+    splits = files_by_split(relative, str(folder))
+    used = {name for files in splits.values() for name in files}
+    if unread := sorted(set(filter(is_data_file, relative)) - used):
+        log.info("Not read, since their names give no split: %s.", quoted(unread, 5))
+    paths = {split: [folder / name for name in files] for split, files in splits.items()}
+    return Source(str(folder), named.file_tables(paths))
+
+
+def _in_memory(data: Any) -> Source:
+    if isinstance(data, Mapping) and data and all(map(_holds_rows, data.values())):
+        splits = {key: split for key in data if (split := split_named(str(key)))}
+        if len(set(splits.values())) < len(splits):
+            raise InputError(f"The data names a split twice: {quoted(splits)}. Pass one of each.")
+        if splits:
+            tables = [(s, _memory_table(data[k], f"the {k} split")) for k, s in splits.items()]
+            return Source("the data", tables)
+    return Source("the data", [(UNSPLIT, _memory_table(data, "the data"))])
+
+
+def _holds_rows(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return all(isinstance(row, Mapping) for row in value[:1])
+    return hasattr(value, "columns") or hasattr(value, "features")
+
+
+def _memory_table(data: Any, name: str) -> Table:
+    """Frames and `Dataset`s are known by their methods, so neither library is imported."""
+    class_names = {}
+    if hasattr(data, "to_dicts"):  # polars
+        rows = data.to_dicts()
+    elif hasattr(data, "itertuples"):  # pandas
+        frame = data.reset_index() if any(data.index.names) else data
+        if len(set(frame.columns)) < len(frame.columns):
+            raise InputError(f"Two columns of {name} have the same name. Rename one.")
+        rows = frame.to_dict("records")
+    elif isinstance(data, Mapping):
+        rows = records_in(data, name)
+    elif isinstance(data, Iterable) and not isinstance(data, bytes):
+        rows = list(data)
+        features = getattr(data, "features", None) or {}
+        class_names = {key: kind.names for key, kind in features.items() if hasattr(kind, "names")}
+    else:
+        raise InputError(
+            f"Cannot read rows from a {type(data).__name__}. Give a path, a name, a list of "
+            "dicts, a pandas frame or a datasets.Dataset."
+        )
+    return record_table(name, lambda _: enumerate(rows, 1), class_names=class_names)
+
+
+def refuse_to_replace(out: Path, *inputs: Any) -> None:
+    """Stop if `out` is an input file, or one of the splits in an input folder."""
+    for data in inputs:
+        if out.exists() and isinstance(data, str | os.PathLike):
+            path = Path(data).expanduser()
+            inside = path.resolve() in out.resolve().parents[:2] and split_of_file(out.name)
+            if inside or (path.exists() and path.samefile(out)):
+                raise InputError(f"--out {out} would replace the input. Name another file.")

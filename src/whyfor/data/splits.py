@@ -1,0 +1,73 @@
+"""Which rows train a model and which score it. Nothing here looks at a rationale."""
+
+import random
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from whyfor.data.corpus import Corpus
+from whyfor.data.examples import question_keys
+from whyfor.data.split_names import UNSPLIT
+from whyfor.errors import InputError
+
+RowT = TypeVar("RowT")
+
+HELD_OUT_SHARE = 0.2
+FEWEST_ROWS = (8, 2)  # to train on, and to score
+
+
+def draw(rows: Sequence[RowT], count: int | None, seed: int) -> list[RowT]:
+    """`count` rows (or all) in random order. A smaller draw is the start of a larger one."""
+    # Python promises the same stream from random() in every version, but not from shuffle().
+    stream = random.Random(seed)
+    ranks = [stream.random() for _ in rows]
+    return [rows[index] for index in sorted(range(len(rows)), key=ranks.__getitem__)[:count]]
+
+
+def train_and_eval(
+    corpus: Corpus[RowT], seed: int, fewest: tuple[int, int] = FEWEST_ROWS
+) -> tuple[list[RowT], list[RowT]]:
+    """The test split is scored, else validation, else a fifth of the rows, held out by seed."""
+    splits = corpus.splits
+    if len(splits) == 1 or UNSPLIT in splits:
+        train, scored = _hold_out([row for rows in splits.values() for row in rows], seed)
+    else:
+        train = splits.get("train") or splits["validation"]
+        scored = splits.get("test") or splits["validation"]
+    if len(train) < fewest[0] or len(scored) < fewest[1]:
+        raise InputError(
+            f"{corpus.name} has too few rows: {len(train)} to train on and {len(scored)} to "
+            f"score, where at least {fewest[0]} and {fewest[1]} are needed. Add rows; those that "
+            "share a question or a --group stay on one side."
+        )
+    return train, scored
+
+
+def _hold_out(rows: list[RowT], seed: int) -> tuple[list[RowT], list[RowT]]:
+    wanted = max(1, round(HELD_OUT_SHARE * len(rows)))
+    held: set[int] = set()
+    for cluster in draw(_clusters(rows), None, seed):
+        if len(held) < wanted and len(held) + len(cluster) <= len(rows) / 2:
+            held.update(cluster)
+    train = [row for index, row in enumerate(rows) if index not in held]
+    return train, [rows[index] for index in sorted(held)]
+
+
+def _clusters(rows: Sequence[Any]) -> list[list[int]]:
+    """Indexes of rows that are tied by a group or by a question, directly or through others."""
+    parents = list(range(len(rows)))
+
+    def root(index: int) -> int:
+        while parents[index] != index:
+            parents[index] = parents[parents[index]]
+            index = parents[index]
+        return index
+
+    for ties in ([row.group for row in rows], question_keys(rows)):
+        first_with: dict[str, int] = {}
+        for index, tie in enumerate(ties):
+            parents[root(index)] = root(first_with.setdefault(tie, index))
+    clusters = defaultdict(list)
+    for index in range(len(rows)):
+        clusters[root(index)].append(index)
+    return list(clusters.values())
