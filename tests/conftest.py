@@ -1,8 +1,14 @@
+import functools
+import os
 from types import SimpleNamespace
 
 import pytest
+from tiny import make_model
 
 from whyfor.cli.main import main
+
+# Tiny models gain nothing from threads, and lose much on a busy machine.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(autouse=True)
@@ -24,3 +30,29 @@ def cli(capsys):
         return SimpleNamespace(code=stop.value.code, out=out, err=err)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """`tiny("t5")`, `tiny("flan")` or `tiny("bart")`: the folder of a tiny random model."""
+    return functools.cache(lambda family: make_model(family, tmp_path_factory.mktemp(family)))
+
+
+@pytest.fixture(params=["t5", "flan", "bart"])
+def folder(request, tiny):
+    return tiny(request.param)
+
+
+@pytest.fixture
+def trainings(monkeypatch):
+    """The labels of the fine-tunes that really ran."""
+    from whyfor.training import loop
+
+    labels, fine_tune = [], loop.fine_tune
+
+    def recording(*arguments, label, **options):
+        labels.append(label.rpartition("Fine-tuning ")[2])
+        fine_tune(*arguments, label=label, **options)
+
+    monkeypatch.setattr(loop, "fine_tune", recording)
+    return labels

@@ -1,1 +1,44 @@
 """Make explanations, and test whether they are worth anything."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from whyfor.errors import InputError, WhyforError
+from whyfor.version import __version__
+
+if TYPE_CHECKING:
+    from whyfor import graph
+    from whyfor.api.ask import ask
+    from whyfor.api.attach import attach
+    from whyfor.api.convert import convert
+    from whyfor.api.demo import demo
+    from whyfor.api.load import load
+    from whyfor.api.score import score
+    from whyfor.api.train import train
+
+__all__ = [
+    "InputError",
+    "WhyforError",
+    "__version__",
+    "ask",
+    "attach",
+    "convert",
+    "demo",
+    "graph",
+    "load",
+    "score",
+    "train",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Load each function on first use, so that importing whyfor costs nothing."""
+    if name not in __all__:
+        raise AttributeError(f"module 'whyfor' has no attribute {name!r}")
+    if name == "graph":
+        return importlib.import_module("whyfor.graph")
+    return getattr(importlib.import_module(f"whyfor.api.{name}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -48,8 +48,11 @@ class Result:
         return f"<pre>{html.escape(self._text())}</pre>"
 
     def to_dict(self) -> dict[str, Any]:
-        """The document that `--json` prints."""
+        """The record as plain data, as `--json` prints it."""
         return copy.deepcopy({k: v for k, v in self._record.items() if k not in self.bulky})
+
+    def _document(self) -> Any:
+        return self.to_dict()
 
     @classmethod
     def check_target(cls, path: str | os.PathLike[str]) -> None:

@@ -76,7 +76,9 @@ class Entry:
 
     def _build(self, build: Callable[[Path, Path], object]) -> None:
         if self.folder.exists():
-            log.warning("The cached %s in %s is damaged, and is made again.", self.step, self.folder)
+            log.warning(
+                "The cached %s in %s is damaged, and is made again.", self.step, self.folder
+            )
             shutil.rmtree(self.folder)
         scratch = self.folder.with_suffix(".partial")
         output = scratch / "output"

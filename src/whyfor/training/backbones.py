@@ -5,7 +5,8 @@ attention through Transformers' attention interface. No hook is set and no state
 calls, so threads can share a backbone.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -37,13 +38,28 @@ def _attention(
     query, key, value = (part.squeeze(0).transpose(0, 1) for part in (query, key, value))
     scale, dropout = options["scaling"], options["dropout"]
     if module.is_decoder and not module.is_causal:
-        keys, values = (module.k, module.v) if hasattr(module, "k") else (module.k_proj, module.v_proj)
+        keys, values = (
+            (module.k, module.v) if hasattr(module, "k") else (module.k_proj, module.v_proj)
+        )
         return packed.to_memory(query, keys, values, scale, dropout)[None], None
     return packed.within_rows(query, key, value, scale, dropout)[None], None
 
 
 transformers.AttentionInterface.register("whyfor", _attention)
 AttentionMaskInterface.register("whyfor", sdpa_mask)
+
+
+@contextmanager
+def evaluating(model: nn.Module) -> Iterator[None]:
+    """No dropout inside the block; afterwards the model is as it was."""
+    training = [module for module in model.modules() if module.training]
+    for module in training:
+        module.training = False
+    try:
+        yield
+    finally:
+        for module in training:
+            module.training = True
 
 
 class Backbone(nn.Module):
@@ -78,7 +94,9 @@ class Backbone(nn.Module):
         if model.config.model_type == "t5" and model.config.feed_forward_proj == "relu":
             for block in chain(model.encoder.block, model.decoder.block):
                 dense = block.layer[-1].DenseReluDense
-                block.layer[-1].DenseReluDense = SparseFeedForward(dense.wi, dense.wo, dense.dropout)
+                block.layer[-1].DenseReluDense = SparseFeedForward(
+                    dense.wi, dense.wo, dense.dropout
+                )
         return cls(model, tokenizer).eval()
 
     def save(self, folder: Path) -> None:
@@ -207,7 +225,9 @@ class Backbone(nn.Module):
         if self.is_t5:
             return stack.dropout(states)
         states = states + stack.embed_positions(None, position_ids=positions)[0]
-        return nn.functional.dropout(stack.layernorm_embedding(states), stack.dropout, stack.training)
+        return nn.functional.dropout(
+            stack.layernorm_embedding(states), stack.dropout, stack.training
+        )
 
     def _finish(self, stack: Any, states: Tensor) -> Tensor:
         return stack.dropout(stack.final_layer_norm(states)) if self.is_t5 else states

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 from whyfor.errors import WhyforError
 from whyfor.progress import log, progress
 from whyfor.training import checkpoints
-from whyfor.training.backbones import Backbone
+from whyfor.training.backbones import Backbone, evaluating
 from whyfor.training.batches import passes
 from whyfor.training.hardware import Hardware
 from whyfor.training.recipe import Recipe
@@ -103,7 +103,7 @@ def fine_tune(
             stepper.step()
             stepper.zero_grad()
             if validation and (step + 1) % steps_an_epoch == 0:
-                _keep_if_best(best, weights, _mean_loss(task, validation, hardware))
+                _keep_if_best(best, weights, mean_loss(task, validation, hardware))
             if time.monotonic() - saved >= pause and step + 1 < steps:
                 started = time.monotonic()
                 checkpoints.save(checkpoint, step + 1, weights, optimizer)
@@ -141,12 +141,9 @@ def _clip(weights: list[Tensor]) -> float:
 
 
 @torch.no_grad()
-def _mean_loss(task: Task[Row], rows: Sequence[Row], hardware: Hardware) -> float:
-    training = task.training
-    task.eval()
-    with hardware.autocast():
+def mean_loss(task: Task[Row], rows: Sequence[Row], hardware: Hardware) -> float:
+    with hardware.autocast(), evaluating(task):
         loss = sum(task(part).item() for part in passes(rows, task.size, tokens_a_pass(hardware)))
-    task.train(training)
     return loss / sum(map(task.weight, rows))
 
 

@@ -31,7 +31,9 @@ class ModelSource:
                 f"{folder} is no model folder: it needs config.json and weights in .safetensors. "
                 "Pickled weights (.bin) are never opened; save them again with save_pretrained."
             )
-        if not any((folder / f).is_file() for f in ("tokenizer.json", "spiece.model", "vocab.json")):
+        if not any(
+            (folder / f).is_file() for f in ("tokenizer.json", "spiece.model", "vocab.json")
+        ):
             raise InputError(f"{folder} has no tokenizer. Add it with tokenizer.save_pretrained.")
         folder = folder.resolve()
         return cls(folder.name, str(folder), _family(folder / "config.json", str(folder)))

@@ -5,7 +5,6 @@ Only attention needs to know where a row ends. It pads for a moment, and unpads 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import torch
@@ -13,6 +12,9 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 Tokens = Sequence[int]
+
+#: Devices where a call for each row costs less than padding the rows would.
+_ROW_BY_ROW_ON = ("cpu",)
 
 
 class Layout:
@@ -33,16 +35,11 @@ class Layout:
         return padded.flatten(0, 1).index_select(0, self.slots)
 
 
-@dataclass
 class Memory:
     """The encoder's output: `states` is `[tokens, width]`."""
 
-    states: Tensor
-    layout: Layout
-
-    @cached_property
-    def padded(self) -> Tensor:
-        return self.layout.pad(self.states)
+    def __init__(self, states: Tensor, layout: Layout) -> None:
+        self.states, self.layout, self.padded = states, layout, layout.pad(states)
 
 
 class TargetTree:
@@ -92,12 +89,20 @@ class Attention:
     bias: Tensor | None
     memory: Memory | None = None
 
+    def __post_init__(self) -> None:
+        # Worked out here and not on first use: a checkpointed block must replay the same steps.
+        self._unpadded = self.memory is None and self.layout.mask.device.type in _ROW_BY_ROW_ON
+        if self.memory is None and not self._unpadded:
+            bias = 0.0 if self.bias is None else self.bias
+            self.bias = torch.where(self.layout.mask[:, None, None], bias, -torch.inf)
+
     def within_rows(
         self, query: Tensor, key: Tensor, value: Tensor, scale: float, dropout: float
     ) -> Tensor:
-        if self.memory is None and query.is_cpu:
+        if self._unpadded:
             return self._row_by_row(query, key, value, scale, dropout)
-        bias = self._padded_bias.to(query.dtype)
+        assert self.bias is not None
+        bias = self.bias.to(query.dtype)
         return self._padded(query, key, value, self.layout, bias, scale, dropout)
 
     def to_memory(
@@ -111,13 +116,6 @@ class Attention:
         key, value = (f(self.memory.states).view(-1, heads, width) for f in (keys, values))
         mask = self.memory.layout.mask[:, None, None]
         return self._padded(query, key, value, self.memory.layout, mask, scale, dropout)
-
-    @cached_property
-    def _padded_bias(self) -> Tensor:
-        if self.memory is not None and self.bias is not None:
-            return self.bias
-        mask = self.layout.mask[:, None, None]
-        return torch.where(mask, 0.0 if self.bias is None else self.bias, -torch.inf)
 
     def _padded(
         self,
@@ -137,7 +135,6 @@ class Attention:
     def _row_by_row(
         self, query: Tensor, key: Tensor, value: Tensor, scale: float, dropout: float
     ) -> Tensor:
-        """On a CPU, a call for each row costs less than the padding would."""
         mixed = []
         split = (part.split(self.layout.lengths) for part in (query, key, value))
         for length, *row in zip(self.layout.lengths, *split, strict=True):

@@ -72,7 +72,9 @@ class _FeedForward(torch.autograd.Function):
         units = torch.from_numpy(ctx.units)
         with torch.enable_grad():  # autograd has the kernel for one dot product a firing unit
             probe = levels.detach().requires_grad_()
-            (slopes,) = torch.autograd.grad(_sum_rows(outward, units, ctx.starts, probe), probe, grad)
+            (slopes,) = torch.autograd.grad(
+                _sum_rows(outward, units, ctx.starts, probe), probe, grad
+            )
         # In the narrowest type, numpy sorts by radix.
         by_unit = np.argsort(ctx.units.astype(np.min_scalar_type(len(inward))), kind="stable")
         tokens = torch.from_numpy(ctx.tokens[by_unit])

@@ -5,7 +5,7 @@ from typing import Any
 
 from tokenizers import Tokenizer
 
-from whyfor.training.packing import Tokens
+from whyfor.runs.cache import fingerprint
 
 
 class Vocabulary:
@@ -22,6 +22,9 @@ class Vocabulary:
         self.unknown: int = tokenizer.unk_token_id
         *self.opening, self.end = self._plain.encode("").ids
 
+    def fingerprint(self) -> str:
+        return fingerprint(self._plain.to_str())
+
     def encode(self, texts: Sequence[str]) -> list[list[int]]:
         return [ids for ids, _ in self.encode_with_spans(texts)]
 
@@ -35,9 +38,9 @@ class Vocabulary:
             for each in encodings
         ]
 
-    def enclose(self, ids: Tokens) -> list[int]:
+    def enclose(self, ids: Sequence[int]) -> list[int]:
         """The ids as a whole input or target: `<s>` before them for BART, `</s>` after."""
         return [*self.opening, *ids, self.end]
 
-    def decode(self, ids: Tokens) -> str:
+    def decode(self, ids: Sequence[int]) -> str:
         return self._plain.decode([i for i in ids if i not in self._control]).strip()

@@ -1,0 +1,100 @@
+"""Write the demo's synthetic samples from things.csv, a model-written table of everyday facts."""
+
+import csv
+import random
+from pathlib import Path
+
+HERE = Path(__file__).parent
+SAMPLES = HERE.parent / "src" / "whyfor" / "samples"
+
+# What is asked for: ways to ask, then rationales. Some give a reason, some just the answer.
+QUESTIONS = {
+    "place": (
+        ["Where would you most likely find {a}?", "Sam is looking for {a}. Where should Sam go?"],
+        [
+            "{A} is for {purpose}, and people do that in the {place}.",
+            "The {place} is the usual home of {a}.",
+            "You need {a} for {purpose}.",
+        ],
+    ),
+    "purpose": (
+        ["What is {a} for?", "Why might someone pick up {a}?"],
+        [
+            "People in the {place} rely on it for {purpose}.",
+            "{Purpose} is hard without {a}.",
+            "It is a common sight in the {place}.",
+        ],
+    ),
+    "thing": (
+        ["What would you want for {purpose}?", "Which of these helps with {purpose}?"],
+        [
+            "{A} is made for that job, and the others are not.",
+            "The {material} {thing} in the {place} does this well.",
+            "It has to be something from the {place}.",
+        ],
+    ),
+    "material": (
+        ["What is {a} often made of?", "Which material would a maker choose for {a}?"],
+        [
+            "{Material} stands up well to {purpose}.",
+            "Makers like {material} for things used in the {place}.",
+            "It must be fit for {purpose}.",
+        ],
+    ),
+}
+RELATIONS = {"place": "AtLocation", "purpose": "UsedFor", "material": "MadeOf"}
+PAIRS = [
+    (["Why would someone need {a}?", "What is {a} for?"], "People use it for {purpose}."),
+    (["Where can I find {a}?", "Where is {a} kept?"], "Look for it in the {place}."),
+    (["What is {a} made of?", "Which material is in {a}?"], "It is often made of {material}."),
+]
+
+
+def words(fact):
+    named = {**fact, "a": ("an " if fact["thing"][0] in "aeiou" else "a ") + fact["thing"]}
+    return named | {key.capitalize(): value.capitalize() for key, value in named.items()}
+
+
+def rationale_rows(facts, chance):
+    for number, fact in enumerate(facts):
+        for asked, (questions, rationales) in QUESTIONS.items():
+            wrong = sorted({other[asked] for other in facts} - {fact[asked]})
+            choices = chance.sample([fact[asked], *chance.sample(wrong, 3)], 4)
+            yield {
+                "split": "test" if number % 3 == 0 else "train",
+                "question": chance.choice(questions).format_map(words(fact)),
+                **{f"choice{n}": choice for n, choice in enumerate(choices, 1)},
+                "answer": fact[asked],
+                "rationale": chance.choice(rationales).format_map(words(fact)),
+            }
+
+
+def pair_rows(facts, chance):
+    for number, fact in enumerate(facts):
+        for questions, template in PAIRS:
+            pair = chance.choice(questions), template
+            question, answer = (text.format_map(words(fact)) for text in pair)
+            split = "test" if number % 10 == 0 else "train"
+            yield {"split": split, "question": question, "answer": answer}
+
+
+def triples(facts):
+    for fact in facts:
+        for column, relation in RELATIONS.items():
+            yield {"head": fact["thing"], "relation": relation, "tail": fact[column]}
+
+
+def write(name, rows):
+    rows = list(rows)
+    with (SAMPLES / name).open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, rows[0], lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+if __name__ == "__main__":
+    with (HERE / "things.csv").open(encoding="utf-8") as file:
+        facts = list(csv.DictReader(file))
+    write("synthetic_rationales.csv", rationale_rows(facts, random.Random(0)))
+    write("synthetic_answers.csv", pair_rows(facts, random.Random(0)))
+    write("synthetic_graph.csv", triples(facts))

@@ -1,0 +1,52 @@
+"""Keywords that several functions share. Each is a flag of the same name."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, TypedDict
+
+from whyfor.data.columns import Columns
+
+Path = str | os.PathLike[str]
+
+
+class ColumnKeywords(TypedDict, total=False):
+    question: str | None
+    choices: str | Sequence[str] | None
+    answer: str | None
+    id: str | None
+    group: str | None
+    by: str | None
+    answer_format: str | None
+
+
+class RecipeKeywords(TypedDict, total=False):
+    model: Path | None
+    preset: str
+    train_rows: int | None
+    epochs: int | None
+    batch_size: int | None
+    learning_rate: float | None
+    max_length: int | None
+    target_length: int | None
+    device: str
+    precision: str
+
+
+class ScoreKeywords(ColumnKeywords, RecipeKeywords, total=False):
+    eval_rows: int | None
+    seeds: int | Sequence[int] | None
+    predict: str | None
+    truncate: str | None
+
+
+def separate(
+    given: Mapping[str, Any], allowed: Any, rationale: str | None = None
+) -> tuple[Columns, dict[str, Any]]:
+    """The keywords that name columns, and the others that are set."""
+    if unknown := sorted(set(given) - set(allowed.__annotations__)):
+        raise TypeError(
+            f"Unexpected keyword {unknown[0]!r}. Known: {', '.join(allowed.__annotations__)}."
+        )
+    others = {name: value for name, value in given.items() if value is not None}
+    columns = {name: others.pop(name) for name in ColumnKeywords.__annotations__ if name in others}
+    return Columns(rationale=rationale, **columns), others

@@ -1,0 +1,29 @@
+"""`whyfor.score`."""
+
+from typing import Any, Unpack
+
+from whyfor.api.keywords import Path, ScoreKeywords, separate
+from whyfor.data.corpus import load_corpus
+from whyfor.report.score import Score
+from whyfor.scoring.record import score_corpus
+from whyfor.scoring.settings import resolve
+
+
+def score(
+    data: Any,
+    *,
+    eval: Any = None,
+    rationale: str | None = None,
+    self_rationalization: bool = False,
+    data_dir: Path | None = None,
+    **keywords: Unpack[ScoreKeywords],
+) -> Score:
+    """Fine-tune with and without the rationales, and measure how much they help (TREU).
+
+    `data` is a path, a name, a hub data set, a list of dicts, a frame or a `Dataset`. The other
+    keywords are the flags of `whyfor score`, such as `model`, `preset`, `seeds` and `answer`.
+    """
+    columns, overrides = separate(keywords, ScoreKeywords, rationale)
+    corpus = load_corpus(data, eval=eval, columns=columns, data_dir=data_dir)
+    settings = resolve(corpus.named, **overrides)
+    return Score(score_corpus(corpus, settings, self_rationalization=self_rationalization))

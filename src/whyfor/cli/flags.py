@@ -1,0 +1,87 @@
+"""Flags that several commands share, declared once as signatures."""
+
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from whyfor.cli import options
+from whyfor.errors import InputError
+
+Command = TypeVar("Command", bound=Callable[..., None])
+Device = Annotated[str, typer.Option(help="auto, cpu, mps, cuda or cuda:N.")]
+Precision = Annotated[str, typer.Option(help="auto, fp32 or bf16.")]
+
+
+def with_flags(*groups: Callable[..., None]) -> Callable[[Command], Command]:
+    """Give a command the parameters of each group. They reach it as `**flags`."""
+
+    def add(command: Command) -> Command:
+        parameters = [
+            parameter
+            for function in (command, *groups)
+            for parameter in inspect.signature(function).parameters.values()
+            if parameter.kind is not parameter.VAR_KEYWORD
+        ]
+        command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        command.__annotations__ = {p.name: p.annotation for p in parameters}
+        return command
+
+    return add
+
+
+def whole_numbers(flag: str, text: str) -> list[int]:
+    try:
+        return [int(part) for part in text.removesuffix(",").split(",")]
+    except ValueError:
+        raise InputError(f"{flag} takes whole numbers with commas between, not {text!r}.") from None
+
+
+def _seeds(text: str | None) -> int | list[int] | None:
+    if text is None:
+        return None
+    numbers = whole_numbers("--seeds", text)
+    return numbers if "," in text else numbers[0]
+
+
+def training(help: str, **more: Any) -> Any:
+    return typer.Option(help=help, rich_help_panel="Training", **more)
+
+
+def columns(
+    data_dir: options.DataDir = None,
+    question: options.Question = None,
+    choices: options.Choices = None,
+    answer: options.Answer = None,
+    id: options.Id = None,
+    group: options.Group = None,
+    by: options.By = None,
+    answer_format: options.AnswerFormat = None,
+) -> None: ...
+
+
+def hardware(device: Device = "auto", precision: Precision = "auto") -> None: ...
+
+
+def recipe(
+    model: Annotated[str | None, training("A T5 or BART, by name or folder.")] = None,
+    train_rows: Annotated[int | None, training("Train on this many random rows.")] = None,
+    epochs: Annotated[int | None, training("Passes over the training rows.")] = None,
+    batch_size: Annotated[int | None, training("Rows a step.")] = None,
+    learning_rate: Annotated[float | None, training("AdamW's rate at the first step.")] = None,
+    max_length: Annotated[int | None, training("Tokens of input.")] = None,
+    target_length: Annotated[int | None, training("Tokens of output.")] = None,
+) -> None: ...
+
+
+def scoring(
+    preset: Annotated[str, training("quick, standard or paper.")] = "quick",
+    eval_rows: Annotated[int | None, training("Score this many random rows.")] = None,
+    seeds: Annotated[
+        str | None, training("A count (3), or a list (7,8,9).", callback=_seeds)
+    ] = None,
+    predict: Annotated[str | None, training("rank or generate.")] = None,
+    truncate: Annotated[str | None, training("Cut a long rationale's middle or end.")] = None,
+    eval: options.Eval = None,
+) -> None: ...

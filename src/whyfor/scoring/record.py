@@ -1,0 +1,110 @@
+"""Score a corpus, and write down all that was found as one record."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from whyfor.data.corpus import Corpus
+from whyfor.data.examples import Example
+from whyfor.data.prompts import baseline_prompt
+from whyfor.progress import log
+from whyfor.runs.cache import fingerprint
+from whyfor.scoring.outcomes import Outcome, Sample
+from whyfor.scoring.runner import Outputs, run
+from whyfor.scoring.settings import Settings
+from whyfor.scoring.treu import II, treu_arms, treu_figures
+from whyfor.version import __version__
+
+
+def score_corpus(
+    corpus: Corpus, settings: Settings, *, self_rationalization: bool = False
+) -> dict[str, Any]:
+    if corpus.named and "flan" in settings.model.name.lower():
+        log.warning(
+            "Flan-T5 was tuned on e-SNLI, ECQA and ComVE, and ECQA has CoS-E's questions: "
+            "it may have seen these rows."
+        )
+    sample = Sample.of(corpus, settings)
+    outputs = run(list(treu_arms(sample, self_rationalization)), settings)
+    outcomes = {name: Outcome.of(sample.eval, seeds) for name, seeds in outputs.tests.items()}
+    return {
+        "data": corpus.name,
+        "model": settings.model.name,
+        "seeds": list(settings.seeds),
+        **treu_figures(sample.eval, outcomes, corpus.labels),
+        "rows": {
+            "train": len(sample.train[settings.seeds[0]]),
+            "eval": len(sample.eval),
+            "dropped": corpus.dropped,
+        },
+        **_counts(outputs, settings),
+        "signature": _signature(sample, settings, outputs),
+        "per_row": _per_row(sample.eval, outcomes),
+    }
+
+
+def _counts(outputs: Outputs, settings: Settings) -> dict[str, Any]:
+    first = outputs.tests[II][0]
+    cut = {"train": first["train_cut"], "eval": sum(row["cut"] for row in first["rows"])}
+    unknown = sum(row["unknown"] for row in first["rows"])
+    if any(cut.values()):
+        log.warning(
+            f"The rationales of {cut['train']} training and {cut['eval']} evaluation rows were cut "
+            f"to fit {settings.max_length} tokens (--max-length)."
+        )
+    if unknown:
+        log.warning(
+            f"{unknown} evaluation rows hold characters that {settings.model.name} has no token "
+            "for, such as braces or Chinese. BART reads any text (--model bart-base)."
+        )
+    counts: dict[str, Any] = {"truncated": cut, "unknown_tokens": unknown}
+    if settings.predict == "generate":
+        counts["unmatched"] = {
+            name: sum(row["chosen"] is None for seed in seeds for row in seed["rows"])
+            for name, seeds in outputs.tests.items()
+        }
+    return counts
+
+
+def _signature(sample: Sample, settings: Settings, outputs: Outputs) -> str:
+    """Equal for two scores that differ in their rationales alone."""
+
+    def questions(rows: Sequence[Example]) -> list[tuple[str, str]]:
+        return [(baseline_prompt(row), row.answer) for row in rows]
+
+    recipe, trained = settings.recipe, [questions(rows) for rows in sample.train.values()]
+    parts = {
+        "model": f"{settings.model.name.rpartition('/')[2]}@{outputs.revision[:7]}",
+        "train": f"{len(trained[0])}@{fingerprint(trained)[:7]}",
+        "eval": f"{len(sample.eval)}@{fingerprint(questions(sample.eval))[:7]}",
+        "seeds": ",".join(map(str, settings.seeds)),
+        "epochs": recipe.epochs,
+        "batch": recipe.batch_size,
+        "rate": f"{recipe.learning_rate:g}",
+        "dropout": "on" if recipe.dropout else "off",
+        "tables": "trained" if recipe.train_tables else "fixed",
+        "length": f"{settings.max_length},{settings.target_length},{settings.truncate}",
+        "predict": settings.predict,
+        "precision": outputs.precision,
+        "version": __version__,
+    }
+    return "|".join(f"{name}:{value}" for name, value in parts.items())
+
+
+def _per_row(rows: Sequence[Example], outcomes: Mapping[str, Outcome]) -> list[dict[str, Any]]:
+    return [
+        {
+            **{key: getattr(row, key) for key in ("id", "question", "answer", "rationale")},
+            "choices": list(row.choices),
+            "group": row.group,
+            "by": row.by,
+            "settings": {
+                name: {
+                    "predicted": [seed[index] for seed in outcome.predicted],
+                    "right": outcome.right[:, index].astype(bool).tolist(),
+                    "log_prob": outcome.log_prob[:, index].round(4).tolist(),
+                }
+                for name, outcome in outcomes.items()
+            },
+        }
+        for index, row in enumerate(rows)
+    ]

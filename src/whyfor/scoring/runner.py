@@ -1,0 +1,173 @@
+"""Run an experiment's arms through the cache. Torch loads only if there is work to do."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from whyfor.progress import followed_by, log
+from whyfor.runs.cache import Entry
+from whyfor.scoring.arms import Arm, Item
+from whyfor.scoring.settings import Settings
+from whyfor.training.hardware import Hardware, choose, keeping_freed_memory, remembered_precision
+
+if TYPE_CHECKING:
+    from whyfor.training.backbones import Backbone
+
+_FINE_TUNE_VERSION = 1
+_PREDICT_VERSION = 1
+#: What training on a row costs, in predictions of it. Only the time left depends on this.
+_TRAINING_COST = 2.2
+
+
+@dataclass(frozen=True)
+class Outputs:
+    precision: str
+    revision: str
+    #: By test name, one record for each seed: `rows`, and `train_cut`, a count.
+    tests: dict[str, list[dict[str, Any]]]
+
+
+@dataclass(frozen=True)
+class _Job:
+    arm: Arm
+    model: Entry
+    predictions: dict[str, Entry]
+
+
+def run(arms: Sequence[Arm], settings: Settings) -> Outputs:
+    revision = settings.model.revision()
+    precision = remembered_precision(settings.device, settings.precision)
+    jobs = [plan(arm, settings, revision, precision) for arm in arms]
+    if precision and all(e.is_whole() for job in jobs for e in job.predictions.values()):
+        log.info("All of it is cached: nothing to train.")
+        worker = None
+    else:
+        hardware = choose(settings.device, settings.precision)
+        log.info("%s on %s in %s", settings.model.name, hardware.device, hardware.precision)
+        precision = hardware.precision
+        jobs = [plan(arm, settings, revision, precision) for arm in arms]
+        worker = _Worker(jobs, settings, hardware)
+    tests: dict[str, list[dict[str, Any]]] = {}
+    with keeping_freed_memory():
+        for job in jobs:
+            for name, entry in job.predictions.items():
+                output = entry.value(partial(worker.predict, job, name)) if worker else entry.read()
+                tests.setdefault(name, []).append(output)
+    return Outputs(precision, revision, tests)
+
+
+def plan(arm: Arm, settings: Settings, revision: str, precision: str | None) -> _Job:
+    """Keys hold what the model sees and how it learns: no id, file name, column name or device."""
+    model = Entry.of(
+        "fine-tune",
+        _FINE_TUNE_VERSION,
+        model=revision,
+        rows=[(i.stem, i.reads, i.answer, i.writes) for i in arm.train],
+        limits=_limits(arm.train, settings),
+        recipe=settings.recipe.key(),
+        precision=precision,
+        seed=arm.seed,
+    )
+    predictions = {
+        name: Entry.of(
+            "prediction",
+            _PREDICT_VERSION,
+            model=model.key,
+            rows=[(i.stem, i.reads, i.choices, i.writes) for i in items],
+            limits=_limits(items, settings),
+            generate=settings.predict == "generate" and settings.target_length,
+        )
+        for name, items in arm.tests.items()
+    }
+    return _Job(arm, model, predictions)
+
+
+def _limits(items: Sequence[Item], settings: Settings) -> list[object]:
+    if items[0].reads is not None:
+        return [settings.max_length, settings.truncate]
+    return [settings.target_length] if items[0].writes is not None else []
+
+
+class _Worker:
+    """Does the steps that the cache lacks, with one model in memory at a time."""
+
+    def __init__(self, jobs: Sequence[_Job], settings: Settings, hardware: Hardware) -> None:
+        from whyfor.scoring.tokens import encode
+        from whyfor.training.backbones import Backbone
+
+        self.settings, self.hardware = settings, hardware
+        self.costs = dict(step for job in jobs for step in self._missing_steps(job))
+        self.steps = len(self.costs)
+        self.backbone: Backbone | None = Backbone.load(settings.model)
+        #: The fine-tune that `backbone` has had; `None` while it is as published.
+        self.holding: Entry | None = None
+        # A question that is too long for the model is refused now, and not after an hour.
+        asked = (
+            item
+            for job in jobs
+            for rows in (job.arm.train, *job.arm.tests.values())
+            for item in rows
+        )
+        stems = {i.stem: Item(i.id, i.stem, i.choices, i.answer) for i in asked}
+        encode(self.backbone, list(stems.values()), settings)
+
+    def predict(self, job: _Job, name: str) -> dict[str, Any]:
+        from whyfor.scoring.model import predict
+        from whyfor.scoring.tokens import encode
+
+        if self.holding != job.model:
+            folder = job.model.make(partial(self._fine_tune, job))
+        backbone = self.backbone if self.holding == job.model else self._load(folder, job.model)
+        assert backbone is not None
+        label, pace = self._next_step(job.predictions[name], f"Predicting {name}")
+        with pace:
+            rows = predict(backbone, job.arm.tests[name], self.settings, self.hardware, label)
+        cut = sum(row.cut for row in encode(backbone, job.arm.train, self.settings))
+        return {"rows": rows, "train_cut": cut}
+
+    def _fine_tune(self, job: _Job, folder: Path, scratch: Path) -> None:
+        from whyfor.scoring.model import Chooser
+        from whyfor.scoring.tokens import encode
+        from whyfor.training.loop import fine_tune
+
+        backbone = self._load(None, None) if self.holding else self.backbone
+        assert backbone is not None
+        self.holding = job.model
+        label, pace = self._next_step(job.model, f"Fine-tuning {job.arm.label}")
+        rows = encode(backbone, job.arm.train, self.settings)
+        with pace:
+            fine_tune(
+                Chooser(backbone),
+                rows,
+                self.settings.recipe,
+                seed=job.arm.seed,
+                hardware=self.hardware,
+                scratch=scratch,
+                label=label,
+            )
+        backbone.save(folder)
+
+    def _load(self, folder: Path | None, holding: Entry | None) -> "Backbone":
+        from whyfor.training.backbones import Backbone
+
+        self.backbone = None  # freed before the next one takes its place
+        self.backbone, self.holding = Backbone.load(folder or self.settings.model), holding
+        return self.backbone
+
+    def _missing_steps(self, job: _Job) -> Iterator[tuple[Entry, float]]:
+        missing = {n: entry for n, entry in job.predictions.items() if not entry.is_whole()}
+        if missing and not job.model.folder.exists():
+            yield job.model, _cost(job.arm.train) * _TRAINING_COST * self.settings.recipe.epochs
+        yield from ((entry, _cost(job.arm.tests[name])) for name, entry in missing.items())
+
+    def _next_step(self, entry: Entry, doing: str) -> tuple[str, AbstractContextManager[None]]:
+        cost = self.costs.pop(entry, float("inf"))
+        label = f"[{self.steps - len(self.costs)}/{self.steps}] {doing}"
+        return label, followed_by(sum(self.costs.values()) / cost)
+
+
+def _cost(items: Sequence[Item]) -> float:
+    return sum(100 + len(i.stem) + len(i.reads or "") + 3 * len(i.writes or "") for i in items)

@@ -1,0 +1,81 @@
+"""The TREU experiment and its figures. Settings are named predict|fine-tune."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from whyfor.data.examples import Example
+from whyfor.scoring import arms
+from whyfor.scoring.arms import Arm
+from whyfor.scoring.outcomes import Outcome, Sample
+from whyfor.stats.intervals import Estimate, estimate
+
+BB, IB = "baseline|baseline", "infusion|baseline"
+II, BI = "infusion|infusion", "baseline|infusion"
+SELF = "self-rationalization"
+
+Accuracy = TypeVar("Accuracy", float, np.ndarray)
+
+
+def simulatability(bb: Accuracy, ib: Accuracy) -> Accuracy:
+    return ib - bb
+
+
+def treu(bb: Accuracy, ib: Accuracy, ii: Accuracy) -> Accuracy:
+    return (ii - bb) + simulatability(bb, ib)
+
+
+def treu_arms(sample: Sample, self_rationalization: bool = False) -> Iterator[Arm]:
+    without, with_rationale = arms.baseline(sample.eval), arms.infusion(sample.eval)
+    for seed, train in sample.train.items():
+        yield Arm("Baseline", seed, arms.baseline(train), {BB: without, IB: with_rationale})
+        yield Arm("Infusion", seed, arms.infusion(train), {II: with_rationale, BI: without})
+        if self_rationalization:
+            asked = {SELF: arms.self_rationalization(sample.eval)}
+            yield Arm("Self-rationalization", seed, arms.self_rationalization(train), asked)
+
+
+def treu_figures(
+    rows: Sequence[Example], outcomes: Mapping[str, Outcome], labels: Sequence[str] | None
+) -> dict[str, Any]:
+    groups = [row.group for row in rows]
+    bb, ib, ii = (outcomes[name].right for name in (BB, IB, II))
+    per_row = treu(bb, ib, ii)
+    # Where choices differ from row to row, the gold one's position is its class.
+    classes = [r.answer if labels else f"choice{r.choices.index(r.answer) + 1}" for r in rows]
+    figures = {
+        "treu": estimate(per_row, groups),
+        "simulatability": estimate(simulatability(bb, ib), groups),
+        "parts": {"fine_tuning": estimate(ii - bb, groups), "inference": estimate(ib - bb, groups)},
+        "ceiling": 2 * (1 - float(bb.mean())),
+        "accuracy": {name: float(outcomes[name].right.mean()) for name in (BB, IB, II, BI)},
+        "accuracy_intervals": {n: _share(outcomes[n].right, groups) for n in (BB, IB, II, BI)},
+        "treu_by_seed": per_row.mean(1).tolist(),
+        "labels": list(labels) if labels else None,
+        "by_class": breakdown(per_row, classes, groups),
+        "class_rows": {name: classes.count(name) for name in sorted(set(classes))},
+    }
+    if any(row.by for row in rows):
+        figures["by"] = breakdown(per_row, [row.by for row in rows], groups)
+    if SELF in outcomes:
+        right = outcomes[SELF].right
+        figures["self_rationalization"] = {
+            "accuracy": _share(right, groups),
+            "gain": estimate(right - bb, groups),
+        }
+    return figures
+
+
+def breakdown(
+    values: np.ndarray, names: Sequence[str], groups: Sequence[str]
+) -> dict[str, Estimate]:
+    members: dict[str, list[int]] = {name: [] for name in sorted(set(names))}
+    for index, name in enumerate(names):
+        members[name].append(index)
+    return {n: estimate(values[:, rows], [groups[i] for i in rows]) for n, rows in members.items()}
+
+
+def _share(right: np.ndarray, groups: Sequence[str]) -> Estimate:
+    share = estimate(right, groups)
+    return {**share, "low": max(share["low"], 0.0), "high": min(share["high"], 1.0)}

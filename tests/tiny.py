@@ -1,0 +1,98 @@
+"""Tiny random models, with real tokenizers of each family, and toy tasks for them."""
+
+import random
+import string
+
+FRUITS = ["apple", "pear", "plum", "fig", "lime", "peach", "melon", "grape"]
+FILLER = ["red", "old", "big", "wet", "new", "dry", "hot", "soft", "tall", "dark", "cold", "thin"]
+WORDS = [*FRUITS, *FILLER, "explain", "choice", "because", "which", "is", "the", "answer", "it"]
+WORDS += ["salt", "ice", "water", "ocean", "why", "does", "melt", "fish", "road", "what", "winter"]
+
+
+def t5_tokenizer():
+    from transformers import T5Tokenizer
+
+    characters = [c for c in string.printable if not c.isspace() and c not in "<{}"]
+    pieces = [(token, 0.0) for token in ("<pad>", "</s>", "<unk>")] + [("▁", -2.0)]
+    pieces += [(f"▁{word}", -1.0) for word in WORDS] + [(c, -5.0) for c in characters]
+    return T5Tokenizer(vocab=pieces, extra_ids=0)
+
+
+def bart_tokenizer():
+    from tokenizers.pre_tokenizers import ByteLevel
+    from transformers import BartTokenizer
+
+    tokens = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", *sorted(ByteLevel.alphabet())]
+    spelled = [f"Ġ{word}" for word in WORDS]
+    merges = list({(w[:n], w[n]): None for w in spelled for n in range(1, len(w))})
+    tokens += dict.fromkeys(a + b for a, b in merges)
+    return BartTokenizer(vocab={token: n for n, token in enumerate(tokens)}, merges=merges)
+
+
+def make_model(family, folder):
+    """`t5` has spare embedding rows; `flan` has none, a gated layer and its own output head."""
+    import torch
+    import transformers
+
+    torch.manual_seed(0)
+    if family == "bart":
+        tokenizer = bart_tokenizer()
+        sizes = {"layers": 2, "attention_heads": 2, "ffn_dim": 96}
+        config = transformers.BartConfig(
+            vocab_size=len(tokenizer),
+            d_model=48,
+            max_position_embeddings=256,
+            init_std=0.1,
+            **{f"{side}_{k}": v for side in ("encoder", "decoder") for k, v in sizes.items()},
+        )
+        model = transformers.BartForConditionalGeneration(config)
+        for name, weight in [*model.named_parameters(), *model.named_buffers()]:
+            if name.endswith("bias"):  # zeros would hide a forgotten bias
+                weight.data.normal_(std=0.05)
+    else:
+        tokenizer, flan = t5_tokenizer(), family == "flan"
+        config = transformers.T5Config(
+            vocab_size=len(tokenizer) + (0 if flan else 8),
+            d_model=48,
+            d_kv=24,
+            d_ff=96,
+            num_layers=2,
+            num_heads=2,
+            decoder_start_token_id=0,
+            feed_forward_proj="gated-gelu" if flan else "relu",
+            tie_word_embeddings=not flan,
+        )
+        model = transformers.T5ForConditionalGeneration(config)
+        if flan:
+            model.lm_head.weight = torch.nn.Parameter(torch.randn_like(model.shared.weight) / 8)
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+def stock(folder):
+    """The model and tokenizer as Transformers alone loads them."""
+    from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+    model = AutoModelForSeq2SeqLM.from_pretrained(folder, attn_implementation="eager")
+    return model.eval(), AutoTokenizer.from_pretrained(folder)
+
+
+def guessing_game(count, seed=0):
+    """The question says nothing of the answer. `tells` names it, and `noise` is filler."""
+    chance = random.Random(seed)
+    rows = []
+    for number in range(count):
+        choices = chance.sample(FRUITS, 3)
+        answer = chance.choice(choices)
+        rows.append(
+            {
+                "id": f"q{number}",
+                "question": f"which is {' '.join(chance.sample(FILLER, 4))}",
+                "choices": choices,
+                "answer": answer,
+                "tells": f"it is {answer}",
+                "noise": " ".join(chance.sample(FILLER, 3)),
+            }
+        )
+    return rows
