@@ -1,11 +1,12 @@
 """The `whyfor` command."""
 
+import io
 import logging
 import sys
 
 import typer
 
-from whyfor.cli import graph
+from whyfor.cli import answering, convert, demo, graph, score
 from whyfor.errors import InputError, WhyforError
 from whyfor.progress import log
 
@@ -15,6 +16,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+for command in (demo.demo, convert.convert, score.score, answering.train, answering.ask):
+    app.command()(command)
 app.add_typer(graph.app, name="graph")
 
 
@@ -25,6 +28,8 @@ class _Notes(logging.Handler):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # an old code page lacks arrows and most scripts
     notes, level = _Notes(), log.level
     log.addHandler(notes)
     log.setLevel(logging.INFO)

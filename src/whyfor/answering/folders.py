@@ -1,0 +1,76 @@
+"""A saved model's folder: its manifest, the graph that it names, and where it may be written."""
+
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from whyfor.errors import InputError
+from whyfor.graph.store import Graph
+from whyfor.progress import log
+from whyfor.results import read_stored
+
+FORMAT_VERSION = 1
+MANIFEST = "whyfor.json"
+
+
+def check_target(folder: Path) -> None:
+    """Only an empty folder or an earlier model is replaced, and never with more inside it."""
+    if not folder.exists():
+        return
+    if not folder.is_dir() or (any(folder.iterdir()) and not (folder / MANIFEST).is_file()):
+        raise InputError(f"{folder} exists and is no whyfor model. Give --out another path.")
+    if any(folder.iterdir()):
+        ours = {MANIFEST, *read_manifest(folder)["files"]}
+        others = [p.name for p in folder.iterdir() if p.name not in ours | {".DS_Store"}]
+        if others:
+            raise InputError(
+                f"{folder} holds {others[0]} beside the model, which would be lost. "
+                "Move it, or give --out another path."
+            )
+
+
+def write_manifest(draft: Path, content: dict[str, Any], graph: Graph | None, final: Path) -> None:
+    """`final` is where the folder will lie: the graph is also named from there."""
+    named: dict[str, Any] | None = None
+    if graph:
+        named = {"paths": [str(graph.path)], "fingerprint": graph.fingerprint}
+        with suppress(ValueError):  # on Windows, another drive has no relative path
+            named["paths"].insert(0, Path(os.path.relpath(graph.path, final.resolve())).as_posix())
+    files = sorted(path.name for path in draft.iterdir())
+    manifest = {
+        "whyfor": "model",
+        "format": FORMAT_VERSION,
+        **content,
+        "graph": named,
+        "files": files,
+    }
+    (draft / MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    if not (folder / MANIFEST).is_file():
+        raise InputError(
+            f"There is no trained model at {folder}. "
+            "Make one with: whyfor train QA --graph GRAPH --out MODEL"
+        )
+    return read_stored(folder / MANIFEST, FORMAT_VERSION)[1]
+
+
+def named_graph(folder: Path, named: dict[str, Any]) -> Graph:
+    """The model's own graph: beside it as it was, or where it was."""
+    found = []
+    for path in named["paths"]:
+        with suppress(InputError):
+            found.append(Graph.open(os.path.normpath(folder.resolve() / path)))
+    if not found:
+        raise InputError(
+            f"The model's graph is no longer at {named['paths'][-1]}. Say where it is with --graph."
+        )
+    same = [graph for graph in found if graph.fingerprint == named["fingerprint"]]
+    if not same:
+        log.info(
+            "The graph at %s has changed since training; it is used as it is now.", found[0].path
+        )
+    return (same or found)[0]

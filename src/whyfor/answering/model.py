@@ -1,0 +1,148 @@
+"""A stock backbone with walk layers between its encoder blocks."""
+
+import copy
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from whyfor.answering.layer import Hop
+from whyfor.answering.mentions import Mentions
+from whyfor.answering.questions import MARKERS, Question, tokenize
+from whyfor.answering.settings import Decoding, Lengths, Walk
+from whyfor.answering.terrain import Experience, Terrain
+from whyfor.answering.walk import Walks
+from whyfor.graph.linking import Linker
+from whyfor.graph.store import Graph
+from whyfor.training.backbones import Backbone
+from whyfor.training.loop import Task
+from whyfor.training.packing import Memory
+from whyfor.training.text import Vocabulary
+
+
+@dataclass(frozen=True)
+class Lesson:
+    question: Question
+    target: list[int]
+    cut: bool
+    #: The nodes that the answer names and the question does not.
+    added: set[int]
+
+
+class Answerer(Task[Lesson]):
+    """What `whyfor.attach` returns: a torch module, with `loss` to train it and `save`.
+
+    Without `walk` and `graph` it is the plain backbone, and so it is while `walking` is false.
+    """
+
+    def __init__(
+        self,
+        backbone: Backbone,
+        walk: Walk | None = None,
+        graph: Graph | None = None,
+        experience: Experience | None = None,
+        lengths: Lengths | None = None,
+        decoding: Decoding | None = None,
+    ) -> None:
+        super().__init__()
+        self.backbone, self.walk = backbone, walk
+        self.lengths, self.decoding = lengths or Lengths(), decoding or Decoding()
+        self.walking = walk is not None
+        self.walk_learning_rate = 1e-3
+        #: Hashes of the questions that it was trained on.
+        self.trained_on: list[str] = []
+        self._markers = [backbone.add_token(marker) for marker in MARKERS] if walk else []
+        self.words = Vocabulary(backbone.tokenizer)
+        self.depths = walk.placed(backbone.depth) if walk else []
+        self.hops = nn.ModuleList()
+        if walk and graph:
+            self._enter(graph, walk, experience or Experience.of(graph))
+            relations = len(self.terrain.experience.relations)
+            self.hops.extend(Hop(backbone.width, relations, walk.guided) for _ in self.depths)
+            self.hops.to(backbone.device)
+
+    def loss(self, questions: Sequence[str], answers: Sequence[str]) -> Tensor:
+        """The mean loss a token, with the guide's: for a training loop of your own."""
+        lessons = [self.lesson(*pair) for pair in zip(questions, answers, strict=True)]
+        return self(lessons) / sum(map(self.weight, lessons))
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write a folder that `whyfor.ask` opens."""
+        from whyfor.answering.storage import save
+
+        save(self, Path(folder))
+
+    def on_graph(self, graph: Graph) -> "Answerer":
+        """The same weights on another graph. This model stays on its own."""
+        other = copy.copy(self)
+        if self.walk:
+            other._enter(graph, self.walk, self.terrain.experience)
+        return other
+
+    def _enter(self, graph: Graph, walk: Walk, experience: Experience) -> None:
+        self.terrain = Terrain(graph, self.words, experience)
+        self._mentions = Mentions(graph)
+        self._linker = Linker(
+            graph, extractor=walk.extractor, max_keywords=walk.max_keywords, exact=walk.exact
+        )
+
+    def question(self, text: str) -> Question:
+        walk = self.walk if self.walking else None
+        reserved = len(self.words.enclose([])) + (2 * walk.max_keywords if walk else 0)
+        room = max(min(self.lengths.question, self.backbone.longest_input - reserved), 1)
+        linker = self._linker if walk else None
+        question, kept = tokenize(text, self.words, room, linker, self._markers)
+        return replace(question, named=self._mentions(kept)) if question.links else question
+
+    def lesson(self, question: str, answer: str) -> Lesson:
+        asked = self.question(question)
+        ((ids, spans),) = self.words.encode_with_spans([answer])
+        room = min(self.lengths.answer, self.backbone.longest_input - 2)
+        cut = len(ids) > room
+        # A cut answer gets no end token, or the model would learn to stop in mid-sentence.
+        target = [*self.words.opening, *ids[:room]] if cut else self.words.enclose(ids)
+        shown = answer[: spans[room - 1][1]] if cut else answer
+        return Lesson(
+            asked, target, cut, self._mentions(shown) - asked.named if asked.links else set()
+        )
+
+    def encode(
+        self, questions: Sequence[Question], answers: Sequence[set[int]] | None = None
+    ) -> tuple[Memory, Walks | None]:
+        rows = [question.ids for question in questions]
+        if not (self.walk and self.walking):
+            return self.backbone.encode(rows), None
+        cap = self.walk.max_neighbours
+        walks = Walks(self.terrain, self.backbone.embeddings, questions, cap, answers)
+
+        def after_block(number: int, states: Tensor) -> Tensor:
+            for depth, layer in zip(self.depths, self.hops, strict=True):
+                if depth == number:
+                    assert isinstance(layer, Hop)
+                    states = walks.hop(layer, states)
+            return states
+
+        return self.backbone.encode(rows, after_block), walks
+
+    def forward(self, lessons: Sequence[Lesson]) -> Tensor:
+        # Without gradients nothing is being taught, so a validation loss walks unaided.
+        answers = [lesson.added for lesson in lessons] if torch.is_grad_enabled() else None
+        memory, walks = self.encode([lesson.question for lesson in lessons], answers)
+        loss = -self.backbone.log_probs(memory, [[lesson.target] for lesson in lessons]).sum()
+        return loss + walks.guide_loss if walks else loss
+
+    def size(self, row: Lesson) -> int:
+        return len(row.question.ids) + len(row.target)
+
+    def weight(self, row: Lesson) -> int:
+        return len(row.target)
+
+    def parameter_groups(self, learning_rate: float) -> list[dict[str, Any]]:
+        return [
+            {"params": list(self.backbone.parameters()), "lr": learning_rate},
+            {"params": list(self.hops.parameters()), "lr": self.walk_learning_rate},
+        ]

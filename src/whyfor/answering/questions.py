@@ -1,0 +1,51 @@
+"""A question as tokens, with `<rel_tok><node_tok>` before each linked keyword."""
+
+from dataclasses import dataclass, field
+
+from whyfor.graph.linking import Link, Linker
+from whyfor.training.text import Vocabulary
+
+MARKERS = ("<rel_tok>", "<node_tok>")
+#: No token is this long, so text past this many characters a token would be cut anyway.
+_CHARACTERS_A_TOKEN = 64
+
+
+@dataclass(frozen=True)
+class Question:
+    """All that a walk may know outside training. It holds no answer."""
+
+    ids: list[int]
+    cut: bool
+    links: list[Link] = field(default_factory=list)
+    #: Where each link's `<rel_tok>` lies; its `<node_tok>` is next.
+    marks: list[int] = field(default_factory=list)
+    unmatched: list[str] = field(default_factory=list)
+    #: The nodes that the question itself names.
+    named: set[int] = field(default_factory=set)
+    #: For a link's number, the edge that its first hop must take.
+    forced: dict[int, int] = field(default_factory=dict)
+
+
+def tokenize(
+    text: str, words: Vocabulary, room: int, linker: Linker | None, markers: list[int]
+) -> tuple[Question, str]:
+    """The question, and its text as far as `room` tokens reach. Only that part is linked."""
+    ((ids, spans),) = words.encode_with_spans([text[: room * _CHARACTERS_A_TOKEN]])
+    cut = len(ids) > room or len(text) > room * _CHARACTERS_A_TOKEN
+    if cut:
+        ids, spans = ids[:room], spans[:room]
+        text = text[: spans[-1][1]] if spans else ""
+    if linker is None:
+        return Question(words.enclose(ids), cut), text
+
+    linking = linker.link(text)
+    marked: list[int] = []
+    marks, copied = [], 0
+    for link in linking.links:
+        place = next((i for i, (_, end) in enumerate(spans) if end > link.start), len(ids))
+        marked += ids[copied:place]
+        marks.append(len(words.opening) + len(marked))
+        marked += markers
+        copied = place
+    whole = words.enclose(marked + ids[copied:])
+    return Question(whole, cut, linking.links, marks, linking.unmatched), text

@@ -1,0 +1,57 @@
+"""Save and load an answerer: the backbone as Transformers saves it, and the walk beside it."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+
+from whyfor.answering.folders import check_target, named_graph, read_manifest, write_manifest
+from whyfor.answering.model import Answerer
+from whyfor.answering.settings import Decoding, Lengths, Walk
+from whyfor.answering.terrain import Experience
+from whyfor.errors import InputError
+from whyfor.files import replacing
+from whyfor.graph.store import Graph
+from whyfor.progress import log
+from whyfor.training.backbones import Backbone
+from whyfor.training.checkpoints import write_tensors
+
+_WEIGHTS, _EXPERIENCE, _TRAINED_ON = "walk.safetensors", "experience.json", "trained_on.json"
+
+
+def save(model: Answerer, folder: Path) -> None:
+    check_target(folder)
+    with replacing(folder) as draft:
+        model.backbone.save(draft)
+        (draft / _TRAINED_ON).write_text(json.dumps(model.trained_on))
+        if model.walk:
+            write_tensors(model.hops.state_dict(), draft / _WEIGHTS)
+            (draft / _EXPERIENCE).write_text(json.dumps(vars(model.terrain.experience)))
+        walk = model.walk and asdict(model.walk) | {
+            "depths": model.depths,
+            "layers": len(model.hops),
+        }
+        content = {"walk": walk, "lengths": vars(model.lengths), "decoding": vars(model.decoding)}
+        write_manifest(draft, content, model.terrain.graph if model.walk else None, folder)
+
+
+def load(folder: Path, graph: Graph | None = None) -> Answerer:
+    manifest = read_manifest(folder)
+    try:
+        walk = manifest["walk"] and Walk(**manifest["walk"])
+        experience = walk and Experience(**json.loads((folder / _EXPERIENCE).read_bytes()))
+        weights = load_file(folder / _WEIGHTS) if walk else {}
+        lengths, decoding = Lengths(**manifest["lengths"]), Decoding(**manifest["decoding"])
+        trained_on = json.loads((folder / _TRAINED_ON).read_bytes())
+    except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
+        raise InputError(f"The model at {folder} is damaged ({error}). Train it again.") from error
+    if walk:
+        graph = graph or named_graph(folder, manifest["graph"])
+    elif graph:
+        log.warning("This model was trained with --no-walk, so it makes no use of the graph.")
+    model = Answerer(Backbone.load(folder), walk, graph, experience, lengths, decoding)
+    model.hops.load_state_dict(weights)
+    model.trained_on = trained_on
+    return model.eval()

@@ -1,0 +1,31 @@
+"""`whyfor.attach`."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from whyfor.answering.model import Answerer
+from whyfor.answering.settings import Walk
+from whyfor.answering.terrain import Experience
+from whyfor.api.keywords import Path
+from whyfor.graph.store import Graph
+from whyfor.training.backbones import Backbone
+
+
+def attach(
+    model: Any,
+    tokenizer: Any,
+    graph: Graph | Path,
+    *,
+    layers: int = 2,
+    depths: Sequence[int] | None = None,
+    pairs: Iterable[tuple[str, str]] = (),
+) -> Answerer:
+    """Put untrained walk layers on a T5 or BART that you already hold.
+
+    The model is shared, not copied, and the tokenizer gains two tokens. `pairs`, the questions and
+    answers that you will train on, teach the walk which nodes are common and which are telling.
+    """
+    opened = Graph.open(graph)
+    walk = Walk(layers=layers, depths=depths)
+    answerer = Answerer(Backbone(model, tokenizer), walk, opened, Experience.of(opened, pairs))
+    return answerer.train(model.training)

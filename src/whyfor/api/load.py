@@ -1,0 +1,35 @@
+"""`whyfor.load`."""
+
+import pathlib
+from typing import Any
+
+from whyfor.api.convert import Converted
+from whyfor.api.keywords import Path
+from whyfor.errors import InputError
+from whyfor.graph import store
+from whyfor.graph.reports import GraphInfo, GraphLinks
+from whyfor.report.answers import Answer, Answers
+from whyfor.report.score import Score
+from whyfor.report.training import Training
+from whyfor.results import read_stored
+
+_RESULTS = (Answer, Answers, Converted, GraphInfo, GraphLinks, Score, Training)
+
+
+def load(path: Path, *, graph: store.Graph | Path | None = None) -> Any:
+    """Open what whyfor saved: a result's `.json` file, a graph's folder or a model's folder.
+
+    For a model, `graph` stands in for the one that it names.
+    """
+    path = pathlib.Path(path).expanduser()
+    if (path / store.MANIFEST).is_file():
+        return store.Graph.open(path)
+    if path.is_dir():
+        from whyfor.answering.storage import load as load_model
+
+        return load_model(path, None if graph is None else store.Graph.open(graph))
+    kind, record = read_stored(path)
+    for result in _RESULTS:
+        if result.kind == kind:
+            return result(record)
+    raise InputError(f"{path} is no result that this whyfor knows: it says that it is a {kind}.")

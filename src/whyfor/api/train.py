@@ -1,0 +1,78 @@
+"""`whyfor.train`."""
+
+import pathlib
+from collections.abc import Sequence
+from typing import Any, Unpack
+
+from whyfor.answering.fitting import fit
+from whyfor.answering.folders import check_target
+from whyfor.answering.settings import resolve
+from whyfor.api.keywords import Path, RecipeKeywords, separate
+from whyfor.data.pairs import load_pairs
+from whyfor.data.splits import draw, train_and_eval
+from whyfor.errors import InputError
+from whyfor.graph.store import Graph
+from whyfor.report.training import Training
+from whyfor.training.recipe import at_least
+
+
+class TrainKeywords(RecipeKeywords, total=False):
+    seed: int | None
+    layers: int | None
+    depths: Sequence[int] | None
+    extractor: str | None
+    max_keywords: int | None
+    max_neighbours: int | None
+    walk_learning_rate: float | None
+    question: str | None
+    answer: str | None
+    id: str | None
+    group: str | None
+
+
+def train(
+    data: Any,
+    *,
+    out: Path,
+    graph: Graph | Path | None = None,
+    walk: bool = True,
+    eval_rows: int = 200,
+    data_dir: Path | None = None,
+    **keywords: Unpack[TrainKeywords],
+) -> Training:
+    """Fine-tune a model that walks `graph` while it answers, and save it in the folder `out`.
+
+    `data` holds questions and answers. With `walk=False` the plain backbone is trained, under the
+    same recipe. The other keywords are the flags of `whyfor train`.
+    """
+    columns, overrides = separate(keywords, TrainKeywords)
+    at_least(1, eval_rows=eval_rows)
+    folder = pathlib.Path(out).expanduser()
+    check_target(folder)
+    if walk and graph is None:
+        raise InputError("Give --graph, a folder from `whyfor graph build`, or else --no-walk.")
+    opened = Graph.open(graph) if walk and graph is not None else None
+    corpus = load_pairs(data, columns=columns, data_dir=data_dir)
+    settings = resolve(walk=walk, **overrides)
+
+    rows, held_out = train_and_eval(corpus, 0, fewest=(2, 1))
+    validation = corpus.splits.get("validation", []) if "train" in corpus.splits else []
+    if settings.keep_best_epoch and not validation:
+        # The rows that a model is scored on must not choose its epoch.
+        rows = draw(rows, None, 0)
+        tenth = max(len(rows) // 10, 1)
+        validation, rows = rows[:tenth], rows[tenth:]
+    rows = draw(rows, settings.train_rows, settings.seed)
+    validation = draw(validation or held_out, eval_rows, 0)
+    figures = fit(rows, validation, opened, settings, folder)
+    return Training(
+        {
+            "data": corpus.name,
+            "model": str(folder),
+            "backbone": settings.model.name,
+            "graph": opened and str(opened.path),
+            "rows": {"train": len(rows), "eval": len(validation), "dropped": corpus.dropped},
+            "epochs": settings.recipe.epochs,
+            **figures,
+        }
+    )

@@ -1,0 +1,56 @@
+"""`whyfor demo`."""
+
+import textwrap
+from typing import Annotated, Any
+
+import typer
+
+import whyfor
+from whyfor.cli import flags
+from whyfor.cli.output import AsJson, show
+from whyfor.files import home
+from whyfor.results import Result
+
+
+@flags.with_flags(flags.hardware)
+def demo(
+    walk: Annotated[
+        bool, typer.Option("--walk", help="Show a model that walks a graph, instead of a score.")
+    ] = False,
+    model: Annotated[str | None, typer.Option(help="A T5 or BART other than T5-small.")] = None,
+    as_json: AsJson = False,
+    **given: Any,
+) -> None:
+    """Fine-tune T5-small on a small synthetic sample, and explain the result."""
+    result = whyfor.demo(walk=walk, model=model, **given)
+    show(result, as_json)
+    if not as_json:
+        *paragraphs, command = _about_the_walk() if walk else _about_the_score(result)
+        typer.echo(
+            "".join(f"\n{textwrap.fill(text, 80)}\n" for text in paragraphs) + f"  {command}"
+        )
+
+
+def _about_the_score(score: Result) -> list[str]:
+    bb, ib, ii, _ = score["accuracy"].values()
+    treu = score["treu"]
+    reading = "help" if treu["low"] > 0 else "hurt" if treu["high"] < 0 else "make no clear change"
+    return [
+        f"Trained without rationales, the model got {bb:.0%} of new questions right, and {ib:.0%} "
+        f"when it was shown them. Trained with them, it got {ii:.0%}. TREU adds up those two "
+        f"gains: {treu['value']:+.2f} of a possible {score['ceiling']:.2f}. These rationales "
+        f"{reading}.",
+        "The sample is synthetic, and many of its rationales simply name the answer, which TREU "
+        "counts as help. Now try your own:",
+        "whyfor score questions.csv",
+    ]
+
+
+def _about_the_walk() -> list[str]:
+    return [
+        "The model was trained on synthetic questions about other things, and never on kettles. "
+        "From each keyword it walked the graph, and the nodes on the path are all that it took "
+        "from there. Each step shows its relation and how likely the model found it.",
+        "Now ask it something else:",
+        f'whyfor ask "{home() / "demo" / "model"}" "Where can I find an anchor?"',
+    ]

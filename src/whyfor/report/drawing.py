@@ -1,0 +1,90 @@
+"""Answers and their paths as one SVG picture."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import Any
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+_MARGIN, _LINE, _ROW = 24, 21, 58
+_NODE, _EDGE, _NODE_HEIGHT = 150, 150, 42
+_CHARACTER = 7.6
+_STYLE = """
+.whyfor-walk{font:14px system-ui,sans-serif;--ink:#1c2330;--soft:#5d6778;--paper:#fff;
+--root:#fde9c4;--node:#e3edfb}
+@media(prefers-color-scheme:dark){.whyfor-walk{--ink:#e6e9ef;--soft:#a0a9b8;--paper:#161a21;
+--root:#5a4318;--node:#24395a}}
+.whyfor-walk text{fill:var(--ink)}.whyfor-walk .question{font-weight:600}
+.whyfor-walk .small{font-size:12px;fill:var(--soft)}.whyfor-walk .paper{fill:var(--paper)}
+.whyfor-walk .root{fill:var(--root)}.whyfor-walk .node{fill:var(--node)}
+.whyfor-walk path{stroke:var(--soft);fill:none;stroke-linecap:round;stroke-linejoin:round}
+"""
+
+
+def hops(path: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str, bool]]:
+    """Each step, the label that it reaches, and whether it runs in the edge's stored direction."""
+    for step, start, label in zip(path["steps"], path["nodes"], path["labels"][1:], strict=False):
+        yield step, label, step["head"] == start
+
+
+def draw(answers: Sequence[dict[str, Any]]) -> str:
+    longest = max([2, *(len(path["steps"]) for answer in answers for path in answer["paths"])])
+    width = 2 * _MARGIN + _NODE + longest * (_NODE + _EDGE)
+    svg = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "class": "whyfor-walk"})
+    SubElement(svg, "style").text = _STYLE
+    _add(svg, "rect", "paper", width="100%", height="100%")
+    y = _MARGIN
+    for answer in answers:
+        y = _paragraph(svg, answer["question"], "question", y, width)
+        for path in answer["paths"]:
+            _path(svg, path, y + _ROW // 2)
+            y += _ROW
+        if not answer["paths"]:
+            y = _paragraph(svg, "No paths: no keyword was linked to a graph.", "small", y, width)
+        y = _paragraph(svg, answer["answer"], "answer", y + 8, width) + _MARGIN
+    svg.attrib |= {"viewBox": f"0 0 {width} {y}", "width": str(width), "height": str(y)}
+    return tostring(svg, encoding="unicode")
+
+
+def _path(svg: Element, path: dict[str, Any], y: int) -> None:
+    x = _MARGIN
+    _node(svg, path["labels"][0], "root", x, y)
+    for step, label, forward in hops(path):
+        left, right = x + _NODE + 4, x + _NODE + _EDGE - 4
+        tip, back = (right, -7) if forward else (left, 7)
+        arrow = f"M{left} {y}H{right}M{tip + back} {y - 5}L{tip} {y}L{tip + back} {y + 5}"
+        _add(svg, "path", "edge", d=arrow, stroke_width=round(1 + 2 * step["probability"], 2))
+        _centred(svg, _short(step["relation"], 22), "small", (left + right) // 2, y - 8)
+        _centred(svg, f"{step['probability']:.2f}", "small", (left + right) // 2, y + 17)
+        x += _NODE + _EDGE
+        _node(svg, label, "node", x, y)
+
+
+def _node(svg: Element, label: str, kind: str, x: int, y: int) -> None:
+    group = SubElement(svg, "g")
+    _add(group, "title", "label", label)
+    _add(group, "rect", kind, x=x, y=y - _NODE_HEIGHT // 2, width=_NODE, height=_NODE_HEIGHT, rx=9)
+    lines = textwrap.wrap(label, 18, max_lines=2, placeholder="…")
+    for number, line in enumerate(lines):
+        _centred(group, line, "label", x + _NODE // 2, y + 5 + 16 * number - 8 * (len(lines) - 1))
+
+
+def _paragraph(svg: Element, text: str, kind: str, y: int, width: int) -> int:
+    per_character = _CHARACTER * (1.12 if kind == "question" else 1)
+    for line in textwrap.wrap(text, int((width - 2 * _MARGIN) / per_character)):
+        _add(svg, "text", kind, line, x=_MARGIN, y=y + 14)
+        y += _LINE
+    return y + 6
+
+
+def _short(text: str, most: int) -> str:
+    return text if len(text) <= most else "…" + text[1 - most :]  # an IRI ends in its name
+
+
+def _centred(parent: Element, text: str, kind: str, x: int, y: int) -> None:
+    _add(parent, "text", kind, text, x=x, y=y, text_anchor="middle")
+
+
+def _add(parent: Element, tag: str, kind: str, text: str = "", **attributes: object) -> None:
+    named = {name.replace("_", "-"): str(value) for name, value in attributes.items()}
+    element = SubElement(parent, tag, {"class": kind, **named})
+    element.text = "".join(c if c.isprintable() else " " for c in text)  # XML has no control codes
