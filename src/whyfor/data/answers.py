@@ -10,7 +10,7 @@ from whyfor.data.cells import folded, quoted
 from whyfor.errors import InputError
 from whyfor.progress import log
 
-NLI_LABELS = ("entailment", "neutral", "contradiction")
+NLI_LABELS: tuple[str, ...] = ("entailment", "neutral", "contradiction")
 
 _NUMBER = re.compile(r"(\d{1,9})(?:\.0*)?")
 _LETTER = re.compile(r"(?:(?:option|choice) ?)?[(\[]?([a-z]|\d+)(?:[.):\]]{1,2} ?(.*))?")

@@ -42,7 +42,8 @@ def as_cell(value: Any, depth: int = 0) -> Any:
 def text_of(cell: Any, column: str) -> str:
     """A cell as one trimmed text. A list of sentences is joined."""
     if isinstance(cell, str):
-        return cell.strip()
+        # Word processors leave no-break spaces, and fixed-width exports pad with NULs.
+        return cell.replace("\xa0", " ").replace("\0", "").strip()
     if isinstance(cell, list):
         return " ".join(filter(None, (text_of(item, column) for item in cell)))
     fields = ", ".join(f"{column}.{key}" for key in cell)

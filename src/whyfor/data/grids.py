@@ -130,7 +130,9 @@ def find_header(top: list[Line]) -> Line:
     usual_extent = statistics.median_high(extent(cells) for _, cells in top)
     usual_filled = statistics.median_high(filled)
     for line, count in zip(top, filled, strict=True):
-        if extent(line[1]) >= usual_extent and 2 * count >= usual_filled:
+        # Unquoted separators can make most rows wider than their header.
+        is_wide = extent(line[1]) >= usual_extent or (count > 2 and count >= 0.7 * usual_extent)
+        if len(top) <= 2 or (is_wide and 2 * count >= usual_filled):
             return line
     return top[0]
 

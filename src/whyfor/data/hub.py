@@ -9,7 +9,7 @@ from typing import Any
 
 from whyfor.data.cells import quoted
 from whyfor.data.split_names import files_by_split, is_data_file, split_named
-from whyfor.errors import InputError, WhyforError
+from whyfor.errors import InputError
 from whyfor.files import home, replacing
 from whyfor.progress import log
 
@@ -41,9 +41,7 @@ def hub_files(name: str, *, refresh: bool = True) -> dict[str, list[Path]]:
         if kept:
             log.warning("The hub is out of reach: using the copy of %s from last time.", name)
             return kept
-        # A mistyped path looks like a hub name, and is the likelier fault if its folder exists.
-        kind = InputError if Path(name).parent.is_dir() else WhyforError
-        raise kind(
+        raise InputError(  # a mistyped path looks like a hub name
             f"{name} is no file or folder here, and cannot be downloaded from the hub "
             f"({type(error).__name__}). Check the name and your connection."
         ) from error
@@ -74,7 +72,11 @@ def _download(name: str, cache: Path) -> dict[str, list[Path]]:
         )
     card = info.card_data.to_dict() if info.card_data else {}
     splits = _config_files(repo, config, card.get("configs") or [], names)
-    place = {"repo_type": "dataset", "revision": info.sha, "cache_dir": cache.resolve()}
+    place: dict[str, Any] = {
+        "repo_type": "dataset",
+        "revision": info.sha,
+        "cache_dir": cache.resolve(),
+    }
     return {
         split: [Path(api.hf_hub_download(repo, file, **place)) for file in files]
         for split, files in splits.items()

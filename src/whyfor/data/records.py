@@ -26,7 +26,7 @@ def is_json_lines(path: Path, encoding: str) -> bool:
         top = list(islice(filter(str.strip, lines_of(path, encoding)), 2))
         named_so = ".jsonl" in path.name.lower() or ".ndjson" in path.name.lower()
         if len(top) < 2:
-            return named_so and "".join(top).lstrip().startswith("{")
+            return not top or (named_so and top[0].lstrip().startswith("{"))
         if named_so and top[0].strip() not in ("[", "{") and not top[0].startswith("[{"):
             return True
         _decode(top[0])

@@ -1,0 +1,167 @@
+"""The publishers' layouts, with made-up rows, from a folder and from a local server."""
+
+import hashlib
+import json
+from dataclasses import replace
+
+import pytest
+
+from whyfor.data import addresses, named, publishers
+from whyfor.data.corpus import load_corpus
+from whyfor.data.download import fetch
+from whyfor.data.pairs import load_pairs
+from whyfor.errors import InputError, WhyforError
+
+
+def lines(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def published_files():
+    choices = [{"label": "A", "text": "x"}, {"label": "B", "text": "y"}]
+    asked = lines(
+        *({"id": k, "answerKey": k, "question": {"stem": k, "choices": choices}} for k in "BA")
+    )
+    reasons = [{"id": k, "explanation": {"open-ended": f"why {k}", "selected": ""}} for k in "AB"]
+    explained = [
+        {"id": k, "positives": [], "negatives": [], "explanation": f"why {k}"} for k in "AB"
+    ]
+    files = {"ecqa/ecqa.jsonl": lines(*explained)}
+    for word in ("train", "dev"):
+        files[f"ecqa/cqa/{word}_rand_split.jsonl"] = asked
+        for version in ("v1.0", "v1.11"):
+            files[f"cose_{version}/{word}_rand_split.jsonl"] = asked
+            files[f"cose_{version}/cose_{word}_{version}_processed.jsonl"] = lines(*reasons)
+    for word in ("train", "val", "test"):
+        files[f"ecqa/author_split/{word}_ids.txt"] = "B\n"
+    for part in ("train_1", "train_2", "dev", "test"):
+        header = "pairID,gold_label,Sentence1,Sentence2,Explanation_1"
+        files[f"esnli/esnli_{part}.csv"] = f"{header}\n{part},neutral,P,H,why B\n"
+    for folder, *parts in publishers.COMVE_FILES.values():
+        contents = ("id,sent0,sent1\n0,x,y\n1,v,w\n", "1,0\n0,1\n", "1,a,b,c\n0,why B,b,c\n")
+        for part, content in zip(parts, contents, strict=True):
+            files[f"comve/{folder}/subtask{part}.csv"] = content
+    return files
+
+
+FIRST_ROWS = {
+    "cose-v1.0": ("B", "y"),
+    "cose-v1.11": ("B", "y"),
+    "ecqa": ("B", "y"),
+    "esnli": ("what is the relation between P and H?", "neutral"),
+    "comve": ("which sentence is against commonsense?", "y"),
+}
+
+
+@pytest.fixture
+def publisher(server, monkeypatch):
+    for path, content in published_files().items():
+        server.files[f"/{path}"] = content.encode()
+        sha256 = addresses.FILES[path][1] and hashlib.sha256(content.encode()).hexdigest()
+        monkeypatch.setitem(addresses.FILES, path, (f"{server.url}/{path}", sha256))
+    for name, counts in (("ecqa", (1, 1, 1)), ("esnli", (2, 1, 1))):
+        monkeypatch.setitem(named.SETS, name, replace(named.SETS[name], published_rows=counts))
+    return server
+
+
+@pytest.mark.parametrize("name", FIRST_ROWS)
+def test_a_folder_and_a_download_agree(name, write, tmp_path, publisher):
+    for path, content in published_files().items():
+        write(f"data/rationales/{path}", content)
+    corpus = load_corpus(name, data_dir=tmp_path / "data")
+    first = corpus.splits["train"][0]
+    assert (first.question, first.answer, first.rationale) == (*FIRST_ROWS[name], "why B")
+    assert corpus.named == name
+    assert not publisher.asked
+    assert load_corpus(name) == corpus
+    publisher.asked.clear()
+    assert load_corpus(name) == corpus
+    assert not publisher.asked
+
+
+def test_a_set_that_is_not_in_the_data_folder(tmp_path):
+    with pytest.raises(InputError, match="no folder rationales/ecqa"):
+        load_corpus("ecqa", data_dir=tmp_path)
+
+
+def test_a_download_with_rows_missing_is_not_kept(publisher, home):
+    publisher.files["/esnli/esnli_dev.csv"] = b"pairID,gold_label,Sentence1,Sentence2\n"
+    with pytest.raises(WhyforError, match="not as published"):
+        load_corpus("esnli")
+    assert not list(home.rglob("*.csv"))
+
+
+@pytest.mark.parametrize(
+    ("path", "sha256", "message"),
+    [("/cut", None, "Cannot download"), ("/whole", "0" * 64, "checksum"), ("/no", None, "404")],
+)
+def test_a_bad_download_is_not_kept(server, home, path, sha256, message):
+    server.files = {"/cut": b"x" * 100, "/whole": b"x"}
+    server.cut.add("/cut")
+    with pytest.raises(WhyforError, match=message):
+        fetch(server.url + path, sha256)
+    assert {file.suffix for file in (home / "downloads").iterdir()} <= {".lock"}
+
+
+def test_a_damaged_copy_is_fetched_again(server):
+    server.files["/file"] = b"right"
+    address = (f"{server.url}/file", hashlib.sha256(b"right").hexdigest())
+    fetch(*address).write_bytes(b"wrong")
+    assert fetch(*address).read_bytes() == b"right"
+
+
+def test_comves_joined_files_do_not_give_the_answer_away(write):
+    body = "".join(f"sense {n},nonsense {n},why\n" for n in range(20))
+    path = write("dev.csv", "Correct Statement,Incorrect Statement,Right Reason1\n" + body)
+    rows = load_corpus(path).rows
+    assert all(row.answer.startswith("nonsense") for row in rows)
+    assert {row.choices.index(row.answer) for row in rows} == {0, 1}
+
+
+def publish(server, repo, files, card=None):
+    siblings = [{"rfilename": name} for name in files]
+    info = {"id": repo, "sha": "a" * 40, "siblings": siblings, "cardData": card}
+    server.files[f"/api/datasets/{repo}"] = json.dumps(info).encode()
+    for name, content in files.items():
+        server.files[f"/datasets/{repo}/resolve/{'a' * 40}/{name}"] = content.encode()
+
+
+@pytest.mark.parametrize("declared", [True, False])
+def test_hub_configs(server, declared):
+    files = {
+        f"{config}/{split}-0.csv": f"question,A,B,answer,reason\n{config} {split},x,y,B,r\n"
+        for config in ("easy", "hard")
+        for split in ("train", "test")
+    }
+    configs = [
+        {
+            "config_name": config,
+            "data_files": [{"split": s, "path": f"{config}/{s}-*"} for s in ("train", "test")],
+        }
+        for config in ("easy", "hard")
+    ]
+    publish(server, "lab/quiz", files | {"quiz.py": ""}, {"configs": configs} if declared else None)
+    with pytest.raises(InputError, match="'easy', 'hard'"):
+        load_corpus("lab/quiz")
+    corpus = load_corpus("lab/quiz:hard")
+    assert [row.question for row in corpus.rows] == ["hard train", "hard test"]
+    assert not [path for path in server.asked if "easy" in path or path.endswith(".py")]
+    server.down = True
+    assert load_corpus("lab/quiz:hard") == corpus
+
+
+def test_hub_refusals(server):
+    publish(server, "lab/script", {"script.py": ""})
+    with pytest.raises(InputError, match="no loading script"):
+        load_corpus("lab/script")
+    with pytest.raises(InputError, match="Check its spelling"):
+        load_corpus("lab/absent")
+
+
+def test_a_named_hub_set_is_downloaded_once(server):
+    files = {"pair/train-0.jsonl": lines({"question": "Why?", "answer": "So."})}
+    publish(server, "sentence-transformers/eli5", files)
+    assert load_pairs("eli5").rows[0].answer == "So."
+    server.asked.clear()
+    assert load_pairs("eli5").named == "eli5"
+    assert not server.asked
