@@ -6,14 +6,12 @@ python benchmarks/graph_import.py [--lines 34074917]
 import argparse
 import gzip
 import json
-import resource
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
+from measuring import WHYFOR, measured
 
 OFFICIAL_LINES = 34_074_917
 ENGLISH_SHARE = 3_423_004 / OFFICIAL_LINES
@@ -71,20 +69,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         dump = Path(folder, "assertions.csv.gz")
         write_dump(dump, lines)
-        command = [sys.executable, "-c", "from whyfor.cli.main import main; main()"]
-        command += ["graph", "build", str(dump), "--out", f"{folder}/graph", "--json"]
-        started = time.perf_counter()
-        graph = json.loads(subprocess.check_output(command))
-        seconds = time.perf_counter() - started
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        command = [*WHYFOR, "graph", "build", dump, "--out", f"{folder}/graph", "--json"]
+        output, cost = measured(command)
+        graph = json.loads(output)
         figures = {
             "lines": lines,
             "dump_mb": round(dump.stat().st_size / 1e6),
             "nodes": graph["nodes"],
             "edges": graph["edges"],
-            "seconds": round(seconds, 1),
-            "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 1),
-            "peak_gb": round(usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9, 2),
+            **cost,
         }
     print(json.dumps({**figures, "limits": LIMITS}, indent=2))
     sys.exit(any(figures[name] >= limit for name, limit in LIMITS.items()))

@@ -24,7 +24,7 @@ def followed_by(times_as_much: float) -> Iterator[None]:
 
 
 @contextmanager
-def progress(label: str, total: float, done: float = 0) -> Iterator[Callable[[float], None]]:
+def progress(label: str, total: float, done: int = 0) -> Iterator[Callable[[float], None]]:
     """Yield `advance(amount)`. A terminal gets a bar, a log file a line now and then."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn

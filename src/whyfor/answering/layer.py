@@ -53,6 +53,6 @@ class Hop(nn.Module):
         return (scores + weights).masked_fill(~is_open, -1e9).log_softmax(-1)
 
     def injection(self, node_state: Tensor, vector: Tensor) -> Tensor:
-        """Sized to the state that it joins: T5's states are hundreds of times larger than BART's."""
+        """Sized to the state that it joins, since T5's states are far larger than BART's."""
         size = node_state.float().square().mean(-1, keepdim=True).sqrt()
         return (self.inject(vector) * size).to(node_state.dtype)

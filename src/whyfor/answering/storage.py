@@ -41,7 +41,7 @@ def load(folder: Path, graph: Graph | None = None) -> Answerer:
     manifest = read_manifest(folder)
     try:
         walk = manifest["walk"] and Walk(**manifest["walk"])
-        experience = walk and Experience(**json.loads((folder / _EXPERIENCE).read_bytes()))
+        experience = Experience(**json.loads((folder / _EXPERIENCE).read_bytes())) if walk else None
         weights = load_file(folder / _WEIGHTS) if walk else {}
         lengths, decoding = Lengths(**manifest["lengths"]), Decoding(**manifest["decoding"])
         trained_on = json.loads((folder / _TRAINED_ON).read_bytes())

@@ -54,7 +54,7 @@ class Walks:
             return states
         forced = np.full_like(self.forced, -1) if self._taken else self.forced
         options = self.terrain.options(self.visited, self.cap, forced)
-        is_open, moving = self._tensor(options.open), options.open.any(1)
+        is_open, moving = self._tensor(options.open), options.open.sum(1) > 0
         guided = layer.features is not None
         gold = np.zeros_like(options.open)
         if guided and self.answers is not None:

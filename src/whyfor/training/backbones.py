@@ -83,7 +83,10 @@ class Backbone(nn.Module):
         if isinstance(source, Path):
             source = ModelSource.in_folder(source)
         transformers.logging.disable_progress_bar()
-        where = {"pretrained_model_name_or_path": source.location, "revision": source.commit}
+        where: dict[str, Any] = {
+            "pretrained_model_name_or_path": source.location,
+            "revision": source.commit,
+        }
         try:
             tokenizer = transformers.AutoTokenizer.from_pretrained(**where)
             model = transformers.AutoModelForSeq2SeqLM.from_pretrained(
@@ -198,7 +201,7 @@ class Backbone(nn.Module):
         """Decode from an encoded batch. Settings stored with the model have no say."""
         output = self.model.generate(
             # Always a new record: beam search overwrites the one that it is given.
-            encoder_outputs=BaseModelOutput(last_hidden_state=memory.padded),  # type: ignore[arg-type]
+            encoder_outputs=BaseModelOutput(last_hidden_state=memory.padded),
             attention_mask=memory.layout.mask.long(),
             max_new_tokens=longest,
             min_new_tokens=shortest,

@@ -76,7 +76,7 @@ def hub_file(name: str, filename: str, flag: str) -> Path:
 def check_family(family: object, name: str) -> None:
     if family not in ("t5", "bart"):
         raise InputError(
-            f"{name} is a {family} model. Give --model a T5 or a BART, such as t5-small or bart-base."
+            f"{name} is a {family} model. Give --model a T5 or a BART, such as t5-small."
         )
 
 
