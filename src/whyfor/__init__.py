@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from whyfor import graph
     from whyfor.api.ask import ask
     from whyfor.api.attach import attach
+    from whyfor.api.audit import audit
+    from whyfor.api.compare import compare
     from whyfor.api.convert import convert
     from whyfor.api.demo import demo
     from whyfor.api.load import load
@@ -22,6 +24,8 @@ __all__ = [
     "__version__",
     "ask",
     "attach",
+    "audit",
+    "compare",
     "convert",
     "demo",
     "graph",

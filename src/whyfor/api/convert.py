@@ -54,6 +54,7 @@ def convert(
     data: Any,
     *,
     split: str | None = None,
+    sealed: bool = False,
     data_dir: str | os.PathLike[str] | None = None,
     question: str | None = None,
     choices: str | Sequence[str] | None = None,
@@ -66,7 +67,8 @@ def convert(
     """Give each row of `data` with its Baseline and Infusion prompts.
 
     `data` is a path, a name, a hub data set, a list of dicts, a frame or a `Dataset`. All rows
-    come in file order, unless `split` is "train" or "eval". The other keywords name columns.
+    come in file order, unless `split` is "train" or "eval". `sealed` adds each rationale as
+    `score(controls=True)` seals it. The other keywords name columns.
     """
     if split not in (None, "train", "eval"):
         raise InputError(f"--split is {split!r}. Use train or eval, or leave it out for all rows.")
@@ -88,4 +90,9 @@ def convert(
         }
         for example in examples
     ]
+    if sealed:
+        from whyfor.scoring.sealing import Sealer
+
+        for row, text in zip(rows, map(Sealer(corpus), examples), strict=True):
+            row["sealed"] = text
     return Converted({"data": corpus.name, "dropped": corpus.dropped, "rows": rows})

@@ -14,16 +14,20 @@ def score(
     *,
     eval: Any = None,
     rationale: str | None = None,
+    controls: bool = False,
     self_rationalization: bool = False,
     data_dir: Path | None = None,
     **keywords: Unpack[ScoreKeywords],
 ) -> Score:
     """Fine-tune with and without the rationales, and measure how much they help (TREU).
 
-    `data` is a path, a name, a hub data set, a list of dicts, a frame or a `Dataset`. The other
+    `data` is a path, a name, a hub data set, a list of dicts, a frame or a `Dataset`. With
+    `controls`, it also tells help from leaked answers. The other
     keywords are the flags of `whyfor score`, such as `model`, `preset`, `seeds` and `answer`.
     """
     columns, overrides = separate(keywords, ScoreKeywords, rationale)
     corpus = load_corpus(data, eval=eval, columns=columns, data_dir=data_dir)
     settings = resolve(corpus.named, **overrides)
-    return Score(score_corpus(corpus, settings, self_rationalization=self_rationalization))
+    return Score(
+        score_corpus(corpus, settings, controls=controls, self_rationalization=self_rationalization)
+    )

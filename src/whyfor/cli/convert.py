@@ -9,8 +9,7 @@ import typer
 from whyfor.api.convert import Converted
 from whyfor.api.convert import convert as convert_rows
 from whyfor.cli import options
-from whyfor.cli.output import AsJson, show
-from whyfor.data.sources import refuse_to_replace
+from whyfor.cli.output import AsJson, check_out, show
 from whyfor.progress import log
 
 
@@ -19,6 +18,9 @@ def convert(
     split: Annotated[
         str | None, typer.Option(metavar="train|eval", help="Only the rows of this side.")
     ] = None,
+    sealed: Annotated[
+        bool, typer.Option("--sealed", help="Add each rationale as `score --controls` seals it.")
+    ] = False,
     out: Annotated[
         Path | None, typer.Option(help="Write to this .jsonl or .json file instead.")
     ] = None,
@@ -33,12 +35,11 @@ def convert(
     answer_format: options.AnswerFormat = None,
 ) -> None:
     """Print the rows in the unified format, as JSON Lines."""
-    if out:
-        refuse_to_replace(out, data)
-        Converted.check_target(out)
+    check_out(out, Converted, data)
     result = convert_rows(
         data,
         split=split,
+        sealed=sealed,
         data_dir=data_dir,
         question=question,
         choices=choices,

@@ -34,15 +34,13 @@ def demo(
 def _about_the_score(score: Result) -> list[str]:
     bb, ib, ii, _ = score["accuracy"].values()
     treu = score["treu"]
-    reading = "help" if treu["low"] > 0 else "hurt" if treu["high"] < 0 else "make no clear change"
     return [
         f"Trained without rationales, the model got {bb:.0%} of new questions right, and {ib:.0%} "
         f"when it was shown them. Trained with them, it got {ii:.0%}. TREU adds up those two "
-        f"gains: {treu['value']:+.2f} of a possible {score['ceiling']:.2f}. These rationales "
-        f"{reading}.",
+        f"gains: {treu['value']:+.2f} of a possible {score['ceiling']:.2f}.",
         "The sample is synthetic, and many of its rationales simply name the answer, which TREU "
-        "counts as help. Now try your own:",
-        "whyfor score questions.csv",
+        "counts as help; --controls tells the two apart. Now try your own:",
+        "whyfor score questions.csv --controls --out report.html",
     ]
 
 

@@ -18,9 +18,10 @@ def with_flags(*groups: Callable[..., None]) -> Callable[[Command], Command]:
     """Give a command the parameters of each group. They reach it as `**flags`."""
 
     def add(command: Command) -> Command:
+        functions: list[Callable[..., None]] = [command, *groups]
         parameters = [
             parameter
-            for function in (command, *groups)
+            for function in functions
             for parameter in inspect.signature(function).parameters.values()
             if parameter.kind is not parameter.VAR_KEYWORD
         ]

@@ -16,7 +16,15 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo.demo, convert.convert, score.score, answering.train, answering.ask):
+for command in (
+    demo.demo,
+    convert.convert,
+    score.audit,
+    score.score,
+    score.compare,
+    answering.train,
+    answering.ask,
+):
     app.command()(command)
 app.add_typer(graph.app, name="graph")
 

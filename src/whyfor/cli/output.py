@@ -10,9 +10,6 @@ from whyfor.progress import log
 from whyfor.results import Result
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
-Out = Annotated[
-    Path | None, typer.Option(help="Also save the result, in the form that the suffix names.")
-]
 
 
 def check_out(out: Path | None, result: type[Result], *inputs: str | Path | None) -> None:

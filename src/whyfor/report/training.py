@@ -24,7 +24,7 @@ class Training(Result):
             keywords = linking["linked_keywords"] + linking["unmatched_keywords"]
             linked = (
                 f"{linking['linked_questions'] / rows['train']:.1%} of questions; "
-                f"{linking['unmatched_keywords'] / max(keywords, 1):.1%} of keywords matched nothing"
+                f"{linking['unmatched_keywords'] / max(keywords, 1):.1%} of keywords dropped"
             )
             lines += [
                 ["Graph", self["graph"]],

@@ -54,7 +54,9 @@ def predict(
             if not all(map(math.isfinite, scores)):
                 raise WhyforError(f"{label}: the model gave NaN. Try a lower --learning-rate.")
             chosen = scores.index(max(scores))
-            outputs.append(dict(log_probs=scores, chosen=chosen, cut=row.cut, unknown=row.unknown))
+            outputs.append(
+                {"log_probs": scores, "chosen": chosen, "cut": row.cut, "unknown": row.unknown}
+            )
         if settings.predict == "generate":
             # A self-rationalizing model has answered once it writes the separator. BART's also
             # opens every output, so there it is looked for afterwards.

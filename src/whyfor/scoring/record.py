@@ -8,15 +8,22 @@ from whyfor.data.examples import Example
 from whyfor.data.prompts import baseline_prompt
 from whyfor.progress import log
 from whyfor.runs.cache import fingerprint
+from whyfor.scoring.controls import control_arms, control_figures
+from whyfor.scoring.naming import answer_spans
 from whyfor.scoring.outcomes import Outcome, Sample
 from whyfor.scoring.runner import Outputs, run
+from whyfor.scoring.sealing import Sealer
 from whyfor.scoring.settings import Settings
-from whyfor.scoring.treu import II, treu_arms, treu_figures
+from whyfor.scoring.treu import BB, II, treu_arms, treu_figures
 from whyfor.version import __version__
 
 
 def score_corpus(
-    corpus: Corpus, settings: Settings, *, self_rationalization: bool = False
+    corpus: Corpus,
+    settings: Settings,
+    *,
+    controls: bool = False,
+    self_rationalization: bool = False,
 ) -> dict[str, Any]:
     if corpus.named and "flan" in settings.model.name.lower():
         log.warning(
@@ -24,13 +31,18 @@ def score_corpus(
             "it may have seen these rows."
         )
     sample = Sample.of(corpus, settings)
-    outputs = run(list(treu_arms(sample, self_rationalization)), settings)
+    arms = list(treu_arms(sample, self_rationalization))
+    seal = Sealer(corpus) if controls else None
+    if seal:
+        arms += control_arms(sample, seal, bool(corpus.labels))
+    outputs = run(arms, settings)
     outcomes = {name: Outcome.of(sample.eval, seeds) for name, seeds in outputs.tests.items()}
     return {
         "data": corpus.name,
         "model": settings.model.name,
         "seeds": list(settings.seeds),
         **treu_figures(sample.eval, outcomes, corpus.labels),
+        **(control_figures(sample, outcomes) if controls else {}),
         "rows": {
             "train": len(sample.train[settings.seeds[0]]),
             "eval": len(sample.eval),
@@ -38,7 +50,7 @@ def score_corpus(
         },
         **_counts(outputs, settings),
         "signature": _signature(sample, settings, outputs),
-        "per_row": _per_row(sample.eval, outcomes),
+        "per_row": [_row(row, index, outcomes, seal) for index, row in enumerate(sample.eval)],
     }
 
 
@@ -90,21 +102,28 @@ def _signature(sample: Sample, settings: Settings, outputs: Outputs) -> str:
     return "|".join(f"{name}:{value}" for name, value in parts.items())
 
 
-def _per_row(rows: Sequence[Example], outcomes: Mapping[str, Outcome]) -> list[dict[str, Any]]:
-    return [
-        {
-            **{key: getattr(row, key) for key in ("id", "question", "answer", "rationale")},
-            "choices": list(row.choices),
-            "group": row.group,
-            "by": row.by,
-            "settings": {
-                name: {
-                    "predicted": [seed[index] for seed in outcome.predicted],
-                    "right": outcome.right[:, index].astype(bool).tolist(),
-                    "log_prob": outcome.log_prob[:, index].round(4).tolist(),
-                }
-                for name, outcome in outcomes.items()
-            },
-        }
-        for index, row in enumerate(rows)
-    ]
+def _row(
+    row: Example, index: int, outcomes: Mapping[str, Outcome], seal: Sealer | None
+) -> dict[str, Any]:
+    right = {name: outcome.right[:, index].mean() for name, outcome in outcomes.items()}
+    effect = "helped" if right[II] > right[BB] else "hurt" if right[II] < right[BB] else "no change"
+    if seal and effect == "helped" and right["sealed|sealed"] <= right["shuffled|shuffled"]:
+        effect = "leaked"
+    return {
+        **{
+            key: getattr(row, key)
+            for key in ("id", "question", "answer", "rationale", "group", "by")
+        },
+        "choices": list(row.choices),
+        "marks": answer_spans(row),
+        **({"sealed": seal(row)} if seal else {}),
+        "effect": effect,
+        "settings": {
+            name: {
+                "predicted": [seed[index] for seed in outcome.predicted],
+                "right": outcome.right[:, index].astype(bool).tolist(),
+                "log_prob": outcome.log_prob[:, index].round(4).tolist(),
+            }
+            for name, outcome in outcomes.items()
+        },
+    }

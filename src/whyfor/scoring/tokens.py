@@ -46,8 +46,8 @@ def encode(backbone: Backbone, items: Sequence[Item], settings: Settings) -> lis
         source, target = words.enclose(stem), words.enclose(answer)
         if len(source) + len(lead) > backbone.longest_input:
             raise InputError(
-                f"Row {item.id}: its question and choices take {len(source)} tokens, and this model "
-                f"reads {backbone.longest_input}. They are never cut, so shorten or remove the row."
+                f"Row {item.id}: its question and choices take {len(source)} tokens, and this "
+                f"model reads {backbone.longest_input}. They are never cut: shorten or remove it."
             )
         if item.reads is not None:
             used = len(source) + len(lead)

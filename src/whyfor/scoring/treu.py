@@ -26,6 +26,11 @@ def treu(bb: Accuracy, ib: Accuracy, ii: Accuracy) -> Accuracy:
     return (ii - bb) + simulatability(bb, ib)
 
 
+def class_of(row: Example, fixed_labels: bool) -> str:
+    """Where choices differ from row to row, the gold one's place is its class."""
+    return row.answer if fixed_labels else f"choice{row.choices.index(row.answer) + 1}"
+
+
 def treu_arms(sample: Sample, self_rationalization: bool = False) -> Iterator[Arm]:
     without, with_rationale = arms.baseline(sample.eval), arms.infusion(sample.eval)
     for seed, train in sample.train.items():
@@ -42,8 +47,7 @@ def treu_figures(
     groups = [row.group for row in rows]
     bb, ib, ii = (outcomes[name].right for name in (BB, IB, II))
     per_row = treu(bb, ib, ii)
-    # Where choices differ from row to row, the gold one's position is its class.
-    classes = [r.answer if labels else f"choice{r.choices.index(r.answer) + 1}" for r in rows]
+    classes = [class_of(row, bool(labels)) for row in rows]
     figures = {
         "treu": estimate(per_row, groups),
         "simulatability": estimate(simulatability(bb, ib), groups),

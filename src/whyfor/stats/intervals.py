@@ -6,7 +6,7 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import ArrayLike
 
-_RESAMPLES = 4000
+_RESAMPLES = 2000
 _DRAWS_AT_ONCE = 2_000_000
 _Z = 1.959964
 
@@ -75,3 +75,34 @@ def _seed_margin(sums: np.ndarray, sizes: np.ndarray) -> float:
     residuals = sums - sums.mean(0) - np.outer(means - means.mean(), sizes)
     counted = (residuals**2).sum() / (seeds - 1) / sizes.sum() ** 2
     return t_quantile(seeds - 1) * float(np.sqrt(max(means.var(ddof=1) - counted, 0) / seeds))
+
+
+def mean_of_two_strata(
+    values: np.ndarray, inside: np.ndarray, groups: Sequence[object]
+) -> Estimate:
+    """The unweighted mean of two means: over the rows `inside` (1), and over the others (0).
+
+    Both arrays are `[seeds, rows]`. An empty stratum is left out.
+    """
+
+    def mean(sums: np.ndarray) -> np.ndarray:
+        totals, counts = sums[..., :2], sums[..., 2:]
+        return (totals / np.where(counts > 0, counts, 1)).sum(-1) / (counts > 0).sum(-1)
+
+    members = group_numbers(groups, values.shape[1])
+    columns = (values * inside, values * (1 - inside), inside, 1 - inside)
+    per_group = np.stack([np.bincount(members, weights=c.mean(0)) for c in columns], axis=1)
+    by_seed = mean(np.stack([column.sum(1) for column in columns], axis=1))
+    seeds = len(by_seed)
+    margin = t_quantile(seeds - 1) * by_seed.std(ddof=1) / np.sqrt(seeds) if seeds > 1 else 0.0
+    value = float(mean(per_group.sum(0)))
+    return interval(value, mean(resampled_sums(per_group)), margin, len(per_group))
+
+
+def rows_to_tell(values: np.ndarray, groups: Sequence[object]) -> int | None:
+    """About how many rows would show a mean of this size to differ from zero, 4 times in 5."""
+    found = estimate(values.mean(0), groups)
+    if not found["value"]:
+        return None
+    error = (found["high"] - found["low"]) / 2 / _Z
+    return int(float(f"{values.shape[1] * ((_Z + 0.8416) * error / found['value']) ** 2:.2g}"))

@@ -1,0 +1,180 @@
+"""What is wrong with a corpus's rationales, found without any training."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from whyfor.data.corpus import Corpus
+from whyfor.data.examples import Example, question_keys
+from whyfor.graph.words import STOP_WORDS
+from whyfor.progress import progress
+from whyfor.scoring.naming import answer_spans, named_choices
+from whyfor.scoring.treu import class_of
+from whyfor.scoring.wording import ANNOUNCING, NEGATION, bases
+
+#: For each kind: what it is, and what to do about it.
+KINDS = {
+    "names_answer": (
+        "The rationale names the answer",
+        "TREU counts this as help. Run `whyfor score --controls` to see what help remains.",
+    ),
+    "names_wrong_choice": (
+        "The rationale names only wrong choices",
+        "Read these: each rules choices out, argues for a wrong one, or has a wrong label.",
+    ),
+    "boilerplate": (
+        "The same rationale serves three or more questions",
+        "Drop or rewrite them. `--by` shows whether one source wrote them.",
+    ),
+    "empty": ("The rationale is empty", "Write one, or drop the row."),
+    "short": ("The rationale has one or two words", "Ask for a sentence, or drop the row."),
+    "restates_question": (
+        "The rationale only restates the question",
+        "Ask for a fact that the question does not hold.",
+    ),
+    "duplicate_choices": ("A choice is listed twice", "Replace or remove the repeated choice."),
+    "shared_question": (
+        "The question is also in an earlier split",
+        "Keep each question in one split, or scores will reward memory.",
+    ),
+    "label_imbalance": (
+        "One class, or one place among the choices, is the answer far too often",
+        "Read the class scores and not just the total. Shuffle choices, or rebalance labels.",
+    ),
+    "negation": (
+        "The rationale holds a negation",
+        "No fault by itself. If its rate differs by class, it hints at the label.",
+    ),
+}
+#: Kinds that describe the data, and are no fault of a row.
+DESCRIPTIVE = ("label_imbalance", "negation")
+
+_BOILERPLATE_QUESTIONS = 3
+_EXAMPLES = 3
+_ROWS_SHOWN_A_KIND = 300
+_IDLE = STOP_WORDS | ANNOUNCING | {"be"}
+
+
+def audit_corpus(corpus: Corpus[Example]) -> dict[str, Any]:
+    rows = corpus.rows
+    found: dict[str, list[Example]] = defaultdict(list)
+    wordings: list[int] = []
+    with progress("Auditing", len(rows)) as advance:
+        for start in range(0, len(rows), 1000):
+            for row in rows[start : start + 1000]:
+                said = bases(row.rationale)
+                wordings.append(hash(tuple(said)) if said else 0)
+                for kind in _faults(row, said):
+                    found[kind].append(row)
+            advance(min(1000, len(rows) - start))
+    questions = [hash(key) for key in question_keys(rows)]
+    repeats = _boilerplate(rows, wordings, questions)
+    found["boilerplate"] = [row for line in repeats for row in line]
+    found["shared_question"] = _shared(corpus, questions)
+    classes = Counter(class_of(row, bool(corpus.labels)) for row in rows)
+    found["label_imbalance"] = _imbalance(corpus, classes)
+
+    sources = Counter(row.by for row in rows)
+    findings = {kind: _finding(kind, found[kind], sources) for kind in KINDS if found[kind]}
+    if repeats:
+        findings["boilerplate"]["examples"] = [
+            _shown(line[0]) | {"repeats": len(line)} for line in repeats[:_EXAMPLES]
+        ]
+    negated = Counter(class_of(row, bool(corpus.labels)) for row in found["negation"])
+    return {
+        "data": corpus.name,
+        "rows": len(rows),
+        "dropped": corpus.dropped,
+        "splits": {name: len(members) for name, members in corpus.splits.items()},
+        "findings": list(findings.values()),
+        "classes": {c: {"rows": n, "negation": negated[c]} for c, n in sorted(classes.items())},
+        "by": dict(sorted(sources.items())) if any(sources) else None,
+        "per_row": _flagged_rows(found),
+    }
+
+
+def _faults(row: Example, said: list[str]) -> Iterator[str]:
+    if len(set(row.choices)) < len(row.choices):
+        yield "duplicate_choices"
+    if named := named_choices(row, said):
+        yield "names_answer" if row.answer in named else "names_wrong_choice"
+    if not said:
+        yield "empty"
+        return
+    if len(said) < 3 and len(row.rationale) < 30:  # not a sentence in a script without spaces
+        yield "short"
+    if NEGATION.search(row.rationale):
+        yield "negation"
+    asked, content = set(bases(row.question)) - _IDLE, set(said) - _IDLE
+    if asked and len(asked & content) >= 0.7 * len(asked):
+        new = content - asked - {word for choice in named for word in bases(choice)}
+        if len(new) <= len(asked) // 6:
+            yield "restates_question"
+
+
+def _boilerplate(
+    rows: Sequence[Example], wordings: list[int], questions: list[int]
+) -> list[list[Example]]:
+    """The rows of each repeated rationale, the commonest first."""
+    common = {w for w, count in Counter(wordings).items() if w and count >= _BOILERPLATE_QUESTIONS}
+    lines = defaultdict(list)
+    for index, wording in enumerate(wordings):
+        if wording in common:
+            lines[wording].append(index)
+    varied = (i for i in lines.values() if len({questions[n] for n in i}) >= _BOILERPLATE_QUESTIONS)
+    return sorted(([rows[n] for n in indices] for indices in varied), key=len, reverse=True)
+
+
+def _shared(corpus: Corpus[Example], questions: list[int]) -> list[Example]:
+    if len(corpus.splits) < 2:
+        return []
+    question_of = dict(zip(map(id, corpus.rows), questions, strict=True))
+    earlier: set[int] = set()
+    shared = []
+    for members in corpus.splits.values():
+        shared += [row for row in members if question_of[id(row)] in earlier]
+        earlier.update(question_of[id(row)] for row in members)
+    return shared
+
+
+def _imbalance(corpus: Corpus[Example], classes: Counter[str]) -> list[Example]:
+    """The commonest class's rows, if it has over 1.4 times an even share, and not by chance."""
+    ((commonest, count),) = classes.most_common(1)
+    even = sum(1 / len(row.choices) for row in corpus.rows)
+    if count <= max(1.4 * even, even + 3 * (even * (1 - even / len(corpus.rows))) ** 0.5):
+        return []
+    return [row for row in corpus.rows if class_of(row, bool(corpus.labels)) == commonest]
+
+
+def _finding(kind: str, rows: list[Example], sources: Counter[str]) -> dict[str, Any]:
+    meaning, advice = KINDS[kind]
+    finding = {
+        "kind": kind,
+        "count": len(rows),
+        "share": len(rows) / sources.total(),
+        "meaning": meaning,
+        "advice": advice,
+        "examples": [_shown(row) for row in rows[:_EXAMPLES]],
+        "ids": [row.id for row in rows],
+    }
+    if any(sources):
+        counts = Counter(row.by for row in rows)
+        finding["by"] = {source: counts[source] for source in sorted(sources)}
+    return finding
+
+
+def _shown(row: Example) -> dict[str, Any]:
+    shown = {key: getattr(row, key) for key in ("id", "question", "answer", "rationale", "by")}
+    return shown | {"choices": list(row.choices), "marks": answer_spans(row)}
+
+
+def _flagged_rows(found: dict[str, list[Example]]) -> list[dict[str, Any]]:
+    """Some rows of each kind, with all their findings, for the report's table."""
+    kinds = [kind for kind in KINDS if kind not in DESCRIPTIVE]
+    shown = {id(row): row for kind in kinds for row in found[kind][:_ROWS_SHOWN_A_KIND]}
+    findings = defaultdict(list)
+    for kind in kinds:
+        for row in found[kind]:
+            if id(row) in shown:
+                findings[id(row)].append(kind)
+    return [_shown(row) | {"findings": findings[key]} for key, row in shown.items()]

@@ -1,0 +1,67 @@
+"""Which choices a rationale names outright. Sealing hides far more; this errs toward no."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+
+from whyfor.data.examples import Example
+from whyfor.scoring.wording import ARTICLES, base, bases, typed_words
+
+_POINTER = re.compile(
+    r"\b(?i:answer|option|choice)(?: is)?[ :#]*(?:\((?P<enclosed>[a-zA-Z]|\d\d?)\)"
+    r"|(?P<bare>(?<=[ :])[B-HJ-Z]\b|(?<=[ :])[Aa-z](?= *(?:[.,;)]|$))))"
+    r"|\b(?i:option|choice)[ #]*(?P<number>\d\d?)\b"
+)
+
+
+def named_choices(row: Example, said: list[str] | None = None) -> Counter[str]:
+    """How often each choice is named: whole, in any case or inflection, or as in "option B".
+
+    `said` is `bases(row.rationale)`, for a caller that has it already.
+    """
+    text = f" {'  '.join(bases(row.rationale) if said is None else said)} "
+    counts: Counter[str] = Counter()
+    # Longest first, so that "new york city" is not also "new york".
+    for choice in sorted(set(row.choices), key=lambda choice: (-len(choice), choice)):
+        phrase = _phrase(choice)
+        if count := text.count(phrase) if phrase else row.rationale.count(choice):
+            counts[choice] = count
+            text = text.replace(phrase, " | ") if phrase else text
+    counts.update(choice for choice, _ in _pointed_at(row))
+    return counts
+
+
+def naming_accuracy(row: Example) -> float:
+    """The chance of a right answer from picking the most named choice, or any if none is named."""
+    counts = named_choices(row)
+    best = [c for c in set(row.choices) if counts[c] == max(counts.values(), default=0)]
+    return (row.answer in best) / len(best)
+
+
+def answer_spans(row: Example) -> list[list[int]]:
+    """Where the rationale names the answer."""
+    words, wanted = typed_words(row.rationale), _phrase(row.answer).split()
+    said = [base(word[0].lower()) for word in words]
+    spans = [span for choice, span in _pointed_at(row) if choice == row.answer]
+    for first in range(len(words)) if wanted else ():
+        if said[first : first + len(wanted)] == wanted:
+            spans.append((words[first].start(), words[first + len(wanted) - 1].end()))
+    return [list(span) for span in sorted(spans)]
+
+
+@lru_cache(maxsize=200_000)
+def _phrase(choice: str) -> str:
+    words = bases(choice)
+    words = words[1:] if len(words) > 1 and words[0] in ARTICLES else words
+    # Each word has a space of its own on both sides, so that neighbouring matches don't overlap.
+    return f" {'  '.join(words)} " if words else ""
+
+
+def _pointed_at(row: Example) -> list[tuple[str, tuple[int, int]]]:
+    found = []
+    for pointer in _POINTER.finditer(row.rationale):
+        key = pointer["enclosed"] or pointer["bare"] or pointer["number"]
+        index = int(key) - 1 if key.isdigit() else ord(key.lower()) - ord("a")
+        if 0 <= index < len(row.choices):
+            found.append((row.choices[index], pointer.span()))
+    return found

@@ -1,0 +1,102 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import whyfor
+from whyfor.data.corpus import Corpus
+from whyfor.data.examples import Example
+from whyfor.scoring.controls import shuffled
+from whyfor.scoring.naming import answer_spans, named_choices, naming_accuracy
+from whyfor.scoring.sealing import Sealer
+
+CHOICES = ("an owl", "field mouse", "New York City", "at home", "bookstore")
+ROW = Example("1", "What hunts quietly at night?", CHOICES, "an owl", "", "1")
+seal = Sealer(Corpus("rows", None, {}))
+
+
+@pytest.mark.parametrize(
+    "mention",
+    [
+        *("an owl", "a field mouse", "New York City", "at home", "the bookstore"),
+        *("OWLS", "field mice", "new-york", "York", "book store", "bookstoer", "the owl's"),
+        *("(a)", "B", "(c) New York City", "'home'", "**Owl**", "#4", "choice5", "iii", "2nd"),
+    ],
+)
+def test_every_mention_of_any_choice_leaves_the_same_text(mention):
+    row = replace(ROW, rationale=f"Feathers suggest {mention}, surely.")
+    assert seal(row) == "Feathers suggest ___, surely."
+
+
+@pytest.mark.parametrize(
+    ("rationale", "sealed"),
+    [
+        ("A bird with soft wings makes no sound.", "A bird with soft wings makes no sound."),
+        ("Owls are birds. So the answer is (a) an owl.", "___ is birds."),
+        ("The answer is not the field mouse or the bookstore.", ""),
+        ("An owl hunts quietly at night.", ""),
+        ("If you wonder what hunts quietly at night, think owl.", ""),
+        ("The third option has wings.", "The ___ option has wings."),
+        ("It first finds two voles.", "It first finds two voles."),
+        ("", ""),
+    ],
+)
+def test_reasons_stay_and_giveaways_go(rationale, sealed):
+    assert seal(replace(ROW, rationale=rationale)) == sealed
+
+
+def test_choices_that_are_numbers_symbols_small_words_or_chinese():
+    def sealed(choices, mention):
+        return seal(replace(ROW, choices=choices, rationale=f"Arithmetic gives {mention} plainly"))
+
+    cases = [(("7", "12"), "seven"), (("+", "%"), "%"), (("in", "on"), "on"), (("猫", "狗"), "狗")]
+    assert {sealed(*case) for case in cases} == {"Arithmetic gives ___ plainly"}
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.sampled_from([*CHOICES, "wings", ".", "(", "a", "\n"]) | st.text(max_size=4)))
+def test_sealing_ignores_the_answer_and_leaves_no_choice(parts):
+    row = replace(ROW, rationale=" ".join(parts))
+    assert len({seal(replace(row, answer=choice)) for choice in CHOICES}) == 1
+    assert not named_choices(replace(row, rationale=seal(row)))
+
+
+def test_phrases_that_predict_a_fixed_label_are_hidden():
+    cues = {"maybe": "not necessarily", "yes": "certainly"}
+    rows = [
+        {"question": f"is it thing{n}", "label": label, "rationale": f"word{n} {cue} matters"}
+        for n in range(60)
+        for label, cue in [list(cues.items())[n % 2]]
+    ]
+    assert [row["sealed"] for row in whyfor.convert(rows, sealed=True)[:2]] == [
+        "word0 ___",
+        "word1 ___",
+    ]
+
+
+def test_shuffling_keeps_the_class_and_leaves_the_group():
+    rows = [
+        replace(ROW, answer=CHOICES[n % 2], rationale=str(n), group=str(n // 6)) for n in range(60)
+    ]
+    donors = [rows[int(row.rationale)] for row in shuffled(rows, fixed_labels=False)]
+    assert sorted(donors, key=lambda row: int(row.rationale)) == rows
+    assert all(
+        d.answer == r.answer and d.group != r.group for d, r in zip(donors, rows, strict=True)
+    )
+
+
+@pytest.mark.parametrize(
+    ("rationale", "accuracy", "marked"),
+    [
+        ("Owls do, and no bowl does.", 1, ["Owls"]),
+        ("The answer is (a).", 1, ["answer is (a)"]),
+        ("The answer is a bird.", 1 / 5, []),
+        ("Option B is right.", 0, []),
+        ("An owl eats field mice.", 1 / 2, ["owl"]),
+    ],
+)
+def test_naming(rationale, accuracy, marked):
+    row = replace(ROW, rationale=rationale)
+    assert naming_accuracy(row) == accuracy
+    assert [rationale[start:end] for start, end in answer_spans(row)] == marked
