@@ -24,9 +24,14 @@ def test_copies_within_a_group_add_no_certainty():
 
 def test_seeds_alone_give_a_t_interval():
     scores = np.array([0.569, 0.480, 0.570])
-    found = estimate(np.repeat(scores[:, None], 50, axis=1))
+    found = estimate(np.repeat(scores[:, None], 3000, axis=1))
     expected = stats.ttest_1samp(scores, 0).confidence_interval()
-    assert (found["low"], found["high"]) == pytest.approx(tuple(expected))
+    assert (found["low"], found["high"]) == pytest.approx(tuple(expected), abs=1e-4)
+
+
+def test_no_sample_gives_certainty_or_an_impossible_bound():
+    assert estimate(np.zeros(100)) == {"value": 0, "low": -0.03, "high": 0.03}
+    assert estimate([0, 1], ["one", "one"], (-2, 2)) == {"value": 0.5, "low": -2, "high": 2}
 
 
 @pytest.mark.parametrize("freedom", [2, 29, 30, 1000])

@@ -18,7 +18,7 @@ def home() -> Path:
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a free path; the file or folder made there takes `target`'s place on success."""
-    target = target.resolve()
+    target = target.expanduser().resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".draft-{uuid.uuid4().hex[:8]}-{target.name}")
     retired = draft.with_name(draft.name.replace(".draft", ".old", 1))

@@ -10,7 +10,7 @@ import whyfor
 from whyfor.answering.model import Answerer
 from whyfor.answering.settings import Walk
 from whyfor.answering.walk import Walks
-from whyfor.training.backbones import Backbone
+from whyfor.training.backbones import Backbone, evaluating
 
 QUESTIONS = ["why does salt melt winter ice", "what is it", "fig", "what is water", "big old fish"]
 ANSWERS = ["the ocean is water", "it is", "plum", "ice road", "ocean salt"]
@@ -174,8 +174,10 @@ def test_no_gold_answer_reaches_a_walk_outside_training(model, monkeypatch):
         return states
 
     monkeypatch.setattr(Walks, "hop", recording)
-    with torch.no_grad():
-        for answer in ["ocean", "grape"] * 10:
+    for answer in ["ocean", "grape"] * 5:
+        with torch.no_grad():
+            model.loss(["what is salt"], [answer])
+        with evaluating(model):
             model.loss(["what is salt"], [answer])
     assert len(set(taken)) == 1
     torch.manual_seed(0)

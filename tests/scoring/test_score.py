@@ -148,6 +148,7 @@ def test_a_cached_score_prints_the_same_json_and_loads_no_torch(cli, file, tiny)
         (["--seeds", "a,b"], "--seeds takes whole numbers"),
         (["--epochs", "0"], "--epochs must be"),
         (["--predict", "guess"], "--predict is one of"),
+        (["--out", "x.csv", "--table", "nope"], "--table is one of accuracy"),
         (["--out", "result.doc"], "Cannot save to result.doc"),
     ],
 )

@@ -46,12 +46,36 @@ def test_reasons_stay_and_giveaways_go(rationale, sealed):
     assert seal(replace(ROW, rationale=rationale)) == sealed
 
 
-def test_choices_that_are_numbers_symbols_small_words_or_chinese():
-    def sealed(choices, mention):
-        return seal(replace(ROW, choices=choices, rationale=f"Arithmetic gives {mention} plainly"))
+@pytest.mark.parametrize(
+    ("choices", "mention"),
+    [
+        (("7", "12"), "twelve"),
+        (("1000", "0.5"), "1,000"),
+        (("1000", "0.5"), "0.50"),
+        (("-5", "5"), "-5"),
+        (("x > 3", "x < 3"), "x>3"),
+        (("+", "%"), "%"),
+        (("C++", "Go"), "c++"),
+        (("5 kg", "6 kg"), "5kg"),
+        (("café", "tea pot"), "cafe"),
+        (("café", "tea pot"), "teapot"),
+        (("in the box", "on the box"), "on"),
+        (("salt, pepper, oil", "Mr. Smith"), "salt, oil"),
+        (("salt, pepper, oil", "Mr. Smith"), "Mr. Smith"),
+        (("猫", "北京2"), "北京2"),
+    ],
+)
+def test_choices_with_numbers_symbols_small_words_or_other_scripts(choices, mention):
+    row = replace(ROW, choices=choices, rationale=f"Arithmetic gives {mention}, plainly")
+    assert seal(row) == "Arithmetic gives ___, plainly"
 
-    cases = [(("7", "12"), "seven"), (("+", "%"), "%"), (("in", "on"), "on"), (("猫", "狗"), "狗")]
-    assert {sealed(*case) for case in cases} == {"Arithmetic gives ___ plainly"}
+
+def test_an_everyday_word_names_a_label_only_when_announced():
+    row = replace(ROW, choices=("yes", "no"), answer="no")
+    assert not named_choices(replace(row, rationale="Cats have no wings."))
+    assert named_choices(replace(row, rationale="Cats lack wings, so no.")) == {"no": 1}
+    nli = replace(ROW, choices=("entailment", "contradiction"), rationale="One contradicts it.")
+    assert named_choices(nli) == {"contradiction": 1}
 
 
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)

@@ -2,6 +2,8 @@ import copy
 
 import pytest
 import torch
+from accelerate import Accelerator
+from accelerate.state import AcceleratorState
 from tiny import stock
 from torch.testing import assert_close
 
@@ -100,3 +102,14 @@ def test_a_nan_loss_stops_the_run(folder, tmp_path):
     task.backbone.embeddings.data[6] = torch.nan
     with pytest.raises(WhyforError, match=r"NaN or infinite at step 1"):
         train(task, Recipe(1e-3), tmp_path)
+
+
+def test_a_users_own_accelerator_does_not_change_the_precision(tiny, tmp_path):
+    plain = train(Chooser(Backbone.load(tiny("t5"))), Recipe(1e-3, 2), tmp_path)
+    AcceleratorState._reset_state(reset_partial_state=True)
+    Accelerator(mixed_precision="bf16", cpu=True)
+    try:
+        beside = train(Chooser(Backbone.load(tiny("t5"))), Recipe(1e-3, 2), tmp_path)
+    finally:
+        AcceleratorState._reset_state(reset_partial_state=True)
+    assert_close(beside, plain, atol=0, rtol=0)

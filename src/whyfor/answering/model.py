@@ -74,7 +74,7 @@ class Answerer(Task[Lesson]):
         """Write a folder that `whyfor.ask` opens."""
         from whyfor.answering.storage import save
 
-        save(self, Path(folder))
+        save(self, Path(folder).expanduser())
 
     def on_graph(self, graph: Graph) -> "Answerer":
         """The same weights on another graph. This model stays on its own."""
@@ -129,8 +129,8 @@ class Answerer(Task[Lesson]):
         return self.backbone.encode(rows, after_block), walks
 
     def forward(self, lessons: Sequence[Lesson]) -> Tensor:
-        # Without gradients nothing is being taught, so a validation loss walks unaided.
-        answers = [lesson.added for lesson in lessons] if torch.is_grad_enabled() else None
+        teaching = self.training and torch.is_grad_enabled()  # a validation loss walks unaided
+        answers = [lesson.added for lesson in lessons] if teaching else None
         memory, walks = self.encode([lesson.question for lesson in lessons], answers)
         loss = -self.backbone.log_probs(memory, [[lesson.target] for lesson in lessons]).sum()
         return loss + walks.guide_loss if walks else loss

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from whyfor.answering.folders import read_manifest
 from whyfor.api.keywords import Path
+from whyfor.data.cells import whole_characters
 from whyfor.errors import InputError
 from whyfor.graph.store import Graph
 from whyfor.report.answers import Answer, Answers
@@ -50,12 +51,14 @@ def ask(
         answerer = load(folder, opened).to(hardware.device)
     else:
         answerer = model if graph is None else model.on_graph(Graph.open(graph))
-        hardware = choose(str(model.backbone.device) if device == "auto" else device, precision)
+        held = model.backbone.device
+        own = str(held) if held.type == "cuda" else held.type
+        hardware = choose(own if device == "auto" else device, precision)
         answerer.to(hardware.device)
 
     from whyfor.answering.asking import answer
 
     given = {"beams": beams, "min_tokens": min_tokens, "max_tokens": max_tokens}
     decoding = replace(answerer.decoding, **{k: v for k, v in given.items() if v is not None})
-    answers = answer(answerer, texts, decoding, hardware, via)
+    answers = answer(answerer, list(map(whole_characters, texts)), decoding, hardware, via)
     return Answer(answers[0]) if isinstance(question, str) else Answers({"answers": answers})

@@ -27,5 +27,4 @@ def attach(
     """
     opened = Graph.open(graph)
     walk = Walk(layers=layers, depths=depths)
-    answerer = Answerer(Backbone(model, tokenizer), walk, opened, Experience.of(opened, pairs))
-    return answerer.train(model.training)
+    return Answerer(Backbone(model, tokenizer), walk, opened, Experience.of(opened, pairs))

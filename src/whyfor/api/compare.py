@@ -35,6 +35,13 @@ def compare(
     columns, overrides = separate(keywords, ScoreKeywords)
     names = [rationale] if isinstance(rationale, str) else list(dict.fromkeys(rationale))
     if not names and _holds_scores(data):
+        defaults = {"preset": "quick", "device": "auto", "precision": "auto"}
+        given = [
+            k for k, v in {**keywords, "eval": eval}.items() if v not in (None, defaults.get(k))
+        ]
+        if given:
+            flag = given[0].replace("_", "-")
+            raise InputError(f"--{flag} cannot change scores that are already made. Leave it out.")
         records = _stored(data, controls)
     elif len(names) < 2:
         raise InputError(

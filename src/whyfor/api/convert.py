@@ -35,7 +35,7 @@ class Converted(Result):
     def lines(self) -> Iterator[str]:
         for row in self:
             line = json.dumps(row, ensure_ascii=False)
-            # Some readers take U+2028 and its kin for line ends, and UTF-8 has no lone surrogates.
+            # Some readers take U+2028 and its kin for line ends.
             yield line if line.isprintable() else json.dumps(row)
 
     def _text(self) -> str:

@@ -28,7 +28,15 @@ def train(
     walk: Annotated[bool, typer.Option(help="--no-walk trains the plain backbone.")] = True,
     as_json: AsJson = False,
     preset: Annotated[str, flags.training("guided or paper.")] = "guided",
-    seed: Annotated[int | None, flags.training("Draws the rows and their order.")] = None,
+    seed: Annotated[
+        int | None,
+        typer.Option(
+            "--seed",
+            "--seeds",
+            help="One seed, for the rows and their order.",
+            rich_help_panel="Training",
+        ),
+    ] = None,
     eval_rows: Annotated[int, flags.training("Held-out rows for the loss.")] = 200,
     layers: Annotated[int | None, _walk("Hops, from 1 to 4.")] = None,
     depths: Annotated[str | None, _walk("The encoder block before each hop: 2,4.")] = None,

@@ -1,13 +1,14 @@
 """`whyfor demo`."""
 
 import textwrap
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import whyfor
 from whyfor.cli import flags
-from whyfor.cli.output import AsJson, show
+from whyfor.cli.output import AsJson, check_out, show
 from whyfor.files import home
 from whyfor.results import Result
 
@@ -18,12 +19,19 @@ def demo(
         bool, typer.Option("--walk", help="Show a model that walks a graph, instead of a score.")
     ] = False,
     model: Annotated[str | None, typer.Option(help="A T5 or BART other than T5-small.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Also save it, as `score` or `ask` would.")
+    ] = None,
     as_json: AsJson = False,
     **given: Any,
 ) -> None:
     """Fine-tune T5-small on a small synthetic sample, and explain the result."""
+    from whyfor.report.answers import Answer
+    from whyfor.report.score import Score
+
+    check_out(out, Answer if walk else Score)
     result = whyfor.demo(walk=walk, model=model, **given)
-    show(result, as_json)
+    show(result, as_json, out)
     if not as_json:
         *paragraphs, command = _about_the_walk() if walk else _about_the_score(result)
         typer.echo(

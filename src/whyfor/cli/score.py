@@ -43,7 +43,9 @@ def score(
     **given: Any,
 ) -> None:
     """Measure how much the rationales help a fine-tuned model (TREU)."""
-    _check(out, data, given["eval"])
+    from whyfor.report.score import Score
+
+    _check(out, table, Score, data, given["eval"])
     given |= {"controls": controls, "self_rationalization": self_rationalization}
     _hand_over(whyfor.score(data, rationale=rationale, **given), as_json, out, table)
 
@@ -66,7 +68,9 @@ def compare(
     **given: Any,
 ) -> None:
     """Compare rationale columns on the same questions, with paired intervals."""
-    _check(out, *data, given["eval"])
+    from whyfor.report.comparison import Comparison
+
+    _check(out, table, Comparison, *data, given["eval"])
     if rationale and len(data) > 1:
         raise InputError("With --rationale, give one DATA that holds all the columns.")
     source = data if len(data) > 1 else data[0]
@@ -91,7 +95,9 @@ def audit(
     **given: Any,
 ) -> None:
     """Find what is wrong with the rationales, in seconds and with no training."""
-    _check(out, data)
+    from whyfor.report.audit import Audit
+
+    _check(out, table, Audit, data)
     limits = _limits(fail_above or [])
     result = whyfor.audit(data, rationale=rationale, **given)
     _hand_over(result, as_json, out, table)
@@ -114,11 +120,15 @@ def _limits(texts: list[str]) -> dict[str, float]:
     return limits
 
 
-def _check(outs: list[Path] | None, *inputs: str | None) -> None:
-    from whyfor.report.reported import Reported
-
+def _check(
+    outs: list[Path] | None, table: str | None, result: "type[Reported]", *inputs: str | None
+) -> None:
     for out in outs or ():
-        check_out(out, Reported, *inputs)
+        check_out(out, result, *inputs)
+    if table and table not in result.tables:
+        raise InputError(f"--table is one of {', '.join(result.tables)}; not {table!r}.")
+    if table and not any(out.suffix.lower() in (".csv", ".tex") for out in outs or ()):
+        raise InputError("--table needs an --out that ends in .csv or .tex.")
 
 
 def _hand_over(

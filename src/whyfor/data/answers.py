@@ -153,6 +153,11 @@ def settle_labels(rows: Sequence[Draft], is_nli: bool, answer_format: str | None
         in_order = sorted(spelling, key=lambda key: (len(key) * key.isdigit(), key))
         labels = tuple(spelling[key] for key in in_order)
         _check_labels(labels, rows)
+        if spelling.keys() <= {"true", "false", "yes", "no"} and len(labels) > 2:
+            raise InputError(
+                f"{rows[0].source[0]} spells its labels in two ways: {quoted(labels)}. "
+                "Write true and false, or yes and no, throughout."
+            )
     gold = {label: spelling[_label_key(label)] for label in counts}
     for row in rows:
         row.choices, row.answer = labels, gold[row.answer]

@@ -43,11 +43,16 @@ def text_of(cell: Any, column: str) -> str:
     """A cell as one trimmed text. A list of sentences is joined."""
     if isinstance(cell, str):
         # Word processors leave no-break spaces, and fixed-width exports pad with NULs.
-        return cell.replace("\xa0", " ").replace("\0", "").strip()
+        return whole_characters(cell).replace("\xa0", " ").replace("\0", "").strip()
     if isinstance(cell, list):
         return " ".join(filter(None, (text_of(item, column) for item in cell)))
     fields = ", ".join(f"{column}.{key}" for key in cell)
     raise CellError(f"{column!r} holds a record, not text. Name one of its fields: {fields}")
+
+
+def whole_characters(text: str) -> str:
+    """Half an emoji, as JSON holds it after a cut, becomes `?`: nothing could encode it."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def folded(text: str) -> str:

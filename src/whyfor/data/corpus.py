@@ -11,7 +11,7 @@ from whyfor.data.cells import quoted
 from whyfor.data.columns import Columns, Finder
 from whyfor.data.drafts import read_drafts
 from whyfor.data.examples import Example, question_keys
-from whyfor.data.layout import find_layout
+from whyfor.data.layout import find_layout, has_answers
 from whyfor.data.sources import Source, open_source
 from whyfor.data.split_names import SPLITS, UNSPLIT
 from whyfor.errors import InputError
@@ -91,6 +91,9 @@ class _Reading:
         positions: Counter[str] = Counter()
         for split, table in source.tables:
             finder = Finder(table)
+            if split == "test" and drafts and not has_answers(finder, self.columns):
+                log.warning("%s has no answers, so it is left out.", table.name)
+                continue
             layout = find_layout(finder, self.columns, self.need_rationale)
             if (summary := finder.summary()) != self.summary:
                 log.info("Columns of %s: %s", table.name, summary)

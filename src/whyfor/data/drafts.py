@@ -1,11 +1,12 @@
 """One table's rows, picked apart by its layout."""
 
+import zlib
 from collections.abc import Iterator
 
 from whyfor.data.answers import Draft
 from whyfor.data.cells import CellError, Row
 from whyfor.data.choices import ChoiceReader
-from whyfor.data.columns import split_at, text_at
+from whyfor.data.columns import cell_at, split_at, text_at
 from whyfor.data.layout import Layout
 from whyfor.data.tables import Table
 
@@ -33,6 +34,8 @@ def read_drafts(table: Table, layout: Layout, split: str | None) -> Iterator[Dra
                 group=text_at(row, layout.group),
                 by=text_at(row, layout.by),
             )
+            if isinstance(labels := cell_at(row, layout.answer), list) and len(labels) > 1:
+                raise CellError(f"{layout.answer!r} lists several answers. Keep one for each row")
             if draft.answer in no_label and not _is_a_choice(draft.answer, reader, row):
                 draft.answer = ""
             else:
@@ -40,9 +43,16 @@ def read_drafts(table: Table, layout: Layout, split: str | None) -> Iterator[Dra
                 draft.split = split or split_at(table, number, row, layout.split or "")
                 if layout.choices:
                     draft.choices, draft.keys = reader.read(row)
+                if layout.choices[:1] == [layout.answer] and len(layout.choices) > 1:
+                    # The answer beside its distractors: reordered, or it would always come first.
+                    draft.choices, draft.keys = tuple(sorted(draft.choices, key=_checksum)), ()
         except CellError as error:
             table.refuse(number, str(error))
         yield draft
+
+
+def _checksum(choice: str) -> int:
+    return zlib.crc32(choice.encode())
 
 
 def _is_a_choice(answer: str, reader: ChoiceReader, row: Row) -> bool:

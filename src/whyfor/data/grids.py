@@ -62,6 +62,8 @@ def delimited_lines(
             for cells in csv.reader(
                 feed(), delimiter=delimiter, strict=True, skipinitialspace=True
             ):
+                if delimiter == "\t" and _are_whole_rows(taken, len(cells)):
+                    raise csv.Error("a stray quote")
                 yield number, cells
                 number += len(taken)
                 taken.clear()
@@ -82,6 +84,11 @@ def delimited_lines(
             put_back.extendleft(reversed(taken[1:]))
             taken.clear()
             number += 1
+
+
+def _are_whole_rows(lines: list[str], cells: int) -> bool:
+    """Whether lines that a pair of quotes joined are each as wide as a row."""
+    return len(lines) > 1 and all(line.count("\t") >= max(cells - 1, 1) for line in lines)
 
 
 def workbook_lines(path: Path) -> list[Line]:

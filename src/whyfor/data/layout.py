@@ -20,6 +20,7 @@ _RATIONALE_NAMES = (
     f"(?!extractive).*(rationale|explanation|reasoning).*|({_REASON})\\d+|solution|why",
 )
 _CHOICES_NAMES = "(question|answer)?(choices|options)|candidates|endings|alternatives"
+_WRONG_CHOICE = r"(distractor|(wrong|incorrect)(answer|choice|option))\d*"
 _ONE_CHOICE = re.compile(
     r"(choices?|options?|opt|op|qop|answer(?:choice|option)?|ans|ending|alternative|candidate|sol|)"
     r"([a-z]|\d+)"
@@ -50,6 +51,8 @@ def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> Layou
     if not finder.find("choices", _CHOICES_NAMES, records=True):
         _take_choice_columns(finder)
     answer = finder.need("answer", *_ANSWER_NAMES)
+    if "choices" not in finder.taken and (wrong := finder.fitting(_WRONG_CHOICE)):
+        finder.taken["choices"] = [answer, *wrong]
     # e-SNLI's second and third explanations exist only outside its training split.
     names = (_RATIONALE_NAMES[0], "explanation1", _RATIONALE_NAMES[1])
     rationale = (finder.need if need_rationale else finder.find)(
@@ -71,6 +74,11 @@ def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> Layou
         by=finder.find("by"),
         split=split,
     )
+
+
+def has_answers(finder: Finder, columns: Columns) -> bool:
+    names = [re.escape(plain(columns.answer))] if columns.answer else _ANSWER_NAMES
+    return any(map(finder.fitting, names))
 
 
 def _take_nli_pair(finder: Finder) -> bool:
@@ -96,9 +104,9 @@ def _take_choice_columns(finder: Finder) -> None:
         while position in family:
             position += 1
         run = [family[n] for n in range(start, position)]
-        if len(run) > 1 and len(run) < len(family) and stem.endswith("#"):
+        if len(run) > 1 and len(run) < len(family) and stem:
             raise InputError(
-                f"{finder.table.name} skips a number in its choice columns: "
+                f"{finder.table.name} skips a number or letter in its choice columns: "
                 f"{quoted(family.values())}. Name them in order with --choices."
             )
         if len(run) > 1:

@@ -113,10 +113,17 @@ def _memory_table(data: Any, name: str) -> Table:
 
 
 def refuse_to_replace(out: Path, *inputs: Any) -> None:
-    """Stop if `out` is an input file, or one of the splits in an input folder."""
+    """Stop if `out` is an input file, or would be read as part of an input folder."""
+    out = out.expanduser().resolve()
     for data in inputs:
-        if out.exists() and isinstance(data, str | os.PathLike):
-            path = Path(data).expanduser()
-            inside = path.resolve() in out.resolve().parents[:2] and split_of_file(out.name)
-            if inside or (path.exists() and path.samefile(out)):
-                raise InputError(f"--out {out} would replace the input. Name another file.")
+        path = Path(data).expanduser().resolve() if isinstance(data, str | os.PathLike) else None
+        if path and path.is_file() and out.exists() and path.samefile(out):
+            raise InputError(f"--out {out.name} would replace the input. Name another file.")
+        if path in out.parents[:2] and is_data_file(out.name):
+            assert path
+            has_splits = any(split_of_file(inside.name) for inside in path.iterdir())
+            if not has_splits or split_of_file(out.relative_to(path).as_posix()):
+                raise InputError(
+                    f"--out {out.name} would replace the input in {data}, or be read as part of "
+                    "it. Save it outside that folder."
+                )

@@ -112,6 +112,10 @@ def _warn_of_header(table: Table, rows: list[Row], columns: list[str]) -> None:
             table.name,
             quoted(first),
         )
+    elif first:
+        log.info(
+            "%s has no header that whyfor knows: its first triple is %s.", table.name, quoted(first)
+        )
 
 
 def _is_number(cell: object) -> bool:

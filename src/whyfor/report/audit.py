@@ -17,6 +17,7 @@ class Audit(Reported):
 
     kind = "audit"
     bulky = ("per_row",)
+    tables = ("findings", "classes", "by", "rows")
 
     def over(self, limits: float | Mapping[str, float]) -> list[dict[str, Any]]:
         """The findings whose share of the rows is above a limit: one for all faults, or by kind."""

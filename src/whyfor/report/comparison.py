@@ -6,7 +6,7 @@ from whyfor.report.figures import Plot
 from whyfor.report.reported import Reported, marked, question_cell
 from whyfor.report.score import about_intervals, heading, rationale_cell, row_sheet
 from whyfor.report.sheets import Cell, Sheet
-from whyfor.scoring.controls import FEWEST_ROWS
+from whyfor.scoring.controls import FEWEST_GROUPS, FEWEST_ROWS
 from whyfor.scoring.treu import IB, II
 
 _MEASURES = {"treu": "TREU", "sealed": "sealed TREU"}
@@ -17,6 +17,7 @@ class Comparison(Reported):
 
     kind = "compare"
     bulky = ("per_row",)
+    tables = ("columns", "differences", "rows")
 
     @property
     def _first(self) -> dict[str, Any]:
@@ -101,8 +102,10 @@ def _claim(pair: dict[str, Any]) -> str:
 def _reading(pair: dict[str, Any]) -> str:
     if pair["better"]:
         return f"{pair['better']} is better"
-    if pair["rows_needed"] is None:
-        return "cannot tell apart; no gap to size a test on"
-    if pair["seeds_needed"]:
+    if pair["needs"] == "seeds":
         return "cannot tell apart; it would take more seeds"
-    return f"cannot tell apart; it would take about {max(pair['rows_needed'], FEWEST_ROWS):,} rows"
+    if pair["needs"] != "rows":
+        return f"cannot tell apart on under {FEWEST_ROWS} rows or {FEWEST_GROUPS} groups"
+    if pair["rows_needed"] is None:
+        return "cannot tell apart; they score the same"
+    return f"cannot tell apart; it would take about {pair['rows_needed']:,} rows"

@@ -3,7 +3,7 @@
 import html
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from whyfor.errors import InputError
 from whyfor.files import replacing
@@ -14,6 +14,8 @@ from whyfor.results import Result
 
 class Reported(Result):
     suffixes = (".html", ".json", ".csv", ".tex", ".pdf", ".svg")
+    #: The names that its tables can have.
+    tables: ClassVar[tuple[str, ...]]
 
     def save(self, path: str | os.PathLike[str], table: str | None = None) -> None:
         """Write the record (.json), report (.html), figure (.pdf, .svg) or tables (.csv, .tex).

@@ -7,14 +7,14 @@ from whyfor.report.figures import Plot
 from whyfor.report.reported import Reported, marked, question_cell
 from whyfor.report.sheets import Cell, Sheet
 from whyfor.report.text import counted
-from whyfor.scoring.controls import FEWEST_ROWS
+from whyfor.scoring.controls import FEWEST_GROUPS, FEWEST_ROWS
 from whyfor.scoring.treu import BB, BI, IB, II
 
 _VERDICTS = {
     "helps": "These rationales help, and no leak is shown",
-    "leaks": "These rationales give the answer away, and no help beyond that is shown",
-    "helps and leaks": "These rationales give the answer away, and they also hold real help",
-    "no effect": "These rationales neither help nor give the answer away",
+    "leaks": "These rationales {leak}, and no help beyond that is shown",
+    "helps and leaks": "These rationales {leak}, and they also hold real help",
+    "no effect": "These rationales neither help nor {leak}",
     "inconclusive": "Inconclusive: these rows show neither help nor a leak, nor rule them out",
 }
 
@@ -63,6 +63,7 @@ class Score(Reported):
 
     kind = "score"
     bulky = ("per_row",)
+    tables = ("accuracy", "treu", "classes", "by", "controls", "rows")
 
     def _heading(self) -> str:
         return heading(self._record)
@@ -70,10 +71,13 @@ class Score(Reported):
     def _verdict(self) -> str:
         treu = self["treu"]
         if "verdict" in self._record:
-            opening = _VERDICTS[self["verdict"]]
+            # With fixed labels, a fair reason may reveal its label as surely as naming it does.
+            leak = "reveal the label by themselves" if self["labels"] else "give the answer away"
+            opening = _VERDICTS[self["verdict"]].format(leak=leak)
             if not self["controls"]["enough_rows"]:
                 opening = (
-                    f"Inconclusive: a verdict needs {FEWEST_ROWS} rows to train on and to score"
+                    f"Inconclusive: a verdict needs {FEWEST_ROWS} rows to train on, "
+                    f"and as many to score in {FEWEST_GROUPS} or more groups"
                 )
             sealed = self["sealed"]["value"]
             return f"{opening}. TREU is {treu['value']:+.2f}; sealed, it is {sealed:+.2f}."

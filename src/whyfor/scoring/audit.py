@@ -94,7 +94,7 @@ def audit_corpus(corpus: Corpus[Example]) -> dict[str, Any]:
 
 
 def _faults(row: Example, said: list[str]) -> Iterator[str]:
-    if len(set(row.choices)) < len(row.choices):
+    if len(set(map(str.casefold, row.choices))) < len(row.choices):
         yield "duplicate_choices"
     if named := named_choices(row, said):
         yield "names_answer" if row.answer in named else "names_wrong_choice"

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from whyfor.errors import InputError
-from whyfor.scoring.controls import FEWEST_ROWS, sealed_treu
+from whyfor.scoring.controls import enough_rows, sealed_treu
 from whyfor.scoring.treu import BB, IB, II, treu
-from whyfor.stats.intervals import estimate, rows_to_tell
+from whyfor.stats.intervals import Estimate, estimate, rows_to_tell
 
 Record = Mapping[str, Any]
 
@@ -25,17 +25,23 @@ def differences(columns: Mapping[str, Record]) -> list[dict[str, Any]]:
         for first, second in combinations((n for n in columns if measure in scores[n]), 2):
             values = scores[first][measure] - scores[second][measure]
             gap = estimate(values, groups)
-            better = first if gap["low"] > 0 else second if gap["high"] < 0 else None
-            if len(set(groups)) < FEWEST_ROWS:
-                better = None
-            needed = None if better else rows_to_tell(values, groups)
             pair = {"first": first, "second": second, "measure": measure}
-            # The rows alone would settle it: what is left is how the seeds vary.
-            by_rows = estimate(values.mean(0), groups)
-            by_seeds = gap["low"] <= 0 <= gap["high"] and by_rows["low"] * by_rows["high"] > 0
-            reading = {"better": better, "rows_needed": needed, "seeds_needed": by_seeds}
-            found.append({**pair, **gap, **reading})
+            found.append({**pair, **gap, **_reading(first, second, gap, values, groups)})
     return found
+
+
+def _reading(
+    first: str, second: str, gap: Estimate, values: np.ndarray, groups: list[str]
+) -> dict[str, Any]:
+    """Which is better; or else what it would take more of, to tell."""
+    if not enough_rows(groups):
+        return {"better": None, "needs": "a larger sample", "rows_needed": None}
+    if gap["low"] > 0 or gap["high"] < 0:
+        return {"better": first if gap["low"] > 0 else second, "needs": None, "rows_needed": None}
+    by_rows = estimate(values.mean(0), groups)
+    if by_rows["low"] > 0 or by_rows["high"] < 0:
+        return {"better": None, "needs": "seeds", "rows_needed": None}
+    return {"better": None, "needs": "rows", "rows_needed": rows_to_tell(values, groups)}
 
 
 def _row_scores(record: Record) -> dict[str, np.ndarray]:
@@ -50,6 +56,8 @@ def _row_scores(record: Record) -> dict[str, np.ndarray]:
 
 def _refuse_unlike(first: str, one: Record, second: str, other: Record) -> None:
     ours, theirs = _parts(one["signature"]), _parts(other["signature"])
+    if "controls" in one and "controls" in other:
+        ours["sealing"], theirs["sealing"] = (r["controls"]["method_version"] for r in (one, other))
     if unlike := [key for key in ours | theirs if ours.get(key) != theirs.get(key)]:
         details = "; ".join(f"{key} ({ours.get(key)} and {theirs.get(key)})" for key in unlike)
         raise InputError(

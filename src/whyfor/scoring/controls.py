@@ -14,13 +14,15 @@ from whyfor.scoring import arms
 from whyfor.scoring.arms import Arm, Item
 from whyfor.scoring.naming import naming_accuracy
 from whyfor.scoring.outcomes import Outcome, Sample
-from whyfor.scoring.treu import BB, II, class_of
+from whyfor.scoring.treu import BB, II, SHARE, TWO_GAINS, class_of
 from whyfor.stats.intervals import Estimate, estimate, mean_of_two_strata
 
 #: Scores this near to zero count as none.
 MARGIN = 0.05
-#: With fewer independent evaluation rows, or fewer training rows, no verdict is given.
-FEWEST_ROWS = 100
+#: With less than this to go on, no verdict is given.
+FEWEST_ROWS, FEWEST_GROUPS = 100, 25
+#: Raised whenever sealing or the shuffle changes: scores of two versions don't compare.
+_METHOD_VERSION = 1
 ALONE = "rationale alone"
 
 
@@ -81,9 +83,9 @@ def control_figures(sample: Sample, outcomes: Mapping[str, Outcome]) -> dict[str
     groups = [row.group for row in sample.eval]
     right = {name: outcome.right for name, outcome in outcomes.items()}
     gain = right[II] - right[BB]
-    sealed = estimate(sealed_treu(right), groups)
+    sealed = estimate(sealed_treu(right), groups, TWO_GAINS)
     leak = estimate(gain - (right["sealed|sealed"] - right["shuffled|shuffled"]), groups)
-    enough = min(len(set(groups)), *map(len, sample.train.values())) >= FEWEST_ROWS
+    enough = enough_rows(groups) and min(map(len, sample.train.values())) >= FEWEST_ROWS
     names = [name for name in ("sealed", "shuffled", "bare answer") if f"{name}|{name}" in right]
     return {
         "sealed": sealed,
@@ -91,14 +93,23 @@ def control_figures(sample: Sample, outcomes: Mapping[str, Outcome]) -> dict[str
         "controls": {
             "leak": leak,
             "margin": MARGIN,
+            "method_version": _METHOD_VERSION,
             "enough_rows": enough,
-            "treu": {name: estimate(variant_treu(right, name), groups) for name in names},
+            "treu": {
+                name: estimate(variant_treu(right, name), groups, TWO_GAINS) for name in names
+            },
             "las": mean_of_two_strata(gain, right[ALONE], groups),
             "leaking_share": float(right[ALONE].mean()),
             "information": estimate(outcomes[II].log_prob - outcomes[BB].log_prob, groups),
-            "naming_accuracy": estimate([naming_accuracy(row) for row in sample.eval], groups),
+            "naming_accuracy": estimate(
+                [naming_accuracy(row) for row in sample.eval], groups, SHARE
+            ),
         },
     }
+
+
+def enough_rows(groups: Sequence[str]) -> bool:
+    return len(groups) >= FEWEST_ROWS and len(set(groups)) >= FEWEST_GROUPS
 
 
 def verdict(sealed: Estimate, leak: Estimate) -> str:

@@ -5,13 +5,14 @@ from collections import Counter
 from functools import lru_cache
 
 from whyfor.data.examples import Example
-from whyfor.scoring.wording import ARTICLES, base, bases, typed_words
+from whyfor.scoring.wording import ARTICLES, FUNCTION_WORDS, base, bases, typed_words
 
 _POINTER = re.compile(
     r"\b(?i:answer|option|choice)(?: is)?[ :#]*(?:\((?P<enclosed>[a-zA-Z]|\d\d?)\)"
     r"|(?P<bare>(?<=[ :])[B-HJ-Z]\b|(?<=[ :])[Aa-z](?= *(?:[.,;)]|$))))"
     r"|\b(?i:option|choice)[ #]*(?P<number>\d\d?)\b"
 )
+_EVERYDAY = FUNCTION_WORDS | {"yes", "no", "0", "1", "2"}
 
 
 def named_choices(row: Example, said: list[str] | None = None) -> Counter[str]:
@@ -24,11 +25,20 @@ def named_choices(row: Example, said: list[str] | None = None) -> Counter[str]:
     # Longest first, so that "new york city" is not also "new york".
     for choice in sorted(set(row.choices), key=lambda choice: (-len(choice), choice)):
         phrase = _phrase(choice)
+        if phrase.strip() in _EVERYDAY:  # "no wings" and "one of them" name nothing
+            counts.update(choice for _ in _announcements(choice, row.rationale))
+            continue
         if count := text.count(phrase) if phrase else row.rationale.count(choice):
             counts[choice] = count
             text = text.replace(phrase, " | ") if phrase else text
     counts.update(choice for choice, _ in _pointed_at(row))
     return counts
+
+
+def _announcements(choice: str, text: str) -> list[tuple[int, int]]:
+    word = re.escape(choice)
+    pattern = rf"(?:^|\b(?:is|so|answer|label)\W+)({word})(?=\s*(?:[.,;:!)]|$))"
+    return [found.span(1) for found in re.finditer(pattern, text, re.IGNORECASE)]
 
 
 def naming_accuracy(row: Example) -> float:
@@ -43,6 +53,8 @@ def answer_spans(row: Example) -> list[list[int]]:
     words, wanted = typed_words(row.rationale), _phrase(row.answer).split()
     said = [base(word[0].lower()) for word in words]
     spans = [span for choice, span in _pointed_at(row) if choice == row.answer]
+    if " ".join(wanted) in _EVERYDAY:
+        spans, wanted = spans + _announcements(row.answer, row.rationale), []
     for first in range(len(words)) if wanted else ():
         if said[first : first + len(wanted)] == wanted:
             spans.append((words[first].start(), words[first + len(wanted) - 1].end()))

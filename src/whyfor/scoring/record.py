@@ -15,6 +15,7 @@ from whyfor.scoring.runner import Outputs, run
 from whyfor.scoring.sealing import Sealer
 from whyfor.scoring.settings import Settings
 from whyfor.scoring.treu import BB, II, treu_arms, treu_figures
+from whyfor.stats.intervals import group_numbers
 from whyfor.version import __version__
 
 
@@ -88,6 +89,7 @@ def _signature(sample: Sample, settings: Settings, outputs: Outputs) -> str:
         "model": f"{settings.model.name.rpartition('/')[2]}@{outputs.revision[:7]}",
         "train": f"{len(trained[0])}@{fingerprint(trained)[:7]}",
         "eval": f"{len(sample.eval)}@{fingerprint(questions(sample.eval))[:7]}",
+        "groups": fingerprint(group_numbers([row.group for row in sample.eval], 0).tolist())[:7],
         "seeds": ",".join(map(str, settings.seeds)),
         "epochs": recipe.epochs,
         "batch": recipe.batch_size,

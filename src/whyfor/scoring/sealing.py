@@ -9,13 +9,9 @@ from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example
 from whyfor.data.splits import draw, train_and_eval
 from whyfor.graph.words import is_stop_word
+from whyfor.scoring.giveaways import JOINED, mentions, pointers, without_spelled_choices
 from whyfor.scoring.wording import (
     ANNOUNCING,
-    ARTICLES,
-    FUNCTION_WORDS,
-    NUMBERS,
-    ORDINALS,
-    akin,
     base,
     bases,
     typed_words,
@@ -23,18 +19,11 @@ from whyfor.scoring.wording import (
 
 PLACEHOLDER = "___"
 
-_STAND_IN = "hiddenchoice"
 _CUE_ROWS = 20_000
 _COPIED_RUN = 3
-_BEFORE_A_POINTER = {"option", "choice", "answer", "number", "no", "item", "letter", "alternative"}
-_AFTER_A_POINTER = {"option", "choice", "answer", "item", "alternative", "1"}
-_PLACE = {*ORDINALS, "last", "middle", "former", "latter", "final", "penultimate"}
-_NUMBERED = re.compile(r"(?:choice|option|answer)?(\d\d?)(?:st|nd|rd|th)?")
-_ROMAN = {"ii", "iii", "iv", "v", "vi", "vii", "viii"}
 _SENTENCE_END = re.compile(r"[.!?]\S*\s|\n")
-_JOINED = re.compile(r"[\s\-_/&'’]*|\.")
 _DRESSED = re.compile(
-    rf"[(\[\"'“‘*#$]*{PLACEHOLDER}(?:[)\]\"'”’*%:\s(\[]*{PLACEHOLDER})*[)\]\"'”’*%]*"
+    rf"[(\[\"'“‘*#$]*{PLACEHOLDER}(?:[)\]\"'”’*%:,\s(\[]*{PLACEHOLDER})*[)\]\"'”’*%]*"
 )
 _SINGULAR = {"are": "is", "were": "was", "have": "has", "do": "does"}
 _PLURAL_VERB = re.compile(rf"(?<={PLACEHOLDER} )({'|'.join(_SINGULAR)})\b")
@@ -53,18 +42,14 @@ class Sealer:
             self.cues = label_cues(draw(train, _CUE_ROWS, 0))
 
     def __call__(self, row: Example) -> str:
-        text = row.rationale
-        for choice in row.choices:  # symbols, and scripts without spaces, have no word boundaries
-            if not re.search(r"[A-Za-z0-9]", choice):
-                text = text.replace(choice, f" {_STAND_IN} ")
+        text = without_spelled_choices(row.rationale, row.choices)
         found = typed_words(text)
         words = [word[0].lower() for word in found]
         gaps = [text[a.end() : b.start()] for a, b in pairwise(found)]
         gaps += [text[word.end() :] for word in found[-1:]]
         said, asked = list(map(base, words)), bases(row.question)
 
-        hidden = _mentions(words, gaps, row.choices) | _pointers(found, gaps, len(row.choices))
-        hidden.update(index for index, word in enumerate(words) if word == _STAND_IN)
+        hidden = mentions(words, gaps, row.choices) | pointers(found, gaps, len(row.choices))
         for first, phrase in _phrases(said):
             if phrase in self.cues:
                 hidden.update(range(first, first + len(phrase)))
@@ -99,7 +84,7 @@ def _sentences(gaps: list[str]) -> Iterator[range]:
 def _written(sentence: range, found: list[re.Match[str]], gaps: list[str], hidden: set[int]) -> str:
     pieces = []
     for index in sentence:
-        run_goes_on = {index, index + 1} <= hidden and _JOINED.fullmatch(gaps[index])
+        run_goes_on = {index, index + 1} <= hidden and JOINED.fullmatch(gaps[index])
         gap = " " if run_goes_on else gaps[index]
         if index == sentence[-1]:  # without the opening quote of a sentence that may be dropped
             gap = "".join(gap.split()[:1])
@@ -132,62 +117,6 @@ def _phrases(words: Sequence[str]) -> Iterator[tuple[int, Phrase]]:
     for length in (1, 2, 3):
         for first in range(len(words) - length + 1):
             yield first, tuple(words[first : first + length])
-
-
-def _mentions(words: list[str], gaps: list[str], choices: Sequence[str]) -> set[int]:
-    """The words that belong to a mention of any choice, whole or in part."""
-    spelled = [[word[0].lower() for word in typed_words(choice)] for choice in set(choices)]
-    shared = set.intersection(*map(set, spelled)) if len(spelled) > 1 else set()
-    telling: set[str] = set()
-    for choice in spelled:
-        own = set(choice) - shared
-        telling |= own - FUNCTION_WORDS or own
-    telling |= {
-        word.replace(".", "") for c in choices for word in c.lower().split() if "." in word[:-1]
-    }
-    hidden = {
-        index
-        for index, word in enumerate(words)
-        if word in telling or (word not in FUNCTION_WORDS and any(akin(word, t) for t in telling))
-    }
-    said = list(map(base, words))
-    for choice in spelled:
-        whole = list(map(base, choice))
-        for first in range(len(words)):
-            if said[first : first + len(whole)] == whole:
-                hidden.update(range(first, first + len(whole)))
-    # A mention takes in its small words, which would tell "an owl" from "a dog" or "at home".
-    small = {base(word) for choice in spelled for word in choice}
-    for index in range(1, len(words)):
-        if index - 1 in hidden and said[index] in small and _JOINED.fullmatch(gaps[index - 1]):
-            hidden.add(index)
-    for index in reversed(range(len(words) - 1)):
-        leads = said[index] in small or words[index] in ARTICLES
-        if index + 1 in hidden and leads and _JOINED.fullmatch(gaps[index].replace('"', "")):
-            hidden.add(index)
-    return hidden
-
-
-def _pointers(found: list[re.Match[str]], gaps: list[str], choices: int) -> set[int]:
-    """The words that point at a choice by its letter, number or place."""
-    words = ["", *(word[0].lower() for word in found), ""]
-    hidden = set()
-    for index, (before, word, after) in enumerate(zip(words, words[1:], words[2:], strict=False)):
-        cued = base(before) in _BEFORE_A_POINTER
-        alone = not gaps[index].isspace()
-        if word in ("a", "i") or word in NUMBERS[1 : choices + 1]:  # ordinary words too
-            points = cued or (word == "a" and (alone or after in FUNCTION_WORDS))
-        elif len(word) == 1 and word.isalpha():
-            points = "a" <= word < chr(ord("a") + choices) or (cued and word in _ROMAN)
-        elif numbered := _NUMBERED.fullmatch(word):
-            points = int(numbered[1]) <= choices
-        else:
-            points = word in _ROMAN or (
-                word in _PLACE and (alone or base(after) in _AFTER_A_POINTER)
-            )
-        if points:
-            hidden.add(index)
-    return hidden
 
 
 def _restatement(said: list[str], asked: list[str]) -> set[int]:

@@ -14,6 +14,7 @@ from whyfor.stats.intervals import Estimate, estimate
 BB, IB = "baseline|baseline", "infusion|baseline"
 II, BI = "infusion|infusion", "baseline|infusion"
 SELF = "self-rationalization"
+SHARE, GAIN, TWO_GAINS = (0.0, 1.0), (-1.0, 1.0), (-2.0, 2.0)
 
 Accuracy = TypeVar("Accuracy", float, np.ndarray)
 
@@ -49,12 +50,17 @@ def treu_figures(
     per_row = treu(bb, ib, ii)
     classes = [class_of(row, bool(labels)) for row in rows]
     figures = {
-        "treu": estimate(per_row, groups),
-        "simulatability": estimate(simulatability(bb, ib), groups),
-        "parts": {"fine_tuning": estimate(ii - bb, groups), "inference": estimate(ib - bb, groups)},
+        "treu": estimate(per_row, groups, TWO_GAINS),
+        "simulatability": estimate(simulatability(bb, ib), groups, GAIN),
+        "parts": {
+            "fine_tuning": estimate(ii - bb, groups, GAIN),
+            "inference": estimate(ib - bb, groups, GAIN),
+        },
         "ceiling": 2 * (1 - float(bb.mean())),
         "accuracy": {name: float(outcomes[name].right.mean()) for name in (BB, IB, II, BI)},
-        "accuracy_intervals": {n: _share(outcomes[n].right, groups) for n in (BB, IB, II, BI)},
+        "accuracy_intervals": {
+            n: estimate(outcomes[n].right, groups, SHARE) for n in (BB, IB, II, BI)
+        },
         "treu_by_seed": per_row.mean(1).tolist(),
         "labels": list(labels) if labels else None,
         "by_class": breakdown(per_row, classes, groups),
@@ -65,8 +71,8 @@ def treu_figures(
     if SELF in outcomes:
         right = outcomes[SELF].right
         figures["self_rationalization"] = {
-            "accuracy": _share(right, groups),
-            "gain": estimate(right - bb, groups),
+            "accuracy": estimate(right, groups, SHARE),
+            "gain": estimate(right - bb, groups, GAIN),
         }
     return figures
 
@@ -77,9 +83,7 @@ def breakdown(
     members: dict[str, list[int]] = {name: [] for name in sorted(set(names))}
     for index, name in enumerate(names):
         members[name].append(index)
-    return {n: estimate(values[:, rows], [groups[i] for i in rows]) for n, rows in members.items()}
-
-
-def _share(right: np.ndarray, groups: Sequence[str]) -> Estimate:
-    share = estimate(right, groups)
-    return {**share, "low": max(share["low"], 0.0), "high": min(share["high"], 1.0)}
+    return {
+        n: estimate(values[:, rows], [groups[i] for i in rows], TWO_GAINS)
+        for n, rows in members.items()
+    }

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from whyfor.graph.words import lemma
+from whyfor.graph.words import lemma, normalise
 
 
 def _listed(text: str) -> frozenset[str]:
@@ -31,7 +31,12 @@ NEGATION = re.compile(
 )
 
 _WORD = re.compile(r"[^\W_]+(?:(?:['’&]|(?<=\d)[.,](?=\d))[^\W_]+)*")
-_DIGITS = {word: str(number) for number, word in enumerate(NUMBERS)}
+_NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
+_TEENS = "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety hundred"
+_DIGITS = {word: str(n) for n, word in enumerate([*NUMBERS, *_TEENS.split()])}
+_DIGITS |= {word: str(10 * n) for n, word in enumerate(_TENS.split(), start=2)}
+_NLI_VERBS = {"entail": "entailment", "contradict": "contradiction"}
 _ENDING = re.compile(r"(?:iness|ness|ation|ment|ing|ion|ful|ity|ies|ers|ly|ed|er|es|al|s|e|y)$")
 
 
@@ -41,9 +46,12 @@ def typed_words(text: str) -> list[re.Match[str]]:
 
 @lru_cache(maxsize=500_000)
 def base(word: str) -> str:
-    """The lemma, with small numbers in digits."""
-    plain = lemma(word)
-    return _DIGITS.get(plain, plain)
+    """The lemma, without accents. A number has one spelling: `1,000.0` gives `1000`."""
+    if _NUMBER.fullmatch(word):
+        digits = word.replace(",", "")
+        return digits.rstrip("0").rstrip(".") if "." in digits else digits
+    plain = lemma(word if word.isascii() else normalise(word))
+    return _DIGITS.get(plain) or _NLI_VERBS.get(plain, plain)
 
 
 def bases(text: str) -> list[str]:

@@ -17,10 +17,15 @@ class Estimate(TypedDict):
     high: float
 
 
-def estimate(values: ArrayLike, groups: Sequence[object] | None = None) -> Estimate:
+def estimate(
+    values: ArrayLike,
+    groups: Sequence[object] | None = None,
+    within: tuple[float, float] | None = None,
+) -> Estimate:
     """The mean of `values`, which are `[rows]` or `[seeds, rows]`.
 
     For a paired comparison, pass the differences. Rows of one group are drawn together.
+    `within` is the range that the mean can take.
     """
     table = np.atleast_2d(np.asarray(values, dtype=float))
     members = group_numbers(groups, table.shape[1])
@@ -28,7 +33,10 @@ def estimate(values: ArrayLike, groups: Sequence[object] | None = None) -> Estim
     sums = np.stack([np.bincount(members, weights=seed) for seed in table])
     means = resampled_sums(np.stack([sums.mean(0), sizes], axis=1))
     value = float(table.mean())
-    return interval(value, means[:, 0] / means[:, 1], _seed_margin(sums, sizes), len(sizes))
+    found = interval(value, means[:, 0] / means[:, 1], _seed_margin(sums, sizes), len(sizes))
+    if within:
+        found["low"], found["high"] = max(found["low"], within[0]), min(found["high"], within[1])
+    return found
 
 
 def group_numbers(groups: Sequence[object] | None, rows: int) -> np.ndarray:
@@ -53,7 +61,9 @@ def interval(value: float, resampled: np.ndarray, seed_margin: float, groups: in
     low, high = np.quantile(resampled, [0.025, 0.975])
     # The bootstrap is too narrow on few groups, by as much as z falls short of t.
     widen = t_quantile(groups - 1) / _Z * np.sqrt(groups / (groups - 1)) if groups > 1 else 1
-    below, above = (np.hypot(widen * gap, seed_margin) for gap in (value - low, high - value))
+    # Nor can it draw what was never seen: the rule of three bounds how often that may happen.
+    gaps = (max(widen * gap, 3 / groups) for gap in (value - low, high - value))
+    below, above = (np.hypot(gap, seed_margin) for gap in gaps)
     value, low, high = (round(float(x), 12) + 0.0 for x in (value, value - below, value + above))
     return {"value": value, "low": low, "high": high}
 

@@ -59,7 +59,8 @@ def fine_tune(
 
     With `validation` rows, it ends on the weights of the epoch with their lowest loss.
     """
-    task.to(hardware.device).train(recipe.dropout)
+    task.to(hardware.device).train()
+    task.backbone.train(recipe.dropout)
     task.backbone.checkpointing = recipe.gradient_checkpointing
     if not recipe.train_tables:
         task.backbone.freeze_tables()
@@ -75,6 +76,8 @@ def fine_tune(
 
     # Device and precision stay ours: accelerate fixes its own once for the whole process.
     accelerator = Accelerator(device_placement=False)
+    accelerator.native_amp, accelerator.scaler = False, None
+    accelerator.gradient_accumulation_steps = 1
     model, stepper = accelerator.prepare(task, optimizer)
     steps_an_epoch = math.ceil(len(rows) / recipe.batch_size)
     steps = steps_an_epoch * recipe.epochs
