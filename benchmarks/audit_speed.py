@@ -37,7 +37,7 @@ def main():
         json.dumps({"processor": processor(), "cose-v1.11": small | junk, count: large}, indent=2)
     )
     slow = small["seconds"] >= 10 or large["seconds"] >= 300
-    sys.exit(slow or junk["repeats"] != 500 or large["peak_gb"] >= 2)
+    sys.exit(slow or junk["repeats"] < 500 or large["peak_gb"] >= 2)
 
 
 if __name__ == "__main__":

@@ -69,7 +69,7 @@ class Audit(Reported):
             lines = [
                 f"{finding['kind']}: {counted(finding['count'], 'row')} ({finding['share']:.1%})",
                 textwrap.fill(f"{finding['meaning']}. {finding['advice']}", 86),
-                *map(_example, finding["examples"]),
+                *(_example(finding["kind"], row) for row in finding["examples"]),
             ]
             parts.append("\n".join(lines).replace("\n", "\n  "))
         return "\n\n".join([*parts, *(sheet.text() for sheet in self._sheets()[1:])])
@@ -114,7 +114,9 @@ def check_limits(limits: float | Mapping[str, float]) -> Mapping[str, float]:
     return limits
 
 
-def _example(row: dict[str, Any]) -> str:
+def _example(kind: str, row: dict[str, Any]) -> str:
     times = f" ({row['repeats']:,} times)" if "repeats" in row else ""
-    text = " ".join(row["rationale"].split())
+    at_fault = {"duplicate_choices": " | ".join(row["choices"]), "label_imbalance": row["answer"]}
+    at_fault |= dict.fromkeys(("shared_question", "empty"), row["question"])
+    text = " ".join(at_fault.get(kind, row["rationale"]).split())
     return f"{row['id']}: {text[:70] + '...' * (len(text) > 70)!r}{times}"

@@ -16,7 +16,7 @@ from whyfor.scoring.wording import ANNOUNCING, NEGATION, bases
 KINDS = {
     "names_answer": (
         "The rationale names the answer",
-        "TREU counts this as help. Run `whyfor score --controls` to see what help remains.",
+        "TREU counts this as help. Score with --controls to see what help remains.",
     ),
     "names_wrong_choice": (
         "The rationale names only wrong choices",
@@ -24,7 +24,7 @@ KINDS = {
     ),
     "boilerplate": (
         "The same rationale serves three or more questions",
-        "Drop or rewrite them. `--by` shows whether one source wrote them.",
+        "Drop or rewrite them. With --by, see whether one source wrote them.",
     ),
     "empty": ("The rationale is empty", "Write one, or drop the row."),
     "short": ("The rationale has one or two words", "Ask for a sentence, or drop the row."),
