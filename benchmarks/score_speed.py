@@ -14,15 +14,17 @@ from whyfor.scoring.outcomes import Sample
 from whyfor.scoring.settings import resolve
 from whyfor.training.backbones import Backbone
 from whyfor.training.hardware import choose
+from whyfor.training.loop import batches
 
 PEER = Path(__file__).with_name("trainer_peer.py")
 
 
 def write_rows(path):
-    """The very rows that whyfor draws."""
+    """The very rows that whyfor draws, in the order that it trains on them."""
     settings = resolve()
     Backbone.load(settings.model)  # so that neither side pays for the download
     sample = Sample.of(load_corpus("cose-v1.0"), settings)
+    train = [row for batch in batches(sample.train[0], settings.recipe, 0) for row in batch]
     rows = {
         side: [
             {
@@ -33,7 +35,7 @@ def write_rows(path):
             }
             for row in rows
         ]
-        for side, rows in (("train", sample.train[0]), ("eval", sample.eval))
+        for side, rows in (("train", train), ("eval", sample.eval))
     }
     path.write_text(json.dumps(rows))
 

@@ -2,6 +2,7 @@
 
 It has the care that a practised user would take: dynamic padding, the fused optimizer, no
 logging or checkpoints, and predictions sorted by length that encode each question once.
+The rows come already shuffled, in whyfor's order, so that both sides take the same batches.
 `--tuned` also takes the shortcuts of whyfor's recipe that Trainer has switches for: no dropout,
 fixed tables, and (for whyfor's packing) batches grouped by length.
 """
@@ -36,7 +37,7 @@ def fine_tune(tokenizer, rows, prompt, bf16, tuned):
             learning_rate=3e-4,
             num_train_epochs=1,
             optim="adamw_torch_fused",
-            train_sampling_strategy="group_by_length" if tuned else "random",
+            train_sampling_strategy="group_by_length" if tuned else "sequential",
             bf16=bf16,
             use_cpu=True,
             seed=0,

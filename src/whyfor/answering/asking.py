@@ -71,7 +71,7 @@ def answer(
         if len(questions) == 1:
             answers = compute(questions)
         else:
-            answers = map_in_passes(compute, questions, size, _TOKENS_A_PASS, "Answering")
+            answers = map_in_passes(compute, questions, size, _TOKENS_A_PASS, hardware, "Answering")
     return [{"question": text, **found} for text, found in zip(texts, answers, strict=True)]
 
 

@@ -21,7 +21,6 @@ from whyfor.graph.store import Graph
 from whyfor.training.backbones import Backbone
 from whyfor.training.loop import Task
 from whyfor.training.packing import Memory
-from whyfor.training.text import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ class Answerer(Task[Lesson]):
         #: Hashes of the questions that it was trained on.
         self.trained_on: list[str] = []
         self._markers = [backbone.add_token(marker) for marker in MARKERS] if walk else []
-        self.words = Vocabulary(backbone.tokenizer)
+        self.words = backbone.words
         self.depths = walk.placed(backbone.depth) if walk else []
         self.hops = nn.ModuleList()
         if walk and graph:

@@ -1,5 +1,7 @@
 """The `whyfor` command."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -36,6 +38,10 @@ class _Notes(logging.Handler):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    # Torch, Transformers and a large file make millions of objects that all live to the end.
+    # Searching them for cycles, again and again and at exit, costs seconds.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # an old code page lacks arrows and most scripts
     notes, level = _Notes(), log.level

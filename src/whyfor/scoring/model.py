@@ -5,7 +5,6 @@ import string
 from collections.abc import Sequence
 from typing import Any
 
-import torch
 from torch import Tensor
 
 from whyfor.errors import WhyforError
@@ -16,7 +15,6 @@ from whyfor.training.backbones import Backbone
 from whyfor.training.batches import map_in_passes
 from whyfor.training.hardware import Hardware
 from whyfor.training.loop import Task, tokens_a_pass
-from whyfor.training.text import Vocabulary
 
 
 class Chooser(Task[Encoded]):
@@ -35,13 +33,12 @@ class Chooser(Task[Encoded]):
         return -self.backbone.log_probs(memory, [[row.target] for row in rows]).sum()
 
 
-@torch.no_grad()
 def predict(
     backbone: Backbone, items: Sequence[Item], settings: Settings, hardware: Hardware, label: str
 ) -> list[dict[str, Any]]:
     """For each item: every choice's log-probability, and the index chosen (`None` for no match)."""
     encoded = encode(backbone, items, settings)
-    words = Vocabulary(backbone.tokenizer)
+    sep, words = separator(backbone), backbone.words
     backbone.to(hardware.device)
 
     def answer(indices: list[int]) -> list[dict[str, Any]]:
@@ -60,7 +57,6 @@ def predict(
         if settings.predict == "generate":
             # A self-rationalizing model has answered once it writes the separator. BART's also
             # opens every output, so there it is looked for afterwards.
-            sep = separator(backbone)
             longest = max(settings.target_length, *(len(c) for r in rows for c in r.choices))
             written = backbone.generate(memory, longest, stops=[sep] if backbone.is_t5 else [])
             for index, row, output, ids in zip(indices, rows, outputs, written, strict=True):
@@ -74,8 +70,7 @@ def predict(
     def size(index: int) -> int:
         return len(encoded[index].source) + sum(map(len, encoded[index].choices))
 
-    with hardware.autocast():
-        return map_in_passes(answer, range(len(items)), size, tokens_a_pass(hardware), label)
+    return map_in_passes(answer, range(len(items)), size, tokens_a_pass(hardware), hardware, label)
 
 
 def match(text: str, *spellings: Sequence[str]) -> int | None:

@@ -1,5 +1,6 @@
 """Run an experiment's arms through the cache. Torch loads only if there is work to do."""
 
+import gc
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -125,7 +126,8 @@ class _Worker:
         label, pace = self._next_step(job.predictions[name], f"Predicting {name}")
         with pace:
             rows = predict(backbone, job.arm.tests[name], self.settings, self.hardware, label)
-        cut = sum(row.cut for row in encode(backbone, job.arm.train, self.settings))
+        with_rationales = [item for item in job.arm.train if item.reads or item.writes]
+        cut = sum(row.cut for row in encode(backbone, with_rationales, self.settings))
         return {"rows": rows, "train_cut": cut}
 
     def _fine_tune(self, job: _Job, folder: Path, scratch: Path) -> None:
@@ -153,7 +155,8 @@ class _Worker:
     def _load(self, folder: Path | None, holding: Entry | None) -> "Backbone":
         from whyfor.training.backbones import Backbone
 
-        self.backbone = None  # freed before the next one takes its place
+        self.backbone = None
+        gc.collect()  # the last model and its optimizer go before the next one comes
         self.backbone, self.holding = Backbone.load(folder or self.settings.model), holding
         return self.backbone
 

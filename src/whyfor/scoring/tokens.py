@@ -8,7 +8,6 @@ from whyfor.errors import InputError
 from whyfor.scoring.arms import Item
 from whyfor.scoring.settings import Settings
 from whyfor.training.backbones import Backbone
-from whyfor.training.text import Vocabulary
 
 #: A rationale keeps this many tokens even after a question that fills `max_length` by itself.
 _LEAST_ROOM = 32
@@ -31,7 +30,7 @@ def separator(backbone: Backbone) -> int:
 
 def encode(backbone: Backbone, items: Sequence[Item], settings: Settings) -> list[Encoded]:
     sep = separator(backbone)
-    words = Vocabulary(backbone.tokenizer)
+    words = backbone.words
     (because,) = words.encode([" because"])
     lead = [sep, *because]
     texts = list({choice: None for item in items for choice in item.choices})

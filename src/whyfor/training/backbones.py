@@ -7,6 +7,7 @@ calls, so threads can share a backbone.
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ from whyfor.errors import InputError
 from whyfor.training.models import ModelSource, check_family
 from whyfor.training.packing import Attention, Layout, Memory, TargetTree, Tokens
 from whyfor.training.sparse import SparseFeedForward
+from whyfor.training.text import Vocabulary
 
 #: T5's positions are relative and set no limit, but attention's memory grows with the square.
 _LONGEST_T5_INPUT = 4096
@@ -106,6 +108,10 @@ class Backbone(nn.Module):
         self.model.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
 
+    @cached_property
+    def words(self) -> Vocabulary:
+        return Vocabulary(self.tokenizer)
+
     @property
     def device(self) -> torch.device:
         return self.embeddings.device
@@ -126,7 +132,9 @@ class Backbone(nn.Module):
 
     def add_token(self, token: str) -> int:
         """The token's id. A new one takes a spare row if there is one; no table ever shrinks."""
-        self.tokenizer.add_tokens([token], special_tokens=True)
+        if token not in self.tokenizer.added_tokens_encoder:
+            self.tokenizer.add_tokens([token], special_tokens=True)
+            vars(self).pop("words", None)
         index: int = self.tokenizer.convert_tokens_to_ids(token)
         if index >= len(self.embeddings):
             self._grow_tables(index + 1)

@@ -86,7 +86,7 @@ def fine_tune(
     pause = SECONDS_BETWEEN_CHECKPOINTS
     saved = time.monotonic()
     with progress(label, steps, done) as advance, torch.random.fork_rng(devices=[]):
-        for step, batch in enumerate(_batches(rows, recipe, seed)):
+        for step, batch in enumerate(batches(rows, recipe, seed)):
             if step < done:
                 continue
             torch.manual_seed(int(np.random.SeedSequence([seed, step]).generate_state(1)[0]))
@@ -98,7 +98,7 @@ def fine_tune(
                     share = model(part) / tokens
                 accelerator.backward(share)
                 loss += share.item()
-            if not math.isfinite(loss + _clip(weights)):
+            if not math.isfinite(loss + _clip(weights, optimizer)):
                 raise WhyforError(
                     f"{label}: the loss or its gradient became NaN or infinite at step {step + 1}, "
                     "so the run was stopped. Try a lower --learning-rate, or --precision fp32."
@@ -119,28 +119,29 @@ def fine_tune(
         for index, weight in enumerate(weights):
             weight.data.copy_(stored[str(index)])
     task.eval()
-    accelerator.free_memory()
 
 
 def tokens_a_pass(hardware: Hardware) -> int:
     return TOKENS_A_PASS * (4 if hardware.device.startswith("cuda") else 1)
 
 
-def _batches(rows: Sequence[Row], recipe: Recipe, seed: int) -> Iterator[list[Row]]:
+def batches(rows: Sequence[Row], recipe: Recipe, seed: int) -> Iterator[list[Row]]:
     for epoch in range(recipe.epochs):
         order = np.random.RandomState([seed, epoch]).permutation(len(rows))
         for start in range(0, len(rows), recipe.batch_size):
             yield [rows[index] for index in order[start : start + recipe.batch_size]]
 
 
-def _clip(weights: list[Tensor]) -> float:
-    """Scale the gradient down to length 1, and give the length that it had."""
+def _clip(weights: list[Tensor], optimizer: Any) -> float:
+    """Have the next step take the gradient at no more than length 1, and give its own length."""
     gradients = [weight.grad for weight in weights if weight.grad is not None]
-    length = float(torch.nn.utils.get_total_norm(gradients))
-    if length > 1:
-        for gradient in gradients:
-            gradient.div_(length)
-    return length
+    flat = (g.flatten() if g.is_contiguous() else g.mT.flatten() for g in gradients)
+    length = torch.stack([part @ part for part in flat]).sum().sqrt()  # `norm` uses one core
+    if length.is_cpu:  # the fused step divides as it goes, which spares a pass through memory
+        optimizer.grad_scale = length.clamp(min=1)
+    else:
+        torch.nn.utils.clip_grads_with_norm_(weights, 1.0, length)
+    return float(length)
 
 
 @torch.no_grad()
