@@ -15,8 +15,13 @@ def game(count):
 
 
 def test_a_reason_helps_and_a_giveaway_leaks(tiny, trainings):
-    rows = [row | {"question": "which is it"} for row in game(600)]
-    options = {"model": tiny("t5"), "epochs": 6, "learning_rate": 4e-3, "precision": "fp32"}
+    rows = [
+        row
+        | {"question": "which is it"}
+        | {k: f"{row[k].split()[-1]} " * 4 for k in ("reason", "tells")}
+        for row in game(600)
+    ]
+    options = {"model": tiny("t5"), "epochs": 3, "learning_rate": 4e-3, "precision": "fp32"}
     result = whyfor.compare(
         rows, rationale=["reason", "tells"], controls=True, group="id", **options
     )

@@ -30,9 +30,10 @@ def file(tmp_path):
 
 
 def test_a_rationale_that_holds_the_answer_helps_and_noise_does_not(small, trainings):
-    rows = guessing_game(700)
+    # Said several times, so that a tiny model need not learn to read positions.
+    rows = [row | {"tells": f"{row['answer']} " * 5} for row in guessing_game(600)]
     tells, noise = (small(rows, rationale=name, **LEARNING) for name in ("tells", "noise"))
-    assert tells.accuracy["infusion|infusion"] > 0.75
+    assert tells.accuracy["infusion|infusion"] > 0.9
     assert tells.accuracy["baseline|baseline"] < 0.45
     assert tells.treu["low"] > 0.25
     assert noise.treu["low"] < 0 < noise.treu["high"]
