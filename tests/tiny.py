@@ -35,7 +35,15 @@ def make_model(family, folder):
     import transformers
 
     torch.manual_seed(0)
-    if family == "bart":
+    if family == "roberta":
+        tokenizer = bart_tokenizer()
+        tokenizer.model_max_length = 64
+        sizes = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2}
+        config = transformers.RobertaConfig(
+            vocab_size=len(tokenizer), intermediate_size=64, **sizes
+        )
+        model = transformers.RobertaModel(config)
+    elif family == "bart":
         tokenizer = bart_tokenizer()
         sizes = {"layers": 2, "attention_heads": 2, "ffn_dim": 96}
         config = transformers.BartConfig(

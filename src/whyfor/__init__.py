@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from whyfor.api.compare import compare
     from whyfor.api.convert import convert
     from whyfor.api.demo import demo
+    from whyfor.api.evaluate import evaluate
+    from whyfor.api.explain import explain
     from whyfor.api.load import load
     from whyfor.api.score import score
     from whyfor.api.train import train
@@ -28,6 +30,8 @@ __all__ = [
     "compare",
     "convert",
     "demo",
+    "evaluate",
+    "explain",
     "graph",
     "load",
     "score",

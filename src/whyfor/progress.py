@@ -2,10 +2,13 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import timedelta
+from typing import TypeVar
+
+Row = TypeVar("Row")
 
 log = logging.getLogger("whyfor")
 
@@ -56,3 +59,12 @@ def progress(label: str, total: float, done: int = 0) -> Iterator[Callable[[floa
     else:
         yield advance
     log.info("%s: %.1f s", label, time.monotonic() - started)
+
+
+def tracked(rows: Sequence[Row], label: str) -> Iterator[Row]:
+    """The rows, with progress as they are taken."""
+    step = max(len(rows) // 500, 1)
+    with progress(label, len(rows)) as advance:
+        for start in range(0, len(rows), step):
+            yield from rows[start : start + step]
+            advance(min(step, len(rows) - start))

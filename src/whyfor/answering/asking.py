@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from typing import Any
 
-import numpy as np
 import torch
 
 from whyfor.answering.model import Answerer
@@ -23,14 +23,16 @@ from whyfor.training.hardware import Hardware
 #: Decoding is bound by reading the weights, so many questions share each read.
 _TOKENS_A_PASS = 8000
 
+Written = tuple[str, list[list[Step]]]
 
-@torch.no_grad()
+
 def answer(
     model: Answerer,
     texts: Sequence[str],
     decoding: Decoding,
     hardware: Hardware,
     via: Mapping[str, str] | None = None,
+    ablate: bool = False,
 ) -> list[dict[str, Any]]:
     questions = [model.question(text) for text in texts]
     if via:
@@ -39,9 +41,39 @@ def answer(
         log.warning(
             f"{cut} of the questions ran past {model.lengths.question} tokens, and were cut."
         )
+    written = write(model, questions, decoding, hardware)
+    answers = [
+        {
+            "question": text,
+            "answer": said,
+            "paths": paths_of(model, question, walked, said),
+            "unmatched": question.unmatched,
+            "truncated": question.cut,
+        }
+        for text, question, (said, walked) in zip(texts, questions, written, strict=True)
+    ]
+    if ablate:
+        rests = [
+            _held_to(model, question, walked).without(number)
+            for question, (_, walked) in zip(questions, written, strict=True)
+            for number in range(len(walked))
+        ]
+        others = iter(write(model, rests, decoding, hardware))
+        for found in answers:
+            for path in found["paths"]:
+                other, _ = next(others)
+                path["without"] = {"answer": other, "changes": changes(found["answer"], other)}
+    return answers
+
+
+@torch.no_grad()
+def write(
+    model: Answerer, questions: Sequence[Question], decoding: Decoding, hardware: Hardware
+) -> list[Written]:
+    """Each question's answer, and the steps from each of its links."""
     longest = min(decoding.max_tokens, model.backbone.longest_input - 2)
 
-    def compute(batch: list[Question]) -> list[dict[str, Any]]:
+    def compute(batch: Sequence[Question]) -> list[Written]:
         memory, walks = model.encode(batch)
         written = model.backbone.generate(
             memory,
@@ -51,44 +83,94 @@ def answer(
             no_repeat=decoding.no_repeat,
         )
         steps = walks.steps() if walks else [[] for _ in batch]
-        return [
-            {
-                "answer": model.words.decode(ids),
-                "paths": [
-                    _path(model.terrain.graph, link, taken)
-                    for link, taken in zip(question.links, paths, strict=True)
-                ],
-                "unmatched": question.unmatched,
-                "truncated": question.cut,
-            }
-            for question, ids, paths in zip(batch, written, steps, strict=True)
-        ]
+        return list(zip(map(model.words.decode, written), steps, strict=True))
 
     def size(question: Question) -> int:
         return (len(question.ids) + longest) * decoding.beams
 
     with hardware.autocast(), evaluating(model):
-        if len(questions) == 1:
-            answers = compute(questions)
-        else:
-            answers = map_in_passes(compute, questions, size, _TOKENS_A_PASS, hardware, "Answering")
-    return [{"question": text, **found} for text, found in zip(texts, answers, strict=True)]
+        if len(questions) < 2:
+            return compute(questions) if questions else []
+        return map_in_passes(compute, questions, size, _TOKENS_A_PASS, hardware, "Answering")
 
 
-def _path(graph: Graph, link: Link, taken: Sequence[Step]) -> dict[str, Any]:
-    nodes = [link.node, *(step.node for step in taken)]
-    steps = []
-    for node, step in zip(nodes, taken, strict=False):
-        head, relation, tail = graph.edge(node, step.edge)
+@torch.no_grad()
+def walk(model: Answerer, texts: Sequence[str], hardware: Hardware) -> list[list[dict[str, Any]]]:
+    """The paths alone, with no answer written."""
+
+    def compute(batch: list[str]) -> list[list[dict[str, Any]]]:
+        questions = [model.question(text) for text in batch]
+        _, walks = model.encode(questions)
+        assert walks is not None
+        return [paths_of(model, *both) for both in zip(questions, walks.steps(), strict=True)]
+
+    with evaluating(model):
+        return map_in_passes(compute, texts, len, _TOKENS_A_PASS, hardware, "Walking")
+
+
+def paths_of(
+    model: Answerer, question: Question, walked: list[list[Step]], said: str = ""
+) -> list[dict[str, Any]]:
+    if not walked:
+        return []
+    graph = model.terrain.graph
+    places = model.mentions.places(said, {step.node for steps in walked for step in steps})
+    return [
+        _path(graph, link, steps, places)
+        for link, steps in zip(question.links, walked, strict=True)
+    ]
+
+
+def changes(before: str, after: str) -> list[list[str]]:
+    """Runs of words in reading order, each `kept`, `removed` or `added`."""
+    old, new, runs = before.split(), after.split(), []
+    for kind, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        both = (
+            [("kept", old[a:b])]
+            if kind == "equal"
+            else [("removed", old[a:b]), ("added", new[c:d])]
+        )
+        runs += [[name, " ".join(run)] for name, run in both if run]
+    return runs
+
+
+def _path(
+    graph: Graph, link: Link, taken: Sequence[Step], places: list[tuple[int, int, int]]
+) -> dict[str, Any]:
+    def shown(start: int, step: Step) -> dict[str, Any]:
+        head, relation, tail = graph.edge(start, step.edge)
         probability = round(step.probability, 4)
-        steps.append({"head": head, "relation": relation, "tail": tail, "probability": probability})
+        return {"head": head, "relation": relation, "tail": tail, "probability": probability}
+
+    nodes = [link.node, *(step.node for step in taken)]
+    hops = list(zip(nodes, taken, strict=False))
     return {
         "keyword": link.keyword,
         "span": [link.start, link.end],
         "nodes": [graph.name(node) for node in nodes],
         "labels": [graph.label(node) for node in nodes],
-        "steps": steps,
+        "steps": [shown(start, step) for start, step in hops],
+        "runners_up": [
+            [
+                shown(start, other)
+                | {"node": graph.name(other.node), "label": graph.label(other.node)}
+                for other in step.runners_up
+            ]
+            for start, step in hops
+        ],
+        "marks": [
+            {"node": graph.name(node), "span": [start, end]}
+            for start, end, node in places
+            if node in nodes[1:]
+        ],
     }
+
+
+def _held_to(model: Answerer, question: Question, walked: list[list[Step]]) -> Question:
+    """So that taking one path away moves no other. The paper's blend has no one node to hold."""
+    if not (model.walk and model.walk.guided):
+        return question
+    return replace(question, forced={n: [s.node for s in steps] for n, steps in enumerate(walked)})
 
 
 def _forcing(model: Answerer, question: Question, via: Mapping[str, str]) -> Question:
@@ -109,12 +191,12 @@ def _forcing(model: Answerer, question: Question, via: Mapping[str, str]) -> Que
         root = question.links[numbers[0]].node
         first, last = graph.offsets[root : root + 2]
         neighbours = graph.neighbours[first:last]
-        matching = np.flatnonzero(neighbours == graph.find(name))
-        if not len(matching):
-            some = list(dict.fromkeys(graph.name(node) for node in neighbours[:40]))[:10]
+        node = graph.find(name)
+        if node is None or node not in neighbours:
+            some = list(dict.fromkeys(map(graph.name, neighbours[:40])))[:10]
             raise InputError(
                 f"--via: {name!r} is no neighbour of {graph.name(root)}. "
                 f"Some that are: {', '.join(some)}."
             )
-        forced[numbers[0]] = int(first + matching[0])
+        forced[numbers[0]] = [node]
     return replace(question, forced=forced)

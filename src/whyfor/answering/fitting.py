@@ -7,14 +7,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from whyfor.answering.experience import Experience, question_hash
 from whyfor.answering.folders import MANIFEST, read_manifest, write_manifest
 from whyfor.answering.settings import Lengths, Settings
-from whyfor.data.examples import question_key
 from whyfor.data.pairs import Pair
 from whyfor.files import replacing
 from whyfor.graph.store import Graph
 from whyfor.progress import log
-from whyfor.runs.cache import Entry, fingerprint
+from whyfor.runs.cache import Entry
 from whyfor.training.hardware import Hardware, choose, keeping_freed_memory
 
 if TYPE_CHECKING:
@@ -25,8 +25,8 @@ _VERSION = 1
 Texts = list[tuple[str, str]]
 
 
-def texts(pairs: Sequence[Pair], settings: Settings) -> Texts:
-    if settings.with_context:
+def texts(pairs: Sequence[Pair], with_context: bool) -> Texts:
+    if with_context:
         return [(f"{pair.question} {pair.context}".strip(), pair.answer) for pair in pairs]
     return [(pair.question, pair.answer) for pair in pairs]
 
@@ -40,7 +40,7 @@ def fit(
 ) -> dict[str, Any]:
     """Write the model to `out`, and give the figures of its training."""
     hardware = choose(settings.device, settings.precision)
-    rows, held_out = texts(train, settings), texts(validation, settings)
+    rows, held_out = (texts(pairs, settings.with_context) for pairs in (train, validation))
     entry = Entry.of(
         "answerer",
         _VERSION,
@@ -60,7 +60,7 @@ def fit(
 
         log.info("%s on %s in %s", settings.model.name, hardware.device, hardware.precision)
         model = untrained(rows, graph, settings)
-        model.trained_on = sorted({fingerprint(question_key(pair.question)) for pair in train})
+        model.trained_on = sorted({question_hash(pair.question) for pair in train})
         lessons = [model.lesson(*row) for row in rows]
         fine_tune(
             model,
@@ -79,7 +79,8 @@ def fit(
         cached = entry.make(build)
         with replacing(out) as draft:
             shutil.copytree(cached / "model", draft, ignore=shutil.ignore_patterns(MANIFEST))
-            content = read_manifest(cached / "model") | {"decoding": vars(settings.decoding)}
+            asking = {"decoding": vars(settings.decoding), "with_context": settings.with_context}
+            content = read_manifest(cached / "model") | asking
             write_manifest(draft, content, graph, out)
         measured = Entry.of("validation-loss", _VERSION, model=entry.key, rows=held_out)
         loss = measured.value(lambda: _loss(out, graph, held_out, hardware)) if held_out else None
@@ -91,11 +92,10 @@ def untrained(rows: Texts, graph: Graph | None, settings: Settings) -> "Answerer
     import torch
 
     from whyfor.answering.model import Answerer
-    from whyfor.answering.terrain import Experience
     from whyfor.training.backbones import Backbone
 
     backbone, walk = Backbone.load(settings.model), settings.walk
-    experience = Experience.of(graph, rows if walk.guided else ()) if walk and graph else None
+    experience = Experience.of(graph, rows) if walk and graph else None
     lengths = Lengths(settings.max_length, settings.target_length)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(settings.seed)

@@ -12,7 +12,11 @@ from whyfor.progress import log
 from whyfor.results import read_stored
 
 FORMAT_VERSION = 1
-MANIFEST = "whyfor.json"
+MANIFEST, TRAINED_ON = "whyfor.json", "trained_on.json"
+
+
+def damaged(folder: Path, error: Exception) -> InputError:
+    return InputError(f"The model at {folder} is damaged ({error}). Train it again.")
 
 
 def check_target(folder: Path) -> None:

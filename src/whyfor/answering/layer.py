@@ -29,6 +29,8 @@ class Hop(nn.Module):
         with torch.no_grad():
             self.inject.weight.copy_(torch.eye(width) / 2)
             self.query.weight.mul_(0.1)
+            if self.features is not None:  # at first a step is as likely as it is promising
+                self.features[0] = 1 / _FEATURE_GAIN
 
     def forward(
         self,

@@ -10,16 +10,19 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from whyfor.answering.experience import Experience
 from whyfor.answering.layer import Hop
 from whyfor.answering.mentions import Mentions
 from whyfor.answering.questions import MARKERS, Question, tokenize
 from whyfor.answering.settings import Decoding, Lengths, Walk
-from whyfor.answering.terrain import Experience, Terrain
+from whyfor.answering.terrain import Terrain
 from whyfor.answering.walk import Walks
 from whyfor.graph.linking import Linker
 from whyfor.graph.store import Graph
 from whyfor.training.backbones import Backbone
-from whyfor.training.loop import Task
+from whyfor.training.batches import map_in_passes
+from whyfor.training.hardware import Hardware
+from whyfor.training.loop import Task, tokens_a_pass
 from whyfor.training.packing import Memory
 
 
@@ -84,7 +87,7 @@ class Answerer(Task[Lesson]):
 
     def _enter(self, graph: Graph, walk: Walk, experience: Experience) -> None:
         self.terrain = Terrain(graph, self.words, experience)
-        self._mentions = Mentions(graph)
+        self.mentions = Mentions(graph)
         self._linker = Linker(
             graph, extractor=walk.extractor, max_keywords=walk.max_keywords, exact=walk.exact
         )
@@ -95,7 +98,12 @@ class Answerer(Task[Lesson]):
         room = max(min(self.lengths.question, self.backbone.longest_input - reserved), 1)
         linker = self._linker if walk else None
         question, kept = tokenize(text, self.words, room, linker, self._markers)
-        return replace(question, named=self._mentions(kept)) if question.links else question
+        if not (walk and question.links):
+            return question
+        named = self.mentions(kept) | {link.node for link in question.links}
+        if not walk.guided:
+            return replace(question, named=named)
+        return replace(question, named=named, expected=self.terrain.recall.expect(text, named))
 
     def lesson(self, question: str, answer: str) -> Lesson:
         asked = self.question(question)
@@ -106,7 +114,7 @@ class Answerer(Task[Lesson]):
         target = [*self.words.opening, *ids[:room]] if cut else self.words.enclose(ids)
         shown = answer[: spans[room - 1][1]] if cut else answer
         return Lesson(
-            asked, target, cut, self._mentions(shown) - asked.named if asked.links else set()
+            asked, target, cut, self.mentions(shown) - asked.named if asked.links else set()
         )
 
     def encode(
@@ -115,8 +123,8 @@ class Answerer(Task[Lesson]):
         rows = [question.ids for question in questions]
         if not (self.walk and self.walking):
             return self.backbone.encode(rows), None
-        cap = self.walk.max_neighbours
-        walks = Walks(self.terrain, self.backbone.embeddings, questions, cap, answers)
+        cap, hops = self.walk.max_neighbours, len(self.hops)
+        walks = Walks(self.terrain, self.backbone.embeddings, questions, cap, hops, answers)
 
         def after_block(number: int, states: Tensor) -> Tensor:
             for depth, layer in zip(self.depths, self.hops, strict=True):
@@ -133,6 +141,16 @@ class Answerer(Task[Lesson]):
         memory, walks = self.encode([lesson.question for lesson in lessons], answers)
         loss = -self.backbone.log_probs(memory, [[lesson.target] for lesson in lessons]).sum()
         return loss + walks.guide_loss if walks else loss
+
+    def likelihoods(self, lessons: Sequence[Lesson], hardware: Hardware) -> list[float]:
+        """Each answer's log-likelihood. The walks do not see it."""
+
+        def compute(batch: list[Lesson]) -> list[float]:
+            memory, _ = self.encode([lesson.question for lesson in batch])
+            return self.backbone.log_probs(memory, [[lesson.target] for lesson in batch]).tolist()
+
+        budget = tokens_a_pass(hardware)
+        return map_in_passes(compute, lessons, self.size, budget, hardware, "Weighing gold answers")
 
     def size(self, row: Lesson) -> int:
         return len(row.question.ids) + len(row.target)

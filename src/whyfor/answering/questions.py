@@ -1,7 +1,8 @@
 """A question as tokens, with `<rel_tok><node_tok>` before each linked keyword."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from whyfor.answering.experience import Expectation
 from whyfor.graph.linking import Link, Linker
 from whyfor.training.text import Vocabulary
 
@@ -22,8 +23,20 @@ class Question:
     unmatched: list[str] = field(default_factory=list)
     #: The nodes that the question itself names.
     named: set[int] = field(default_factory=set)
-    #: For a link's number, the edge that its first hop must take.
-    forced: dict[int, int] = field(default_factory=dict)
+    expected: Expectation = field(default_factory=Expectation)
+    #: For a link's number, the nodes that its first hops must reach.
+    forced: dict[int, list[int]] = field(default_factory=dict)
+
+    def without(self, number: int) -> "Question":
+        """The same words, with no walk from this link."""
+        mark = self.marks[number]
+        return replace(
+            self,
+            ids=self.ids[:mark] + self.ids[mark + len(MARKERS) :],
+            links=self.links[:number] + self.links[number + 1 :],
+            marks=self.marks[:number] + [m - len(MARKERS) for m in self.marks[number + 1 :]],
+            forced={n - (n > number): nodes for n, nodes in self.forced.items() if n != number},
+        )
 
 
 def tokenize(

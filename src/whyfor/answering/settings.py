@@ -23,8 +23,8 @@ class Walk:
     extractor: str = "rake"
     max_keywords: int = 5
     exact: bool = False
-    #: The hub cap: a hop chooses among this many of a node's best edges.
-    max_neighbours: int = 256
+    #: The hub cap: a hop chooses among this many of a node's most promising edges.
+    max_neighbours: int = 64
 
     def __post_init__(self) -> None:
         at_least(1, max_keywords=self.max_keywords, max_neighbours=self.max_neighbours)
@@ -103,7 +103,7 @@ def resolve(
         settings = Settings(
             source,
             Recipe(3e-5, 5, 8, dropout=True, train_tables=True, gradient_checkpointing=True),
-            Walk(guided=False, exact=True),
+            Walk(guided=False, exact=True, max_neighbours=256),
             Decoding(beams=3, min_tokens=50, no_repeat=4),
             walk_learning_rate=1e-6,
             max_length=512,

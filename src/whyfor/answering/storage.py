@@ -7,28 +7,34 @@ from pathlib import Path
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 
-from whyfor.answering.folders import check_target, named_graph, read_manifest, write_manifest
+from whyfor.answering.experience import Experience
+from whyfor.answering.folders import (
+    TRAINED_ON,
+    check_target,
+    damaged,
+    named_graph,
+    read_manifest,
+    write_manifest,
+)
 from whyfor.answering.model import Answerer
 from whyfor.answering.settings import Decoding, Lengths, Walk
-from whyfor.answering.terrain import Experience
-from whyfor.errors import InputError
 from whyfor.files import replacing
 from whyfor.graph.store import Graph
 from whyfor.progress import log
 from whyfor.training.backbones import Backbone
 from whyfor.training.checkpoints import write_tensors
 
-_WEIGHTS, _EXPERIENCE, _TRAINED_ON = "walk.safetensors", "experience.json", "trained_on.json"
+_WEIGHTS = "walk.safetensors"
 
 
 def save(model: Answerer, folder: Path) -> None:
     check_target(folder)
     with replacing(folder) as draft:
         model.backbone.save(draft)
-        (draft / _TRAINED_ON).write_text(json.dumps(model.trained_on))
+        (draft / TRAINED_ON).write_text(json.dumps(model.trained_on))
         if model.walk:
             write_tensors(model.hops.state_dict(), draft / _WEIGHTS)
-            (draft / _EXPERIENCE).write_text(json.dumps(vars(model.terrain.experience)))
+            model.terrain.experience.write(draft)
         walk = model.walk and asdict(model.walk) | {
             "depths": model.depths,
             "layers": len(model.hops),
@@ -41,12 +47,12 @@ def load(folder: Path, graph: Graph | None = None) -> Answerer:
     manifest = read_manifest(folder)
     try:
         walk = manifest["walk"] and Walk(**manifest["walk"])
-        experience = Experience(**json.loads((folder / _EXPERIENCE).read_bytes())) if walk else None
+        experience = Experience.read(folder) if walk else None
         weights = load_file(folder / _WEIGHTS) if walk else {}
         lengths, decoding = Lengths(**manifest["lengths"]), Decoding(**manifest["decoding"])
-        trained_on = json.loads((folder / _TRAINED_ON).read_bytes())
+        trained_on = json.loads((folder / TRAINED_ON).read_bytes())
     except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
-        raise InputError(f"The model at {folder} is damaged ({error}). Train it again.") from error
+        raise damaged(folder, error) from error
     if walk:
         graph = graph or named_graph(folder, manifest["graph"])
     elif graph:

@@ -1,13 +1,12 @@
 """A graph as one model sees it: where a walk can go next, and what is known of each step."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from whyfor.answering.mentions import Mentions
+from whyfor.answering.experience import Expectation, Experience, Recall
 from whyfor.graph.store import Graph
 from whyfor.progress import log, progress
 from whyfor.runs.cache import Entry
@@ -16,25 +15,9 @@ from whyfor.training.text import Vocabulary
 #: A node's vector comes from this many of its label's tokens.
 _LABEL_TOKENS = 12
 _LABELS_AT_ONCE = 20_000
-FEATURES = 5
-
-
-@dataclass(frozen=True)
-class Experience:
-    """What a model knows from training, by name and not by id, so that it fits any graph."""
-
-    relations: list[str]
-    answers: int
-    #: For a label, how many training answers name it where their question does not.
-    named: dict[str, int]
-
-    @classmethod
-    def of(cls, graph: Graph, pairs: Iterable[tuple[str, str]] = ()) -> "Experience":
-        mentions = Mentions(graph)
-        added = [mentions(answer) - mentions(question) for question, answer in pairs]
-        counts = Counter(node for nodes in added for node in nodes)
-        named = {graph.label(node): count for node, count in sorted(counts.items())}
-        return cls(graph.relations, len(added), named)
+#: A hop looks ahead to this many of the most expected nodes, and counts them for this much.
+_LOOKED_FOR, _AHEAD = 64, 0.75
+FEATURES = 7
 
 
 @dataclass(frozen=True)
@@ -47,11 +30,16 @@ class Options:
     nodes: np.ndarray
     #: Twice the relation's number, plus 1 against the stored direction; -1 if never seen.
     relations: np.ndarray
+    #: The step's expected worth, with that of `beyond`.
+    promise: np.ndarray
+    #: The most expected node that the next hop could then reach, or -1.
+    beyond: np.ndarray
 
 
 class Terrain:
     def __init__(self, graph: Graph, words: Vocabulary, experience: Experience) -> None:
         self.graph, self.experience = graph, experience
+        self.recall = Recall(experience, graph)
         entry = Entry.of("node-tokens", 1, graph=graph.fingerprint, words=words.fingerprint())
         folder = entry.make(lambda folder, _: _tokenize_labels(graph, words, folder))
         #: `[nodes, _LABEL_TOKENS]`, filled up with -1.
@@ -65,53 +53,85 @@ class Terrain:
                 f"The model never saw the relations {', '.join(self.unseen_relations[:20])}. Their "
                 "edges can be walked, each with the average weight of the relations that it knows."
             )
-        self._named = np.zeros(graph.nodes, dtype=np.float32)
-        for label, count in experience.named.items():
-            if (node := graph.find_label(label)) is not None:
-                self._named[node] = count
 
-    def options(self, visited: np.ndarray, cap: int, forced: np.ndarray | None = None) -> Options:
+    def options(
+        self,
+        visited: np.ndarray,
+        forced: np.ndarray,
+        expected: Sequence[Expectation],
+        cap: int,
+        look_ahead: bool,
+    ) -> Options:
         """`visited` is `[walks, steps]`, and ends in -1 where a walk has stopped.
 
-        A `forced` edge (-1 for none) past the hub cap takes the last place.
+        Of a hub's edges, the `cap` most promising are kept, and of equal ones the graph's best.
+        A `forced` node (-1 for none) is always among them.
         """
         graph, here = self.graph, visited[:, -1]
-        first = graph.offsets[np.maximum(here, 0)]
-        counts = np.where(here < 0, 0, np.minimum(graph.offsets[here + 1] - first, cap))
-        places = np.arange(max(counts.max(), 1))
-        present = places < counts[:, None]
-        edges = np.where(present, first[:, None] + places, 0)
-        if forced is not None:
-            beyond = forced >= first + cap
-            edges[beyond, -1] = forced[beyond]
-        nodes = graph.neighbours[edges].astype(np.int64)
+        width = max(min(graph.degrees[here[here >= 0]].max(initial=0), cap), 1)
+        edges, beyond = np.full((2, len(here), width), -1)
+        promise = np.zeros(edges.shape, dtype=np.float32)
+        outlook = None
+        for walk in np.flatnonzero(here >= 0):
+            if outlook is None or outlook.expected is not expected[walk]:
+                outlook = _Outlook(graph, expected[walk], look_ahead)
+            reach = np.arange(*graph.offsets[here[walk] : here[walk] + 2])
+            reach = reach[(graph.neighbours[reach, None] != visited[walk]).all(1)]
+            nodes = graph.neighbours[reach]
+            worth, onward = outlook.of(nodes, visited[walk])
+            best = np.argsort(-np.where(nodes == forced[walk], np.inf, worth), kind="stable")[:cap]
+            for table, column in ((edges, reach), (promise, worth), (beyond, onward)):
+                table[walk, : len(best)] = column[best]
         relations = self._relations[graph.edge_relations[edges]]
         relations = np.where(relations < 0, -1, 2 * relations + ~graph.forward[edges])
-        fresh = (nodes[:, :, None] != visited[:, None, :]).all(-1)
-        return Options(present & fresh, edges, nodes, relations)
-
-    def idf(self, nodes: np.ndarray) -> np.ndarray:
-        return np.log((self.experience.answers + 2) / (1 + self._named[nodes]))
+        nodes = graph.neighbours[edges].astype(np.int64)
+        return Options(edges >= 0, edges, nodes, relations, promise, beyond)
 
     def features(self, options: Options, asked: np.ndarray, gold: np.ndarray) -> np.ndarray:
         """`[walks, options, FEATURES]`, each of about unit size.
 
         A training row's own answer (`gold`) is taken out of the counts, or they would give it away.
         """
-        named = np.maximum(self._named[options.nodes] - gold, 0)
-        common = np.log1p(named) / np.log(self.experience.answers + 2)
-        degree = self.graph.degrees[options.nodes]
-        weight = np.maximum(self.graph.weights[options.edges], 0)
-        columns = [2 * common, 4 * common**2, np.log1p(degree) / 4, np.log1p(weight), asked]
+        held = np.maximum(self.recall.held[options.nodes] - gold, 0)
+        common = np.log1p(held) / np.log(self.recall.answers + 2)
+        columns = [
+            np.log(options.promise + 0.05),
+            2 * common,
+            4 * common**2,
+            np.log1p(self.graph.degrees[options.nodes]) / 4,
+            np.log1p(np.maximum(self.graph.weights[options.edges], 0)),
+            asked,
+            self.recall.filler[options.nodes],
+        ]
         return np.stack(columns, axis=-1, dtype=np.float32)
 
-    def among(self, options: Options, owners: np.ndarray, sets: Sequence[set[int]]) -> np.ndarray:
-        """Whether each open option is in the set of the row that owns its walk."""
-        size = self.graph.nodes
-        wanted = [row * size + np.fromiter(nodes, np.int64) for row, nodes in enumerate(sets)]
-        return (
-            np.isin(owners[:, None] * size + options.nodes, np.concatenate(wanted)) & options.open
-        )
+    def gains(self, options: Options, named: np.ndarray, named_beyond: np.ndarray) -> np.ndarray:
+        """What each step turns out to be worth, given which nodes the answer names."""
+        value = self.recall.value
+        return named * value(options.nodes) + _AHEAD * named_beyond * value(options.beyond)
+
+    def among(self, nodes: np.ndarray, owners: np.ndarray, sets: Sequence[set[int]]) -> np.ndarray:
+        """Whether each of `[walks, options]` nodes is in the set of the row that owns its walk."""
+        size = self.graph.nodes + 1
+        wanted = [row * size + np.fromiter(members, np.int64) for row, members in enumerate(sets)]
+        return np.isin(owners[:, None] * size + nodes, np.concatenate(wanted))
+
+
+class _Outlook:
+    """One question's expectation, spread over the graph."""
+
+    def __init__(self, graph: Graph, expected: Expectation, look_ahead: bool) -> None:
+        self.expected = expected
+        self._worth = np.zeros(graph.nodes + 1, dtype=np.float32)  # the last stands for no node
+        self._worth[expected.nodes] = expected.worth
+        self._beyond = np.full(graph.nodes, -1, dtype=np.int32)
+        for node in expected.nodes[-_LOOKED_FOR:] if look_ahead else ():  # the best comes last
+            self._beyond[graph.neighbours[graph.offsets[node] : graph.offsets[node + 1]]] = node
+
+    def of(self, nodes: np.ndarray, visited: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        beyond = self._beyond[nodes]
+        beyond[(beyond[:, None] == visited).any(1)] = -1
+        return self._worth[nodes] + _AHEAD * self._worth[beyond], beyond
 
 
 def _tokenize_labels(graph: Graph, words: Vocabulary, folder: Path) -> None:

@@ -14,6 +14,9 @@ from whyfor.answering.terrain import Options, Terrain
 
 #: How often, in guided training, a neighbour that the answer names replaces the chosen one.
 _TEACHING = 0.5
+#: Brings a hop's gains to about 1 in all, which is what one token of the answer weighs.
+_USUAL_GAIN = 16.0
+_RUNNERS_UP = 4
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,8 @@ class Step:
     edge: int
     node: int
     probability: float
+    #: The likeliest steps to other nodes.
+    runners_up: Sequence["Step"] = ()
 
 
 class Walks:
@@ -32,33 +37,39 @@ class Walks:
         embeddings: Tensor,
         questions: Sequence[Question],
         cap: int,
+        hops: int,
         answers: Sequence[set[int]] | None = None,
     ) -> None:
         self.terrain, self.embeddings = terrain, embeddings.detach()
         self.questions, self.cap, self.answers = questions, cap, answers
         starts = np.cumsum([0, *(len(question.ids) for question in questions)])
         roots = [
-            (row, starts[row] + mark, link.node, question.forced.get(number, -1))
+            (
+                row,
+                starts[row] + mark,
+                link.node,
+                *[*question.forced.get(n, ()), *[-1] * hops][:hops],
+            )
             for row, question in enumerate(questions)
-            for number, (link, mark) in enumerate(zip(question.links, question.marks, strict=True))
+            for n, (link, mark) in enumerate(zip(question.links, question.marks, strict=True))
         ]
-        self.owners, marks, nodes, self.forced = np.array(roots, dtype=np.int64).reshape(-1, 4).T
-        self.marks = self._tensor(marks)
-        self.visited = nodes[:, None]
+        table = np.array(roots, dtype=np.int64).reshape(-1, 3 + hops)
+        self.owners, self.visited, self.forced = table[:, 0], table[:, 2:3], table[:, 3:]
+        self.marks = self._tensor(table[:, 1])
         self.guide_loss = self.embeddings.new_zeros(())
-        self._taken: list[tuple[np.ndarray, np.ndarray]] = []
+        self._taken: list[tuple[Options, np.ndarray, np.ndarray]] = []
 
     def hop(self, layer: Hop, states: Tensor) -> Tensor:
         """Move every walk on by one edge, and give the packed states with what it found."""
         if not len(self.owners):
             return states
-        forced = np.full_like(self.forced, -1) if self._taken else self.forced
-        options = self.terrain.options(self.visited, self.cap, forced)
-        is_open, moving = self._tensor(options.open), options.open.sum(1) > 0
+        forced, later = self.forced[:, len(self._taken)], self.forced[:, len(self._taken) + 1 :]
+        expected = [self.questions[row].expected for row in self.owners]
+        options = self.terrain.options(self.visited, forced, expected, self.cap, later.size > 0)
+        is_open, moving = self._tensor(options.open), options.open.any(1)
         guided = layer.features is not None
-        gold = np.zeros_like(options.open)
-        if guided and self.answers is not None:
-            gold = self.terrain.among(options, self.owners, self.answers)
+        teaching = guided and self.answers is not None
+        gold = self._named(options.nodes, options) if teaching else np.zeros_like(options.open)
 
         vectors = self._vectors(options.nodes, options.open)
         node_states = states[self.marks + 1]
@@ -66,20 +77,21 @@ class Walks:
         relations = self._tensor(options.relations)
         log_probs = layer(states[self.marks], node_states, vectors, relations, is_open, features)
 
-        allowed = self._allowed(options, forced)
-        chosen = log_probs.masked_fill(~self._tensor(allowed), -torch.inf).argmax(1)
-        if gold.any():
-            chosen = self._guide(log_probs, chosen, gold * self.terrain.idf(options.nodes))
+        # A forced walk may take any of its edges to the forced node.
+        free = (forced < 0)[:, None]
+        allowed = self._tensor(options.open & (free | (options.nodes == forced[:, None])))
+        chosen = log_probs.masked_fill(~allowed, -torch.inf).argmax(1)
+        if teaching:
+            chosen = self._guide(log_probs, chosen, options, gold)
         if guided:
             found = vectors[torch.arange(len(chosen)), chosen]
         else:
-            shares = log_probs.masked_fill(~self._tensor(allowed), -1e9).softmax(1)
-            found = (shares[:, None] @ vectors).squeeze(1)
+            found = (log_probs.masked_fill(~allowed, -1e9).softmax(1)[:, None] @ vectors).squeeze(1)
 
-        picks = np.arange(len(chosen)), chosen.cpu().numpy()
-        reached = np.where(moving, options.nodes[picks], -1)
+        picks = chosen.cpu().numpy()
+        reached = np.where(moving, options.nodes[np.arange(len(picks)), picks], -1)
         self.visited = np.column_stack([self.visited, reached])
-        self._taken.append((options.edges[picks], log_probs.detach().exp().cpu().numpy()[picks]))
+        self._taken.append((options, picks, log_probs.detach().exp().cpu().numpy()))
         added = layer.injection(node_states, found) * self._tensor(moving)[:, None]
         return states.index_add(0, self.marks + 1, added)
 
@@ -87,23 +99,28 @@ class Walks:
         """For each question, for each of its links, the steps taken."""
         paths: list[list[list[Step]]] = [[] for _ in self.questions]
         for walk, row in enumerate(self.owners):
-            taken = zip(self.visited[walk, 1:], self._taken, strict=True)
             paths[row].append(
-                [Step(int(e[walk]), int(n), float(p[walk])) for n, (e, p) in taken if n >= 0]
+                [
+                    _step(options, walk, picks[walk], chances[walk])
+                    for options, picks, chances in self._taken
+                    if options.open[walk].any()
+                ]
             )
         return paths
 
-    def _allowed(self, options: Options, forced: np.ndarray) -> np.ndarray:
-        """A forced walk may take any of its edges to the forced node."""
-        wanted = self.terrain.graph.neighbours[forced][:, None]
-        return options.open & ((forced < 0)[:, None] | (options.nodes == wanted))
+    def _named(self, nodes: np.ndarray, options: Options) -> np.ndarray:
+        return self.terrain.among(nodes, self.owners, self.answers or ()) & options.open
 
-    def _guide(self, log_probs: Tensor, chosen: Tensor, worth: np.ndarray) -> Tensor:
-        """Pull toward the neighbours that the answer names, and now and then take one of them."""
-        target = F.normalize(self._tensor(worth.astype(np.float32)), p=1)
+    def _guide(
+        self, log_probs: Tensor, chosen: Tensor, options: Options, gold: np.ndarray
+    ) -> Tensor:
+        """Pull toward the steps that lead to what the answer names, and now and then take one."""
+        gains = self.terrain.gains(options, gold, self._named(options.beyond, options))
+        target = self._tensor(gains.astype(np.float32)) / _USUAL_GAIN
         self.guide_loss = self.guide_loss - (target * log_probs).sum()
-        has_gold = target.sum(1) > 0
-        taught = torch.multinomial(target + ~has_gold[:, None], 1).squeeze(1)
+        named = target * self._tensor(gold)
+        has_gold = named.sum(1) > 0
+        taught = torch.multinomial(named + ~has_gold[:, None], 1).squeeze(1)
         teaching = has_gold & (torch.rand(len(chosen), device=chosen.device) < _TEACHING)
         return torch.where(teaching, taught, chosen)
 
@@ -111,7 +128,7 @@ class Walks:
         """What the graph and the training answers say of a step, and two likenesses of its node:
         to the node that the walk is at, and to the question's keywords together.
         """
-        asked = self.terrain.among(options, self.owners, [q.named for q in self.questions])
+        asked = self.terrain.among(options.nodes, self.owners, [q.named for q in self.questions])
         known = self._tensor(self.terrain.features(options, asked, gold))
         ends = self.visited[:, [0, -1]]
         roots, here = self._vectors(ends, ends >= 0).unbind(1)
@@ -132,3 +149,14 @@ class Walks:
 
     def _tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(np.ascontiguousarray(array)).to(self.embeddings.device)
+
+
+def _step(options: Options, walk: int, pick: int, chances: np.ndarray) -> Step:
+    def at(place: int, runners_up: Sequence[Step] = ()) -> Step:
+        edge, node = int(options.edges[walk, place]), int(options.nodes[walk, place])
+        return Step(edge, node, float(chances[place]), runners_up)
+
+    places = np.flatnonzero(options.open[walk] & (options.nodes[walk] != options.nodes[walk, pick]))
+    places = places[np.argsort(-chances[places], kind="stable")]
+    _, firsts = np.unique(options.nodes[walk, places], return_index=True)
+    return at(pick, [at(place) for place in places[np.sort(firsts)[:_RUNNERS_UP]]])

@@ -24,6 +24,7 @@ def ask(
     *,
     graph: Graph | Path | None = None,
     via: Mapping[str, str] | None = None,
+    ablate: bool = False,
     beams: int | None = None,
     min_tokens: int | None = None,
     max_tokens: int | None = None,
@@ -34,7 +35,8 @@ def ask(
 
     `model` is a folder from `train`, or a model from `load` or `attach`, which spares loading it
     for each call. `via` maps a keyword to the node that its first hop must reach. `graph` stands
-    in for the model's own, with no retraining.
+    in for the model's own, with no retraining. With `ablate`, each path also has the answer that
+    the model writes `without` it.
     """
     texts = [question] if isinstance(question, str) else list(question)
     if not texts or not all(isinstance(text, str) and text.strip() for text in texts):
@@ -60,5 +62,5 @@ def ask(
 
     given = {"beams": beams, "min_tokens": min_tokens, "max_tokens": max_tokens}
     decoding = replace(answerer.decoding, **{k: v for k, v in given.items() if v is not None})
-    answers = answer(answerer, list(map(whole_characters, texts)), decoding, hardware, via)
+    answers = answer(answerer, list(map(whole_characters, texts)), decoding, hardware, via, ablate)
     return Answer(answers[0]) if isinstance(question, str) else Answers({"answers": answers})

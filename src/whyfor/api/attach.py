@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from whyfor.answering.experience import Experience
 from whyfor.answering.model import Answerer
 from whyfor.answering.settings import Walk
-from whyfor.answering.terrain import Experience
 from whyfor.api.keywords import Path
 from whyfor.graph.store import Graph
 from whyfor.training.backbones import Backbone
@@ -23,7 +23,7 @@ def attach(
     """Put untrained walk layers on a T5 or BART that you already hold.
 
     The model is shared, not copied, and the tokenizer gains two tokens. `pairs`, the questions and
-    answers that you will train on, teach the walk which nodes are common and which are telling.
+    answers that you will train on, teach the walk which nodes to expect for a question.
     """
     opened = Graph.open(graph)
     walk = Walk(layers=layers, depths=depths)

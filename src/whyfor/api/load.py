@@ -11,11 +11,25 @@ from whyfor.graph.reports import GraphInfo, GraphLinks
 from whyfor.report.answers import Answer, Answers
 from whyfor.report.audit import Audit
 from whyfor.report.comparison import Comparison
+from whyfor.report.evaluation import Evaluation
+from whyfor.report.explained import Explained
 from whyfor.report.score import Score
 from whyfor.report.training import Training
 from whyfor.results import read_stored
 
-_RESULTS = (Answer, Answers, Audit, Comparison, Converted, GraphInfo, GraphLinks, Score, Training)
+_RESULTS = (
+    Answer,
+    Answers,
+    Audit,
+    Comparison,
+    Converted,
+    Evaluation,
+    Explained,
+    GraphInfo,
+    GraphLinks,
+    Score,
+    Training,
+)
 
 
 def load(path: Path, *, graph: store.Graph | Path | None = None) -> Any:

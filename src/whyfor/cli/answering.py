@@ -15,16 +15,11 @@ def _walk(help: str) -> Any:
     return typer.Option(help=help, rich_help_panel="Walk")
 
 
-@flags.with_flags(flags.recipe, flags.hardware)
+@flags.with_flags(flags.recipe, flags.hardware, flags.pair_columns)
 def train(
-    data: Annotated[
-        str,
-        typer.Argument(
-            metavar="QA", help="Questions and answers: a file, folder, hub set, eli5 or aquamuse."
-        ),
-    ],
+    data: options.Pairs,
     out: Annotated[Path, typer.Option(help="The folder for the model.")],
-    graph: Annotated[Path | None, typer.Option(help="A folder from `graph build`.")] = None,
+    graph: options.Graph = None,
     walk: Annotated[bool, typer.Option(help="--no-walk trains the plain backbone.")] = True,
     as_json: AsJson = False,
     preset: Annotated[str, flags.training("guided or paper.")] = "guided",
@@ -42,13 +37,10 @@ def train(
     depths: Annotated[str | None, _walk("The encoder block before each hop: 2,4.")] = None,
     extractor: Annotated[str | None, _walk("rake, yake or keybert.")] = None,
     max_keywords: Annotated[int | None, _walk("Walks a question.")] = None,
-    max_neighbours: Annotated[int | None, _walk("The best edges that a hop weighs.")] = None,
+    max_neighbours: Annotated[
+        int | None, _walk("The most promising edges that a hop weighs.")
+    ] = None,
     walk_learning_rate: Annotated[float | None, _walk("The walk layers' own rate.")] = None,
-    data_dir: options.DataDir = None,
-    question: options.Question = None,
-    answer: options.Answer = None,
-    id: options.Id = None,
-    group: options.Group = None,
     **given: Any,
 ) -> None:
     """Fine-tune a model that walks a knowledge graph while it answers."""
@@ -66,34 +58,28 @@ def train(
         max_keywords=max_keywords,
         max_neighbours=max_neighbours,
         walk_learning_rate=walk_learning_rate,
-        data_dir=data_dir,
-        question=question,
-        answer=answer,
-        id=id,
-        group=group,
         **given,
     )
     show(result, as_json)
 
 
+@flags.with_flags(flags.asking)
 def ask(
-    model: Annotated[Path, typer.Argument(help="A folder from `whyfor train`.")],
+    model: options.Model,
     text: Annotated[str | None, typer.Argument(metavar="[QUESTION]", help="What to ask.")] = None,
     questions: Annotated[
         Path | None, typer.Option(help="Ask many: a text file with one a line, or a table.")
     ] = None,
-    graph: Annotated[Path | None, typer.Option(help="Walk this graph, not the model's.")] = None,
     via: Annotated[
         list[str] | None, typer.Option(metavar="KEYWORD=NODE", help="Force a first hop.")
     ] = None,
-    beams: Annotated[int | None, typer.Option(help="1 is greedy.")] = None,
-    min_tokens: Annotated[int | None, typer.Option(help="The shortest answer.")] = None,
-    max_tokens: Annotated[int | None, typer.Option(help="The longest answer.")] = None,
+    ablate: Annotated[
+        bool, typer.Option("--ablate", help="Show how the answer changes without each path.")
+    ] = False,
     out: Annotated[Path | None, typer.Option(help="Also save as .svg or .json.")] = None,
     as_json: AsJson = False,
-    device: flags.Device = "auto",
-    precision: flags.Precision = "fp32",
     question: options.Question = None,
+    **given: Any,
 ) -> None:
     """Answer a question, and show the paths that the model walked."""
     from whyfor.data.columns import Columns
@@ -108,12 +94,8 @@ def ask(
     result = whyfor.ask(
         model,
         load_questions(questions, Columns(question)) if questions else text or "",
-        graph=graph,
         via={k.strip(): v.strip() for k, v in (pair.split("=", 1) for pair in via or ())},
-        beams=beams,
-        min_tokens=min_tokens,
-        max_tokens=max_tokens,
-        device=device,
-        precision=precision,
+        ablate=ablate,
+        **given,
     )
     show(result, as_json, out)

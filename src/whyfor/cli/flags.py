@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import typer
@@ -59,6 +60,25 @@ def columns(
     group: options.Group = None,
     by: options.By = None,
     answer_format: options.AnswerFormat = None,
+) -> None: ...
+
+
+def pair_columns(
+    data_dir: options.DataDir = None,
+    question: options.Question = None,
+    answer: options.Answer = None,
+    id: options.Id = None,
+    group: options.Group = None,
+) -> None: ...
+
+
+def asking(
+    graph: Annotated[Path | None, typer.Option(help="Walk this graph, not the model's.")] = None,
+    beams: Annotated[int | None, typer.Option(help="1 is greedy.")] = None,
+    min_tokens: Annotated[int | None, typer.Option(help="The shortest answer.")] = None,
+    max_tokens: Annotated[int | None, typer.Option(help="The longest answer.")] = None,
+    device: Device = "auto",
+    precision: Precision = "fp32",
 ) -> None: ...
 
 

@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from whyfor.cli import answering, convert, demo, graph, score
+from whyfor.cli import answering, convert, demo, evaluate, graph, score
 from whyfor.errors import InputError, WhyforError
 from whyfor.progress import log
 
@@ -26,6 +26,8 @@ for command in (
     score.compare,
     answering.train,
     answering.ask,
+    evaluate.evaluate,
+    evaluate.explain,
 ):
     app.command()(command)
 app.add_typer(graph.app, name="graph")

@@ -18,6 +18,14 @@ Data = Annotated[
         "owner/name:config), or one of cose-v1.0, cose-v1.11, ecqa, esnli, comve.",
     ),
 ]
+Pairs = Annotated[
+    str,
+    typer.Argument(
+        metavar="QA", help="Questions and answers: a file, folder, hub set, eli5 or aquamuse."
+    ),
+]
+Model = Annotated[Path, typer.Argument(help="A folder from `whyfor train`.")]
+Graph = Annotated[Path | None, typer.Option(help="A folder from `whyfor graph build`.")]
 DataDir = Annotated[
     Path | None,
     typer.Option(

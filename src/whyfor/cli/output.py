@@ -2,13 +2,26 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from whyfor.errors import InputError
 from whyfor.progress import log
 from whyfor.results import Result
 
+if TYPE_CHECKING:
+    from whyfor.report.reported import Reported
+
+Outs = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--out",
+        help="Save the report (.html), record (.json), figure (.pdf, .svg) or tables (.csv, .tex). "
+        "May be repeated.",
+    ),
+]
+Table = Annotated[str | None, typer.Option(help="Which table a .csv or .tex file holds.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 
 
@@ -25,4 +38,24 @@ def show(result: Result, as_json: bool, out: Path | None = None) -> None:
     typer.echo(json.dumps(result._document(), indent=2) if as_json else str(result))
     if out:
         result.save(out)
+        log.info("Saved %s", out)
+
+
+def check_report(
+    outs: list[Path] | None, table: str | None, result: "type[Reported]", *inputs: str | None
+) -> None:
+    for out in outs or ():
+        check_out(out, result, *inputs)
+    if table and table not in result.tables:
+        raise InputError(f"--table is one of {', '.join(result.tables)}; not {table!r}.")
+    if table and not any(out.suffix.lower() in (".csv", ".tex") for out in outs or ()):
+        raise InputError("--table needs an --out that ends in .csv or .tex.")
+
+
+def hand_over(
+    result: "Reported", as_json: bool, outs: list[Path] | None, table: str | None
+) -> None:
+    show(result, as_json)
+    for out in outs or ():
+        result.save(out, table if out.suffix.lower() in (".csv", ".tex") else None)
         log.info("Saved %s", out)

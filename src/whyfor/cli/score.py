@@ -1,31 +1,17 @@
 """`whyfor score`, `whyfor compare` and `whyfor audit`."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 import whyfor
 from whyfor.cli import flags, options
-from whyfor.cli.output import AsJson, check_out, show
+from whyfor.cli.output import AsJson, Outs, Table, check_report, hand_over
 from whyfor.errors import InputError, WhyforError
-from whyfor.progress import log
-
-if TYPE_CHECKING:
-    from whyfor.report.reported import Reported
 
 Controls = Annotated[
     bool, typer.Option("--controls", help="Also tell help from leaks: four more fine-tunes.")
 ]
-Outs = Annotated[
-    list[Path] | None,
-    typer.Option(
-        "--out",
-        help="Save the report (.html), record (.json), figure (.pdf, .svg) or tables (.csv, .tex). "
-        "May be repeated.",
-    ),
-]
-Table = Annotated[str | None, typer.Option(help="Which table a .csv or .tex file holds.")]
 
 
 @flags.with_flags(flags.scoring, flags.recipe, flags.hardware, flags.columns)
@@ -45,9 +31,9 @@ def score(
     """Measure how much the rationales help a fine-tuned model (TREU)."""
     from whyfor.report.score import Score
 
-    _check(out, table, Score, data, given["eval"])
+    check_report(out, table, Score, data, given["eval"])
     given |= {"controls": controls, "self_rationalization": self_rationalization}
-    _hand_over(whyfor.score(data, rationale=rationale, **given), as_json, out, table)
+    hand_over(whyfor.score(data, rationale=rationale, **given), as_json, out, table)
 
 
 @flags.with_flags(flags.scoring, flags.recipe, flags.hardware, flags.columns)
@@ -70,12 +56,12 @@ def compare(
     """Compare rationale columns on the same questions, with paired intervals."""
     from whyfor.report.comparison import Comparison
 
-    _check(out, table, Comparison, *data, given["eval"])
+    check_report(out, table, Comparison, *data, given["eval"])
     if rationale and len(data) > 1:
         raise InputError("With --rationale, give one DATA that holds all the columns.")
     source = data if len(data) > 1 else data[0]
     result = whyfor.compare(source, rationale=rationale or (), controls=controls, **given)
-    _hand_over(result, as_json, out, table)
+    hand_over(result, as_json, out, table)
 
 
 @flags.with_flags(flags.columns)
@@ -97,10 +83,10 @@ def audit(
     """Find what is wrong with the rationales, in seconds and with no training."""
     from whyfor.report.audit import Audit
 
-    _check(out, table, Audit, data)
+    check_report(out, table, Audit, data)
     limits = _limits(fail_above or [])
     result = whyfor.audit(data, rationale=rationale, **given)
-    _hand_over(result, as_json, out, table)
+    hand_over(result, as_json, out, table)
     if over := [f"{f['kind']} ({f['share']:.1%})" for f in result.over(limits)]:
         raise WhyforError(f"Above --fail-above: {', '.join(over)}.")
 
@@ -118,23 +104,3 @@ def _limits(texts: list[str]) -> dict[str, float]:
             ) from None
         limits |= check_limits({kind: share} if kind else share)
     return limits
-
-
-def _check(
-    outs: list[Path] | None, table: str | None, result: "type[Reported]", *inputs: str | None
-) -> None:
-    for out in outs or ():
-        check_out(out, result, *inputs)
-    if table and table not in result.tables:
-        raise InputError(f"--table is one of {', '.join(result.tables)}; not {table!r}.")
-    if table and not any(out.suffix.lower() in (".csv", ".tex") for out in outs or ()):
-        raise InputError("--table needs an --out that ends in .csv or .tex.")
-
-
-def _hand_over(
-    result: "Reported", as_json: bool, outs: list[Path] | None, table: str | None
-) -> None:
-    show(result, as_json)
-    for out in outs or ():
-        result.save(out, table if out.suffix.lower() in (".csv", ".tex") else None)
-        log.info("Saved %s", out)

@@ -17,7 +17,7 @@ def as_cell(value: Any, depth: int = 0) -> Any:
     if isinstance(value, str):
         if len(value) > limits.CELL_CHARACTERS:
             raise CellError(f"a cell is over {limits.CELL_CHARACTERS:,} characters. Shorten it")
-        return value
+        return str(value)
     if depth > limits.NESTING:
         raise CellError(f"values are nested over {limits.NESTING} deep. Flatten them")
     if isinstance(value, dict | Mapping):

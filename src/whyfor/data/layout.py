@@ -40,19 +40,26 @@ class Layout:
     split: str | None
 
 
-def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> Layout:
+def find_asked(finder: Finder, columns: Columns) -> tuple[list[str], list[str]]:
+    """The columns of the question, and those of the choices, if any."""
     for role in ("question", "choices"):
         finder.take_flagged(role, getattr(columns, role))
     for role in ("answer", "rationale"):
         finder.take_one(role, getattr(columns, role))
-    is_nli = not finder.find("question", QUESTION_NAMES) and _take_nli_pair(finder)
-    if not is_nli:
+    if not (finder.find("question", QUESTION_NAMES) or _take_nli_pair(finder)):
         finder.need("question", _TEXT_NAMES)
     if not finder.find("choices", _CHOICES_NAMES, records=True):
         _take_choice_columns(finder)
+    taken = finder.taken
+    if "choices" not in taken and (wrong := finder.fitting(_WRONG_CHOICE)):
+        taken["choices"] = [finder.need("answer", *_ANSWER_NAMES), *wrong]
+    return taken.get("question") or taken["premise"] + taken["hypothesis"], taken.get("choices", [])
+
+
+def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> Layout:
+    question, choices = find_asked(finder, columns)
+    is_nli = "premise" in finder.taken
     answer = finder.need("answer", *_ANSWER_NAMES)
-    if "choices" not in finder.taken and (wrong := finder.fitting(_WRONG_CHOICE)):
-        finder.taken["choices"] = [answer, *wrong]
     # e-SNLI's second and third explanations exist only outside its training split.
     names = (_RATIONALE_NAMES[0], "explanation1", _RATIONALE_NAMES[1])
     rationale = (finder.need if need_rationale else finder.find)(
@@ -62,11 +69,10 @@ def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> Layou
     id_column, split = finder.find("id", *ID_NAMES), finder.find("split", "split")
     for role in ("group", "by"):
         finder.take_one(role, getattr(columns, role))
-    taken = finder.taken
     return Layout(
-        question=taken["premise"] + taken["hypothesis"] if is_nli else taken["question"],
+        question=question,
         is_nli=is_nli,
-        choices=taken.get("choices", []),
+        choices=choices,
         answer=answer,
         rationale=rationale,
         id=id_column,

@@ -2,8 +2,9 @@
 
 import glob
 import json
+import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -22,9 +23,13 @@ def _connect() -> Any:
     return database
 
 
+def _literal(text: str) -> str:
+    """Text in SQL. A bound parameter would make DuckDB import pandas, which takes long."""
+    return "'" + text.replace("'", "''") + "'"
+
+
 def _literal_path(path: Path) -> str:
-    """A path in SQL. A bound parameter would make DuckDB import pandas, which takes long."""
-    return "'" + glob.escape(str(path.resolve())).replace("'", "''") + "'"
+    return _literal(glob.escape(str(path.resolve())))
 
 
 @contextmanager
@@ -70,3 +75,19 @@ def parquet_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
             for values in batch:
                 number += 1
                 yield number, dict(zip(columns, values, strict=True))
+
+
+def write_parquet(path: Path, lines: Iterable[str], columns: list[str]) -> None:
+    """From lines of JSON. Their types are JSON's own, so text that looks like a date stays text."""
+    with tempfile.TemporaryDirectory() as folder, _connect() as database:
+        rows = Path(folder, "rows.jsonl")
+        with rows.open("w", encoding="utf-8") as file:
+            file.writelines(f"{line}\n" for line in lines)
+        source = f"read_ndjson_objects({_literal_path(rows)}, maximum_object_size={2**26})"
+        (found,) = database.execute(f"select json_group_structure(json) from {source}").fetchone()
+        shape = found or json.dumps(dict.fromkeys(columns, "VARCHAR"))
+        shape = re.sub(r'"NULL"(?=[,\]}])', '"VARCHAR"', shape).replace('"UBIGINT"', '"BIGINT"')
+        typed = f"select from_json(json, {_literal(shape)}) as row from {source}"
+        database.execute(
+            f"copy (select row.* from ({typed})) to {_literal(str(path))} (format parquet)"
+        )

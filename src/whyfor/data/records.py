@@ -11,10 +11,17 @@ from whyfor.data.split_names import split_named
 from whyfor.data.text import lines_of, whole_bytes
 from whyfor.errors import InputError
 
-# Numbers stay as typed: 1.50 is not 1.5. NaN is how pandas writes an empty cell.
+
+class Number(str):
+    """A JSON number, kept as typed: 1.50 is not 1.5."""
+
+    __slots__ = ()
+
+
+# NaN is how pandas writes an empty cell.
 _decode = json.JSONDecoder(
-    parse_int=str,
-    parse_float=str,
+    parse_int=Number,
+    parse_float=Number,
     parse_constant=lambda name: "" if name == "NaN" else name,
     strict=False,
 ).decode

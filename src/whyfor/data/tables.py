@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -26,10 +26,16 @@ class Table:
     read: Reader
     unit: str = "row"  # what a row's number counts
     on_broken: OnBroken | None = None
+    #: Reads the same rows with their values' own types, where the file has types.
+    read_typed: Reader | None = None
 
     def rows(self, on_broken: OnBroken | None = None) -> Iterator[tuple[int, Row]]:
         """Each row, with every column in it, and the number under which a user finds it."""
         return iter(self.read(on_broken or self.on_broken or self.refuse))
+
+    def originals(self) -> Iterator[tuple[int, Row]]:
+        """The same rows, for a copy: numbers are numbers, and a missing key stays missing."""
+        return iter((self.read_typed or self.read)(self.on_broken or self.refuse))
 
     def refuse(self, number: int, reason: str) -> None:
         raise InputError(f"{self.name}, {self.unit} {number}: {reason}.")
@@ -46,8 +52,7 @@ def read_table(
     A broken row raises `InputError`, unless `on_broken(number, reason)` takes it.
     Without a header, the columns of delimited text and workbooks are "1", "2", ...
     """
-    table = _open(Path(path), header)
-    return Table(table.name, table.columns, table.read, table.unit, on_broken)
+    return replace(_open(Path(path), header), on_broken=on_broken)
 
 
 def _open(path: Path, header: bool) -> Table:
@@ -114,7 +119,7 @@ def record_table(
         for column, labels in (class_names or {}).items()
     }
 
-    def rows(on_broken: OnBroken) -> Iterator[tuple[int, Row]]:
+    def rows(on_broken: OnBroken, typed: bool = False) -> Iterator[tuple[int, Row]]:
         for number, record in read(on_broken):
             try:
                 row = as_cell(record)
@@ -126,9 +131,15 @@ def record_table(
             if row and not all(map(grids.is_blank, row.values())):
                 for column, labels in spelled.items():
                     row[column] = labels.get(row[column], row[column])
-                yield number, blank | row
+                if typed:
+                    yield (
+                        number,
+                        dict(zip(row, record.values(), strict=True)) | {c: row[c] for c in spelled},
+                    )
+                else:
+                    yield number, blank | row
 
-    return _not_empty(Table(name, list(columns), rows, unit))
+    return _not_empty(Table(name, list(columns), rows, unit, None, partial(rows, typed=True)))
 
 
 def _grid_table(name: str, read: Reader, unit: str, header: bool) -> Table:

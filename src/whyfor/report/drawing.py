@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
@@ -10,12 +11,13 @@ _NODE, _EDGE, _NODE_HEIGHT = 150, 150, 42
 _CHARACTER = 7.6
 _STYLE = """
 .whyfor-walk{font:14px system-ui,sans-serif;--ink:#1c2330;--soft:#5d6778;--paper:#fff;
---root:#fde9c4;--node:#e3edfb}
-@media(prefers-color-scheme:dark){.whyfor-walk{--ink:#e6e9ef;--soft:#a0a9b8;--paper:#161a21;
---root:#5a4318;--node:#24395a}}
+--root:#fde9c4;--node:#e3edfb;--named:#1d55b0}
+@media(prefers-color-scheme:dark){.whyfor-walk{--ink:#e6e9ef;--soft:#a0a9b8;--paper:#14181f;
+--root:#5a4318;--node:#24395a;--named:#8fbaff}}
 .whyfor-walk text{fill:var(--ink)}.whyfor-walk .question{font-weight:600}
 .whyfor-walk .small{font-size:12px;fill:var(--soft)}.whyfor-walk .paper{fill:var(--paper)}
 .whyfor-walk .root{fill:var(--root)}.whyfor-walk .node{fill:var(--node)}
+.whyfor-walk .named{fill:var(--named);font-weight:600}
 .whyfor-walk path{stroke:var(--soft);fill:none;stroke-linecap:round;stroke-linejoin:round}
 """
 
@@ -24,6 +26,26 @@ def hops(path: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str, bool]]:
     """Each step, the label that it reaches, and whether it runs in the edge's stored direction."""
     for step, start, label in zip(path["steps"], path["nodes"], path["labels"][1:], strict=False):
         yield step, label, step["head"] == start
+
+
+def route(path: dict[str, Any]) -> str:
+    """A path on one line."""
+    edges = (
+        f" ─{step['relation']}→ {label}" if forward else f" ←{step['relation']}─ {label}"
+        for step, label, forward in hops(path)
+    )
+    return path["labels"][0] + "".join(edges)
+
+
+def answer_marks(answer: dict[str, Any]) -> list[list[int]]:
+    """The spans of the answer that its paths account for, in order and apart."""
+    spans: list[list[int]] = []
+    for start, end in sorted(mark["span"] for path in answer["paths"] for mark in path["marks"]):
+        if spans and start < spans[-1][1]:
+            spans[-1][1] = max(spans[-1][1], end)
+        else:
+            spans.append([start, end])
+    return spans
 
 
 def draw(answers: Sequence[dict[str, Any]]) -> str:
@@ -40,7 +62,10 @@ def draw(answers: Sequence[dict[str, Any]]) -> str:
             y += _ROW
         if not answer["paths"]:
             y = _paragraph(svg, "No paths: no keyword was linked to a graph.", "small", y, width)
-        y = _paragraph(svg, answer["answer"], "answer", y + 8, width) + _MARGIN
+        y = (
+            _paragraph(svg, answer["answer"], "answer", y + 8, width, answer_marks(answer))
+            + _MARGIN
+        )
     svg.attrib |= {"viewBox": f"0 0 {width} {y}", "width": str(width), "height": str(y)}
     return tostring(svg, encoding="unicode")
 
@@ -68,10 +93,21 @@ def _node(svg: Element, label: str, kind: str, x: int, y: int) -> None:
         _centred(group, line, "label", x + _NODE // 2, y + 5 + 16 * number - 8 * (len(lines) - 1))
 
 
-def _paragraph(svg: Element, text: str, kind: str, y: int, width: int) -> int:
+def _paragraph(
+    svg: Element, text: str, kind: str, y: int, width: int, marks: Sequence[list[int]] = ()
+) -> int:
     per_character = _CHARACTER * (1.12 if kind == "question" else 1)
+    named = {place for start, end in marks for place in range(start, end)}
+    text, end = "".join(" " if c.isspace() else c for c in text), 0
     for line in textwrap.wrap(text, int((width - 2 * _MARGIN) / per_character)):
-        _add(svg, "text", kind, line, x=_MARGIN, y=y + 14)
+        start = text.index(line, end)
+        end = start + len(line)
+        if named.isdisjoint(range(start, end)):
+            _add(svg, "text", kind, line, x=_MARGIN, y=y + 14)
+        else:
+            element = _add(svg, "text", kind, x=_MARGIN, y=y + 14)
+            for is_named, places in groupby(range(start, end), named.__contains__):
+                _add(element, "tspan", "named" * is_named, "".join(text[n] for n in places))
         y += _LINE
     return y + 6
 
@@ -84,7 +120,8 @@ def _centred(parent: Element, text: str, kind: str, x: int, y: int) -> None:
     _add(parent, "text", kind, text, x=x, y=y, text_anchor="middle")
 
 
-def _add(parent: Element, tag: str, kind: str, text: str = "", **attributes: object) -> None:
+def _add(parent: Element, tag: str, kind: str, text: str = "", **attributes: object) -> Element:
     named = {name.replace("_", "-"): str(value) for name, value in attributes.items()}
     element = SubElement(parent, tag, {"class": kind, **named})
     element.text = "".join(c if c.isprintable() else " " for c in text)  # XML has no control codes
+    return element

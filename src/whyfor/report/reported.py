@@ -2,6 +2,7 @@
 
 import html
 import os
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -12,10 +13,19 @@ from whyfor.report.sheets import Sheet, shown
 from whyfor.results import Result
 
 
+@dataclass(frozen=True)
+class Exhibit:
+    """Answers on show: each one's drawing, and its gold answer from `marked`."""
+
+    title: str
+    answers: list[tuple[str, dict[str, Any]]]
+
+
 class Reported(Result):
     suffixes = (".html", ".json", ".csv", ".tex", ".pdf", ".svg")
     #: The names that its tables can have.
     tables: ClassVar[tuple[str, ...]]
+    _marking = "Where a rationale names the answer, it is"
 
     def save(self, path: str | os.PathLike[str], table: str | None = None) -> None:
         """Write the record (.json), report (.html), figure (.pdf, .svg) or tables (.csv, .tex).
@@ -59,6 +69,9 @@ class Reported(Result):
         """`columns`, and `rows` of `tags` and `cells`. A cell is text, a number or `marked`."""
         raise NotImplementedError
 
+    def _exhibits(self) -> list[Exhibit]:
+        return []
+
     def _notes(self) -> list[str]:
         return []
 
@@ -81,6 +94,8 @@ class Reported(Result):
             verdict=self._verdict(),
             sheets=self._sheets(),
             plots={name: plot.inline() for name, plot in self._plots().items()},
+            exhibits=self._exhibits(),
+            marking=self._marking,
             table=self._page_rows(),
             notes=self._notes(),
         )
@@ -101,7 +116,7 @@ class Reported(Result):
 def marked(text: str, spans: list[list[int]], below: str | None = None) -> dict[str, Any]:
     """Text in pieces of which every second one is marked, and a quieter line below it."""
     pieces, position = [], 0
-    for start, end in spans:
+    for start, end in sorted(spans):
         start = max(start, position)
         pieces += [text[position:start], text[start:end]]
         position = max(end, position)

@@ -18,6 +18,14 @@ _LATEX |= {character: "\\" + character for character in "&%$#_{}"}
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
+class Level(dict[str, float]):
+    """An estimate that is no gain or loss, and so is shown without a plus."""
+
+    @classmethod
+    def of(cls, estimate: Mapping[str, float] | None) -> "Level | None":
+        return None if estimate is None else cls(estimate)
+
+
 @dataclass(frozen=True)
 class Sheet:
     name: str
@@ -67,7 +75,7 @@ class Sheet:
 
 def shown(cell: Cell) -> str:
     if isinstance(cell, Mapping):
-        return signed(cell)
+        return signed(cell).replace("+", "" if isinstance(cell, Level) else "+")
     if isinstance(cell, float):
         return f"{cell:.3f}"
     return f"{cell:,}" if isinstance(cell, int) else cell or ""
@@ -86,5 +94,5 @@ def _inert(value: Any) -> Any:
 
 def _latex(cell: Cell) -> str:
     if isinstance(cell, Mapping):
-        return f"${cell['value']:+.3f}$ $[{cell['low']:+.3f}, {cell['high']:+.3f}]$"
+        return f"${shown(cell).replace(' ', '$ $', 1)}$"
     return "".join(_LATEX.get(character, character) for character in " ".join(shown(cell).split()))

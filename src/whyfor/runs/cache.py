@@ -3,14 +3,15 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from whyfor.errors import InputError
 from whyfor.files import home, replacing
-from whyfor.progress import log
+from whyfor.progress import followed_by, log
 from whyfor.results import read_stored
 
 FORMAT_VERSION = 1
@@ -100,6 +101,21 @@ class Entry:
 
         self.make(build)
         return self.read()
+
+    @staticmethod
+    def in_parts(
+        entry: Callable[..., "Entry"],
+        rows: Sequence[Any],
+        size: int,
+        compute: Callable[[Sequence[Any]], list[Any]],
+    ) -> list[Any]:
+        """A value for each row, kept under `entry(rows=part)` for each part of `size` rows."""
+        found = []
+        for start in range(0, len(rows), size):
+            part = rows[start : start + size]
+            with followed_by((len(rows) - start - len(part)) / len(part)):
+                found += entry(rows=part).value(partial(compute, part))
+        return found
 
     def read(self) -> Any:
         return json.loads((self.folder / "value.json").read_bytes())

@@ -7,7 +7,7 @@ from typing import Any
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example, question_keys
 from whyfor.graph.words import STOP_WORDS
-from whyfor.progress import progress
+from whyfor.progress import tracked
 from whyfor.scoring.naming import answer_spans, named_choices
 from whyfor.scoring.treu import class_of
 from whyfor.scoring.wording import ANNOUNCING, NEGATION, bases
@@ -59,14 +59,11 @@ def audit_corpus(corpus: Corpus[Example]) -> dict[str, Any]:
     rows = corpus.rows
     found: dict[str, list[Example]] = defaultdict(list)
     wordings: list[int] = []
-    with progress("Auditing", len(rows)) as advance:
-        for start in range(0, len(rows), 1000):
-            for row in rows[start : start + 1000]:
-                said = bases(row.rationale)
-                wordings.append(hash(tuple(said)) if said else 0)
-                for kind in _faults(row, said):
-                    found[kind].append(row)
-            advance(min(1000, len(rows) - start))
+    for row in tracked(rows, "Auditing"):
+        said = bases(row.rationale)
+        wordings.append(hash(tuple(said)) if said else 0)
+        for kind in _faults(row, said):
+            found[kind].append(row)
     questions = [hash(key) for key in question_keys(rows)]
     repeats = _boilerplate(rows, wordings, questions)
     found["boilerplate"] = [row for line in repeats for row in line]

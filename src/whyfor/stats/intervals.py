@@ -1,6 +1,6 @@
 """95% intervals for a mean over rows, and over seeds where there are several."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TypedDict
 
 import numpy as np
@@ -34,8 +34,31 @@ def estimate(
     means = resampled_sums(np.stack([sums.mean(0), sizes], axis=1))
     value = float(table.mean())
     found = interval(value, means[:, 0] / means[:, 1], _seed_margin(sums, sizes), len(sizes))
-    if within:
-        found["low"], found["high"] = max(found["low"], within[0]), min(found["high"], within[1])
+    return _within(found, within)
+
+
+def estimate_from(
+    statistic: Callable[[np.ndarray], np.ndarray],
+    columns: np.ndarray,
+    groups: Sequence[object],
+    counted: bool = False,
+    within: tuple[float, float] | None = None,
+) -> Estimate:
+    """A `statistic` of the sums of `[rows, columns]`. It is given `[draws, columns]`.
+
+    `counted` says that it is a share of events, and so may be more than was seen.
+    """
+    members = group_numbers(groups, len(columns))
+    per_group = np.stack([np.bincount(members, weights=column) for column in columns.T], axis=1)
+    with np.errstate(divide="ignore", invalid="ignore"):  # a draw may have nothing to divide by
+        drawn = statistic(resampled_sums(per_group))
+    value = float(statistic(per_group.sum(0)[None])[0])
+    return _within(interval(value, drawn[np.isfinite(drawn)], 0, len(per_group), counted), within)
+
+
+def _within(found: Estimate, limits: tuple[float, float] | None) -> Estimate:
+    if limits:
+        found["low"], found["high"] = max(found["low"], limits[0]), min(found["high"], limits[1])
     return found
 
 
@@ -56,13 +79,15 @@ def resampled_sums(per_group: np.ndarray) -> np.ndarray:
     return np.concatenate(sums)
 
 
-def interval(value: float, resampled: np.ndarray, seed_margin: float, groups: int) -> Estimate:
+def interval(
+    value: float, resampled: np.ndarray, seed_margin: float, groups: int, counted: bool = True
+) -> Estimate:
     """The bootstrap's percentiles and the seeds' margin, added in quadrature on each side."""
     low, high = np.quantile(resampled, [0.025, 0.975])
     # The bootstrap is too narrow on few groups, by as much as z falls short of t.
     widen = t_quantile(groups - 1) / _Z * np.sqrt(groups / (groups - 1)) if groups > 1 else 1
     # Nor can it draw what was never seen: the rule of three bounds how often that may happen.
-    gaps = (max(widen * gap, 3 / groups) for gap in (value - low, high - value))
+    gaps = (max(widen * gap, 3 * counted / groups) for gap in (value - low, high - value))
     below, above = (np.hypot(gap, seed_margin) for gap in gaps)
     value, low, high = (round(float(x), 12) + 0.0 for x in (value, value - below, value + above))
     return {"value": value, "low": low, "high": high}

@@ -64,6 +64,39 @@ def evaluating(model: nn.Module) -> Iterator[None]:
             module.training = True
 
 
+def pretrained(kind: Any, source: ModelSource, flag: str) -> tuple[Any, Any]:
+    """A model of one of Transformers' Auto classes, in fp32, and its tokenizer."""
+    transformers.logging.disable_progress_bar()
+    where: dict[str, Any] = {
+        "pretrained_model_name_or_path": source.location,
+        "revision": source.commit,
+        "trust_remote_code": False,
+    }
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(**where)
+        safe = source.safetensors_only or None
+        return kind.from_pretrained(**where, dtype=torch.float32, use_safetensors=safe), tokenizer
+    except (OSError, ValueError, SafetensorError) as error:
+        raise InputError(
+            f"Cannot load the model {source.name}, which {flag} chooses: {error}"
+        ) from error
+
+
+def load_encoder(source: ModelSource, flag: str) -> tuple[Any, Any]:
+    """A BERT-like model without its head, and its tokenizer."""
+    level = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()  # it would list the head's weights as unused
+    try:
+        model, tokenizer = pretrained(transformers.AutoModel, source, flag)
+    finally:
+        transformers.logging.set_verbosity(level)
+    if model.config.is_encoder_decoder or tokenizer.cls_token is None:
+        raise InputError(
+            f"{source.name} is no BERT-like encoder. Give {flag} one, such as roberta-base."
+        )
+    return model.eval(), tokenizer
+
+
 class Backbone(nn.Module):
     """A model with its tokenizer. The model can still be called in the usual way."""
 
@@ -81,21 +114,10 @@ class Backbone(nn.Module):
             part.set_attn_implementation("whyfor")
 
     @classmethod
-    def load(cls, source: ModelSource | Path) -> "Backbone":
+    def load(cls, source: ModelSource | Path, flag: str = "--model") -> "Backbone":
         if isinstance(source, Path):
             source = ModelSource.in_folder(source)
-        transformers.logging.disable_progress_bar()
-        where: dict[str, Any] = {
-            "pretrained_model_name_or_path": source.location,
-            "revision": source.commit,
-        }
-        try:
-            tokenizer = transformers.AutoTokenizer.from_pretrained(**where)
-            model = transformers.AutoModelForSeq2SeqLM.from_pretrained(
-                **where, dtype=torch.float32, use_safetensors=source.safetensors_only or None
-            )
-        except (OSError, ValueError, SafetensorError) as error:
-            raise InputError(f"Cannot load the model {source.name}: {error}") from error
+        model, tokenizer = pretrained(transformers.AutoModelForSeq2SeqLM, source, flag)
         if model.config.model_type == "t5" and model.config.feed_forward_proj == "relu":
             for block in chain(model.encoder.block, model.decoder.block):
                 dense = block.layer[-1].DenseReluDense

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +13,12 @@ _SHORT_NAMES = {
     **{f"t5-{size}": f"google-t5/t5-{size}" for size in ("small", "base", "large", "3b", "11b")},
     **{f"flan-t5-{s}": f"google/flan-t5-{s}" for s in ("small", "base", "large", "xl", "xxl")},
     **{f"bart-{size}": f"facebook/bart-{size}" for size in ("base", "large")},
+    **{f"roberta-{size}": f"FacebookAI/roberta-{size}" for size in ("base", "large")},
+    "bart-large-cnn": "facebook/bart-large-cnn",
+    "deberta-large-mnli": "microsoft/deberta-large-mnli",
 }
+#: The families that can be fine-tuned.
+BACKBONES = ("t5", "bart")
 _MODEL_FILES = {".json", ".safetensors", ".model", ".txt"}
 
 
@@ -32,7 +38,8 @@ class ModelSource:
                 "Pickled weights (.bin) are never opened; save them again with save_pretrained."
             )
         if not any(
-            (folder / f).is_file() for f in ("tokenizer.json", "spiece.model", "vocab.json")
+            (folder / f).is_file()
+            for f in ("tokenizer.json", "spiece.model", "vocab.json", "vocab.txt")
         ):
             raise InputError(f"{folder} has no tokenizer. Add it with tokenizer.save_pretrained.")
         folder = folder.resolve()
@@ -50,14 +57,23 @@ class ModelSource:
         files = sorted(Path(self.location).iterdir())
         return fingerprint({f.name: checksum(f) for f in files if f.suffix in _MODEL_FILES})
 
+    def signature(self) -> str:
+        return f"model:{self.name.rpartition('/')[2]}@{self.revision()[:7]}"
 
-def locate(model: str | os.PathLike[str]) -> ModelSource:
+
+def locate(
+    model: str | os.PathLike[str], flag: str = "--model", families: Sequence[str] | None = BACKBONES
+) -> ModelSource:
     """A model that is already downloaded is found without the network."""
     if Path(model).expanduser().is_dir():
-        return ModelSource.in_folder(Path(model).expanduser())
-    name = _SHORT_NAMES.get(str(model).lower(), str(model))
-    config = hub_file(name, "config.json", "--model")
-    return ModelSource(name, name, _family(config, name), commit=config.parent.name)
+        source = ModelSource.in_folder(Path(model).expanduser())
+    else:
+        name = _SHORT_NAMES.get(str(model).lower(), str(model))
+        config = hub_file(name, "config.json", flag)
+        source = ModelSource(name, name, _family(config, name), commit=config.parent.name)
+    if families:
+        check_family(source.family, source.name, flag, families)
+    return source
 
 
 def hub_file(name: str, filename: str, flag: str) -> Path:
@@ -68,16 +84,17 @@ def hub_file(name: str, filename: str, flag: str) -> Path:
         return Path(cached if isinstance(cached, str) else hub.hf_hub_download(name, filename))
     except (OSError, ValueError, hub.errors.EntryNotFoundError) as error:
         raise InputError(
-            f"Unknown model {name!r}: it is no folder here, and could not be had from the Hugging "
-            f"Face hub. Check the name and the connection, or give {flag} another."
+            f"Cannot find the model {name!r}: it is no folder here, and could not be had from the "
+            f"Hugging Face hub. Check the name and the connection, or give {flag} another."
         ) from error
 
 
-def check_family(family: object, name: str) -> None:
-    if family not in ("t5", "bart"):
-        raise InputError(
-            f"{name} is a {family} model. Give --model a T5 or a BART, such as t5-small."
-        )
+def check_family(
+    family: object, name: str, flag: str = "--model", families: Sequence[str] = BACKBONES
+) -> None:
+    if family not in families:
+        wanted = " or ".join(f"a {each.upper()}" for each in families)
+        raise InputError(f"{name} is a {family} model. Give {flag} {wanted}.")
 
 
 def _family(config: Path, name: str) -> str:
@@ -85,5 +102,4 @@ def _family(config: Path, name: str) -> str:
         family = json.loads(config.read_bytes())["model_type"]
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"The config.json of {name} names no model_type.") from error
-    check_family(family, name)
     return str(family)

@@ -1,6 +1,6 @@
 // Users' text enters the page through text nodes alone.
 const byId = (id) => document.getElementById(id);
-const { columns, rows } = JSON.parse(byId("data").textContent);
+const { columns, rows, signed = true } = JSON.parse(byId("data").textContent);
 const PAGE = 50;
 const collator = new Intl.Collator(undefined, { numeric: true });
 let limit = PAGE;
@@ -17,7 +17,7 @@ function element(name, text) {
 function fill(td, cell, index) {
   td.dataset.column = columns[index];
   if (typeof cell === "number") {
-    td.append((cell > 0 ? "+" : "") + cell.toFixed(2));
+    td.append((signed && cell > 0 ? "+" : "") + cell.toFixed(2));
   } else if (typeof cell === "string") {
     td.append(cell);
     if (index === 0) Object.assign(td, { className: "id", title: cell });

@@ -1,0 +1,68 @@
+"""`whyfor.evaluate`."""
+
+import pathlib
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from whyfor.answering.evaluation import METRICS, evaluation
+from whyfor.answering.metrics.models import BartScore, BertScore
+from whyfor.answering.sitting import Sitting
+from whyfor.api.keywords import Path
+from whyfor.data.columns import Columns
+from whyfor.data.pairs import load_pairs
+from whyfor.graph.store import Graph
+from whyfor.report.evaluation import Evaluation
+from whyfor.training.hardware import choose, remembered_precision
+from whyfor.training.recipe import at_least, one_of
+
+
+def evaluate(
+    model: Path,
+    data: Any,
+    *,
+    against: Path | None = None,
+    metrics: str | Sequence[str] = ("rouge", "paths"),
+    graph: Graph | Path | None = None,
+    eval_rows: int | None = None,
+    beams: int | None = None,
+    min_tokens: int | None = None,
+    max_tokens: int | None = None,
+    bertscore_model: Path | None = None,
+    bertscore_layer: int | None = None,
+    bartscore_model: Path | None = None,
+    device: str = "auto",
+    precision: str = "fp32",
+    data_dir: Path | None = None,
+    question: str | None = None,
+    answer: str | None = None,
+    id: str | None = None,
+    group: str | None = None,
+) -> Evaluation:
+    """Measure the answers and paths of the model in a folder, on rows that it was not trained on.
+
+    `metrics` are among rouge, bertscore, bartscore and paths. With `against`, another model
+    answers the same questions, and the differences are paired.
+    """
+    names = metrics.split(",") if isinstance(metrics, str) else metrics
+    wanted = [name.strip().lower() for name in names]
+    for name in wanted or [""]:
+        one_of("metrics", name, *METRICS)
+    at_least(1, eval_rows=eval_rows)
+    hardware = cache(lambda: choose(device, precision))  # a cached evaluation loads no torch
+    used = remembered_precision(device, precision) or hardware().precision
+    opened = None if graph is None else Graph.open(graph)
+    decoding = {"beams": beams, "min_tokens": min_tokens, "max_tokens": max_tokens}
+    sittings = [
+        Sitting(pathlib.Path(folder).expanduser(), opened, hardware, used, **decoding)
+        for folder in ([model] if against is None else [model, against])
+    ]
+    judges: dict[str, BertScore | BartScore] = {}
+    if "bertscore" in wanted:
+        judges["bertscore"] = BertScore.of(bertscore_model, bertscore_layer)
+    if "bartscore" in wanted:
+        judges["bartscore"] = BartScore.of(bartscore_model)
+    columns = Columns(question, answer=answer, id=id, group=group)
+    corpus = load_pairs(data, columns=columns, data_dir=data_dir)
+    exact = cache(lambda: choose(device, "fp32"))  # a metric must not vary with the precision
+    return Evaluation(evaluation(corpus, sittings, eval_rows, wanted, judges, exact))

@@ -1,0 +1,95 @@
+"""`whyfor.explain`."""
+
+import pathlib
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from whyfor.answering.folders import read_manifest
+from whyfor.answering.sentences import sentences
+from whyfor.api.keywords import Path
+from whyfor.data.columns import Columns, plain
+from whyfor.data.copies import originals, suffix_of, write_rows
+from whyfor.data.sources import open_source, refuse_to_replace
+from whyfor.data.unanswered import Asked, unanswered
+from whyfor.errors import InputError
+from whyfor.graph.bridges import Bridges, Edge
+from whyfor.graph.store import Graph
+from whyfor.progress import tracked
+from whyfor.report.explained import Explained
+from whyfor.training.hardware import choose
+
+
+def explain(
+    data: Any,
+    *,
+    graph: Graph | Path | None = None,
+    out: Path | None = None,
+    model: Path | None = None,
+    column: str = "graph",
+    device: str = "auto",
+    data_dir: Path | None = None,
+    question: str | None = None,
+    choices: str | Sequence[str] | None = None,
+    answer: str | None = None,
+) -> Explained:
+    """Put paths through `graph` into words, as a rationale for each row of `data`.
+
+    With `model` they are its walks; without, the best path from the question to each choice.
+    `out` gets a copy of the rows with the rationales in one more column.
+    """
+    if out is not None:
+        suffix_of(pathlib.Path(out))
+        refuse_to_replace(pathlib.Path(out), data)
+    if graph is None and model is None:
+        raise InputError("Give --graph, a folder from `whyfor graph build`, or a trained --model.")
+    opened = None if graph is None else Graph.open(graph)
+    folder = None if model is None else pathlib.Path(model).expanduser()
+    if folder and not read_manifest(folder)["walk"]:
+        raise InputError(f"{model} was trained with --no-walk, so it has no paths to tell.")
+    source = open_source(data, data_dir, "rationales")
+    if any(plain(name) == plain(column) for _, table in source.tables for name in table.columns):
+        raise InputError(
+            f"{source.name} has a column {column!r} already. Give --column another name."
+        )
+    asked = unanswered(source, Columns(question, choices, answer))
+
+    if folder:
+        opened, paths = _walked(folder, opened, asked, device)
+    else:
+        assert opened
+        bridges = Bridges(opened)
+        paths = (bridges(*row) for row in tracked(asked, "Finding paths"))
+    rationales = [sentences(opened, edges) for edges in paths]
+    if out is not None:
+        rows = zip(originals(source), rationales, strict=True)
+        write_rows(pathlib.Path(out), [{**row, column: text} for row, text in rows])
+    return Explained(
+        {
+            "data": source.name,
+            "out": out and str(out),
+            "column": column,
+            "method": "walks" if folder else "choices",
+            "rows": len(asked),
+            "no_paths": rationales.count(""),
+            "examples": [
+                {"question": row.question, "rationale": text}
+                for row, text in zip(asked, rationales, strict=True)
+                if text
+            ][:3],
+            "rationales": rationales,
+        }
+    )
+
+
+def _walked(
+    folder: pathlib.Path, graph: Graph | None, asked: Sequence[Asked], device: str
+) -> tuple[Graph, Iterable[Iterable[Edge]]]:
+    from whyfor.answering.asking import walk
+    from whyfor.answering.storage import load
+
+    hardware = choose(device, "fp32")
+    model = load(folder, graph).to(hardware.device)
+    return model.terrain.graph, (
+        [(s["head"], s["relation"], s["tail"]) for path in paths for s in path["steps"]]
+        for paths in walk(model, [row.question for row in asked], hardware)
+    )
