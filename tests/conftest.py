@@ -1,5 +1,6 @@
 import functools
 import os
+import shutil
 from types import SimpleNamespace
 
 import pytest
@@ -56,3 +57,13 @@ def trainings(monkeypatch):
 
     monkeypatch.setattr(loop, "fine_tune", recording)
     return labels
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("the page is tested in Chromium, and there is no `chromium` on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)

@@ -2,7 +2,6 @@ import csv
 import html
 import json
 import re
-import shutil
 
 import pytest
 from tiny import guessing_game
@@ -21,16 +20,6 @@ def result(request, tiny):
     options = {"model": tiny("t5"), "by": "who", "controls": request.param == "score"}
     rationale = "tells" if request.param == "score" else ["tells", "noise"]
     return getattr(whyfor, request.param)(rows, rationale=rationale, **options)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("the page is tested in Chromium, and there is no `chromium` on the PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 def test_every_form_saves(result, tmp_path):

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from whyfor.api.load import load
     from whyfor.api.score import score
     from whyfor.api.train import train
+    from whyfor.web.server import serve
 
 __all__ = [
     "InputError",
@@ -35,6 +36,7 @@ __all__ = [
     "graph",
     "load",
     "score",
+    "serve",
     "train",
 ]
 
@@ -45,7 +47,8 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module 'whyfor' has no attribute {name!r}")
     if name == "graph":
         return importlib.import_module("whyfor.graph")
-    return getattr(importlib.import_module(f"whyfor.api.{name}"), name)
+    module = "whyfor.web.server" if name == "serve" else f"whyfor.api.{name}"
+    return getattr(importlib.import_module(module), name)
 
 
 def __dir__() -> list[str]:

@@ -7,12 +7,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from platformdirs import user_cache_path
+from platformdirs import user_data_path
 
 
 def home() -> Path:
-    """The folder for cached runs and downloads."""
-    return Path(os.environ.get("WHYFOR_HOME") or user_cache_path("whyfor")).expanduser()
+    """The folder for runs, downloads, reviews and votes: no cache folder, which may be swept."""
+    return Path(os.environ.get("WHYFOR_HOME") or user_data_path("whyfor")).expanduser().resolve()
+
+
+def uploads_folder() -> Path:
+    return home() / "uploads"
+
+
+def short_name(path: str | os.PathLike[str]) -> str:
+    """A path as the user gave it; of an upload, only the name."""
+    return Path(path).name if Path(path).is_relative_to(uploads_folder()) else os.fspath(path)
 
 
 @contextmanager

@@ -15,6 +15,19 @@ log = logging.getLogger("whyfor")
 _SECONDS_BETWEEN_LINES = 20
 _later_work = ContextVar("later_work", default=0.0)
 
+#: Is told the step, the share of it that is done, and the seconds left in all.
+Watcher = Callable[[str, float, float | None], None]
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def watched_by(watcher: Watcher) -> Iterator[None]:
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
 
 @contextmanager
 def followed_by(times_as_much: float) -> Iterator[None]:
@@ -40,6 +53,8 @@ def progress(label: str, total: float, done: int = 0) -> Iterator[Callable[[floa
     ahead = total - done + total * _later_work.get()
     started = last_line = time.monotonic()
     advanced = 0.0
+    if watcher := _watcher.get():
+        watcher(label, 0, None)
 
     def advance(amount: float) -> None:
         nonlocal advanced, last_line
@@ -49,6 +64,8 @@ def progress(label: str, total: float, done: int = 0) -> Iterator[Callable[[floa
         now = time.monotonic()
         left = timedelta(seconds=round(max(ahead - advanced, 0) * (now - started) / advanced))
         bar.update(task, advance=amount, left=f"{left} left in all")
+        if watcher:
+            watcher(label, (done + advanced) / total, left.total_seconds())
         if not live and now - last_line > _SECONDS_BETWEEN_LINES:
             last_line = now
             log.info("%s: %.0f%%, %s left in all", label, 100 * (done + advanced) / total, left)

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from difflib import SequenceMatcher
 from typing import Any
 
 import torch
 
+from whyfor.answering.changes import changes
 from whyfor.answering.model import Answerer
 from whyfor.answering.questions import Question
 from whyfor.answering.settings import Decoding
@@ -119,19 +119,6 @@ def paths_of(
         _path(graph, link, steps, places)
         for link, steps in zip(question.links, walked, strict=True)
     ]
-
-
-def changes(before: str, after: str) -> list[list[str]]:
-    """Runs of words in reading order, each `kept`, `removed` or `added`."""
-    old, new, runs = before.split(), after.split(), []
-    for kind, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        both = (
-            [("kept", old[a:b])]
-            if kind == "equal"
-            else [("removed", old[a:b]), ("added", new[c:d])]
-        )
-        runs += [[name, " ".join(run)] for name, run in both if run]
-    return runs
 
 
 def _path(

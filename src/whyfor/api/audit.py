@@ -3,11 +3,13 @@
 from typing import Any, Unpack
 
 from whyfor.api.keywords import ColumnKeywords, Path, separate
+from whyfor.api.recording import recorded
 from whyfor.data.corpus import load_corpus
 from whyfor.report.audit import Audit
 from whyfor.scoring.audit import audit_corpus
 
 
+@recorded
 def audit(
     data: Any,
     *,

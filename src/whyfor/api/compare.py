@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from whyfor.api.keywords import Path, ScoreKeywords, separate
+from whyfor.api.recording import recorded
 from whyfor.data.corpus import load_corpus
 from whyfor.errors import InputError
 from whyfor.progress import log
@@ -18,6 +19,7 @@ from whyfor.scoring.record import score_corpus
 from whyfor.scoring.settings import resolve
 
 
+@recorded
 def compare(
     data: Any,
     *,

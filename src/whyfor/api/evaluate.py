@@ -9,6 +9,7 @@ from whyfor.answering.evaluation import METRICS, evaluation
 from whyfor.answering.metrics.models import BartScore, BertScore
 from whyfor.answering.sitting import Sitting
 from whyfor.api.keywords import Path
+from whyfor.api.recording import recorded
 from whyfor.data.columns import Columns
 from whyfor.data.pairs import load_pairs
 from whyfor.graph.store import Graph
@@ -17,6 +18,7 @@ from whyfor.training.hardware import choose, remembered_precision
 from whyfor.training.recipe import at_least, one_of
 
 
+@recorded
 def evaluate(
     model: Path,
     data: Any,

@@ -3,12 +3,14 @@
 from typing import Any, Unpack
 
 from whyfor.api.keywords import Path, ScoreKeywords, separate
+from whyfor.api.recording import recorded
 from whyfor.data.corpus import load_corpus
 from whyfor.report.score import Score
 from whyfor.scoring.record import score_corpus
 from whyfor.scoring.settings import resolve
 
 
+@recorded
 def score(
     data: Any,
     *,

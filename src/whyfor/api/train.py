@@ -8,6 +8,7 @@ from whyfor.answering.fitting import fit
 from whyfor.answering.folders import check_target
 from whyfor.answering.settings import resolve
 from whyfor.api.keywords import Path, RecipeKeywords, separate
+from whyfor.api.recording import recorded
 from whyfor.data.pairs import load_pairs
 from whyfor.data.splits import draw, train_and_eval
 from whyfor.errors import InputError
@@ -30,6 +31,7 @@ class TrainKeywords(RecipeKeywords, total=False):
     group: str | None
 
 
+@recorded
 def train(
     data: Any,
     *,

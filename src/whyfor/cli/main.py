@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from whyfor.cli import answering, convert, demo, evaluate, graph, score
+from whyfor.cli import answering, convert, demo, evaluate, graph, score, serve
 from whyfor.errors import InputError, WhyforError
 from whyfor.progress import log
 
@@ -28,6 +28,7 @@ for command in (
     answering.ask,
     evaluate.evaluate,
     evaluate.explain,
+    serve.serve,
 ):
     app.command()(command)
 app.add_typer(graph.app, name="graph")

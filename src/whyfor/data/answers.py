@@ -32,6 +32,7 @@ class Draft:
     rationale: str
     group: str
     by: str
+    position: int = 0
 
     @property
     def place(self) -> str:

@@ -34,6 +34,14 @@ def originals(source: Source) -> Iterator[Record]:
             yield record if split == UNSPLIT else {**record, "split": split}
 
 
+def with_cell(record: Record, column: str, text: str) -> Record:
+    """The record with new text in a column, or in one field of it. A list stays a list."""
+    outer, _, field = column.partition(".")
+    if column not in record and field and isinstance(record.get(outer), dict):
+        return {**record, outer: with_cell(record[outer], field, text)}
+    return {**record, column: [text] if isinstance(record.get(column), list) else text}
+
+
 def suffix_of(path: Path) -> str:
     """The format that a path names, without any `.gz`."""
     name = path.name.lower()
@@ -53,7 +61,7 @@ def write_rows(path: Path, rows: Sequence[Record], columns: Iterable[str] = ()) 
     with replacing(path) as draft:
         if suffix == ".parquet":
             parquet.write_parquet(
-                draft, (_json(dict.fromkeys(header) | row) for row in rows), header
+                draft, (json_text(dict.fromkeys(header) | row) for row in rows), header
             )
         elif suffix == ".xlsx":
             _write_workbook(draft, header, rows)
@@ -66,12 +74,12 @@ def write_rows(path: Path, rows: Sequence[Record], columns: Iterable[str] = ()) 
 
 def _write_text(file: TextIO, suffix: str, header: list[str], rows: Sequence[Record]) -> None:
     if suffix == ".json":
-        file.write("[\n" + ",\n".join(map(_json, rows)) + "\n]\n")
+        file.write("[\n" + ",\n".join(map(json_text, rows)) + "\n]\n")
     elif suffix in (".jsonl", ".ndjson"):
-        file.writelines(_json(row) + "\n" for row in rows)
+        file.writelines(json_text(row) + "\n" for row in rows)
     else:
         writer, guarded = csv.writer(file, delimiter="," if suffix == ".csv" else "\t"), 0
-        for cells in [header, *([_flat(row.get(key)) for key in header] for row in rows)]:
+        for cells in [header, *([flat(row.get(key)) for key in header] for row in rows)]:
             inert = [f"'{cell}" if _FORMULA.match(cell) else cell for cell in cells]
             guarded += inert != cells
             writer.writerow(inert)
@@ -85,7 +93,7 @@ def _write_text(file: TextIO, suffix: str, header: list[str], rows: Sequence[Rec
 def _write_workbook(path: Path, header: list[str], rows: Sequence[Record]) -> None:
     import xlsxwriter
 
-    lines = [header, *([_flat(row.get(key)) for key in header] for row in rows)]
+    lines = [header, *([flat(row.get(key)) for key in header] for row in rows)]
     if len(rows) > _WORKBOOK_ROWS or any(len(c) > _WORKBOOK_CELL for cells in lines for c in cells):
         raise InputError(
             f"A workbook holds {_WORKBOOK_ROWS:,} rows, and {_WORKBOOK_CELL:,} characters a cell. "
@@ -98,24 +106,26 @@ def _write_workbook(path: Path, header: list[str], rows: Sequence[Record]) -> No
                 sheet.write_string(number, place, cell.encode(errors="replace").decode())
 
 
-def _flat(value: Any) -> str:
+def flat(value: Any) -> str:
     cell = as_cell(value)
-    return cell if isinstance(cell, str) else _json(value)
+    return cell if isinstance(cell, str) else json_text(value)
 
 
 _quoted = partial(json.dumps, ensure_ascii=False)
 
 
-def _json(value: Any) -> str:
+def json_text(value: Any) -> str:
     """Unlike `json.dumps`, this writes a number as it was typed: 1.50 stays 1.50."""
     if isinstance(value, Number):
         return str(value)
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{_json(str(k))}: {_json(v)}" for k, v in value.items()) + "}"
+        return (
+            "{" + ", ".join(f"{json_text(str(k))}: {json_text(v)}" for k, v in value.items()) + "}"
+        )
     if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(_json, value)) + "]"
+        return "[" + ", ".join(map(json_text, value)) + "]"
     if hasattr(value, "tolist"):
-        return _json(value.tolist())
+        return json_text(value.tolist())
     if isinstance(value, str):  # some readers take U+2028 for a line end; half an emoji breaks all
         return (
             json.dumps(value)
@@ -124,4 +134,4 @@ def _json(value: Any) -> str:
         )
     if isinstance(value, int | float) and abs(value) < float("inf"):
         return json.dumps(value)
-    return _json(text) if (text := as_cell(value)) else "null"
+    return json_text(text) if (text := as_cell(value)) else "null"

@@ -29,6 +29,7 @@ class Corpus(Generic[RowT]):
     labels: tuple[str, ...] | None = None  # where every row has the same choices
     dropped: int = 0  # rows with no label
     rows: list[RowT] = field(default_factory=list)  # every split's, in file order
+    rationale_column: str | None = None
 
 
 def by_split(splits: list[str], rows: list[RowT]) -> dict[str, list[RowT]]:
@@ -71,12 +72,17 @@ def load_corpus(
     keys, splits = question_keys(drafts), [draft.split for draft in drafts]
     _warn_of_faults(drafts, keys, reading)
     rows = [
-        Example(d.id, d.question, d.choices, d.answer, d.rationale, d.group or key, d.by)
+        Example(
+            d.id, d.question, d.choices, d.answer, d.rationale, d.group or key, d.by, d.position
+        )
         for d, key in zip(drafts, keys, strict=True)
     ]
     first = set(rows[0].choices)
     labels = rows[0].choices if all(set(row.choices) == first for row in rows) else None
-    return Corpus(source.name, source.named, by_split(splits, rows), labels, reading.dropped, rows)
+    parts = by_split(splits, rows)
+    return Corpus(
+        source.name, source.named, parts, labels, reading.dropped, rows, reading.rationale
+    )
 
 
 class _Reading:
@@ -84,25 +90,29 @@ class _Reading:
 
     def __init__(self, columns: Columns, need_rationale: bool) -> None:
         self.columns, self.need_rationale = columns, need_rationale
-        self.dropped, self.is_nli, self.has_rationale, self.summary = 0, False, False, ""
+        self.dropped, self.is_nli, self.summary = 0, False, ""
+        self.rationale: str | None = None
 
     def labelled_rows(self, source: Source, id_prefix: str = "") -> list[Draft]:
         drafts: list[Draft] = []
         positions: Counter[str] = Counter()
+        passed = 0
         for split, table in source.tables:
             finder = Finder(table)
             if split == "test" and drafts and not has_answers(finder, self.columns):
                 log.warning("%s has no answers, so it is left out.", table.name)
+                passed += sum(1 for _ in table.rows())
                 continue
             layout = find_layout(finder, self.columns, self.need_rationale)
             if (summary := finder.summary()) != self.summary:
                 log.info("Columns of %s: %s", table.name, summary)
             self.summary, self.is_nli = summary, layout.is_nli
-            self.has_rationale |= bool(layout.rationale)
+            self.rationale = self.rationale or layout.rationale
             start = len(drafts)
             split_by_column = split == UNSPLIT and layout.split
             for draft in read_drafts(table, layout, None if split_by_column else split):
                 positions[split] += 1
+                draft.position, passed = passed, passed + 1
                 draft.id = draft.id or id_prefix + made_id(split, positions[split])
                 if draft.answer:
                     drafts.append(draft)
@@ -138,12 +148,12 @@ def _with_eval_as_test(drafts: list[Draft], scored: list[Draft]) -> list[Draft]:
 def _warn_of_faults(drafts: list[Draft], keys: list[str], reading: _Reading) -> None:
     if reading.dropped:
         log.warning("Rows with no label, dropped: %s.", f"{reading.dropped:,}")
-    if not reading.has_rationale:
+    if not reading.rationale:
         log.warning("No rationale column was found. Name one with --rationale.")
     trained = {key for key, d in zip(keys, drafts, strict=True) if d.split == "train"}
     faults = {
         "a repeated choice": [d for d in drafts if len(set(d.choices)) < len(d.choices)],
-        "an empty rationale": [d for d in drafts if reading.has_rationale and not d.rationale],
+        "an empty rationale": [d for d in drafts if reading.rationale and not d.rationale],
         "a question that is also in the training rows": [
             d for key, d in zip(keys, drafts, strict=True) if d.split != "train" and key in trained
         ],

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from whyfor.data.cells import folded
@@ -19,6 +19,8 @@ class Example:
     rationale: str
     group: str  # rows that share one stay together in splits and in resampling
     by: str = ""
+    #: Among all the rows of its source, those with no label too.
+    position: int = field(default=0, compare=False)
 
 
 def question_key(question: str) -> str:

@@ -19,7 +19,7 @@ class Number(str):
 
 
 # NaN is how pandas writes an empty cell.
-_decode = json.JSONDecoder(
+parse_json = json.JSONDecoder(
     parse_int=Number,
     parse_float=Number,
     parse_constant=lambda name: "" if name == "NaN" else name,
@@ -36,7 +36,7 @@ def is_json_lines(path: Path, encoding: str) -> bool:
             return not top or (named_so and top[0].lstrip().startswith("{"))
         if named_so and top[0].strip() not in ("[", "{") and not top[0].startswith("[{"):
             return True
-        _decode(top[0])
+        parse_json(top[0])
     except (ValueError, RecursionError):  # a line too long for JSON Lines is a ValueError too
         return False
     return True
@@ -48,7 +48,7 @@ def json_lines(
     for number, line in enumerate(lines_of(path, encoding), 1):
         if line.strip():
             try:
-                record = _decode(line)
+                record = parse_json(line)
             except json.JSONDecodeError as error:
                 on_broken(number, f"not valid JSON ({error.msg}). Mend or remove the line")
             except RecursionError:
@@ -59,7 +59,7 @@ def json_lines(
 
 def json_document(path: Path, encoding: str) -> list[Any]:
     try:
-        document = _decode(whole_bytes(path).decode(encoding).lstrip("\ufeff"))
+        document = parse_json(whole_bytes(path).decode(encoding).lstrip("\ufeff"))
     except json.JSONDecodeError as error:
         raise InputError(
             f"{path}, line {error.lineno}: not valid JSON ({error.msg}, at character "

@@ -19,6 +19,7 @@ from whyfor.data.split_names import (
 )
 from whyfor.data.tables import Table, record_table
 from whyfor.errors import InputError
+from whyfor.files import short_name
 from whyfor.progress import log
 
 
@@ -31,6 +32,8 @@ class Source:
 
 def open_source(data: Any, data_dir: str | os.PathLike[str] | None, kind: str) -> Source:
     """`kind` is the sort of named set that the caller can use: "rationales" or "lfqa"."""
+    if isinstance(data, Source):
+        return data
     if not isinstance(data, str | os.PathLike):
         return _in_memory(data)
     text, path = os.fspath(data), Path(data).expanduser()
@@ -41,7 +44,7 @@ def open_source(data: Any, data_dir: str | os.PathLike[str] | None, kind: str) -
     if text and path.is_dir():
         return _folder(path, names)
     if path.is_file():
-        return Source(text, named.file_tables({UNSPLIT: [path]}))
+        return Source(short_name(text), named.file_tables({UNSPLIT: [path]}))
     if hub.is_hub_name(text) and not is_data_file(text):
         return Source(text, named.file_tables(hub.hub_files(text)))
     if text and path.exists():

@@ -12,6 +12,7 @@ from whyfor.data.cells import CellError, Row, as_cell
 from whyfor.data.grids import OnBroken
 from whyfor.data.text import encoding_of, first_bytes
 from whyfor.errors import InputError
+from whyfor.files import short_name
 
 #: Starts a pass over numbered records or lists of cells, reporting those that it cannot parse.
 Reader = Callable[[OnBroken], Iterable[tuple[int, Any]]]
@@ -56,7 +57,7 @@ def read_table(
 
 
 def _open(path: Path, header: bool) -> Table:
-    name, start = str(path), first_bytes(path, 256)
+    name, start = short_name(path), first_bytes(path, 256)
     if start.startswith(parquet.MAGIC):
         columns, class_names = parquet.parquet_schema(path)
         return record_table(

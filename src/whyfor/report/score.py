@@ -8,6 +8,7 @@ from whyfor.report.reported import Reported, marked, question_cell
 from whyfor.report.sheets import Cell, Sheet
 from whyfor.report.text import counted
 from whyfor.scoring.controls import FEWEST_GROUPS, FEWEST_ROWS
+from whyfor.scoring.record import log_prob_gain
 from whyfor.scoring.treu import BB, BI, IB, II
 
 _VERDICTS = {
@@ -178,7 +179,7 @@ class Score(Reported):
     def _page_rows(self) -> dict[str, Any]:
         def cells(row: dict[str, Any]) -> list[Any]:
             without, given = row["settings"][BB], row["settings"][II]
-            gain = (sum(given["log_prob"]) - sum(without["log_prob"])) / len(self["seeds"])
+            gain = log_prob_gain(row)
             answered = f"without: {without['predicted'][0]}\nwith: {given['predicted'][0]}"
             answer = marked(row["answer"], [], answered)
             return [row["id"], question_cell(row), answer, rationale_cell(row), row["effect"], gain]

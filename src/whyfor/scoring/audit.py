@@ -55,7 +55,10 @@ _ROWS_SHOWN_A_KIND = 300
 _IDLE = STOP_WORDS | ANNOUNCING | {"be"}
 
 
-def audit_corpus(corpus: Corpus[Example]) -> dict[str, Any]:
+def rows_by_finding(
+    corpus: Corpus[Example],
+) -> tuple[dict[str, list[Example]], list[list[Example]]]:
+    """The rows of each kind, and the rows of each line of boilerplate."""
     rows = corpus.rows
     found: dict[str, list[Example]] = defaultdict(list)
     wordings: list[int] = []
@@ -68,6 +71,12 @@ def audit_corpus(corpus: Corpus[Example]) -> dict[str, Any]:
     repeats = _boilerplate(rows, wordings, questions)
     found["boilerplate"] = [row for line in repeats for row in line]
     found["shared_question"] = _shared(corpus, questions)
+    return found, repeats
+
+
+def audit_corpus(corpus: Corpus[Example]) -> dict[str, Any]:
+    rows = corpus.rows
+    found, repeats = rows_by_finding(corpus)
     classes = Counter(class_of(row, bool(corpus.labels)) for row in rows)
     found["label_imbalance"] = _imbalance(corpus, classes)
 

@@ -55,6 +55,12 @@ def score_corpus(
     }
 
 
+def log_prob_gain(row: Mapping[str, Any]) -> float:
+    """How much likelier a `per_row` row's answer is with its rationale, over the seeds."""
+    without, given = (row["settings"][name]["log_prob"] for name in (BB, II))
+    return (sum(given) - sum(without)) / len(given)
+
+
 def _counts(outputs: Outputs, settings: Settings) -> dict[str, Any]:
     first = outputs.tests[II][0]
     cut = {"train": first["train_cut"], "eval": sum(row["cut"] for row in first["rows"])}

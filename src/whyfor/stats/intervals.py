@@ -141,3 +141,12 @@ def rows_to_tell(values: np.ndarray, groups: Sequence[object]) -> int | None:
         return None
     error = (found["high"] - found["low"]) / 2 / _Z
     return int(float(f"{values.shape[1] * ((_Z + 0.8416) * error / found['value']) ** 2:.2g}"))
+
+
+def share(count: int, total: int) -> Estimate:
+    """With Wilson's interval, which holds up for few rows and near 0 or 1."""
+    value, pull = count / total, _Z**2 / total
+    centre = (value + pull / 2) / (1 + pull)
+    margin = _Z * ((value * (1 - value) + pull / 4) / total) ** 0.5 / (1 + pull)
+    low, high = round(centre - margin, 12) + 0.0, round(centre + margin, 12)
+    return {"value": value, "low": low, "high": high}

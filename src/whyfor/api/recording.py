@@ -1,0 +1,91 @@
+"""Show a call on the web page: as a job while it runs, and as a stored result afterwards."""
+
+import inspect
+import os
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from contextvars import ContextVar
+from functools import wraps
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+from whyfor.api.keywords import ColumnKeywords
+from whyfor.data.named import SETS
+from whyfor.files import short_name
+from whyfor.progress import log
+from whyfor.report.reported import Reported
+from whyfor.results import Result
+from whyfor.runs import history, jobs
+
+Arguments = ParamSpec("Arguments")
+Returned = TypeVar("Returned", bound=Result)
+
+_stored = ContextVar("stored", default="")
+
+
+def recorded(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+    @wraps(function)
+    def call(*positional: Arguments.args, **keywords: Arguments.kwargs) -> Returned:
+        given = inspect.signature(function).bind(*positional, **keywords).arguments
+        given |= given.pop("keywords", {})
+        with ExitStack() as stack:
+            if not jobs.current.get():
+                try:
+                    job = jobs.Job.create(function.__name__, _title(given["data"]))
+                    stack.callback(job.forget)
+                    stack.enter_context(job.running())
+                except OSError:  # `audit` needs no WHYFOR_HOME, and the others will say so
+                    return function(*positional, **keywords)
+            result = function(*positional, **keywords)
+            try:
+                _stored.set(history.keep(result, _about(result, given)))
+            except OSError as error:
+                log.warning("The result could not be stored for `whyfor serve`: %s.", error)
+            return result
+
+    return call
+
+
+def stored_id(call: Callable[[], Result]) -> str:
+    """Make a recorded call, and give the id under which its result was stored."""
+    _stored.set("")
+    call()
+    return _stored.get()
+
+
+def _title(data: Any) -> str:
+    return short_name(data) if isinstance(data, str | os.PathLike) else "the data"
+
+
+def _about(result: Result, given: Mapping[str, Any]) -> dict[str, Any]:
+    answerers = {"train": ("out",), "evaluate": ("model", "against")}.get(result.kind, ())
+    about = {
+        "origin": _origin(given),
+        "models": [place(given[name]) for name in answerers if given.get(name)],
+    }
+    if isinstance(result, Reported):
+        return about | {"title": result._heading(), "verdict": result._verdict()}
+    return about
+
+
+def _origin(given: Mapping[str, Any]) -> dict[str, Any] | None:
+    """How to read the same rows again, from any folder. Rows in memory have no origin."""
+    data = given["data"] if given.get("eval") is None else given["eval"]
+    if not isinstance(data, str | os.PathLike):
+        return None
+    data_dir = given.get("data_dir") or os.environ.get("WHYFOR_DATA_DIR")
+    rationale = given.get("rationale")
+    return {
+        "data": place(data),
+        "data_dir": data_dir and place(data_dir),
+        "columns": {k: given[k] for k in ColumnKeywords.__annotations__ if given.get(k)},
+        "rationales": list(rationale) if isinstance(rationale, list | tuple) else [rationale],
+    }
+
+
+def place(path: str | os.PathLike[str]) -> str:
+    """A path that holds from any folder. A name stays as it is."""
+    here = Path(path).expanduser()
+    return (
+        str(here.resolve()) if here.exists() and str(path).lower() not in SETS else os.fspath(path)
+    )

@@ -1,0 +1,73 @@
+"""Questions put to a model, one at a time, and their answers kept for their links."""
+
+import asyncio
+import json
+import secrets
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from starlette.exceptions import HTTPException
+
+import whyfor
+from whyfor.answering.changes import changes
+from whyfor.answering.folders import MANIFEST
+from whyfor.web import database, limits
+from whyfor.web.offers import Offer
+
+_MODELS_IN_MEMORY = 2
+
+
+class Desk:
+    """Models have a thread of their own, so that waiting questions take none from the pages."""
+
+    def __init__(self, device: str) -> None:
+        self._device, self._waiting = device, 0
+        self._thread = ThreadPoolExecutor(1)
+        self._loaded = lru_cache(_MODELS_IN_MEMORY)(lambda folder, _written: whyfor.load(folder))
+
+    async def ask(self, model: str, offer: Offer, question: str, via: dict[str, str]) -> str:
+        """The stored answer's id."""
+        if self._waiting >= limits.WAITING_QUESTIONS:
+            raise HTTPException(429, "The model has too many questions waiting. Ask again shortly.")
+        self._waiting += 1
+        try:
+            return await asyncio.wrap_future(
+                self._thread.submit(self._answer, model, offer, question, via)
+            )
+        finally:
+            self._waiting -= 1
+
+    def _answer(self, model: str, offer: Offer, question: str, via: dict[str, str]) -> str:
+        loaded = self._loaded(offer.value, Path(offer.value, MANIFEST).stat().st_mtime_ns)
+        record = whyfor.ask(loaded, question, via=via, device=self._device).to_dict()
+        changed = None
+        if via:
+            free = whyfor.ask(loaded, question, device=self._device)
+            changed = json.dumps(changes(free["answer"], record["answer"]))
+        id, stored = secrets.token_hex(8), (json.dumps(via), json.dumps(record), changed)
+        with database.writing() as connection:
+            connection.execute(
+                "insert into answers values (?, ?, ?, ?, ?, ?, ?, ?)",
+                (id, time.time(), model, offer.name, question, *stored),
+            )
+        return id
+
+
+def find(id: str) -> dict[str, Any] | None:
+    with database.reading() as connection:
+        row = connection.execute("select * from answers where id = ?", (id,)).fetchone()
+    if row is None:
+        return None
+    about = {key: row[key] for key in ("id", "model", "model_name")}
+    steering = {key: json.loads(row[key] or "null") for key in ("via", "changes")}
+    return about | steering | {"result": json.loads(row["record"])}
+
+
+def recent(count: int = 8) -> list[dict[str, Any]]:
+    query = """select id, question, model_name, max(asked) as asked from answers where via = '{}'
+               group by model, question order by asked desc limit ?"""
+    with database.reading() as connection:
+        return [dict(row) for row in connection.execute(query, (count,))]

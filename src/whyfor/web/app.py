@@ -1,0 +1,63 @@
+"""The views, put together behind the guard."""
+
+import sqlite3
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import RedirectResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from whyfor.errors import InputError, WhyforError
+from whyfor.version import __version__
+from whyfor.web import database
+from whyfor.web.answers import Desk
+from whyfor.web.guard import Access, Guard
+from whyfor.web.offers import Offers
+from whyfor.web.pages import refusal, rendered
+from whyfor.web.routes import ask, judge, review, runs, uploads
+
+
+def create_app(offers: Offers, access: Access) -> FastAPI:
+    database.migrate()
+    # FastAPI's own documentation pages load their scripts from a CDN.
+    app = FastAPI(
+        title="whyfor",
+        version=__version__,
+        docs_url=None,
+        redoc_url=None,
+        openapi_url="/api/openapi.json",
+    )
+    app.state.offers, app.state.access, app.state.desk = offers, access, Desk(offers.device)
+    for view in (ask, runs, uploads, review, judge):
+        app.include_router(view.pages, include_in_schema=False)
+        app.include_router(view.api, prefix="/api")
+
+    @app.get("/", include_in_schema=False)
+    def start() -> Response:
+        return RedirectResponse("/ask" if offers.models() else "/runs")
+
+    @app.get("/static/report.css", include_in_schema=False)
+    def shared_style() -> Response:
+        return Response(rendered("report.css"), media_type="text/css")
+
+    app.mount("/static", StaticFiles(packages=[("whyfor.web", "static")]))
+    for kind in (WhyforError, OSError, sqlite3.Error, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, _explain)
+    app.add_middleware(Guard, access=access)
+    return app
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return refusal(request, error.status_code, error.detail)
+    if isinstance(error, RequestValidationError):
+        return refusal(request, 400, " ".join(map(_fault, error.errors()[:3])))
+    if isinstance(error, InputError):
+        return refusal(request, 400, str(error))
+    return refusal(request, 500, f"That could not be done: {error}")
+
+
+def _fault(error: dict[str, Any]) -> str:
+    return f"{str(error['loc'][-1])[:40]}: {error['msg']}."

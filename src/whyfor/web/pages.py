@@ -1,0 +1,61 @@
+"""The responses that every view makes: a page, a download or a refusal."""
+
+import tempfile
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+import jinja2
+from starlette.background import BackgroundTask
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
+
+from whyfor.report.sheets import Level, shown
+from whyfor.report.text import counted
+from whyfor.web import limits
+
+Thing = TypeVar("Thing")
+
+_templates = jinja2.Environment(
+    loader=jinja2.ChoiceLoader([jinja2.PackageLoader(f"whyfor.{p}") for p in ("web", "report")]),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    undefined=jinja2.StrictUndefined,
+)
+_templates.globals["limits"] = limits
+_templates.filters |= {
+    "counted": counted,
+    "level": lambda estimate: shown(Level.of(estimate)),
+    "when": lambda seconds: f"{datetime.fromtimestamp(seconds):%Y-%m-%d %H:%M}",
+}
+
+
+def rendered(template: str, **values: Any) -> bytes:
+    return _templates.get_template(template).render(values).encode(errors="replace")
+
+
+def page(template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
+    return HTMLResponse(rendered(template, **values), status)
+
+
+def refusal(request: Request, status: int, message: str) -> Response:
+    if request.scope["path"].startswith("/api/"):
+        return JSONResponse({"error": message.encode(errors="replace").decode()}, status)
+    return page("refusal.html", status, message=message)
+
+
+def existing(thing: Thing | None, what: str) -> Thing:
+    if thing is None:
+        raise HTTPException(404, f"There is no such {what}.")
+    return thing
+
+
+def download(name: str, write: Callable[[Path], object]) -> FileResponse:
+    """`name` is only ever a header; the file's own name is ours."""
+    folder = tempfile.TemporaryDirectory()
+    path = Path(folder.name, f"download{Path(name).suffix}")
+    write(path)
+    return FileResponse(path, filename=name, background=BackgroundTask(folder.cleanup))

@@ -1,0 +1,112 @@
+"""Paging through a review, deciding on its rows, and writing out the cleaned file."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from whyfor.data.copies import Record, with_cell, write_rows
+from whyfor.data.records import parse_json
+from whyfor.report.reported import marked
+from whyfor.web import database
+
+Review = dict[str, Any]
+
+_REVIEWS = """select reviews.*, name, rationale_column, columns
+              from reviews join sets on sets.id = set_id"""
+_LAST = """(select max(id) from decisions where set_id = :set_id and position = {}.position)"""
+
+
+def _review(row: Any) -> Review:
+    found = dict(row)
+    return json.loads(found.pop("about")) | found
+
+
+def find(id: str) -> Review | None:
+    with database.reading() as connection:
+        row = connection.execute(f"{_REVIEWS} where reviews.id = ?", (id,)).fetchone()
+    return row and _review(row)
+
+
+def reviews() -> list[Review]:
+    with database.reading() as connection:
+        return list(map(_review, connection.execute(f"{_REVIEWS} order by opened desc")))
+
+
+def tags_of(findings: Sequence[str], by: str | None) -> list[str]:
+    """Every filter that shows a row. The empty one shows all."""
+    return [json.dumps([f, b]) for f in ("", *findings) for b in {"", by or ""}]
+
+
+def rows(
+    review: Review, finding: str, by: str, undecided: bool, after: int, limit: int
+) -> dict[str, Any]:
+    """The rows that rank below `after`: deciding on one moves no other to a different page."""
+    query = f"""
+        select t.rank, shown, action, text from review_tags as t
+        cross join review_rows using (review, rank)
+        left join decisions on decisions.id = {_LAST.format("t")}
+        where review = :number and tag = :tag and t.rank > :after and not (:undecided and exists (
+            select 1 from decisions where set_id = :set_id and position = t.position))
+        order by t.rank limit :limit + 1"""
+    wanted = {"tag": json.dumps([finding, by]), "undecided": undecided, "after": after}
+    with database.reading() as connection:
+        found = connection.execute(query, review | wanted | {"limit": limit}).fetchall()
+    more = len(found) > limit
+    return {"rows": list(map(_row, found[:limit])), "next": found[-2]["rank"] if more else None}
+
+
+def _row(row: Any) -> dict[str, Any]:
+    shown = json.loads(row["shown"])
+    pieces = marked(shown["rationale"], shown.pop("marks"))["pieces"]
+    return shown | {"pieces": pieces} | {key: row[key] for key in ("rank", "action", "text")}
+
+
+def counts(review: Review) -> dict[str, int]:
+    # With max(), SQLite takes the other columns from the row that holds it.
+    query = """select action, count(*) from (
+                   select action, max(id) from decisions where set_id = :set_id group by position)
+               group by action"""
+    with database.reading() as connection:
+        found = dict(connection.execute(query, review).fetchall())
+    decided = {action: found.get(action, 0) for action in ("keep", "drop", "rewrite")}
+    return decided | {"undecided": review["rows"] - sum(decided.values())}
+
+
+def decide(review: Review, rank: int, action: str, text: str | None) -> bool:
+    """Whether there is such a row."""
+    query = """insert into decisions select null, :set_id, position, :action, :text
+               from review_rows where review = :number and rank = :rank"""
+    with database.writing() as connection:
+        decision = {"rank": rank, "action": action, "text": text}
+        return bool(connection.execute(query, review | decision).rowcount)
+
+
+def undo(review: Review) -> dict[str, Any] | None:
+    """Take back the latest decision, and give its row as it now is."""
+    latest = """delete from decisions
+                where id = (select max(id) from decisions where set_id = :set_id)
+                returning position"""
+    query = f"""select rank, shown, action, text from review_rows as r
+                left join decisions on decisions.id = {_LAST.format("r")}
+                where review = :number and r.position = :position"""
+    with database.writing() as connection:
+        undone = connection.execute(latest, review).fetchall()
+        row = undone and connection.execute(query, review | dict(undone[0])).fetchone()
+    return _row(row) if row else None
+
+
+def export(review: Review, path: Path) -> None:
+    write_rows(path, list(_cleaned(review)), json.loads(review["columns"]))
+
+
+def _cleaned(review: Review) -> Iterator[Record]:
+    query = f"""select record, action, text from originals as o
+                left join decisions on decisions.id = {_LAST.format("o")}
+                where o.set_id = :set_id and action is not 'drop' order by o.position"""
+    with database.reading() as connection:
+        for text, action, rewritten in connection.execute(query, review):
+            record = parse_json(text)
+            if action == "rewrite":
+                record = with_cell(record, review["rationale_column"], rewritten)
+            yield record

@@ -1,0 +1,1 @@
+"""Each view's pages and JSON routes."""

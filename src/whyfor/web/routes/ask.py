@@ -1,0 +1,87 @@
+"""Ask."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel, Field, StringConstraints
+from starlette.concurrency import run_in_threadpool
+
+from whyfor.report.answers import Answer
+from whyfor.report.drawing import hops
+from whyfor.web import answers, limits
+from whyfor.web.offers import Offered, listed
+from whyfor.web.pages import download, existing, page
+
+pages, api = APIRouter(), APIRouter(tags=["ask"])
+
+Text = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=limits.QUESTION_CHARACTERS),
+]
+
+
+class Asking(BaseModel, extra="forbid"):
+    model: str
+    question: Text
+    via: dict[Text, Text] = Field({}, max_length=20)
+
+
+@api.get("/models")
+def models(offers: Offered) -> list[dict[str, str]]:
+    """The trained models that can be asked."""
+    return listed(offers.models())
+
+
+@api.post("/answers", status_code=201)
+async def ask(asking: Asking, offers: Offered, request: Request) -> Any:
+    """Ask a model. `via` maps keywords to the nodes that their first hops must reach."""
+    offer = existing((await run_in_threadpool(offers.models)).get(asking.model), "model")
+    id = await request.app.state.desk.ask(asking.model, offer, asking.question, asking.via)
+    return await run_in_threadpool(answer, id)
+
+
+@api.get("/answers/{id}")
+def answer(id: str) -> dict[str, Any]:
+    """A stored answer. If it was steered, `changes` says how it differs from the free one."""
+    return existing(answers.find(id), "answer")
+
+
+@api.get("/answers/{id}/export.{format}")
+def export(id: str, format: Literal["svg", "json"]) -> Response:
+    """The drawing, or the record that `whyfor.load` opens."""
+    return download(f"answer-{id}.{format}", Answer(answer(id)["result"]).save)
+
+
+@pages.get("/ask")
+def empty_page(offers: Offered) -> Response:
+    return page("ask.html", models=models(offers), recent=answers.recent(), found=None)
+
+
+@pages.get("/ask/{id}")
+def answer_page(id: str, offers: Offered) -> Response:
+    found = answer(id)
+    result = found["result"]
+    keywords, marks = [], []
+    for number, path in enumerate(result["paths"]):
+        keywords.append((*path["span"], f"{number}-0"))
+        marks += [(*m["span"], f"{number}-{path['nodes'].index(m['node'])}") for m in path["marks"]]
+    return page(
+        "ask.html",
+        models=models(offers),
+        recent=answers.recent(),
+        found=found,
+        asked=_pieces(result["question"], keywords),
+        said=_pieces(result["answer"], marks),
+        hops=hops,
+    )
+
+
+def _pieces(text: str, marks: Sequence[tuple[int, int, str]]) -> list[tuple[str, list[str]]]:
+    """The text, cut wherever a mark starts or ends, with the nodes that each piece belongs to."""
+    cuts = sorted({0, len(text), *(place for start, end, _ in marks for place in (start, end))})
+    return [
+        (text[a:b], [node for start, end, node in marks if start <= a and b <= end])
+        for a, b in pairwise(cuts)
+    ]

@@ -1,0 +1,132 @@
+"""Judge: the owner's routes under /studies, and the judges' under /j."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import BaseModel, Field, StringConstraints
+
+from whyfor.errors import InputError
+from whyfor.runs.jobs import Job
+from whyfor.web import judging, limits, worker
+from whyfor.web.offers import Offered, listed
+from whyfor.web.pages import download, existing, page
+from whyfor.web.routes.runs import shown_job
+
+pages, api = APIRouter(), APIRouter(tags=["judge"])
+
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=limits.NAME_CHARACTERS)
+]
+
+
+class Drawing(BaseModel, extra="forbid"):
+    first: str
+    second: str
+    data: str
+    questions: int = Field(40, ge=1, le=limits.STUDY_QUESTIONS)
+
+
+class Vote(BaseModel, extra="forbid"):
+    judge: Name
+    step: int
+    choice: Literal["left", "right", "tie"]
+
+
+def _study(id: str) -> judging.Study:
+    return existing(judging.find(id), "study")
+
+
+def _shown(study: judging.Study) -> dict[str, Any]:
+    job = None if study["questions"] else Job.find(study["job"] or "")
+    return {
+        **{key: study[key] for key in ("id", "made", "first", "second", "data", "questions")},
+        "link": f"/j/{study['key']}",
+        "judges": judging.judges(study),
+        "job": job and shown_job(job.status()),
+    }
+
+
+@api.get("/pairs")
+def pairs(offers: Offered) -> list[dict[str, str]]:
+    """The sets of questions and answers that a study can draw from."""
+    return listed(offers.pairs())
+
+
+@api.get("/studies")
+def studies() -> list[dict[str, Any]]:
+    """Every study but those given up before they had questions, the newest first."""
+    return [s for s in map(_shown, judging.studies()) if s["questions"] or s["job"]]
+
+
+@api.post("/studies", status_code=201)
+def draw(drawing: Drawing, offers: Offered) -> dict[str, Any]:
+    """Draw test questions, and start the `job` in which both models answer them."""
+    if drawing.first == drawing.second:
+        raise InputError("Choose two different models.")
+    models = offers.models()
+    first, second = (existing(models.get(id), "model") for id in (drawing.first, drawing.second))
+    data = existing(offers.pairs().get(drawing.data), "set of pairs")
+    id = judging.create(first.name, second.name, data.name)
+    keywords = {"model": first.value, "against": second.value, "eval_rows": drawing.questions}
+    title = f"{first.name} against {second.name}"
+    worker.start("study", title, keywords | data.value | {"device": offers.device}, id)
+    return study(id)
+
+
+@api.get("/studies/{id}")
+def study(id: str) -> dict[str, Any]:
+    """A study's `link` for judges, and how far each has come. It holds no result."""
+    return _shown(_study(id))
+
+
+@api.get("/studies/{id}/results")
+def results(id: str) -> dict[str, Any]:
+    """The first model's wins, ties and losses by majority, raw agreement and Fleiss' kappa."""
+    return judging.results(_study(id))
+
+
+@api.get("/studies/{id}/{table}.csv")
+def export(id: str, table: Literal["votes", "results"]) -> Response:
+    """Every vote, or the results."""
+    sheet = {"votes": judging.vote_sheet, "results": judging.result_sheet}[table](_study(id))
+    return download(f"{table}-{id[:6]}.csv", sheet.write_csv)
+
+
+def _open(key: str, step: int | None = None) -> judging.Study:
+    found = existing(judging.opened_by(key), "study")
+    if not found["questions"]:
+        raise InputError("This study is still being prepared. Come back in a few minutes.")
+    if step is not None and not 1 <= step <= found["questions"]:
+        raise InputError(f"step is from 1 to {found['questions']}.")
+    return found
+
+
+@api.get("/j/{key}")
+def ballot(key: str, judge: Annotated[Name, Query()], step: int | None = None) -> dict[str, Any]:
+    """A judge's next question, or the one at `step`. `step` is null when all are judged."""
+    return judging.ballot(_open(key, step), judge, step)
+
+
+@api.post("/j/{key}")
+def vote(key: str, vote: Vote) -> dict[str, Any]:
+    """Cast or change a vote, and get the next question."""
+    found = _open(key, vote.step)
+    judging.vote(found, vote.judge, vote.step, vote.choice)
+    return judging.ballot(found, vote.judge, None)
+
+
+@pages.get("/judge")
+def studies_page(offers: Offered) -> Response:
+    models = listed(offers.models())
+    return page("studies.html", studies=studies(), models=models, pairs=pairs(offers))
+
+
+@pages.get("/judge/{id}")
+def study_page(id: str, request: Request, show: str = "") -> Response:
+    found, shared = study(id), bool(request.app.state.access.token)
+    return page("study.html", study=found, shared=shared, results=show == "results" and results(id))
+
+
+@pages.get("/j/{key}")
+def ballot_page(key: str) -> Response:
+    return page("ballot.html", key=key, questions=_open(key)["questions"])

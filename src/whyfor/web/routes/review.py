@@ -1,0 +1,113 @@
+"""Review."""
+
+from pathlib import PurePath
+from typing import Annotated, Any, Literal, get_args
+
+from fastapi import APIRouter, Path, Query, Response
+from pydantic import BaseModel, Field
+
+from whyfor.errors import InputError
+from whyfor.web import limits, reviews
+from whyfor.web.pages import download, existing, page
+from whyfor.web.review_import import open_review
+from whyfor.web.routes.runs import run_named, runs
+
+pages, api = APIRouter(), APIRouter(tags=["review"])
+
+Format = Literal["csv", "tsv", "jsonl", "json", "parquet", "xlsx"]
+_MOST_RANKS = 2**40
+
+
+class Opening(BaseModel, extra="forbid"):
+    run: str
+    rationale: str | None = None
+
+
+class Decision(BaseModel, extra="forbid"):
+    action: Literal["keep", "drop", "rewrite"]
+    text: str | None = Field(None, max_length=limits.RATIONALE_CHARACTERS)
+
+
+def _review(id: str) -> reviews.Review:
+    return existing(reviews.find(id), "review")
+
+
+def _shown(review: reviews.Review) -> dict[str, Any]:
+    keys = ("id", "run", "kind", "name", "rationale_column", "rows", "scored", "findings", "by")
+    return {key: review[key] for key in keys} | {"counts": reviews.counts(review)}
+
+
+@api.get("/reviews")
+def all_reviews() -> list[dict[str, Any]]:
+    """The reviews that were opened, the newest first."""
+    return list(map(_shown, reviews.reviews()))
+
+
+@api.post("/reviews", status_code=201)
+def open_(opening: Opening) -> dict[str, Any]:
+    """Open a run's review, or find it again. A comparison has one for each `rationale` column."""
+    return review(open_review(run_named(opening.run), opening.rationale))
+
+
+@api.get("/reviews/{id}")
+def review(id: str) -> dict[str, Any]:
+    """A review's filters, and its `counts` of decisions."""
+    return _shown(_review(id))
+
+
+@api.get("/reviews/{id}/rows")
+def rows(
+    id: str,
+    finding: str = "",
+    by: str = "",
+    undecided: bool = False,
+    after: Annotated[int, Query(ge=0, le=_MOST_RANKS)] = 0,
+    limit: Annotated[int, Query(ge=1, le=limits.ROWS_A_PAGE)] = 25,
+) -> dict[str, Any]:
+    """A page of `rows`, the worst first. `next` is the `after` of the page that follows."""
+    return reviews.rows(_review(id), finding, by, undecided, after, limit)
+
+
+@api.put("/reviews/{id}/rows/{rank}")
+def decide(
+    id: str, rank: Annotated[int, Path(ge=0, le=_MOST_RANKS)], decision: Decision
+) -> dict[str, Any]:
+    """Keep or drop a row, or rewrite its rationale as `text`."""
+    found, text = _review(id), (decision.text or "").strip() or None
+    if (decision.action == "rewrite") != bool(text):
+        raise InputError("A rewrite needs some text, and no other decision takes any.")
+    existing(reviews.decide(found, rank, decision.action, text) or None, "row")
+    return {"counts": reviews.counts(found)}
+
+
+@api.post("/reviews/{id}/undo")
+def undo(id: str) -> dict[str, Any]:
+    """Take back the latest decision. `row` is null if there was none."""
+    found = _review(id)
+    return {"row": reviews.undo(found), "counts": reviews.counts(found)}
+
+
+@api.get("/reviews/{id}/export.{format}")
+def export(id: str, format: Format) -> Response:
+    """The file with all its columns, less the dropped rows, and with the rewritten rationales."""
+    found = _review(id)
+    name = f"{_file_name(found).stem}-cleaned.{format}"
+    return download(name, lambda path: reviews.export(found, path))
+
+
+def _file_name(review: reviews.Review) -> PurePath:
+    return PurePath(review["name"].removesuffix(".gz"))
+
+
+@pages.get("/review")
+def reviews_page() -> Response:
+    reviewable = [run for run in runs() if run["rationales"]]
+    return page("reviews.html", reviews=all_reviews(), runs=reviewable)
+
+
+@pages.get("/review/{id}")
+def review_page(id: str) -> Response:
+    found, formats = _review(id), get_args(Format)
+    own = _file_name(found).suffix[1:].lower()
+    usual = own if own in formats else "jsonl"
+    return page("review.html", review=_shown(found), formats=formats, usual=usual)

@@ -1,0 +1,88 @@
+"""A dropped file: its columns, its audit and its score."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import BaseModel, Field
+
+import whyfor
+from whyfor.api.recording import stored_id
+from whyfor.data.columns import Columns
+from whyfor.data.preview import preview
+from whyfor.data.sources import open_source
+from whyfor.errors import InputError
+from whyfor.web import uploads, worker
+from whyfor.web.offers import Offered, listed
+from whyfor.web.pages import existing, page
+from whyfor.web.routes.runs import run, shown_job
+
+pages, api = APIRouter(), APIRouter(tags=["uploads"])
+
+Name = Annotated[str | None, Field(max_length=2000)]
+Count = Annotated[int | None, Field(ge=2, le=10_000_000)]
+
+
+class ColumnChoice(BaseModel, extra="forbid"):
+    """The column flags. Those left out are found by their usual names."""
+
+    question: Name = None
+    choices: list[Annotated[str, Field(max_length=2000)]] | None = None
+    answer: Name = None
+    rationale: Name = None
+    id: Name = None
+    group: Name = None
+    by: Name = None
+    answer_format: Literal["text", "letter", "index0", "index1"] | None = None
+
+
+class Scoring(BaseModel, extra="forbid"):
+    columns: ColumnChoice = ColumnChoice()
+    backbone: str | None = None
+    controls: bool = False
+    train_rows: Count = None
+    eval_rows: Count = None
+    seeds: int = Field(1, ge=1, le=10)
+
+
+@api.post("/uploads", status_code=201)
+async def upload(request: Request, name: Annotated[str, Query(max_length=255)]) -> dict[str, str]:
+    """Store the request's body as a file of rationales."""
+    return {"id": await uploads.receive(name, request.stream())}
+
+
+@api.post("/uploads/{id}/audit")
+def audit(id: str, columns: ColumnChoice) -> dict[str, Any]:
+    """How the `columns` are read; then the audit's `run`, or the `problem` that prevents it."""
+    path = existing(uploads.find(id), "upload")
+    found: dict[str, Any] = {"columns": [], "problem": None, "run": None}
+    try:
+        found |= preview(open_source(path, None, "rationales"), Columns(**vars(columns)))
+        if not found["problem"]:
+            found["run"] = run(stored_id(lambda: whyfor.audit(path, **vars(columns))))
+            for finding in found["run"]["result"]["findings"]:
+                del finding["ids"]
+    except InputError as error:
+        found["problem"] = str(error).replace(str(path), path.name)
+    return found
+
+
+@api.get("/backbones")
+def backbones(offers: Offered) -> list[dict[str, str]]:
+    """The models that a score may fine-tune. The first is the default."""
+    return listed(offers.backbones())
+
+
+@api.post("/uploads/{id}/score", status_code=201)
+def score(id: str, scoring: Scoring, offers: Offered) -> dict[str, Any]:
+    """Start a score, and give its job."""
+    path, models = existing(uploads.find(id), "upload"), offers.backbones()
+    model = existing(models.get(scoring.backbone or next(iter(models))), "backbone")
+    keywords = scoring.model_dump(exclude={"columns", "backbone"}) | vars(scoring.columns)
+    keywords |= {"data": str(path), "model": model.value, "device": offers.device}
+    return shown_job(worker.start("score", path.name, keywords).status())
+
+
+@pages.get("/uploads/{id}")
+def upload_page(id: str, offers: Offered) -> Response:
+    name = existing(uploads.find(id), "upload").name
+    return page("upload.html", id=id, name=name, backbones=backbones(offers))

@@ -1,0 +1,72 @@
+"""`whyfor.serve`."""
+
+import ipaddress
+import secrets
+import socket
+from collections.abc import Sequence
+from contextlib import suppress
+from urllib.parse import quote
+
+import uvicorn
+
+from whyfor.api.keywords import Path
+from whyfor.errors import InputError
+from whyfor.web.app import create_app
+from whyfor.web.guard import Access
+from whyfor.web.offers import Offers
+
+_SHORTEST_TOKEN = 16
+
+
+def serve(
+    *,
+    port: int = 8642,
+    model: Sequence[Path] = (),
+    data: Sequence[Path] = (),
+    backbone: Sequence[Path] = (),
+    device: str = "auto",
+    data_dir: Path | None = None,
+    share: str | None = None,
+    host: str | None = None,
+    token: str | None = None,
+) -> None:
+    """Serve the page until Ctrl-C. The keywords are the flags of `whyfor serve`."""
+    share = share and share.strip("[]").lower()
+    host = host or share or "127.0.0.1"
+    if not share and not _is_loopback(host):
+        raise InputError(
+            f"--host {host} would let other machines in. To allow that, add --share NAME, with "
+            "the name or address under which they reach this one."
+        )
+    if share and (share in ("0.0.0.0", "::") or "/" in share or share.count(":") == 1):
+        raise InputError(
+            f"--share takes the name or address that others would type, with no port; not {share}. "
+            "To listen on every address, add --host 0.0.0.0."
+        )
+    if token is not None and (len(token) < _SHORTEST_TOKEN or quote(token) != token):
+        raise InputError(f"--token needs {_SHORTEST_TOKEN} or more letters, digits, - or _.")
+    access = Access(share or host, token or (secrets.token_urlsafe(24) if share else None))
+    app = create_app(Offers.of(model, data, backbone, device, data_dir), access)
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise InputError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port or --host."
+        ) from error
+    name = f"[{access.name}]" if ":" in access.name else access.name
+    key = f"?token={access.token}" if access.token else ""
+    print(f"whyfor is at http://{name}:{listener.getsockname()[1]}/{key}", flush=True)
+    # No access log: it would hold the token and the judges' links.
+    config = uvicorn.Config(
+        app, log_level="warning", access_log=False, ws="none", timeout_graceful_shutdown=2
+    )
+    with listener, suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -1,0 +1,27 @@
+import { attempt, byId, call, onSubmit } from "./page.js";
+
+async function ask(question) {
+  location.href = `/ask/${(await call("POST", "/answers", question)).id}`;
+}
+
+function steer(via) {
+  const { model, question } = byId("found").dataset;
+  attempt("Asking again…", () => ask({ model, question, via }));
+}
+
+onSubmit(byId("ask"), "Asking…", ask);
+byId("unsteer")?.addEventListener("click", () => steer({}));
+for (const button of document.querySelectorAll("[data-node]")) {
+  const { keyword, node } = button.dataset;
+  button.onclick = () => steer({ ...JSON.parse(byId("found").dataset.via), [keyword]: node });
+}
+
+const linked = [...document.querySelectorAll("[data-nodes]")];
+const nodesOf = (each) => each.dataset.nodes.split(" ");
+function light(nodes) {
+  for (const each of linked) each.classList.toggle("lit", nodesOf(each).some((node) => nodes.includes(node)));
+}
+for (const each of linked) {
+  each.onpointerenter = each.onfocus = () => light(nodesOf(each));
+  each.onpointerleave = each.onblur = () => light([]);
+}

@@ -1,0 +1,50 @@
+// Users' text enters a page through text nodes alone.
+export const byId = (id) => document.getElementById(id);
+
+export function element(name, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(name), properties);
+  made.append(...children.filter((child) => child || child === 0));
+  return made;
+}
+
+export function notify(message, failure = false) {
+  Object.assign(byId("notice"), { textContent: message, hidden: !message, className: failure ? "failure" : "" });
+}
+
+export async function call(method, path, body) {
+  const asJson = body !== undefined && !(body instanceof File);
+  const options = asJson ? { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } } : { body };
+  const response = await fetch(`/api${path}`, { method, ...options }).catch(() => {
+    throw new Error("The server does not answer, so that was not saved. Is whyfor serve still running?");
+  });
+  const found = await response.json().catch(() => null);
+  if (!response.ok) throw new Error(found?.error ?? `The server failed (${response.status}).`);
+  return found;
+}
+
+// One action at a time. Its failure is shown, and loses nothing that was typed.
+export async function attempt(doing, work) {
+  if (document.body.ariaBusy === "true") return;
+  document.body.ariaBusy = "true";
+  notify(doing);
+  try {
+    await work();
+    notify("");
+  } catch (error) {
+    notify(error.message, true);
+  } finally {
+    document.body.ariaBusy = "false";
+  }
+}
+
+export function onSubmit(form, doing, work) {
+  form?.addEventListener("submit", (event) => {
+    event.preventDefault();
+    attempt(doing, () => work(Object.fromEntries(new FormData(form))));
+  });
+}
+
+export function isShortcut(event) {
+  const typing = event.target.matches("textarea, input:not([type=checkbox])");
+  return !(typing || event.ctrlKey || event.metaKey || event.altKey);
+}

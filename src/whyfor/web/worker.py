@@ -1,0 +1,78 @@
+"""Long work in a process of its own, which outlives the page and the server."""
+
+import inspect
+import logging
+import os
+import subprocess
+import sys
+import threading
+import time
+from typing import Any
+
+from filelock import FileLock
+
+import whyfor
+from whyfor.api.recording import stored_id
+from whyfor.errors import WhyforError
+from whyfor.files import home
+from whyfor.progress import log
+from whyfor.runs.jobs import Job
+from whyfor.web import judging
+
+_SECONDS_BETWEEN_LOOKS = 0.2
+
+
+def start(kind: str, title: str, keywords: dict[str, Any], study: str | None = None) -> Job:
+    job = Job.create(kind, title, keywords=keywords, study=study)
+    if study:
+        judging.set_job(study, job.id)
+    with (job.folder / "log.txt").open("wb") as output:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, job.id],
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,  # Ctrl-C is for the server alone
+        )
+    threading.Thread(target=process.wait, daemon=True).start()
+    return job
+
+
+def _end_if_cancelled(job: Job) -> None:
+    """At once, even while torch loads: the run cache is whole after any kill."""
+    while job.folder.exists() and not job.is_cancelled():
+        time.sleep(_SECONDS_BETWEEN_LOOKS)
+    os._exit(1)
+
+
+def _work(job: Job) -> None:
+    wanted = job.read()
+    if wanted["kind"] == "score":
+        job.update(result=stored_id(lambda: whyfor.score(**wanted["keywords"])))
+    else:
+        # Not recorded among the runs: its report would tell which model wrote which answer.
+        evaluation = inspect.unwrap(whyfor.evaluate)(**wanted["keywords"], metrics="rouge")
+        judging.fill(wanted["study"], evaluation["per_row"])
+
+
+def main(job: Job) -> None:
+    logging.basicConfig(format="%(message)s")
+    log.setLevel(logging.INFO)
+    threading.Thread(target=_end_if_cancelled, args=(job,), daemon=True).start()
+    with job.running():
+        try:
+            job.update(step="Waiting for another run")
+            with FileLock(home() / "jobs" / "turn.lock"):
+                job.update(step="Loading")
+                _work(job)
+            job.update(state="done")
+        except Exception as error:
+            expected = isinstance(error, WhyforError | OSError)
+            if not job.is_cancelled():
+                job.update(state="failed", error=str(error) if expected else repr(error))
+            if not expected:
+                raise
+
+
+if __name__ == "__main__":
+    main(Job(sys.argv[1]))

@@ -1,0 +1,137 @@
+"""Each view, driven in a real browser."""
+
+import csv
+import re
+
+import pytest
+
+import whyfor
+
+
+@pytest.fixture
+def expect(page):
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=120_000)
+    return expect
+
+
+def downloaded(page, selector):
+    with page.expect_download() as started:
+        page.click(selector)
+    return started.value.path()
+
+
+def test_each_empty_view_says_what_to_run(serve, page):
+    url = serve().url
+    commands = {"ask": "train", "runs": "score", "review": "audit", "judge": "train"}
+    for view, command in commands.items():
+        page.goto(f"{url}/{view}")
+        assert f"whyfor {command}" in page.inner_text("pre")
+
+
+def test_ask_and_steer(serve, answerers, page, expect, hostile):
+    page.goto(serve(*answerers).url)
+    page.fill("[name=question]", "what is red qbbx")
+    page.keyboard.press("Enter")
+    expect(page.locator("#answer")).to_have_text("it is fig")
+    assert page.inner_text("h1 mark") == "qbbx"
+    assert re.fullmatch(r"Yields\s+[01]\.\d\d\s+fig", page.inner_text(".hop li"))
+    assert hostile in page.inner_text(".hop")
+    page.hover(".hop .node")
+    assert page.inner_text("#answer .lit") == "fig"
+    link = page.url
+
+    page.click("button[data-node=plum]")
+    expect(page.locator("#answer")).to_have_text("it is plum")
+    assert (page.inner_text("del"), page.inner_text("ins")) == ("fig", "plum")
+    assert whyfor.load(downloaded(page, "text=JSON")).paths[0]["nodes"] == ["qbbx", "plum"]
+    assert downloaded(page, "text=SVG").read_text().startswith("<svg")
+
+    page.goto(serve().url + link[link.index("/ask/") :])  # a server that lacks the model
+    assert page.inner_text("#answer").strip() == "it is fig"
+
+
+def test_drop_a_file_correct_it_and_score(serve, rationales, tiny, page, expect):
+    page.goto(serve("--backbone", tiny("t5")).url)
+    page.set_input_files("#file", rationales)
+    expect(page.locator("#findings")).to_contain_text("boilerplate")
+    assert page.input_value("select[name=B]") == "choices"
+    page.select_option("select[name=other]", "rationale")
+    expect(page.locator("#verdict")).to_contain_text("names the answer in 39 rows")
+    page.reload()
+    expect(page.locator("select[name=other]")).to_have_value("rationale")
+    assert page.input_value("select[name=rationale]") == ""
+
+    page.uncheck("[name=controls]")
+    page.click("text=Start the score")
+    page.click(".job >> text=Cancel")
+    expect(page.locator(".job")).to_contain_text("Cancelled")
+    page.click("text=Go on")
+    expect(page.locator(".job progress")).to_be_visible()
+    page.reload()
+    page.click("#runs li:has(.chip:text('score')) a")
+    report = page.frame_locator("iframe")
+    expect(report.locator("#rows tbody tr").first).to_contain_text("it is")
+    expect(report.locator("header")).to_contain_text("rows.csv with")
+
+
+def test_review_from_the_keyboard(serve, rationales, page, expect, hostile):
+    before = rationales.read_bytes()
+    whyfor.audit(rationales, by="who")
+    page.goto(f"{serve().url}/review")
+    page.click("text=Review rows")
+    expect(page.locator("#cards > li").first).to_contain_text("empty")
+    assert hostile in page.locator("#cards > li").nth(1).inner_text()
+    for key in "dkdue":  # q5 dropped, q1 kept, q2 dropped and brought back
+        page.keyboard.press(key)
+    page.fill("textarea", "a dull kind, kept")
+    page.keyboard.press("Enter")
+    expect(page.locator("#counts")).to_have_text("1 kept · 1 dropped · 1 rewritten · 36 to go")
+
+    page.select_option("[name=finding]", "boilerplate")
+    page.select_option("[name=by]", "b")
+    page.check("[name=undecided]")
+    expect(page.locator("#cards > li")).to_have_count(1)
+    page.reload()
+    expect(page.locator("#cards")).to_contain_text("b · q3")
+
+    with downloaded(page, "#export").open(encoding="utf-8-sig") as file, rationales.open() as own:
+        cleaned, rows = list(csv.DictReader(file)), list(csv.DictReader(own))
+    rows[2]["rationale"] = "a dull kind, kept"
+    assert cleaned == rows[:5] + rows[6:]
+    assert rationales.read_bytes() == before
+
+
+def test_judge_blind_stop_and_go_on(serve, answerers, page, expect, hostile):
+    server = serve(*answerers)
+    page.goto(f"{server.url}/judge")
+    assert page.input_value("[name=questions]") == "40"
+    page.fill("[name=questions]", "4")
+    page.click("text=Draw a study")
+    link, study = page.inner_text("#link"), page.url
+    assert server.client.get("/api/runs").json() == []  # its report would unblind
+
+    for name, key in (("Judge A", "t"), (hostile[:60], "t"), ("judge  a", "1")):
+        page.goto(link)
+        page.fill("[name=judge]", name)
+        page.click("text=Start")
+        for voted in (2, 3) if key == "1" else (0, 1):
+            expect(page.locator("#voted")).to_contain_text(f"{voted} of 4")
+            assert page.inner_text("#gold").startswith("it is")
+            assert not re.search("walker|stayer", page.content())
+            page.keyboard.press(key)
+        expect(page.locator("#voted")).to_contain_text(f"{voted + 1} of 4")
+        assert page.is_visible("#done") == (key == "1")
+        page.click("#back")
+        expect(page.locator("[aria-pressed=true]")).to_have_attribute("data-key", key)
+        page.click("#leave")
+
+    page.goto(study)
+    assert page.locator("#judges tr").count() == 2
+    page.click("text=Show the results")
+    expect(page.locator("#results")).to_contain_text("walker wins")
+    with downloaded(page, "a:text('Votes')").open(encoding="utf-8-sig") as file:
+        votes = list(csv.DictReader(file))
+    assert [vote["better"] for vote in votes].count("tie") == 4
+    assert {vote["judge"] for vote in votes} >= {f"'{hostile[:60].strip()}"}
