@@ -15,7 +15,7 @@ from contextlib import closing
 from pathlib import Path
 
 import httpx
-from measuring import processor
+from measuring import WHYFOR, processor
 
 from whyfor.data.corpus import load_corpus
 
@@ -86,8 +86,7 @@ def pages_while_asking(client):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", help="a folder from `whyfor train`")
-    whyfor = Path(sys.executable).with_name("whyfor")
-    command = [whyfor, "serve", "--port", "0", "--model", parser.parse_args().model]
+    command = [*WHYFOR, "serve", "--port", "0", "--model", parser.parse_args().model]
     with tempfile.TemporaryDirectory() as home:
         started, environment = time.perf_counter(), os.environ | {"WHYFOR_HOME": home}
         server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment)

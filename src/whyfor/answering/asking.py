@@ -42,7 +42,7 @@ def answer(
             f"{cut} of the questions ran past {model.lengths.question} tokens, and were cut."
         )
     written = write(model, questions, decoding, hardware)
-    answers = [
+    answers: list[dict[str, Any]] = [
         {
             "question": text,
             "answer": said,

@@ -72,7 +72,7 @@ class Terrain:
         edges, beyond = np.full((2, len(here), width), -1)
         promise = np.zeros(edges.shape, dtype=np.float32)
         outlook = None
-        for walk in np.flatnonzero(here >= 0):
+        for walk in np.flatnonzero(here >= 0).tolist():
             if outlook is None or outlook.expected is not expected[walk]:
                 outlook = _Outlook(graph, expected[walk], look_ahead)
             reach = np.arange(*graph.offsets[here[walk] : here[walk] + 2])

@@ -92,7 +92,7 @@ class Walks:
         reached = np.where(moving, options.nodes[np.arange(len(picks)), picks], -1)
         self.visited = np.column_stack([self.visited, reached])
         self._taken.append((options, picks, log_probs.detach().exp().cpu().numpy()))
-        added = layer.injection(node_states, found) * self._tensor(moving)[:, None]
+        added = layer.injection(node_states, found) * self._tensor(np.asarray(moving))[:, None]
         return states.index_add(0, self.marks + 1, added)
 
     def steps(self) -> list[list[list[Step]]]:

@@ -125,7 +125,7 @@ class Evaluation(Reported):
         return Sheet("rows", "Rows", [*texts, "paths", *scores], lines)
 
     def _page_rows(self) -> dict[str, Any]:
-        scores = [n for n in ("rougeL", "bertscore", "bartscore") if n in self._record]
+        scores: list[str] = [n for n in ("rougeL", "bertscore", "bartscore") if n in self._record]
         scores += ["information"] if self._walks else []
 
         def cells(row: dict[str, Any]) -> list[Any]:

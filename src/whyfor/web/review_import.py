@@ -43,7 +43,9 @@ def _import(id: str, run: dict[str, Any], rationale: str | None) -> None:
     origin = run["origin"]
     source = open_source(origin["data"], origin["data_dir"], "rationales")
     corpus = load_corpus(source, columns=Columns(rationale=rationale, **origin["columns"]))
-    scored = [] if run["kind"] == "audit" else whyfor.load(history.result_file(run["id"])).per_row
+    scored: Any = []
+    if run["kind"] != "audit":
+        scored = whyfor.load(history.result_file(run["id"])).per_row
     suspects = worst_first(corpus, scored[rationale] if run["kind"] == "compare" else scored)
     records = [json_text(record) for record in originals(source)]
     digest = hashlib.sha256(f"{corpus.rationale_column}\n".encode())

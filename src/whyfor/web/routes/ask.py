@@ -63,7 +63,8 @@ def empty_page(offers: Offered) -> Response:
 def answer_page(id: str, offers: Offered) -> Response:
     found = answer(id)
     result = found["result"]
-    keywords, marks = [], []
+    keywords: list[Any] = []
+    marks: list[Any] = []
     for number, path in enumerate(result["paths"]):
         keywords.append((*path["span"], f"{number}-0"))
         marks += [(*m["span"], f"{number}-{path['nodes'].index(m['node'])}") for m in path["marks"]]
