@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-cluster lint
 
 demo: .venv/installed
 	$(BIN)/whyfor demo
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q
+
+test-cluster: .venv/installed-dev
+	scripts/with-cluster $(BIN)/pytest -q -m cluster
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -53,7 +53,7 @@ def trainings(monkeypatch):
 
     def recording(*arguments, label, **options):
         labels.append(label.rpartition("Fine-tuning ")[2])
-        fine_tune(*arguments, label=label, **options)
+        return fine_tune(*arguments, label=label, **options)
 
     monkeypatch.setattr(loop, "fine_tune", recording)
     return labels

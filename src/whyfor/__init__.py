@@ -18,7 +18,9 @@ if TYPE_CHECKING:
     from whyfor.api.explain import explain
     from whyfor.api.load import load
     from whyfor.api.score import score
+    from whyfor.api.study import study
     from whyfor.api.train import train
+    from whyfor.api.tune import tune
     from whyfor.web.server import serve
 
 __all__ = [
@@ -37,7 +39,9 @@ __all__ = [
     "load",
     "score",
     "serve",
+    "study",
     "train",
+    "tune",
 ]
 
 

@@ -7,3 +7,7 @@ class WhyforError(Exception):
 
 class InputError(WhyforError, ValueError):
     """The input or a setting is at fault. The command line prints the message and exits 2."""
+
+
+class Diverged(WhyforError):
+    """Training gave NaN or infinity."""

@@ -1,6 +1,7 @@
 """Optional dependencies."""
 
 import importlib
+import importlib.util
 from types import ModuleType
 
 from whyfor.errors import InputError
@@ -11,6 +12,16 @@ def require(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
-        raise InputError(
-            f"This needs the '{extra}' extra. In the whyfor folder, run: pip install \".[{extra}]\""
-        ) from error
+        raise _missing(extra) from error
+
+
+def installed(module: str, extra: str) -> None:
+    """The same check, without the time that the import takes."""
+    if not importlib.util.find_spec(module):
+        raise _missing(extra)
+
+
+def _missing(extra: str) -> InputError:
+    return InputError(
+        f"This needs the '{extra}' extra. In the whyfor folder, run: pip install \".[{extra}]\""
+    )

@@ -20,7 +20,14 @@ from whyfor.stats.intervals import Estimate, estimate_from
 from whyfor.training.hardware import Hardware
 from whyfor.version import __version__
 
-METRICS = ("rouge", "bertscore", "bartscore", "paths")
+NAMES = {
+    "rouge1": "ROUGE-1",
+    "rouge2": "ROUGE-2",
+    "rougeL": "ROUGE-L",
+    "r": "R",
+    "bertscore": "BERTScore",
+    "bartscore": "BARTScore-F",
+}
 
 Judges = Mapping[str, BertScore | BartScore]
 

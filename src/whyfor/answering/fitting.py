@@ -2,19 +2,23 @@
 
 import json
 import shutil
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from whyfor.answering.experience import Experience, question_hash
 from whyfor.answering.folders import MANIFEST, read_manifest, write_manifest
 from whyfor.answering.settings import Lengths, Settings
+from whyfor.data.corpus import Corpus
 from whyfor.data.pairs import Pair
+from whyfor.data.splits import draw, train_and_eval
 from whyfor.files import replacing
 from whyfor.graph.store import Graph
 from whyfor.progress import log
 from whyfor.runs.cache import Entry
+from whyfor.training import team
 from whyfor.training.hardware import Hardware, choose, keeping_freed_memory
 
 if TYPE_CHECKING:
@@ -31,61 +35,119 @@ def texts(pairs: Sequence[Pair], with_context: bool) -> Texts:
     return [(pair.question, pair.answer) for pair in pairs]
 
 
-def fit(
-    train: Sequence[Pair],
-    validation: Sequence[Pair],
-    graph: Graph | None,
-    settings: Settings,
-    out: Path,
-) -> dict[str, Any]:
-    """Write the model to `out`, and give the figures of its training."""
-    hardware = choose(settings.device, settings.precision)
-    rows, held_out = (texts(pairs, settings.with_context) for pairs in (train, validation))
-    entry = Entry.of(
-        "answerer",
-        _VERSION,
-        model=settings.model.revision(),
-        rows=rows,
-        validation=held_out if settings.keep_best_epoch else None,
-        graph=graph and graph.fingerprint,
-        walk=settings.walk and [asdict(settings.walk), settings.walk_learning_rate],
-        lengths=[settings.max_length, settings.target_length],
-        recipe=settings.recipe.key(),
-        precision=hardware.precision,
-        seed=settings.seed,
+def training_rows(
+    corpus: Corpus[Pair], settings: Settings, eval_rows: int, choosing: bool
+) -> tuple[list[Pair], list[Pair]]:
+    """Rows to train on, and to take the loss of. With `choosing`, that loss decides something."""
+    rows, held_out = train_and_eval(corpus, 0, fewest=(2, 1))
+    validation = corpus.splits.get("validation", []) if "train" in corpus.splits else []
+    if choosing and not validation:
+        # The rows that a model is scored on must not choose its epoch or its settings.
+        rows = draw(rows, None, 0)
+        tenth = max(len(rows) // 10, 1)
+        validation, rows = rows[:tenth], rows[tenth:]
+    return draw(rows, settings.train_rows, settings.seed), draw(
+        validation or held_out, eval_rows, 0
     )
 
-    def build(folder: Path, scratch: Path) -> None:
+
+@dataclass(frozen=True)
+class Fitting:
+    """One fine-tune. The precision of its `settings` is settled."""
+
+    train: Sequence[Pair]
+    validation: Sequence[Pair]
+    graph: Graph | None
+    settings: Settings
+
+    @cached_property
+    def rows(self) -> Texts:
+        return texts(self.train, self.settings.with_context)
+
+    @cached_property
+    def held_out(self) -> Texts:
+        return texts(self.validation, self.settings.with_context)
+
+    @cached_property
+    def entry(self) -> Entry:
+        settings = self.settings
+        return Entry.of(
+            "answerer",
+            _VERSION,
+            model=settings.model.revision(),
+            rows=self.rows,
+            validation=self.held_out if settings.keep_best_epoch else None,
+            graph=self.graph and self.graph.fingerprint,
+            walk=settings.walk and [asdict(settings.walk), settings.walk_learning_rate],
+            lengths=[settings.max_length, settings.target_length],
+            recipe=settings.recipe.key(),
+            precision=settings.precision,
+            seed=settings.seed,
+        )
+
+    @property
+    def hardware(self) -> Hardware:
+        return choose(self.settings.device, self.settings.precision)
+
+    def cached(self) -> Path:
+        """A folder with the `model`, its `figures.json` and the `seconds.json` that it took."""
+        with keeping_freed_memory():
+            return self.entry.make(self._build)
+
+    def _build(self, folder: Path, scratch: Path) -> None:
+        hardware = self.hardware
+        log.info("%s on %s in %s", self.settings.model.name, hardware.device, hardware.precision)
+        model = untrained(self.rows, self.graph, self.settings)
+        model.trained_on = sorted({question_hash(pair.question) for pair in self.train})
+        with team.helped_with(partial(self.teach, scratch)) as us:
+            lessons, seconds = self.teach(scratch, us, model)
+        model.save(folder / "model")
+        (folder / "figures.json").write_text(json.dumps(_figures(model, lessons)))
+        (folder / "seconds.json").write_text(json.dumps(seconds))
+
+    def teach(
+        self,
+        scratch: Path,
+        us: team.Team = team.ALONE,
+        model: "Answerer | None" = None,
+        after_step: Callable[[int, int], None] | None = None,
+    ) -> tuple[list["Lesson"], float]:
         from whyfor.training.loop import fine_tune
 
-        log.info("%s on %s in %s", settings.model.name, hardware.device, hardware.precision)
-        model = untrained(rows, graph, settings)
-        model.trained_on = sorted({question_hash(pair.question) for pair in train})
-        lessons = [model.lesson(*row) for row in rows]
-        fine_tune(
+        settings = self.settings
+        model = model or untrained(self.rows, self.graph, settings)
+        lessons = [model.lesson(*row) for row in self.rows]
+        return lessons, fine_tune(
             model,
             lessons,
             settings.recipe,
             seed=settings.seed,
-            hardware=hardware,
+            hardware=self.hardware,
             scratch=scratch,
             label="Fine-tuning",
-            validation=[model.lesson(*row) for row in held_out if settings.keep_best_epoch],
+            validation=[model.lesson(*row) for row in self.held_out if settings.keep_best_epoch],
+            team=us,
+            after_step=after_step,
         )
-        model.save(folder / "model")
-        (folder / "figures.json").write_text(json.dumps(_figures(model, lessons)))
 
-    with keeping_freed_memory():
-        cached = entry.make(build)
+    def save(self, out: Path) -> dict[str, Any]:
+        """Write the model to `out`, and give the figures of its training."""
+        cached, settings = self.cached(), self.settings
         with replacing(out) as draft:
             shutil.copytree(cached / "model", draft, ignore=shutil.ignore_patterns(MANIFEST))
             asking = {"decoding": vars(settings.decoding), "with_context": settings.with_context}
-            content = read_manifest(cached / "model") | asking
-            write_manifest(draft, content, graph, out)
-        measured = Entry.of("validation-loss", _VERSION, model=entry.key, rows=held_out)
-        loss = measured.value(lambda: _loss(out, graph, held_out, hardware)) if held_out else None
-    figures = json.loads((cached / "figures.json").read_bytes())
-    return {**figures, "validation_loss": loss, "precision": hardware.precision}
+            write_manifest(draft, read_manifest(cached / "model") | asking, self.graph, out)
+        measured = Entry.of("validation-loss", _VERSION, model=self.entry.key, rows=self.held_out)
+        loss = measured.value(partial(self._loss, out)) if self.held_out else None
+        figures = json.loads((cached / "figures.json").read_bytes())
+        return {**figures, "validation_loss": loss, "precision": settings.precision}
+
+    def _loss(self, folder: Path) -> float:
+        from whyfor.answering.storage import load
+        from whyfor.training.loop import mean_loss
+
+        model = load(folder, self.graph).to(self.hardware.device)
+        return mean_loss(model, [model.lesson(*row) for row in self.held_out], self.hardware)
 
 
 def untrained(rows: Texts, graph: Graph | None, settings: Settings) -> "Answerer":
@@ -120,11 +182,3 @@ def _figures(model: "Answerer", lessons: Sequence["Lesson"]) -> dict[str, Any]:
             "answers": sum(lesson.cut for lesson in lessons),
         },
     }
-
-
-def _loss(folder: Path, graph: Graph | None, rows: Texts, hardware: Hardware) -> float:
-    from whyfor.answering.storage import load
-    from whyfor.training.loop import mean_loss
-
-    model = load(folder, graph).to(hardware.device)
-    return mean_loss(model, [model.lesson(*row) for row in rows], hardware)

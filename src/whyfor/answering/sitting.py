@@ -34,6 +34,7 @@ class Sitting:
         graph: Graph | None,
         hardware: Callable[[], Hardware],
         precision: str,
+        with_context: bool | None = None,
         **decoding: int | None,
     ) -> None:
         manifest = read_manifest(folder)
@@ -48,7 +49,9 @@ class Sitting:
         self.decoding = replace(usual, **{k: v for k, v in decoding.items() if v is not None})
         self.graph = (graph or named_graph(folder, manifest["graph"])) if self.hops else None
         self.revision = ModelSource.in_folder(folder).revision()
-        self._with_context: bool = manifest.get("with_context", False)
+        self._with_context = bool(
+            manifest.get("with_context") if with_context is None else with_context
+        )
 
     def signature(self) -> str:
         decoding = ",".join(map(str, vars(self.decoding).values()))

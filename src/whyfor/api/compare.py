@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
-from whyfor.api.keywords import Path, ScoreKeywords, separate
+from whyfor.api.keywords import Path, ScoreKeywords, separate, take_executor
 from whyfor.api.recording import recorded
 from whyfor.data.corpus import load_corpus
 from whyfor.errors import InputError
@@ -15,7 +15,7 @@ from whyfor.report.comparison import Comparison
 from whyfor.report.score import Score
 from whyfor.results import read_stored
 from whyfor.scoring.comparison import differences
-from whyfor.scoring.record import score_corpus
+from whyfor.scoring.record import farm_out, score_corpus
 from whyfor.scoring.settings import resolve
 
 
@@ -51,6 +51,7 @@ def compare(
             "saved with `whyfor score --out FILE.json`."
         )
     else:
+        executor = take_executor(overrides)
         # All are read first, so that a wrong column is refused before any training.
         corpora = {
             name: load_corpus(
@@ -59,6 +60,7 @@ def compare(
             for name in names
         }
         settings, records = resolve(corpora[names[0]].named, **overrides), {}
+        settings = farm_out(corpora, settings, executor, controls)
         for number, (name, corpus) in enumerate(corpora.items(), start=1):
             log.info("Column %d of %d: %s", number, len(names), name)
             records[name] = score_corpus(corpus, settings, controls=controls)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from whyfor.answering.evaluation import METRICS, evaluation
-from whyfor.answering.metrics.models import BartScore, BertScore
+from whyfor.answering.evaluation import evaluation
+from whyfor.answering.metrics.models import judges_of
 from whyfor.answering.sitting import Sitting
 from whyfor.api.keywords import Path
 from whyfor.api.recording import recorded
@@ -15,7 +15,7 @@ from whyfor.data.pairs import load_pairs
 from whyfor.graph.store import Graph
 from whyfor.report.evaluation import Evaluation
 from whyfor.training.hardware import choose, remembered_precision
-from whyfor.training.recipe import at_least, one_of
+from whyfor.training.recipe import at_least
 
 
 @recorded
@@ -46,24 +46,16 @@ def evaluate(
     `metrics` are among rouge, bertscore, bartscore and paths. With `against`, another model
     answers the same questions, and the differences are paired.
     """
-    names = metrics.split(",") if isinstance(metrics, str) else metrics
-    wanted = [name.strip().lower() for name in names]
-    for name in wanted or [""]:
-        one_of("metrics", name, *METRICS)
+    wanted, judges = judges_of(metrics, bertscore_model, bertscore_layer, bartscore_model)
     at_least(1, eval_rows=eval_rows)
     hardware = cache(lambda: choose(device, precision))  # a cached evaluation loads no torch
     used = remembered_precision(device, precision) or hardware().precision
     opened = None if graph is None else Graph.open(graph)
     decoding = {"beams": beams, "min_tokens": min_tokens, "max_tokens": max_tokens}
     sittings = [
-        Sitting(pathlib.Path(folder).expanduser(), opened, hardware, used, **decoding)
+        Sitting(pathlib.Path(folder).expanduser(), opened, hardware, used, None, **decoding)
         for folder in ([model] if against is None else [model, against])
     ]
-    judges: dict[str, BertScore | BartScore] = {}
-    if "bertscore" in wanted:
-        judges["bertscore"] = BertScore.of(bertscore_model, bertscore_layer)
-    if "bartscore" in wanted:
-        judges["bartscore"] = BartScore.of(bartscore_model)
     columns = Columns(question, answer=answer, id=id, group=group)
     corpus = load_pairs(data, columns=columns, data_dir=data_dir)
     exact = cache(lambda: choose(device, "fp32"))  # a metric must not vary with the precision

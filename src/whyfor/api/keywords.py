@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict
 
 from whyfor.data.columns import Columns
+from whyfor.runs.executors import Executor
+from whyfor.training.dispatch import executor_of
 
 Path = str | os.PathLike[str]
 
@@ -32,11 +34,26 @@ class RecipeKeywords(TypedDict, total=False):
     precision: str
 
 
-class ScoreKeywords(ColumnKeywords, RecipeKeywords, total=False):
+class ExecutorKeywords(TypedDict, total=False):
+    executor: str | None
+    partition: str | None
+    time: int | str | None
+    gpus: int | None
+    cpus: int | None
+    workers: int | None
+
+
+class ScoreKeywords(ColumnKeywords, RecipeKeywords, ExecutorKeywords, total=False):
     eval_rows: int | None
     seeds: int | Sequence[int] | None
     predict: str | None
     truncate: str | None
+
+
+def take_executor(overrides: dict[str, Any]) -> Executor:
+    """Its keywords are taken out of `overrides`."""
+    names = [name for name in ExecutorKeywords.__annotations__ if name in overrides]
+    return executor_of(**{name: overrides.pop(name) for name in names})
 
 
 def separate(

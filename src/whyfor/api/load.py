@@ -14,7 +14,9 @@ from whyfor.report.comparison import Comparison
 from whyfor.report.evaluation import Evaluation
 from whyfor.report.explained import Explained
 from whyfor.report.score import Score
+from whyfor.report.study import Schedule, Study
 from whyfor.report.training import Training
+from whyfor.report.tuning import Tuning
 from whyfor.results import read_stored
 
 _RESULTS = (
@@ -28,7 +30,10 @@ _RESULTS = (
     GraphInfo,
     GraphLinks,
     Score,
+    Schedule,
+    Study,
     Training,
+    Tuning,
 )
 
 

@@ -16,6 +16,7 @@ from whyfor.progress import log
 from whyfor.report.reported import Reported
 from whyfor.results import Result
 from whyfor.runs import history, jobs
+from whyfor.training.team import led
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned", bound=Result)
@@ -26,6 +27,9 @@ _stored = ContextVar("stored", default="")
 def recorded(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
     @wraps(function)
     def call(*positional: Arguments.args, **keywords: Arguments.kwargs) -> Returned:
+        return led(lambda: record(*positional, **keywords))
+
+    def record(*positional: Arguments.args, **keywords: Arguments.kwargs) -> Returned:
         given = inspect.signature(function).bind(*positional, **keywords).arguments
         given |= given.pop("keywords", {})
         with ExitStack() as stack:

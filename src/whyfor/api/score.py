@@ -2,11 +2,11 @@
 
 from typing import Any, Unpack
 
-from whyfor.api.keywords import Path, ScoreKeywords, separate
+from whyfor.api.keywords import Path, ScoreKeywords, separate, take_executor
 from whyfor.api.recording import recorded
 from whyfor.data.corpus import load_corpus
 from whyfor.report.score import Score
-from whyfor.scoring.record import score_corpus
+from whyfor.scoring.record import farm_out, score_corpus
 from whyfor.scoring.settings import resolve
 
 
@@ -28,8 +28,10 @@ def score(
     keywords are the flags of `whyfor score`, such as `model`, `preset`, `seeds` and `answer`.
     """
     columns, overrides = separate(keywords, ScoreKeywords, rationale)
+    executor = take_executor(overrides)
     corpus = load_corpus(data, eval=eval, columns=columns, data_dir=data_dir)
     settings = resolve(corpus.named, **overrides)
+    settings = farm_out({corpus.name: corpus}, settings, executor, controls, self_rationalization)
     return Score(
         score_corpus(corpus, settings, controls=controls, self_rationalization=self_rationalization)
     )

@@ -2,18 +2,19 @@
 
 import pathlib
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Unpack
 
-from whyfor.answering.fitting import fit
+from whyfor.answering.fitting import Fitting, training_rows
 from whyfor.answering.folders import check_target
 from whyfor.answering.settings import resolve
 from whyfor.api.keywords import Path, RecipeKeywords, separate
 from whyfor.api.recording import recorded
 from whyfor.data.pairs import load_pairs
-from whyfor.data.splits import draw, train_and_eval
 from whyfor.errors import InputError
 from whyfor.graph.store import Graph
 from whyfor.report.training import Training
+from whyfor.training.hardware import choose
 from whyfor.training.recipe import at_least
 
 
@@ -56,17 +57,9 @@ def train(
     opened = Graph.open(graph) if walk and graph is not None else None
     corpus = load_pairs(data, columns=columns, data_dir=data_dir)
     settings = resolve(walk=walk, **overrides)
-
-    rows, held_out = train_and_eval(corpus, 0, fewest=(2, 1))
-    validation = corpus.splits.get("validation", []) if "train" in corpus.splits else []
-    if settings.keep_best_epoch and not validation:
-        # The rows that a model is scored on must not choose its epoch.
-        rows = draw(rows, None, 0)
-        tenth = max(len(rows) // 10, 1)
-        validation, rows = rows[:tenth], rows[tenth:]
-    rows = draw(rows, settings.train_rows, settings.seed)
-    validation = draw(validation or held_out, eval_rows, 0)
-    figures = fit(rows, validation, opened, settings, folder)
+    settings = replace(settings, precision=choose(settings.device, settings.precision).precision)
+    rows, validation = training_rows(corpus, settings, eval_rows, settings.keep_best_epoch)
+    figures = Fitting(rows, validation, opened, settings).save(folder)
     return Training(
         {
             "data": corpus.name,

@@ -10,11 +10,7 @@ from whyfor.cli import flags, options
 from whyfor.cli.output import AsJson, Outs, Table, check_report, hand_over, show
 
 
-def _metric(help: str) -> Any:
-    return typer.Option(help=help, rich_help_panel="Metrics")
-
-
-@flags.with_flags(flags.asking, flags.pair_columns)
+@flags.with_flags(flags.metric_models, flags.asking, flags.pair_columns)
 def evaluate(
     model: options.Model,
     data: options.Pairs,
@@ -23,11 +19,8 @@ def evaluate(
     ] = None,
     eval_rows: Annotated[int | None, typer.Option(help="Test on this many random rows.")] = None,
     metrics: Annotated[
-        str, _metric("Any of rouge, bertscore, bartscore and paths.")
+        str, flags.metric("Any of rouge, bertscore, bartscore and paths.")
     ] = "rouge,paths",
-    bertscore_model: Annotated[str | None, _metric("Not microsoft/deberta-large-mnli.")] = None,
-    bertscore_layer: Annotated[int | None, _metric("That model's layer, from 1.")] = None,
-    bartscore_model: Annotated[str | None, _metric("Not facebook/bart-large-cnn.")] = None,
     out: Outs = None,
     table: Table = None,
     as_json: AsJson = False,
@@ -38,15 +31,7 @@ def evaluate(
 
     check_report(out, table, Evaluation, data)
     result = whyfor.evaluate(
-        model,
-        data,
-        against=against,
-        eval_rows=eval_rows,
-        metrics=metrics,
-        bertscore_model=bertscore_model,
-        bertscore_layer=bertscore_layer,
-        bartscore_model=bartscore_model,
-        **given,
+        model, data, against=against, eval_rows=eval_rows, metrics=metrics, **given
     )
     hand_over(result, as_json, out, table)
 

@@ -85,8 +85,21 @@ def asking(
 def hardware(device: Device = "auto", precision: Precision = "auto") -> None: ...
 
 
-def recipe(
-    model: Annotated[str | None, training("A T5 or BART, by name or folder.")] = None,
+def _jobs(help: str) -> Any:
+    return typer.Option(help=help, rich_help_panel="Jobs")
+
+
+def executor(
+    executor: Annotated[str | None, _jobs("local or slurm. Else this process works.")] = None,
+    partition: Annotated[str | None, _jobs("Slurm's partition.")] = None,
+    time: Annotated[str | None, _jobs("Requeue a job after this long: 90 or 1:30:00.")] = None,
+    gpus: Annotated[int | None, _jobs("GPUs a job: 0 or 1.")] = None,
+    cpus: Annotated[int | None, _jobs("Cores a job.")] = None,
+    workers: Annotated[int | None, _jobs("The most jobs at a time.")] = None,
+) -> None: ...
+
+
+def sizes(
     train_rows: Annotated[int | None, training("Train on this many random rows.")] = None,
     epochs: Annotated[int | None, training("Passes over the training rows.")] = None,
     batch_size: Annotated[int | None, training("Rows a step.")] = None,
@@ -96,12 +109,31 @@ def recipe(
 ) -> None: ...
 
 
+@with_flags(sizes)
+def recipe(
+    model: Annotated[str | None, training("A T5 or BART, by name or folder.")] = None,
+) -> None: ...
+
+
+def metric(help: str) -> Any:
+    return typer.Option(help=help, rich_help_panel="Metrics")
+
+
+def metric_models(
+    bertscore_model: Annotated[str | None, metric("Not microsoft/deberta-large-mnli.")] = None,
+    bertscore_layer: Annotated[int | None, metric("That model's layer, from 1.")] = None,
+    bartscore_model: Annotated[str | None, metric("Not facebook/bart-large-cnn.")] = None,
+) -> None: ...
+
+
+EvalRows = Annotated[int | None, training("Score this many random rows.")]
+Seeds = Annotated[str | None, training("A count (3), or a list (7,8,9).", callback=_seeds)]
+
+
 def scoring(
     preset: Annotated[str, training("quick, standard or paper.")] = "quick",
-    eval_rows: Annotated[int | None, training("Score this many random rows.")] = None,
-    seeds: Annotated[
-        str | None, training("A count (3), or a list (7,8,9).", callback=_seeds)
-    ] = None,
+    eval_rows: EvalRows = None,
+    seeds: Seeds = None,
     predict: Annotated[str | None, training("rank or generate.")] = None,
     truncate: Annotated[str | None, training("Cut a long rationale's middle or end.")] = None,
     eval: options.Eval = None,

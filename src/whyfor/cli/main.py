@@ -8,9 +8,10 @@ import sys
 
 import typer
 
-from whyfor.cli import answering, convert, demo, evaluate, graph, score, serve
+from whyfor.cli import answering, convert, demo, evaluate, graph, score, serve, study
 from whyfor.errors import InputError, WhyforError
 from whyfor.progress import log
+from whyfor.training.team import LeaderFailed, led
 
 app = typer.Typer(
     help="Make explanations, and test whether they are worth anything.",
@@ -28,6 +29,8 @@ for command in (
     answering.ask,
     evaluate.evaluate,
     evaluate.explain,
+    study.study,
+    study.tune,
     serve.serve,
 ):
     app.command()(command)
@@ -36,7 +39,7 @@ app.add_typer(graph.app, name="graph")
 
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        prefix = {logging.WARNING: "Warning: ", logging.ERROR: "Error: "}.get(record.levelno, "")
         print(prefix + record.getMessage(), file=sys.stderr, flush=True)
 
 
@@ -51,7 +54,9 @@ def main(arguments: list[str] | None = None) -> None:
     log.addHandler(notes)
     log.setLevel(logging.INFO)
     try:
-        app(arguments, prog_name="whyfor")
+        led(lambda: app(arguments, prog_name="whyfor"))
+    except LeaderFailed:
+        sys.exit(0)  # the leader has printed, and gives the exit status
     except (WhyforError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

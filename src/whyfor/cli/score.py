@@ -14,7 +14,7 @@ Controls = Annotated[
 ]
 
 
-@flags.with_flags(flags.scoring, flags.recipe, flags.hardware, flags.columns)
+@flags.with_flags(flags.scoring, flags.recipe, flags.hardware, flags.executor, flags.columns)
 def score(
     data: options.Data,
     controls: Controls = False,
@@ -36,7 +36,7 @@ def score(
     hand_over(whyfor.score(data, rationale=rationale, **given), as_json, out, table)
 
 
-@flags.with_flags(flags.scoring, flags.recipe, flags.hardware, flags.columns)
+@flags.with_flags(flags.scoring, flags.recipe, flags.hardware, flags.executor, flags.columns)
 def compare(
     data: Annotated[
         list[str],

@@ -56,6 +56,10 @@ class Graph:
         self.weights = arrays["weights"]
         self._arrays = arrays
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process maps the same files."""
+        return Graph.open, (self.path,)
+
     @classmethod
     def open(cls, path: "str | os.PathLike[str] | Graph") -> "Graph":
         """Open a folder that `build` wrote. An open graph is returned as it is."""

@@ -2,20 +2,13 @@
 
 from typing import Any
 
+from whyfor.answering.evaluation import NAMES
 from whyfor.report.drawing import answer_marks, draw, route
 from whyfor.report.figures import Plot
 from whyfor.report.reported import Exhibit, Reported, marked
 from whyfor.report.sheets import Cell, Level, Sheet
 from whyfor.report.text import counted
 
-NAMES = {
-    "rouge1": "ROUGE-1",
-    "rouge2": "ROUGE-2",
-    "rougeL": "ROUGE-L",
-    "r": "R",
-    "bertscore": "BERTScore",
-    "bartscore": "BARTScore-F",
-}
 _EXAMPLES = 3
 
 

@@ -1,4 +1,4 @@
-"""Estimates as dots with their intervals."""
+"""Estimates as dots with their intervals, or as curves."""
 
 import io
 import textwrap
@@ -8,43 +8,27 @@ from typing import Any
 
 _INK, _ACCENT = "#1c2330", "#2563c9"
 _MOST_ROWS = 40
+_HOLLOW = {"color": _INK, "markerfacecolor": "none", "markersize": 5}
+_LINE_STYLES = [{"color": c, "linestyle": s} for c in (_INK, _ACCENT) for s in ("--", "-")]
 
 
-@dataclass(frozen=True)
-class Plot:
-    rows: Sequence[tuple[str, Mapping[str, float]]]
+class Chart:
     axis: str
-    ceiling: float | None = None
-    #: A band around zero, within which a score counts as none.
-    margin: float | None = None
+
+    def _draw(self, figure: Any) -> None:
+        raise NotImplementedError
 
     def render(self, kind: str) -> bytes:
         """`kind` is svg or pdf. The same plot gives the same bytes."""
         import matplotlib
         from matplotlib.figure import Figure
 
-        rows = self.rows[:_MOST_ROWS]
         style: Any = {"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": self.axis}
         style |= dict.fromkeys(("text.color", "axes.labelcolor", "axes.edgecolor"), _INK)
         style |= {"xtick.color": _INK, "ytick.color": _INK, "pdf.fonttype": 42}
         with matplotlib.rc_context(style):
-            figure = Figure(figsize=(5.6, 0.85 + 0.32 * len(rows)), layout="constrained")
-            axes = figure.subplots()
-            for place, (_, found) in enumerate(rows):
-                axes.plot([found["low"], found["high"]], [place] * 2, color=_ACCENT, linewidth=2)
-                axes.plot(found["value"], place, "o", color=_ACCENT)
-            axes.axvline(0, color=_INK, linewidth=0.8)
-            if self.margin:
-                axes.axvspan(-self.margin, self.margin, color=_INK, alpha=0.09, linewidth=0)
-            if self.ceiling is not None:
-                axes.axvline(self.ceiling, color=_INK, linewidth=0.8, linestyle="--")
-                axes.text(self.ceiling, -0.65, "ceiling", ha="center", va="bottom", fontsize=9)
-            labels = (textwrap.wrap(label, 34, max_lines=1, placeholder="…") for label, _ in rows)
-            axes.set_yticks(range(len(rows)), ["".join(label) for label in labels])
-            axes.set(ylim=(max(len(rows), 1) - 0.4, -0.6), xlabel=self.axis)
-            axes.tick_params(axis="y", length=0)
-            axes.locator_params(axis="x", nbins=5)
-            axes.spines[["top", "right", "left"]].set_visible(False)
+            figure = Figure(layout="constrained")
+            self._draw(figure)
             output = io.BytesIO()
             undated = {"Date" if kind == "svg" else "CreationDate": None}
             figure.savefig(output, format=kind, transparent=True, metadata=undated)
@@ -55,3 +39,71 @@ class Plot:
         svg = self.render("svg").decode()
         svg = svg[svg.index("<svg") : svg.index("<metadata>")] + svg.split("</metadata>", 1)[1]
         return svg.replace(f": {_INK}", ": var(--ink)").replace(f": {_ACCENT}", ": var(--accent)")
+
+
+@dataclass(frozen=True)
+class Plot(Chart):
+    """An estimate that has a `paper` value gets a hollow mark there."""
+
+    rows: Sequence[tuple[str, Mapping[str, float]]]
+    axis: str
+    ceiling: float | None = None
+    #: A band around zero, within which a score counts as none.
+    margin: float | None = None
+
+    def _draw(self, figure: Any) -> None:
+        rows, papers = self.rows[:_MOST_ROWS], []
+        figure.set_size_inches(5.6, 0.85 + 0.32 * len(rows))
+        axes = figure.subplots()
+        for place, (_, found) in enumerate(rows):
+            axes.plot([found["low"], found["high"]], [place] * 2, color=_ACCENT, linewidth=2)
+            axes.plot(found["value"], place, "o", color=_ACCENT)
+            if found.get("paper") is not None:
+                papers = axes.plot(found["paper"], place, "D", **_HOLLOW)
+        if papers:
+            figure.legend(papers, ["the paper's"], loc="outside upper right", frameon=False)
+        axes.axvline(0, color=_INK, linewidth=0.8)
+        if self.margin:
+            axes.axvspan(-self.margin, self.margin, color=_INK, alpha=0.09, linewidth=0)
+        if self.ceiling is not None:
+            axes.axvline(self.ceiling, color=_INK, linewidth=0.8, linestyle="--")
+            axes.text(self.ceiling, -0.65, "ceiling", ha="center", va="bottom", fontsize=9)
+        labels = (textwrap.wrap(label, 34, max_lines=1, placeholder="…") for label, _ in rows)
+        axes.set_yticks(range(len(rows)), ["".join(label) for label in labels])
+        axes.set(ylim=(max(len(rows), 1) - 0.4, -0.6), xlabel=self.axis)
+        axes.tick_params(axis="y", length=0)
+        axes.locator_params(axis="x", nbins=5)
+        axes.spines[["top", "right", "left"]].set_visible(False)
+
+
+@dataclass(frozen=True)
+class Curves(Chart):
+    """Each panel has a `title` and `lines`; a line has a `label`, `points`, and the `paper`'s."""
+
+    panels: Sequence[Mapping[str, Any]]
+    axis: str
+    across: str
+    at: Sequence[float]
+
+    def _draw(self, figure: Any) -> None:
+        with_paper = any(line["paper"] for panel in self.panels for line in panel["lines"])
+        figure.set_size_inches(6.4, 0.6 + 2.3 * len(self.panels))
+        grid = figure.subplots(len(self.panels), 1 + with_paper, squeeze=False, sharey="row")
+        for panel, (ours, *theirs) in zip(self.panels, grid, strict=True):
+            for line, style in zip(panel["lines"], _LINE_STYLES, strict=False):
+                value, low, high = (
+                    [point[key] if point else float("nan") for point in line["points"]]
+                    for key in ("value", "low", "high")
+                )
+                ours.plot(self.at, value, marker=".", label=line["label"], **style)
+                ours.fill_between(self.at, low, high, color=style["color"], alpha=0.1, linewidth=0)
+                if line["paper"]:
+                    theirs[0].plot(self.at, line["paper"], marker=".", **style)
+            ours.set(title=panel["title"], ylabel=self.axis)
+            for axes in theirs:
+                axes.set(title="the paper's", visible=bool(axes.lines))
+        for axes in grid.flat:
+            axes.spines[["top", "right"]].set_visible(False)
+        figure.supxlabel(self.across, fontsize=10)
+        handles = grid[0, 0].get_legend_handles_labels()
+        figure.legend(*handles, loc="outside upper center", ncols=4, frameon=False)

@@ -2,13 +2,14 @@
 
 import html
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
 from whyfor.errors import InputError
 from whyfor.files import replacing
-from whyfor.report.figures import Plot
+from whyfor.report.figures import Chart
 from whyfor.report.sheets import Sheet, shown
 from whyfor.results import Result
 
@@ -58,16 +59,16 @@ class Reported(Result):
     def _sheets(self) -> list[Sheet]:
         raise NotImplementedError
 
-    def _plots(self) -> dict[str, Plot]:
+    def _plots(self) -> Mapping[str, Chart]:
         """By the name of the sheet that each goes with. The first is the result's own figure."""
         raise NotImplementedError
 
     def _row_sheet(self) -> Sheet:
         raise NotImplementedError
 
-    def _page_rows(self) -> dict[str, Any]:
+    def _page_rows(self) -> dict[str, Any] | None:
         """`columns`, and `rows` of `tags` and `cells`. A cell is text, a number or `marked`."""
-        raise NotImplementedError
+        return None
 
     def _exhibits(self) -> list[Exhibit]:
         return []

@@ -1,6 +1,7 @@
 """Score a corpus, and write down all that was found as one record."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from whyfor.data.corpus import Corpus
@@ -8,7 +9,10 @@ from whyfor.data.examples import Example
 from whyfor.data.prompts import baseline_prompt
 from whyfor.progress import log
 from whyfor.runs.cache import fingerprint
+from whyfor.runs.executors import Executor
+from whyfor.scoring.arms import Arm
 from whyfor.scoring.controls import control_arms, control_figures
+from whyfor.scoring.experiments import Experiment, works
 from whyfor.scoring.naming import answer_spans
 from whyfor.scoring.outcomes import Outcome, Sample
 from whyfor.scoring.runner import Outputs, run
@@ -16,7 +20,35 @@ from whyfor.scoring.sealing import Sealer
 from whyfor.scoring.settings import Settings
 from whyfor.scoring.treu import BB, II, treu_arms, treu_figures
 from whyfor.stats.intervals import group_numbers
+from whyfor.training.dispatch import complete, settled_precision
 from whyfor.version import __version__
+
+
+def arms_of(
+    corpus: Corpus, sample: Sample, seal: Sealer | None, self_rationalization: bool = False
+) -> list[Arm]:
+    controls = control_arms(sample, seal, bool(corpus.labels)) if seal else ()
+    return [*treu_arms(sample, self_rationalization), *controls]
+
+
+def farm_out(
+    corpora: Mapping[str, Corpus],
+    settings: Settings,
+    executor: Executor,
+    controls: bool,
+    self_rationalization: bool = False,
+) -> Settings:
+    """Have the executor fill the cache for each corpus. Score them with the settings given back."""
+    if not executor.kind:
+        return settings
+    precision = settled_precision(executor, settings.device, settings.precision)
+    settings, experiments = replace(settings, precision=precision), []
+    for name, corpus in corpora.items():
+        sample, seal = Sample.of(corpus, settings), Sealer(corpus) if controls else None
+        arms = arms_of(corpus, sample, seal, self_rationalization)
+        experiments.append(Experiment(name, sample, arms, settings))
+    complete(executor, works(experiments), settings.device)
+    return settings
 
 
 def score_corpus(
@@ -32,11 +64,8 @@ def score_corpus(
             "it may have seen these rows."
         )
     sample = Sample.of(corpus, settings)
-    arms = list(treu_arms(sample, self_rationalization))
     seal = Sealer(corpus) if controls else None
-    if seal:
-        arms += control_arms(sample, seal, bool(corpus.labels))
-    outputs = run(arms, settings)
+    outputs = run(arms_of(corpus, sample, seal, self_rationalization), settings)
     outcomes = {name: Outcome.of(sample.eval, seeds) for name, seeds in outputs.tests.items()}
     return {
         "data": corpus.name,
@@ -92,7 +121,7 @@ def _signature(sample: Sample, settings: Settings, outputs: Outputs) -> str:
 
     recipe, trained = settings.recipe, [questions(rows) for rows in sample.train.values()]
     parts = {
-        "model": f"{settings.model.name.rpartition('/')[2]}@{outputs.revision[:7]}",
+        "model": f"{settings.model.short_name}@{outputs.revision[:7]}",
         "train": f"{len(trained[0])}@{fingerprint(trained)[:7]}",
         "eval": f"{len(sample.eval)}@{fingerprint(questions(sample.eval))[:7]}",
         "groups": fingerprint(group_numbers([row.group for row in sample.eval], 0).tolist())[:7],

@@ -3,7 +3,7 @@
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,7 @@ from whyfor.progress import followed_by, log
 from whyfor.runs.cache import Entry
 from whyfor.scoring.arms import Arm, Item
 from whyfor.scoring.settings import Settings
+from whyfor.training import team
 from whyfor.training.hardware import Hardware, choose, keeping_freed_memory, remembered_precision
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ class Outputs:
 
 
 @dataclass(frozen=True)
-class _Job:
+class Job:
     arm: Arm
     model: Entry
     predictions: dict[str, Entry]
@@ -60,7 +61,7 @@ def run(arms: Sequence[Arm], settings: Settings) -> Outputs:
     return Outputs(precision, revision, tests)
 
 
-def plan(arm: Arm, settings: Settings, revision: str, precision: str | None) -> _Job:
+def plan(arm: Arm, settings: Settings, revision: str, precision: str | None) -> Job:
     """Keys hold what the model sees and how it learns: no id, file name, column name or device."""
     model = Entry.of(
         "fine-tune",
@@ -83,7 +84,7 @@ def plan(arm: Arm, settings: Settings, revision: str, precision: str | None) -> 
         )
         for name, items in arm.tests.items()
     }
-    return _Job(arm, model, predictions)
+    return Job(arm, model, predictions)
 
 
 def _limits(items: Sequence[Item], settings: Settings) -> list[object]:
@@ -95,11 +96,12 @@ def _limits(items: Sequence[Item], settings: Settings) -> list[object]:
 class _Worker:
     """Does the steps that the cache lacks, with one model in memory at a time."""
 
-    def __init__(self, jobs: Sequence[_Job], settings: Settings, hardware: Hardware) -> None:
+    def __init__(self, jobs: Sequence[Job], settings: Settings, hardware: Hardware) -> None:
         from whyfor.scoring.tokens import encode
         from whyfor.training.backbones import Backbone
 
-        self.settings, self.hardware = settings, hardware
+        self.settings = replace(settings, precision=hardware.precision)
+        self.hardware = hardware
         self.costs = dict(step for job in jobs for step in self._missing_steps(job))
         self.steps = len(self.costs)
         self.backbone: Backbone | None = Backbone.load(settings.model)
@@ -115,7 +117,7 @@ class _Worker:
         stems = {i.stem: Item(i.id, i.stem, i.choices, i.answer) for i in asked}
         encode(self.backbone, list(stems.values()), settings)
 
-    def predict(self, job: _Job, name: str) -> dict[str, Any]:
+    def predict(self, job: Job, name: str) -> dict[str, Any]:
         from whyfor.scoring.model import predict
         from whyfor.scoring.tokens import encode
 
@@ -124,32 +126,24 @@ class _Worker:
         backbone = self.backbone if self.holding == job.model else self._load(folder, job.model)
         assert backbone is not None
         label, pace = self._next_step(job.predictions[name], f"Predicting {name}")
-        with pace:
-            rows = predict(backbone, job.arm.tests[name], self.settings, self.hardware, label)
+        items, settings = job.arm.tests[name], self.settings
+        with (
+            pace,
+            team.helped_with(partial(_help_predict, job.model.folder, items, settings)) as us,
+        ):
+            rows = us.gathered(predict(backbone, us.share(items), settings, self.hardware, label))
         with_rationales = [item for item in job.arm.train if item.reads or item.writes]
         cut = sum(row.cut for row in encode(backbone, with_rationales, self.settings))
         return {"rows": rows, "train_cut": cut}
 
-    def _fine_tune(self, job: _Job, folder: Path, scratch: Path) -> None:
-        from whyfor.scoring.model import Chooser
-        from whyfor.scoring.tokens import encode
-        from whyfor.training.loop import fine_tune
-
+    def _fine_tune(self, job: Job, folder: Path, scratch: Path) -> None:
         backbone = self._load(None, None) if self.holding else self.backbone
         assert backbone is not None
         self.holding = job.model
         label, pace = self._next_step(job.model, f"Fine-tuning {job.arm.label}")
-        rows = encode(backbone, job.arm.train, self.settings)
-        with pace:
-            fine_tune(
-                Chooser(backbone),
-                rows,
-                self.settings.recipe,
-                seed=job.arm.seed,
-                hardware=self.hardware,
-                scratch=scratch,
-                label=label,
-            )
+        task = partial(fine_tune_arm, job.arm, self.settings, scratch, label)
+        with pace, team.helped_with(task) as us:
+            task(us, backbone)
         backbone.save(folder)
 
     def _load(self, folder: Path | None, holding: Entry | None) -> "Backbone":
@@ -160,17 +154,52 @@ class _Worker:
         self.backbone, self.holding = Backbone.load(folder or self.settings.model), holding
         return self.backbone
 
-    def _missing_steps(self, job: _Job) -> Iterator[tuple[Entry, float]]:
+    def _missing_steps(self, job: Job) -> Iterator[tuple[Entry, float]]:
         missing = {n: entry for n, entry in job.predictions.items() if not entry.is_whole()}
         if missing and not job.model.folder.exists():
-            yield job.model, _cost(job.arm.train) * _TRAINING_COST * self.settings.recipe.epochs
-        yield from ((entry, _cost(job.arm.tests[name])) for name, entry in missing.items())
+            yield job.model, cost(job.arm.train) * _TRAINING_COST * self.settings.recipe.epochs
+        yield from ((entry, cost(job.arm.tests[name])) for name, entry in missing.items())
 
     def _next_step(self, entry: Entry, doing: str) -> tuple[str, AbstractContextManager[None]]:
-        cost = self.costs.pop(entry, float("inf"))
+        own = self.costs.pop(entry, float("inf"))
         label = f"[{self.steps - len(self.costs)}/{self.steps}] {doing}"
-        return label, followed_by(sum(self.costs.values()) / cost)
+        return label, followed_by(sum(self.costs.values()) / own)
 
 
-def _cost(items: Sequence[Item]) -> float:
+def fine_tune_arm(
+    arm: Arm,
+    settings: Settings,
+    scratch: Path,
+    label: str,
+    us: team.Team = team.ALONE,
+    backbone: "Backbone | None" = None,
+) -> float:
+    from whyfor.scoring.model import Chooser
+    from whyfor.scoring.tokens import encode
+    from whyfor.training.backbones import Backbone
+    from whyfor.training.loop import fine_tune
+
+    backbone = backbone or Backbone.load(settings.model)
+    return fine_tune(
+        Chooser(backbone),
+        encode(backbone, arm.train, settings),
+        settings.recipe,
+        seed=arm.seed,
+        hardware=choose(settings.device, settings.precision),
+        scratch=scratch,
+        label=label,
+        team=us,
+    )
+
+
+def _help_predict(folder: Path, items: Sequence[Item], settings: Settings, us: team.Team) -> None:
+    from whyfor.scoring.model import predict
+    from whyfor.training.backbones import Backbone
+
+    hardware = choose(settings.device, settings.precision)
+    us.gathered(predict(Backbone.load(folder), us.share(items), settings, hardware, "Predicting"))
+
+
+def cost(items: Sequence[Item]) -> float:
+    """About proportional to the time that a pass over them takes."""
     return sum(100 + len(i.stem) + len(i.reads or "") + 3 * len(i.writes or "") for i in items)

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from whyfor.errors import InputError
 from whyfor.training.models import ModelSource, locate
-from whyfor.training.recipe import Recipe, at_least, one_of, with_overrides
+from whyfor.training.recipe import Recipe, at_least, one_of, seeds_of, with_overrides
 
 
 @dataclass(frozen=True)
@@ -50,12 +49,4 @@ def resolve(
         "standard": Settings(source, replace(fast, epochs=2), 10_000, 10_000, seeds=(0, 1, 2)),
         "paper": Settings(source, paper, None, None, seeds=(0,), predict="generate"),
     }[preset]
-    return with_overrides(settings, seeds=None if seeds is None else _seeds(seeds), **overrides)
-
-
-def _seeds(seeds: int | Sequence[int]) -> tuple[int, ...]:
-    chosen = tuple(range(seeds) if isinstance(seeds, int) else seeds)
-    valid = all(isinstance(seed, int) and 0 <= seed < 2**32 for seed in chosen)
-    if not chosen or not valid or len(set(chosen)) < len(chosen):
-        raise InputError("--seeds is a count, such as 3, or different seeds, such as 7,8,9.")
-    return chosen
+    return with_overrides(settings, seeds=None if seeds is None else seeds_of(seeds), **overrides)

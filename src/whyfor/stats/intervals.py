@@ -21,11 +21,12 @@ def estimate(
     values: ArrayLike,
     groups: Sequence[object] | None = None,
     within: tuple[float, float] | None = None,
+    counted: bool = True,
 ) -> Estimate:
     """The mean of `values`, which are `[rows]` or `[seeds, rows]`.
 
     For a paired comparison, pass the differences. Rows of one group are drawn together.
-    `within` is the range that the mean can take.
+    `within` is the range that the mean can take, and `counted` is as in `estimate_from`.
     """
     table = np.atleast_2d(np.asarray(values, dtype=float))
     members = group_numbers(groups, table.shape[1])
@@ -33,7 +34,8 @@ def estimate(
     sums = np.stack([np.bincount(members, weights=seed) for seed in table])
     means = resampled_sums(np.stack([sums.mean(0), sizes], axis=1))
     value = float(table.mean())
-    found = interval(value, means[:, 0] / means[:, 1], _seed_margin(sums, sizes), len(sizes))
+    margin = _seed_margin(sums, sizes)
+    found = interval(value, means[:, 0] / means[:, 1], margin, len(sizes), counted)
     return _within(found, within)
 
 

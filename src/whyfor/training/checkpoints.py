@@ -22,9 +22,11 @@ def write_tensors(tensors: dict[str, Tensor], path: Path) -> None:
         raise WhyforError(f"Cannot write {path}: {error}") from error
 
 
-def save(path: Path, step: int, weights: list[Tensor], optimizer: torch.optim.Optimizer) -> None:
+def save(
+    path: Path, step: int, seconds: float, weights: list[Tensor], optimizer: torch.optim.Optimizer
+) -> None:
     """The rate, the data order and the random state all follow from the step and the seed."""
-    tensors = {"step": torch.tensor(step)}
+    tensors = {"step": torch.tensor(step), "seconds": torch.tensor(seconds)}
     for index, weight in enumerate(weights):
         tensors[f"{index}.weight"] = weight
         tensors |= {f"{index}.{k}": v for k, v in optimizer.state.get(weight, {}).items()}
@@ -32,15 +34,17 @@ def save(path: Path, step: int, weights: list[Tensor], optimizer: torch.optim.Op
 
 
 @torch.no_grad()
-def restore(path: Path, weights: list[Tensor], optimizer: torch.optim.Optimizer) -> int:
-    """The number of steps already taken."""
+def restore(
+    path: Path, weights: list[Tensor], optimizer: torch.optim.Optimizer
+) -> tuple[int, float]:
+    """The steps already taken, and the seconds that they took."""
     if not path.exists():
-        return 0
+        return 0, 0.0
     try:
         tensors = load_file(path)
     except SafetensorError:
         log.warning("The checkpoint %s is damaged, so this fine-tune starts again.", path)
-        return 0
+        return 0, 0.0
     for index, weight in enumerate(weights):
         weight.copy_(tensors[f"{index}.weight"])
         if f"{index}.step" in tensors:
@@ -48,4 +52,4 @@ def restore(path: Path, weights: list[Tensor], optimizer: torch.optim.Optimizer)
             state = {k: torch.empty_like(weight).copy_(tensors[f"{index}.{k}"]) for k in _MOMENTS}
             step = tensors[f"{index}.step"].to(weight.device, copy=True)
             optimizer.state[weight] = {"step": step, **state}
-    return int(tensors["step"])
+    return int(tensors["step"]), float(tensors["seconds"])

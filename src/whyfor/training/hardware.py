@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from whyfor.errors import InputError
 from whyfor.files import home, replacing
 from whyfor.runs.cache import fingerprint
+from whyfor.training.team import launched
 
 if TYPE_CHECKING:
     import torch
@@ -48,6 +49,8 @@ def choose(device: str = "auto", precision: str = "auto") -> Hardware:
     if device not in ("auto", *present):
         raise InputError(f"There is no device {device!r} here. Use {', '.join(present)} or auto.")
     chosen = present[0] if device == "auto" else device
+    if chosen == "cuda" and launched():
+        chosen = f"cuda:{os.environ['LOCAL_RANK']}"
     if precision == "auto":
         precision = "bf16" if _has_bf16(chosen) else "fp32"
         with replacing(_memo(device)) as draft:

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -12,13 +12,14 @@ from accelerate import Accelerator
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from whyfor.errors import WhyforError
+from whyfor.errors import Diverged
 from whyfor.progress import log, progress
 from whyfor.training import checkpoints
 from whyfor.training.backbones import Backbone, evaluating
 from whyfor.training.batches import passes
 from whyfor.training.hardware import Hardware
 from whyfor.training.recipe import Recipe
+from whyfor.training.team import ALONE, Team
 
 Row = TypeVar("Row")
 
@@ -54,10 +55,14 @@ def fine_tune(
     scratch: Path,
     label: str,
     validation: Sequence[Row] = (),
-) -> None:
+    team: Team = ALONE,
+    after_step: Callable[[int, int], None] | None = None,
+) -> float:
     """Train `task` in place, going on from a checkpoint in `scratch` if there is one.
 
-    With `validation` rows, it ends on the weights of the epoch with their lowest loss.
+    With `validation` rows, it ends on the weights of the epoch with their lowest loss. A `team`
+    splits each batch, so its steps are those of one process. `after_step` is told the steps taken
+    and the steps in all. The result is the seconds spent, those before a stop included.
     """
     task.to(hardware.device).train()
     task.backbone.train(recipe.dropout)
@@ -72,53 +77,62 @@ def fine_tune(
     weights = [weight for group in groups for weight in group["params"]]
     optimizer = torch.optim.AdamW(groups, weight_decay=0.0, fused=True)
     checkpoint, best = scratch / "checkpoint.safetensors", scratch / "best.safetensors"
-    done = checkpoints.restore(checkpoint, weights, optimizer)
+    done, seconds_before = checkpoints.restore(checkpoint, weights, optimizer)
 
     # Device and precision stay ours: accelerate fixes its own once for the whole process.
     accelerator = Accelerator(device_placement=False)
     accelerator.native_amp, accelerator.scaler = False, None
     accelerator.gradient_accumulation_steps = 1
-    model, stepper = accelerator.prepare(task, optimizer)
+    stepper = accelerator.prepare(optimizer)
     steps_an_epoch = math.ceil(len(rows) / recipe.batch_size)
     steps = steps_an_epoch * recipe.epochs
     if done:
         log.info("%s: going on from step %d of %d", label, done, steps)
     pause = SECONDS_BETWEEN_CHECKPOINTS
-    saved = time.monotonic()
+    began = saved = time.monotonic()
     with progress(label, steps, done) as advance, torch.random.fork_rng(devices=[]):
         for step, batch in enumerate(batches(rows, recipe, seed)):
             if step < done:
                 continue
-            torch.manual_seed(int(np.random.SeedSequence([seed, step]).generate_state(1)[0]))
+            entropy = [seed, step] if team.leads else [seed, step, team.rank]
+            torch.manual_seed(int(np.random.SeedSequence(entropy).generate_state(1)[0]))
             for group, rate in zip(optimizer.param_groups, rates, strict=True):
                 group["lr"] = rate * (1 - step / steps)
             tokens, loss = sum(map(task.weight, batch)), 0.0
-            for part in passes(batch, task.size, tokens_a_pass(hardware)):
+            for part in passes(team.share(batch), task.size, tokens_a_pass(hardware)):
                 with hardware.autocast():
-                    share = model(part) / tokens
+                    share = task(part) / tokens
                 accelerator.backward(share)
                 loss += share.item()
+            if team.size > 1:
+                loss = _pool(team, weights, loss)
             if not math.isfinite(loss + _clip(weights, optimizer)):
-                raise WhyforError(
+                raise Diverged(
                     f"{label}: the loss or its gradient became NaN or infinite at step {step + 1}, "
                     "so the run was stopped. Try a lower --learning-rate, or --precision fp32."
                 )
             stepper.step()
             stepper.zero_grad()
             if validation and (step + 1) % steps_an_epoch == 0:
-                _keep_if_best(best, weights, mean_loss(task, validation, hardware))
-            if time.monotonic() - saved >= pause and step + 1 < steps:
+                held_out_loss = mean_loss(task, validation, hardware, team)
+                if team.leads:
+                    _keep_if_best(best, weights, held_out_loss)
+            if after_step:
+                after_step(step + 1, steps)
+            if team.leads and time.monotonic() - saved >= pause and step + 1 < steps:
                 started = time.monotonic()
-                checkpoints.save(checkpoint, step + 1, weights, optimizer)
+                spent = seconds_before + started - began
+                checkpoints.save(checkpoint, step + 1, spent, weights, optimizer)
                 saved = time.monotonic()
                 # A large model or a slow disk saves less often: about 2% of the time.
                 pause = SECONDS_BETWEEN_CHECKPOINTS * max(1, saved - started)
             advance(1)
-    if validation:
+    if validation and team.leads:
         stored = load_file(best)
         for index, weight in enumerate(weights):
             weight.data.copy_(stored[str(index)])
     task.eval()
+    return seconds_before + time.monotonic() - began
 
 
 def tokens_a_pass(hardware: Hardware) -> int:
@@ -130,6 +144,20 @@ def batches(rows: Sequence[Row], recipe: Recipe, seed: int) -> Iterator[list[Row
         order = np.random.RandomState([seed, epoch]).permutation(len(rows))
         for start in range(0, len(rows), recipe.batch_size):
             yield [rows[index] for index in order[start : start + recipe.batch_size]]
+
+
+def _pool(team: Team, weights: list[Tensor], loss: float) -> float:
+    """Sum the team's gradients, and give its loss.
+
+    DistributedDataParallel would need as many passes in each process, each using every weight.
+    """
+    used = [weight.grad is not None for weight in weights]
+    total, *users = team.add_up(torch.tensor([loss, *used])).tolist()
+    for weight, count in zip(weights, users, strict=True):
+        if count:
+            own = torch.zeros_like(weight) if weight.grad is None else weight.grad
+            weight.grad = own.copy_(team.add_up(own))
+    return total
 
 
 def _clip(weights: list[Tensor], optimizer: Any) -> float:
@@ -145,10 +173,13 @@ def _clip(weights: list[Tensor], optimizer: Any) -> float:
 
 
 @torch.no_grad()
-def mean_loss(task: Task[Row], rows: Sequence[Row], hardware: Hardware) -> float:
+def mean_loss(
+    task: Task[Row], rows: Sequence[Row], hardware: Hardware, team: Team = ALONE
+) -> float:
+    parts = passes(team.share(rows), task.size, tokens_a_pass(hardware))
     with hardware.autocast(), evaluating(task):
-        loss = sum(task(part).item() for part in passes(rows, task.size, tokens_a_pass(hardware)))
-    return loss / sum(map(task.weight, rows))
+        loss = torch.tensor(sum(task(part).item() for part in parts), dtype=torch.float64)
+    return float(team.add_up(loss)) / sum(map(task.weight, rows))
 
 
 def _keep_if_best(path: Path, weights: list[Tensor], loss: float) -> None:

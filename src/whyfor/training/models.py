@@ -57,8 +57,18 @@ class ModelSource:
         files = sorted(Path(self.location).iterdir())
         return fingerprint({f.name: checksum(f) for f in files if f.suffix in _MODEL_FILES})
 
+    @property
+    def short_name(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    def encoder_blocks(self) -> int:
+        folder = self.commit is None
+        path = Path(self.location, "config.json") if folder else hub_file(self.name, "config.json")
+        config = json.loads(path.read_bytes())
+        return config.get("encoder_layers") or config["num_layers"]
+
     def signature(self) -> str:
-        return f"model:{self.name.rpartition('/')[2]}@{self.revision()[:7]}"
+        return f"model:{self.short_name}@{self.revision()[:7]}"
 
 
 def locate(
@@ -76,7 +86,7 @@ def locate(
     return source
 
 
-def hub_file(name: str, filename: str, flag: str) -> Path:
+def hub_file(name: str, filename: str, flag: str = "--model") -> Path:
     import huggingface_hub as hub
 
     try:

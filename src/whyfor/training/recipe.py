@@ -1,6 +1,7 @@
 """The settings of one fine-tune."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, TypeVar
 
@@ -50,3 +51,11 @@ def at_least(least: int, **counts: int | None) -> None:
         if count is not None and (not isinstance(count, int) or count < least):
             flag = name.replace("_", "-")
             raise InputError(f"--{flag} must be a whole number, {least} or more, not {count!r}.")
+
+
+def seeds_of(seeds: int | Sequence[int]) -> tuple[int, ...]:
+    chosen = tuple(range(seeds) if isinstance(seeds, int) else seeds)
+    valid = all(isinstance(seed, int) and 0 <= seed < 2**32 for seed in chosen)
+    if not chosen or not valid or len(set(chosen)) < len(chosen):
+        raise InputError("--seeds is a count, such as 3, or different seeds, such as 7,8,9.")
+    return chosen

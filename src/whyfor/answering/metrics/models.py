@@ -12,7 +12,7 @@ from whyfor.errors import InputError
 from whyfor.runs.cache import Entry
 from whyfor.training.hardware import Hardware
 from whyfor.training.models import ModelSource, locate
-from whyfor.training.recipe import at_least
+from whyfor.training.recipe import at_least, one_of
 
 Pair = tuple[str, str]
 #: Gives each pair of answer and gold answer its score, and whether either text was cut.
@@ -83,6 +83,26 @@ class BartScore:
             return partial(likelihoods, Backbone.load(self.source, "--bartscore-model"), hardware())
 
         return _cached("bartscore", self.source, pairs, load)
+
+
+def judges_of(
+    metrics: str | Sequence[str],
+    bertscore_model: str | os.PathLike[str] | None = None,
+    bertscore_layer: int | None = None,
+    bartscore_model: str | os.PathLike[str] | None = None,
+    allowed: Sequence[str] = ("rouge", "bertscore", "bartscore", "paths"),
+) -> tuple[list[str], dict[str, BertScore | BartScore]]:
+    """The metrics' names, and a judge for each that needs a model."""
+    names = metrics.split(",") if isinstance(metrics, str) else metrics
+    wanted = [name.strip().lower() for name in names]
+    for name in wanted or [""]:
+        one_of("metrics", name, *allowed)
+    judges: dict[str, BertScore | BartScore] = {}
+    if "bertscore" in wanted:
+        judges["bertscore"] = BertScore.of(bertscore_model, bertscore_layer)
+    if "bartscore" in wanted:
+        judges["bartscore"] = BartScore.of(bartscore_model)
+    return wanted, judges
 
 
 def _cached(

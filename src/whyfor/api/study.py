@@ -1,0 +1,68 @@
+"""`whyfor.study`."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, Unpack
+
+from whyfor.api.keywords import ColumnKeywords, ExecutorKeywords, Path, separate, take_executor
+from whyfor.errors import InputError
+from whyfor.graph.store import Graph
+from whyfor.report.study import Schedule, Study
+from whyfor.studies.catalogue import STUDIES
+from whyfor.studies.plans import Order
+from whyfor.studies.running import run_study
+from whyfor.training.team import led
+
+
+class AnsweringKeywords(ColumnKeywords, total=False):
+    graph: Graph | Path | None
+    metrics: str | Sequence[str] | None
+    bertscore_model: Path | None
+    bertscore_layer: int | None
+    bartscore_model: Path | None
+
+
+class StudyKeywords(AnsweringKeywords, ExecutorKeywords, total=False):
+    train_rows: int | None
+    eval_rows: int | None
+    epochs: int | None
+    seeds: int | Sequence[int] | None
+    batch_size: int | None
+    learning_rate: float | None
+    max_length: int | None
+    target_length: int | None
+    device: str
+    precision: str
+
+
+def study(
+    name: str,
+    *,
+    data: Any = (),
+    model: Path | Sequence[Path] = (),
+    preset: str = "quick",
+    dry_run: bool = False,
+    rationale: str | None = None,
+    data_dir: Path | None = None,
+    **keywords: Unpack[StudyKeywords],
+) -> Study | Schedule:
+    """Rerun one of the papers' experiments. A job that fails leaves a hole, and is in `failures`.
+
+    `data` and `model`, each one or a list, stand in for the paper's. With `dry_run` nothing is
+    kept, and the result lists the jobs with their times. The other keywords are its flags.
+    """
+    if name not in STUDIES:
+        raise InputError(f"There is no study {name!r}. There are: {', '.join(STUDIES)}.")
+    columns, overrides = separate(keywords, StudyKeywords, rationale)
+    executor = take_executor(overrides)
+    answering = {k: overrides.pop(k) for k in AnsweringKeywords.__annotations__ if k in overrides}
+    models = [model] if isinstance(model, str | os.PathLike) else model
+    several = isinstance(data, list | tuple) and not _is_a_row(next(iter(data), None))
+    sets = data if several else [data]
+    order = Order(sets, models, preset, overrides, columns, data_dir, executor, dry_run, answering)
+    record = led(lambda: run_study(name, order))
+    return Schedule(record) if dry_run else Study(record)
+
+
+def _is_a_row(item: Any) -> bool:
+    return isinstance(item, Mapping) and "train" not in item

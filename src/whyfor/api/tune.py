@@ -1,0 +1,80 @@
+"""`whyfor.tune`."""
+
+import os
+from dataclasses import replace
+from typing import Any, Unpack
+
+from whyfor.answering.fitting import Fitting, training_rows
+from whyfor.answering.settings import resolve
+from whyfor.api.keywords import ExecutorKeywords, Path, RecipeKeywords, separate, take_executor
+from whyfor.data.pairs import load_pairs
+from whyfor.errors import WhyforError
+from whyfor.graph.store import Graph
+from whyfor.progress import log
+from whyfor.report.tuning import Tuning, as_flags
+from whyfor.studies import storage as database
+from whyfor.studies.search import Search
+from whyfor.training.dispatch import parallel_jobs, settled_precision
+from whyfor.training.recipe import at_least
+
+
+class TuneKeywords(RecipeKeywords, ExecutorKeywords, total=False):
+    seed: int | None
+    extractor: str | None
+    question: str | None
+    answer: str | None
+    id: str | None
+    group: str | None
+
+
+def tune(
+    data: Any,
+    *,
+    graph: Graph | Path,
+    trials: int = 20,
+    storage: str | None = None,
+    eval_rows: int = 200,
+    data_dir: Path | None = None,
+    **keywords: Unpack[TuneKeywords],
+) -> Tuning:
+    """Search both learning rates, the walk's layers and its keywords, on validation rows alone.
+
+    `trials` counts those that ended earlier too. `storage` is a database URL that workers on other
+    machines can share. `whyfor.train(data, graph=graph, out=..., **result.best)` trains the best.
+    """
+    columns, overrides = separate(keywords, TuneKeywords)
+    executor = take_executor(overrides)
+    at_least(1, trials=trials, eval_rows=eval_rows)
+    with database.handed_on(storage):
+        if database.url().get_backend_name() == "sqlite" and executor.kind == "slurm":
+            log.warning(
+                "SQLite is unsafe for several workers over NFS. Give --storage a MySQL URL."
+            )
+        opened = Graph.open(graph)
+        corpus = load_pairs(data, columns=columns, data_dir=data_dir)
+        settings = resolve(**overrides)
+        rows, validation = training_rows(corpus, settings, eval_rows, choosing=True)
+        search = Search(Fitting(rows, validation, opened, settings), trials)
+        search.prepare()
+        precision = settled_precision(executor, settings.device, settings.precision)
+        start = replace(search.start, settings=replace(settings, precision=precision))
+        workers = min(parallel_jobs(executor, settings.device), trials)
+        ended = Search(start, trials).run(executor, workers)
+        where = database.name()
+    if not (whole := [trial for trial in ended if trial["state"] == "complete"]):
+        raise WhyforError("Every trial diverged. Try a lower --learning-rate, or --precision fp32.")
+    winner = min(whole, key=lambda trial: trial["loss"])
+    fixed = {k: v for k, v in overrides.items() if k not in ("device", "precision")}
+    best = {k: os.fspath(v) if k == "model" else v for k, v in fixed.items()} | winner["settings"]
+    return Tuning(
+        {
+            "data": corpus.name,
+            "rows": {"train": len(rows), "validation": len(validation)},
+            "best": best,
+            "flags": as_flags(best),
+            "loss": winner["loss"],
+            "trials": ended,
+            "search": search.name,
+            "storage": where,
+        }
+    )

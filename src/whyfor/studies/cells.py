@@ -1,0 +1,71 @@
+"""One cell of a TREU study: a model on a data set, and its accuracies as far as they are cached."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from whyfor.data.corpus import Corpus
+from whyfor.scoring.experiments import Experiment, works
+from whyfor.scoring.outcomes import Sample
+from whyfor.scoring.settings import Settings, resolve
+from whyfor.scoring.treu import SELF, SHARE, treu_arms
+from whyfor.stats.intervals import Estimate, estimate
+from whyfor.studies.plans import Order, Plan, size_of
+
+
+def settings_of(order: Order, corpus: Corpus, model: Any, **usual: Any) -> Settings:
+    """`usual` are the study's own defaults, which flags override."""
+    return resolve(corpus.named, preset=order.preset, model=model, **(usual | order.flags))
+
+
+@dataclass(frozen=True)
+class Cell:
+    experiment: Experiment
+
+    @classmethod
+    def of(cls, label: str, sample: Sample, settings: Settings, *tests: str) -> "Cell":
+        """Only the arms and predictions that the named settings need."""
+        arms = [
+            replace(arm, tests={name: arm.tests[name] for name in tests if name in arm.tests})
+            for arm in treu_arms(sample, SELF in tests)
+        ]
+        return cls(Experiment(label, sample, [arm for arm in arms if arm.tests], settings))
+
+    @cached_property
+    def right(self) -> dict[str, np.ndarray]:
+        return {name: outcome.right for name, outcome in self.experiment.outcomes().items()}
+
+    @property
+    def groups(self) -> list[str]:
+        return [row.group for row in self.experiment.sample.eval]
+
+    def has(self, *names: str) -> bool:
+        return all(name in self.right for name in names)
+
+    def mean(self, name: str) -> float | None:
+        return float(self.right[name].mean()) if self.has(name) else None
+
+    def accuracy(self, name: str) -> Estimate | None:
+        return estimate(self.right[name], self.groups, SHARE) if self.has(name) else None
+
+    def figure(self, formula: Callable[..., np.ndarray], *names: str) -> Estimate | None:
+        if not self.has(*names):
+            return None
+        return estimate(formula(*(self.right[name] for name in names)), self.groups)
+
+    def gap(self, first: str, second: str) -> Estimate | None:
+        return self.figure(np.subtract, first, second)
+
+
+def plan_of(cells: Iterable[Cell], order: Order, findings: Callable[[], dict[str, Any]]) -> Plan:
+    experiments = [cell.experiment for cell in cells]
+    sizes = [
+        (len(rows), len(e.sample.eval), e.settings.recipe.epochs, len(e.settings.seeds))
+        for e in experiments
+        for rows in e.sample.train.values()
+    ]
+    models = ", ".join(dict.fromkeys(e.settings.model.short_name for e in experiments))
+    return Plan(works(experiments), f"{models}; {size_of(sizes, order.preset)}", findings)

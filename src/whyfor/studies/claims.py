@@ -1,0 +1,50 @@
+"""Whether a paper's claim held, by one rule for all studies."""
+
+from collections.abc import Sequence
+from math import hypot
+from typing import Any
+
+from whyfor.stats.intervals import Estimate
+
+HELD, NOT_HELD, BEYOND, NOT_RUN = "held", "not held", "beyond this size", "a job failed"
+
+
+def claim(text: str, *gaps: Estimate | None) -> dict[str, Any]:
+    """The claim is that each gap is above zero. The gap shown is the one that is worst for it."""
+    found = [gap for gap in gaps if gap]
+    if len(found) < len(gaps):
+        return {"claim": text, "verdict": NOT_RUN, "gap": None}
+    if against := [gap for gap in found if gap["high"] < 0]:
+        return {"claim": text, "verdict": NOT_HELD, "gap": min(against, key=lambda g: g["value"])}
+    weakest = min(found, key=lambda gap: gap["low"])
+    return {"claim": text, "verdict": HELD if weakest["low"] > 0 else BEYOND, "gap": weakest}
+
+
+def minus(first: Estimate | None, second: Estimate | None) -> Estimate | None:
+    """For estimates from different rows: their margins add in quadrature."""
+    if not (first and second):
+        return None
+    value = first["value"] - second["value"]
+    below = hypot(first["value"] - first["low"], second["high"] - second["value"])
+    above = hypot(first["high"] - first["value"], second["value"] - second["low"])
+    return {"value": value, "low": value - below, "high": value + above}
+
+
+def same_order(text: str, rankings: Sequence[dict[str, Estimate | None]]) -> dict[str, Any]:
+    """Held if the orders are equal; not held if two rankings clearly disagree on some pair."""
+    whole = [{name: found for name, found in each.items() if found} for each in rankings]
+    if whole != list(rankings):
+        return {"claim": text, "verdict": NOT_RUN, "gap": None}
+
+    def clearly_above(scores: dict[str, Estimate]) -> set[tuple[str, str]]:
+        gaps = {(a, b): minus(scores[a], scores[b]) for a in scores for b in scores}
+        return {pair for pair, gap in gaps.items() if gap and gap["low"] > 0}
+
+    clear = set().union(*map(clearly_above, whole))
+    agree = len({tuple(ranked(scores)) for scores in whole}) == 1
+    verdict = HELD if agree else NOT_HELD if any((b, a) in clear for a, b in clear) else BEYOND
+    return {"claim": text, "verdict": verdict, "gap": None}
+
+
+def ranked(scores: dict[str, Estimate]) -> list[str]:
+    return sorted(scores, key=lambda name: -scores[name]["value"])

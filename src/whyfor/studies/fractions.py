@@ -1,0 +1,93 @@
+"""TREU's Figure 2 and Table 4: the four accuracies as the training rows grow."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from whyfor.scoring.outcomes import Sample
+from whyfor.scoring.treu import BB, BI, IB, II
+from whyfor.stats.intervals import Estimate, estimate
+from whyfor.studies import papers
+from whyfor.studies.cells import Cell, plan_of, settings_of
+from whyfor.studies.claims import claim
+from whyfor.studies.plans import Order, Plan, table
+
+_PERCENTS = range(10, 101, 10)
+_PAIRS = {"BB": BB, "IB": IB, "BI": BI, "II": II}
+#: The paper's appendix B.1.
+_PAPER = {"learning_rate": 1e-4, "epochs": 6, "target_length": 16}
+
+
+def data_fraction(order: Order) -> Plan:
+    corpora = order.rationales(*papers.FRACTIONS)
+    usual = {"seeds": 3, **(_PAPER if order.preset == "paper" else {})}
+    cells: dict[str, list[Cell]] = {}
+    for name, corpus in corpora.items():
+        settings = settings_of(order, corpus, order.one_model(), **usual)
+        whole = Sample.of(corpus, settings)
+        cells[name] = [
+            Cell.of(f"{name}, {percent}%", _part(whole, percent), settings, *_PAIRS.values())
+            for percent in _PERCENTS
+        ]
+
+    def findings() -> dict[str, Any]:
+        rows, panels, claims = [], [], []
+        for name, series in cells.items():
+            named = corpora[name].named or ""
+            printed = papers.FRACTIONS.get(named, {})
+            for step, (percent, cell) in enumerate(zip(_PERCENTS, series, strict=True)):
+                trained = len(next(iter(cell.experiment.sample.train.values())))
+                rows.append(
+                    {"data": name, "percent": percent, "rows": trained}
+                    | {pair: cell.mean(test) for pair, test in _PAIRS.items()}
+                    | {f"paper's {pair}": values[step] for pair, values in printed.items()}
+                )
+            lines = [
+                {
+                    "label": pair,
+                    "points": [cell.accuracy(test) for cell in series],
+                    "paper": list(printed.get(pair, ())),
+                }
+                for pair, test in _PAIRS.items()
+            ]
+            panels.append({"title": name, "lines": lines})
+            claims += _claims(name, named, series)
+        note = (
+            "Named predict, then fine-tune: IB is the Baseline model asked with rationales. "
+            "The paper's is T5-base, and its 100% is all rows."
+        )
+        figure = {"axis": "accuracy", "across": "% of the training rows", "at": list(_PERCENTS)}
+        return {
+            "tables": {"results": table("Accuracy by share of the rows", rows, note)},
+            "figure": figure | {"panels": panels},
+            "claims": claims,
+        }
+
+    return plan_of((cell for series in cells.values() for cell in series), order, findings)
+
+
+def _part(whole: Sample, percent: int) -> Sample:
+    """Each seed has drawn its own rows, in random order."""
+    train = {s: rows[: max(len(rows) * percent // 100, 1)] for s, rows in whole.train.items()}
+    return Sample(train, whole.eval)
+
+
+def _claims(name: str, named: str, series: Sequence[Cell]) -> list[dict[str, Any]]:
+    def contrast(weights: np.ndarray, first: str, second: str) -> Estimate | None:
+        if not all(cell.has(first, second) for cell in series):
+            return None
+        gaps = np.array([cell.right[first] - cell.right[second] for cell in series])
+        return estimate(np.tensordot(weights, gaps, 1), series[0].groups)
+
+    mean = np.full(len(series), 1 / len(series))
+    growth = np.array([-1, *[0] * (len(series) - 2), 1])
+    found = [
+        claim(f"{name}: more rows help Baseline more than Infusion", contrast(growth, BB, II)),
+        claim(f"{name}: the Infusion model leans on rationales (BI < BB)", contrast(mean, BB, BI)),
+    ]
+    if named == "ecqa":
+        found.append(claim(f"{name}: rationales help Baseline (IB > BB)", contrast(mean, IB, BB)))
+    if named == "cose-v1.0":
+        found.append(claim(f"{name}: rationales hurt Baseline (IB < BB)", contrast(mean, BB, IB)))
+    return found

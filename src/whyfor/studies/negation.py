@@ -1,0 +1,71 @@
+"""The TREU paper's guess: a Baseline model is misled by rationales that hold a negation."""
+
+from typing import Any
+
+import numpy as np
+
+from whyfor.scoring.outcomes import Sample
+from whyfor.scoring.treu import BB, GAIN, IB
+from whyfor.scoring.wording import NEGATION
+from whyfor.stats.intervals import Estimate, estimate
+from whyfor.studies.cells import Cell, plan_of, settings_of
+from whyfor.studies.claims import BEYOND, claim, minus
+from whyfor.studies.plans import Order, Plan, dots, table
+
+#: With fewer rows on either side, no gap is given.
+_FEWEST = 10
+
+
+def negation(order: Order) -> Plan:
+    corpora, cells = order.rationales("esnli", "comve"), {}
+    for name, corpus in corpora.items():
+        settings = settings_of(order, corpus, order.one_model())
+        cells[name] = Cell.of(name, Sample.of(corpus, settings), settings, BB, IB)
+
+    def findings() -> dict[str, Any]:
+        rows, claims = [], []
+        for name, cell in cells.items():
+            for label in corpora[name].labels or [None]:
+                row = {"data": name, "class": label or "all", **_contrast(cell, label)}
+                rows.append(row)
+                found = claim(f"{name}, {row['class']}: IB drops more with negation", row["gap"])
+                too_few = cell.has(BB, IB) and not row["gap"]
+                claims.append(found | {"verdict": BEYOND} if too_few else found)
+        note = (
+            "IB - BB, for rationales with and without a negation. A gap above zero is a larger "
+            "drop with one. Rows differ in other ways too, so it shows no cause."
+        )
+        points = (
+            (f"{row['data']}, {row['class']}: {side}", row[side], None)
+            for row in rows
+            for side in ("negated", "plain")
+        )
+        return {
+            "tables": {"results": table("The drop in IB, class by class", rows, note)},
+            "figure": dots("IB - BB", points),
+            "claims": claims,
+        }
+
+    return plan_of(cells.values(), order, findings)
+
+
+def _contrast(cell: Cell, label: str | None) -> dict[str, Any]:
+    sides: dict[bool, list[int]] = {True: [], False: []}
+    for index, row in enumerate(cell.experiment.sample.eval):
+        if label in (None, row.answer):
+            sides[bool(NEGATION.search(row.rationale))].append(index)
+
+    def change(rows: list[int]) -> Estimate | None:
+        if len(rows) < _FEWEST or not cell.has(BB, IB):
+            return None
+        gains = (cell.right[IB] - cell.right[BB])[:, rows]
+        return estimate(gains, np.array(cell.groups)[rows].tolist(), GAIN)
+
+    negated, plain = change(sides[True]), change(sides[False])
+    return {
+        "negated rows": len(sides[True]),
+        "negated": negated,
+        "plain rows": len(sides[False]),
+        "plain": plain,
+        "gap": minus(plain, negated),
+    }

@@ -1,0 +1,42 @@
+"""TREU's Table 2: is a rationale of more use as output or as input?"""
+
+from typing import Any
+
+from whyfor.scoring.outcomes import Sample
+from whyfor.scoring.treu import BB, II, SELF
+from whyfor.studies import papers
+from whyfor.studies.cells import Cell, plan_of, settings_of
+from whyfor.studies.claims import claim
+from whyfor.studies.plans import Order, Plan, dots, table
+
+_SETTINGS = {"Baseline": BB, "Self-rationalization": SELF, "Infusion": II}
+
+
+def self_rationalization(order: Order) -> Plan:
+    corpora, cells = order.rationales(*papers.SETTINGS), {}
+    for name, corpus in corpora.items():
+        settings = settings_of(order, corpus, order.one_model())
+        cells[name] = Cell.of(name, Sample.of(corpus, settings), settings, *_SETTINGS.values())
+
+    def findings() -> dict[str, Any]:
+        rows: list[dict[str, Any]] = []
+        claims = []
+        for name, cell in cells.items():
+            printed = papers.SETTINGS.get(corpora[name].named or "", [None] * 3)
+            rows += [
+                {"data": name, "setting": setting, "accuracy": cell.accuracy(test), "paper": paper}
+                for (setting, test), paper in zip(_SETTINGS.items(), printed, strict=True)
+            ]
+            claims += [
+                claim(f"{name}: Infusion beats Baseline", cell.gap(II, BB)),
+                claim(f"{name}: Baseline beats Self-rationalization", cell.gap(BB, SELF)),
+            ]
+        note = "Each model is asked as it was tuned. The paper's is T5-base on all rows."
+        points = ((f"{r['data']}, {r['setting']}", r["accuracy"], r["paper"]) for r in rows)
+        return {
+            "tables": {"results": table("Accuracy by setting", rows, note, ["accuracy"])},
+            "figure": dots("accuracy", points),
+            "claims": claims,
+        }
+
+    return plan_of(cells.values(), order, findings)

@@ -1,0 +1,105 @@
+"""One job of a REVELIO study: train an answerer, and mark its answers."""
+
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from whyfor.answering.evaluation import Judges, evaluation
+from whyfor.answering.fitting import Fitting, untrained
+from whyfor.answering.sitting import Sitting
+from whyfor.data.corpus import Corpus
+from whyfor.data.pairs import Pair
+from whyfor.runs.cache import Entry
+from whyfor.runs.work import Work
+from whyfor.training.hardware import choose, keeping_freed_memory
+
+_VERSION = 1
+_TIMED_STEPS, _TIMED_ANSWERS = 2, 8
+
+
+@dataclass(frozen=True)
+class Trial:
+    label: str
+    fitting: Fitting
+    test: Sequence[Pair]
+    judges: Judges
+
+    @cached_property
+    def entry(self) -> Entry:
+        return Entry.of(
+            "trial",
+            _VERSION,
+            model=self.fitting.entry.key,
+            rows=[(pair.question, pair.context, pair.answer) for pair in self.test],
+            decoding=vars(self.fitting.settings.decoding),
+            judges=[judge.signature() for judge in self.judges.values()],
+        )
+
+    def work(self, pace: "Pace") -> Work:
+        return Work(self.label, self._do, self.entry.is_whole, lambda: pace.seconds(self))
+
+    def read(self) -> dict[str, Any] | None:
+        """`scores` holds each metric for each test row, and `seconds` is the training's."""
+        return self.entry.read() if self.entry.is_whole() else None
+
+    def _do(self) -> None:
+        self.entry.value(self._marks)
+
+    def _marks(self) -> dict[str, Any]:
+        folder, settings = self.fitting.cached(), self.fitting.settings
+        exact = cache(lambda: choose(settings.device, "fp32"))
+        sitting = Sitting(
+            folder / "model",
+            self.fitting.graph,
+            exact,
+            "fp32",
+            settings.with_context,
+            **vars(settings.decoding),
+        )
+        numbered = [replace(pair, id=str(number)) for number, pair in enumerate(self.test)]
+        corpus = Corpus(self.label, None, {"train": list(self.fitting.train), "test": numbered})
+        rows = evaluation(corpus, [sitting], None, ["rouge"], self.judges, exact)["per_row"]
+        rows.sort(key=lambda row: int(row["id"]))
+        return {
+            "scores": {name: [row["scores"][name] for row in rows] for name in rows[0]["scores"]},
+            "seconds": json.loads((folder / "seconds.json").read_bytes()),
+        }
+
+
+class Pace:
+    """Times a few steps and answers, once for each backbone. Metrics' models are left out."""
+
+    def __init__(self) -> None:
+        self._rates: dict[str, tuple[float, float]] = {}
+
+    def seconds(self, trial: Trial) -> float:
+        fitting, model = trial.fitting, trial.fitting.settings.model.location
+        if model not in self._rates:
+            self._rates[model] = _seconds_a_row(fitting)
+        training, answering = self._rates[model]
+        rows = len(fitting.train) * fitting.settings.recipe.epochs
+        return (not fitting.entry.folder.exists()) * training * rows + answering * len(trial.test)
+
+
+def _seconds_a_row(fitting: Fitting) -> tuple[float, float]:
+    from whyfor.answering.asking import answer
+
+    recipe = replace(fitting.settings.recipe, epochs=1)
+    settings = replace(fitting.settings, recipe=recipe, keep_best_epoch=False)
+    model = untrained(fitting.rows[: _TIMED_STEPS * recipe.batch_size], fitting.graph, settings)
+    # An untrained model stops at once, so it is held to half of the longest answer.
+    length = max(settings.decoding.max_tokens // 2, settings.decoding.min_tokens)
+    decoding = replace(settings.decoding, min_tokens=length, max_tokens=length)
+    questions = [question for question, _ in fitting.rows[:_TIMED_ANSWERS]]
+    with keeping_freed_memory(), TemporaryDirectory() as scratch:
+        for steps in (1, _TIMED_STEPS):
+            few = Fitting(fitting.train[: steps * recipe.batch_size], [], fitting.graph, settings)
+            _, training = few.teach(Path(scratch, str(steps)), model=model)
+        started = time.monotonic()
+        answer(model, questions, decoding, choose(settings.device, "fp32"))
+    return training / len(few.train), (time.monotonic() - started) / len(questions)

@@ -1,0 +1,184 @@
+"""REVELIO's Figure 2 and Table 5: variants of one answerer, on the same test questions."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from whyfor.answering.evaluation import NAMES
+from whyfor.answering.experience import question_hash
+from whyfor.answering.fitting import Fitting, training_rows
+from whyfor.answering.metrics.models import judges_of
+from whyfor.answering.metrics.rouge import KINDS, aggregate
+from whyfor.answering.settings import resolve
+from whyfor.data.corpus import Corpus
+from whyfor.data.pairs import Pair
+from whyfor.data.splits import draw, train_and_eval
+from whyfor.errors import InputError
+from whyfor.extras import installed
+from whyfor.graph.store import Graph
+from whyfor.stats.intervals import Estimate, estimate
+from whyfor.studies import papers
+from whyfor.studies.claims import claim
+from whyfor.studies.plans import Order, Plan, by_name, dots, size_of, table
+from whyfor.studies.trials import Pace, Trial
+from whyfor.training.models import locate
+from whyfor.training.recipe import at_least, one_of, seeds_of
+
+_VALIDATION_ROWS, _QUICK_TEST_ROWS = 200, 200
+
+
+@dataclass(frozen=True)
+class Design:
+    #: Each variant's name, and what it sets.
+    variants: Mapping[str, Mapping[str, Any]]
+    #: Each claim is that the first variant beats the second, on `metric`.
+    claims: Sequence[tuple[str, str]]
+    metric: str
+
+
+def revelio_main(order: Order) -> Plan:
+    paper = ("t5-base", "t5-large", "bart-base", "bart-large")
+    models = order.models or (paper if order.preset == "paper" else ("t5-small", "bart-base"))
+    design = Design({"plain": {"walk": False}, "walking": {}}, [("walking", "plain")], "rougeL")
+    metrics = "rouge,bertscore,bartscore" if order.preset == "paper" else "rouge"
+    return _plan(order, order.pairs("eli5", "aquamuse"), models, design, metrics)
+
+
+def revelio_layers(order: Order) -> Plan:
+    variants = {f"{n} layer{'s' * (n > 1)}": {"layers": n} for n in (1, 2, 3, 4)}
+    design = Design(variants, [("2 layers", "1 layer"), ("2 layers", "4 layers")], "rougeL")
+    return _plan(order, order.pairs("eli5"), [order.one_model()], design, "rouge")
+
+
+def revelio_keywords(order: Order) -> Plan:
+    installed("yake", "yake")
+    installed("keybert", "keybert")
+    variants = {name: {"extractor": name.lower()} for name in ("RAKE", "YAKE", "KeyBERT")}
+    design = Design(variants, [("RAKE", "YAKE"), ("RAKE", "KeyBERT")], "rouge2")
+    return _plan(order, order.pairs("eli5"), [order.one_model()], design, "rouge")
+
+
+@dataclass(frozen=True)
+class _Variant:
+    """A trial for each seed."""
+
+    trials: Sequence[Trial]
+
+    @cached_property
+    def _found(self) -> list[dict[str, Any]]:
+        found = [each for trial in self.trials if (each := trial.read())]
+        return found if len(found) == len(self.trials) else []
+
+    def scores(self, metric: str) -> np.ndarray | None:
+        return np.array([each["scores"][metric] for each in self._found]) if self._found else None
+
+    def estimate(self, metric: str, minus: "_Variant | None" = None) -> Estimate | None:
+        own, other = self.scores(metric), minus.scores(metric) if minus else 0
+        if own is None or other is None:
+            return None
+        return estimate(own - other, [pair.group for pair in self.trials[0].test], counted=False)
+
+    def r(self) -> float | None:
+        means = [np.mean([each["scores"][k] for each in self._found] or 0) for k in KINDS]
+        return float(100 * aggregate(np.array([means]) / 100)[0]) if self._found else None
+
+    def minutes(self) -> float | None:
+        seconds = [each["seconds"] for each in self._found]
+        return float(np.mean(seconds)) / 60 if seconds else None
+
+
+def _plan(
+    order: Order, corpora: dict[str, Corpus], given: Sequence[Any], design: Design, metrics: str
+) -> Plan:
+    one_of("preset", order.preset, "quick", "guided", "paper")
+    preset = "paper" if order.preset == "paper" else "guided"
+    options = {"metrics": metrics, **order.answering}
+    if "graph" not in options:
+        raise InputError(
+            "Give --graph, a folder from `whyfor graph build`. The paper's is made by: "
+            "whyfor graph build conceptnet --out conceptnet-graph"
+        )
+    graph = Graph.open(options.pop("graph"))
+    _, judges = judges_of(**options, allowed=("rouge", "bertscore", "bartscore"))
+    usual = "t5-base" if preset == "paper" else "t5-small"
+    models = by_name((locate(model or usual).short_name, model) for model in given)
+
+    flags = dict(order.flags)
+    seeds = seeds_of(flags.pop("seeds")) if "seeds" in flags else [None]
+    count = flags.pop("eval_rows", None if preset == "paper" else _QUICK_TEST_ROWS)
+    at_least(2, eval_rows=count)
+    variants: dict[tuple[str, str, str], _Variant] = {}
+    for name, corpus in corpora.items():
+        test = _unseen(corpus, count)
+        for model, source in models.items():
+            for variant, sets in design.variants.items():
+                trials = []
+                for seed in seeds:
+                    settings = resolve(preset=preset, model=source, seed=seed, **flags, **sets)
+                    rows = training_rows(
+                        corpus, settings, _VALIDATION_ROWS, settings.keep_best_epoch
+                    )
+                    fitting = Fitting(*rows, graph if settings.walk else None, settings)
+                    label = f"{name}, {model}: {variant}, seed {settings.seed}"
+                    trials.append(Trial(label, fitting, test, judges))
+                variants[name, model, variant] = _Variant(trials)
+
+    everyone, pace = [trial for each in variants.values() for trial in each.trials], Pace()
+    sizes = [
+        (len(t.fitting.train), len(t.test), t.fitting.settings.recipe.epochs, len(seeds))
+        for t in everyone
+    ]
+    return Plan(
+        [trial.work(pace) for trial in everyone],
+        f"{', '.join(models)}; {size_of(sizes, preset)}",
+        _findings(variants, corpora, design, [*KINDS, *judges]),
+    )
+
+
+def _unseen(corpus: Corpus[Pair], count: int | None) -> list[Pair]:
+    """Test rows that no seed can have drawn for training."""
+    train, test = train_and_eval(corpus, 0, fewest=(2, 2))
+    trained = {question_hash(pair.question) for pair in train}
+    fresh = [pair for pair in test if question_hash(pair.question) not in trained]
+    if len(fresh) < 2:
+        raise InputError(f"The test questions of {corpus.name} are all in its training rows.")
+    return draw(fresh, count, 0)
+
+
+def _findings(
+    variants: dict[tuple[str, str, str], _Variant],
+    corpora: dict[str, Corpus],
+    design: Design,
+    metrics: Sequence[str],
+) -> Callable[[], dict[str, Any]]:
+    def findings() -> dict[str, Any]:
+        rows, times, points = [], [], []
+        for (name, model, variant), found in variants.items():
+            printed = papers.ABLATIONS.get(variant, {}) if corpora[name].named == "eli5" else {}
+            who = {"data": name, "model": model, "variant": variant}
+            figures = {NAMES[metric]: found.estimate(metric) for metric in metrics}
+            theirs = {f"paper's {NAMES[metric]}": value for metric, value in printed.items()}
+            rows.append({**who, **figures, "R": found.r(), **theirs})
+            times.append({**who, "minutes": found.minutes()})
+            shown = figures[NAMES[design.metric]], printed.get(design.metric)
+            points.append((f"{name}, {model}, {variant}", *shown))
+        claims = [
+            claim(
+                f"{name}, {model}: {first} beats {second} on {NAMES[design.metric]}",
+                variants[name, model, first].estimate(design.metric, variants[name, model, second]),
+            )
+            for name, model in dict.fromkeys(key[:2] for key in variants)
+            for first, second in design.claims
+        ]
+        note = "The paper's figures, where we have them, are for T5-base under its own recipe."
+        return {
+            "tables": {"results": table("Answers", rows, note, [NAMES[m] for m in metrics])},
+            "times": table("Training time", times, "On whichever machine did the job."),
+            "figure": dots(NAMES[design.metric], points),
+            "claims": claims,
+        }
+
+    return findings

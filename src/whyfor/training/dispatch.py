@@ -1,0 +1,120 @@
+"""Fit an executor to the hardware that its jobs will have."""
+
+import os
+import re
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from whyfor.errors import InputError, WhyforError
+from whyfor.files import home, replacing
+from whyfor.runs.cache import fingerprint
+from whyfor.runs.executors import Executor, Slot
+from whyfor.runs.work import Failure, Work
+from whyfor.training import team
+from whyfor.training.hardware import choose, remembered_precision
+from whyfor.training.recipe import at_least, one_of
+
+_TIME = re.compile(r"(\d+)|(?:(\d+)-)?(\d+):(\d\d):\d\d")
+
+
+def executor_of(
+    executor: str | None = None,
+    partition: str | None = None,
+    time: int | str | None = None,
+    gpus: int | None = None,
+    cpus: int | None = None,
+    workers: int | None = None,
+) -> Executor:
+    """From the flags of the same names, and checked before any work."""
+    given = {"partition": partition, "time": time, "gpus": gpus, "cpus": cpus, "workers": workers}
+    if executor is None:
+        if flags := [name for name, value in given.items() if value is not None]:
+            raise InputError(f"--{flags[0]} needs --executor local or --executor slurm.")
+        return Executor()
+    one_of("executor", executor, "local", "slurm")
+    at_least(0, gpus=gpus)
+    at_least(1, cpus=cpus, workers=workers, time=(minutes := _minutes(time)))
+    if (gpus or 0) > 1 or team.launched():
+        raise InputError(
+            "A job takes one GPU, so --gpus is 0 or 1, and --workers says how many jobs run at "
+            "once. To spread one fine-tune over several, use `accelerate launch` and no --executor."
+        )
+    found = Executor(executor, partition, minutes, gpus, cpus, workers)
+    found.check()
+    return found
+
+
+def _minutes(time: int | str | None) -> int | None:
+    if time is None:
+        return None
+    if not (parts := _TIME.fullmatch(str(time).strip())):
+        raise InputError(f"--time takes minutes (90) or hours (1:30:00), not {time!r}.")
+    plain, days, hours, minutes = (int(part or 0) for part in parts.groups())
+    return plain + 60 * (24 * days + hours) + minutes
+
+
+def settled_precision(executor: Executor, device: str, precision: str, ask: bool = True) -> str:
+    """One precision for all jobs, since it is part of every key in the cache.
+
+    A login node's hardware is not that of the jobs, so a first small job looks at theirs, once.
+    Without `ask` no job is sent, and until one has been, the precision is this machine's.
+    """
+    if executor.kind == "local" and executor.gpus == 0:
+        device = "cpu"
+    if executor.kind == "slurm" and precision == "auto":
+        key = fingerprint([executor.partition, executor.gpus, device])
+        memo = home() / "hardware" / f"slurm-{key}.txt"
+        if ask:
+            complete(executor, [Work("hardware", partial(_look, device, memo), memo.is_file)])
+        if memo.is_file():
+            return memo.read_text()
+        device = "auto"
+    return remembered_precision(device, precision) or choose(device, precision).precision
+
+
+def _look(device: str, memo: Path) -> None:
+    with replacing(memo) as draft:
+        draft.write_text(choose(device).precision)
+
+
+def run_missing(executor: Executor, works: Sequence[Work], device: str = "auto") -> list[Failure]:
+    missing = [work for work in works if not work.is_done()]
+    if missing and executor.kind == "local":
+        return executor.run(missing, _slots(executor, device))
+    return executor.run(missing)
+
+
+def complete(executor: Executor, works: Sequence[Work], device: str = "auto") -> None:
+    """For a result that needs every one of them."""
+    if failures := run_missing(executor, works, device):
+        more = f"\n{len(failures) - 1} more failed." if len(failures) > 1 else ""
+        raise WhyforError(f"{failures[0]}{more}\nA rerun does only the jobs that failed.")
+
+
+def parallel_jobs(executor: Executor, device: str) -> int:
+    """How many jobs run at once, for work that has no natural number of them."""
+    return len(_slots(executor, device)) if executor.kind == "local" else executor.workers or 1
+
+
+def _slots(executor: Executor, device: str) -> list[Slot]:
+    """One for each visible GPU; or else `workers` that share the cores."""
+    gpus = visible_gpus() if device in ("auto", "cuda") and executor.gpus != 0 else []
+    if device.startswith("cuda:"):
+        raise InputError("--executor local gives each job a GPU. Pick with CUDA_VISIBLE_DEVICES.")
+    if executor.gpus and not gpus:
+        raise InputError("--gpus 1 asks for a GPU, and none is in use here.")
+    slots = [{"CUDA_VISIBLE_DEVICES": gpu} for gpu in gpus[: executor.workers]]
+    slots = slots or [{}] * (executor.workers or 1)
+    if executor.cpus is None and (len(slots) == 1 or "OMP_NUM_THREADS" in os.environ):
+        return list(slots)
+    threads = executor.cpus or max((os.cpu_count() or 1) // len(slots), 1)
+    return [slot | {"OMP_NUM_THREADS": str(threads)} for slot in slots]
+
+
+def visible_gpus() -> list[str]:
+    import torch
+
+    count = torch.cuda.device_count()
+    named = os.environ.get("CUDA_VISIBLE_DEVICES")
+    return named.split(",")[:count] if named else list(map(str, range(count)))

@@ -1,0 +1,99 @@
+"""Work in other processes: submitit's local executor, and `accelerate launch`."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+import pytest
+from safetensors.torch import load_file
+from torch.testing import assert_close
+
+import whyfor
+from whyfor.runs.work import Work
+from whyfor.training import dispatch
+
+
+def test_local_jobs_give_the_figures_of_one_process(tiny, rows_file, elsewhere, trainings, home):
+    options = {"rationale": ["tells", "noise"], "model": tiny("t5")}
+    farmed = whyfor.compare(rows_file, executor="local", workers=2, **options)
+    assert trainings == []
+    logs = [path.read_text() for path in home.glob("logs/*/*.out")]
+    assert sorted("Fine-tuning Baseline" in text for text in logs) == [False, False, True]
+    elsewhere()
+    assert whyfor.compare(rows_file, **options) == farmed
+
+
+def test_each_gpu_has_one_job_at_a_time_and_a_killed_job_stops_no_other(tmp_path, monkeypatch):
+    monkeypatch.setattr(dispatch, "visible_gpus", lambda: ["3", "GPU-f00"])
+
+    def work(name, command):
+        done = tmp_path / name
+        return Work(name, partial(os.system, command.format(done=done, at=tmp_path)), done.exists)
+
+    hold = "G={at}/$CUDA_VISIBLE_DEVICES; mkdir $G && sleep 1 && rmdir $G && echo $G > {done}"
+    works = [
+        work("killed", "echo dying; kill -9 $PPID"),
+        *(work(f"job{n}", hold) for n in range(3)),
+    ]
+    (failure,) = dispatch.run_missing(dispatch.executor_of("local"), works)
+    assert (failure.label, failure.ending()) == ("killed", "dying")
+    assert {Path(p.read_text().strip()).name for p in tmp_path.glob("job?")} == {"3", "GPU-f00"}
+
+
+def launch(*arguments):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu"]
+    command += ["--num_processes", 2, "--main_process_port", port, *arguments]
+    environment = os.environ | {"CUDA_VISIBLE_DEVICES": "", "GLOO_SOCKET_IFNAME": "lo"}
+    return subprocess.run(
+        list(map(str, command)), capture_output=True, text=True, env=environment, timeout=600
+    )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="names the loopback interface as Linux does")
+def test_two_processes_score_as_one_does(tiny, rows_file, elsewhere, home):
+    # The last batch has one row, so one process has nothing to do in it; 9 rows split unevenly.
+    sizes = {"train_rows": 33, "eval_rows": 9}
+    flags = [f"--{name.replace('_', '-')}={count}" for name, count in sizes.items()]
+    run = launch("-m", "whyfor", "score", rows_file, "--model", tiny("bart"), "--json", *flags)
+    assert run.returncode == 0, run.stderr
+    assert json.loads(run.stdout)["rows"]["eval"] == 9  # one document, and so one printer
+    (stored,) = home.glob("results/*/result.json")
+    elsewhere()
+    alone = whyfor.score(rows_file, model=tiny("bart"), **sizes)
+    for theirs, ours in zip(whyfor.load(stored).per_row, alone.per_row, strict=True):
+        for name, setting in ours["settings"].items():
+            found = theirs["settings"][name]["log_prob"]
+            assert found == pytest.approx(setting["log_prob"], abs=1e-3)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="names the loopback interface as Linux does")
+def test_a_launched_script_trains_a_walk_as_one_process_does(
+    tiny, pairs_file, graph, elsewhere, tmp_path
+):
+    # The paper's recipe picks its epoch on validation rows. Without dropout, nothing is random.
+    backbone = tmp_path / "backbone"
+    backbone.mkdir()
+    for file in tiny("t5").iterdir():
+        (backbone / file.name).write_bytes(file.read_bytes())
+    config = json.loads((backbone / "config.json").read_text()) | {"dropout_rate": 0}
+    (backbone / "config.json").write_text(json.dumps(config))
+    options = {"graph": str(graph), "model": str(backbone), "preset": "paper", "epochs": 2}
+    options |= {"learning_rate": 1e-3, "walk_learning_rate": 1e-3}
+    script = tmp_path / "script.py"
+    script.write_text(
+        f"import whyfor\nfound = whyfor.train({str(pairs_file)!r}, out={str(tmp_path / 'two')!r}, "
+        f"**{options!r})\nprint(f'{{found.validation_loss}} ', end='')"
+    )
+    run = launch(script)
+    assert run.returncode == 0, run.stderr
+    elsewhere()
+    alone = whyfor.train(pairs_file, out=tmp_path / "one", **options)
+    assert list(map(float, run.stdout.split())) == pytest.approx([alone.validation_loss] * 2, 1e-4)
+    weights = (load_file(tmp_path / name / "model.safetensors") for name in ("one", "two"))
+    assert_close(*weights, atol=2e-4, rtol=0)

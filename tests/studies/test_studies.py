@@ -1,0 +1,208 @@
+import csv
+import json
+
+import pytest
+from tiny import guessing_game
+
+import whyfor
+from whyfor.scoring.outcomes import Outcome
+from whyfor.studies import claims, papers
+from whyfor.studies.catalogue import STUDIES
+
+
+def around(value, margin=0.1):
+    return {"value": value, "low": value - margin, "high": value + margin}
+
+
+def results(study):
+    return study["tables"]["results"]["rows"]
+
+
+def test_a_ranking_has_the_figures_of_score_and_shares_its_fine_tunes(tiny, rows_file, trainings):
+    labelled = [
+        {"text": row["question"], "label": ("yes", "no")[n % 2], "rationale": row["noise"]}
+        for n, row in enumerate(guessing_game(40))
+    ]
+    options = {"data": [rows_file, labelled], "model": [tiny("t5"), tiny("bart")]}
+    scored = whyfor.score(rows_file, model=tiny("t5"))
+    study = whyfor.study("treu-ranking", **options)
+    assert len(trainings) == 8
+    first = results(study)[0]
+    assert (first["TREU"], first["Simulatability"]) == (scored.treu, scored.simulatability)
+    assert {row["class"] for row in study["tables"]["classes"]["rows"]} == {"yes", "no"}
+    assert len(study["tables"]["order"]["rows"]) == 4
+    assert whyfor.study("treu-ranking", **options) == study
+    assert len(trainings) == 8
+
+
+def test_a_study_writes_its_report_tables_and_figure(cli, tiny, rows_file, tmp_path):
+    out = tmp_path / "out"
+    run = cli("study", "self-rationalization", "--data", rows_file, "--model", tiny("t5"),
+              "--out", out, "--json")  # fmt: skip
+    assert run.code == 0
+    found = results(json.loads(run.out))
+    table = list(csv.DictReader((out / "results.csv").open(encoding="utf-8-sig")))
+    assert [row["setting"] for row in table] == ["Baseline", "Self-rationalization", "Infusion"]
+    assert [float(row["accuracy"]) for row in table] == [r["accuracy"]["value"] for r in found]
+    assert "<svg" in (out / "report.html").read_text()
+    assert "Infusion beats Baseline" in (out / "tables.tex").read_text()
+    assert (out / "figure.pdf").read_bytes().startswith(b"%PDF")
+    assert results(whyfor.load(out / "study.json")) == found
+
+
+def test_a_dry_run_keeps_nothing_and_knows_what_is_cached(cli, tiny, rows_file, home):
+    options = {"data": rows_file, "model": tiny("t5"), "dry_run": True}
+    before = whyfor.study("self-rationalization", **options)
+    assert [job["cached"] for job in before.jobs] == [False] * 3
+    assert not (home / "runs").exists()
+    longer = whyfor.study("self-rationalization", epochs=10_000, **options)
+    assert all(job["seconds"] > 10 for job in longer.jobs)
+    whyfor.score(rows_file, model=tiny("t5"))
+    after = whyfor.study("self-rationalization", **options)
+    assert [job["cached"] for job in after.jobs] == [True, True, False]
+    assert "3 jobs, 2 cached" in str(after)
+
+
+def test_a_failed_job_leaves_a_hole_and_a_rerun_does_only_that(
+    cli, tiny, rows_file, trainings, monkeypatch
+):
+    from whyfor.training import loop
+
+    def faulty(*arguments, label, fine_tune=loop.fine_tune, **options):
+        if "Self" in label:
+            raise MemoryError("no room for the model")
+        return fine_tune(*arguments, label=label, **options)
+
+    command = (
+        "study",
+        "self-rationalization",
+        "--data",
+        rows_file,
+        "--model",
+        tiny("t5"),
+        "--json",
+    )
+    with monkeypatch.context() as patch:
+        patch.setattr(loop, "fine_tune", faulty)
+        run = cli(*command)
+    study = json.loads(run.out)
+    assert run.code == 1
+    assert [row["accuracy"] is None for row in results(study)] == [False, True, False]
+    assert study["claims"][1]["verdict"] == claims.NOT_RUN
+    (failure,) = study["failures"]
+    assert "no room for the model" in failure["ending"]
+    assert cli(*command).code == 0
+    assert trainings == ["Baseline", "Infusion", "Self-rationalization"]
+
+
+def test_fractions_grow_to_the_rows_that_score_trains_on(tiny, rows_file, trainings, tmp_path):
+    study = whyfor.study("data-fraction", data=rows_file, model=tiny("t5"), seeds=1)
+    assert [row["rows"] for row in results(study)] == list(range(4, 41, 4))
+    whole = whyfor.score(rows_file, model=tiny("t5")).accuracy
+    assert len(trainings) == 20
+    assert [results(study)[-1][pair] for pair in ("BB", "IB", "II", "BI")] == list(whole.values())
+    study.save(tmp_path / "figure.svg")
+    assert "% of the training rows" in (tmp_path / "figure.svg").read_text()
+
+
+def test_negation_finds_a_planted_drop_in_its_class_alone(tiny, monkeypatch):
+    import numpy as np
+
+    rows = [
+        {"text": f"q{n}", "label": "ab"[n % 2] * 2, "rationale": ("it is", "it isn't")[n // 2 % 2]}
+        for n in range(500)
+    ]
+
+    def planted(experiment):
+        misled = [r.answer == "aa" and "n't" in r.rationale for r in experiment.sample.eval]
+        right = {"baseline|baseline": [True] * len(misled), "infusion|baseline": ~np.array(misled)}
+        return {k: Outcome([], np.array([v], dtype=float), None) for k, v in right.items()}
+
+    monkeypatch.setattr("whyfor.scoring.experiments.Experiment.outcomes", planted)
+    study = whyfor.study("negation", data=rows, model=tiny("t5"), train_rows=8)
+    assert [(r["class"], r["gap"]["value"]) for r in results(study)] == [("aa", 1), ("bb", 0)]
+    assert [c["verdict"] for c in study.claims] == [claims.HELD, claims.BEYOND]
+
+
+def test_a_revelio_study_agrees_with_train_and_evaluate(
+    tiny, pairs_file, graph, trainings, tmp_path
+):
+    recipe = {"model": tiny("t5"), "epochs": 12, "learning_rate": 3e-3, "graph": graph}
+    schedule = whyfor.study("revelio-main", data=pairs_file, dry_run=True, **recipe)
+    assert [job["cached"] for job in schedule.jobs] == [False, False]
+    trainings.clear()
+    study = whyfor.study("revelio-main", data=pairs_file, **recipe)
+    trained = whyfor.train(pairs_file, out=tmp_path / "model", **recipe)
+    assert len(trainings) == 2
+    expected = whyfor.evaluate(trained, pairs_file, metrics="rouge")
+    walking = results(study)[1]
+    assert walking["ROUGE-L"]["value"] == pytest.approx(expected.rougeL["value"], abs=1e-3)
+    assert walking["R"] == pytest.approx(expected.r["value"], abs=1e-3)
+    assert walking["R"] > 0
+    assert all(row["minutes"] > 0 for row in study["times"]["rows"])
+    assert "times" not in study.to_dict()
+
+    layers = whyfor.study("revelio-layers", data=pairs_file, **recipe)
+    assert results(layers)[1]["ROUGE-L"] == walking["ROUGE-L"]
+    assert len(trainings) == 5
+
+
+def test_the_keyword_study_varies_the_extractor(tiny, pairs_file, graph, monkeypatch):
+    from whyfor.graph import keywords
+
+    used = []
+    for name in ("yake", "keybert"):
+        monkeypatch.setitem(
+            keywords.EXTRACTORS, name, lambda n=name: used.append(n) or keywords.rake
+        )
+    study = whyfor.study("revelio-keywords", data=pairs_file, model=tiny("t5"), graph=graph)
+    assert [row["variant"] for row in results(study)] == ["RAKE", "YAKE", "KeyBERT"]
+    assert set(used) == {"yake", "keybert"}
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--data", "nowhere.csv"], "no file or folder"),
+        (["--executor", "slurm"], "needs sbatch"),
+        (["--executor", "local", "--time", "soon"], "--time takes minutes"),
+        (["--partition", "gpu"], "needs --executor"),
+        (["--graph", "g"], "for the REVELIO studies"),
+    ],
+)
+def test_faults_are_named_before_any_training(
+    cli, tiny, rows_file, trainings, monkeypatch, flags, message
+):
+    monkeypatch.setenv("PATH", "")
+    run = cli("study", "negation", "--data", rows_file, "--model", tiny("t5"), *flags)
+    assert (run.code, trainings) == (2, [])
+    assert message in run.err
+
+
+def test_the_list_names_every_study(cli):
+    assert [line.split()[0] for line in cli("study", "--list").out.splitlines()] == list(STUDIES)
+
+
+def test_a_claim_needs_every_gap():
+    def verdict(*gaps):
+        return claims.claim("", *gaps)["verdict"]
+
+    assert verdict(around(0.2), around(0.3)) == claims.HELD
+    assert verdict(around(0.2), around(0.05)) == claims.BEYOND
+    assert verdict(around(0, 1), around(-0.2)) == claims.NOT_HELD
+    assert claims.minus(around(1, 0.3), around(0, 0.4)) == pytest.approx(around(1, 0.5))
+
+
+@pytest.mark.parametrize(
+    ("other", "verdict"), [(-0.01, claims.HELD), (0.01, claims.BEYOND), (1, claims.NOT_HELD)]
+)
+def test_backbones_disagree_only_beyond_their_intervals(other, verdict):
+    rankings = [{"a": around(1), "b": around(0)}, {"a": around(0), "b": around(other)}]
+    assert claims.same_order("", rankings)["verdict"] == verdict
+
+
+def test_the_papers_accuracies_give_its_printed_scores():
+    found = [
+        round(ib + ii - 2 * bb, 3) for t in papers.ACCURACIES.values() for bb, ib, ii in t.values()
+    ]
+    assert found == [0.591, 0.197, 0.133, -0.157, -0.284, 0.483, 0.263, 0.252, -0.14, -0.164]

@@ -1,0 +1,69 @@
+import json
+import shlex
+import socket
+
+import pytest
+
+import whyfor
+from whyfor.training import loop
+
+
+def test_the_best_settings_train_to_the_loss_that_was_found(cli, tiny, graph, tmp_path, trainings):
+    def rows(split, words):
+        return [{"question": f"{w} salt", "answer": f"{w} grape", "split": split} for w in words]
+
+    known = rows("train", ["red", "old", "big", "wet"] * 4) + rows("validation", ["new", "dry"])
+    file = tmp_path / "split.jsonl"
+
+    def tune(test_words, trials):
+        file.write_text("\n".join(map(json.dumps, known + rows("test", test_words))))
+        return whyfor.tune(file, graph=graph, model=tiny("t5"), epochs=4, trials=trials)
+
+    found = tune(["hot", "soft"], 10)
+    preset = {"learning_rate": 3e-4, "walk_learning_rate": 1e-3, "max_keywords": 5}
+    assert found.trials[0]["settings"] == preset | {"depths": [1, 1]}
+    assert {trial["state"] for trial in found.trials} == {"complete", "pruned"}
+    assert found.loss < found.trials[0]["loss"]
+
+    # Other test rows change nothing, and more trials go on from the earlier ones.
+    assert tune(["tall", "dark"], 11).trials[:10] == found.trials
+    assert len(trainings) == 11
+
+    flags = ("--graph", graph, "--out", tmp_path / "model", "--json", *shlex.split(found.flags))
+    trained = json.loads(cli("train", file, *flags).out)
+    assert trained["validation_loss"] == pytest.approx(found.loss, abs=1e-5)
+
+
+def test_a_stopped_trial_goes_on_from_its_checkpoint(
+    tiny, pairs_file, graph, elsewhere, monkeypatch, caplog
+):
+    def tune():
+        return whyfor.tune(pairs_file, graph=graph, model=tiny("t5"), epochs=4, trials=1)
+
+    def stop_at_five(path, step, *rest, save=loop.checkpoints.save):
+        save(path, step, *rest)
+        if step == 5:
+            raise SystemExit(144)
+
+    calm = tune()
+    elsewhere()
+    with monkeypatch.context() as patch, pytest.raises(SystemExit, match="144"):
+        patch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+        patch.setattr(loop.checkpoints, "save", stop_at_five)
+        tune()
+    with caplog.at_level("INFO", "whyfor"):
+        assert tune().loss == calm.loss
+    assert "going on from step 5" in caplog.text
+
+
+@pytest.mark.parametrize("password", ["hunter2", "hun@ter2"])
+def test_an_unreachable_database_is_named_without_its_password(
+    cli, tiny, pairs_file, graph, trainings, password
+):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"mysql://me:{password}@127.0.0.1:{closed.getsockname()[1]}/db"
+        run = cli("tune", pairs_file, "--graph", graph, "--model", tiny("t5"), "--storage", address)
+    assert (run.code, trainings) == (2, [])
+    assert "ter2" not in run.err + run.out
+    assert ("%40" if "@" in password else "Cannot use the database") in run.err
