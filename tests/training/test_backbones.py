@@ -36,6 +36,19 @@ def test_packed_rows_give_the_stock_models_values_and_gradients(folder, targets)
         assert_close(gradient, expected[name].grad, atol=2e-3, rtol=1e-3, msg=name)
 
 
+@pytest.mark.parametrize("targets", [SHORT, LONG], ids=["short", "long"])
+def test_gradients_in_bf16_point_the_way_of_those_in_fp32(folder, targets):
+    def gradient(bf16):
+        backbone = Backbone.load(folder)
+        with torch.autocast("cpu", enabled=bf16):
+            backbone.log_probs(backbone.encode(SOURCES), targets).sum().backward()
+        parts = [weight.grad for weight in backbone.model.parameters() if weight.grad is not None]
+        return torch.cat([part.flatten() for part in parts])
+
+    rounded, exact = gradient(True), gradient(False)
+    assert 0 < (rounded - exact).norm() < 0.1 * exact.norm()
+
+
 def test_the_padded_attention_of_accelerators_gives_the_same(folder, monkeypatch):
     backbone = Backbone.load(folder)
     row_by_row = backbone.encode(SOURCES).states

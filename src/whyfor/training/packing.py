@@ -80,6 +80,17 @@ class TargetTree:
         self.nodes, self.following, self.sequences = torch.tensor(steps, device=device).T
 
 
+def _attend(
+    query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None, scale: float, dropout: float
+) -> Tensor:
+    if not (query.is_cpu and query.dtype == torch.bfloat16 and query.requires_grad):
+        return F.scaled_dot_product_attention(query, key, value, bias, dropout, scale=scale)
+    # There the fused kernel's backward pass takes over twice as long as the plain products.
+    scores = (query if scale == 1 else query * scale) @ key.mT
+    weights = (scores if bias is None else scores + bias).softmax(-1)
+    return F.dropout(weights, dropout) @ value
+
+
 @dataclass
 class Attention:
     """Attention for one stack of blocks. Heads come and go as `[tokens, heads, width]`."""
@@ -114,7 +125,7 @@ class Attention:
         if few_queries and not dropout and type(keys) is type(values) is nn.Linear:
             return self._without_projecting_memory(query, keys, values, scale)
         key, value = (f(self.memory.states).view(-1, heads, width) for f in (keys, values))
-        mask = self.memory.layout.mask[:, None, None]
+        mask = torch.where(self.memory.layout.mask[:, None, None], 0.0, -torch.inf).to(query.dtype)
         return self._padded(query, key, value, self.memory.layout, mask, scale, dropout)
 
     def _padded(
@@ -129,7 +140,7 @@ class Attention:
     ) -> Tensor:
         query = self.layout.pad(query).transpose(1, 2)
         key, value = (source.pad(part).transpose(1, 2) for part in (key, value))
-        mixed = F.scaled_dot_product_attention(query, key, value, mask, dropout, scale=scale)
+        mixed = _attend(query, key, value, mask, scale, dropout)
         return self.layout.unpad(mixed.transpose(1, 2))
 
     def _row_by_row(
@@ -140,7 +151,7 @@ class Attention:
         for length, *row in zip(self.layout.lengths, *split, strict=True):
             q, k, v = (part[None].transpose(1, 2) for part in row)
             bias = None if self.bias is None else self.bias[..., :length, :length].to(q.dtype)
-            heads = F.scaled_dot_product_attention(q, k, v, bias, dropout, scale=scale)
+            heads = _attend(q, k, v, bias, scale, dropout)
             mixed.append(heads.transpose(1, 2).squeeze(0))
         return torch.cat(mixed)
 

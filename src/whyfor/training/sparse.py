@@ -32,7 +32,8 @@ class SparseFeedForward(nn.Module):
         plain_fp32 = flat.is_cpu and not torch.is_autocast_enabled("cpu")
         dropping = self.training and self.dropout.p > 0
         if dropping or not plain_fp32 or len(flat) < _FEWEST_TOKENS:
-            return self.wo(self.dropout(self.wi(states).relu()))
+            # Not `self.wo(...)`, whose gradient would be copied into the other layout.
+            return self.dropout(self.wi(states).relu_()) @ self.wo.weight.T
         return _FeedForward.apply(flat, self.wi.weight, self.wo.weight.T).view_as(states)
 
 
