@@ -74,3 +74,55 @@ def test_an_unreadable_upload_says_why(client, content, problem):
     id = client.post("/api/uploads?name=up.csv", content=content).json()["id"]
     found = client.post(f"/api/uploads/{id}/audit", json={}).json()
     assert found["problem"].startswith(problem) and found["run"] is None
+
+
+def written(path, rows):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(json.dumps(rows))
+    return path
+
+
+def test_a_file_that_is_edited_and_run_again_is_read_again(client, tmp_path):
+    rows, file = guessing_game(4), tmp_path / "rows.json"
+    edited = [row | {"noise": "edited"} for row in rows]
+    reviews = []
+    for content in (rows, edited, edited, rows):
+        whyfor.audit(written(file, content), rationale="tells")
+        reviews.append(opened(client))
+        assert client.get(f"{reviews[-1]}/export.json").json() == content
+    assert len(client.get("/api/runs").json()) == 1  # the edit changed no finding
+    assert reviews[0] == reviews[3] != reviews[1] == reviews[2]
+    file.unlink()
+    assert opened(client) == reviews[0]
+
+
+def test_a_rewrite_lands_where_its_row_holds_the_rationale(client, tmp_path):
+    rows = [{"question": f"q{n}", "choices": ["x", "y"], "answer": "x"} for n in range(4)]
+    cells = [{"explanation": {"open-ended": "so"}}, {"explanation": None}, {}, {"Reason": "so"}]
+    before = [row | cell for row, cell in zip(rows, cells, strict=True)]
+    written(tmp_path / "set-v1.0" / "train.json", before[:3])
+    whyfor.audit(written(tmp_path / "set-v1.0" / "test.json", before[3:]).parent)
+    review = opened(client)
+    for rank in range(1, 5):
+        client.put(f"{review}/rows/{rank}", json={"action": "rewrite", "text": "new"})
+    export = client.get(f"{review}/export.json")
+    assert export.json() == [
+        *(row | {"explanation": {"open-ended": "new"}, "split": "train"} for row in rows[:3]),
+        rows[3] | {"Reason": "new", "split": "test"},
+    ]
+    assert '"set-v1.0-cleaned.json"' in export.headers["content-disposition"]
+
+
+def test_a_review_that_shares_decisions_has_its_own_name_counts_and_undo(client, tmp_path):
+    rows = [row | {"second": row["answer"], "why": "so"} for row in guessing_game(4)]
+    rows[3]["second"] = ""
+    whyfor.audit(written(tmp_path / "a.json", rows))
+    whole = opened(client)
+    for row in sorted(client.get(f"{whole}/rows").json()["rows"], key=lambda row: row["id"]):
+        client.put(f"{whole}/rows/{row['rank']}", json={"action": "keep"})
+    whyfor.audit(written(tmp_path / "b.json", rows), answer="second")
+    found = client.get(part := opened(client)).json()
+    assert found["name"].endswith("b.json")
+    assert (found["counts"]["keep"], found["counts"]["undecided"]) == (3, 0)
+    assert client.post(f"{part}/undo").json()["row"]["id"] == rows[2]["id"]
+    assert client.get(whole).json()["counts"]["keep"] == 3

@@ -4,13 +4,16 @@ import hashlib
 import json
 import time
 from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import whyfor
-from whyfor.data.columns import Columns
+from whyfor.data.columns import Columns, Finder
 from whyfor.data.copies import json_text, originals
 from whyfor.data.corpus import load_corpus
-from whyfor.data.sources import open_source
+from whyfor.data.layout import find_layout
+from whyfor.data.sources import Source, open_source
 from whyfor.errors import InputError
 from whyfor.runs import history
 from whyfor.runs.cache import fingerprint
@@ -27,30 +30,34 @@ def rationales_of(run: dict[str, Any]) -> list[str | None]:
 
 
 def open_review(run: dict[str, Any], rationale: str | None) -> str:
-    """The review's id. It is made on the first call."""
+    """The review's id. The file is read on the first call after each time that the run is made."""
     if not (offered := rationales_of(run)):
         raise InputError("Only an audit, score or comparison of a file or a set can be reviewed.")
     rationale = rationale or offered[0]
     if rationale not in offered:
         raise InputError("This run did not read that rationale column.")
-    id = fingerprint([run["id"], rationale])[:16]
-    if not reviews.find(id):
-        _import(id, run, rationale)
-    return id
+    # An edit that changes no finding leaves a run its id, so the time tells what may be stale.
+    for review in reviews.reviews():
+        same = (review["run"], review.get("rationale")) == (run["id"], rationale)
+        if same and review["opened"] >= run["finished"]:
+            return review["id"]
+    return _import(run, rationale)
 
 
-def _import(id: str, run: dict[str, Any], rationale: str | None) -> None:
-    origin = run["origin"]
+def _import(run: dict[str, Any], rationale: str | None) -> str:
+    origin, opened = run["origin"], time.time()
     source = open_source(origin["data"], origin["data_dir"], "rationales")
-    corpus = load_corpus(source, columns=Columns(rationale=rationale, **origin["columns"]))
+    flags = Columns(rationale=rationale, **origin["columns"])
+    corpus = load_corpus(source, columns=flags)
     scored: Any = []
     if run["kind"] != "audit":
         scored = whyfor.load(history.result_file(run["id"])).per_row
     suspects = worst_first(corpus, scored[rationale] if run["kind"] == "compare" else scored)
-    records = [json_text(record) for record in originals(source)]
+    records, holders = _records(source, flags)
     digest = hashlib.sha256(f"{corpus.rationale_column}\n".encode())
     for record in records:
         digest.update(record.encode())
+    id = fingerprint([run["id"], rationale, digest.hexdigest()])[:16]
     columns = [name for _, table in source.tables for name in table.columns]
     shown = [json.dumps(_shown(suspect)) for suspect in suspects]
     tags = [
@@ -58,17 +65,22 @@ def _import(id: str, run: dict[str, Any], rationale: str | None) -> None:
         for rank, suspect in enumerate(suspects, 1)
         for tag in reviews.tags_of(suspect.tags, suspect.row.by)
     ]
+    unlabelled = set(range(len(records))) - {row.position for row in corpus.rows}
     about = {
         "run": run["id"],
         "kind": run["kind"],
+        "name": source.name,
+        "rationale": rationale,
+        "holders": holders,
+        "unlabelled": json.dumps(sorted(unlabelled)),
         "rows": len(suspects),
         "scored": sum(suspect.gain is not None for suspect in suspects),
         "findings": Counter(tag for suspect in suspects for tag in suspect.tags),
         "by": dict(sorted(Counter(s.row.by for s in suspects if s.row.by).items())),
     }
     with database.writing() as connection:
-        if connection.execute("select 1 from reviews where id = ?", (id,)).fetchone():
-            return  # another tab was quicker
+        if connection.execute("update reviews set opened = ? where id = ?", (opened, id)).rowcount:
+            return id  # the rows are as they were, or another tab was quicker
         is_new = connection.execute(
             "insert or ignore into sets values (null, ?, ?, ?, ?)",
             (digest.hexdigest(), source.name, corpus.rationale_column, json.dumps(columns)),
@@ -81,7 +93,7 @@ def _import(id: str, run: dict[str, Any], rationale: str | None) -> None:
         )
         number = connection.execute(
             "insert into reviews values (null, ?, ?, ?, ?)",
-            (id, set_id, time.time(), json.dumps(about)),
+            (id, set_id, opened, json.dumps(about)),
         ).lastrowid
         connection.executemany(
             "insert into review_rows values (?, ?, ?, ?)",
@@ -90,6 +102,18 @@ def _import(id: str, run: dict[str, Any], rationale: str | None) -> None:
         connection.executemany(
             "insert into review_tags values (?, ?, ?, ?)", ((number, *tag) for tag in sorted(tags))
         )
+    return id
+
+
+def _records(source: Source, flags: Columns) -> tuple[list[str], list[tuple[int, str | None]]]:
+    """The rows, and each table's first position and rationale column, which files may not share."""
+    records: list[str] = []
+    holders = []
+    for split, table in source.tables:
+        with suppress(InputError):  # a test file with no answers has no row to review
+            holders.append((len(records), find_layout(Finder(table), flags, True).rationale))
+        records += map(json_text, originals(replace(source, tables=[(split, table)])))
+    return records, holders
 
 
 def _shown(suspect: Suspect) -> dict[str, Any]:

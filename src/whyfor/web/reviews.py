@@ -15,11 +15,14 @@ Review = dict[str, Any]
 _REVIEWS = """select reviews.*, name, rationale_column, columns
               from reviews join sets on sets.id = set_id"""
 _LAST = """(select max(id) from decisions where set_id = :set_id and position = {}.position)"""
+#: Another review of the same file may hold rows that have no label in this one.
+_OWN = "position not in (select value from json_each(:unlabelled))"
 
 
 def _review(row: Any) -> Review:
     found = dict(row)
-    return json.loads(found.pop("about")) | found
+    about = json.loads(found.pop("about"))
+    return found | {"unlabelled": "[]"} | about
 
 
 def find(id: str) -> Review | None:
@@ -64,9 +67,10 @@ def _row(row: Any) -> dict[str, Any]:
 
 def counts(review: Review) -> dict[str, int]:
     # With max(), SQLite takes the other columns from the row that holds it.
-    query = """select action, count(*) from (
-                   select action, max(id) from decisions where set_id = :set_id group by position)
-               group by action"""
+    query = f"""select action, count(*) from (
+                    select action, max(id) from decisions where set_id = :set_id and {_OWN}
+                    group by position)
+                group by action"""
     with database.reading() as connection:
         found = dict(connection.execute(query, review).fetchall())
     decided = {action: found.get(action, 0) for action in ("keep", "drop", "rewrite")}
@@ -84,9 +88,9 @@ def decide(review: Review, rank: int, action: str, text: str | None) -> bool:
 
 def undo(review: Review) -> dict[str, Any] | None:
     """Take back the latest decision, and give its row as it now is."""
-    latest = """delete from decisions
-                where id = (select max(id) from decisions where set_id = :set_id)
-                returning position"""
+    latest = f"""delete from decisions
+                 where id = (select max(id) from decisions where set_id = :set_id and {_OWN})
+                 returning position"""
     query = f"""select rank, shown, action, text from review_rows as r
                 left join decisions on decisions.id = {_LAST.format("r")}
                 where review = :number and r.position = :position"""
@@ -101,12 +105,18 @@ def export(review: Review, path: Path) -> None:
 
 
 def _cleaned(review: Review) -> Iterator[Record]:
-    query = f"""select record, action, text from originals as o
+    query = f"""select o.position, record, action, text from originals as o
                 left join decisions on decisions.id = {_LAST.format("o")}
                 where o.set_id = :set_id and action is not 'drop' order by o.position"""
+    columns = json.loads(review["columns"])
+    holders = review.get("holders") or [(0, review["rationale_column"])]
     with database.reading() as connection:
-        for text, action, rewritten in connection.execute(query, review):
+        for position, text, action, rewritten in connection.execute(query, review):
             record = parse_json(text)
             if action == "rewrite":
-                record = with_cell(record, review["rationale_column"], rewritten)
+                column = next(name for start, name in reversed(holders) if start <= position)
+                outer = column.partition(".")[0]
+                if column not in columns and not isinstance(record.get(outer), dict):
+                    record[outer] = {}  # a field of a record that this row lacks
+                record = with_cell(record, column, rewritten)
             yield record

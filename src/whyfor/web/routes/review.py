@@ -1,11 +1,13 @@
 """Review."""
 
+import re
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, get_args
 
 from fastapi import APIRouter, Path, Query, Response
 from pydantic import BaseModel, Field
 
+from whyfor.data.split_names import is_data_file
 from whyfor.errors import InputError
 from whyfor.web import limits, reviews
 from whyfor.web.pages import download, existing, page
@@ -16,6 +18,7 @@ pages, api = APIRouter(), APIRouter(tags=["review"])
 
 Format = Literal["csv", "tsv", "jsonl", "json", "parquet", "xlsx"]
 _MOST_RANKS = 2**40
+_KEYS = "id run kind name opened rationale_column rows scored findings by"
 
 
 class Opening(BaseModel, extra="forbid"):
@@ -33,8 +36,7 @@ def _review(id: str) -> reviews.Review:
 
 
 def _shown(review: reviews.Review) -> dict[str, Any]:
-    keys = ("id", "run", "kind", "name", "rationale_column", "rows", "scored", "findings", "by")
-    return {key: review[key] for key in keys} | {"counts": reviews.counts(review)}
+    return {key: review[key] for key in _KEYS.split()} | {"counts": reviews.counts(review)}
 
 
 @api.get("/reviews")
@@ -91,12 +93,17 @@ def undo(id: str) -> dict[str, Any]:
 def export(id: str, format: Format) -> Response:
     """The file with all its columns, less the dropped rows, and with the rewritten rationales."""
     found = _review(id)
-    name = f"{_file_name(found).stem}-cleaned.{format}"
+    name = f"{_name_parts(found)[0]}-cleaned.{format}"
     return download(name, lambda path: reviews.export(found, path))
 
 
-def _file_name(review: reviews.Review) -> PurePath:
-    return PurePath(review["name"].removesuffix(".gz"))
+def _name_parts(review: reviews.Review) -> tuple[str, str]:
+    """The stem and the format. The dot in `cose-v1.0` starts no suffix."""
+    name = PurePath(review["name"]).name
+    if not is_data_file(name):
+        return name, ""
+    plain = PurePath(re.sub(r"(?i)\.gz$", "", name))
+    return plain.stem, plain.suffix[1:].lower()
 
 
 @pages.get("/review")
@@ -108,6 +115,6 @@ def reviews_page() -> Response:
 @pages.get("/review/{id}")
 def review_page(id: str) -> Response:
     found, formats = _review(id), get_args(Format)
-    own = _file_name(found).suffix[1:].lower()
+    _, own = _name_parts(found)
     usual = own if own in formats else "jsonl"
     return page("review.html", review=_shown(found), formats=formats, usual=usual)
