@@ -2,6 +2,7 @@
 
 import csv
 import re
+from urllib.parse import unquote
 
 import pytest
 
@@ -74,6 +75,26 @@ def test_drop_a_file_correct_it_and_score(serve, rationales, tiny, page, expect)
     report = page.frame_locator("iframe")
     expect(report.locator("#rows tbody tr").first).to_contain_text("it is")
     expect(report.locator("header")).to_contain_text("rows.csv with")
+
+
+def test_a_correction_changes_no_other_reading(serve, tmp_path, page, expect):
+    lines = [f"q{n},what is {n},wrong,right,odd,A,it is right,{'ab'[n % 2]}\n" for n in range(4)]
+    (file := tmp_path / "rows.csv").write_text(
+        "id,question,B,A,D,answer,why,who\n" + "".join(lines)
+    )
+    page.goto(serve().url)
+    page.set_input_files("#file", file)
+    expect(page.locator("#findings")).to_contain_text("names_answer")
+    page.select_option("select[name=id]", "")
+    expect(page.locator("#notice")).to_contain_text("id is read as id because of its name")
+    page.select_option("select[name=D]", "choices")
+    assert '"choices":["A","B","D"]' in unquote(page.url)
+    page.click("text=Undo all corrections")
+    page.select_option("select[name=who]", "by")
+    expect(page.locator("#audit")).to_have_class("")
+    page.click("text=Review rows")
+    expect(page.locator("#cards small").first).to_have_text("✓ right · wrong")
+    expect(page.locator("[name=by] option")).to_have_count(3)
 
 
 def test_review_from_the_keyboard(serve, rationales, page, expect, hostile):

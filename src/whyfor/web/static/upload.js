@@ -1,4 +1,4 @@
-import { byId, call, element, onSubmit } from "./page.js";
+import { byId, call, element, notify, onSubmit } from "./page.js";
 import "./run.js";
 
 const ROLES = {
@@ -12,6 +12,7 @@ let latest = 0;
 
 function columnRow({ name, role, cells }) {
   const select = element("select", { ariaLabel: `Read ${name} as`, name });
+  select.dataset.role = role ?? "";
   const roles = role && !(role in ROLES) ? { ...ROLES, [role]: role } : ROLES;
   for (const [value, label] of Object.entries(roles)) select.add(new Option(label, value, false, value === role));
   return element("tr", {}, ...[name, select, cells.join("  |  ")].map((cell) => element("td", {}, cell)));
@@ -43,19 +44,35 @@ async function read() {
   document.querySelector("[data-review]").dataset.review = found.run.id;
 }
 
-byId("reading").onchange = ({ target }) => {
+// Answers that are letters or numbers count on this order, so B before A in a file must not set it.
+function inOrder(choices) {
+  const stems = new Set(choices.map((name) => name.replace(/(\d+|[a-z])$/i, "")));
+  return stems.size > 1 ? choices : choices.sort(new Intl.Collator("en", { numeric: true }).compare);
+}
+
+// Only the roles that a correction touches are sent: the table cannot say all of how the rest is read.
+function correct(select) {
   const selects = [...byId("columns").querySelectorAll("select")];
-  const chosen = (role) => selects.filter((select) => select.value === role);
-  if (target.name && target.value !== "choices") {
-    for (const other of chosen(target.value)) if (other !== target) other.value = "";
+  const chosen = (role) => selects.filter((each) => each.value === role);
+  for (const other of select.value === "choices" ? [] : chosen(select.value)) {
+    if (other !== select) other.value = other.dataset.role = "";
   }
-  columns = { answer_format: byId("format").value || null };
-  for (const role of Object.keys(ROLES).filter(Boolean)) {
-    const names = chosen(role).map((select) => select.name);
-    if (names.length) columns[role] = role === "choices" ? names : names[0];
+  for (const role of [select.dataset.role, select.value].filter((role) => role && role in ROLES)) {
+    const names = chosen(role).map((each) => each.name);
+    columns[role] = role === "choices" && names.length ? inOrder(names) : names[0];
   }
+  select.dataset.role = select.value;
+}
+
+byId("reading").onchange = async ({ target }) => {
+  const { name, value } = target;
+  if (name) correct(target);
+  else columns.answer_format = value || undefined;
   history.replaceState(null, "", `?${new URLSearchParams({ columns: JSON.stringify(columns) })}`);
-  read();
+  notify("");
+  await read();
+  const again = [...byId("columns").querySelectorAll("select")].find((each) => each.name === name)?.value;
+  if (again && !value) notify(`${name} is read as ${again} because of its name. Give that role to another column, or rename it.`);
 };
 
 onSubmit(byId("score"), "Starting…", async (form) => {
