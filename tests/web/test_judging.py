@@ -2,7 +2,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from whyfor.runs import history
 from whyfor.web import database, judging
+from whyfor.web.offers import Offers
 
 
 @pytest.fixture
@@ -56,3 +58,32 @@ def test_a_vote_is_changed_and_not_doubled(client, study):
         ["ties", "1"],
         ["stayer wins", "0"],
     ]
+
+
+def test_a_job_that_goes_on_after_its_questions_were_stored_changes_none(study):
+    row = {"id": "1", "question": "new", "gold": "g", "answer": "x", "against": "y"}
+    before = judging.ballot(study, "A", 1)
+    judging.fill(study["id"], [row] * 11)
+    assert judging.ballot(judging.find(study["id"]), "A", 1) == before
+
+
+def test_the_judges_link_holds_the_shared_name_wherever_the_owner_is(serve, study):
+    token = "a-token-of-some-length"
+    route, owner = f"/judge/{study['id']}", {"Authorization": f"Bearer {token}"}
+    server = serve("--share", "judges.example", "--host", "127.0.0.1", "--token", token)
+    server.client.base_url = server.url.replace("judges.example", "127.0.0.1")
+    assert f'href="{server.url}/j/{study["key"]}"' in server.client.get(route, headers=owner).text
+    proxied = server.client.get(route, headers=owner | {"Host": "judges.example"})
+    assert f'href="/j/{study["key"]}"' in proxied.text
+    assert "this machine alone" in serve("--token", token).client.get(route, headers=owner).text
+
+
+def test_given_pairs_are_read_with_the_columns_that_training_named(tmp_path, monkeypatch):
+    (file := tmp_path / "pairs.csv").touch()
+    runs = [
+        {"models": ["m"], "origin": {"data": str(file), "data_dir": None, "columns": columns}}
+        for columns in ({"question": "newest"}, {"question": "older"})
+    ]
+    monkeypatch.setattr(history, "entries", lambda: runs)
+    offer, *_ = Offers.of(data=[file], data_dir=tmp_path).pairs().values()
+    assert offer.value == {"data": str(file), "data_dir": str(tmp_path), "question": "newest"}

@@ -28,6 +28,10 @@ class Access:
     #: What browsers call this server, besides the loopback names.
     name: str = "127.0.0.1"
     token: str | None = None
+    shared: bool = False
+
+    def address(self, port: int) -> str:
+        return f"http://[{self.name}]:{port}" if ":" in self.name else f"http://{self.name}:{port}"
 
 
 class Guard:

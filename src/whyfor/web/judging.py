@@ -44,6 +44,8 @@ def fill(id: str, rows: Sequence[Mapping[str, Any]]) -> None:
         return " ".join(whole_characters(answer).split())
 
     with database.writing() as connection:
+        if connection.execute("select 1 from questions where study = ?", (id,)).fetchone():
+            return  # its job was cut short just after this step, and judges may have begun
         connection.executemany(
             "insert into questions values (?, ?, ?, ?, ?, ?, ?)",
             [

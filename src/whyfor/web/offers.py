@@ -64,10 +64,12 @@ class Offers:
     def pairs(self) -> dict[str, Offer]:
         """Each value holds `evaluate`'s keywords."""
         found = {data: {"data": data, "data_dir": self.data_dir} for data in self.given_data}
+        used: dict[str, Any] = {}
         for about in history.entries():
             if about["models"] and (origin := about["origin"]):
-                keywords = {"data": origin["data"], "data_dir": origin["data_dir"]}
-                found.setdefault(origin["data"], keywords | origin["columns"])
+                keywords = {"data": origin["data"], "data_dir": origin["data_dir"] or self.data_dir}
+                used.setdefault(origin["data"], keywords | origin["columns"])
+        found |= used  # `serve` has no column flags, so a given file takes those of its last run
         for name in (name for name, spec in SETS.items() if spec.kind == "lfqa"):
             found.setdefault(name, {"data": name, "data_dir": self.data_dir})
         return _by_id(found.items())

@@ -45,7 +45,8 @@ def serve(
         )
     if token is not None and (len(token) < _SHORTEST_TOKEN or quote(token) != token):
         raise InputError(f"--token needs {_SHORTEST_TOKEN} or more letters, digits, - or _.")
-    access = Access(share or host, token or (secrets.token_urlsafe(24) if share else None))
+    token = token or (secrets.token_urlsafe(24) if share else None)
+    access = Access(share or host, token, bool(share))
     app = create_app(Offers.of(model, data, backbone, device, data_dir), access)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -54,9 +55,8 @@ def serve(
         raise InputError(
             f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port or --host."
         ) from error
-    name = f"[{access.name}]" if ":" in access.name else access.name
     key = f"?token={access.token}" if access.token else ""
-    print(f"whyfor is at http://{name}:{listener.getsockname()[1]}/{key}", flush=True)
+    print(f"whyfor is at {access.address(listener.getsockname()[1])}/{key}", flush=True)
     # No access log: it would hold the token and the judges' links.
     config = uvicorn.Config(
         app, log_level="warning", access_log=False, ws="none", timeout_graceful_shutdown=2

@@ -123,8 +123,11 @@ def studies_page(offers: Offered) -> Response:
 
 @pages.get("/judge/{id}")
 def study_page(id: str, request: Request, show: str = "") -> Response:
-    found, shared = study(id), bool(request.app.state.access.token)
-    return page("study.html", study=found, shared=shared, results=show == "results" and results(id))
+    found, access = study(id), request.app.state.access
+    if access.shared and request.url.hostname != access.name:  # the owner came through localhost
+        found["link"] = access.address(request.scope["server"][1]) + found["link"]
+    tally = show == "results" and results(id)
+    return page("study.html", study=found, shared=access.shared, results=tally)
 
 
 @pages.get("/j/{key}")
