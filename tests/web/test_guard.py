@@ -119,6 +119,13 @@ def test_a_newer_or_damaged_database_is_left_alone(cli):
     assert database.path().read_text().startswith("not a database")
 
 
+def test_an_unforeseen_failure_is_an_error_like_the_others(client):
+    with database.writing() as connection:
+        connection.execute("insert into answers values ('a', 0, 'm', 'm', 'q', '{}', '{', null)")
+    failed = client.get("/api/answers/a")
+    assert failed.status_code == 500 and "could not be done" in failed.json()["error"]
+
+
 def test_every_json_route_is_documented(client):
     manual = (Path(__file__).parents[2] / "docs" / "web.md").read_text(encoding="utf-8")
     paths = client.get("/api/openapi.json").json()["paths"]

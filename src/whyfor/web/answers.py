@@ -14,6 +14,7 @@ from starlette.exceptions import HTTPException
 import whyfor
 from whyfor.answering.changes import changes
 from whyfor.answering.folders import MANIFEST
+from whyfor.training.hardware import choose
 from whyfor.web import database, limits
 from whyfor.web.offers import Offer
 
@@ -42,10 +43,11 @@ class Desk:
 
     def _answer(self, model: str, offer: Offer, question: str, via: dict[str, str]) -> str:
         loaded = self._loaded(offer.value, Path(offer.value, MANIFEST).stat().st_mtime_ns)
-        record = whyfor.ask(loaded, question, via=via, device=self._device).to_dict()
+        device = choose(self._device, "fp32").device  # to `ask`, auto leaves a model where it is
+        record = whyfor.ask(loaded, question, via=via, device=device).to_dict()
         changed = None
         if via:
-            free = whyfor.ask(loaded, question, device=self._device)
+            free = whyfor.ask(loaded, question, device=device)
             changed = json.dumps(changes(free["answer"], record["answer"]))
         id, stored = secrets.token_hex(8), (json.dumps(via), json.dumps(record), changed)
         with database.writing() as connection:

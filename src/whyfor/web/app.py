@@ -45,6 +45,7 @@ def create_app(offers: Offers, access: Access) -> FastAPI:
     app.mount("/static", StaticFiles(packages=[("whyfor.web", "static")]))
     for kind in (WhyforError, OSError, sqlite3.Error, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _explain)
+    app.add_exception_handler(Exception, _unforeseen)
     app.add_middleware(Guard, access=access)
     return app
 
@@ -57,6 +58,11 @@ def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, InputError):
         return refusal(request, 400, str(error))
     return refusal(request, 500, f"That could not be done: {error}")
+
+
+def _unforeseen(request: Request, _: Exception) -> Response:
+    """Starlette raises it again afterwards, so the terminal gets the traceback."""
+    return refusal(request, 500, "That could not be done. The terminal of `whyfor serve` says why.")
 
 
 def _fault(error: dict[str, Any]) -> str:

@@ -1,0 +1,20 @@
+import asyncio
+from types import SimpleNamespace
+
+import whyfor
+from whyfor.answering.folders import MANIFEST
+from whyfor.web import answers, database
+from whyfor.web.offers import Offer
+
+
+def test_a_model_answers_on_the_device_that_the_command_would_choose(tmp_path, monkeypatch):
+    def ask(model, question, *, device, via=None):
+        return SimpleNamespace(to_dict=lambda: {"answer": device})
+
+    database.migrate()
+    (tmp_path / MANIFEST).touch()
+    monkeypatch.setattr(whyfor, "load", str)
+    monkeypatch.setattr(whyfor, "ask", ask)
+    monkeypatch.setattr(answers, "choose", lambda *_: SimpleNamespace(device="cuda"))
+    id = asyncio.run(answers.Desk("auto").ask("m", Offer("m", str(tmp_path)), "q", {}))
+    assert answers.find(id)["result"]["answer"] == "cuda"
