@@ -97,3 +97,41 @@ def test_a_launched_script_trains_a_walk_as_one_process_does(
     assert list(map(float, run.stdout.split())) == pytest.approx([alone.validation_loss] * 2, 1e-4)
     weights = (load_file(tmp_path / name / "model.safetensors") for name in ("one", "two"))
     assert_close(*weights, atol=2e-4, rtol=0)
+
+
+_FAULTY_STUDIES = """
+import json, os, sys, whyfor
+from whyfor.training import loop
+
+rows, pairs, graph, model = sys.argv[1:]
+leads = os.environ["LOCAL_RANK"] == "0"
+
+def tell(found):
+    if leads:
+        print(json.dumps(found), flush=True)
+
+def failures(name, **options):
+    return [each["ending"] for each in whyfor.study(name, model=model, **options).failures]
+
+tell(failures("self-rationalization", data=rows, learning_rate=1e30, epochs=3))
+tell(failures("revelio-main", data=pairs, graph=graph))
+tell(list(whyfor.compare(rows, rationale=["tells", "noise"], model=model).columns))
+if leads:
+    loop.fine_tune = None
+tell(failures("self-rationalization", data=rows, seeds=[7]))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="names the loopback interface as Linux does")
+def test_launched_studies_outlive_a_divergence_and_stop_when_one_process_fails(
+    tiny, rows_file, pairs_file, graph, tmp_path
+):
+    script = tmp_path / "script.py"
+    script.write_text(_FAULTY_STUDIES)
+    run = launch(script, rows_file, pairs_file, graph, tiny("t5"))
+    assert len(run.stdout.splitlines()) == 3, run.stderr
+    diverged, walked, compared = map(json.loads, run.stdout.splitlines())
+    assert ["NaN or infinite" in ending for ending in diverged] == [True] * 3
+    assert (walked, compared) == ([], ["tells", "noise"])
+    assert run.returncode != 0
+    assert "no longer in step" in run.stderr

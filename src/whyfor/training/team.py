@@ -7,12 +7,12 @@ tell them what to help with. Torch loads only if there are others.
 import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from whyfor.errors import InputError, WhyforError
+from whyfor.errors import Diverged, InputError, WhyforError
 from whyfor.progress import log
 
 if TYPE_CHECKING:
@@ -81,6 +81,7 @@ def led(call: Callable[[], Output]) -> Output:
     _leading = True
     try:
         result = call()
+        _check_in_step()
     except BaseException as error:
         if not _busy:
             _broadcast(("failed", str(error)))
@@ -98,10 +99,24 @@ def helped_with(task: Callable[[Team], object]) -> Iterator[Team]:
     if not _leading:
         yield ALONE
         return
+    _check_in_step()
     _broadcast(("help", task))
     _busy = True
-    yield _team()
+    try:
+        yield _team()
+    except Diverged:  # the loss is pooled, so the helpers have stopped at the same step
+        _busy = False
+        raise
     _busy = False
+
+
+def _check_in_step() -> None:
+    """A study goes on after a job fails, but helpers that were left in that job cannot."""
+    if _busy:
+        raise WhyforError(
+            "A job failed in the first process alone, so the processes are no longer in step. "
+            "Launch again: finished jobs are cached."
+        )
 
 
 def _serve() -> Any:
@@ -109,7 +124,8 @@ def _serve() -> Any:
     log.setLevel(logging.ERROR)
     try:
         while (message := _broadcast(None))[0] == "help":
-            message[1](_team())
+            with suppress(Diverged):  # the leader tells of it
+                message[1](_team())
     finally:
         log.setLevel(level)
     if message[0] == "failed":
