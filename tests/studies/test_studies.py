@@ -47,6 +47,8 @@ def test_a_study_writes_its_report_tables_and_figure(cli, tiny, rows_file, tmp_p
     assert "<svg" in (out / "report.html").read_text()
     assert "Infusion beats Baseline" in (out / "tables.tex").read_text()
     assert (out / "figure.pdf").read_bytes().startswith(b"%PDF")
+    assert "Infusion beats Baseline" in (out / "claims.csv").read_text()
+    assert "<svg" in (out / "figure.svg").read_text()
     assert results(whyfor.load(out / "study.json")) == found
 
 
@@ -168,6 +170,7 @@ def test_the_keyword_study_varies_the_extractor(tiny, pairs_file, graph, monkeyp
         (["--executor", "local", "--time", "soon"], "--time takes minutes"),
         (["--partition", "gpu"], "needs --executor"),
         (["--graph", "g"], "for the REVELIO studies"),
+        (["--device", "gpu", "--precision", "fp32"], "no device 'gpu'"),
     ],
 )
 def test_faults_are_named_before_any_training(
@@ -190,6 +193,8 @@ def test_a_claim_needs_every_gap():
     assert verdict(around(0.2), around(0.3)) == claims.HELD
     assert verdict(around(0.2), around(0.05)) == claims.BEYOND
     assert verdict(around(0, 1), around(-0.2)) == claims.NOT_HELD
+    assert verdict(around(0.2), None) == claims.NOT_RUN
+    assert claims.claim("", around(0.2), None, ran=True)["verdict"] == claims.BEYOND
     assert claims.minus(around(1, 0.3), around(0, 0.4)) == pytest.approx(around(1, 0.5))
 
 

@@ -56,6 +56,32 @@ def test_a_stopped_trial_goes_on_from_its_checkpoint(
     assert "going on from step 5" in caplog.text
 
 
+def test_the_preset_is_tried_even_if_the_first_call_failed(tiny, pairs_file, graph):
+    options = {"graph": graph, "model": tiny("t5"), "trials": 1, "precision": "fp32"}
+    with pytest.raises(whyfor.InputError, match="no device"):
+        whyfor.tune(pairs_file, device="gpu", **options)
+    for _ in range(2):
+        (trial,) = whyfor.tune(pairs_file, **options).trials
+        assert trial["settings"]["learning_rate"] == 3e-4
+
+
+@pytest.mark.parametrize(
+    ("address", "message"),
+    [
+        ("sqlite:///:memory:", "--storage takes"),
+        ("sqlite:///{folder}/db?timeout=soon", "Cannot use the database"),
+        ("mysql://me:hunter2@/db?unix_socket={folder}/none&colour=red", "'colour'"),
+        ("mysql://me:hun@/ter2@/db?unix_socket={folder}/none", "%40"),
+    ],
+)
+def test_a_bad_address_is_bad_input(cli, tiny, pairs_file, graph, tmp_path, address, message):
+    storage = address.format(folder=tmp_path)
+    run = cli("tune", pairs_file, "--graph", graph, "--model", tiny("t5"), "--storage", storage)
+    assert run.code == 2
+    assert message in run.err
+    assert "ter2" not in run.err
+
+
 @pytest.mark.parametrize("password", ["hunter2", "hun@ter2"])
 def test_an_unreachable_database_is_named_without_its_password(
     cli, tiny, pairs_file, graph, trainings, password

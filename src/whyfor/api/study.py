@@ -38,8 +38,8 @@ class StudyKeywords(AnsweringKeywords, ExecutorKeywords, total=False):
 def study(
     name: str,
     *,
-    data: Any = (),
-    model: Path | Sequence[Path] = (),
+    data: Any = None,
+    model: Path | Sequence[Path] | None = None,
     preset: str = "quick",
     dry_run: bool = False,
     rationale: str | None = None,
@@ -56,9 +56,9 @@ def study(
     columns, overrides = separate(keywords, StudyKeywords, rationale)
     executor = take_executor(overrides)
     answering = {k: overrides.pop(k) for k in AnsweringKeywords.__annotations__ if k in overrides}
-    models = [model] if isinstance(model, str | os.PathLike) else model
+    models = [model] if isinstance(model, str | os.PathLike) else model or ()
     several = isinstance(data, list | tuple) and not _is_a_row(next(iter(data), None))
-    sets = data if several else [data]
+    sets = () if data is None else data if several else [data]
     order = Order(sets, models, preset, overrides, columns, data_dir, executor, dry_run, answering)
     record = led(lambda: run_study(name, order))
     return Schedule(record) if dry_run else Study(record)

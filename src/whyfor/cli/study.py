@@ -46,17 +46,18 @@ def study(
     if name is None:
         raise InputError(f"Name a study: {', '.join(STUDIES)}.")
     from whyfor.data.sources import refuse_to_replace
-    from whyfor.report.study import Study, is_folder
+    from whyfor.report.study import FILES, Study, is_folder
 
     outs = out or [home() / "studies" / name]
     check_report([path for path in outs if not is_folder(path)], table, Study, *data or ())
     for folder in filter(is_folder, outs):
-        refuse_to_replace(folder / "results.csv", *data or ())
+        for file in FILES:
+            refuse_to_replace(folder / file, *data or ())
     given |= {"eval_rows": eval_rows, "seeds": seeds, "graph": graph, "metrics": metrics}
     result = whyfor.study(
         name,
-        data=data or (),
-        model=model or (),
+        data=data,
+        model=model,
         preset=preset,
         dry_run=dry_run,
         rationale=rationale,

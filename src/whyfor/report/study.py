@@ -13,7 +13,10 @@ from whyfor.report.sheets import Level, Sheet
 from whyfor.report.text import counted, table
 from whyfor.results import Result
 
-_FILES = ("report.html", "study.json", "results.csv", "tables.tex", "figure.pdf")
+_TABLES = ("results", "claims", "order", "classes", "times", "failures")
+#: All that a study's folder may get. A list of failures would outlive the rerun that mends them.
+FILES = ["report.html", "study.json", "tables.tex", "figure.pdf", "figure.svg"]
+FILES += [f"{name}.csv" for name in _TABLES if name != "failures"]
 
 
 class Study(Reported):
@@ -21,14 +24,18 @@ class Study(Reported):
 
     kind = "study"
     bulky = ("times",)
-    tables = ("results", "claims", "order", "classes", "times", "failures")
+    tables = _TABLES
 
     def save(self, path: str | os.PathLike[str], table: str | None = None) -> None:
         """A path with no suffix is a folder, which gets the report, record, tables and figure."""
         if not is_folder(path):
             return super().save(path, table)
-        for name in _FILES:
-            super().save(Path(path, name), table if name.endswith((".csv", ".tex")) else None)
+        present = [sheet.name for sheet in self._sheets()]
+        for file in (Path(path, name) for name in FILES):
+            if file.suffix != ".csv":
+                super().save(file, table if file.suffix == ".tex" else None)
+            elif file.stem in present:
+                super().save(file, file.stem)
         return None
 
     def _heading(self) -> str:

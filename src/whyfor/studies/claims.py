@@ -9,11 +9,14 @@ from whyfor.stats.intervals import Estimate
 HELD, NOT_HELD, BEYOND, NOT_RUN = "held", "not held", "beyond this size", "a job failed"
 
 
-def claim(text: str, *gaps: Estimate | None) -> dict[str, Any]:
-    """The claim is that each gap is above zero. The gap shown is the one that is worst for it."""
+def claim(text: str, *gaps: Estimate | None, ran: bool = False) -> dict[str, Any]:
+    """The claim is that each gap is above zero. The gap shown is the one that is worst for it.
+
+    `ran` says that its jobs are done, so that a gap can be missing only for want of rows.
+    """
     found = [gap for gap in gaps if gap]
     if len(found) < len(gaps):
-        return {"claim": text, "verdict": NOT_RUN, "gap": None}
+        return {"claim": text, "verdict": BEYOND if ran else NOT_RUN, "gap": None}
     if against := [gap for gap in found if gap["high"] < 0]:
         return {"claim": text, "verdict": NOT_HELD, "gap": min(against, key=lambda g: g["value"])}
     weakest = min(found, key=lambda gap: gap["low"])

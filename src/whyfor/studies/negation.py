@@ -9,7 +9,7 @@ from whyfor.scoring.treu import BB, GAIN, IB
 from whyfor.scoring.wording import NEGATION
 from whyfor.stats.intervals import Estimate, estimate
 from whyfor.studies.cells import Cell, plan_of, settings_of
-from whyfor.studies.claims import BEYOND, claim, minus
+from whyfor.studies.claims import claim, minus
 from whyfor.studies.plans import Order, Plan, dots, table
 
 #: With fewer rows on either side, no gap is given.
@@ -28,9 +28,8 @@ def negation(order: Order) -> Plan:
             for label in corpora[name].labels or [None]:
                 row = {"data": name, "class": label or "all", **_contrast(cell, label)}
                 rows.append(row)
-                found = claim(f"{name}, {row['class']}: IB drops more with negation", row["gap"])
-                too_few = cell.has(BB, IB) and not row["gap"]
-                claims.append(found | {"verdict": BEYOND} if too_few else found)
+                text = f"{name}, {row['class']}: IB drops more with negation"
+                claims.append(claim(text, row["gap"], ran=cell.has(BB, IB)))
         note = (
             "IB - BB, for rationales with and without a negation. A gap above zero is a larger "
             "drop with one. Rows differ in other ways too, so it shows no cause."

@@ -44,7 +44,8 @@ def _findings(cells: dict[str, dict[str, Cell]], corpora: dict[str, Corpus]) -> 
                 if named == "esnli":
                     others = ("entailment", "contradiction")
                     gaps = (minus(found.get(other), found.get("neutral")) for other in others)
-                    claims.append(claim(f"{model}: neutral is e-SNLI's lowest class", *gaps))
+                    text = f"{model}: neutral is e-SNLI's lowest class"
+                    claims.append(claim(text, *gaps, ran=bool(found)))
 
     def ranking(model: str, measure: str) -> dict[str, Estimate | None]:
         return {row["data"]: row[measure] for row in rows if row["model"] == model}

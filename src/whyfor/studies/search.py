@@ -49,7 +49,9 @@ class Search:
 
         with storage.opened(InputError) as database:
             study = optuna.create_study(storage=database, study_name=self.name, load_if_exists=True)
-            study.enqueue_trial(self._first_trial(), skip_if_exists=True)
+            # Also after a first call that failed, or the preset would never be tried.
+            if not _having(study, "WAITING", "RUNNING", "COMPLETE", "PRUNED"):
+                study.enqueue_trial(self._first_trial())
 
     def run(self, executor: Executor, workers: int) -> list[dict[str, Any]]:
         """Each trial that ended: its `number`, `state`, `loss` and `settings`."""

@@ -40,7 +40,8 @@ def url() -> Any:
     except (sqlalchemy.exc.ArgumentError, ValueError):
         found = None
     # After a bare @, the rest of a password would be taken for the host, and shown.
-    if not found or not found.database or (found.host and address.count("@") > 1):
+    garbled = found and found.username is not None and address.count("@") > 1
+    if garbled or not found or found.database in (None, "", ":memory:"):
         raise InputError(
             "--storage takes mysql://user:password@host/database or sqlite:///file. "
             "In a password, write @ as %40."
@@ -64,7 +65,7 @@ def opened(error: type[WhyforError] = WhyforError) -> Iterator[Any]:
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     waits = {"timeout": 60} if address.get_backend_name() == "sqlite" else {}
     waits = waits or {"connect_timeout": _CONNECT_SECONDS}
-    faults = (sqlalchemy.exc.SQLAlchemyError, optuna.exceptions.StorageInternalError, ImportError)
+    faults = (sqlalchemy.exc.SQLAlchemyError, optuna.exceptions.StorageInternalError)
     storage = None
     with warnings.catch_warnings(action="ignore", category=optuna.exceptions.ExperimentalWarning):
         try:
@@ -75,7 +76,10 @@ def opened(error: type[WhyforError] = WhyforError) -> Iterator[Any]:
                 heartbeat_stale_trial_callback=optuna.storages.RetryHeartbeatStaleTrialCallback(2),
             )
             yield storage
-        except faults as fault:
+        except Exception as fault:
+            # A driver refuses an option in the address with whatever error it likes.
+            if storage and not isinstance(fault, faults):
+                raise
             cause = fault.__cause__ or fault
             reason = str(getattr(cause, "orig", cause))
             for secret in filter(None, (address.password, *address.query.values())):

@@ -80,6 +80,8 @@ def _look(device: str, memo: Path) -> None:
 
 def run_missing(executor: Executor, works: Sequence[Work], device: str = "auto") -> list[Failure]:
     missing = [work for work in works if not work.is_done()]
+    if missing and executor.kind != "slurm" and device != "auto":
+        choose(device, "fp32")  # a wrong name is bad input, and not the failure of every job
     if missing and executor.kind == "local":
         return executor.run(missing, _slots(executor, device))
     return executor.run(missing)
