@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from tiny import FILLER, FRUITS
+from tiny import FILLER, FRUITS, stock
 
 import whyfor
 from whyfor.answering.model import Answerer
@@ -109,6 +109,29 @@ def test_rows_that_it_trained_on_are_left_out_and_counted(trained):
     json.dumps(other.to_dict(), allow_nan=False)
     with pytest.raises(whyfor.InputError, match="trained on all 3 rows"):
         whyfor.evaluate(trained, shouted)
+
+
+def test_an_attached_model_leaves_out_the_pairs_that_it_was_given(tiny, graph, tmp_path):
+    given = [(pair["question"], pair["answer"]) for pair in PAIRS[2:9]]
+    whyfor.attach(*stock(tiny("t5")), graph, pairs=given).save(tmp_path / "m")
+    found = whyfor.evaluate(tmp_path / "m", PAIRS[:5], metrics="rouge", max_tokens=2)
+    assert (found.rows["eval"], found.rows["trained_on"]) == (2, 3)
+
+
+def test_no_baseline_is_led_by_the_gold_answer_of_its_own_question(tiny, tmp_path):
+    """With no training answers to count, the file's are counted. Each names one node, once."""
+    things = [f"q{letter}x" for letter in "bcdfghjklm"]
+    triples = [(t, "Yields", f"{t}{end}") for t in things for end in ("a", "b")]
+    graph = whyfor.graph.build(triples, out=tmp_path / "g")
+    whyfor.attach(*stock(tiny("t5")), graph, layers=1).save(tmp_path / "m")
+    pairs = [{"question": f"what is {thing}", "answer": f"{thing}b"} for thing in things]
+    paths = whyfor.evaluate(tmp_path / "m", pairs, max_tokens=2).paths
+    assert (paths["walks"], paths["baselines"]["frequent"]["hit"]["value"]) == (10, 0)
+
+
+def test_one_row_is_too_few_for_an_interval():
+    with pytest.raises(whyfor.InputError, match="2 or more"):
+        whyfor.evaluate("model", PAIRS, eval_rows=1)
 
 
 def test_a_metric_model_that_cannot_be_had_is_named_with_its_flag(

@@ -47,6 +47,21 @@ def test_the_answer_is_never_in_reach(walking, tiny, graph, tmp_path):
     assert told([row | {"choices": row["choices"][::-1]} for row in ROWS]) == told(ROWS)
 
 
+def test_a_model_that_learnt_the_answers_is_warned_of(tiny, graph, tmp_path, caplog):
+    pairs = {"train": ROWS[:2], "test": [{"question": "Is a fig wet?", "answer": "no"}]}
+    model = whyfor.train(pairs, graph=graph, out=tmp_path / "m", model=tiny("t5"))
+    whyfor.explain(ROWS[2:], model=model)
+    assert "was trained on" not in caplog.text
+    whyfor.explain(ROWS, model=model)
+    assert "was trained on 2 of these questions" in caplog.text
+
+
+@pytest.mark.parametrize(("column", "message"), [(" ", "needs a name"), ("split", "already")])
+def test_the_new_column_needs_a_name_of_its_own(graph, column, message):
+    with pytest.raises(whyfor.InputError, match=message):
+        whyfor.explain({"train": ROWS, "test": ROWS}, graph=graph, column=column)
+
+
 def test_an_answer_beside_its_distractors_has_no_place_of_its_own(graph):
     def told(answer, wrong):
         rows = [{"question": "salt", "correct_answer": answer, "distractor1": wrong}]
@@ -81,6 +96,7 @@ def test_a_folder_of_splits_becomes_one_file_that_compare_reads(cli, tiny, tmp_p
         ("http://example.org/onto#interactsWith", "interacts with"),
         ("is_located_in", "is located in"),
         ("TREATS", "treats"),
+        ("Near", "is near"),
     ],
 )
 def test_relations_read_as_verbs(relation, words):

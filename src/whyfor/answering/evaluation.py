@@ -167,7 +167,7 @@ def _paths(
         train, _ = train_and_eval(corpus, 0, fewest=(0, 0))
         experience = Experience.of(model.graph, [(pair.question, pair.answer) for pair in train])
     judge = PathJudge(model.graph, experience, model.hops)
-    walks = [judge.row(row, row["gold"]) for row in rows]
+    walks = [judge.row(row, p.answer, p.question) for row, p in zip(rows, pairs, strict=True)]
     for row, walked in zip(rows, walks, strict=True):
         if walked.own:
             found = judge.information(walked.own, walked.gold) / len(walked.own)

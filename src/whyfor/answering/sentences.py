@@ -35,9 +35,7 @@ _WORDINGS = {
     "sub class of": "is a kind of",
 }
 #: Names such as `UsedFor`, `part_of` and `locatedIn` lack their verb.
-_NEEDS_IS = re.compile(
-    r"(?:.*(?:ed|[^s])) (?:of|for|to|from|by|in|at|on|near|with|as)", re.IGNORECASE
-)
+_NEEDS_IS = re.compile(r"(?:.*[^s] )?(?:of|for|to|from|by|in|at|on|near|with|as)", re.IGNORECASE)
 _VERBS = ("is", "was", "has", "can")
 
 

@@ -46,6 +46,8 @@ class Sitting:
             usual = Decoding(**manifest["decoding"])
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise damaged(folder, error) from error
+        if self.experience and not self.trained_on:  # from `attach`, which was told its `pairs`
+            self.trained_on = set(self.experience.questions)
         self.decoding = replace(usual, **{k: v for k, v in decoding.items() if v is not None})
         self.graph = (graph or named_graph(folder, manifest["graph"])) if self.hops else None
         self.revision = ModelSource.in_folder(folder).revision()

@@ -47,7 +47,7 @@ def evaluate(
     answers the same questions, and the differences are paired.
     """
     wanted, judges = judges_of(metrics, bertscore_model, bertscore_layer, bartscore_model)
-    at_least(1, eval_rows=eval_rows)
+    at_least(2, eval_rows=eval_rows)  # one row would give intervals of no width
     hardware = cache(lambda: choose(device, precision))  # a cached evaluation loads no torch
     used = remembered_precision(device, precision) or hardware().precision
     opened = None if graph is None else Graph.open(graph)

@@ -4,17 +4,19 @@ import pathlib
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from whyfor.answering.experience import question_hash
 from whyfor.answering.folders import read_manifest
 from whyfor.answering.sentences import sentences
 from whyfor.api.keywords import Path
 from whyfor.data.columns import Columns, plain
 from whyfor.data.copies import originals, suffix_of, write_rows
 from whyfor.data.sources import open_source, refuse_to_replace
+from whyfor.data.split_names import UNSPLIT
 from whyfor.data.unanswered import Asked, unanswered
 from whyfor.errors import InputError
 from whyfor.graph.bridges import Bridges, Edge
 from whyfor.graph.store import Graph
-from whyfor.progress import tracked
+from whyfor.progress import log, tracked
 from whyfor.report.explained import Explained
 from whyfor.training.hardware import choose
 
@@ -40,6 +42,8 @@ def explain(
     if out is not None:
         suffix_of(pathlib.Path(out))
         refuse_to_replace(pathlib.Path(out), data)
+    if not plain(column):
+        raise InputError(f"--column needs a name with a letter or digit, not {column!r}.")
     if graph is None and model is None:
         raise InputError("Give --graph, a folder from `whyfor graph build`, or a trained --model.")
     opened = None if graph is None else Graph.open(graph)
@@ -47,7 +51,9 @@ def explain(
     if folder and not read_manifest(folder)["walk"]:
         raise InputError(f"{model} was trained with --no-walk, so it has no paths to tell.")
     source = open_source(data, data_dir, "rationales")
-    if any(plain(name) == plain(column) for _, table in source.tables for name in table.columns):
+    names = [name for _, table in source.tables for name in table.columns]
+    names += ["split" for split, _ in source.tables if split != UNSPLIT]  # the copy gains it
+    if plain(column) in map(plain, names):
         raise InputError(
             f"{source.name} has a column {column!r} already. Give --column another name."
         )
@@ -89,6 +95,12 @@ def _walked(
 
     hardware = choose(device, "fp32")
     model = load(folder, graph).to(hardware.device)
+    known = {*model.trained_on, *model.terrain.experience.questions}
+    if seen := sum(question_hash(row.question) in known for row in asked):
+        log.warning(
+            f"The model was trained on {seen:,} of these questions, so its walks from them may "
+            "lead to the answers that it learnt. Use a model that has not seen them, or no --model."
+        )
     return model.terrain.graph, (
         [(s["head"], s["relation"], s["tail"]) for path in paths for s in path["steps"]]
         for paths in walk(model, [row.question for row in asked], hardware)

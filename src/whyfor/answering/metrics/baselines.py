@@ -25,7 +25,3 @@ def walk_blindly(graph: Graph, root: int, hops: int, asked: set[int], choose: Ch
 def at_random(question: str) -> Choice:
     stream = random.Random(question)
     return lambda nodes: nodes[int(stream.random() * len(nodes))]
-
-
-def by_score(scores: np.ndarray) -> Choice:
-    return lambda nodes: nodes[scores[nodes].argmax()]

@@ -1,15 +1,15 @@
 """Do the paths lead anywhere, and does the model listen to them?"""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from whyfor.answering.experience import Experience, Recall
+from whyfor.answering.experience import Experience, Recall, question_hash
 from whyfor.answering.mentions import Mentions
-from whyfor.answering.metrics.baselines import at_random, by_score, walk_blindly
+from whyfor.answering.metrics.baselines import Choice, at_random, walk_blindly
 from whyfor.graph.store import Graph
 from whyfor.stats.intervals import Estimate, estimate_from
 
@@ -32,17 +32,20 @@ class PathJudge:
     def __init__(self, graph: Graph, experience: Experience, hops: int) -> None:
         self.graph, self.hops, self.mentions = graph, hops, Mentions(graph)
         self._recall = Recall(experience, graph)
-        held = self._recall.held
-        self.idf = np.log(max(self._recall.answers, 1) / (1 + held)).clip(0)
-        self._frequent = by_score(held * self.idf)
+        self.idf = self._idf(self._recall.held)
+        self._labels = experience.labels
+        self._named: dict[str, list[int]] = defaultdict(list)
+        for question, labels in zip(experience.questions, experience.named, strict=True):
+            self._named[question] += labels
 
-    def row(self, answer: dict[str, Any], gold: str) -> Row:
+    def row(self, answer: dict[str, Any], gold: str, question: str = "") -> Row:
+        """`question` is without its context, as the experience may know it."""
         nodes = [[self._node(name) for name in path["nodes"]] for path in answer["paths"]]
         roots = [path[0] for path in nodes]
         asked = self.mentions(answer["question"]) | set(roots)
         by_chance, frequent = (
             [walk_blindly(self.graph, root, self.hops, asked, choose) for root in roots]
-            for choose in (at_random(answer["question"]), self._frequent)
+            for choose in (at_random(answer["question"]), self._frequent(question))
         )
         return Row([path[1:] for path in nodes], by_chance, frequent, self.mentions(gold) - asked)
 
@@ -94,6 +97,22 @@ class PathJudge:
             "commonest_nodes": _shares(list(map(self.graph.label, reached))),
             "commonest_relations": _shares([step["relation"] for step in steps]),
         }
+
+    def _idf(self, held: np.ndarray) -> np.ndarray:
+        return np.log(max(self._recall.answers, 1) / (1 + held)).clip(0)
+
+    def _frequent(self, question: str) -> Choice:
+        """Where the experience holds this very question, its answers have no say."""
+        labels = self._named.get(question_hash(question), ())
+        own = Counter(self.graph.find_label(self._labels[label]) for label in labels)
+
+        def choose(nodes: np.ndarray) -> int:
+            held = self._recall.held[nodes]
+            for node, count in own.items():
+                held[nodes == node] -= count
+            return nodes[(held * self._idf(held)).argmax()]
+
+        return choose
 
     def _node(self, name: str) -> int:
         node = self.graph.find(name)
