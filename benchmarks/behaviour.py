@@ -89,7 +89,7 @@ def main():
     )
     if "reasons_and_answer" in kinds:
         kinds = ["reasons", *kinds]
-    settings, found = resolve(corpus.named, **options), {}
+    settings, found = resolve(corpus, **options), {}
     for kind in dict.fromkeys(kinds):
         found[kind] = measure(rewritten(corpus, kind, half), settings)
         print(json.dumps({"kind": kind, **found[kind], "holds": holds(kind, found)}), flush=True)

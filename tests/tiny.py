@@ -29,13 +29,39 @@ def bart_tokenizer():
     return BartTokenizer(vocab={token: n for n, token in enumerate(tokens)}, merges=merges)
 
 
+CHAT_TEMPLATE = (
+    "{% for turn in messages %}<s>{{ turn.role }}\n{{ turn.content }}<mask>\n{% endfor %}"
+    "{% if add_generation_prompt %}<s>assistant\n{% endif %}"
+)
+
+
+def make_decoder(family):
+    """`gpt2` has learnt positions; `chat` has rotary ones, and ends a turn with its own token."""
+    import transformers
+
+    tokenizer = bart_tokenizer()
+    shared = {"vocab_size": len(tokenizer), "bos_token_id": 0, "eos_token_id": 2}
+    if family == "gpt2":
+        sizes = {"n_embd": 48, "n_layer": 2, "n_head": 2, "n_positions": 256}
+        config = transformers.GPT2Config(**shared, **sizes, initializer_range=0.1)
+    else:
+        tokenizer.chat_template = CHAT_TEMPLATE
+        sizes = {"hidden_size": 48, "num_hidden_layers": 2, "num_attention_heads": 2}
+        config = transformers.LlamaConfig(
+            **shared, **sizes, intermediate_size=96, initializer_range=0.1
+        )
+    return transformers.AutoModelForCausalLM.from_config(config), tokenizer
+
+
 def make_model(family, folder):
     """`t5` has spare embedding rows; `flan` has none, a gated layer and its own output head."""
     import torch
     import transformers
 
     torch.manual_seed(0)
-    if family == "roberta":
+    if family in ("gpt2", "chat"):
+        model, tokenizer = make_decoder(family)
+    elif family == "roberta":
         tokenizer = bart_tokenizer()
         tokenizer.model_max_length = 64
         sizes = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2}

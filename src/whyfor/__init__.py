@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from whyfor.api.explain import explain
     from whyfor.api.load import load
     from whyfor.api.score import score
+    from whyfor.api.select import select
     from whyfor.api.study import study
     from whyfor.api.train import train
     from whyfor.api.tune import tune
@@ -38,6 +39,7 @@ __all__ = [
     "graph",
     "load",
     "score",
+    "select",
     "serve",
     "study",
     "train",

@@ -4,6 +4,7 @@ import pytest
 
 from whyfor.data.copies import originals, write_rows
 from whyfor.data.sources import open_source
+from whyfor.data.tables import read_table
 from whyfor.errors import InputError
 
 LINE = '{"id": "007", "n": 1.50, "when": "2020-01-02", "tags": ["a", "é"], "ok": true, "x": null}'
@@ -59,3 +60,14 @@ def test_what_a_format_cannot_hold_is_refused(tmp_path):
     with pytest.raises(InputError, match="name a file that ends in"):
         write_rows(tmp_path / "out.txt", [])
     assert not list(tmp_path.glob("*out*"))
+
+
+@pytest.mark.parametrize("row", [{"note": "a", "Note": "b"}, {"": "a", "b": "c"}, {"a": "\ud83d"}])
+def test_rows_that_parquet_cannot_hold_are_refused(row, tmp_path):
+    with pytest.raises(InputError, match=r"Write \.jsonl"):
+        write_rows(tmp_path / "rows.parquet", [row])
+
+
+def test_a_column_of_mixed_types_is_text_in_parquet(tmp_path):
+    write_rows(tmp_path / "rows.parquet", [{"answer": "a"}, {"answer": 7}])
+    assert [row["answer"] for _, row in read_table(tmp_path / "rows.parquet").rows()] == ["a", "7"]

@@ -139,7 +139,11 @@ def test_the_label_set_becomes_the_choices(typed, labels):
         ([row("a", "x, y"), row("a", "x, y, z")], {}, "cannot tell where the choices"),
         ([row(split="fold1")], {}, "'fold1', not a split"),
         ([row("-")], {}, "no rows with an answer"),
-        ([{"q": "q", "answer": n, "reason": "r"} for n in range(60)], {}, "open answers"),
+        (
+            [{"q": "q", "answer": n, "reason": "r"} for n in range(60)],
+            {"answer_format": "text"},
+            "open answers",
+        ),
         ("cose-v1", {}, "Did you mean cose-v1.0"),
         ("missing/rows.csv", {}, "no file or folder"),
         (7, {}, "Cannot read rows from"),

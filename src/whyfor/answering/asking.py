@@ -16,9 +16,9 @@ from whyfor.graph.linking import Link
 from whyfor.graph.store import Graph
 from whyfor.graph.words import normalise
 from whyfor.progress import log
-from whyfor.training.backbones import evaluating
 from whyfor.training.batches import map_in_passes
 from whyfor.training.hardware import Hardware
+from whyfor.training.pretrained import evaluating
 
 #: Decoding is bound by reading the weights, so many questions share each read.
 _TOKENS_A_PASS = 8000

@@ -41,6 +41,8 @@ class Answerer(Task[Lesson]):
     Without `walk` and `graph` it is the plain backbone, and so it is while `walking` is false.
     """
 
+    backbone: Backbone
+
     def __init__(
         self,
         backbone: Backbone,

@@ -5,8 +5,14 @@ from typing import Any, Unpack
 from whyfor.api.keywords import ColumnKeywords, Path, separate
 from whyfor.api.recording import recorded
 from whyfor.data.corpus import load_corpus
+from whyfor.errors import InputError
 from whyfor.report.audit import Audit
 from whyfor.scoring.audit import audit_corpus
+from whyfor.scoring.chains import length_test
+from whyfor.training.models import locate
+from whyfor.training.recipe import at_least
+
+_SHOWN_CHARACTERS = 2000
 
 
 @recorded
@@ -14,12 +20,20 @@ def audit(
     data: Any,
     *,
     rationale: str | None = None,
+    model: Path | None = None,
+    max_length: int | None = None,
     data_dir: Path | None = None,
     **keywords: Unpack[ColumnKeywords],
 ) -> Audit:
     """Find what is wrong with the rationales, over all splits, with no training.
 
-    `data` is anything that `score` takes, and the other keywords name its columns.
+    `data` is anything that `score` takes. With a `model`, rows too long for its window, or for
+    `max_length` tokens, are found too. The other keywords name columns.
     """
     columns, _ = separate(keywords, ColumnKeywords, rationale)
-    return Audit(audit_corpus(load_corpus(data, columns=columns, data_dir=data_dir)))
+    at_least(1, max_length=max_length)
+    if max_length and not model:
+        raise InputError("--max-length counts a model's tokens. Name that model with --model.")
+    is_too_long = length_test(locate(model, families=None), max_length) if model else None
+    corpus = load_corpus(data, columns=columns, data_dir=data_dir, abridge=_SHOWN_CHARACTERS)
+    return Audit(audit_corpus(corpus, is_too_long))

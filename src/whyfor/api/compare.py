@@ -37,7 +37,7 @@ def compare(
     columns, overrides = separate(keywords, ScoreKeywords)
     names = [rationale] if isinstance(rationale, str) else list(dict.fromkeys(rationale))
     if not names and _holds_scores(data):
-        defaults = {"preset": "quick", "device": "auto", "precision": "auto"}
+        defaults = {"preset": "quick", "device": "auto", "precision": "auto", "lora": False}
         given = [
             k for k, v in {**keywords, "eval": eval}.items() if v not in (None, defaults.get(k))
         ]
@@ -59,7 +59,7 @@ def compare(
             )
             for name in names
         }
-        settings, records = resolve(corpora[names[0]].named, **overrides), {}
+        settings, records = resolve(corpora[names[0]], **overrides), {}
         settings = farm_out(corpora, settings, executor, controls)
         for number, (name, corpus) in enumerate(corpora.items(), start=1):
             log.info("Column %d of %d: %s", number, len(names), name)

@@ -1,4 +1,4 @@
-"""`whyfor.convert`: any multiple-choice or classification data in the unified format."""
+"""`whyfor.convert`: any questions, answers and rationales in the unified format."""
 
 import json
 import os
@@ -84,6 +84,7 @@ def convert(
             "question": example.question,
             "choices": list(example.choices),
             "answer": example.answer,
+            **({} if example.choices else {"accepted": [example.answer, *example.also]}),
             "rationale": example.rationale,
             "baseline": baseline_prompt(example),
             "infusion": infusion_prompt(example),

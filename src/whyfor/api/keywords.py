@@ -43,11 +43,16 @@ class ExecutorKeywords(TypedDict, total=False):
     workers: int | None
 
 
-class ScoreKeywords(ColumnKeywords, RecipeKeywords, ExecutorKeywords, total=False):
+class ScorerKeywords(ColumnKeywords, RecipeKeywords, total=False):
     eval_rows: int | None
     seeds: int | Sequence[int] | None
     predict: str | None
     truncate: str | None
+    lora: bool
+
+
+class ScoreKeywords(ScorerKeywords, ExecutorKeywords, total=False):
+    pass
 
 
 def take_executor(overrides: dict[str, Any]) -> Executor:

@@ -14,6 +14,7 @@ from whyfor.report.comparison import Comparison
 from whyfor.report.evaluation import Evaluation
 from whyfor.report.explained import Explained
 from whyfor.report.score import Score
+from whyfor.report.selection import Selection
 from whyfor.report.study import Schedule, Study
 from whyfor.report.training import Training
 from whyfor.report.tuning import Tuning
@@ -31,6 +32,7 @@ _RESULTS = (
     GraphLinks,
     Score,
     Schedule,
+    Selection,
     Study,
     Training,
     Tuning,

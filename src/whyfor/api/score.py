@@ -30,7 +30,7 @@ def score(
     columns, overrides = separate(keywords, ScoreKeywords, rationale)
     executor = take_executor(overrides)
     corpus = load_corpus(data, eval=eval, columns=columns, data_dir=data_dir)
-    settings = resolve(corpus.named, **overrides)
+    settings = resolve(corpus, **overrides)
     settings = farm_out({corpus.name: corpus}, settings, executor, controls, self_rationalization)
     return Score(
         score_corpus(corpus, settings, controls=controls, self_rationalization=self_rationalization)

@@ -130,7 +130,14 @@ EvalRows = Annotated[int | None, training("Score this many random rows.")]
 Seeds = Annotated[str | None, training("A count (3), or a list (7,8,9).", callback=_seeds)]
 
 
+@with_flags(sizes)
 def scoring(
+    model: Annotated[
+        str | None, training("A T5, BART or decoder-only model, by name or folder.")
+    ] = None,
+    lora: Annotated[
+        bool, typer.Option("--lora", help="Train adapters alone.", rich_help_panel="Training")
+    ] = False,
     preset: Annotated[str, training("quick, standard or paper.")] = "quick",
     eval_rows: EvalRows = None,
     seeds: Seeds = None,

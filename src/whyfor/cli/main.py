@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from whyfor.cli import answering, convert, demo, evaluate, graph, score, serve, study
+from whyfor.cli import answering, convert, demo, evaluate, graph, score, select, serve, study
 from whyfor.errors import InputError, WhyforError
 from whyfor.progress import log
 from whyfor.training.team import LeaderFailed, led
@@ -25,6 +25,7 @@ for command in (
     score.audit,
     score.score,
     score.compare,
+    select.select,
     answering.train,
     answering.ask,
     evaluate.evaluate,

@@ -53,7 +53,7 @@ AnswerFormat = Annotated[
     str | None,
     _column(
         "--answer-format",
-        "How to read answers that fit two ways: text, letter, index0 or index1.",
+        "How to read the answers: text, letter, index0, index1, open or math.",
         "FORMAT",
     ),
 ]

@@ -14,7 +14,7 @@ Controls = Annotated[
 ]
 
 
-@flags.with_flags(flags.scoring, flags.recipe, flags.hardware, flags.executor, flags.columns)
+@flags.with_flags(flags.scoring, flags.hardware, flags.executor, flags.columns)
 def score(
     data: options.Data,
     controls: Controls = False,
@@ -36,7 +36,7 @@ def score(
     hand_over(whyfor.score(data, rationale=rationale, **given), as_json, out, table)
 
 
-@flags.with_flags(flags.scoring, flags.recipe, flags.hardware, flags.executor, flags.columns)
+@flags.with_flags(flags.scoring, flags.hardware, flags.executor, flags.columns)
 def compare(
     data: Annotated[
         list[str],
@@ -74,6 +74,8 @@ def audit(
             help="Exit 1 if a fault, or this kind, is in more than this share of the rows.",
         ),
     ] = None,
+    model: Annotated[str | None, typer.Option(help="Find rows too long for this model.")] = None,
+    max_length: Annotated[int | None, typer.Option(help="Its tokens, if not its window.")] = None,
     out: Outs = None,
     table: Table = None,
     as_json: AsJson = False,
@@ -85,7 +87,7 @@ def audit(
 
     check_report(out, table, Audit, data)
     limits = _limits(fail_above or [])
-    result = whyfor.audit(data, rationale=rationale, **given)
+    result = whyfor.audit(data, rationale=rationale, model=model, max_length=max_length, **given)
     hand_over(result, as_json, out, table)
     if over := [f"{f['kind']} ({f['share']:.1%})" for f in result.over(limits)]:
         raise WhyforError(f"Above --fail-above: {', '.join(over)}.")

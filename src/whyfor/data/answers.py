@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from whyfor.data import limits
 from whyfor.data.cells import folded, quoted
 from whyfor.errors import InputError
+from whyfor.extras import installed
 from whyfor.progress import log
 
 NLI_LABELS: tuple[str, ...] = ("entailment", "neutral", "contradiction")
+OPEN_FORMATS = ("open", "math")
 
 _NUMBER = re.compile(r"(\d{1,9})(?:\.0*)?")
 _LETTER = re.compile(r"(?:(?:option|choice) ?)?[(\[]?([a-z]|\d+)(?:[.):\]]{1,2} ?(.*))?")
@@ -33,6 +35,10 @@ class Draft:
     group: str
     by: str
     position: int = 0
+    #: Other accepted answers.
+    also: tuple[str, ...] = ()
+    concluded: str = ""
+    flaw: str = ""
 
     @property
     def place(self) -> str:
@@ -88,8 +94,11 @@ _MEANINGS = {
 
 
 def check_answer_format(answer_format: str | None) -> None:
-    if answer_format and answer_format not in _READINGS:
-        raise InputError(f"--answer-format is {answer_format!r}. Use {', '.join(_READINGS)}.")
+    known = (*_READINGS, *OPEN_FORMATS)
+    if answer_format and answer_format not in known:
+        raise InputError(f"--answer-format is {answer_format!r}. Use {', '.join(known)}.")
+    if answer_format == "math":
+        installed("math_verify", "math")
 
 
 def settle_answers(rows: Sequence[Draft], answer_format: str | None) -> None:
@@ -142,7 +151,7 @@ def settle_labels(rows: Sequence[Draft], is_nli: bool, answer_format: str | None
     spelling: dict[str, str] = {}
     counts = Counter(row.answer for row in rows)
     for label, _ in counts.most_common():
-        spelling.setdefault(_label_key(label), label)
+        spelling.setdefault(label_key(label), label)
     first = int(answer_format == "index1")
     numbered = {str(index): label for index, label in enumerate(NLI_LABELS, first)}
     if is_nli and spelling.keys() <= set(NLI_LABELS):
@@ -159,12 +168,12 @@ def settle_labels(rows: Sequence[Draft], is_nli: bool, answer_format: str | None
                 f"{rows[0].source[0]} spells its labels in two ways: {quoted(labels)}. "
                 "Write true and false, or yes and no, throughout."
             )
-    gold = {label: spelling[_label_key(label)] for label in counts}
+    gold = {label: spelling[label_key(label)] for label in counts}
     for row in rows:
         row.choices, row.answer = labels, gold[row.answer]
 
 
-def _label_key(label: str) -> str:
+def label_key(label: str) -> str:
     return folded(label).removesuffix(".0")
 
 
@@ -179,8 +188,8 @@ def _check_labels(labels: tuple[str, ...], rows: Sequence[Draft]) -> None:
     if len(labels) > limits.LABELS or len(labels) > max(10, len(rows) / 2):
         raise InputError(
             f"{name} has no choices column, and {len(labels):,} different answers in "
-            f"{len(rows):,} rows. Those are open answers, which whyfor cannot score: a label set "
-            f"has at most {limits.LABELS} labels, and they recur. {fix}"
+            f"{len(rows):,} rows. A label set has at most {limits.LABELS} labels, and they "
+            f"recur. For open answers, give --answer-format open. {fix}"
         )
     if len(labels) < 2:
         raise InputError(
@@ -191,4 +200,4 @@ def _check_labels(labels: tuple[str, ...], rows: Sequence[Draft]) -> None:
             "%s has no choices column, so the choices are %s. %s", name, quoted(labels), fix
         )
     else:
-        log.info("The choices are the labels: %s.", quoted(labels))
+        log.info("The choices are the labels: %s (or give --answer-format open).", quoted(labels))

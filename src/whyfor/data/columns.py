@@ -23,7 +23,7 @@ class Columns:
     id: str | None = None
     group: str | None = None
     by: str | None = None
-    answer_format: str | None = None  # text, letter, index0 or index1
+    answer_format: str | None = None  # text, letter, index0, index1, open or math
 
 
 def plain(name: str) -> str:
@@ -51,7 +51,8 @@ class Finder:
         self.table = table
         self.taken: dict[str, list[str]] = {}
         self.records: dict[str, dict[str, None]] = {}
-        for _, row in islice(table.rows(), 20):
+        self.top = [row for _, row in islice(table.rows(), 20)]
+        for row in self.top:
             for column, cell in row.items():
                 if isinstance(cell, dict):
                     fields = dict.fromkeys(f"{column}.{field}" for field in cell)

@@ -11,6 +11,7 @@ from typing import Any, TextIO
 
 from whyfor.data import parquet
 from whyfor.data.cells import as_cell
+from whyfor.data.chats import turns_in, with_reply
 from whyfor.data.records import Number
 from whyfor.data.sources import Source
 from whyfor.data.split_names import UNSPLIT
@@ -39,6 +40,9 @@ def with_cell(record: Record, column: str, text: str) -> Record:
     outer, _, field = column.partition(".")
     if column not in record and field and isinstance(record.get(outer), dict):
         return {**record, outer: with_cell(record[outer], field, text)}
+    if turns := turns_in(record.get(column)):
+        turns = with_reply(turns, text)
+        return {**record, column: json_text(turns) if isinstance(record[column], str) else turns}
     return {**record, column: [text] if isinstance(record.get(column), list) else text}
 
 

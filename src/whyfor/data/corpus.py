@@ -1,8 +1,10 @@
-"""Any multiple-choice or classification data as examples in the unified format."""
+"""Any questions, answers and rationales as examples in the unified format."""
 
 import os
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from whyfor.data import answers
@@ -12,6 +14,7 @@ from whyfor.data.columns import Columns, Finder
 from whyfor.data.drafts import read_drafts
 from whyfor.data.examples import Example, question_keys
 from whyfor.data.layout import find_layout, has_answers
+from whyfor.data.open_answers import announce_open, are_open, vote
 from whyfor.data.sources import Source, open_source
 from whyfor.data.split_names import SPLITS, UNSPLIT
 from whyfor.errors import InputError
@@ -19,6 +22,8 @@ from whyfor.progress import log
 
 RowT = TypeVar("RowT")
 Folder = str | os.PathLike[str] | None
+
+_FLAWS = {"no_assistant_turn": "no assistant turn", "unclosed_think": "an unclosed <think>"}
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,16 @@ class Corpus(Generic[RowT]):
     dropped: int = 0  # rows with no label
     rows: list[RowT] = field(default_factory=list)  # every split's, in file order
     rationale_column: str | None = None
+    #: Those of the dropped rows whose chain should have given the answer.
+    unanswered: list[RowT] = field(default_factory=list)
+    #: Positions from this one on are those of `eval`.
+    own_rows: int = 0
+    #: Where rationales were abridged: reads each position's whole one again.
+    reread: Callable[[], Iterator[tuple[int, str]]] | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return not getattr(self.rows[0], "choices", True)
 
 
 def by_split(splits: list[str], rows: list[RowT]) -> dict[str, list[RowT]]:
@@ -50,12 +65,17 @@ def load_corpus(
     columns: Columns = Columns(),  # noqa: B008 (frozen)
     data_dir: Folder = None,
     need_rationale: bool = True,
+    abridge: int | None = None,
 ) -> Corpus[Example]:
-    """Read a file, folder, hub data set, named set, list of dicts, frame or `Dataset`."""
+    """Read a file, folder, hub data set, named set, list of dicts, frame or `Dataset`.
+
+    To spare memory, a rationale of over `abridge` characters keeps only its two ends.
+    """
     answers.check_answer_format(columns.answer_format)
     source = open_source(data, data_dir, "rationales")
-    reading = _Reading(columns, need_rationale)
+    reading = _Reading(columns, need_rationale, abridge)
     drafts = reading.labelled_rows(source)
+    own_rows = reading.passed
     if eval is not None:
         scored = reading.labelled_rows(open_source(eval, data_dir, "rationales"), "eval-")
         drafts = _with_eval_as_test(drafts, scored)
@@ -66,42 +86,66 @@ def load_corpus(
                 "Give both the same columns."
             )
         answers.settle_answers(drafts, columns.answer_format)
+    elif are_open(drafts, columns.answer_format) and (columns.answer_format or not reading.is_nli):
+        announce_open(drafts, columns.answer_format)
     else:
         answers.settle_labels(drafts, reading.is_nli, columns.answer_format)
 
     keys, splits = question_keys(drafts), [draft.split for draft in drafts]
     _warn_of_faults(drafts, keys, reading)
-    rows = [
-        Example(
-            d.id, d.question, d.choices, d.answer, d.rationale, d.group or key, d.by, d.position
-        )
-        for d, key in zip(drafts, keys, strict=True)
-    ]
+    example = partial(_example, symbolic=columns.answer_format == "math")
+    rows = list(map(example, drafts, keys))
     first = set(rows[0].choices)
-    labels = rows[0].choices if all(set(row.choices) == first for row in rows) else None
-    parts = by_split(splits, rows)
     return Corpus(
-        source.name, source.named, parts, labels, reading.dropped, rows, reading.rationale
+        name=source.name,
+        named=source.named,
+        splits=by_split(splits, rows),
+        labels=rows[0].choices if first and all(set(r.choices) == first for r in rows) else None,
+        dropped=reading.dropped,
+        rows=rows,
+        rationale_column=reading.rationale,
+        unanswered=[example(replace(d, choices=()), d.question) for d in reading.unanswered],
+        own_rows=own_rows,
+        reread=reading.rationales if reading.abridged else None,
     )
+
+
+def _example(d: Draft, key: str, symbolic: bool) -> Example:
+    asked = d.id, d.question, d.choices, d.answer, d.rationale, d.group or key, d.by, d.position
+    return Example(*asked, d.also, symbolic, d.concluded, d.flaw)
+
+
+def in_full(corpus: Corpus[Example], rows: list[Example]) -> Iterator[Example]:
+    """These rows, which are in file order, with their whole rationales, one at a time."""
+    whole = corpus.reread() if corpus.reread else None
+    for row in rows:
+        if whole:
+            yield replace(row, rationale=next(text for n, text in whole if n == row.position))
+        else:
+            yield row
 
 
 class _Reading:
     """What is learnt while the tables of one corpus are read."""
 
-    def __init__(self, columns: Columns, need_rationale: bool) -> None:
-        self.columns, self.need_rationale = columns, need_rationale
+    def __init__(self, columns: Columns, need_rationale: bool, abridge: int | None) -> None:
+        self.columns, self.need_rationale, self.abridge = columns, need_rationale, abridge
+        self.abridged, self.passed = False, 0
+        self.unanswered: list[Draft] = []
+        #: For each table: its first row's position, and how to read it.
+        self.passes: list[tuple[int, Callable[[], Iterator[Draft]]]] = []
         self.dropped, self.is_nli, self.summary = 0, False, ""
         self.rationale: str | None = None
 
     def labelled_rows(self, source: Source, id_prefix: str = "") -> list[Draft]:
         drafts: list[Draft] = []
         positions: Counter[str] = Counter()
-        passed = 0
+        has_gold = False
         for split, table in source.tables:
             finder = Finder(table)
             if split == "test" and drafts and not has_answers(finder, self.columns):
                 log.warning("%s has no answers, so it is left out.", table.name)
-                passed += sum(1 for _ in table.rows())
+                self.passed += sum(1 for _ in table.rows())
                 continue
             layout = find_layout(finder, self.columns, self.need_rationale)
             if (summary := finder.summary()) != self.summary:
@@ -110,11 +154,17 @@ class _Reading:
             self.rationale = self.rationale or layout.rationale
             start = len(drafts)
             split_by_column = split == UNSPLIT and layout.split
-            for draft in read_drafts(table, layout, None if split_by_column else split):
+            read = partial(read_drafts, table, layout, None if split_by_column else split)
+            self.passes.append((self.passed, read))
+            has_gold = has_gold or bool(layout.answer)
+            for draft in read():
                 positions[split] += 1
-                draft.position, passed = passed, passed + 1
+                draft.position, self.passed = self.passed, self.passed + 1
                 draft.id = draft.id or id_prefix + made_id(split, positions[split])
-                if draft.answer:
+                if self.abridge and len(text := draft.rationale) > self.abridge:
+                    end, self.abridged = self.abridge // 2, True
+                    draft.rationale = f"{text[:end]} ... {text[-end:]}"
+                if draft.answer or not layout.answer:
                     drafts.append(draft)
                 else:
                     self.dropped += 1
@@ -124,12 +174,22 @@ class _Reading:
                     f"{table.name}: the rationale column {layout.rationale!r} is empty in every "
                     f"row. Name another with --rationale. {finder.listing()}"
                 )
-        if not drafts:
+        if not has_gold:
+            vote(drafts)
+        unanswered = [draft for draft in drafts if not draft.answer]
+        self.unanswered += unanswered
+        self.dropped += len(unanswered)
+        if not (drafts := [draft for draft in drafts if draft.answer]):
             raise InputError(
-                f"{source.name} has no rows with an answer in {layout.answer!r}. "
+                f"{source.name} has no rows with an answer in "
+                f"{layout.answer or layout.reply or layout.rationale!r}. "
                 f"Add some, or name another column with --answer. {finder.listing()}"
             )
         return drafts
+
+    def rationales(self) -> Iterator[tuple[int, str]]:
+        for first, read in self.passes:
+            yield from enumerate((draft.rationale for draft in read()), first)
 
 
 def _with_eval_as_test(drafts: list[Draft], scored: list[Draft]) -> list[Draft]:
@@ -153,12 +213,18 @@ def _warn_of_faults(drafts: list[Draft], keys: list[str], reading: _Reading) -> 
     trained = {key for key, d in zip(keys, drafts, strict=True) if d.split == "train"}
     faults = {
         "a repeated choice": [d for d in drafts if len(set(d.choices)) < len(d.choices)],
-        "an empty rationale": [d for d in drafts if reading.rationale and not d.rationale],
+        "an empty rationale": [
+            d for d in drafts if reading.rationale and not (d.rationale or d.flaw)
+        ],
         "a question that is also in the training rows": [
             d for key, d in zip(keys, drafts, strict=True) if d.split != "train" and key in trained
         ],
     }
-    for fault, rows in faults.items():
+    counted = {f"{fault}, kept": rows for fault, rows in faults.items()}
+    for flaw, fault in _FLAWS.items():
+        counted[fault] = [d for d in (*drafts, *reading.unanswered) if d.flaw == flaw]
+    counted["a chain that ends on no answer, dropped"] = reading.unanswered
+    for fault, rows in counted.items():
         if rows:
             ids = quoted([row.id for row in rows[:3]], 2)
-            log.warning("Rows with %s, kept: %s (ids %s).", fault, f"{len(rows):,}", ids)
+            log.warning("Rows with %s: %s (ids %s).", fault, f"{len(rows):,}", ids)

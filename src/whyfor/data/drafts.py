@@ -1,16 +1,24 @@
 """One table's rows, picked apart by its layout."""
 
+import ast
+import re
 import zlib
 from collections.abc import Iterator
+from typing import Any
 
 from whyfor.data.answers import Draft
-from whyfor.data.cells import CellError, Row
+from whyfor.data.cells import CellError, Row, text_of
+from whyfor.data.chats import Chain, chain_in, question_in
 from whyfor.data.choices import ChoiceReader
 from whyfor.data.columns import cell_at, split_at, text_at
+from whyfor.data.conclusions import as_answer, conclusion
 from whyfor.data.layout import Layout
 from whyfor.data.tables import Table
 
 _NO_LABEL = ("", "-", "-1")
+_TEXTS_AS_TEXT = re.compile(r"""\[\s*(['"])[^\0]{0,5000}['"]\s*\]""")
+#: A reply of more words is no bare answer.
+_LONGEST_BARE_REPLY = 6
 
 
 def read_drafts(table: Table, layout: Layout, split: str | None) -> Iterator[Draft]:
@@ -21,6 +29,9 @@ def read_drafts(table: Table, layout: Layout, split: str | None) -> Iterator[Dra
     no_label = _NO_LABEL if layout.choices or layout.is_nli else _NO_LABEL[:2]
     for number, row in table.rows():
         try:
+            chain = _chain(row, layout.rationale)
+            concluded = _concluded(chain, row, layout.reply)
+            answers = _answers(row, layout) if layout.answer else [as_answer(concluded)]
             draft = Draft(
                 source=source,
                 number=number,
@@ -29,16 +40,19 @@ def read_drafts(table: Table, layout: Layout, split: str | None) -> Iterator[Dra
                 question="",
                 choices=(),
                 keys=(),
-                answer=text_at(row, layout.answer),
-                rationale=text_at(row, layout.rationale),
+                answer=answers[0],
+                rationale=chain.text,
                 group=text_at(row, layout.group),
                 by=text_at(row, layout.by),
+                also=tuple(answers[1:]),
+                concluded=concluded,
+                flaw=chain.flaw,
             )
-            if isinstance(labels := cell_at(row, layout.answer), list) and len(labels) > 1:
-                raise CellError(f"{layout.answer!r} lists several answers. Keep one for each row")
-            if draft.answer in no_label and not _is_a_choice(draft.answer, reader, row):
+            has_no_label = draft.answer in no_label and not _is_a_choice(draft.answer, reader, row)
+            if has_no_label:
                 draft.answer = ""
-            else:
+            # A chain with no conclusion is still read: other chains may answer its question.
+            if not (has_no_label and layout.answer):
                 _add_question(draft, row, layout)
                 draft.split = split or split_at(table, number, row, layout.split or "")
                 if layout.choices:
@@ -49,6 +63,43 @@ def read_drafts(table: Table, layout: Layout, split: str | None) -> Iterator[Dra
         except CellError as error:
             table.refuse(number, str(error))
         yield draft
+
+
+def _chain(row: Row, column: str | None) -> Chain:
+    return chain_in(cell_at(row, column), column) if column else Chain("")
+
+
+def _concluded(chain: Chain, row: Row, reply_column: str | None) -> str:
+    reply = chain.reply
+    if reply_column:
+        given = _chain(row, reply_column)
+        reply = given.text if given.reply is None else given.reply
+    if chain.flaw or reply is None:
+        return "" if chain.flaw else conclusion(chain.text)
+    is_bare = len(reply) < 200 and len(reply.split()) <= _LONGEST_BARE_REPLY
+    return conclusion(reply) or (reply if is_bare else "") or conclusion(chain.text)
+
+
+def _answers(row: Row, layout: Layout) -> list[str]:
+    """The first is the one to train on."""
+    assert layout.answer
+    cell = cell_at(row, layout.answer)
+    if layout.choices or layout.is_nli or not layout.lists_answers:
+        if isinstance(cell, list) and len(cell) > 1:
+            raise CellError(f"{layout.answer!r} lists several answers. Keep one for each row")
+        return [text_of(cell, layout.answer)]
+    texts = (text_of(each, layout.answer) for each in _listed(cell))
+    # A gold solution may stand for its answer.
+    return [as_answer(conclusion(text)) or text for text in texts if text] or [""]
+
+
+def _listed(cell: Any) -> list[Any]:
+    if isinstance(cell, str) and _TEXTS_AS_TEXT.fullmatch(cell.strip()):
+        try:
+            return [str(each) for each in ast.literal_eval(cell.strip())]
+        except (ValueError, SyntaxError, TypeError, RecursionError):
+            pass
+    return cell if isinstance(cell, list) else [cell]
 
 
 def _checksum(choice: str) -> int:
@@ -63,7 +114,7 @@ def _is_a_choice(answer: str, reader: ChoiceReader, row: Row) -> bool:
 
 
 def _add_question(draft: Draft, row: Row, layout: Layout) -> None:
-    parts = [text_at(row, column) for column in layout.question]
+    parts = [question_in(cell_at(row, column), column) for column in layout.question]
     if not (all(parts) if layout.is_nli else any(parts)):
         column = layout.question[parts.index("")]
         raise CellError(f"{column!r} is empty. Fill it in, or remove the row")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from whyfor.data.cells import folded
+from whyfor.data.matching import is_accepted
 
 _CHOICE_SETS_OF_A_STOCK_QUESTION = 10
 
@@ -14,13 +15,23 @@ _CHOICE_SETS_OF_A_STOCK_QUESTION = 10
 class Example:
     id: str
     question: str
-    choices: tuple[str, ...]
-    answer: str  # the gold choice's text
+    choices: tuple[str, ...]  # none: the answer is open
+    answer: str  # the gold choice's text, or the open answer to train on
     rationale: str
     group: str  # rows that share one stay together in splits and in resampling
     by: str = ""
     #: Among all the rows of its source, those with no label too.
     position: int = field(default=0, compare=False)
+    #: Other accepted open answers, and whether formulas are compared by value.
+    also: tuple[str, ...] = ()
+    symbolic: bool = False
+    #: The answer that the rationale ends on, in its own words.
+    concluded: str = ""
+    #: How its chain is broken, as the audit names it.
+    flaw: str = ""
+
+    def accepts(self, answer: str) -> bool:
+        return is_accepted(answer, (self.answer, *self.also), self.symbolic)
 
 
 def question_key(question: str) -> str:

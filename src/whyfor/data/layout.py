@@ -1,10 +1,12 @@
-"""Which columns of a multiple-choice or classification table hold what."""
+"""Which columns of a table of questions, answers and rationales hold what."""
 
 import re
 from collections import defaultdict
 from dataclasses import dataclass
 
+from whyfor.data.answers import OPEN_FORMATS
 from whyfor.data.cells import quoted
+from whyfor.data.chain_columns import concludes, conversation, thinks
 from whyfor.data.columns import ID_NAMES, QUESTION_NAMES, Columns, Finder, plain
 from whyfor.errors import InputError
 
@@ -13,8 +15,11 @@ _ANSWER_NAMES = (
     "answers?|answerkey|answertext|qans|labels?|gold|goldlabel|goldanswer|correct|"
     "(correct|right)(answer|choice|option)|target|groundtruth",
     "(answer|label|correct|gold)(index|idx|id|letter)|ans|class|key",
+    "(final|expected|reference|accepted|true)answers?|answerstext|answeraliases",
 )
 _REASON = "rationale|explanation|reason|reasoning|justification|cot|chainofthought"
+_THOUGHT_NAMES = "thinking|thoughts?|chain|trace"
+_REPLY_NAMES = "response|output|completion|generation|reply"
 _RATIONALE_NAMES = (
     f"({_REASON})s?|taskb|abstractiveexplanation|explanationopenended",
     f"(?!extractive).*(rationale|explanation|reasoning).*|({_REASON})\\d+|solution|why",
@@ -32,8 +37,10 @@ class Layout:
     question: list[str]  # the premise and the hypothesis, if `is_nli`
     is_nli: bool
     choices: list[str]  # none: the label set
-    answer: str
+    answer: str | None  # none: what the chains end on
+    lists_answers: bool  # whether a list there holds accepted answers, and not several labels
     rationale: str | None
+    reply: str | None  # what a model answered, beside its reasoning
     id: str | None
     group: str | None
     by: str | None
@@ -47,8 +54,13 @@ def find_asked(finder: Finder, columns: Columns) -> tuple[list[str], list[str]]:
     for role in ("answer", "rationale"):
         finder.take_one(role, getattr(columns, role))
     if not (finder.find("question", QUESTION_NAMES) or _take_nli_pair(finder)):
-        finder.need("question", _TEXT_NAMES)
-    if not finder.find("choices", _CHOICES_NAMES, records=True):
+        if chat := conversation(finder, "user"):
+            finder.taken["question"] = [chat]
+        finder.find("question", _TEXT_NAMES) or finder.need("question", "instruction")
+    if columns.answer_format in OPEN_FORMATS:
+        if columns.choices:
+            raise InputError(f"--answer-format {columns.answer_format} takes no --choices.")
+    elif not finder.find("choices", _CHOICES_NAMES, records=True):
         _take_choice_columns(finder)
     taken = finder.taken
     if "choices" not in taken and (wrong := finder.fitting(_WRONG_CHOICE)):
@@ -59,12 +71,19 @@ def find_asked(finder: Finder, columns: Columns) -> tuple[list[str], list[str]]:
 def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> Layout:
     question, choices = find_asked(finder, columns)
     is_nli = "premise" in finder.taken
-    answer = finder.need("answer", *_ANSWER_NAMES)
-    # e-SNLI's second and third explanations exist only outside its training split.
-    names = (_RATIONALE_NAMES[0], "explanation1", _RATIONALE_NAMES[1])
-    rationale = (finder.need if need_rationale else finder.find)(
-        "rationale", *(names if is_nli else _RATIONALE_NAMES)
-    )
+    answer = finder.find("answer", *_ANSWER_NAMES)
+    rationale = _find_rationale(finder, is_nli)
+    if answer and not (rationale or choices) and concludes(finder, answer):  # as in GSM8K
+        rationale, answer = (
+            finder.taken.setdefault("rationale", finder.taken.pop("answer"))[0],
+            None,
+        )
+    replies = [] if choices or is_nli or columns.rationale else finder.fitting(_REPLY_NAMES)
+    reply = finder.find("reply", _REPLY_NAMES) if len(replies) == 1 else None
+    if not (answer or reply or (rationale and concludes(finder, rationale))):
+        finder.need("answer")
+    if need_rationale:
+        finder.need("rationale")
     finder.take_one("id", columns.id)
     id_column, split = finder.find("id", *ID_NAMES), finder.find("split", "split")
     for role in ("group", "by"):
@@ -74,7 +93,9 @@ def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> Layou
         is_nli=is_nli,
         choices=choices,
         answer=answer,
+        lists_answers=columns.answer_format in OPEN_FORMATS or "label" not in plain(answer or ""),
         rationale=rationale,
+        reply=reply,
         id=id_column,
         group=finder.find("group"),
         by=finder.find("by"),
@@ -84,7 +105,18 @@ def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> Layou
 
 def has_answers(finder: Finder, columns: Columns) -> bool:
     names = [re.escape(plain(columns.answer))] if columns.answer else _ANSWER_NAMES
-    return any(map(finder.fitting, names))
+    return any(map(finder.fitting, names)) or any(concludes(finder, n) for n in finder.names)
+
+
+def _find_rationale(finder: Finder, is_nli: bool) -> str | None:
+    # e-SNLI's second and third explanations exist only outside its training split.
+    if not finder.find("rationale", _RATIONALE_NAMES[0], *["explanation1"] * is_nli):
+        if chat := conversation(finder, "assistant"):
+            finder.taken["rationale"] = [chat]
+        # A reply that shows its thoughts comes before a reference solution.
+        replies = [name for name in finder.fitting(_REPLY_NAMES) if thinks(finder, name)]
+        finder.find("rationale", *(re.escape(plain(name)) for name in replies))
+    return finder.find("rationale", _RATIONALE_NAMES[1], _THOUGHT_NAMES, _REPLY_NAMES)
 
 
 def _take_nli_pair(finder: Finder) -> bool:

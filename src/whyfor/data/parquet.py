@@ -78,7 +78,22 @@ def parquet_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def write_parquet(path: Path, lines: Iterable[str], columns: list[str]) -> None:
-    """From lines of JSON. Their types are JSON's own, so text that looks like a date stays text."""
+    """From lines of JSON. Their types are JSON's own, so text that looks like a date stays text.
+
+    A column that mixes types becomes text.
+    """
+    import duckdb
+
+    try:
+        _write(path, lines, columns)
+    except (duckdb.InvalidInputException, duckdb.BinderException, duckdb.ParserException) as error:
+        raise InputError(
+            "Parquet cannot hold these rows: every column needs a name that differs from the "
+            "others in more than case, and text may not hold half a character. Write .jsonl."
+        ) from error
+
+
+def _write(path: Path, lines: Iterable[str], columns: list[str]) -> None:
     with tempfile.TemporaryDirectory() as folder, _connect() as database:
         rows = Path(folder, "rows.jsonl")
         with rows.open("w", encoding="utf-8") as file:
@@ -86,7 +101,9 @@ def write_parquet(path: Path, lines: Iterable[str], columns: list[str]) -> None:
         source = f"read_ndjson_objects({_literal_path(rows)}, maximum_object_size={2**26})"
         (found,) = database.execute(f"select json_group_structure(json) from {source}").fetchone()
         shape = found or json.dumps(dict.fromkeys(columns, "VARCHAR"))
-        shape = re.sub(r'"NULL"(?=[,\]}])', '"VARCHAR"', shape).replace('"UBIGINT"', '"BIGINT"')
+        shape = re.sub(r'"(?:NULL|JSON)"(?=[,\]}])', '"VARCHAR"', shape).replace(
+            '"UBIGINT"', '"BIGINT"'
+        )
         typed = f"select from_json(json, {_literal(shape)}) as row from {source}"
         database.execute(
             f"copy (select row.* from ({typed})) to {_literal(str(path))} (format parquet)"

@@ -26,7 +26,7 @@ def preview(source: Source, columns: Columns) -> dict[str, Any]:
     return {
         "columns": [
             {
-                "name": name,
+                "name": whole_characters(name),
                 "role": roles.get(name),
                 "cells": [whole_characters(flat(cell_at(r, name))[:_CHARACTERS]) for r in rows],
             }

@@ -6,8 +6,8 @@ SEPARATOR = "<sep>"
 
 
 def baseline_prompt(example: Example) -> str:
-    choices = " ".join(f"choice{n}: {choice}" for n, choice in enumerate(example.choices, 1))
-    return f"explain: {example.question} {choices}"
+    choices = "".join(f" choice{n}: {choice}" for n, choice in enumerate(example.choices, 1))
+    return f"explain: {example.question}{choices}"
 
 
 def infusion_prompt(example: Example, separator: str = SEPARATOR) -> str:

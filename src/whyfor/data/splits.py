@@ -43,6 +43,16 @@ def train_and_eval(
     return train, scored
 
 
+def halves(rows: Sequence[RowT]) -> tuple[list[RowT], list[RowT]]:
+    """Two parts of like size that share no question and no group."""
+    parts: tuple[list[RowT], list[RowT]] = [], []
+    for cluster in draw(_clusters(rows), None, 0):
+        min(parts, key=len).extend(rows[index] for index in cluster)
+    if not all(parts):
+        raise InputError("All the training rows share one question or --group. Two are needed.")
+    return parts
+
+
 def _hold_out(rows: list[RowT], seed: int) -> tuple[list[RowT], list[RowT]]:
     wanted = max(1, round(HELD_OUT_SHARE * len(rows)))
     held: set[int] = set()

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from whyfor.data.cells import CellError
+from whyfor.data.chats import question_in
 from whyfor.data.choices import ChoiceReader
-from whyfor.data.columns import Columns, Finder, text_at
+from whyfor.data.columns import Columns, Finder, cell_at
 from whyfor.data.layout import find_asked
 from whyfor.data.sources import Source
 from whyfor.progress import log
@@ -27,7 +28,7 @@ def unanswered(source: Source, columns: Columns) -> list[Asked]:
         for number, row in table.rows():
             try:
                 texts = reader.read(row)[0] if choices else ()
-                asked = " ".join(text_at(row, column) for column in question)
+                asked = " ".join(question_in(cell_at(row, column), column) for column in question)
             except CellError as error:
                 table.refuse(number, str(error))
             rows.append(Asked(asked, tuple(sorted(filter(None, texts)))))

@@ -55,6 +55,8 @@ class Audit(Reported):
                 "Where choices differ from row to row, a class is the answer's place among them.",
             ),
         ]
+        if list(self["classes"]) == ["open"]:
+            del sheets[1]
         if self["by"]:
             shares = [
                 [n, rows, *(f["by"][n] / rows for f in findings)] for n, rows in self["by"].items()
@@ -117,6 +119,9 @@ def check_limits(limits: float | Mapping[str, float]) -> Mapping[str, float]:
 def _example(kind: str, row: dict[str, Any]) -> str:
     times = f" ({row['repeats']:,} times)" if "repeats" in row else ""
     at_fault = {"duplicate_choices": " | ".join(row["choices"]), "label_imbalance": row["answer"]}
-    at_fault |= dict.fromkeys(("shared_question", "empty"), row["question"])
+    at_fault |= dict.fromkeys(("shared_question", "empty", "no_assistant_turn"), row["question"])
     text = " ".join(at_fault.get(kind, row["rationale"]).split())
+    if kind in ("wrong_conclusion", "no_conclusion", "repetition", "unclosed_think"):
+        gold = f" (gold: {row['answer'][:30]})" if kind == "wrong_conclusion" else ""
+        return f"{row['id']}: {'...' * (len(text) > 50) + text[-50:]!r}{gold}"
     return f"{row['id']}: {text[:70] + '...' * (len(text) > 70)!r}{times}"

@@ -121,13 +121,17 @@ class Score(Reported):
                 "Two gains in accuracy over the Baseline model without rationales, and their sum. "
                 "An easy task has a low ceiling.",
             ),
-            self._class_sheet(),
         ]
+        if not self._is_open():
+            sheets.append(self._class_sheet())
         if "by" in self._record:
             sheets.append(
                 Sheet("by", "TREU by group", ["group", "score"], list(self["by"].items()))
             )
         return [*sheets, self._control_sheet()] if "controls" in self._record else sheets
+
+    def _is_open(self) -> bool:
+        return not self["labels"] and list(self["by_class"]) == ["open"]
 
     def _class_sheet(self) -> Sheet:
         title = "TREU by class" if self["labels"] else "TREU by the answer's place"

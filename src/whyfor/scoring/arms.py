@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from whyfor.data.examples import Example
 from whyfor.data.prompts import baseline_prompt
@@ -13,12 +14,15 @@ class Item:
 
     id: str
     stem: str
+    #: The answers whose log-probabilities are wanted. Of an open question, the gold one.
     choices: tuple[str, ...]
     answer: str
     #: A rationale that follows the stem, in the Infusion format.
     reads: str | None = None
     #: A rationale that follows the answer, in the Self-rationalization format.
     writes: str | None = None
+    #: Whether `writes` comes before the answer instead, as a chain of thought does.
+    thinks: bool = False
 
 
 @dataclass(frozen=True)
@@ -31,13 +35,21 @@ class Arm:
     tests: dict[str, list[Item]]
 
 
+def _asked(row: Example, **rationale: Any) -> Item:
+    return Item(row.id, baseline_prompt(row), row.choices or (row.answer,), row.answer, **rationale)
+
+
 def baseline(rows: Iterable[Example]) -> list[Item]:
-    return [Item(r.id, baseline_prompt(r), r.choices, r.answer) for r in rows]
+    return [_asked(row) for row in rows]
 
 
 def infusion(rows: Iterable[Example]) -> list[Item]:
-    return [Item(r.id, baseline_prompt(r), r.choices, r.answer, reads=r.rationale) for r in rows]
+    return [_asked(row, reads=row.rationale) for row in rows]
 
 
 def self_rationalization(rows: Iterable[Example]) -> list[Item]:
-    return [Item(r.id, baseline_prompt(r), r.choices, r.answer, writes=r.rationale) for r in rows]
+    return [_asked(row, writes=row.rationale) for row in rows]
+
+
+def chain_of_thought(rows: Iterable[Example]) -> list[Item]:
+    return [_asked(row, writes=row.rationale, thinks=True) for row in rows]

@@ -1,13 +1,14 @@
 """What is wrong with a corpus's rationales, found without any training."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from whyfor.data.corpus import Corpus
+from whyfor.data.corpus import Corpus, in_full
 from whyfor.data.examples import Example, question_keys
 from whyfor.graph.words import STOP_WORDS
 from whyfor.progress import tracked
+from whyfor.scoring.chains import ending_fault, loops
 from whyfor.scoring.naming import answer_spans, named_choices
 from whyfor.scoring.treu import class_of
 from whyfor.scoring.wording import ANNOUNCING, NEGATION, bases
@@ -32,6 +33,21 @@ KINDS = {
         "The rationale only restates the question",
         "Ask for a fact that the question does not hold.",
     ),
+    "wrong_conclusion": (
+        "The chain ends on another answer than the gold one",
+        "Drop it. If most chains for a question do, check its gold answer.",
+    ),
+    "no_conclusion": (
+        "The chain is cut off, or ends on no answer",
+        "Drop it, or sample it again with a higher limit on tokens.",
+    ),
+    "repetition": ("The chain loops", "Drop it, or sample it again at a higher temperature."),
+    "too_long": (
+        "The question and rationale are too long for the model",
+        "Training would cut them. Drop or shorten them, or choose a longer window.",
+    ),
+    "unclosed_think": ("A <think> block is never closed", "It was cut off. Drop it."),
+    "no_assistant_turn": ("The conversation has no assistant turn", "Add the reply, or drop it."),
     "duplicate_choices": ("A choice is listed twice", "Replace or remove the repeated choice."),
     "shared_question": (
         "The question is also in an earlier split",
@@ -56,29 +72,39 @@ _IDLE = STOP_WORDS | ANNOUNCING | {"be"}
 
 
 def rows_by_finding(
-    corpus: Corpus[Example],
+    corpus: Corpus[Example], is_too_long: Callable[[Example], bool] | None = None
 ) -> tuple[dict[str, list[Example]], list[list[Example]]]:
     """The rows of each kind, and the rows of each line of boilerplate."""
-    rows = corpus.rows
+    rows = _every_row(corpus)
+    concluding = sum(bool(row.concluded) for row in rows) / len(rows)
     found: dict[str, list[Example]] = defaultdict(list)
     wordings: list[int] = []
-    for row in tracked(rows, "Auditing"):
-        said = bases(row.rationale)
+    for row, whole in zip(tracked(rows, "Auditing"), in_full(corpus, rows), strict=True):
+        said = bases(whole.rationale)
         wordings.append(hash(tuple(said)) if said else 0)
-        for kind in _faults(row, said):
-            found[kind].append(row)
+        overlong = "too_long" if is_too_long and is_too_long(whole) else None
+        for kind in (*_faults(whole, said), ending_fault(row, concluding), row.flaw, overlong):
+            if kind:
+                found[kind].append(row)
     questions = [hash(key) for key in question_keys(rows)]
     repeats = _boilerplate(rows, wordings, questions)
     found["boilerplate"] = [row for line in repeats for row in line]
-    found["shared_question"] = _shared(corpus, questions)
+    found["shared_question"] = _shared(corpus, rows, questions)
     return found, repeats
 
 
-def audit_corpus(corpus: Corpus[Example]) -> dict[str, Any]:
-    rows = corpus.rows
-    found, repeats = rows_by_finding(corpus)
+def _every_row(corpus: Corpus[Example]) -> list[Example]:
+    """A chain that gives no answer cannot be scored, but it is audited."""
+    return sorted([*corpus.rows, *corpus.unanswered], key=lambda row: row.position)
+
+
+def audit_corpus(
+    corpus: Corpus[Example], is_too_long: Callable[[Example], bool] | None = None
+) -> dict[str, Any]:
+    rows = _every_row(corpus)
+    found, repeats = rows_by_finding(corpus, is_too_long)
     classes = Counter(class_of(row, bool(corpus.labels)) for row in rows)
-    found["label_imbalance"] = _imbalance(corpus, classes)
+    found["label_imbalance"] = [] if corpus.is_open else _imbalance(corpus, classes)
 
     sources = Counter(row.by for row in rows)
     findings = {kind: _finding(kind, found[kind], sources) for kind in KINDS if found[kind]}
@@ -90,7 +116,7 @@ def audit_corpus(corpus: Corpus[Example]) -> dict[str, Any]:
     return {
         "data": corpus.name,
         "rows": len(rows),
-        "dropped": corpus.dropped,
+        "dropped": corpus.dropped - len(corpus.unanswered),
         "splits": {name: len(members) for name, members in corpus.splits.items()},
         "findings": list(findings.values()),
         "classes": {c: {"rows": n, "negation": negated[c]} for c, n in sorted(classes.items())},
@@ -105,13 +131,16 @@ def _faults(row: Example, said: list[str]) -> Iterator[str]:
     if named := named_choices(row, said):
         yield "names_answer" if row.answer in named else "names_wrong_choice"
     if not said:
-        yield "empty"
+        yield from [] if row.flaw else ["empty"]
         return
+    different = set(said)
+    if loops(said, len(different)):
+        yield "repetition"
     if len(said) < 3 and len(row.rationale) < 30:  # not a sentence in a script without spaces
         yield "short"
     if NEGATION.search(row.rationale):
         yield "negation"
-    asked, content = set(bases(row.question)) - _IDLE, set(said) - _IDLE
+    asked, content = set(bases(row.question)) - _IDLE, different - _IDLE
     if asked and len(asked & content) >= 0.7 * len(asked):
         new = content - asked - {word for choice in named for word in bases(choice)}
         if len(new) <= len(asked) // 6:
@@ -131,10 +160,10 @@ def _boilerplate(
     return sorted(([rows[n] for n in indices] for indices in varied), key=len, reverse=True)
 
 
-def _shared(corpus: Corpus[Example], questions: list[int]) -> list[Example]:
+def _shared(corpus: Corpus[Example], rows: list[Example], questions: list[int]) -> list[Example]:
     if len(corpus.splits) < 2:
         return []
-    question_of = dict(zip(map(id, corpus.rows), questions, strict=True))
+    question_of = dict(zip(map(id, rows), questions, strict=True))
     earlier: set[int] = set()
     shared = []
     for members in corpus.splits.values():

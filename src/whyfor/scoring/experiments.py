@@ -83,11 +83,10 @@ def _are_whole(entries: Sequence[Entry]) -> bool:
 
 def _seconds_a_cost(arm: Arm, settings: Settings) -> tuple[float, float]:
     """Of training and of predicting, after a step to warm up."""
-    from whyfor.scoring.model import predict
-    from whyfor.training.backbones import Backbone
+    from whyfor.scoring.model import load_scorer, predict
 
     settings = replace(settings, recipe=replace(settings.recipe, epochs=1))
-    backbone, batch = Backbone.load(settings.model), settings.recipe.batch_size
+    backbone, batch = load_scorer(settings), settings.recipe.batch_size
     tested = next(iter(arm.tests.values()))[:_TIMED_PREDICTIONS]
     with keeping_freed_memory(), TemporaryDirectory() as scratch:
         for steps in (1, _TIMED_STEPS):

@@ -4,9 +4,11 @@
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from fractions import Fraction
 from itertools import pairwise, permutations
 
+from whyfor.data.matching import numbers_in
 from whyfor.scoring.wording import (
     ARTICLES,
     FUNCTION_WORDS,
@@ -36,6 +38,15 @@ def without_spelled_choices(text: str, choices: Sequence[str]) -> str:
             pattern = r"(?<![a-z0-9])" * bool(opening) + pattern + r"(?![a-z0-9])" * bool(closing)
             text = re.sub(pattern, f" {_STAND_IN} ", text, flags=re.IGNORECASE)
     return re.sub(rf"(?<={_STAND_IN}) (?=[.,;!?])", "", text)
+
+
+def without_numbers(text: str, values: Container[Fraction | None]) -> str:
+    """Those numbers go in every spelling: `1,000`, `$1000.0`, `one thousand`."""
+    for fractions in (True, False):
+        spans = [span for value, span in numbers_in(text, fractions) if value in values]
+        for start, end in reversed(spans):
+            text = f"{text[:start]} {_STAND_IN} {text[end:]}"
+    return text
 
 
 def _telling_words(spelled: list[list[str]]) -> set[str]:

@@ -1,24 +1,47 @@
-"""A backbone that learns to answer multiple-choice questions, and answers them."""
+"""A backbone that learns to answer questions, and answers them."""
 
 import math
 import string
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from torch import Tensor
 
+from whyfor.data.conclusions import as_answer, conclusion
 from whyfor.errors import WhyforError
 from whyfor.scoring.arms import Item
 from whyfor.scoring.settings import Settings
-from whyfor.scoring.tokens import Encoded, encode, separator
+from whyfor.scoring.tokens import THEN_ANSWER, Encoded, Scorer, encode, longest_output, separator
+from whyfor.training.adapters import load_adapters, save_adapters
 from whyfor.training.backbones import Backbone
 from whyfor.training.batches import map_in_passes
+from whyfor.training.decoders import Decoder
 from whyfor.training.hardware import Hardware
 from whyfor.training.loop import Task, tokens_a_pass
+from whyfor.training.models import DECODER
+
+
+def load_scorer(settings: Settings, tuned: Path | None = None) -> Scorer:
+    """As published, or as `save_scorer` left it in `tuned`."""
+    kind = Decoder if settings.model.family == DECODER else Backbone
+    backbone = kind.load(tuned if tuned and not settings.lora else settings.model)
+    if tuned and settings.lora:
+        load_adapters(backbone, tuned)
+    return backbone
+
+
+def save_scorer(backbone: Scorer, settings: Settings, folder: Path) -> None:
+    if settings.lora:
+        save_adapters(backbone, folder)
+    else:
+        backbone.save(folder)
 
 
 class Chooser(Task[Encoded]):
-    def __init__(self, backbone: Backbone) -> None:
+    backbone: Any
+
+    def __init__(self, backbone: Scorer) -> None:
         super().__init__()
         self.backbone = backbone
 
@@ -34,17 +57,45 @@ class Chooser(Task[Encoded]):
 
 
 def predict(
-    backbone: Backbone, items: Sequence[Item], settings: Settings, hardware: Hardware, label: str
+    backbone: Scorer, items: Sequence[Item], settings: Settings, hardware: Hardware, label: str
 ) -> list[dict[str, Any]]:
-    """For each item: every choice's log-probability, and the index chosen (`None` for no match)."""
+    """For each item: every choice's log-probability, and the index chosen (`None` for no match).
+
+    A model that thinks first writes its chain, and the choices are weighed after that.
+    """
     encoded = encode(backbone, items, settings)
     sep, words = separator(backbone), backbone.words
+    thinks = any(item.thinks for item in items)
     backbone.to(hardware.device)
+
+    def write(memory: Any, rows: list[Encoded]) -> list[str]:
+        longest = longest_output([c for row in rows for c in row.choices], thinks, settings)
+        if isinstance(backbone, Decoder):
+            longest = min(longest, backbone.longest_input - max(len(row.source) for row in rows))
+        # A model has answered once it writes the separator. BART's also opens every output, so
+        # there it is looked for afterwards.
+        stops = [] if thinks or sep in words.opening else [sep]
+        texts = []
+        for ids in backbone.generate(memory, longest, stops=stops):
+            ids = ids[len(words.opening) :]
+            texts.append(words.decode(ids[: ids.index(sep)] if sep in ids and not thinks else ids))
+        return texts
 
     def answer(indices: list[int]) -> list[dict[str, Any]]:
         rows = [encoded[index] for index in indices]
-        memory = backbone.encode([row.source for row in rows])
-        flat = iter(backbone.log_probs(memory, [row.choices for row in rows]).tolist())
+        memory: Any = backbone.encode([row.source for row in rows])
+        texts = write(memory, rows) if thinks or settings.predict == "generate" else []
+        targets = [row.choices for row in rows]
+        if thinks:
+            parted = [_chain_and_answer(text) for text in texts]
+            texts, (then,) = [said for _, said in parted], words.encode([THEN_ANSWER])
+            start = len(words.opening)
+            chains = words.encode([f" {chain}" for chain, _ in parted])
+            targets = [
+                [[*c[:start], *chain[: settings.target_length], *then, *c[start:]] for c in choices]
+                for chain, choices in zip(chains, targets, strict=True)
+            ]
+        flat = iter(backbone.log_probs(memory, targets).tolist())
         outputs: list[dict[str, Any]] = []
         for row in rows:
             scores = [next(flat) for _ in row.choices]
@@ -55,22 +106,21 @@ def predict(
                 {"log_probs": scores, "chosen": chosen, "cut": row.cut, "unknown": row.unknown}
             )
         if settings.predict == "generate":
-            # A self-rationalizing model has answered once it writes the separator. BART's also
-            # opens every output, so there it is looked for afterwards.
-            longest = max(settings.target_length, *(len(c) for r in rows for c in r.choices))
-            written = backbone.generate(memory, longest, stops=[sep] if backbone.is_t5 else [])
-            for index, row, output, ids in zip(indices, rows, outputs, written, strict=True):
-                ids = ids[len(words.opening) :]
-                output["text"] = words.decode(ids[: ids.index(sep)] if sep in ids else ids)
+            for index, row, output, text in zip(indices, rows, outputs, texts, strict=True):
                 # As the model is able to spell them: T5 has no braces, for one.
                 spellings = [words.decode(choice) for choice in row.choices]
-                output["chosen"] = match(output["text"], items[index].choices, spellings)
+                output |= {"text": text, "chosen": match(text, items[index].choices, spellings)}
         return outputs
 
     def size(index: int) -> int:
         return len(encoded[index].source) + sum(map(len, encoded[index].choices))
 
     return map_in_passes(answer, range(len(items)), size, tokens_a_pass(hardware), hardware, label)
+
+
+def _chain_and_answer(text: str) -> tuple[str, str]:
+    chain, parted, answer = f" {text}".rpartition(THEN_ANSWER)
+    return (chain.strip(), answer.strip()) if parted else (text, as_answer(conclusion(text)))
 
 
 def match(text: str, *spellings: Sequence[str]) -> int | None:

@@ -2,9 +2,12 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 from functools import lru_cache
 
+from whyfor.data.conclusions import as_answer
 from whyfor.data.examples import Example
+from whyfor.data.matching import number_of, numbers_in
 from whyfor.scoring.wording import ARTICLES, FUNCTION_WORDS, base, bases, typed_words
 
 _POINTER = re.compile(
@@ -20,6 +23,8 @@ def named_choices(row: Example, said: list[str] | None = None) -> Counter[str]:
 
     `said` is `bases(row.rationale)`, for a caller that has it already.
     """
+    if not row.choices:
+        return Counter([row.answer] if names_answer(row, said) else [])
     text = f" {'  '.join(bases(row.rationale) if said is None else said)} "
     counts: Counter[str] = Counter()
     # Longest first, so that "new york city" is not also "new york".
@@ -35,6 +40,18 @@ def named_choices(row: Example, said: list[str] | None = None) -> Counter[str]:
     return counts
 
 
+def names_answer(row: Example, said: list[str] | None = None) -> bool:
+    if row.choices:
+        return row.answer in named_choices(row, said)
+    if not row.answer or (row.concluded and row.accepts(row.concluded)):
+        return bool(row.answer)
+    if (value := number_of(row.answer)) is None:
+        return bool(named_choices(replace(row, choices=(row.answer, *row.also)), said))
+    if value.denominator == 1 and value >= 0:  # far quicker than reading every number
+        return str(value) in (bases(row.rationale) if said is None else said)
+    return bool(answer_spans(row))
+
+
 def _announcements(choice: str, text: str) -> list[tuple[int, int]]:
     word = re.escape(choice)
     pattern = rf"(?:^|\b(?:is|so|answer|label)\W+)({word})(?=\s*(?:[.,;:!)]|$))"
@@ -42,7 +59,12 @@ def _announcements(choice: str, text: str) -> list[tuple[int, int]]:
 
 
 def naming_accuracy(row: Example) -> float:
-    """The chance of a right answer from picking the most named choice, or any if none is named."""
+    """The chance of a right answer from picking the most named choice, or any if none is named.
+
+    With no choices, from taking the rationale's conclusion.
+    """
+    if not row.choices:
+        return float(row.accepts(as_answer(row.concluded)))
     counts = named_choices(row)
     best = [c for c in set(row.choices) if counts[c] == max(counts.values(), default=0)]
     return (row.answer in best) / len(best)
@@ -50,6 +72,8 @@ def naming_accuracy(row: Example) -> float:
 
 def answer_spans(row: Example) -> list[list[int]]:
     """Where the rationale names the answer."""
+    if not row.choices and (value := number_of(row.answer)) is not None:
+        return [list(span) for number, span in numbers_in(row.rationale) if number == value]
     words, wanted = typed_words(row.rationale), _phrase(row.answer).split()
     said = [base(word[0].lower()) for word in words]
     spans = [span for choice, span in _pointed_at(row) if choice == row.answer]

@@ -32,7 +32,7 @@ class Outcome:
 
     predicted: list[list[str]]
     right: np.ndarray
-    #: The gold choice's log-probability among the row's different choices.
+    #: The gold choice's log-probability among the row's different choices; an open answer's own.
     log_prob: np.ndarray
 
     @classmethod
@@ -40,15 +40,24 @@ class Outcome:
         predicted, right, log_prob = [], [], []
         for seed in seeds:
             pairs = list(zip(rows, seed["rows"], strict=True))
-            chosen = [None if o["chosen"] is None else r.choices[o["chosen"]] for r, o in pairs]
-            predicted.append(
-                [c or o.get("text", "") for c, (_, o) in zip(chosen, pairs, strict=True)]
-            )
-            right.append([c == row.answer for c, row in zip(chosen, rows, strict=True)])
+            predicted.append([_chosen(r, output) or output.get("text", "") for r, output in pairs])
+            right.append([_is_right(row, output) for row, output in pairs])
             log_prob.append([_gold_log_prob(row, output["log_probs"]) for row, output in pairs])
         return cls(predicted, np.array(right, dtype=float), np.array(log_prob))
 
 
+def _chosen(row: Example, output: dict[str, Any]) -> str | None:
+    return row.choices[output["chosen"]] if row.choices and output["chosen"] is not None else None
+
+
+def _is_right(row: Example, output: dict[str, Any]) -> bool:
+    if row.choices:
+        return _chosen(row, output) == row.answer
+    return row.accepts(output.get("text", ""))
+
+
 def _gold_log_prob(row: Example, scores: list[float]) -> float:
+    if not row.choices:
+        return scores[0]
     by_text = dict(zip(row.choices, scores, strict=True))
     return by_text[row.answer] - float(np.logaddexp.reduce(list(by_text.values())))

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from whyfor.data.cells import quoted
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example
 from whyfor.data.prompts import baseline_prompt
@@ -78,7 +79,7 @@ def score_corpus(
             "eval": len(sample.eval),
             "dropped": corpus.dropped,
         },
-        **_counts(outputs, settings),
+        **_counts(sample, outputs, settings),
         "signature": _signature(sample, settings, outputs),
         "per_row": [_row(row, index, outcomes, seal) for index, row in enumerate(sample.eval)],
     }
@@ -90,14 +91,16 @@ def log_prob_gain(row: Mapping[str, Any]) -> float:
     return (sum(given) - sum(without)) / len(given)
 
 
-def _counts(outputs: Outputs, settings: Settings) -> dict[str, Any]:
+def _counts(sample: Sample, outputs: Outputs, settings: Settings) -> dict[str, Any]:
     first = outputs.tests[II][0]
     cut = {"train": first["train_cut"], "eval": sum(row["cut"] for row in first["rows"])}
     unknown = sum(row["unknown"] for row in first["rows"])
     if any(cut.values()):
+        ids = [row.id for row, seen in zip(sample.eval, first["rows"], strict=True) if seen["cut"]]
+        named = f", such as {quoted(ids[:3])}" if ids else ""
         log.warning(
             f"The rationales of {cut['train']} training and {cut['eval']} evaluation rows were cut "
-            f"to fit {settings.max_length} tokens (--max-length)."
+            f"to fit {settings.max_length} tokens (--max-length){named}."
         )
     if unknown:
         log.warning(
@@ -105,7 +108,7 @@ def _counts(outputs: Outputs, settings: Settings) -> dict[str, Any]:
             "for, such as braces or Chinese. BART reads any text (--model bart-base)."
         )
     counts: dict[str, Any] = {"truncated": cut, "unknown_tokens": unknown}
-    if settings.predict == "generate":
+    if settings.predict == "generate" and sample.eval[0].choices:
         counts["unmatched"] = {
             name: sum(row["chosen"] is None for seed in seeds for row in seed["rows"])
             for name, seeds in outputs.tests.items()
@@ -117,7 +120,7 @@ def _signature(sample: Sample, settings: Settings, outputs: Outputs) -> str:
     """Equal for two scores that differ in their rationales alone."""
 
     def questions(rows: Sequence[Example]) -> list[tuple[str, str]]:
-        return [(baseline_prompt(row), row.answer) for row in rows]
+        return [(baseline_prompt(row), "|".join((row.answer, *row.also))) for row in rows]
 
     recipe, trained = settings.recipe, [questions(rows) for rows in sample.train.values()]
     parts = {
@@ -132,7 +135,9 @@ def _signature(sample: Sample, settings: Settings, outputs: Outputs) -> str:
         "dropout": "on" if recipe.dropout else "off",
         "tables": "trained" if recipe.train_tables else "fixed",
         "length": f"{settings.max_length},{settings.target_length},{settings.truncate}",
+        **({"lora": "on"} if settings.lora else {}),
         "predict": settings.predict,
+        **({"matching": "math"} if sample.eval[0].symbolic else {}),
         "precision": outputs.precision,
         "version": __version__,
     }

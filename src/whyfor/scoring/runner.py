@@ -14,9 +14,10 @@ from whyfor.scoring.arms import Arm, Item
 from whyfor.scoring.settings import Settings
 from whyfor.training import team
 from whyfor.training.hardware import Hardware, choose, keeping_freed_memory, remembered_precision
+from whyfor.training.models import DECODER
 
 if TYPE_CHECKING:
-    from whyfor.training.backbones import Backbone
+    from whyfor.scoring.tokens import Scorer
 
 _FINE_TUNE_VERSION = 1
 _PREDICT_VERSION = 1
@@ -69,7 +70,7 @@ def plan(arm: Arm, settings: Settings, revision: str, precision: str | None) -> 
         model=revision,
         rows=[(i.stem, i.reads, i.answer, i.writes) for i in arm.train],
         limits=_limits(arm.train, settings),
-        recipe=settings.recipe.key(),
+        recipe=settings.recipe.key() | ({"lora": True} if settings.lora else {}),
         precision=precision,
         seed=arm.seed,
     )
@@ -89,7 +90,11 @@ def plan(arm: Arm, settings: Settings, revision: str, precision: str | None) -> 
 
 def _limits(items: Sequence[Item], settings: Settings) -> list[object]:
     if items[0].reads is not None:
-        return [settings.max_length, settings.truncate]
+        # A decoder's output takes room from its input.
+        output = [settings.target_length] if settings.model.family == DECODER else []
+        return [settings.max_length, settings.truncate, *output]
+    if items[0].thinks:
+        return ["chain", settings.target_length, settings.truncate]
     return [settings.target_length] if items[0].writes is not None else []
 
 
@@ -97,14 +102,14 @@ class _Worker:
     """Does the steps that the cache lacks, with one model in memory at a time."""
 
     def __init__(self, jobs: Sequence[Job], settings: Settings, hardware: Hardware) -> None:
+        from whyfor.scoring.model import load_scorer
         from whyfor.scoring.tokens import encode
-        from whyfor.training.backbones import Backbone
 
         self.settings = replace(settings, precision=hardware.precision)
         self.hardware = hardware
         self.costs = dict(step for job in jobs for step in self._missing_steps(job))
         self.steps = len(self.costs)
-        self.backbone: Backbone | None = Backbone.load(settings.model)
+        self.backbone: Scorer | None = load_scorer(settings)
         #: The fine-tune that `backbone` has had; `None` while it is as published.
         self.holding: Entry | None = None
         # A question that is too long for the model is refused now, and not after an hour.
@@ -114,7 +119,7 @@ class _Worker:
             for rows in (job.arm.train, *job.arm.tests.values())
             for item in rows
         )
-        stems = {i.stem: Item(i.id, i.stem, i.choices, i.answer) for i in asked}
+        stems = {i.stem: replace(i, reads=None, writes=None) for i in asked}
         encode(self.backbone, list(stems.values()), settings)
 
     def predict(self, job: Job, name: str) -> dict[str, Any]:
@@ -137,6 +142,8 @@ class _Worker:
         return {"rows": rows, "train_cut": cut}
 
     def _fine_tune(self, job: Job, folder: Path, scratch: Path) -> None:
+        from whyfor.scoring.model import save_scorer
+
         backbone = self._load(None, None) if self.holding else self.backbone
         assert backbone is not None
         self.holding = job.model
@@ -144,14 +151,14 @@ class _Worker:
         task = partial(fine_tune_arm, job.arm, self.settings, scratch, label)
         with pace, team.helped_with(task) as us:
             task(us, backbone)
-        backbone.save(folder)
+        save_scorer(backbone, self.settings, folder)
 
-    def _load(self, folder: Path | None, holding: Entry | None) -> "Backbone":
-        from whyfor.training.backbones import Backbone
+    def _load(self, folder: Path | None, holding: Entry | None) -> "Scorer":
+        from whyfor.scoring.model import load_scorer
 
         self.backbone = None
         gc.collect()  # the last model and its optimizer go before the next one comes
-        self.backbone, self.holding = Backbone.load(folder or self.settings.model), holding
+        self.backbone, self.holding = load_scorer(self.settings, folder), holding
         return self.backbone
 
     def _missing_steps(self, job: Job) -> Iterator[tuple[Entry, float]]:
@@ -172,14 +179,16 @@ def fine_tune_arm(
     scratch: Path,
     label: str,
     us: team.Team = team.ALONE,
-    backbone: "Backbone | None" = None,
+    backbone: "Scorer | None" = None,
 ) -> float:
-    from whyfor.scoring.model import Chooser
+    from whyfor.scoring.model import Chooser, load_scorer
     from whyfor.scoring.tokens import encode
-    from whyfor.training.backbones import Backbone
+    from whyfor.training.adapters import add_adapters
     from whyfor.training.loop import fine_tune
 
-    backbone = backbone or Backbone.load(settings.model)
+    backbone = backbone or load_scorer(settings)
+    if settings.lora and not hasattr(backbone.model, "peft_config"):
+        add_adapters(backbone, arm.seed)
     return fine_tune(
         Chooser(backbone),
         encode(backbone, arm.train, settings),
@@ -193,11 +202,10 @@ def fine_tune_arm(
 
 
 def _help_predict(folder: Path, items: Sequence[Item], settings: Settings, us: team.Team) -> None:
-    from whyfor.scoring.model import predict
-    from whyfor.training.backbones import Backbone
+    from whyfor.scoring.model import load_scorer, predict
 
-    hardware = choose(settings.device, settings.precision)
-    us.gathered(predict(Backbone.load(folder), us.share(items), settings, hardware, "Predicting"))
+    hardware, backbone = choose(settings.device, settings.precision), load_scorer(settings, folder)
+    us.gathered(predict(backbone, us.share(items), settings, hardware, "Predicting"))
 
 
 def cost(items: Sequence[Item]) -> float:

@@ -1,15 +1,27 @@
-"""Rewrite a rationale so that it cannot give the answer away. No step looks at a row's answer."""
+"""Rewrite a rationale so that it cannot give the answer away.
+
+Where a row has choices, no step looks at which is right. Where it has none, its accepted answers
+and its rationale's own conclusion stand in for them.
+"""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from whyfor.data.conclusions import as_answer
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example
+from whyfor.data.matching import number_of
 from whyfor.data.splits import draw, train_and_eval
 from whyfor.graph.words import is_stop_word
-from whyfor.scoring.giveaways import JOINED, mentions, pointers, without_spelled_choices
+from whyfor.scoring.giveaways import (
+    JOINED,
+    mentions,
+    pointers,
+    without_numbers,
+    without_spelled_choices,
+)
 from whyfor.scoring.wording import (
     ANNOUNCING,
     base,
@@ -21,6 +33,8 @@ PLACEHOLDER = "___"
 
 _CUE_ROWS = 20_000
 _COPIED_RUN = 3
+_LONGEST_ANSWER = 4
+_MARKS = re.compile(r"\\(?:boxed|fbox)|</?answer>|####")
 _SENTENCE_END = re.compile(r"[.!?]\S*\s|\n")
 _DRESSED = re.compile(
     rf"[(\[\"'“‘*#$]*{PLACEHOLDER}(?:[)\]\"'”’*%:,\s(\[]*{PLACEHOLDER})*[)\]\"'”’*%]*"
@@ -42,14 +56,18 @@ class Sealer:
             self.cues = label_cues(draw(train, _CUE_ROWS, 0))
 
     def __call__(self, row: Example) -> str:
-        text = without_spelled_choices(row.rationale, row.choices)
+        text, choices = (row.rationale, row.choices) if row.choices else _without_open_answers(row)
+        text = without_spelled_choices(text, choices)
         found = typed_words(text)
         words = [word[0].lower() for word in found]
         gaps = [text[a.end() : b.start()] for a, b in pairwise(found)]
         gaps += [text[word.end() :] for word in found[-1:]]
         said, asked = list(map(base, words)), bases(row.question)
 
-        hidden = mentions(words, gaps, row.choices) | pointers(found, gaps, len(row.choices))
+        if row.choices:
+            hidden = mentions(words, gaps, choices) | pointers(found, gaps, len(choices))
+        else:  # each by itself: they are not to be told apart, but hidden whole
+            hidden = set().union(*(mentions(words, gaps, [c] if c else []) for c in ("", *choices)))
         for first, phrase in _phrases(said):
             if phrase in self.cues:
                 hidden.update(range(first, first + len(phrase)))
@@ -57,20 +75,35 @@ class Sealer:
         content = {
             index
             for index, word in enumerate(words)
-            if not (index in hidden or len(word) == 1 or is_stop_word(word))
+            if not (index in hidden or is_stop_word(word))
+            and (len(word) > 1 or (word.isdigit() and not row.choices))
             and said[index] not in ANNOUNCING
         }
         new = {index for index in content if said[index] not in asked}
+        computes = not row.choices and any(sign in text for sign in "=+*×")
 
         kept = []
         for sentence in _sentences(gaps):
             # With fixed labels, picking out words of the question is a way of giving a reason.
-            says_something = (content if self.fixed_labels else new).intersection(sentence)
+            # So is reckoning with its numbers.
+            says_something = (content if self.fixed_labels or computes else new).intersection(
+                sentence
+            )
             restates = 2 * len(copied.intersection(sentence)) >= len(sentence)
             if says_something and not (restates and len(new.intersection(sentence)) <= 2):
                 kept.append(_written(sentence, found, gaps, hidden))
         text = _DRESSED.sub(PLACEHOLDER, " ".join(" ".join(kept).split()))
         return _PLURAL_VERB.sub(lambda verb: _SINGULAR[verb[0]], text)
+
+
+def _without_open_answers(row: Example) -> tuple[str, tuple[str, ...]]:
+    """The text without the answers that are numbers, and the answers that are not."""
+    concluded = as_answer(row.concluded.rpartition("=")[2].strip())
+    # A long conclusion is a sentence, of which only the answer has to go.
+    own = [concluded] if len(concluded.split()) <= _LONGEST_ANSWER else []
+    answers = {text: number_of(text) for text in (row.answer, *row.also, *own) if text}
+    text = without_numbers(_MARKS.sub(" ", row.rationale), set(answers.values()))
+    return text, tuple(answer for answer, value in answers.items() if value is None)
 
 
 def _sentences(gaps: list[str]) -> Iterator[range]:

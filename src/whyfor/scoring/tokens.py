@@ -8,7 +8,12 @@ from whyfor.errors import InputError
 from whyfor.scoring.arms import Item
 from whyfor.scoring.settings import Settings
 from whyfor.training.backbones import Backbone
+from whyfor.training.decoders import Decoder
 
+Scorer = Backbone | Decoder
+
+#: What parts a chain of thought from its answer. Plain words: a new token is slow to be learnt.
+THEN_ANSWER = " Final answer:"
 #: A rationale keeps this many tokens even after a question that fills `max_length` by itself.
 _LEAST_ROOM = 32
 
@@ -24,40 +29,57 @@ class Encoded:
     unknown: bool
 
 
-def separator(backbone: Backbone) -> int:
+def separator(backbone: Scorer) -> int:
+    if isinstance(backbone, Decoder):
+        return backbone.words.encode(["\n"])[0][-1]
     return backbone.add_token(SEPARATOR) if backbone.is_t5 else backbone.tokenizer.bos_token_id
 
 
-def encode(backbone: Backbone, items: Sequence[Item], settings: Settings) -> list[Encoded]:
+def longest_output(answers: Sequence[Sequence[int]], thinks: bool, settings: Settings) -> int:
+    """The tokens that a model may write. After a chain, that leaves room for its answer."""
+    answer = max(map(len, answers))
+    return settings.target_length + answer + 8 if thinks else max(settings.target_length, answer)
+
+
+def encode(backbone: Scorer, items: Sequence[Item], settings: Settings) -> list[Encoded]:
     sep = separator(backbone)
     words = backbone.words
-    (because,) = words.encode([" because"])
+    because, then = words.encode([" because", THEN_ANSWER])
     lead = [sep, *because]
+    indent = " " if any(item.thinks for item in items) else words.indent
     texts = list({choice: None for item in items for choice in item.choices})
-    spelled = dict(zip(texts, words.encode(texts), strict=True))
+    spelled = dict(zip(texts, words.encode([indent + text for text in texts]), strict=True))
     stems = words.encode([item.stem for item in items])
     given = [item.reads or item.writes for item in items]
     rationales = words.encode([f" {text}" if text else "" for text in given])
 
     encoded = []
     for item, stem, whole in zip(items, stems, rationales, strict=True):
-        answer, kept, end = spelled[item.answer], whole, words.end
-        source, target = words.enclose(stem), words.enclose(answer)
-        if len(source) + len(lead) > backbone.longest_input:
+        answer, kept = spelled[item.answer], whole
+        end = sep if item.writes is not None and not item.thinks else words.end
+        choices = [[*words.opening, *spelled[choice], end] for choice in item.choices]
+        source, target = words.prompt(stem), words.enclose(answer)
+        window = backbone.longest_input
+        if isinstance(backbone, Decoder):  # its output takes places in the same window
+            window -= longest_output(choices, item.thinks, settings)
+        if len(source) + len(lead) > window:
             raise InputError(
                 f"Row {item.id}: its question and choices take {len(source)} tokens, and this "
-                f"model reads {backbone.longest_input}. They are never cut: shorten or remove it."
+                f"model reads {max(window, 0)}. They are never cut: shorten or remove it."
             )
         if item.reads is not None:
             used = len(source) + len(lead)
             room = settings.max_length - used if used < settings.max_length else _LEAST_ROOM
-            kept = _cut(whole, min(room, backbone.longest_input - used), settings.truncate)
-            source = words.enclose([*stem, *lead, *kept])
+            kept = _cut(whole, min(room, window - used), settings.truncate)
+            source = words.prompt([*stem, *lead, *kept])
+        elif item.thinks:
+            kept = _cut(whole, settings.target_length, settings.truncate)
+            target = words.enclose([*kept, *then, *answer])
         elif item.writes is not None:
             kept = _cut(whole, max(settings.target_length - len(target) - len(lead), 0), "end")
-            target, end = words.enclose([*answer, *lead, *kept]), sep
-        choices = [[*words.opening, *spelled[choice], end] for choice in item.choices]
-        encoded.append(Encoded(source, target, choices, kept != whole, words.unknown in source))
+            target = words.enclose([*answer, *lead, *kept])
+        unknown = any(words.unknown in ids for ids in (stem, kept, answer))
+        encoded.append(Encoded(source, target, choices, kept != whole, unknown))
     return encoded
 
 

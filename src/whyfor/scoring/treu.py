@@ -29,6 +29,8 @@ def treu(bb: Accuracy, ib: Accuracy, ii: Accuracy) -> Accuracy:
 
 def class_of(row: Example, fixed_labels: bool) -> str:
     """Where choices differ from row to row, the gold one's place is its class."""
+    if not row.choices:
+        return "open"
     return row.answer if fixed_labels else f"choice{row.choices.index(row.answer) + 1}"
 
 

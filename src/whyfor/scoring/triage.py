@@ -13,7 +13,11 @@ from whyfor.scoring.record import log_prob_gain
 #: From the worst. A row takes the place of its worst tag.
 _ORDER = (
     "hurt",
+    "no_assistant_turn",
     "empty",
+    "wrong_conclusion",
+    "no_conclusion",
+    "repetition",
     "boilerplate",
     "restates_question",
     "short",

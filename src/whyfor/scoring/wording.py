@@ -1,9 +1,16 @@
 """The English word lists and word forms that the audit and sealing share."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
+from itertools import chain
+from typing import TypeVar
 
 from whyfor.graph.words import lemma, normalise
+
+Value = TypeVar("Value")
+
+_REMEMBERED_WORDS = 500_000
 
 
 def _listed(text: str) -> frozenset[str]:
@@ -54,8 +61,24 @@ def base(word: str) -> str:
     return _DIGITS.get(plain) or _NLI_VERBS.get(plain, plain)
 
 
+class Remembered(dict[str, Value]):
+    """A function of a word as a table. Over millions of words it beats `lru_cache`."""
+
+    def __init__(self, function: Callable[[str], Value]) -> None:
+        self.function = function
+
+    def __missing__(self, word: str) -> Value:
+        if len(self) >= _REMEMBERED_WORDS:
+            self.clear()
+        value = self[word] = self.function(word)
+        return value
+
+
+_BASES = Remembered(lambda typed: tuple(map(base, _WORD.findall(typed.lower()))))
+
+
 def bases(text: str) -> list[str]:
-    return list(map(base, _WORD.findall(text.lower())))
+    return list(chain.from_iterable(map(_BASES.__getitem__, text.split())))
 
 
 @lru_cache(maxsize=500_000)

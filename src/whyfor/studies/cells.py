@@ -18,7 +18,7 @@ from whyfor.studies.plans import Order, Plan, size_of
 
 def settings_of(order: Order, corpus: Corpus, model: Any, **usual: Any) -> Settings:
     """`usual` are the study's own defaults, which flags override."""
-    return resolve(corpus.named, preset=order.preset, model=model, **(usual | order.flags))
+    return resolve(corpus, preset=order.preset, model=model, **(usual | order.flags))
 
 
 @dataclass(frozen=True)

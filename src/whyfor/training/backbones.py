@@ -5,8 +5,7 @@ attention through Transformers' attention interface. No hook is set and no state
 calls, so threads can share a backbone.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -14,21 +13,17 @@ from typing import Any
 
 import torch
 import transformers
-from safetensors import SafetensorError
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import AttentionMaskInterface, sdpa_mask
 from transformers.modeling_outputs import BaseModelOutput
 
-from whyfor.errors import InputError
 from whyfor.training.models import ModelSource, check_family
 from whyfor.training.packing import Attention, Layout, Memory, TargetTree, Tokens
+from whyfor.training.pretrained import LanguageModel, pretrained
 from whyfor.training.sparse import SparseFeedForward
 from whyfor.training.text import Vocabulary
-
-#: T5's positions are relative and set no limit, but attention's memory grows with the square.
-_LONGEST_T5_INPUT = 4096
 
 
 def _attention(
@@ -51,65 +46,13 @@ transformers.AttentionInterface.register("whyfor", _attention)
 AttentionMaskInterface.register("whyfor", sdpa_mask)
 
 
-@contextmanager
-def evaluating(model: nn.Module) -> Iterator[None]:
-    """No dropout inside the block; afterwards the model is as it was."""
-    training = [module for module in model.modules() if module.training]
-    for module in training:
-        module.training = False
-    try:
-        yield
-    finally:
-        for module in training:
-            module.training = True
-
-
-def pretrained(kind: Any, source: ModelSource, flag: str) -> tuple[Any, Any]:
-    """A model of one of Transformers' Auto classes, in fp32, and its tokenizer."""
-    transformers.logging.disable_progress_bar()
-    where: dict[str, Any] = {
-        "pretrained_model_name_or_path": source.location,
-        "revision": source.commit,
-        "trust_remote_code": False,
-    }
-    try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(**where)
-        safe = source.safetensors_only or None
-        return kind.from_pretrained(**where, dtype=torch.float32, use_safetensors=safe), tokenizer
-    except (OSError, ValueError, SafetensorError) as error:
-        raise InputError(
-            f"Cannot load the model {source.name}, which {flag} chooses: {error}"
-        ) from error
-
-
-def load_encoder(source: ModelSource, flag: str) -> tuple[Any, Any]:
-    """A BERT-like model without its head, and its tokenizer."""
-    level = transformers.logging.get_verbosity()
-    transformers.logging.set_verbosity_error()  # it would list the head's weights as unused
-    try:
-        model, tokenizer = pretrained(transformers.AutoModel, source, flag)
-    finally:
-        transformers.logging.set_verbosity(level)
-    if model.config.is_encoder_decoder or tokenizer.cls_token is None:
-        raise InputError(
-            f"{source.name} is no BERT-like encoder. Give {flag} one, such as roberta-base."
-        )
-    return model.eval(), tokenizer
-
-
-class Backbone(nn.Module):
-    """A model with its tokenizer. The model can still be called in the usual way."""
+class Backbone(LanguageModel):
+    """A T5 or BART."""
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
-        super().__init__()
         check_family(model.config.model_type, type(model).__name__)
-        self.model, self.tokenizer = model, tokenizer
-        self.is_t5 = model.config.model_type == "t5"
+        super().__init__(model, tokenizer)
         self.width: int = model.config.d_model
-        self.longest_input: int = (
-            _LONGEST_T5_INPUT if self.is_t5 else model.config.max_position_embeddings
-        )
-        self.checkpointing = False
         for part in (model, model.get_encoder(), model.get_decoder()):
             part.set_attn_implementation("whyfor")
 
@@ -126,31 +69,13 @@ class Backbone(nn.Module):
                 )
         return cls(model, tokenizer).eval()
 
-    def save(self, folder: Path) -> None:
-        self.model.save_pretrained(folder)
-        self.tokenizer.save_pretrained(folder)
-
     @cached_property
     def words(self) -> Vocabulary:
         return Vocabulary(self.tokenizer)
 
     @property
-    def device(self) -> torch.device:
-        return self.embeddings.device
-
-    @property
-    def embeddings(self) -> Tensor:
-        return self.model.get_input_embeddings().weight
-
-    @property
     def depth(self) -> int:
         return len(self._blocks(self.model.get_encoder()))
-
-    def freeze_tables(self) -> None:
-        """Hold the token, position and output tables fixed."""
-        for module in self.model.modules():
-            if isinstance(module, nn.Embedding) or module is self.model.lm_head:
-                module.requires_grad_(False)
 
     def add_token(self, token: str) -> int:
         """The token's id. A new one takes a spare row if there is one; no table ever shrinks."""

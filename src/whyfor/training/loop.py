@@ -15,9 +15,9 @@ from torch import Tensor, nn
 from whyfor.errors import Diverged
 from whyfor.progress import log, progress
 from whyfor.training import checkpoints
-from whyfor.training.backbones import Backbone, evaluating
 from whyfor.training.batches import passes
 from whyfor.training.hardware import Hardware
+from whyfor.training.pretrained import LanguageModel, evaluating
 from whyfor.training.recipe import Recipe
 from whyfor.training.team import ALONE, Team
 
@@ -31,7 +31,7 @@ TOKENS_A_PASS = 1400
 class Task(nn.Module, Generic[Row]):
     """What a wing gives the loop. Calling it on rows gives their summed loss."""
 
-    backbone: Backbone
+    backbone: LanguageModel
 
     def size(self, row: Row) -> int:
         """The row's input and target tokens."""

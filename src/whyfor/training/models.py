@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from whyfor.errors import InputError
 from whyfor.runs.cache import checksum, fingerprint
@@ -17,9 +18,14 @@ _SHORT_NAMES = {
     "bart-large-cnn": "facebook/bart-large-cnn",
     "deberta-large-mnli": "microsoft/deberta-large-mnli",
 }
+_DECODERS = {"gpt2": "openai-community/gpt2", "distilgpt2": "distilbert/distilgpt2"}
 #: The families that can be fine-tuned.
 BACKBONES = ("t5", "bart")
-_MODEL_FILES = {".json", ".safetensors", ".model", ".txt"}
+DECODER = "decoder-only"
+SCORERS = (*BACKBONES, DECODER)
+#: Relative positions, as in T5, set no limit, but attention's memory grows with the square.
+_UNSTATED_WINDOW = 4096
+_MODEL_FILES = {".jinja", ".json", ".safetensors", ".model", ".txt"}
 
 
 @dataclass(frozen=True)
@@ -61,10 +67,14 @@ class ModelSource:
     def short_name(self) -> str:
         return self.name.rpartition("/")[2]
 
+    def file(self, name: str) -> Path:
+        return Path(self.location, name) if self.commit is None else hub_file(self.name, name)
+
+    def config(self) -> dict[str, Any]:
+        return json.loads(self.file("config.json").read_bytes())
+
     def encoder_blocks(self) -> int:
-        folder = self.commit is None
-        path = Path(self.location, "config.json") if folder else hub_file(self.name, "config.json")
-        config = json.loads(path.read_bytes())
+        config = self.config()
         return config.get("encoder_layers") or config["num_layers"]
 
     def signature(self) -> str:
@@ -78,12 +88,19 @@ def locate(
     if Path(model).expanduser().is_dir():
         source = ModelSource.in_folder(Path(model).expanduser())
     else:
-        name = _SHORT_NAMES.get(str(model).lower(), str(model))
+        name = (_SHORT_NAMES | _DECODERS).get(str(model).lower(), str(model))
         config = hub_file(name, "config.json", flag)
         source = ModelSource(name, name, _family(config, name), commit=config.parent.name)
     if families:
         check_family(source.family, source.name, flag, families)
     return source
+
+
+def window_of(config: dict[str, Any]) -> int:
+    """The most tokens that a model reads."""
+    config = config.get("text_config") or config
+    stated = config.get("max_position_embeddings") or config.get("n_positions")
+    return stated if stated and config.get("model_type") != "t5" else _UNSTATED_WINDOW
 
 
 def hub_file(name: str, filename: str, flag: str = "--model") -> Path:
@@ -103,13 +120,17 @@ def check_family(
     family: object, name: str, flag: str = "--model", families: Sequence[str] = BACKBONES
 ) -> None:
     if family not in families:
-        wanted = " or ".join(f"a {each.upper()}" for each in families)
+        wanted = " or ".join(
+            f"a {each} model" if each == DECODER else f"a {each.upper()}" for each in families
+        )
         raise InputError(f"{name} is a {family} model. Give {flag} {wanted}.")
 
 
 def _family(config: Path, name: str) -> str:
     try:
-        family = json.loads(config.read_bytes())["model_type"]
+        stated = json.loads(config.read_bytes())
+        family, kinds = stated["model_type"], map(str, stated.get("architectures") or ())
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"The config.json of {name} names no model_type.") from error
-    return str(family)
+    is_decoder = any(kind.endswith(("ForCausalLM", "LMHeadModel")) for kind in kinds)
+    return DECODER if is_decoder else str(family)

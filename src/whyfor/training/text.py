@@ -11,6 +11,9 @@ from whyfor.runs.cache import fingerprint
 class Vocabulary:
     """A private copy of a tokenizer, which no call reconfigures, so that threads can share it."""
 
+    #: What an output's text starts with.
+    indent = ""
+
     def __init__(self, tokenizer: Any) -> None:
         self._plain = Tokenizer.from_str(tokenizer.backend_tokenizer.to_str())
         self._plain.no_padding()
@@ -20,7 +23,11 @@ class Vocabulary:
             index for index, token in tokenizer.added_tokens_decoder.items() if token.special
         }
         self.unknown: int = tokenizer.unk_token_id
-        *self.opening, self.end = self._plain.encode("").ids
+        self.opening, self.end = self._ends(tokenizer)
+
+    def _ends(self, tokenizer: Any) -> tuple[list[int], int]:
+        *opening, end = self._plain.encode("").ids
+        return opening, end
 
     def fingerprint(self) -> str:
         return fingerprint(self._plain.to_str())
@@ -41,6 +48,9 @@ class Vocabulary:
     def enclose(self, ids: Sequence[int]) -> list[int]:
         """The ids as a whole input or target: `<s>` before them for BART, `</s>` after."""
         return [*self.opening, *ids, self.end]
+
+    def prompt(self, ids: Sequence[int]) -> list[int]:
+        return self.enclose(ids)
 
     def decode(self, ids: Sequence[int]) -> str:
         return self._plain.decode([i for i in ids if i not in self._control]).strip()

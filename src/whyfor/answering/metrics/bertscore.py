@@ -9,11 +9,11 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from whyfor.errors import InputError
-from whyfor.training.backbones import load_encoder
 from whyfor.training.batches import map_in_passes
 from whyfor.training.hardware import Hardware
 from whyfor.training.loop import tokens_a_pass
 from whyfor.training.models import ModelSource
+from whyfor.training.pretrained import load_encoder
 from whyfor.training.text import Vocabulary
 
 _LONGEST = 512

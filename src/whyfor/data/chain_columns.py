@@ -1,0 +1,47 @@
+"""Columns of chains, known by their first cells and not by their names."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from whyfor.data.cells import CellError, quoted
+from whyfor.data.chats import chain_in, speaker, turns_in
+from whyfor.data.columns import Finder, cell_at
+from whyfor.data.conclusions import conclusion
+from whyfor.errors import InputError
+
+
+def conversation(finder: Finder, speaking: str) -> str | None:
+    """The column of conversations in which that side speaks."""
+
+    def speaks(cell: Any) -> bool:
+        return any(speaker(turn) == speaking for turn in turns_in(cell))
+
+    found = [name for name in finder.table.columns if any(_of_top_cells(finder, name, speaks))]
+    if len(found) > 1 and speaking == "assistant":
+        raise InputError(
+            f"{finder.table.name} has several columns of conversations: {quoted(found)}. "
+            "Choose with --rationale."
+        )
+    flagged = [name for name in finder.taken.get("rationale", ()) if name in found]
+    return next(iter(flagged or found), None)
+
+
+def thinks(finder: Finder, column: str) -> bool:
+    return any(_of_top_cells(finder, column, lambda cell: chain_in(cell, column).reply is not None))
+
+
+def concludes(finder: Finder, column: str) -> bool:
+    """Whether the column holds chains that end on an answer."""
+
+    def ends(cell: Any) -> bool:
+        chain = chain_in(cell, column)
+        return bool(chain.reply or conclusion(chain.text))
+
+    return 2 * sum(_of_top_cells(finder, column, ends)) >= len(finder.top) > 0
+
+
+def _of_top_cells(finder: Finder, column: str, test: Callable[[Any], bool]) -> Iterator[bool]:
+    for row in finder.top:
+        with suppress(CellError):  # the real pass reports it, if the column is used
+            yield test(cell_at(row, column))

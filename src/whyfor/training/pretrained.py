@@ -1,0 +1,89 @@
+"""Loading a pretrained model, and what every kind of them shares."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from safetensors import SafetensorError
+from torch import Tensor, nn
+
+from whyfor.errors import InputError
+from whyfor.training.models import ModelSource, window_of
+
+
+@contextmanager
+def evaluating(model: nn.Module) -> Iterator[None]:
+    """No dropout inside the block; afterwards the model is as it was."""
+    training = [module for module in model.modules() if module.training]
+    for module in training:
+        module.training = False
+    try:
+        yield
+    finally:
+        for module in training:
+            module.training = True
+
+
+def pretrained(kind: Any, source: ModelSource, flag: str) -> tuple[Any, Any]:
+    """A model of one of Transformers' Auto classes, in fp32, and its tokenizer."""
+    transformers.logging.disable_progress_bar()
+    where: dict[str, Any] = {
+        "pretrained_model_name_or_path": source.location,
+        "revision": source.commit,
+        "trust_remote_code": False,
+    }
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(**where)
+        safe = source.safetensors_only or None
+        return kind.from_pretrained(**where, dtype=torch.float32, use_safetensors=safe), tokenizer
+    except (OSError, ValueError, SafetensorError) as error:
+        raise InputError(
+            f"Cannot load the model {source.name}, which {flag} chooses: {error}"
+        ) from error
+
+
+def load_encoder(source: ModelSource, flag: str) -> tuple[Any, Any]:
+    """A BERT-like model without its head, and its tokenizer."""
+    level = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()  # it would list the head's weights as unused
+    try:
+        model, tokenizer = pretrained(transformers.AutoModel, source, flag)
+    finally:
+        transformers.logging.set_verbosity(level)
+    if model.config.is_encoder_decoder or tokenizer.cls_token is None:
+        raise InputError(
+            f"{source.name} is no BERT-like encoder. Give {flag} one, such as roberta-base."
+        )
+    return model.eval(), tokenizer
+
+
+class LanguageModel(nn.Module):
+    """A model with its tokenizer. The model can still be called in the usual way."""
+
+    def __init__(self, model: Any, tokenizer: Any) -> None:
+        super().__init__()
+        self.model, self.tokenizer = model, tokenizer
+        self.is_t5 = model.config.model_type == "t5"
+        self.longest_input = window_of(model.config.get_text_config().to_dict())
+        self.checkpointing = False
+
+    def save(self, folder: Path) -> None:
+        self.model.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+
+    @property
+    def device(self) -> torch.device:
+        return self.embeddings.device
+
+    @property
+    def embeddings(self) -> Tensor:
+        return self.model.get_input_embeddings().weight
+
+    def freeze_tables(self) -> None:
+        """Hold the token, position and output tables fixed."""
+        for module in self.model.modules():
+            if isinstance(module, nn.Embedding) or module is self.model.get_output_embeddings():
+                module.requires_grad_(False)
