@@ -13,7 +13,8 @@ from whyfor.answering.folders import MANIFEST, read_manifest, write_manifest
 from whyfor.answering.settings import Lengths, Settings
 from whyfor.data.corpus import Corpus
 from whyfor.data.pairs import Pair
-from whyfor.data.splits import draw, train_and_eval
+from whyfor.data.splits import draw, hold_out, train_and_eval
+from whyfor.errors import InputError
 from whyfor.files import replacing
 from whyfor.graph.store import Graph
 from whyfor.progress import log
@@ -41,11 +42,11 @@ def training_rows(
     """Rows to train on, and to take the loss of. With `choosing`, that loss decides something."""
     rows, held_out = train_and_eval(corpus, 0, fewest=(2, 1))
     validation = corpus.splits.get("validation", []) if "train" in corpus.splits else []
-    if choosing and not validation:
+    if choosing and not (validation and "test" in corpus.splits):
         # The rows that a model is scored on must not choose its epoch or its settings.
-        rows = draw(rows, None, 0)
-        tenth = max(len(rows) // 10, 1)
-        validation, rows = rows[:tenth], rows[tenth:]
+        rows, validation = hold_out(rows, 0, share=0.1)
+        if not validation:
+            raise InputError(f"{corpus.name} has too few different questions to set some aside.")
     return draw(rows, settings.train_rows, settings.seed), draw(
         validation or held_out, eval_rows, 0
     )

@@ -30,7 +30,7 @@ def train_and_eval(
     """The test split is scored, else validation, else a fifth of the rows, held out by seed."""
     splits = corpus.splits
     if len(splits) == 1 or UNSPLIT in splits:
-        train, scored = _hold_out([row for rows in splits.values() for row in rows], seed)
+        train, scored = hold_out([row for rows in splits.values() for row in rows], seed)
     else:
         train = splits.get("train") or splits["validation"]
         scored = splits.get("test") or splits["validation"]
@@ -53,8 +53,10 @@ def halves(rows: Sequence[RowT]) -> tuple[list[RowT], list[RowT]]:
     return parts
 
 
-def _hold_out(rows: list[RowT], seed: int) -> tuple[list[RowT], list[RowT]]:
-    wanted = max(1, round(HELD_OUT_SHARE * len(rows)))
+def hold_out(
+    rows: list[RowT], seed: int, share: float = HELD_OUT_SHARE
+) -> tuple[list[RowT], list[RowT]]:
+    wanted = max(1, round(share * len(rows)))
     held: set[int] = set()
     for cluster in draw(_clusters(rows), None, seed):
         if len(held) < wanted and len(held) + len(cluster) <= len(rows) / 2:

@@ -32,7 +32,7 @@ class ColumnChoice(BaseModel, extra="forbid"):
     id: Name = None
     group: Name = None
     by: Name = None
-    answer_format: Literal["text", "letter", "index0", "index1"] | None = None
+    answer_format: Literal["text", "letter", "index0", "index1", "open"] | None = None
 
 
 class Scoring(BaseModel, extra="forbid"):
