@@ -176,3 +176,9 @@ def test_several_chains_in_a_cell_are_not_joined():
 def test_a_rewrite_replaces_the_reply_and_keeps_the_conversation():
     record = {"messages": chat("q", "old", reasoning_content="older")}
     assert with_cell(record, "messages", "new") == {"messages": chat("q", "new")}
+
+
+def test_an_unknown_role_is_named():
+    odd = [{"role": "pupil", "content": "q"}, *chat("", "#### 42")[2:]]
+    with pytest.raises(whyfor.InputError, match=r"row 2: .* Its roles are 'pupil', 'assistant'"):
+        whyfor.convert([{"messages": chat("q", "#### 42")}, {"messages": odd}])

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from whyfor.data.cells import CellError, as_cell, text_of
+from whyfor.data.cells import CellError, as_cell, quoted, text_of
 
 _SPEAKERS = dict.fromkeys(("user", "human", "prompter"), "user")
 _SPEAKERS |= dict.fromkeys(("assistant", "gpt", "model", "bot", "chatgpt"), "assistant")
@@ -33,14 +33,13 @@ def turns_in(cell: Any) -> list[Turn]:
             cell = json.loads(cell)
         except (ValueError, RecursionError):
             raise CellError("the conversation is not valid JSON. Mend or remove it") from None
-    is_chat = isinstance(cell, list) and all(
-        isinstance(turn, dict) and ("role" in turn or "from" in turn) for turn in cell
-    )
+    is_chat = isinstance(cell, list) and all(isinstance(turn, dict) for turn in cell)
+    is_chat = is_chat and any("role" in turn or "from" in turn for turn in cell)
     return cell if is_chat else []
 
 
 def speaker(turn: Turn) -> str:
-    return _SPEAKERS.get(str(turn.get("role") or turn.get("from")).lower(), "")
+    return _SPEAKERS.get(str(turn.get("role") or turn.get("from")).strip().lower(), "")
 
 
 def _last_reply(turns: list[Turn]) -> int | None:
@@ -59,6 +58,9 @@ def question_in(cell: Any, column: str) -> str:
     """Of a conversation, all that the two sides said before the last reply."""
     if not (turns := turns_in(cell)):
         return text_of(cell, column)
+    if not any(speaker(turn) == "user" for turn in turns):
+        roles = quoted(str(turn.get("role") or turn.get("from")) for turn in turns)
+        raise CellError(f"{column!r} has no turn by 'user' or 'human'. Its roles are {roles}")
     earlier = (_said(turn) for turn in turns[: _last_reply(turns)] if speaker(turn))
     return " ".join(filter(None, (_CLOSING.split(text)[-1].strip() for text in earlier)))
 
