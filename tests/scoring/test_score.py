@@ -2,11 +2,13 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from tiny import guessing_game
 
 import whyfor
+from whyfor.data.corpus import load_corpus
 from whyfor.scoring.settings import resolve
 from whyfor.training.recipe import Recipe
 
@@ -142,7 +144,7 @@ def test_a_cached_score_prints_the_same_json_and_loads_no_torch(cli, file, tiny)
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--model", "./no/such/model"], "Unknown model './no/such/model'"),
+        (["--model", "./no/such/model"], "Cannot find the model './no/such/model'"),
         (["--rationale", "why"], "no column 'why'"),
         (["--preset", "slow"], "--preset is one of quick, standard, paper"),
         (["--seeds", "0"], "--seeds is a count"),
@@ -179,7 +181,8 @@ def test_the_paper_preset_is_appendix_b2(tiny):
     paper = resolve(preset="paper", model=tiny("t5"))
     assert paper.recipe == Recipe(5e-5, 12, 1, dropout=True, train_tables=True)
     assert (paper.max_length, paper.target_length, paper.predict) == (512, 64, "generate")
-    assert resolve("esnli", preset="paper", model=tiny("t5")).recipe.epochs == 2
+    esnli = replace(load_corpus(guessing_game(4), need_rationale=False), named="esnli")
+    assert resolve(esnli, preset="paper", model=tiny("t5")).recipe.epochs == 2
 
 
 def test_the_demo_explains_its_own_figures(cli, tiny):

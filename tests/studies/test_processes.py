@@ -58,7 +58,8 @@ def launch(*arguments):
 @pytest.mark.skipif(sys.platform != "linux", reason="names the loopback interface as Linux does")
 def test_two_processes_score_as_one_does(tiny, rows_file, elsewhere, home):
     # The last batch has one row, so one process has nothing to do in it; 9 rows split unevenly.
-    sizes = {"train_rows": 33, "eval_rows": 9}
+    # In bf16 the rounding would depend on how a batch is split.
+    sizes = {"train_rows": 33, "eval_rows": 9, "precision": "fp32"}
     flags = [f"--{name.replace('_', '-')}={count}" for name, count in sizes.items()]
     run = launch("-m", "whyfor", "score", rows_file, "--model", tiny("bart"), "--json", *flags)
     assert run.returncode == 0, run.stderr
@@ -84,7 +85,7 @@ def test_a_launched_script_trains_a_walk_as_one_process_does(
     config = json.loads((backbone / "config.json").read_text()) | {"dropout_rate": 0}
     (backbone / "config.json").write_text(json.dumps(config))
     options = {"graph": str(graph), "model": str(backbone), "preset": "paper", "epochs": 2}
-    options |= {"learning_rate": 1e-3, "walk_learning_rate": 1e-3}
+    options |= {"learning_rate": 1e-3, "walk_learning_rate": 1e-3, "precision": "fp32"}
     script = tmp_path / "script.py"
     script.write_text(
         f"import whyfor\nfound = whyfor.train({str(pairs_file)!r}, out={str(tmp_path / 'two')!r}, "
