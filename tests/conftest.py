@@ -4,12 +4,15 @@ import shutil
 from types import SimpleNamespace
 
 import pytest
+from hypothesis import settings
 from tiny import make_model
 
 from whyfor.cli.main import main
 
 # Tiny models gain nothing from threads, and lose much on a busy machine.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
@@ -67,3 +70,12 @@ def browser():
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def offline(tmp_path, monkeypatch):
+    """No hub, for this process and its children. Gives the empty folder of downloaded models."""
+    for name, value in {"HF_HUB_OFFLINE": True, "HF_HUB_CACHE": str(tmp_path / "models")}.items():
+        monkeypatch.setattr(f"huggingface_hub.constants.{name}", value)
+        monkeypatch.setenv(name, str(value))
+    return tmp_path / "models"

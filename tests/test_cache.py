@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -50,3 +52,17 @@ def test_a_failed_write_leaves_the_old_content(tmp_path):
         draft.write_text("ne")
         raise OSError("full")
     assert [path.read_text() for path in target.parent.iterdir()] == ["old"]
+
+
+def test_the_next_write_clears_up_after_a_kill_between_two_renames(tmp_path):
+    (target := tmp_path / "out" / "graph").mkdir(parents=True)
+    (target / "old").touch()
+    script = (
+        "import os, pathlib, sys; from whyfor.files import replacing\n"
+        "pathlib.Path.replace = lambda *_: os._exit(9)\n"
+        "with replacing(pathlib.Path(sys.argv[1])) as draft: draft.mkdir()"
+    )
+    assert subprocess.run([sys.executable, "-c", script, target]).returncode == 9
+    with pytest.raises(OSError, match="full"), replacing(target):
+        raise OSError("full")
+    assert sorted(path.name for path in target.parent.rglob("*")) == ["graph", "old"]

@@ -1,6 +1,8 @@
 """Tiny random models, with real tokenizers of each family, and toy tasks for them."""
 
+import hashlib
 import random
+import shutil
 import string
 
 FRUITS = ["apple", "pear", "plum", "fig", "lime", "peach", "melon", "grape"]
@@ -130,3 +132,13 @@ def guessing_game(count, seed=0):
             }
         )
     return rows
+
+
+def hub_cache(cache, models):
+    """Lay model folders out as the hub client leaves downloaded ones."""
+    for name, folder in models.items():
+        repository = cache / f"models--{name.replace('/', '--')}"
+        commit = hashlib.sha1(name.encode()).hexdigest()
+        shutil.copytree(folder, repository / "snapshots" / commit)
+        (repository / "refs").mkdir()
+        (repository / "refs" / "main").write_text(commit)

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from whyfor.api.ask import ask
     from whyfor.api.attach import attach
     from whyfor.api.audit import audit
+    from whyfor.api.cache import cache
     from whyfor.api.compare import compare
     from whyfor.api.convert import convert
     from whyfor.api.demo import demo
@@ -31,6 +32,7 @@ __all__ = [
     "ask",
     "attach",
     "audit",
+    "cache",
     "compare",
     "convert",
     "demo",

@@ -1,4 +1,4 @@
-"""Optional dependencies."""
+"""What may be missing: optional dependencies, and models."""
 
 import importlib
 import importlib.util
@@ -21,7 +21,12 @@ def installed(module: str, extra: str) -> None:
         raise _missing(extra)
 
 
+def how_to_download(name: str) -> str:
+    unused = " ".join(f'--exclude "*.{suffix}"' for suffix in ("h5", "msgpack", "ot", "onnx"))
+    return f"To work offline, first run with a connection: hf download {name} {unused}"
+
+
 def _missing(extra: str) -> InputError:
     return InputError(
-        f"This needs the '{extra}' extra. In the whyfor folder, run: pip install \".[{extra}]\""
+        f"This needs the '{extra}' extra. Add it with: pip install \"whyfor[{extra}]\""
     )

@@ -1,13 +1,18 @@
 """Where whyfor keeps things, and writes that leave the old content whole if they fail."""
 
 import os
+import platform
+import re
 import shutil
 import uuid
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_data_path
+
+from whyfor.errors import WhyforError
 
 
 def home() -> Path:
@@ -24,22 +29,59 @@ def short_name(path: str | os.PathLike[str]) -> str:
     return Path(path).name if Path(path).is_relative_to(uploads_folder()) else os.fspath(path)
 
 
+def remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)
+
+
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a free path; the file or folder made there takes `target`'s place on success."""
     target = target.expanduser().resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".draft-{uuid.uuid4().hex[:8]}-{target.name}")
-    retired = draft.with_name(draft.name.replace(".draft", ".old", 1))
+    with suppress(OSError):  # another process may be at it too
+        _clear_after_kills(target)
+    writer = f"{_machine()}-{os.getpid()}-{uuid.uuid4().hex[:8]}"
+    draft = target.with_name(f".draft-{writer}-{target.name}")
     try:
         yield draft
         if draft.is_dir() and target.is_dir():  # a rename cannot overwrite a folder
-            target.rename(retired)
+            target.rename(_retired(draft))
         draft.replace(target)
     finally:
-        if retired.exists() and not target.exists():
-            retired.rename(target)
-        for leftover in (draft, retired):
-            if leftover.is_dir():
-                shutil.rmtree(leftover)
-            leftover.unlink(missing_ok=True)
+        _clear(draft, target)
+
+
+@contextmanager
+def naming_failures(path: Path, kind: type[Exception]) -> Iterator[None]:
+    """For a library that reports a full disk with an exception of its own `kind`."""
+    try:
+        yield
+    except kind as error:
+        raise WhyforError(f"Cannot write {path}: {error}") from error
+
+
+def _machine() -> str:
+    return f"{zlib.crc32(platform.node().encode()):08x}"
+
+
+def _retired(draft: Path) -> Path:
+    return draft.with_name(draft.name.replace(".draft", ".old", 1))
+
+
+def _clear(draft: Path, target: Path) -> None:
+    if _retired(draft).exists() and not target.exists():
+        _retired(draft).rename(target)
+    remove(draft)
+    remove(_retired(draft))
+
+
+def _clear_after_kills(target: Path) -> None:
+    """Only this machine's drafts: of the others, it cannot tell whether their writer lives."""
+    ours = re.compile(rf"\.(?:draft|old)(-{_machine()}-(\d+)-\w{{8}}-{re.escape(target.name)})")
+    for found in filter(None, (ours.fullmatch(path.name) for path in target.parent.iterdir())):
+        import psutil
+
+        if not psutil.pid_exists(int(found[2])):
+            _clear(target.with_name(f".draft{found[1]}"), target)

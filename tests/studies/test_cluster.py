@@ -60,14 +60,14 @@ def test_a_preempted_job_is_requeued_and_resumes(
         "import os, pathlib, time\n"
         "def run(do):\n"
         "    from whyfor.training import checkpoints, loop\n"
-        "    loop.SECONDS_BETWEEN_CHECKPOINTS, save = 0, checkpoints.save\n"
+        "    loop.SECONDS_BETWEEN_CHECKPOINTS, save = 0, checkpoints.Checkpoints.save\n"
         "    def pausing(path, step, *rest):\n"
         "        save(path, step, *rest)\n"
         "        if step == 3:\n"
         "            job = os.environ['SLURM_JOB_ID']\n"
         "            pathlib.Path(__file__).with_name('job').write_text(job)\n"
         "            time.sleep(300)\n"
-        "    checkpoints.save = pausing\n"
+        "    checkpoints.Checkpoints.save = pausing\n"
         "    do()\n"
     )
     monkeypatch.syspath_prepend(hooks)

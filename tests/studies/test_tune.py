@@ -40,7 +40,7 @@ def test_a_stopped_trial_goes_on_from_its_checkpoint(
     def tune():
         return whyfor.tune(pairs_file, graph=graph, model=tiny("t5"), epochs=4, trials=1)
 
-    def stop_at_five(path, step, *rest, save=loop.checkpoints.save):
+    def stop_at_five(path, step, *rest, save=loop.Checkpoints.save):
         save(path, step, *rest)
         if step == 5:
             raise SystemExit(144)
@@ -49,7 +49,7 @@ def test_a_stopped_trial_goes_on_from_its_checkpoint(
     elsewhere()
     with monkeypatch.context() as patch, pytest.raises(SystemExit, match="144"):
         patch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
-        patch.setattr(loop.checkpoints, "save", stop_at_five)
+        patch.setattr(loop.Checkpoints, "save", stop_at_five)
         tune()
     with caplog.at_level("INFO", "whyfor"):
         assert tune().loss == calm.loss

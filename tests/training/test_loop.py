@@ -75,6 +75,20 @@ def test_a_damaged_checkpoint_starts_again(tiny, tmp_path):
     assert_close(train(Chooser(Backbone.load(tiny("t5"))), Recipe(1e-3), tmp_path), clean)
 
 
+@pytest.mark.parametrize("name", ["checkpoint", "best"])
+def test_one_changed_bit_in_a_checkpoint_is_noticed(name, tiny, tmp_path, monkeypatch, caplog):
+    def run(task):
+        return train(task, Recipe(1e-3, epochs=3, batch_size=6), tmp_path, validation=ROWS)
+
+    monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    clean = run(Chooser(Backbone.load(tiny("t5"))))
+    content = bytearray((file := tmp_path / f"{name}.safetensors").read_bytes())
+    content[len(content) // 2] ^= 1
+    file.write_bytes(content)
+    assert_close(run(Chooser(Backbone.load(tiny("t5")))), clean, atol=0, rtol=0)
+    assert "is damaged" in caplog.text
+
+
 def test_the_best_epoch_is_kept(tiny, tmp_path, monkeypatch):
     seen, losses = [], iter([3.0, 1.0, 2.0])
 

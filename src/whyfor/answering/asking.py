@@ -49,6 +49,7 @@ def answer(
             "paths": paths_of(model, question, walked, said),
             "unmatched": question.unmatched,
             "truncated": question.cut,
+            "unknown_tokens": model.words.unknown in question.ids,
         }
         for text, question, (said, walked) in zip(texts, questions, written, strict=True)
     ]

@@ -18,6 +18,7 @@ from whyfor.progress import log
 from whyfor.runs.cache import fingerprint
 from whyfor.stats.intervals import Estimate, estimate_from
 from whyfor.training.hardware import Hardware
+from whyfor.training.models import warn_of_unknown_tokens
 from whyfor.version import __version__
 
 NAMES = {
@@ -83,6 +84,7 @@ def evaluation(
         "rows": {"eval": len(pairs), "trained_on": left_out, "dropped": corpus.dropped},
         "counts": _counts(answers[0], golds, marks[0][1], walks=bool(model.hops)),
     }
+    warn_of_unknown_tokens(record["counts"]["unknown_tokens"], "questions")
     if "paths" in metrics:
         record["paths"] = _paths(model, corpus, pairs, rows) if model.hops else None
     if len(sittings) > 1:
@@ -151,6 +153,7 @@ def _counts(
         "empty_answers": sum(not found["answer"] for found in answers),
         "no_paths": sum(not found["paths"] for found in answers) if walks else None,
         "cut_questions": sum(found["truncated"] for found in answers),
+        "unknown_tokens": sum(found["unknown_tokens"] for found in answers),
         "cut_by_metric": cut,
         # ROUGE reads a to z and digits alone.
         "unread_by_rouge": sum(not any(c.isascii() and c.isalnum() for c in g) for g in golds),

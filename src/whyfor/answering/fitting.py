@@ -21,6 +21,7 @@ from whyfor.progress import log
 from whyfor.runs.cache import Entry
 from whyfor.training import team
 from whyfor.training.hardware import Hardware, choose, keeping_freed_memory
+from whyfor.training.models import warn_of_unknown_tokens
 
 if TYPE_CHECKING:
     from whyfor.answering.model import Answerer, Lesson
@@ -141,6 +142,7 @@ class Fitting:
         measured = Entry.of("validation-loss", _VERSION, model=self.entry.key, rows=self.held_out)
         loss = measured.value(partial(self._loss, out)) if self.held_out else None
         figures = json.loads((cached / "figures.json").read_bytes())
+        warn_of_unknown_tokens(figures["unknown_tokens"], "training rows")
         return {**figures, "validation_loss": loss, "precision": settings.precision}
 
     def _loss(self, folder: Path) -> float:
@@ -178,6 +180,9 @@ def _figures(model: "Answerer", lessons: Sequence["Lesson"]) -> dict[str, Any]:
         "depths": model.depths,
         "walk_parameters": sum(weight.numel() for weight in model.hops.parameters()),
         "linking": linking if model.walk else None,
+        "unknown_tokens": sum(
+            model.words.unknown in (*lesson.question.ids, *lesson.target) for lesson in lessons
+        ),
         "truncated": {
             "questions": sum(question.cut for question in questions),
             "answers": sum(lesson.cut for lesson in lessons),

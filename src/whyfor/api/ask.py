@@ -13,6 +13,7 @@ from whyfor.errors import InputError
 from whyfor.graph.store import Graph
 from whyfor.report.answers import Answer, Answers
 from whyfor.training.hardware import choose
+from whyfor.training.models import warn_of_unknown_tokens
 
 if TYPE_CHECKING:
     from whyfor.answering.model import Answerer
@@ -63,4 +64,5 @@ def ask(
     given = {"beams": beams, "min_tokens": min_tokens, "max_tokens": max_tokens}
     decoding = replace(answerer.decoding, **{k: v for k, v in given.items() if v is not None})
     answers = answer(answerer, list(map(whole_characters, texts)), decoding, hardware, via, ablate)
+    warn_of_unknown_tokens(sum(found["unknown_tokens"] for found in answers), "questions")
     return Answer(answers[0]) if isinstance(question, str) else Answers({"answers": answers})

@@ -10,6 +10,7 @@ from whyfor.graph import store
 from whyfor.graph.reports import GraphInfo, GraphLinks
 from whyfor.report.answers import Answer, Answers
 from whyfor.report.audit import Audit
+from whyfor.report.cache import Cache
 from whyfor.report.comparison import Comparison
 from whyfor.report.evaluation import Evaluation
 from whyfor.report.explained import Explained
@@ -24,6 +25,7 @@ _RESULTS = (
     Answer,
     Answers,
     Audit,
+    Cache,
     Comparison,
     Converted,
     Evaluation,

@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from whyfor.cli import answering, convert, demo, evaluate, graph, score, select, serve, study
+from whyfor.cli import answering, cache, convert, demo, evaluate, graph, score, select, serve, study
 from whyfor.errors import InputError, WhyforError
 from whyfor.progress import log
 from whyfor.training.team import LeaderFailed, led
@@ -33,6 +33,7 @@ for command in (
     study.study,
     study.tune,
     serve.serve,
+    cache.cache,
 ):
     app.command()(command)
 app.add_typer(graph.app, name="graph")
@@ -61,6 +62,9 @@ def main(arguments: list[str] | None = None) -> None:
     except (WhyforError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except MemoryError:
+        print("Error: this machine's memory ran out. Try fewer rows.", file=sys.stderr)
+        sys.exit(1)
     finally:
         log.removeHandler(notes)
         log.setLevel(level)

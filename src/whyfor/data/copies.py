@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -103,11 +104,13 @@ def _write_workbook(path: Path, header: list[str], rows: Sequence[Record]) -> No
             f"A workbook holds {_WORKBOOK_ROWS:,} rows, and {_WORKBOOK_CELL:,} characters a cell. "
             "These rows need more: write .jsonl or .parquet."
         )
-    with path.open("wb") as file, xlsxwriter.Workbook(file) as book:
+    packed = io.BytesIO()  # XlsxWriter would hide a full disk in an exception of its own
+    with xlsxwriter.Workbook(packed, {"in_memory": True}) as book:
         sheet = book.add_worksheet()
         for number, cells in enumerate(lines):
             for place, cell in enumerate(cells):
                 sheet.write_string(number, place, cell.encode(errors="replace").decode())
+    path.write_bytes(packed.getbuffer())
 
 
 def flat(value: Any) -> str:

@@ -1,9 +1,7 @@
-"""Rows of cells from delimited text and workbooks, and which of them is the header."""
+"""Rows of cells from delimited text, and which row of any grid is the header."""
 
 import csv
-import io
 import statistics
-import zipfile
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -11,10 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from whyfor.data import limits
-from whyfor.data.cells import as_cell
-from whyfor.data.text import check_whole_size, lines_of, whole_bytes
-from whyfor.errors import InputError
-from whyfor.progress import log
+from whyfor.data.text import lines_of
 
 Line = tuple[int, list[Any]]
 OnBroken = Callable[[int, str], None]
@@ -89,30 +84,6 @@ def delimited_lines(
 def _are_whole_rows(lines: list[str], cells: int) -> bool:
     """Whether lines that a pair of quotes joined are each as wide as a row."""
     return len(lines) > 1 and all(line.count("\t") >= max(cells - 1, 1) for line in lines)
-
-
-def workbook_lines(path: Path) -> list[Line]:
-    """The rows of the fullest visible sheet: the others tend to be notes."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-    content = io.BytesIO(whole_bytes(path))
-    try:
-        if zipfile.is_zipfile(content):
-            parts = zipfile.ZipFile(content).infolist()
-            check_whole_size(path, sum(part.file_size for part in parts))
-        content.seek(0)
-        book = CalamineWorkbook.from_filelike(content)
-        names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets = [book.get_sheet_by_name(name) for name in names or book.sheet_names]
-    except (CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(
-            f"{path} is not a workbook that whyfor can open ({error}). "
-            "Save it again as .xlsx or CSV, and unpack it if it is a zip file."
-        ) from error
-    sheet = max(sheets, key=lambda each: each.height * each.width)
-    if sum(each.height > 0 for each in sheets) > 1:
-        log.warning("%s has several sheets: only the fullest, %r, is read.", path, sheet.name)
-    return list(enumerate(as_cell(sheet.to_python(skip_empty_area=False)), 1))
 
 
 def is_blank(cell: Any) -> bool:

@@ -9,8 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from whyfor.data.text import whole_bytes
+from whyfor.data import limits
+from whyfor.data.text import too_large, whole_bytes
 from whyfor.errors import InputError
+from whyfor.files import naming_failures
 
 MAGIC = b"PAR1"
 
@@ -58,6 +60,9 @@ def parquet_schema(path: Path) -> tuple[list[str], dict[str, list[str]]]:
         notes = dict(
             database.execute(f"select key, value from parquet_kv_metadata({file})").fetchall()
         )
+        sizes = f"select sum(total_uncompressed_size) from parquet_metadata({file})"
+        if (database.execute(sizes).fetchone()[0] or 0) > limits.UNPACKED_BYTES:
+            raise too_large(path)
         columns = [column[0] for column in _select_all(database, file).description]
     try:
         features = json.loads(notes[b"huggingface"])["info"]["features"]
@@ -85,7 +90,8 @@ def write_parquet(path: Path, lines: Iterable[str], columns: list[str]) -> None:
     import duckdb
 
     try:
-        _write(path, lines, columns)
+        with naming_failures(path.parent, duckdb.IOException):
+            _write(path, lines, columns)
     except (duckdb.InvalidInputException, duckdb.BinderException, duckdb.ParserException) as error:
         raise InputError(
             "Parquet cannot hold these rows: every column needs a name that differs from the "

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from whyfor.data import grids, parquet, records
+from whyfor.data import grids, parquet, records, workbooks
 from whyfor.data.cells import CellError, Row, as_cell
 from whyfor.data.grids import OnBroken
 from whyfor.data.text import encoding_of, first_bytes
@@ -16,8 +16,6 @@ from whyfor.files import short_name
 
 #: Starts a pass over numbered records or lists of cells, reporting those that it cannot parse.
 Reader = Callable[[OnBroken], Iterable[tuple[int, Any]]]
-
-_WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 @dataclass(frozen=True)
@@ -63,8 +61,8 @@ def _open(path: Path, header: bool) -> Table:
         return record_table(
             name, lambda _: parquet.parquet_records(path), "row", columns, class_names
         )
-    if start.startswith(_WORKBOOK_MAGIC):
-        lines = grids.workbook_lines(path)
+    if start.startswith(workbooks.MAGIC):
+        lines = workbooks.workbook_lines(path)
         return _grid_table(name, lambda _: lines, "row", header)
     encoding = encoding_of(path)
     opening = start.decode(encoding, "ignore").lstrip("\ufeff \t\r\n")

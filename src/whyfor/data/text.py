@@ -41,6 +41,11 @@ def check_whole_size(path: Path, size: int) -> None:
         )
 
 
+def too_large(path: Path) -> InputError:
+    gigabytes = limits.UNPACKED_BYTES // 2**30
+    return InputError(f"{path} unpacks to over {gigabytes} GB. Use a part of it.")
+
+
 def whole_bytes(path: Path) -> bytes:
     with unpacked(path) as stream:
         size = 0
@@ -86,8 +91,7 @@ def lines_of(path: Path, encoding: str) -> Iterator[str]:
                         "Put one row on each line."
                     )
                 if size > limits.UNPACKED_BYTES:
-                    gigabytes = limits.UNPACKED_BYTES // 2**30
-                    raise InputError(f"{path} unpacks to over {gigabytes} GB. Use a part of it.")
+                    raise too_large(path)
                 yield line.lstrip("\ufeff")
         except UnicodeError as error:
             raise InputError(

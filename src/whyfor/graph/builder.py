@@ -117,7 +117,7 @@ class GraphBuilder:
         with replacing(out) as draft:
             draft.mkdir()
             for name in ARRAYS:
-                np.save(draft / f"{name}.npy", arrays[name])
+                _save(draft / f"{name}.npy", arrays[name])
             (draft / MANIFEST).write_text(json.dumps(manifest, indent=2), encoding="utf-8")
 
     def _index(
@@ -138,6 +138,15 @@ class GraphBuilder:
         degree = degrees[owners]
         order = np.lexsort((-degree, synonyms, degree == 0, all_keys))
         return {"keys": all_keys[order], "key_nodes": owners[order]}, longest
+
+
+def _save(path: Path, content: np.ndarray) -> None:
+    """As `np.save` does. On a full disk, that says only how many items it wrote."""
+    with path.open("wb") as file:
+        np.lib.format.write_array_header_1_0(
+            file, np.lib.format.header_data_from_array_1_0(content)
+        )
+        file.write(content.data)
 
 
 def _sorted(numbers: dict[str, int]) -> tuple[list[str], np.ndarray]:

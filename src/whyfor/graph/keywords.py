@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from whyfor.errors import InputError
-from whyfor.extras import require
+from whyfor.extras import how_to_download, require
 from whyfor.graph.words import Word, is_stop_word, normalise, words
 
 KEYBERT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -80,7 +80,11 @@ def _yake() -> Extractor:
 
 
 def _keybert() -> Extractor:
-    model = require("keybert", "keybert").KeyBERT(KEYBERT_MODEL)
+    try:
+        model = require("keybert", "keybert").KeyBERT(KEYBERT_MODEL)
+    except OSError as error:
+        advice = how_to_download(KEYBERT_MODEL)
+        raise InputError(f"Cannot load KeyBERT's model, {KEYBERT_MODEL}. {advice}") from error
     lock = threading.Lock()  # a fast tokenizer serves one thread at a time
 
     def candidates(text: str) -> list[str]:

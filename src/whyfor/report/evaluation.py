@@ -150,6 +150,7 @@ class Evaluation(Reported):
             "empty answers": counts["empty_answers"],
             "questions with no paths": counts["no_paths"],
             "questions cut to length": counts["cut_questions"],
+            "questions with characters that the model cannot read": counts["unknown_tokens"],
             "gold answers with no Latin letter, which ROUGE cannot read": counts["unread_by_rouge"],
             **{f"rows cut for {NAMES[name]}": n for name, n in counts["cut_by_metric"].items()},
         }

@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import os
 import shutil
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -48,7 +50,7 @@ class Entry:
         try:
             _, manifest = read_stored(self.folder / _MANIFEST, FORMAT_VERSION)
             return all(checksum(self.folder / f) == sum_ for f, sum_ in manifest["files"].items())
-        except (InputError, OSError, KeyError):
+        except (InputError, OSError, KeyError, AttributeError):
             return False
 
     def make(self, build: Callable[[Path, Path], object]) -> Path:
@@ -58,6 +60,7 @@ class Entry:
         want the same entry, one builds it and the others wait.
         """
         if self.is_whole():
+            self._note_use()
             return self.folder
         from filelock import FileLock, Timeout
 
@@ -74,6 +77,10 @@ class Entry:
         finally:
             lock.release()
         return self.folder
+
+    def _note_use(self) -> None:
+        with suppress(OSError):  # a cache may be read-only
+            os.utime(self.folder / _MANIFEST)
 
     def _build(self, build: Callable[[Path, Path], object]) -> None:
         if self.folder.exists():
@@ -118,4 +125,5 @@ class Entry:
         return found
 
     def read(self) -> Any:
+        self._note_use()
         return json.loads((self.folder / "value.json").read_bytes())

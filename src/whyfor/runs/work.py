@@ -57,8 +57,13 @@ def attempt(do: Callable[[], object]) -> None:
         log.error("%s", traceback.format_exc().rstrip())
 
 
+class _LogFile(logging.FileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:
+        """On a full disk, the work's own error says so."""
+
+
 def attempt_here(do: Callable[[], object], path: Path) -> None:
-    handler = logging.FileHandler(path, "a", "utf-8")
+    handler = _LogFile(path, "a", "utf-8")
     log.addHandler(handler)
     try:
         attempt(do)

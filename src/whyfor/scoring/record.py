@@ -22,6 +22,7 @@ from whyfor.scoring.settings import Settings
 from whyfor.scoring.treu import BB, II, treu_arms, treu_figures
 from whyfor.stats.intervals import group_numbers
 from whyfor.training.dispatch import complete, settled_precision
+from whyfor.training.models import warn_of_unknown_tokens
 from whyfor.version import __version__
 
 
@@ -102,11 +103,7 @@ def _counts(sample: Sample, outputs: Outputs, settings: Settings) -> dict[str, A
             f"The rationales of {cut['train']} training and {cut['eval']} evaluation rows were cut "
             f"to fit {settings.max_length} tokens (--max-length){named}."
         )
-    if unknown:
-        log.warning(
-            f"{unknown} evaluation rows hold characters that {settings.model.name} has no token "
-            "for, such as braces or Chinese. BART reads any text (--model bart-base)."
-        )
+    warn_of_unknown_tokens(unknown, "evaluation rows")
     counts: dict[str, Any] = {"truncated": cut, "unknown_tokens": unknown}
     if settings.predict == "generate" and sample.eval[0].choices:
         counts["unmatched"] = {

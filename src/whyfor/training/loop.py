@@ -9,13 +9,12 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 import torch
 from accelerate import Accelerator
-from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from whyfor.errors import Diverged
 from whyfor.progress import log, progress
-from whyfor.training import checkpoints
 from whyfor.training.batches import passes
+from whyfor.training.checkpoints import Checkpoints
 from whyfor.training.hardware import Hardware
 from whyfor.training.pretrained import LanguageModel, evaluating
 from whyfor.training.recipe import Recipe
@@ -76,8 +75,8 @@ def fine_tune(
     rates = [group["lr"] for group in groups]
     weights = [weight for group in groups for weight in group["params"]]
     optimizer = torch.optim.AdamW(groups, weight_decay=0.0, fused=True)
-    checkpoint, best = scratch / "checkpoint.safetensors", scratch / "best.safetensors"
-    done, seconds_before = checkpoints.restore(checkpoint, weights, optimizer)
+    checkpoints = Checkpoints(scratch, weights, optimizer)
+    done, seconds_before = checkpoints.restore()
 
     # Device and precision stay ours: accelerate fixes its own once for the whole process.
     accelerator = Accelerator(device_placement=False)
@@ -116,21 +115,19 @@ def fine_tune(
             if validation and (step + 1) % steps_an_epoch == 0:
                 held_out_loss = mean_loss(task, validation, hardware, team)
                 if team.leads:
-                    _keep_if_best(best, weights, held_out_loss)
+                    log.info("Validation loss %.4f", held_out_loss)
+                    checkpoints.keep_if_best(held_out_loss)
             if after_step:
                 after_step(step + 1, steps)
             if team.leads and time.monotonic() - saved >= pause and step + 1 < steps:
                 started = time.monotonic()
-                spent = seconds_before + started - began
-                checkpoints.save(checkpoint, step + 1, spent, weights, optimizer)
+                checkpoints.save(step + 1, seconds_before + started - began)
                 saved = time.monotonic()
                 # A large model or a slow disk saves less often: about 2% of the time.
                 pause = SECONDS_BETWEEN_CHECKPOINTS * max(1, saved - started)
             advance(1)
     if validation and team.leads:
-        stored = load_file(best)
-        for index, weight in enumerate(weights):
-            weight.data.copy_(stored[str(index)])
+        checkpoints.take_best()
     task.eval()
     return seconds_before + time.monotonic() - began
 
@@ -180,10 +177,3 @@ def mean_loss(
     with hardware.autocast(), evaluating(task):
         loss = torch.tensor(sum(task(part).item() for part in parts), dtype=torch.float64)
     return float(team.add_up(loss)) / sum(map(task.weight, rows))
-
-
-def _keep_if_best(path: Path, weights: list[Tensor], loss: float) -> None:
-    log.info("Validation loss %.4f", loss)
-    if not path.exists() or loss < float(load_file(path)["loss"]):
-        named = {str(index): weight for index, weight in enumerate(weights)}
-        checkpoints.write_tensors({"loss": torch.tensor(loss, dtype=torch.float64), **named}, path)

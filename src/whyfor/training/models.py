@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from whyfor.errors import InputError
+from whyfor.extras import how_to_download
+from whyfor.progress import log
 from whyfor.runs.cache import checksum, fingerprint
 
 _SHORT_NAMES = {
@@ -112,8 +114,16 @@ def hub_file(name: str, filename: str, flag: str = "--model") -> Path:
     except (OSError, ValueError, hub.errors.EntryNotFoundError) as error:
         raise InputError(
             f"Cannot find the model {name!r}: it is no folder here, and could not be had from the "
-            f"Hugging Face hub. Check the name and the connection, or give {flag} another."
+            f"Hugging Face hub. Check the name, or give {flag} another. {how_to_download(name)}"
         ) from error
+
+
+def warn_of_unknown_tokens(count: int, what: str) -> None:
+    if count:
+        log.warning(
+            f"{count:,} of the {what} hold characters that the model has no token for, such as "
+            "braces or Chinese for T5. BART reads any text (--model bart-base)."
+        )
 
 
 def check_family(

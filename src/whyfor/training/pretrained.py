@@ -11,6 +11,8 @@ from safetensors import SafetensorError
 from torch import Tensor, nn
 
 from whyfor.errors import InputError
+from whyfor.extras import how_to_download
+from whyfor.files import naming_failures
 from whyfor.training.models import ModelSource, window_of
 
 
@@ -40,8 +42,10 @@ def pretrained(kind: Any, source: ModelSource, flag: str) -> tuple[Any, Any]:
         safe = source.safetensors_only or None
         return kind.from_pretrained(**where, dtype=torch.float32, use_safetensors=safe), tokenizer
     except (OSError, ValueError, SafetensorError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        advice = f" {how_to_download(source.name)}" if source.commit else ""
         raise InputError(
-            f"Cannot load the model {source.name}, which {flag} chooses: {error}"
+            f"Cannot load the model {source.name}, which {flag} chooses: {cause}{advice}"
         ) from error
 
 
@@ -71,8 +75,9 @@ class LanguageModel(nn.Module):
         self.checkpointing = False
 
     def save(self, folder: Path) -> None:
-        self.model.save_pretrained(folder)
-        self.tokenizer.save_pretrained(folder)
+        with naming_failures(folder, Exception):  # the tokenizers library raises just that
+            self.model.save_pretrained(folder)
+            self.tokenizer.save_pretrained(folder)
 
     @property
     def device(self) -> torch.device:

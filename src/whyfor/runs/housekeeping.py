@@ -1,0 +1,72 @@
+"""What lies under WHYFOR_HOME, and removing the part of it that can be made again."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from whyfor.files import home, remove
+
+#: What can be pruned, and what each kind holds.
+KINDS = {
+    "weights": "fine-tuned models; finished scores do not need them",
+    "checkpoints": "of stopped runs, which would start again",
+    "outputs": "predictions, answers and metrics",
+    "downloads": "data sets and graph dumps",
+    "logs": "of jobs",
+}
+_STEPS_WITH_WEIGHTS = ("fine-tune", "answerer")
+
+
+@dataclass(frozen=True)
+class Item:
+    kind: str
+    path: Path
+    #: Whoever is writing the item holds this.
+    lock: Path | None
+    bytes: int
+    used: float
+
+    def remove(self) -> bool:
+        """Whether it went. One that is being written stays."""
+        if self.lock is None:
+            remove(self.path)
+            return True
+        try:
+            with FileLock(self.lock, timeout=0):
+                remove(self.path)
+        except Timeout:
+            return False
+        return True
+
+
+def items() -> Iterator[Item]:
+    for kind, path, lock in _places():
+        if path.suffix != ".lock":
+            yield Item(kind, path, lock, *size_and_use(path))
+
+
+def size_and_use(path: Path) -> tuple[int, float]:
+    """The bytes under a path, and when any of them was last touched."""
+    size, used = 0, 0.0
+    for file in (path, *path.rglob("*")):
+        with suppress(FileNotFoundError):  # a run may be moving it
+            found = file.stat()
+            size, used = size + found.st_size * file.is_file(), max(used, found.st_mtime)
+    return size, used
+
+
+def _places() -> Iterator[tuple[str, Path, Path | None]]:
+    for path in home().glob("runs/v*/*/*"):
+        finished = "weights" if path.parent.name in _STEPS_WITH_WEIGHTS else "outputs"
+        kind = "checkpoints" if path.suffix == ".partial" else finished
+        yield kind, path, path.with_suffix(".lock")
+    for path in home().glob("downloads/*"):
+        name = path.name.split("-", 4)[-1] if path.name.startswith(".draft-") else path.name
+        yield "downloads", path, path.with_name(f"{name}.lock")
+    for path in home().glob("hub/*"):
+        yield "downloads", path, None
+    for path in home().glob("logs/*"):
+        yield "logs", path, None

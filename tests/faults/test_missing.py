@@ -1,0 +1,75 @@
+"""What a new user may lack: an extra, a model, a connection, a tokenizer for their text."""
+
+import subprocess
+import sys
+
+import pytest
+from tiny import guessing_game, hub_cache
+
+import whyfor
+from whyfor.api.demo import SAMPLES
+
+ROWS, PAIRS = SAMPLES / "synthetic_rationales.csv", SAMPLES / "synthetic_answers.csv"
+
+
+@pytest.mark.parametrize(
+    ("extra", "module", "arguments"),
+    [
+        ("rdf", "rdflib", ["graph", "build", "a.ttl", "--out", "other"]),
+        ("yake", "yake", ["graph", "link", "graph", "why salt", "--extractor", "yake"]),
+        ("keybert", "keybert", ["graph", "link", "graph", "why salt", "--extractor", "keybert"]),
+        ("lora", "peft", ["score", ROWS, "--model", "t5-small", "--lora"]),
+        ("math", "math_verify", ["convert", "open.csv", "--answer-format", "math"]),
+        ("cluster", "submitit", ["score", ROWS, "--model", "t5-small", "--executor", "local"]),
+        ("tune", "optuna", ["tune", PAIRS, "--graph", "graph", "--model", "t5-small"]),
+    ],
+)
+def test_a_missing_extra_names_its_command(
+    extra, module, arguments, tiny, tmp_path, monkeypatch, offline
+):
+    monkeypatch.chdir(tmp_path)
+    hub_cache(offline, {"google-t5/t5-small": tiny("t5")})
+    whyfor.graph.build([("salt", "In", "sea")], out="graph")
+    (tmp_path / "a.ttl").write_text("<a:b> <a:c> <a:d> .")
+    (tmp_path / "open.csv").write_text("question,answer,rationale\nq,1,r\np,2,s\n")
+    script = f"import sys; sys.modules[{module!r}] = None; from whyfor.cli.main import main; main()"
+    run = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True)
+    assert run.returncode == 2, run.stderr
+    assert run.stderr.endswith(f'pip install "whyfor[{extra}]"\n')
+
+
+@pytest.mark.parametrize("cached", ["nothing", "all but the weights"])
+def test_offline_one_message_says_what_to_download(cached, cli, tiny, offline):
+    if cached != "nothing":
+        hub_cache(offline, {"google-t5/t5-small": tiny("t5")})
+        next(offline.rglob("*.safetensors")).unlink()
+    run = cli("demo")
+    assert run.code == 2
+    assert run.err.splitlines()[-1].startswith("Error: ")
+    assert "hf download google-t5/t5-small" in run.err.splitlines()[-1]
+
+
+@pytest.mark.parametrize(("family", "unread"), [("t5", 1), ("bart", 0)])
+def test_text_with_no_token_is_counted(family, unread, tiny, tmp_path, caplog):
+    rows = [row | {"rationale": "it is", "split": "train"} for row in guessing_game(12)]
+    rows[0] |= {"question": "为什么", "split": "test"}
+    rows[1]["split"], rows[2]["answer"], rows[2]["choices"] = "test", "{x}", ["{x}", "y"]
+    model = tmp_path / "model"
+    counts = [
+        whyfor.score(rows, model=tiny(family)).unknown_tokens,
+        whyfor.train(rows, model=tiny(family), walk=False, out=model).unknown_tokens,
+        whyfor.ask(model, "what is {x}", max_tokens=2).unknown_tokens,
+        whyfor.evaluate(model, rows, max_tokens=2).counts["unknown_tokens"],
+    ]
+    assert counts == [unread] * 4
+    assert caplog.text.count("--model bart-base") == 4 * unread
+
+
+def test_help_loads_nothing_heavy():
+    script = (
+        "import atexit, sys; from whyfor.cli.main import main\n"
+        "heavy = {'torch', 'numpy', 'scipy', 'fastapi', 'duckdb', 'huggingface_hub'}\n"
+        "atexit.register(lambda: print('loaded:', *heavy & set(sys.modules))); main(['--help'])"
+    )
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert run.stdout.endswith("loaded:\n")

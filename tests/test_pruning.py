@@ -1,0 +1,48 @@
+import json
+import os
+
+import pytest
+from tiny import guessing_game
+
+import whyfor
+from whyfor.runs import history
+from whyfor.runs.cache import Entry
+from whyfor.runs.jobs import Job
+
+
+def test_pruned_weights_leave_the_score_and_pruning_all_leaves_the_result(cli, tiny, trainings):
+    def score():
+        return whyfor.score(guessing_game(20), rationale="tells", model=tiny("t5"))
+
+    scored, weights = score(), whyfor.cache().kinds["weights"]
+    assert weights["entries"] == 2
+    assert weights["bytes"] > 2 * (tiny("t5") / "model.safetensors").stat().st_size
+    pruned = json.loads(cli("cache", "--prune", "weights", "--json").out)
+    assert pruned["removed"] == {"entries": 2, "bytes": weights["bytes"]}
+    assert (score(), len(trainings)) == (scored, 2)
+
+    assert not any(kind["entries"] for kind in whyfor.cache(prune="all").kinds.values())
+    assert whyfor.load(history.result_file(history.entries()[0]["id"])) == scored
+    assert (score(), len(trainings)) == (scored, 4)
+
+
+def test_age_counts_from_the_last_use():
+    used, unused = (Entry.of("step", 1, n=n) for n in range(2))
+    for entry in (used, unused):
+        entry.value(lambda: 1)
+        for path in (entry.folder, *entry.folder.iterdir()):
+            os.utime(path, (0, 0))
+    used.read()
+    whyfor.cache(prune="all", older_than=30)
+    assert (used.is_whole(), unused.is_whole()) == (True, False)
+
+
+def test_work_under_way_is_left_alone():
+    assert Entry.of("step", 1).value(lambda: whyfor.cache(prune="all").removed["entries"]) == 0
+    with Job.create("score", "a.csv").running(), pytest.raises(whyfor.WhyforError, match=r"a\.csv"):
+        whyfor.cache(prune="all")
+
+
+@pytest.mark.parametrize("flags", [["--prune", "results"], ["--older-than", "3"]])
+def test_refusals(cli, flags):
+    assert cli("cache", *flags).code == 2
