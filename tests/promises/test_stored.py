@@ -1,0 +1,88 @@
+"""What a release stored opens whole in every later one. `make_stored.py` wrote the examples."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from fastapi.testclient import TestClient
+
+import whyfor
+from whyfor.api.load import _RESULTS
+from whyfor.web.app import create_app
+from whyfor.web.guard import Access
+from whyfor.web.offers import Offers
+
+RELEASES = sorted(Path(__file__).with_name("stored").iterdir())
+
+
+@pytest.fixture(params=RELEASES, ids=lambda path: path.name)
+def stored(request, tmp_path, monkeypatch):
+    shutil.copytree(request.param, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def holds(found, earlier):
+    """Whether all that was there is still there. A later release may add keys."""
+    if isinstance(earlier, dict):
+        return all(key in found and holds(found[key], value) for key, value in earlier.items())
+    if isinstance(earlier, list):
+        return len(found) == len(earlier) and all(map(holds, found, earlier))
+    return found == (pytest.approx(earlier, abs=2e-4) if isinstance(earlier, float) else earlier)
+
+
+def record(kind):
+    content = json.loads(Path(f"results/{kind}.json").read_bytes())
+    return {key: value for key, value in content.items() if key not in ("whyfor", "format")}
+
+
+def test_every_kind_of_result_has_an_example():
+    assert {path.stem for path in RELEASES[-1].glob("results/*")} == {r.kind for r in _RESULTS}
+
+
+def test_results_open_print_and_export(stored):
+    for path in stored.glob("results/*.json"):
+        result = whyfor.load(path)
+        assert all(holds(result[key], value) for key, value in record(path.stem).items())
+        assert str(result)
+        for suffix in {".html", ".csv", ".jsonl"} & set(result.suffixes):
+            result.save(f"out{suffix}")
+            assert Path(f"out{suffix}").stat().st_size
+
+
+def test_the_graph_and_the_model_say_what_they_said(stored):
+    linked = whyfor.graph.link("graph", "why fig")
+    answer = whyfor.ask("model", "why fig", max_tokens=4, device="cpu")
+    assert answer.paths[0]["steps"]
+    for result in (whyfor.graph.info("graph"), linked, answer):
+        earlier = {key: value for key, value in record(result.kind).items() if key != "path"}
+        assert holds(result.to_dict(), earlier)
+
+
+def test_the_run_needs_no_training(stored, trainings):
+    shutil.rmtree("home/runs/v1/prediction")
+    score = whyfor.score("rows.json", rationale="tells", model="backbone", precision="fp32")
+    assert (score.accuracy, trainings) == (record("score")["accuracy"], [])
+
+
+def test_the_database_keeps_reviews_answers_and_votes(stored):
+    with TestClient(create_app(Offers.of(), Access()), base_url="http://127.0.0.1") as client:
+        for route, earlier in json.loads(Path("replies.json").read_bytes()).items():
+            assert holds(client.get(route).json(), earlier), route
+
+
+@pytest.mark.parametrize("file", ["results/score.json", "graph/graph.json", "model/whyfor.json"])
+def test_a_newer_format_is_refused(stored, file):
+    (path := Path(file)).write_text(json.dumps(json.loads(path.read_bytes()) | {"format": 999}))
+    with pytest.raises(whyfor.InputError, match=r"newer whyfor \(format 999"):
+        whyfor.load(path if path.parent.name == "results" else path.parent)
+
+
+def test_a_newer_database_is_refused(stored):
+    with closing(sqlite3.connect("home/whyfor.sqlite")) as database:
+        database.execute("pragma user_version = 999")
+    with pytest.raises(whyfor.InputError, match=r"newer whyfor \(schema 999"):
+        create_app(Offers.of(), Access())

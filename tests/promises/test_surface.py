@@ -1,0 +1,71 @@
+"""The public functions, flags and routes. Lines are added to `surface.txt`, and never taken out."""
+
+import inspect
+import typing
+from pathlib import Path
+
+import typer
+
+import whyfor
+from whyfor.answering.model import Answerer
+from whyfor.cli.main import app
+from whyfor.report.reported import Reported
+from whyfor.results import Result
+from whyfor.web.app import create_app
+from whyfor.web.guard import Access
+from whyfor.web.offers import Offers
+
+
+def arguments(name, function):
+    yield name
+    for place, given in enumerate(inspect.signature(function).parameters.values()):
+        if given.kind is given.VAR_KEYWORD:
+            (keywords,) = typing.get_args(given.annotation)
+            yield from (f"{name}({keyword}=None)" for keyword in keywords.__annotations__)
+        elif given.name != "self":
+            at = "" if given.kind is given.KEYWORD_ONLY else f"{place}: "
+            default = "" if given.default is given.empty else f"={given.default!r}"
+            yield f"{name}({at}{given.name}{default})"
+
+
+def functions():
+    for module in (whyfor, whyfor.graph):
+        for name in module.__all__:
+            found, name = getattr(module, name), f"{module.__name__}.{name}"
+            yield from arguments(name, found) if inspect.isfunction(found) else [name]
+    graph = whyfor.graph.Graph
+    methods = (Result.to_dict, Result.save, Reported.save, Answerer.loss, Answerer.save, graph.open)
+    for method in methods:
+        yield from arguments(method.__qualname__, method)
+
+
+def flags(name, command):
+    yield name
+    for given in command.params:
+        yield from (f"{name} {spelling}" for spelling in (*given.opts, *given.secondary_opts))
+    for word, inner in getattr(command, "commands", {}).items():
+        yield from flags(f"{name} {word}", inner)
+
+
+def routes():
+    described = create_app(Offers.of(), Access()).openapi()
+    for path, methods in described["paths"].items():
+        for method, route in methods.items():
+            yield (name := f"{method.upper()} {path}")
+            yield from (
+                f"{name} ?{p['name']}" for p in route.get("parameters", ()) if p["in"] == "query"
+            )
+            body = route.get("requestBody", {}).get("content", {}).get("application/json")
+            if body:
+                schema = described["components"]["schemas"][body["schema"]["$ref"].split("/")[-1]]
+                yield from (f"{name} {{{key}}}" for key in schema["properties"])
+
+
+def surface():
+    return {*functions(), *flags("whyfor", typer.main.get_command(app)), *routes()}
+
+
+def test_the_surface_is_the_pinned_one():
+    pinned = set(Path(__file__).with_name("surface.txt").read_text().splitlines())
+    assert pinned - surface() == set(), "released programs rely on these"
+    assert surface() - pinned == set(), "add these to surface.txt, or make them private"
