@@ -27,6 +27,9 @@ def how_to_download(name: str) -> str:
 
 
 def _missing(extra: str) -> InputError:
-    return InputError(
-        f"This needs the '{extra}' extra. Add it with: pip install \"whyfor[{extra}]\""
-    )
+    """Naming the extra's own packages works wherever whyfor itself was installed from."""
+    from importlib.metadata import requires
+
+    declared = (line.replace("'", '"').partition(";") for line in requires("whyfor") or ())
+    packages = " ".join(f'"{name.strip()}"' for name, _, when in declared if f'"{extra}"' in when)
+    return InputError(f"This needs the '{extra}' extra. Add it with: pip install {packages}")

@@ -1,7 +1,10 @@
 """What a new user may lack: an extra, a model, a connection, a tokenizer for their text."""
 
+import shlex
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 import pytest
 from tiny import guessing_game, hub_cache
@@ -9,6 +12,7 @@ from tiny import guessing_game, hub_cache
 import whyfor
 from whyfor.api.demo import SAMPLES
 
+PROJECT = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
 ROWS, PAIRS = SAMPLES / "synthetic_rationales.csv", SAMPLES / "synthetic_answers.csv"
 
 
@@ -35,7 +39,8 @@ def test_a_missing_extra_names_its_command(
     script = f"import sys; sys.modules[{module!r}] = None; from whyfor.cli.main import main; main()"
     run = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True)
     assert run.returncode == 2, run.stderr
-    assert run.stderr.endswith(f'pip install "whyfor[{extra}]"\n')
+    command = shlex.split(run.stderr.rpartition("Add it with: ")[2])
+    assert command == ["pip", "install", *PROJECT["optional-dependencies"][extra]]
 
 
 @pytest.mark.parametrize("cached", ["nothing", "all but the weights"])
