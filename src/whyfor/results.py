@@ -35,6 +35,15 @@ class Result:
             return self._record[key]
         raise AttributeError(f"This {self.kind} result has no {key!r}.")
 
+    def __contains__(self, key: object) -> bool:
+        return isinstance(key, str) and key in self._record
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._record]
+
+    def keys(self) -> list[str]:
+        return list(self._record)
+
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and self._record == vars(other)["_record"]
 
@@ -85,7 +94,10 @@ def read_stored(path: Path, newest: int = FORMAT_VERSION) -> tuple[str, dict[str
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"{path} is damaged, or was not saved by whyfor.") from error
+        raise InputError(
+            f"{path} is damaged, or was not saved by whyfor. (A result is saved by --out; what "
+            "--json prints cannot be opened.)"
+        ) from error
     if version > newest:
         raise InputError(
             f"{path} was saved by a newer whyfor (format {version}; this one reads up to "

@@ -6,7 +6,7 @@ import pytest
 
 import whyfor
 from whyfor.data.examples import Example
-from whyfor.data.prompts import baseline_prompt, infusion_prompt, self_rationalization_target
+from whyfor.data.prompts import baseline_prompt, infusion_prompt
 
 
 @pytest.fixture
@@ -19,7 +19,6 @@ def test_prompts():
     example = Example("1", "Wet?", ("yes", "no"), "yes", "it rained", "g")
     assert baseline_prompt(example) == "explain: Wet? choice1: yes choice2: no"
     assert infusion_prompt(example, "<s>") == baseline_prompt(example) + " <s> because it rained"
-    assert self_rationalization_target(example) == "yes <sep> because it rained"
 
 
 def test_rows_go_to_standard_output_and_notes_to_standard_error(cli, quiz):

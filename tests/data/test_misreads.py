@@ -3,6 +3,9 @@
 import pytest
 
 import whyfor
+from whyfor.data.columns import Columns
+from whyfor.data.pairs import load_pairs
+from whyfor.errors import InputError
 
 QUIZ = "question,A,B,answer,rationale\nWet?,rain,sun,A,It pours.\n"
 
@@ -64,3 +67,16 @@ def test_half_an_emoji_is_replaced():
 def test_what_has_no_one_reading_is_refused(rows, message):
     with pytest.raises(whyfor.InputError, match=message):
         whyfor.convert([{"question": f"q{n}", **row} for n, row in enumerate(rows)])
+
+
+def test_alpacas_input_is_part_of_the_question(write):
+    path = write("a.csv", "instruction,input,output\nTranslate,Bonjour,Hello\nGreet me,,Hi\n")
+    assert [pair.question for pair in load_pairs(path).rows] == ["Translate Bonjour", "Greet me"]
+    flagged = load_pairs(path, columns=Columns("input,instruction")).rows
+    assert flagged[0].question == "Bonjour Translate"
+
+
+def test_a_choice_is_not_taken_for_a_long_answer(write):
+    with pytest.raises(InputError, match="no answer column"):
+        load_pairs(write("a.csv", "question,A,B,C\nWhy?,x,y,z\n"))
+    assert load_pairs(write("b.csv", "Q,A\nWhy?,x\n")).rows[0].answer == "x"

@@ -19,7 +19,7 @@ def test_build_info_and_link(cli, file, tmp_path):
         "Matched nothing: melt",
     ]
     (keyword,) = json.loads(cli("graph", "link", graph, question, "--json").out)["keywords"]
-    assert (keyword["start"], keyword["end"], keyword["node"]) == (5, 14, "ice_cream")
+    assert (*keyword["span"], keyword["node"]) == (5, 14, "ice_cream")
     assert [edge["weight"] for edge in keyword["neighbours"]] == [2.0, 0.1]
 
 

@@ -7,6 +7,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
+import whyfor
 from whyfor.errors import InputError
 from whyfor.graph import conceptnet, info
 
@@ -183,3 +184,16 @@ def test_rdf_fetches_nothing(graph_of, file, server):
     <r:Description r:about="urn:a"><x:says>hi&far;</x:says></r:Description></r:RDF>"""
     assert graph_of(file("g.rdf", xml)).has_edge("urn:a", "says", "hi")
     assert server.asked == []
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Source,Target,Type,Label\nsalt,sea,Directed,in\n",
+        "Exported,2024-01-01,by Ann\nhead,relation,tail\nsalt,in,sea\n",
+    ],
+)
+def test_gephis_type_and_a_wide_title_are_no_facts(tmp_path, content):
+    (tmp_path / "a.csv").write_text(content)
+    graph = whyfor.graph.Graph.open(whyfor.graph.build(tmp_path / "a.csv", out=tmp_path / "g"))
+    assert (graph.edges, graph.has_edge("salt", "in", "sea")) == (1, True)

@@ -7,7 +7,7 @@ from tiny import guessing_game, stock
 from whyfor import InputError
 from whyfor.data.corpus import load_corpus
 from whyfor.data.examples import Example
-from whyfor.data.prompts import baseline_prompt, infusion_prompt, self_rationalization_target
+from whyfor.data.prompts import baseline_prompt, infusion_prompt
 from whyfor.scoring import arms
 from whyfor.scoring.model import predict
 from whyfor.scoring.settings import resolve
@@ -30,7 +30,7 @@ def test_the_model_sees_the_prompts_that_convert_prints(folder):
     assert without.source == explaining.source == ids(baseline_prompt(ROW))
     assert with_rationale.source == ids(infusion_prompt(ROW, sep))
     assert without.target == with_rationale.target == ids("big fig")
-    assert explaining.target == ids(self_rationalization_target(ROW, sep))
+    assert explaining.target == ids(f"{ROW.answer} {sep} because {ROW.rationale}")
 
 
 @pytest.mark.parametrize("tokens_a_pass", [1, 150, 10_000])

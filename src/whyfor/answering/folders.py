@@ -53,6 +53,12 @@ def write_manifest(draft: Path, content: dict[str, Any], graph: Graph | None, fi
     (draft / MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
 
 
+def folder_of(model: object) -> Path:
+    if not isinstance(model, str | os.PathLike):
+        raise InputError("Give the model's folder. Save one that you hold with model.save(folder).")
+    return Path(model).expanduser()
+
+
 def read_manifest(folder: Path) -> dict[str, Any]:
     if not (folder / MANIFEST).is_file():
         raise InputError(

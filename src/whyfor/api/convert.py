@@ -1,9 +1,7 @@
 """`whyfor.convert`: any questions, answers and rationales in the unified format."""
 
-import json
 import os
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
 from whyfor.data.columns import Columns
@@ -11,43 +9,9 @@ from whyfor.data.corpus import load_corpus
 from whyfor.data.prompts import baseline_prompt, infusion_prompt
 from whyfor.data.splits import train_and_eval
 from whyfor.errors import InputError
-from whyfor.results import Result
+from whyfor.report.converted import Converted
 
 _SPLIT_SEED = 0
-_ROWS_IN_A_NOTEBOOK = 5
-
-
-class Converted(Result):
-    """Rows as dicts: iterate over them, print them as JSON Lines, or save them."""
-
-    kind = "convert"
-    suffixes = (".jsonl", ".json")
-
-    def __iter__(self) -> Iterator[dict[str, Any]]:
-        return iter(self["rows"])
-
-    def __len__(self) -> int:
-        return len(self["rows"])
-
-    def __getitem__(self, key: str | int | slice) -> Any:
-        return self._record[key] if isinstance(key, str) else self._record["rows"][key]
-
-    def lines(self) -> Iterator[str]:
-        for row in self:
-            line = json.dumps(row, ensure_ascii=False)
-            # Some readers take U+2028 and its kin for line ends.
-            yield line if line.isprintable() else json.dumps(row)
-
-    def _text(self) -> str:
-        return "\n".join(self.lines())
-
-    def _repr_html_(self) -> str:
-        start = Converted({"rows": self[:_ROWS_IN_A_NOTEBOOK]})
-        return f"{Result._repr_html_(start)}<p>{len(start)} of {len(self):,} rows</p>"
-
-    def _export(self, path: Path, suffix: str) -> None:
-        with path.open("w", encoding="utf-8", newline="\n") as file:
-            file.writelines(line + "\n" for line in self.lines())
 
 
 def convert(

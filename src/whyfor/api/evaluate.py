@@ -1,11 +1,11 @@
 """`whyfor.evaluate`."""
 
-import pathlib
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from whyfor.answering.evaluation import evaluation
+from whyfor.answering.folders import folder_of
 from whyfor.answering.metrics.models import judges_of
 from whyfor.answering.sitting import Sitting
 from whyfor.api.keywords import Path
@@ -53,7 +53,7 @@ def evaluate(
     opened = None if graph is None else Graph.open(graph)
     decoding = {"beams": beams, "min_tokens": min_tokens, "max_tokens": max_tokens}
     sittings = [
-        Sitting(pathlib.Path(folder).expanduser(), opened, hardware, used, None, **decoding)
+        Sitting(folder_of(folder), opened, hardware, used, None, **decoding)
         for folder in ([model] if against is None else [model, against])
     ]
     columns = Columns(question, answer=answer, id=id, group=group)

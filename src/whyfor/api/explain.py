@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from whyfor.answering.experience import question_hash
-from whyfor.answering.folders import read_manifest
+from whyfor.answering.folders import folder_of, read_manifest
 from whyfor.answering.sentences import sentences
 from whyfor.api.keywords import Path
 from whyfor.data.columns import Columns, plain
@@ -47,7 +47,7 @@ def explain(
     if graph is None and model is None:
         raise InputError("Give --graph, a folder from `whyfor graph build`, or a trained --model.")
     opened = None if graph is None else Graph.open(graph)
-    folder = None if model is None else pathlib.Path(model).expanduser()
+    folder = None if model is None else folder_of(model)
     if folder and not read_manifest(folder)["walk"]:
         raise InputError(f"{model} was trained with --no-walk, so it has no paths to tell.")
     source = open_source(data, data_dir, "rationales")

@@ -3,7 +3,6 @@
 import pathlib
 from typing import Any
 
-from whyfor.api.convert import Converted
 from whyfor.api.keywords import Path
 from whyfor.errors import InputError
 from whyfor.graph import store
@@ -12,6 +11,7 @@ from whyfor.report.answers import Answer, Answers
 from whyfor.report.audit import Audit
 from whyfor.report.cache import Cache
 from whyfor.report.comparison import Comparison
+from whyfor.report.converted import Converted
 from whyfor.report.evaluation import Evaluation
 from whyfor.report.explained import Explained
 from whyfor.report.score import Score

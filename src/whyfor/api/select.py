@@ -139,7 +139,7 @@ def _hand_back(
         "rows": {"kept": len(kept) - untouched, "dropped": len(gone), "untouched": untouched},
         "reasons": dict(Counter(dropped.values()).most_common()),
         "kept_with_faults": sum(bool(each.fault) for each in judged),
-        "truncated": [each.row.id for each in graded if each.worth and each.worth.cut],
+        "truncated_ids": [each.row.id for each in graded if each.worth and each.worth.cut],
         "per_row": [_row(each, dropped.get(each.row.position)) for each in graded],
     }
 

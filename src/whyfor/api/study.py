@@ -54,6 +54,8 @@ def study(
     if name not in STUDIES:
         raise InputError(f"There is no study {name!r}. There are: {', '.join(STUDIES)}.")
     columns, overrides = separate(keywords, StudyKeywords, rationale)
+    if columns.by:
+        raise InputError("A study has tables of its own, and no --by. Use it with `whyfor score`.")
     executor = take_executor(overrides)
     answering = {k: overrides.pop(k) for k in AnsweringKeywords.__annotations__ if k in overrides}
     models = [model] if isinstance(model, str | os.PathLike) else model or ()

@@ -20,6 +20,7 @@ from whyfor.training.recipe import at_least
 
 class TrainKeywords(RecipeKeywords, total=False):
     seed: int | None
+    seeds: int | Sequence[int] | None
     layers: int | None
     depths: Sequence[int] | None
     extractor: str | None
@@ -50,6 +51,10 @@ def train(
     """
     columns, overrides = separate(keywords, TrainKeywords)
     at_least(1, eval_rows=eval_rows)
+    if (seeds := overrides.pop("seeds", 1)) != 1:
+        if isinstance(seeds, int) or len(seeds) != 1 or "seed" in overrides:
+            raise InputError("train makes one model, from one seed. Choose that with --seed.")
+        overrides["seed"] = seeds[0]
     folder = pathlib.Path(out).expanduser()
     check_target(folder)
     if walk and graph is None:

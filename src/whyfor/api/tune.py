@@ -69,7 +69,7 @@ def tune(
     return Tuning(
         {
             "data": corpus.name,
-            "rows": {"train": len(rows), "validation": len(validation)},
+            "rows": {"train": len(rows), "eval": len(validation)},
             "best": best,
             "flags": as_flags(best),
             "loss": winner["loss"],

@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
-from whyfor.api.convert import Converted
-from whyfor.api.convert import convert as convert_rows
+import whyfor
 from whyfor.cli import options
 from whyfor.cli.output import AsJson, check_out, show
 from whyfor.progress import log
+from whyfor.report.converted import Converted
 
 
 def convert(
@@ -36,7 +36,7 @@ def convert(
 ) -> None:
     """Print the rows in the unified format, as JSON Lines."""
     check_out(out, Converted, data)
-    result = convert_rows(
+    result = whyfor.convert(
         data,
         split=split,
         sealed=sealed,

@@ -5,6 +5,7 @@ import gc
 import io
 import logging
 import sys
+from typing import Annotated
 
 import typer
 
@@ -12,6 +13,7 @@ from whyfor.cli import answering, cache, convert, demo, evaluate, graph, score, 
 from whyfor.errors import InputError, WhyforError
 from whyfor.progress import log
 from whyfor.training.team import LeaderFailed, led
+from whyfor.version import __version__
 
 app = typer.Typer(
     help="Make explanations, and test whether they are worth anything.",
@@ -19,6 +21,22 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"whyfor {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_version, is_eager=True)
+    ] = False,
+) -> None: ...
+
+
 for command in (
     demo.demo,
     convert.convert,

@@ -31,7 +31,7 @@ def serve(
     ] = None,
     host: Annotated[str | None, _sharing("The address to listen on, if it is not NAME.")] = None,
     token: Annotated[
-        str | None, _sharing("Opens the whole page. Else one is made.", envvar="WHYFOR_TOKEN")
+        str | None, _sharing("Opens the whole page. Else WHYFOR_TOKEN, or one is made.")
     ] = None,
 ) -> None:
     """Start the web page: ask, read runs, review rationales and judge answers."""

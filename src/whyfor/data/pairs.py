@@ -13,6 +13,7 @@ from whyfor.data.columns import (
     Columns,
     Finder,
     cell_at,
+    plain,
     split_at,
     text_at,
 )
@@ -26,7 +27,7 @@ from whyfor.errors import InputError
 from whyfor.progress import log
 
 _QUESTION_NAMES = (QUESTION_NAMES, "title|instruction", "input|text|q")
-_ANSWER_NAMES = ("answers?|answerstext|longanswer|target|response|output|completion", "a|reply")
+_ANSWER_NAMES = "answers?|answerstext|longanswer|target|response|output|completion"
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,10 +51,11 @@ def load_pairs(
     positions: Counter[str] = Counter()
     for split, table in source.tables:
         finder = Finder(table)
-        for role in ("question", "answer", "id"):
+        for role in ("answer", "id"):
             finder.take_one(role, getattr(columns, role))
-        question = finder.need("question", *_QUESTION_NAMES)
-        answer = finder.need("answer", *_ANSWER_NAMES)
+        question = _question_columns(finder, columns.question)
+        # Beside `b`, `a` is a choice.
+        answer = finder.need("answer", _ANSWER_NAMES, "reply" if finder.fitting("b") else "a|reply")
         context, id_column = finder.find("context", "selftext"), finder.find("id", *ID_NAMES)
         split_column = finder.find("split", "split") if split == UNSPLIT else None
         finder.take_one("group", columns.group)
@@ -63,7 +65,7 @@ def load_pairs(
         for number, row in table.rows():
             positions[split] += 1
             try:
-                asked = text_at(row, question)
+                asked = _joined(row, question)
                 pair = Pair(
                     id=text_at(row, id_column) or made_id(split, positions[split]),
                     question=asked,
@@ -88,6 +90,17 @@ def load_pairs(
     return Corpus(source.name, source.named, by_split(splits, pairs), None, dropped, pairs)
 
 
+def _question_columns(finder: Finder, flag: str | None) -> list[str]:
+    finder.take_flagged("question", flag)
+    if plain(finder.need("question", *_QUESTION_NAMES)) == "instruction" and not flag:
+        finder.taken["question"] += finder.fitting("input")  # Alpaca's layout
+    return finder.taken["question"]
+
+
+def _joined(row: Row, columns: list[str]) -> str:
+    return " ".join(filter(None, (text_at(row, column) for column in columns)))
+
+
 def _first_answer(row: Row, column: str) -> str:
     """A list holds rival answers, the best first."""
     cell = cell_at(row, column)
@@ -107,21 +120,18 @@ def load_questions(
     if Path(path.name.lower().removesuffix(".gz")).suffix in (".txt", "") and not columns.question:
         questions = [line.strip() for line in lines_of(path, encoding_of(path))]
     else:
-        questions = _question_column(path, columns)
+        questions = _questions_in_table(path, columns)
     if not any(questions):
         raise InputError(f"{path} holds no questions. Write one on each line.")
     return list(filter(None, questions))
 
 
-def _question_column(path: Path, columns: Columns) -> list[str]:
+def _questions_in_table(path: Path, columns: Columns) -> list[str]:
     table = read_table(path)
-    finder = Finder(table)
-    finder.take_one("question", columns.question)
-    column = finder.need("question", *_QUESTION_NAMES)
-    questions = []
+    question, questions = _question_columns(Finder(table), columns.question), []
     for number, row in table.rows():
         try:
-            questions.append(text_at(row, column))
+            questions.append(_joined(row, question))
         except CellError as error:
             table.refuse(number, str(error))
     return questions

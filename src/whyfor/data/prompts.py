@@ -12,7 +12,3 @@ def baseline_prompt(example: Example) -> str:
 
 def infusion_prompt(example: Example, separator: str = SEPARATOR) -> str:
     return f"{baseline_prompt(example)} {separator} because {example.rationale}"
-
-
-def self_rationalization_target(example: Example, separator: str = SEPARATOR) -> str:
-    return f"{example.answer} {separator} because {example.rationale}"

@@ -32,7 +32,7 @@ def build(
     and `weight` choose columns. `labels` and `synonyms` are tables, or mappings from node names.
     """
     from whyfor.graph.builder import GraphBuilder, check_target
-    from whyfor.graph.columns import Columns
+    from whyfor.graph.columns import Flags
     from whyfor.graph.labels import add_labels
     from whyfor.graph.sources import read_source, resolve
 
@@ -41,7 +41,7 @@ def build(
     folder = Path(out).expanduser()
     check_target(folder)
     flags = {"head": head, "relation": relation, "tail": tail, "weight": weight}
-    columns = Columns({role: str(name) for role, name in flags.items() if name}, len(sources) > 1)
+    columns = Flags({role: str(name) for role, name in flags.items() if name}, len(sources) > 1)
     builder = GraphBuilder()
     resolved = [resolve(source, data_dir) for source in sources]
     read = [read_source(source, builder, columns, language.lower()) for source in resolved]

@@ -1,12 +1,15 @@
 """Which column of a table of triples is which, and whether it has a header at all."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from statistics import median_high
 
 from whyfor.data.cells import Row, quoted
+from whyfor.data.columns import plain
+from whyfor.data.grids import OnBroken, column_names
 from whyfor.data.tables import Table
 from whyfor.errors import InputError
 from whyfor.progress import log
@@ -20,16 +23,17 @@ _USUAL_NAMES = {
     "type label r p",
     "tail": "tail tailid tailentity object objectid obj end to node2 entity2 target targetid dst "
     "t o",
-    "weight": "weight score confidence",
+    "weight": "weight weights score confidence strength",
     "head label": "headlabel subjectlabel node1label sourcelabel headname subjectname",
     "tail label": "taillabel objectlabel node2label targetlabel tailname objectname",
 }
 _FIX = "Choose them with --head, --relation and --tail, by name or by number from 1."
 _SAMPLE_ROWS = 1000
+_TITLE_ROWS = 5
 
 
 @dataclass(frozen=True)
-class Columns:
+class Flags:
     """The user's flags, as role to column name or number."""
 
     flags: dict[str, str]
@@ -39,14 +43,15 @@ class Columns:
 
 def named(columns: list[str], usual: str) -> str | None:
     """The column with the first of these names, whatever its case, spaces and underscores."""
-    plain = {re.sub(r"[\W_]", "", column.casefold()): column for column in reversed(columns)}
-    return next((plain[name] for name in usual.split() if name in plain), None)
+    spelled = {plain(column): column for column in reversed(columns)}
+    return next((spelled[name] for name in usual.split() if name in spelled), None)
 
 
-def choose_columns(read: Callable[[bool], Table], given: Columns) -> tuple[Table, dict[str, str]]:
+def choose_columns(read: Callable[[bool], Table], given: Flags) -> tuple[Table, dict[str, str]]:
     """The table, opened by `read(header)`, and its column for each role."""
-    table = read(True)
-    found = {role: named(table.columns, usual) for role, usual in _USUAL_NAMES.items()}
+    table = _below_any_title(read(True))
+    usable = [column for column in table.columns if not _holds_directions(table, column)]
+    found = {role: named(usable, usual) for role, usual in _USUAL_NAMES.items()}
     flags = given.flags
     names = [name for name in flags.values() if not name.isdecimal()]
     if given.merging and names and not any(_column(table, name) for name in names):
@@ -72,11 +77,47 @@ def choose_columns(read: Callable[[bool], Table], given: Columns) -> tuple[Table
             f"Cannot tell the head, relation and tail among the columns of {table.name}: "
             f"{quoted(table.columns)}. {_FIX}"
         )
+    taken = "; ".join(f"{role} = {column}" for role, column in chosen.items())
+    unused = quoted([column for column in table.columns if column not in chosen.values()], 8)
+    log.info("Columns of %s: %s%s", table.name, taken, unused and f" (not used: {unused})")
     return table, chosen
 
 
+def _top(table: Table, count: int) -> list[tuple[int, Row]]:
+    return list(islice(table.rows(lambda *_: None), count))
+
+
+def _below_any_title(table: Table) -> Table:
+    """A title of three cells passes for a triple, but a header under it gives it away."""
+
+    def names_a_triple(cells: list[str]) -> bool:
+        return all(named(cells, _USUAL_NAMES[role]) for role in TRIPLE)
+
+    if any(named(table.columns, _USUAL_NAMES[role]) for role in TRIPLE):
+        return table
+    for start, row in _top(table, _TITLE_ROWS):
+        if names_a_triple(header := column_names(list(row.values()))):
+            return replace(table, columns=header, read=partial(_rows_after, table, start, header))
+    return table
+
+
+def _rows_after(
+    table: Table, start: int, header: list[str], on_broken: OnBroken
+) -> Iterator[tuple[int, Row]]:
+    for number, row in table.read(on_broken):
+        if number > start:
+            yield number, dict(zip(header, row.values(), strict=True))
+
+
+def _holds_directions(table: Table, column: str) -> bool:
+    """Gephi's `Type` is no relation."""
+    return plain(column) == "type" and all(
+        str(row[column]).casefold() in ("directed", "undirected") for _, row in _top(table, 20)
+    )
+
+
 def _by_position(table: Table, flags: dict[str, str]) -> tuple[Table, dict[str, str]]:
-    rows = [row for _, row in islice(table.rows(lambda *_: None), _SAMPLE_ROWS)]
+    rows = [row for _, row in _top(table, _SAMPLE_ROWS)]
     extents = [max(int(column) for column in row if str(row[column]).strip()) for row in rows]
     width = median_high([extent for extent in extents if extent >= 3] or [0])
     if not width:

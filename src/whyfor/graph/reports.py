@@ -54,8 +54,7 @@ class GraphLinks(Result):
         keywords = [
             {
                 "keyword": link.keyword,
-                "start": link.start,
-                "end": link.end,
+                "span": [link.start, link.end],
                 "node": graph.name(link.node),
                 "label": graph.label(link.node),
                 "degree": graph.degree(link.node),

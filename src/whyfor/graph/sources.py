@@ -11,7 +11,7 @@ from whyfor.errors import InputError
 from whyfor.graph import conceptnet, rdf, triples
 from whyfor.graph.broken import BrokenLines
 from whyfor.graph.builder import GraphBuilder
-from whyfor.graph.columns import Columns
+from whyfor.graph.columns import Flags
 from whyfor.progress import log
 
 Source = str | os.PathLike[str] | Iterable[Any]
@@ -34,7 +34,7 @@ def resolve(source: Source, data_dir: str | os.PathLike[str] | None) -> Path | I
 
 
 def read_source(
-    source: Path | Iterable[Any], builder: GraphBuilder, columns: Columns, language: str
+    source: Path | Iterable[Any], builder: GraphBuilder, columns: Flags, language: str
 ) -> dict[str, Any]:
     """Add one source's triples, and return what the manifest says of it."""
     broken, before = BrokenLines(), builder.triples

@@ -8,18 +8,18 @@ from whyfor.data.cells import Row, text_of
 from whyfor.data.tables import Table, read_table, record_table
 from whyfor.graph.broken import BrokenLines, parse_weight
 from whyfor.graph.builder import GraphBuilder
-from whyfor.graph.columns import TRIPLE, Columns, choose_columns
+from whyfor.graph.columns import TRIPLE, Flags, choose_columns
 
 
 def read_triple_table(
-    path: Path, builder: GraphBuilder, broken: BrokenLines, columns: Columns
+    path: Path, builder: GraphBuilder, broken: BrokenLines, columns: Flags
 ) -> None:
     table, chosen = choose_columns(lambda header: read_table(path, header=header), columns)
     _add_rows(table, chosen, builder, broken)
 
 
 def read_triple_list(
-    rows: Iterable[Any], builder: GraphBuilder, broken: BrokenLines, columns: Columns
+    rows: Iterable[Any], builder: GraphBuilder, broken: BrokenLines, columns: Flags
 ) -> None:
     """Tuples, dicts or a data frame."""
     items = rows.to_dict("records") if hasattr(rows, "iloc") else rows  # type: ignore[attr-defined]

@@ -48,6 +48,9 @@ class Answers(_Drawn):
     def __iter__(self) -> Iterator[Answer]:
         return map(Answer, self._answers())
 
+    def __contains__(self, item: object) -> bool:
+        return super().__contains__(item) or any(item == each for each in self)
+
     def __getitem__(self, key: str | int) -> Any:
         return self._record[key] if isinstance(key, str) else Answer(self._answers()[key])
 

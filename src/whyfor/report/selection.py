@@ -95,7 +95,7 @@ class Selection(Reported):
             notes.append(f"Validation and test rows are passed on as they are: {untouched:,}.")
         if faulty := self["kept_with_faults"]:
             notes.append(f"To keep so many, {counted(faulty, 'row')} with a fault had to stay.")
-        if cut := self["truncated"]:
+        if cut := self["truncated_ids"]:
             notes.append(f"Judged in part (--max-length): {len(cut):,} (ids {quoted(cut[:3], 2)}).")
         if tested := self._record.get("verification"):
             if cut := tested["truncated"]:

@@ -31,7 +31,7 @@ class Tuning(Result):
         rows = self["rows"]
         return (
             f"{self['data']}: {counted(rows['train'], 'training row')}, "
-            f"{counted(rows['validation'], 'validation row')}. The first trial is the preset.\n\n"
+            f"{counted(rows['eval'], 'validation row')}. The first trial is the preset.\n\n"
             f"{table(lines)}\n\nThe lowest loss is {self['loss']:.4f}. For it, give `whyfor train`:"
             f"\n  {self['flags']}"
         )

@@ -93,7 +93,7 @@ class _Variant:
 def _plan(
     order: Order, corpora: dict[str, Corpus], given: Sequence[Any], design: Design, metrics: str
 ) -> Plan:
-    one_of("preset", order.preset, "quick", "guided", "paper")
+    one_of("preset", order.preset, "quick", "paper")
     preset = "paper" if order.preset == "paper" else "guided"
     options = {"metrics": metrics, **order.answering}
     if "graph" not in options:

@@ -1,6 +1,7 @@
 """`whyfor.serve`."""
 
 import ipaddress
+import os
 import secrets
 import socket
 from collections.abc import Sequence
@@ -43,6 +44,8 @@ def serve(
             f"--share takes the name or address that others would type, with no port; not {share}. "
             "To listen on every address, add --host 0.0.0.0."
         )
+    if token is None:
+        token = os.environ.get("WHYFOR_TOKEN") or None
     if token is not None and (len(token) < _SHORTEST_TOKEN or quote(token) != token):
         raise InputError(f"--token needs {_SHORTEST_TOKEN} or more letters, digits, - or _.")
     token = token or (secrets.token_urlsafe(24) if share else None)
