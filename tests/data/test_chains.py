@@ -66,6 +66,15 @@ def test_formulas_match_by_value_when_asked():
         ("#### Step 2\nWe add", ""),
         (r"so it is \boxed{4", ""),
         ("The answer is not clear.", ""),
+        ("<answer>\nIt comes to \\boxed{18}.\n</answer>", "18"),
+        ("x &= \\boxed{18}\n\\end{align*}", "18"),
+        ("$\\boxed{18}$.\n[asy]draw(circle);[/asy]", "18"),
+        ("#### 18\n<|endoftext|>", "18"),
+        ("The answer is:\n\\[\n18\n\\]", "18"),
+        ("**Final Answer**\n\n18", "18"),
+        ("Final Answer: The final answer is $60$. I hope it is correct.", "60"),
+        ("The answer is 25. Checking it, the answer is correct.", "25"),
+        ("\\boxed{18}. " + "It holds. " * 80, "18"),
     ],
 )
 def test_a_chains_conclusion(chain, stated):
@@ -98,6 +107,12 @@ SAVED = {
         "completion": chat(q, f"{steps} The answer is {a}.")[2:],
     },
     "reasoning field": lambda q, steps, a: {"instruction": q, "reasoning": steps, "output": a},
+    "alpaca": lambda q, steps, a: {"instruction": q, "input": "", "output": f"{steps} #### {a}"},
+    "effort": lambda q, steps, a: {
+        "prompt": q,
+        "reasoning_effort": "high",
+        "response": f"{steps} #### {a}",
+    },
     "with gold": lambda q, steps, a: {"messages": chat(q, f"{steps} #### 0"), "answer": a},
 }
 
@@ -154,6 +169,26 @@ def test_without_gold_answers_chains_vote_and_stay_together():
     assert [row.answer for row in corpus.rows] == [str(2 * n) for n in range(10, 30)] * 4
     for one, other in (train_and_eval(corpus, 0), halves(corpus.rows)):
         assert not {row.question for row in one} & {row.question for row in other}
+
+
+def test_votes_are_for_choices_and_not_for_spellings():
+    endings = ["A", "(A)", "heat", "B", "B", "none of these"]
+    asked = {"question": "What melts ice?", "choices": ["heat", "cold"]}
+    rows = [asked | {"response": f"Think. The answer is {ending}."} for ending in endings]
+    assert [row["answer"] for row in whyfor.convert(rows)] == ["heat"] * 6
+
+
+def test_a_reference_solution_is_not_taken_for_the_models_chain():
+    row = {"problem": "q", "answer": 42, "solution": "6 * 7", "response": "So we go on " * 3}
+    with pytest.raises(whyfor.InputError, match="'solution', 'response'"):
+        whyfor.convert([row])
+
+
+@pytest.mark.parametrize("more", [{}, {"choices": ["41", "42"]}])
+def test_a_reply_concludes_its_named_reasoning(more):
+    row = {"question": "q", "answer": "42", "reasoning": "Add.", "response": "41", **more}
+    findings = whyfor.audit([row], rationale="reasoning").findings
+    assert "wrong_conclusion" in [finding["kind"] for finding in findings]
 
 
 def test_broken_chains_are_counted_and_named(caplog):

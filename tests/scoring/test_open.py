@@ -54,6 +54,7 @@ def row_of(chain, answer, **more):
         ("0.5", r"Halving gives 1/2 or \frac{2}{4}.", "Halving gives ___ or ___."),
         ("7", "3 + 4 = 7\n#### 7", "3 + 4 = ___"),
         ("7", r"3 + 5 = 8. The answer is \boxed{8}.", "3 + 5 = ___."),
+        ("60", "20乘以3得到60支笔", "20乘以3得到 ___ 支笔"),
         ("24", "12*2 = 24 clips, not 240.", "12*2 = ___ clips, not 240."),
         (["New York", "NYC"], "Disco grew in nyc. The answer is New York.", "Disco grew in ___."),
     ],
@@ -91,13 +92,42 @@ LOOP = "Wait, let me check the sum of both numbers again. "
         (row_of(" ".join(f"{LOOP}It is {n}." for n in range(8)) + " #### 7", "7"), []),
         (row_of("So the answer is (c) Rome.", "rome", **CHOICES), []),
         (row_of("So the answer is C.", "rome", **CHOICES), []),
-        (row_of("So the answer is a big city.", "rome", **CHOICES), []),
+        (row_of("So the answer is a big city.", "rome", **CHOICES), ["no_conclusion"]),
+        (row_of("The answer is B because it is big.", "rome", **CHOICES), ["wrong_conclusion"]),
+        (row_of("The answer is C, the old one.", "rome", **CHOICES), []),
+        (row_of("The answer is rome or new york.", "new york city", **CHOICES), ["no_conclusion"]),
+        (row_of("So the answer is probably going to", "7"), ["no_conclusion"]),
+        (row_of("<think>7</think>I cannot solve this.", "7"), ["no_conclusion"]),
+        (row_of("<think>x</think>所以答案是64。", "63"), ["wrong_conclusion"]),
         (row_of("So the answer is (a).", "rome", **CHOICES), ["wrong_conclusion"]),
         (row_of("The answer is New York City here.", "new york", **CHOICES), ["wrong_conclusion"]),
     ],
 )
 def test_the_audit_of_a_chain(row, kinds):
     assert kinds_of(row) == kinds
+
+
+@pytest.mark.parametrize(
+    "gold, right, wrong",
+    [
+        ("3", r"\boxed{3\,\text{cm}^2}", r"\boxed{3+2i}"),
+        ("3", r"\boxed{3\ \text{dollars}}", r"\boxed{(3, 4)}"),
+        ("3", r"\boxed{2}. Wait. So the answer is 3.", r"\boxed{\pi}"),
+        ("(3,4)", r"\boxed{(3, 4)}", r"\boxed{(-3,4)}"),
+        ("x-1", r"\boxed{x - 1}", r"\boxed{-x-1}"),
+        ("10000", r"\boxed{10,\!000}", r"\boxed{1,\!000}"),
+        ("0.5", r"\boxed{\frac12}", r"\boxed{\frac13}"),
+        ("1500000", "The answer is $1.5 million.", "The answer is 1.5 billion."),
+        ("5", "The answer is 5 days in 40.", "The answer is 40 dollars for the 5 days."),
+        ("12", "The answer is 12, since 12 - 5 = 7.", "The answer is 7, since 7 + 5 = 12."),
+        ("St. Louis", "The answer is St. Louis.", "The answer is Lyon, not St. Louis."),
+    ],
+)
+def test_a_right_conclusion_is_told_from_a_near_one(gold, right, wrong):
+    assert (kinds_of(row_of(right, gold)), kinds_of(row_of(wrong, gold))) == (
+        [],
+        ["wrong_conclusion"],
+    )
 
 
 def test_peoples_rationales_need_no_conclusion():

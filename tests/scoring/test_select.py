@@ -158,3 +158,26 @@ def test_verify_says_whether_a_selection_helped(family, keeps_clean, tiny):
     found = verification.verify(corpus.rows[:300], dropped, corpus.rows[300:], settings)
     assert found["verdict"] == ("helped" if keeps_clean else "no clear difference")
     assert (found["accuracy"]["kept"]["value"] > 0.9) == keeps_clean
+
+
+def test_verify_teaches_a_chains_own_answer_and_asks_no_training_question(tiny, plans):
+    rows = [
+        {"question": f"q{n % 14}", "answer": 50, "rationale": f"Add {n} more. #### {50 + n % 2}"}
+        | {"split": "train" if n < 10 else "test"}
+        for n in range(16)
+    ]
+    result = whyfor.select(rows, audit_only=True, verify=True, model=tiny("t5"), **FAST)
+    ((kept, _, everything),) = plans
+    assert {item.answer for item in kept.train} == {"50"}
+    assert {item.answer for item in everything.train} == {"50", "51"}
+    assert result.verification["rows"]["also_in_training"] == 2
+    assert {item.stem for item in kept.tests["kept"]} == {f"explain: q{n}" for n in range(10, 14)}
+
+
+def test_a_test_row_with_no_conclusion_is_passed_on_too():
+    rows = [
+        {"question": f"q{n}", "answer": f"Add {n} more." + (f" #### {50 + n}" if n % 5 else "")}
+        | {"split": "train" if n < 5 else "test"}
+        for n in range(10)
+    ]
+    assert whyfor.select(rows, audit_only=True).rows == {"kept": 4, "dropped": 1, "untouched": 5}

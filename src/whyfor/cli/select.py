@@ -40,8 +40,8 @@ def select(
     **given: Any,
 ) -> None:
     """Keep the rationales that are worth training on, and test that choice."""
-    from whyfor.api.select import files_for
     from whyfor.report.selection import Selection
+    from whyfor.scoring.handing_back import files_for
 
     check_report(report, table, Selection, data, given["eval"])
     if {file.resolve() for file in files_for(out)} & {file.resolve() for file in report or ()}:

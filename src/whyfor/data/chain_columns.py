@@ -7,7 +7,7 @@ from typing import Any
 from whyfor.data.cells import CellError, quoted
 from whyfor.data.chats import chain_in, speaker, turns_in
 from whyfor.data.columns import Finder, cell_at
-from whyfor.data.conclusions import conclusion
+from whyfor.data.conclusions import conclusion, is_bare
 from whyfor.errors import InputError
 
 
@@ -29,6 +29,10 @@ def conversation(finder: Finder, speaking: str) -> str | None:
 
 def thinks(finder: Finder, column: str) -> bool:
     return any(_of_top_cells(finder, column, lambda cell: chain_in(cell, column).reply is not None))
+
+
+def is_wordy(finder: Finder, column: str) -> bool:
+    return any(_of_top_cells(finder, column, lambda cell: not is_bare(chain_in(cell, column).text)))
 
 
 def concludes(finder: Finder, column: str) -> bool:

@@ -5,6 +5,7 @@ import re
 from typing import Any, NamedTuple
 
 from whyfor.data.cells import CellError, as_cell, quoted, text_of
+from whyfor.data.conclusions import conclusion
 
 _SPEAKERS = dict.fromkeys(("user", "human", "prompter"), "user")
 _SPEAKERS |= dict.fromkeys(("assistant", "gpt", "model", "bot", "chatgpt"), "assistant")
@@ -68,7 +69,7 @@ def question_in(cell: Any, column: str) -> str:
 def chain_in(cell: Any, column: str) -> Chain:
     """Of a conversation, the last reply."""
     if not (turns := turns_in(cell)):
-        if isinstance(cell, list) and sum(bool(_CLOSING.search(str(each))) for each in cell) > 1:
+        if isinstance(cell, list) and sum(map(_is_whole_chain, cell)) > 1:
             raise CellError(f"{column!r} lists several chains. Give each a row of its own")
         return _untagged(text_of(cell, column))
     if (last := _last_reply(turns)) is None:
@@ -78,6 +79,12 @@ def chain_in(cell: Any, column: str) -> Chain:
     if thoughts := thoughts or _said(turn, "thinking"):
         return Chain(f"{thoughts}\n{_said(turn)}".strip(), _said(turn))
     return _untagged(_said(turn))
+
+
+def _is_whole_chain(item: Any) -> bool:
+    """And no sentence or step of one."""
+    text = str(item)
+    return bool(_CLOSING.search(text) or (". " in text.strip() and conclusion(text)))
 
 
 def _untagged(text: str) -> Chain:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from whyfor.data import parquet
-from whyfor.data.cells import as_cell
+from whyfor.data.cells import as_cell, quoted
 from whyfor.data.chats import turns_in, with_reply
 from whyfor.data.records import Number
 from whyfor.data.sources import Source
@@ -62,6 +62,8 @@ def write_rows(path: Path, rows: Sequence[Record], columns: Iterable[str] = ()) 
     """`columns` come first, and make the header of a file with no rows."""
     suffix = suffix_of(path)
     header = list(dict.fromkeys([*columns, *(key for row in rows for key in row)]))
+    if lossy := [key for key in header if any(_is_binary(row.get(key)) for row in rows[:100])]:
+        log.warning(f"Binary data does not survive a copy. Take {quoted(lossy)} from the input.")
     opener: Callable[..., Any] = gzip.open if path.name.lower().endswith(".gz") else open
     with replacing(path) as draft:
         if suffix == ".parquet":
@@ -75,6 +77,11 @@ def write_rows(path: Path, rows: Sequence[Record], columns: Iterable[str] = ()) 
             encoding = "utf-8-sig" if suffix == ".csv" else "utf-8"
             with opener(draft, "wt", encoding=encoding, errors="replace", newline="") as file:
                 _write_text(file, suffix, header, rows)
+
+
+def _is_binary(value: Any) -> bool:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return isinstance(value, bytes) or any(map(_is_binary, inner))
 
 
 def _write_text(file: TextIO, suffix: str, header: list[str], rows: Sequence[Record]) -> None:

@@ -11,14 +11,12 @@ from whyfor.data.cells import CellError, Row, text_of
 from whyfor.data.chats import Chain, chain_in, question_in
 from whyfor.data.choices import ChoiceReader
 from whyfor.data.columns import cell_at, split_at, text_at
-from whyfor.data.conclusions import as_answer, conclusion
+from whyfor.data.conclusions import as_answer, conclusion, is_bare
 from whyfor.data.layout import Layout
 from whyfor.data.tables import Table
 
 _NO_LABEL = ("", "-", "-1")
 _TEXTS_AS_TEXT = re.compile(r"""\[\s*(['"])[^\0]{0,5000}['"]\s*\]""")
-#: A reply of more words is no bare answer.
-_LONGEST_BARE_REPLY = 6
 
 
 def read_drafts(table: Table, layout: Layout, split: str | None) -> Iterator[Draft]:
@@ -76,8 +74,7 @@ def _concluded(chain: Chain, row: Row, reply_column: str | None) -> str:
         reply = given.text if given.reply is None else given.reply
     if chain.flaw or reply is None:
         return "" if chain.flaw else conclusion(chain.text)
-    is_bare = len(reply) < 200 and len(reply.split()) <= _LONGEST_BARE_REPLY
-    return conclusion(reply) or (reply if is_bare else "") or conclusion(chain.text)
+    return conclusion(reply) or (reply if is_bare(reply) else "") or conclusion(chain.text)
 
 
 def _answers(row: Row, layout: Layout) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from whyfor.data.answers import OPEN_FORMATS
 from whyfor.data.cells import quoted
-from whyfor.data.chain_columns import concludes, conversation, thinks
+from whyfor.data.chain_columns import concludes, conversation, is_wordy, thinks
 from whyfor.data.columns import ID_NAMES, QUESTION_NAMES, Columns, Finder, plain
 from whyfor.errors import InputError
 
@@ -20,9 +20,10 @@ _ANSWER_NAMES = (
 _REASON = "rationale|explanation|reason|reasoning|justification|cot|chainofthought"
 _THOUGHT_NAMES = "thinking|thoughts?|chain|trace"
 _REPLY_NAMES = "response|output|completion|generation|reply"
+_ABOUT_REASONS = "effort|tokens|length|count|type|score|level|complete"
 _RATIONALE_NAMES = (
     f"({_REASON})s?|taskb|abstractiveexplanation|explanationopenended",
-    f"(?!extractive).*(rationale|explanation|reasoning).*|({_REASON})\\d+|solution|why",
+    f"(?!extractive|.*({_ABOUT_REASONS})$).*(rationale|explanation|reasoning).*|({_REASON})\\d+",
 )
 _CHOICES_NAMES = "(question|answer)?(choices|options)|candidates|endings|alternatives"
 _WRONG_CHOICE = r"(distractor|(wrong|incorrect)(answer|choice|option))\d*"
@@ -56,6 +57,8 @@ def find_asked(finder: Finder, columns: Columns) -> tuple[list[str], list[str]]:
     if not (finder.find("question", QUESTION_NAMES) or _take_nli_pair(finder)):
         if chat := conversation(finder, "user"):
             finder.taken["question"] = [chat]
+        elif finder.fitting("instruction") and finder.fitting("input"):  # Alpaca's layout
+            finder.taken["question"] = finder.fitting("instruction") + finder.fitting("input")
         finder.find("question", _TEXT_NAMES) or finder.need("question", "instruction")
     if columns.answer_format in OPEN_FORMATS:
         if columns.choices:
@@ -78,7 +81,9 @@ def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> Layou
             finder.taken.setdefault("rationale", finder.taken.pop("answer"))[0],
             None,
         )
-    replies = [] if choices or is_nli or columns.rationale else finder.fitting(_REPLY_NAMES)
+    are_thoughts = re.fullmatch(f"reasoning(content)?|cot|{_THOUGHT_NAMES}", plain(rationale or ""))
+    has_reply = are_thoughts or not (choices or is_nli or columns.rationale)
+    replies = finder.fitting(_REPLY_NAMES) if has_reply else []
     reply = finder.find("reply", _REPLY_NAMES) if len(replies) == 1 else None
     if not (answer or reply or (rationale and concludes(finder, rationale))):
         finder.need("answer")
@@ -116,7 +121,14 @@ def _find_rationale(finder: Finder, is_nli: bool) -> str | None:
         # A reply that shows its thoughts comes before a reference solution.
         replies = [name for name in finder.fitting(_REPLY_NAMES) if thinks(finder, name)]
         finder.find("rationale", *(re.escape(plain(name)) for name in replies))
-    return finder.find("rationale", _RATIONALE_NAMES[1], _THOUGHT_NAMES, _REPLY_NAMES)
+    if not finder.find("rationale", _RATIONALE_NAMES[1], _THOUGHT_NAMES):
+        replies = [name for name in finder.fitting(_REPLY_NAMES) if is_wordy(finder, name)]
+        if replies and (solutions := finder.fitting("solution")):
+            raise InputError(
+                f"{finder.table.name} has several columns that could be the rationale: "
+                f"{quoted(solutions + replies)}. Choose with --rationale."
+            )
+    return finder.find("rationale", "solution|why", _REPLY_NAMES)
 
 
 def _take_nli_pair(finder: Finder) -> bool:

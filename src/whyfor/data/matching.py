@@ -1,5 +1,6 @@
 """When two open answers are the same."""
 
+import os
 import re
 import threading
 from collections.abc import Iterable, Iterator
@@ -15,19 +16,24 @@ _UNITS = """zero one two three four five six seven eight nine ten eleven twelve 
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _WORDS = {word: n for n, word in enumerate(_UNITS.split())}
 _WORDS |= {word: 10 * n for n, word in enumerate(_TENS.split(), start=2)}
-_SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
-_WORD = "|".join([*_WORDS, "hundred", *_SCALES])
-_DIGITS = r"(?:\d{1,3}(?:(?:,|\{,\}|\\,)\d{3}){1,12}|\d{1,40})(?:\.\d{1,40})?(?!\d)|\.\d{1,40}"
+SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
+_WORD = "|".join([*_WORDS, "hundred", *SCALES])
+_DIGITS = (
+    r"(?:\d{1,3}(?:(?:,(?:\\!)?|\{,\}|\\,)\d{3}){1,12}|\d{1,40})(?:\.\d{1,40})?(?!\d)|\.\d{1,40}"
+)
 _NUMBER = re.compile(
-    r"(?<![\w.])(?P<minus>(?<![)}])[-−])?(?:\\?[$€£¥] ?)?(?P<late_minus>(?<=[$€£¥])-)?(?:"
+    r"(?<![a-z\d_.])(?P<minus>(?<![)}])[-−])?(?:\\?[$€£¥] ?)?(?P<late_minus>(?<=[$€£¥])-)?(?:"
     rf"\\[dt]?frac\{{(?P<over>-?\d{{1,40}})\}}\{{(?P<under>\d{{1,40}})\}}"
+    r"|\\[dt]?frac(?P<top>\d)(?P<bottom>\d)"
     rf"|(?P<digits>{_DIGITS})(?: ?/ ?(?P<divisor>\d{{1,40}}))?"
-    rf"|(?P<words>(?:{_WORD})(?:(?:[ -]|(?:(?<=hundred)|(?<=thousand)) and )(?:{_WORD})){{0,12}})\b"
+    rf"|\b(?P<words>(?:{_WORD})"
+    rf"(?:(?:[ -]|(?:(?<=hundred)|(?<=thousand)) and )(?:{_WORD})){{0,12}})\b"
     r")(?: ?\\?%)?",
     re.IGNORECASE,
 )
 _DRESS = re.compile(r"\\(?:text|textbf|mathrm|boxed)\{([^{}]*)\}|\\[()\[\]]|\*\*")
 _ARTICLES = re.compile(r"\b(?:a|an|the) (?=\w)")
+_SPACED_SIGN = re.compile(r" ?([-+=*/^,]) ?")
 #: Symbolic comparison can take very long, and a real answer is short.
 _LONGEST_FORMULA = 200
 
@@ -38,8 +44,10 @@ def numbers_in(text: str, fractions: bool = True) -> Iterator[tuple[Fraction, tu
         if found["words"]:
             value = Fraction(_spelled(found["words"]))
         else:
-            value = Fraction(found["over"] or re.sub(r"[^\d.]", "", found["digits"]))
-        if divisor := int(found["under"] or found["divisor"] or 1):
+            value = Fraction(
+                found["over"] or found["top"] or re.sub(r"[^\d.]", "", found["digits"])
+            )
+        if divisor := int(found["under"] or found["bottom"] or found["divisor"] or 1):
             sign = -1 if found["minus"] or found["late_minus"] else 1
             yield sign * value / divisor, found.span()
 
@@ -47,8 +55,8 @@ def numbers_in(text: str, fractions: bool = True) -> Iterator[tuple[Fraction, tu
 def _spelled(words: str) -> int:
     total = part = 0
     for word in re.findall(r"\w+", words.lower()):
-        if word in _SCALES:
-            total, part = total + (part or 1) * _SCALES[word], 0
+        if word in SCALES:
+            total, part = total + (part or 1) * SCALES[word], 0
         else:
             part = (part or 1) * 100 if word == "hundred" else part + _WORDS.get(word, 0)
     return total + part
@@ -74,7 +82,7 @@ def canonical(answer: str) -> str:
     """Equal for two spellings of an answer."""
     if (number := number_of(answer)) is not None:
         return str(number)
-    return _ARTICLES.sub("", folded(undressed(answer)))
+    return _SPACED_SIGN.sub(r"\1", _ARTICLES.sub("", folded(undressed(answer))))
 
 
 def is_accepted(answer: str, accepted: Iterable[str], symbolic: bool = False) -> bool:
@@ -90,8 +98,9 @@ def _equal_formulas(gold: str, answer: str) -> bool:
     if max(len(gold), len(answer)) > _LONGEST_FORMULA:
         return False
     library: Any = require("math_verify", "math")
-    # Its time limit is a signal, which only the main thread can have.
-    seconds = 5 if threading.current_thread() is threading.main_thread() else None
+    # Its time limit is a signal, which only the main thread can have, and not on Windows.
+    is_main = threading.current_thread() is threading.main_thread()
+    seconds = 5 if is_main and os.name == "posix" else None
     # LaTeX alone: its reader of plain expressions evaluates them.
     latex = [library.LatexExtractionConfig()]
     formulas = (

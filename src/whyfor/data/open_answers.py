@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from whyfor.data import limits
 from whyfor.data.answers import OPEN_FORMATS, Draft, label_key
+from whyfor.data.conclusions import choice_meant
 from whyfor.data.examples import question_key
 from whyfor.data.matching import canonical, number_of
 from whyfor.progress import log
@@ -47,6 +48,10 @@ def vote(rows: Sequence[Draft]) -> None:
     spellings: dict[tuple[str, str], str] = {}
     keys = [f"{question_key(row.question)} {row.choices}" for row in rows]
     for key, row in zip(keys, rows, strict=True):
+        if row.answer and row.answer in row.keys:
+            row.answer = row.choices[row.keys.index(row.answer)]
+        elif row.choices and not row.answer.isdecimal():  # how to read an index is settled later
+            row.answer = choice_meant(row.answer, row.choices) or ""
         if row.answer:
             ballots[key][canonical(row.answer)] += 1
             spellings.setdefault((key, canonical(row.answer)), row.answer)

@@ -43,6 +43,13 @@ def train_and_eval(
     return train, scored
 
 
+def apart_from(train: Sequence[RowT], rows: Sequence[RowT]) -> list[RowT]:
+    """The rows that are tied to no training row by a question or a group."""
+    clusters = _clusters([*train, *rows])
+    free = sorted(index for cluster in clusters if cluster[0] >= len(train) for index in cluster)
+    return [rows[index - len(train)] for index in free]
+
+
 def halves(rows: Sequence[RowT]) -> tuple[list[RowT], list[RowT]]:
     """Two parts of like size that share no question and no group."""
     parts: tuple[list[RowT], list[RowT]] = [], []

@@ -100,5 +100,7 @@ class Selection(Reported):
         if tested := self._record.get("verification"):
             if cut := tested["truncated"]:
                 notes.append(f"Chains cut for training (--target-length): {cut:,}.")
+            if shared := tested["rows"]["also_in_training"]:
+                notes.append(f"Test rows with a training row's question, left out: {shared:,}.")
             notes.append(about_intervals(tested))
         return notes

@@ -6,16 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from whyfor.data.conclusions import as_answer, is_finished, last_sentence
+from whyfor.data.conclusions import as_answer, choice_meant, is_finished, last_sentence
 from whyfor.data.examples import Example
-from whyfor.data.matching import canonical, number_of, numbers_in
+from whyfor.data.matching import SCALES, canonical, number_of, numbers_in
 from whyfor.data.prompts import infusion_prompt
 from whyfor.errors import InputError
-from whyfor.scoring.naming import named_choices, names_answer
+from whyfor.scoring.naming import names_answer
 from whyfor.scoring.wording import Remembered
 from whyfor.training.models import ModelSource, window_of
 
-_KEYED = re.compile(r"(?:(?:option|choice) )?(?:\(([a-z])\)|([a-z])(?:[.):]|$))\s*")
+_AFTERTHOUGHT = re.compile(r",? (?:since|because)\b|, (?:not|as|which|so)\b")
+_FORMULA = re.compile(r"[\\^=+]|\b[a-z] ?[-/] ?\d|[(\[]-?\w+, ?-?\w+[)\]]")
 #: A loop is the same words three times in a row, or as often as it takes to fill this many.
 _LOOP_WORDS = 24
 _GRAM = 6
@@ -26,37 +27,36 @@ def ends_rightly(row: Example) -> bool | None:
     """Whether its conclusion is the gold answer. `None` if it has none that can be told."""
     if not row.concluded:
         return None
-    return _ends_on_gold_choice(row) if row.choices else _ends_on_open_answer(row)
+    if not row.choices:
+        return _ends_on_open_answer(row)
+    meant = choice_meant(row.concluded, row.choices)
+    return None if meant is None else canonical(meant) == canonical(row.answer)
 
 
-def _ends_on_gold_choice(row: Example) -> bool | None:
-    stated, spelled = canonical(row.concluded), [canonical(choice) for choice in row.choices]
-    if stated in spelled:
-        return stated == canonical(row.answer)
-    keyed = _KEYED.match(row.concluded.lower())
-    rest = row.concluded[keyed.end() :] if keyed else row.concluded
-    opening = canonical(rest) + " "
-    leading = [each for each in spelled if re.match(rf"{re.escape(each)}\W", opening)]
-    if leading:
-        # "salt or sand" names two, and is neither.
-        several = len(named_choices(replace(row, rationale=rest))) > 1 and " or " in opening
-        return None if several else max(leading, key=len) == canonical(row.answer)
-    index = ord(keyed[1] or keyed[2]) - ord("a") if keyed else len(row.choices)
-    return row.choices[index] == row.answer if index < len(row.choices) else None
+def own_answer(row: Example) -> str:
+    """What a model that learns from the chain learns to answer."""
+    if ends_rightly(row) is not False:
+        return row.answer
+    return choice_meant(row.concluded, row.choices) or as_answer(row.concluded)
 
 
 def _ends_on_open_answer(row: Example) -> bool | None:
-    stated = row.concluded
-    result = stated.rpartition("=")[2].strip()
-    if any(map(row.accepts, dict.fromkeys((stated, as_answer(result))))):
+    stated = _AFTERTHOUGHT.split(row.concluded)[0]
+    result = as_answer(stated.rpartition("=")[2].strip())
+    if any(map(row.accepts, dict.fromkeys((row.concluded, stated, result)))):
         return True
     if number_of(row.answer) is None:
-        is_prose = not any(sign in stated for sign in "\\^=+/")
+        is_prose = not _FORMULA.search(f"{stated} {row.answer}")
         return is_prose and names_answer(replace(row, rationale=stated))
-    numbers = [number for number, _ in numbers_in(result)]
-    if re.search(r"[\\^]", re.sub(r"\\[$%]|\^\{?\\circ", "", result)) or not numbers:
-        return False if numbers else None
-    return any(row.accepts(str(number)) for number in numbers)
+    if _FORMULA.search(re.sub(r"\\[$%]|\^\{?\\circ", "", result)):
+        return False
+    numbers = []
+    for number, (start, end) in numbers_in(result):
+        scale = SCALES.get(result[end:].strip().partition(" ")[0], 1)
+        numbers += [number, number * scale]  # the question may ask "how many million"
+        if not start:  # "40 dollars for the 5 days" says 40
+            break
+    return any(row.accepts(str(number)) for number in numbers) if numbers else None
 
 
 def ending_fault(row: Example, concluding: float) -> str | None:
@@ -68,8 +68,8 @@ def ending_fault(row: Example, concluding: float) -> str | None:
         return None
     if row.flaw or not row.answer:
         return "no_conclusion"
-    if row.concluded:
-        return "wrong_conclusion" if ends_rightly(row) is False else None
+    if (is_right := ends_rightly(row)) is not None:
+        return None if is_right else "wrong_conclusion"
     if not is_finished(row.rationale):
         return "no_conclusion" if concluding >= 0.25 else None
     ends_on_answer = concluding < 0.75 or names_answer(

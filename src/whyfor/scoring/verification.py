@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from whyfor.data.examples import Example
-from whyfor.data.splits import draw
+from whyfor.data.splits import apart_from, draw
 from whyfor.errors import InputError
 from whyfor.scoring import arms
 from whyfor.scoring.arms import Arm
+from whyfor.scoring.chains import own_answer
 from whyfor.scoring.controls import FEWEST_ROWS, enough_rows
 from whyfor.scoring.outcomes import Outcome
 from whyfor.scoring.runner import run
@@ -21,11 +22,15 @@ def verify(
     train: Sequence[Example], dropped: Container[int], tested: Sequence[Example], settings: Settings
 ) -> dict[str, Any]:
     """Teach three models to reason and then answer, and ask them the bare questions of `tested`."""
-    tested = draw(tested, settings.eval_rows, 0)
+    unseen = apart_from(train, tested)
+    if len(unseen) < 2:
+        raise InputError("--verify needs test rows whose questions are in no training row.")
+    shared, tested = len(tested) - len(unseen), draw(unseen, settings.eval_rows, 0)
     asked = arms.chain_of_thought(replace(row, rationale="") for row in tested)
     plan = []
     for seed in settings.seeds:
-        pool = draw(train, settings.train_rows, seed)
+        # A wrong chain teaches its own answer, as it would in the user's training.
+        pool = [replace(r, answer=own_answer(r)) for r in draw(train, settings.train_rows, seed)]
         if not (kept := [row for row in pool if row.position not in dropped]):
             raise InputError("None of the rows drawn for --verify is kept. Keep more of them.")
         lot = set(draw(range(len(pool)), len(kept), seed + 1))
@@ -45,7 +50,7 @@ def verify(
         "verdict": verdict,
         "accuracy": {name: estimate(each, groups, SHARE) for name, each in right.items()},
         "kept_minus": gains,
-        "rows": rows | {"eval": len(tested)},
+        "rows": rows | {"eval": len(tested), "also_in_training": shared},
         "truncated": tests["all"][0]["train_cut"],
         "seeds": list(settings.seeds),
     }
