@@ -59,7 +59,8 @@ def test_the_next_write_clears_up_after_a_kill_between_two_renames(tmp_path):
     (target / "old").touch()
     script = (
         "import os, pathlib, sys; from whyfor.files import replacing\n"
-        "pathlib.Path.replace = lambda *_: os._exit(9)\n"
+        "real = pathlib.Path.replace\n"
+        "pathlib.Path.replace = lambda a, b: os._exit(9) if 'draft' in a.name else real(a, b)\n"
         "with replacing(pathlib.Path(sys.argv[1])) as draft: draft.mkdir()"
     )
     assert subprocess.run([sys.executable, "-c", script, target]).returncode == 9

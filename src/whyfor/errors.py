@@ -11,3 +11,13 @@ class InputError(WhyforError, ValueError):
 
 class Diverged(WhyforError):
     """Training gave NaN or infinity."""
+
+
+OUT_OF_MEMORY = "Memory ran out. Try a smaller --model, --lora, a lower --max-length or fewer rows."
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """torch's allocators raise a plain `RuntimeError`."""
+    signs = ("out of memory", "DefaultCPUAllocator")
+    is_torchs = isinstance(error, RuntimeError) and any(sign in str(error) for sign in signs)
+    return is_torchs or isinstance(error, MemoryError)

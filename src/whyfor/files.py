@@ -4,6 +4,7 @@ import os
 import platform
 import re
 import shutil
+import time
 import uuid
 import zlib
 from collections.abc import Iterator
@@ -46,9 +47,7 @@ def replacing(target: Path) -> Iterator[Path]:
     draft = target.with_name(f".draft-{writer}-{target.name}")
     try:
         yield draft
-        if draft.is_dir() and target.is_dir():  # a rename cannot overwrite a folder
-            target.rename(_retired(draft))
-        draft.replace(target)
+        (_swap if draft.is_dir() else move)(draft, target)
     finally:
         _clear(draft, target)
 
@@ -60,6 +59,46 @@ def naming_failures(path: Path, kind: type[Exception]) -> Iterator[None]:
         yield
     except kind as error:
         raise WhyforError(f"Cannot write {path}: {error}") from error
+
+
+def note_use(path: Path) -> None:
+    """For `whyfor cache --older-than`."""
+    with suppress(OSError):  # a cache may be read-only
+        os.utime(path)
+
+
+def open_up(file: Path) -> None:
+    """safetensors writes for its owner alone, and a model or cache may be shared."""
+    with suppress(OSError):  # some file systems have no modes
+        file.chmod(file.parent.stat().st_mode & 0o666)
+
+
+def move(source: Path, target: Path) -> None:
+    """Windows refuses for as long as a reader or a virus scanner has either open."""
+    for tries_left in reversed(range(40 if os.name == "nt" else 1)):
+        try:
+            source.replace(target)
+            return
+        except PermissionError as error:
+            if not tries_left:
+                advice = "If `whyfor serve` or another program has it open, stop that"
+                raise PermissionError(
+                    error.errno, f"{error.strerror}. {advice}", str(target)
+                ) from error
+            time.sleep(0.05)
+
+
+def _swap(draft: Path, target: Path) -> None:
+    """A rename cannot overwrite a folder, and another process may put one there meanwhile."""
+    for tries_left in (2, 1, 0):
+        try:
+            if target.is_dir():
+                remove(_retired(draft))
+                move(target, _retired(draft))
+            return move(draft, target)
+        except OSError:
+            if not tries_left:
+                raise
 
 
 def _machine() -> str:

@@ -71,3 +71,13 @@ def test_rows_that_parquet_cannot_hold_are_refused(row, tmp_path):
 def test_a_column_of_mixed_types_is_text_in_parquet(tmp_path):
     write_rows(tmp_path / "rows.parquet", [{"answer": "a"}, {"answer": 7}])
     assert [row["answer"] for _, row in read_table(tmp_path / "rows.parquet").rows()] == ["a", "7"]
+
+
+def test_parquet_keeps_whole_numbers_whole_or_says_that_it_cannot(tmp_path, caplog):
+    rows = [{"n": 1234567890123456789}, {"n": -1}]
+    write_rows(tmp_path / "a.parquet", rows)
+    assert [row for _, row in read_table(tmp_path / "a.parquet").originals()] == rows
+    with pytest.raises(InputError, match="past 2"):
+        write_rows(tmp_path / "a.parquet", [{"n": [2**63 + 5]}])
+    write_rows(tmp_path / "a.parquet", [{"image": {"bytes": b"\xff"}}])
+    assert "Take 'image' from the input" in caplog.text

@@ -85,10 +85,10 @@ def test_a_set_that_is_not_in_the_data_folder(tmp_path):
 
 
 def test_a_download_with_rows_missing_is_not_kept(publisher, home):
-    publisher.files["/esnli/esnli_dev.csv"] = b"pairID,gold_label,Sentence1,Sentence2\n"
+    publisher.files["/ecqa/ecqa.jsonl"] = b'{"id": "none of its questions"}\n'
     with pytest.raises(WhyforError, match="not as published"):
-        load_corpus("esnli")
-    assert not list(home.rglob("*.csv"))
+        load_corpus("ecqa")
+    assert not list(home.rglob("*ecqa.jsonl"))
 
 
 @pytest.mark.parametrize(
@@ -165,3 +165,11 @@ def test_a_named_hub_set_is_downloaded_once(server):
     server.asked.clear()
     assert load_pairs("eli5").named == "eli5"
     assert not server.asked
+
+
+def test_hub_splits_with_unusual_names_are_all_read(server):
+    names = ("train_sft", "test_sft")
+    files = {f"{name}-0.csv": f"question,A,B,answer,reason\n{name},x,y,B,r\n" for name in names}
+    config = {"data_files": [{"split": name, "path": f"{name}-*"} for name in names]}
+    publish(server, "lab/sft", files, {"configs": [config]})
+    assert [row.question for row in load_corpus("lab/sft").rows] == list(names)

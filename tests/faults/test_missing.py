@@ -7,6 +7,7 @@ import tomllib
 from pathlib import Path
 
 import pytest
+import torch
 from tiny import guessing_game, hub_cache
 
 import whyfor
@@ -43,15 +44,34 @@ def test_a_missing_extra_names_its_command(
     assert command == ["pip", "install", *PROJECT["optional-dependencies"][extra]]
 
 
-@pytest.mark.parametrize("cached", ["nothing", "all but the weights"])
-def test_offline_one_message_says_what_to_download(cached, cli, tiny, offline):
-    if cached != "nothing":
+@pytest.mark.parametrize("missing", [None, "*.safetensors", "tokenizer.json"])
+def test_offline_one_message_says_what_to_download(missing, cli, tiny, offline):
+    if missing:
         hub_cache(offline, {"google-t5/t5-small": tiny("t5")})
-        next(offline.rglob("*.safetensors")).unlink()
+        next(offline.rglob(missing)).unlink()
     run = cli("demo")
     assert run.code == 2
     assert run.err.splitlines()[-1].startswith("Error: ")
     assert "hf download google-t5/t5-small" in run.err.splitlines()[-1]
+
+
+def test_a_downloaded_model_is_loaded_with_no_request(tiny, offline, monkeypatch):
+    asked = []
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
+    monkeypatch.setattr(
+        "socket.getaddrinfo", lambda *a, **_: asked.append(a) or pytest.fail(str(a))
+    )
+    hub_cache(offline, {"google-t5/t5-small": tiny("t5")})
+    assert whyfor.score(guessing_game(12), rationale="tells").rows["eval"] == 2
+    assert not asked
+
+
+def test_memory_that_runs_out_gets_one_message(cli, monkeypatch):
+    monkeypatch.setattr(
+        "whyfor.api.demo.score", lambda *_, **__: torch.empty(2**60, dtype=torch.int8)
+    )
+    run = cli("demo")
+    assert (run.code, run.err.splitlines()[-1][:21]) == (1, "Error: Memory ran out")
 
 
 @pytest.mark.parametrize(("family", "unread"), [("t5", 1), ("bart", 0)])

@@ -9,6 +9,7 @@ import typer
 import whyfor
 from whyfor.answering.model import Answerer
 from whyfor.cli.main import app
+from whyfor.report.audit import Audit
 from whyfor.report.reported import Reported
 from whyfor.results import Result
 from whyfor.web.app import create_app
@@ -34,15 +35,25 @@ def functions():
             found, name = getattr(module, name), f"{module.__name__}.{name}"
             yield from arguments(name, found) if inspect.isfunction(found) else [name]
     graph = whyfor.graph.Graph
-    methods = (Result.to_dict, Result.save, Reported.save, Answerer.loss, Answerer.save, graph.open)
+    methods = (
+        Result.to_dict,
+        Result.keys,
+        Audit.over,
+        Result.save,
+        Reported.save,
+        Answerer.loss,
+        Answerer.save,
+        graph.open,
+    )
     for method in methods:
         yield from arguments(method.__qualname__, method)
 
 
 def flags(name, command):
     yield name
-    for given in command.params:
-        yield from (f"{name} {spelling}" for spelling in (*given.opts, *given.secondary_opts))
+    for place, given in enumerate(command.params):
+        for spelling in (*given.opts, *given.secondary_opts):
+            yield f"{name} {spelling if spelling.startswith('-') else f'(argument {place + 1})'}"
     for word, inner in getattr(command, "commands", {}).items():
         yield from flags(f"{name} {word}", inner)
 
@@ -69,3 +80,18 @@ def test_the_surface_is_the_pinned_one():
     pinned = set(Path(__file__).with_name("surface.txt").read_text().splitlines())
     assert pinned - surface() == set(), "released programs rely on these"
     assert surface() - pinned == set(), "add these to surface.txt, or make them private"
+
+
+def test_the_version(cli):
+    assert cli("--version").out == f"whyfor {whyfor.__version__}\n"
+
+
+def test_a_result_reads_as_a_mapping():
+    result = whyfor.cache()
+    assert ("kinds" in result, "sealed" in result, "kinds" in dir(result)) == (True, False, True)
+    assert dict(result) == result.to_dict()
+
+
+def test_seeds_is_a_count_for_train_too(cli):
+    run = cli("train", "pairs.csv", "--no-walk", "--out", "model", "--seeds", 3)
+    assert (run.code, "Choose that with --seed" in run.err) == (2, True)

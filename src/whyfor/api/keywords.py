@@ -58,7 +58,10 @@ class ScoreKeywords(ScorerKeywords, ExecutorKeywords, total=False):
 def take_executor(overrides: dict[str, Any]) -> Executor:
     """Its keywords are taken out of `overrides`."""
     names = [name for name in ExecutorKeywords.__annotations__ if name in overrides]
-    return executor_of(**{name: overrides.pop(name) for name in names})
+    executor = executor_of(**{name: overrides.pop(name) for name in names})
+    if executor.kind == "local" and executor.gpus == 0:
+        overrides["device"] = "cpu"  # submitit hides CUDA devices, but not a Mac's
+    return executor
 
 
 def separate(

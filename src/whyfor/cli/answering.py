@@ -15,7 +15,7 @@ def _walk(help: str) -> Any:
     return typer.Option(help=help, rich_help_panel="Walk")
 
 
-@flags.with_flags(flags.recipe, flags.hardware, flags.pair_columns)
+@flags.with_flags(flags.one_seed, flags.recipe, flags.hardware, flags.pair_columns)
 def train(
     data: options.Pairs,
     out: Annotated[Path, typer.Option(help="The folder for the model.")],
@@ -24,7 +24,6 @@ def train(
     as_json: AsJson = False,
     preset: Annotated[str, flags.training("guided or paper.")] = "guided",
     seed: Annotated[int | None, flags.training("For the rows and their order.")] = None,
-    seeds: flags.OneSeed = None,
     eval_rows: Annotated[int, flags.training("Held-out rows for the loss.")] = 200,
     layers: Annotated[int | None, _walk("Hops, from 1 to 4.")] = None,
     depths: Annotated[str | None, _walk("The encoder block before each hop: 2,4.")] = None,
@@ -44,7 +43,6 @@ def train(
         walk=walk,
         preset=preset,
         seed=seed,
-        seeds=seeds,
         eval_rows=eval_rows,
         layers=layers,
         depths=flags.whole_numbers("--depths", depths) if depths else None,

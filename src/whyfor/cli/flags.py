@@ -128,7 +128,13 @@ def metric_models(
 
 EvalRows = Annotated[int | None, training("Score this many random rows.")]
 Seeds = Annotated[str | None, training("A count (3), or a list (7,8,9).", callback=_seeds)]
-OneSeed = Annotated[str | None, training("As for score, but one: 1, or 7,", callback=_seeds)]
+
+
+def one_seed(
+    seeds: Annotated[
+        str | None, training("As for score, but one: 1, or 7,", callback=_seeds)
+    ] = None,
+) -> None: ...
 
 
 @with_flags(sizes)

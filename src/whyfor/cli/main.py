@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from whyfor.cli import answering, cache, convert, demo, evaluate, graph, score, select, serve, study
-from whyfor.errors import InputError, WhyforError
+from whyfor.errors import OUT_OF_MEMORY, InputError, WhyforError, is_out_of_memory
 from whyfor.progress import log
 from whyfor.training.team import LeaderFailed, led
 from whyfor.version import __version__
@@ -80,8 +80,10 @@ def main(arguments: list[str] | None = None) -> None:
     except (WhyforError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
-    except MemoryError:
-        print("Error: this machine's memory ran out. Try fewer rows.", file=sys.stderr)
+    except (MemoryError, RuntimeError) as error:
+        if not is_out_of_memory(error):
+            raise
+        print(f"Error: {OUT_OF_MEMORY}", file=sys.stderr)
         sys.exit(1)
     finally:
         log.removeHandler(notes)

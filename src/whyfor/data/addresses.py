@@ -57,10 +57,22 @@ FILES: dict[str, tuple[str, str | None]] = {
         f"{_ECQA}/author_split/test_ids.txt",
         "5b5f2d96c3a7f2e3e9c0745c10fc737d9655d1d3efc9fde31ba4970dc0261d75",
     ),
-    "esnli/esnli_train_1.csv": (f"{_ESNLI}/esnli_train_1.csv", None),
-    "esnli/esnli_train_2.csv": (f"{_ESNLI}/esnli_train_2.csv", None),
-    "esnli/esnli_dev.csv": (f"{_ESNLI}/esnli_dev.csv", None),
-    "esnli/esnli_test.csv": (f"{_ESNLI}/esnli_test.csv", None),
+    "esnli/esnli_train_1.csv": (
+        f"{_ESNLI}/esnli_train_1.csv",
+        "7311c7bc16ad9f6a9adcd116a62ef991e1803dc0d71e253ce66b975c2aba8ee5",
+    ),
+    "esnli/esnli_train_2.csv": (
+        f"{_ESNLI}/esnli_train_2.csv",
+        "c8827fa2ba1ef5891f077d6fafbfc2fdb6cab1271968b74257e08d3b2b3cbacc",
+    ),
+    "esnli/esnli_dev.csv": (
+        f"{_ESNLI}/esnli_dev.csv",
+        "d7a656d196eea18fd827d6f5486b00f5d4cf469dbf13a252cc211495a186bcb4",
+    ),
+    "esnli/esnli_test.csv": (
+        f"{_ESNLI}/esnli_test.csv",
+        "9269aa8075dbfed0fa8a5012eb2ac9c18a92be139671f05df897f69092592927",
+    ),
     "comve/Dev Data/subtaskA_dev_data.csv": (
         f"{_COMVE}/Dev%20Data/subtaskA_dev_data.csv",
         "60f32177d667016e4ca2513fe75113f4e30b8336e3d3c5b8de4bcedfa53571bc",

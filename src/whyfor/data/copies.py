@@ -62,11 +62,13 @@ def write_rows(path: Path, rows: Sequence[Record], columns: Iterable[str] = ()) 
     """`columns` come first, and make the header of a file with no rows."""
     suffix = suffix_of(path)
     header = list(dict.fromkeys([*columns, *(key for row in rows for key in row)]))
-    if lossy := [key for key in header if any(_is_binary(row.get(key)) for row in rows[:100])]:
+    if lossy := [key for key in header if any(_holds(r.get(key), _is_binary) for r in rows[:100])]:
         log.warning(f"Binary data does not survive a copy. Take {quoted(lossy)} from the input.")
     opener: Callable[..., Any] = gzip.open if path.name.lower().endswith(".gz") else open
     with replacing(path) as draft:
         if suffix == ".parquet":
+            if any(_holds(row, _is_huge) for row in rows):
+                raise InputError("Parquet cannot hold whole numbers past 2^63. Write .jsonl.")
             parquet.write_parquet(
                 draft, (json_text(dict.fromkeys(header) | row) for row in rows), header
             )
@@ -80,8 +82,17 @@ def write_rows(path: Path, rows: Sequence[Record], columns: Iterable[str] = ()) 
 
 
 def _is_binary(value: Any) -> bool:
+    return isinstance(value, bytes)
+
+
+def _is_huge(value: Any) -> bool:
+    digits = str(value).lstrip("-") if isinstance(value, Number | int) else ""
+    return digits.isdecimal() and (len(digits) > 19 or int(digits) >= 2**63)
+
+
+def _holds(value: Any, test: Callable[[Any], bool]) -> bool:
     inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return isinstance(value, bytes) or any(map(_is_binary, inner))
+    return test(value) or any(_holds(each, test) for each in inner)
 
 
 def _write_text(file: TextIO, suffix: str, header: list[str], rows: Sequence[Record]) -> None:

@@ -1,13 +1,12 @@
 """Files that are downloaded once, checked and kept."""
 
 import hashlib
-import logging
 from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from whyfor.errors import WhyforError
-from whyfor.files import home, replacing
+from whyfor.files import home, note_use, replacing
 from whyfor.progress import log, progress
 
 
@@ -33,12 +32,12 @@ def fetch(url: str, sha256: str | None, *, advice: str = "Try again later.") -> 
     name = Path(unquote(urlsplit(url).path)).name
     target = home() / "downloads" / f"{hashlib.sha256(url.encode()).hexdigest()[:12]}-{name}"
     if _is_sound(target, sha256):
+        note_use(target)
         return target
 
     import pooch
     from filelock import FileLock
 
-    pooch.get_logger().setLevel(logging.WARNING)
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{target}.lock"):
         if _is_sound(target, sha256):  # another process has just fetched it
@@ -47,15 +46,15 @@ def fetch(url: str, sha256: str | None, *, advice: str = "Try again later.") -> 
         try:
             with replacing(target) as draft, _Bar(name) as bar:
                 downloader = pooch.HTTPDownloader(progressbar=bar, chunk_size=2**16, timeout=30)
-                pooch.retrieve(url, sha256, draft.name, draft.parent, downloader=downloader)
+                downloader(url, str(draft), None)  # `retrieve` would leave files after a kill
+                if not _is_sound(draft, sha256):
+                    raise WhyforError(
+                        f"{url} does not have the published checksum, so it was not kept. {advice}"
+                    )
         except OSError as error:
             status = getattr(getattr(error, "response", None), "status_code", None)
             reason = f"HTTP {status}" if status else error.strerror or "the connection failed"
             raise WhyforError(f"Cannot download {url}: {reason}. {advice}") from error
-        except ValueError as error:
-            raise WhyforError(
-                f"{url} does not have the published checksum, so it was not kept. {advice}"
-            ) from error
     return target
 
 

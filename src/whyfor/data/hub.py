@@ -10,7 +10,7 @@ from typing import Any
 from whyfor.data.cells import quoted
 from whyfor.data.split_names import files_by_split, is_data_file, split_named
 from whyfor.errors import InputError
-from whyfor.files import home, replacing
+from whyfor.files import home, note_use, replacing
 from whyfor.progress import log
 
 _NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::([\w.-]+))?")
@@ -25,6 +25,8 @@ def hub_files(name: str, *, refresh: bool = True) -> dict[str, list[Path]]:
     """Local copies, by split. The last ones serve if the hub is out of reach or not `refresh`."""
     listing = home() / "hub" / f"{name.replace('/', '--').replace(':', '@')}.json"
     kept = _kept(listing)
+    for path in (listing, *(path for paths in kept.values() for path in paths)):
+        note_use(path)
     if kept and not refresh:
         return kept
     try:
@@ -107,8 +109,11 @@ def _config_files(
         return sorted(n for n in names if any(fnmatch.fnmatchcase(n, p) for p in full))
 
     if isinstance(entries, list) and isinstance(entries[0], dict):
-        splits = {split_named(str(each["split"])): matching(each["path"]) for each in entries}
-        if known := {split: files for split, files in splits.items() if split and files}:
+        splits = {str(each["split"]): matching(each["path"]) for each in entries}
+        known = {usual: files for s, files in splits.items() if (usual := split_named(s)) and files}
+        if known:
+            if others := [split for split in splits if not split_named(split)]:
+                log.warning("Splits of %s that are left out: %s.", repo, quoted(others))
             return known
         entries = [name for files in splits.values() for name in files]
     return files_by_split(matching(entries), repo)

@@ -107,9 +107,9 @@ def _write(path: Path, lines: Iterable[str], columns: list[str]) -> None:
         source = f"read_ndjson_objects({_literal_path(rows)}, maximum_object_size={2**26})"
         (found,) = database.execute(f"select json_group_structure(json) from {source}").fetchone()
         shape = found or json.dumps(dict.fromkeys(columns, "VARCHAR"))
-        shape = re.sub(r'"(?:NULL|JSON)"(?=[,\]}])', '"VARCHAR"', shape).replace(
-            '"UBIGINT"', '"BIGINT"'
-        )
+        shape = re.sub(r'"(?:NULL|JSON)"(?=[,\]}])', '"VARCHAR"', shape)
+        # Mixed signs make a HUGEINT, which Parquet would store as a float.
+        shape = re.sub(r'"(?:UBIGINT|HUGEINT)"(?=[,\]}])', '"BIGINT"', shape)
         typed = f"select from_json(json, {_literal(shape)}) as row from {source}"
         database.execute(
             f"copy (select row.* from ({typed})) to {_literal(str(path))} (format parquet)"

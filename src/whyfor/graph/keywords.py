@@ -3,6 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import NamedTuple
 
 from whyfor.errors import InputError
@@ -80,8 +81,15 @@ def _yake() -> Extractor:
 
 
 def _keybert() -> Extractor:
+    from huggingface_hub import try_to_load_from_cache
+
+    library = require("keybert", "keybert")
+    # Its pooling is the last part to be downloaded. By name, it would wait for an absent network.
+    last = try_to_load_from_cache(KEYBERT_MODEL, "1_Pooling/config.json")
     try:
-        model = require("keybert", "keybert").KeyBERT(KEYBERT_MODEL)
+        model = library.KeyBERT(
+            str(Path(last).parents[1]) if isinstance(last, str) else KEYBERT_MODEL
+        )
     except OSError as error:
         advice = how_to_download(KEYBERT_MODEL)
         raise InputError(f"Cannot load KeyBERT's model, {KEYBERT_MODEL}. {advice}") from error

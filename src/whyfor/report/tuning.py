@@ -1,6 +1,8 @@
 """A search for settings, as it reads."""
 
+import os
 import shlex
+import subprocess
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,7 +15,7 @@ def as_flags(keywords: Mapping[str, Any]) -> str:
     for name, value in keywords.items():
         typed = ",".join(map(str, value)) if isinstance(value, list) else str(value)
         words += [f"--{name.replace('_', '-')}", typed]
-    return shlex.join(words)
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 class Tuning(Result):

@@ -2,17 +2,15 @@
 
 import hashlib
 import json
-import os
 import shutil
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from whyfor.errors import InputError
-from whyfor.files import home, replacing
+from whyfor.files import home, move, note_use, replacing
 from whyfor.progress import followed_by, log
 from whyfor.results import read_stored
 
@@ -60,7 +58,7 @@ class Entry:
         want the same entry, one builds it and the others wait.
         """
         if self.is_whole():
-            self._note_use()
+            note_use(self.folder / _MANIFEST)
             return self.folder
         from filelock import FileLock, Timeout
 
@@ -78,10 +76,6 @@ class Entry:
             lock.release()
         return self.folder
 
-    def _note_use(self) -> None:
-        with suppress(OSError):  # a cache may be read-only
-            os.utime(self.folder / _MANIFEST)
-
     def _build(self, build: Callable[[Path, Path], object]) -> None:
         if self.folder.exists():
             log.warning(
@@ -97,7 +91,7 @@ class Entry:
         sums = {path.relative_to(output).as_posix(): checksum(path) for path in files}
         with replacing(output / _MANIFEST) as draft:
             draft.write_text(json.dumps({"whyfor": "run", "format": FORMAT_VERSION, "files": sums}))
-        output.rename(self.folder)
+        move(output, self.folder)
         shutil.rmtree(scratch)
 
     def value(self, compute: Callable[[], Any]) -> Any:
@@ -125,5 +119,5 @@ class Entry:
         return found
 
     def read(self) -> Any:
-        self._note_use()
+        note_use(self.folder / _MANIFEST)
         return json.loads((self.folder / "value.json").read_bytes())

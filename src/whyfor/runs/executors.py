@@ -39,6 +39,10 @@ class Executor:
     workers: int | None = None
 
     def check(self) -> None:
+        if self.kind and os.name == "nt":
+            raise InputError(
+                "--executor needs signals that Windows lacks. Leave it out, or use WSL."
+            )
         if self.kind:
             installed("submitit", "cluster")
         if self.kind == "slurm" and not (shutil.which("sbatch") and shutil.which("squeue")):
@@ -131,7 +135,11 @@ class Executor:
             additional_parameters={"requeue": True},
         )
         try:
-            jobs = executor.submit_array([_requeued(work, {}) for work in works])
+            # Inside an allocation, its own variables would reach the new jobs.
+            kept = {k: v for k, v in os.environ.items() if k.startswith(("SBATCH_", "SLURM_CONF"))}
+            with submitit.helpers.clean_env():
+                os.environ.update(kept)
+                jobs = executor.submit_array([_requeued(work, {}) for work in works])
         except submitit.core.utils.FailedJobError as error:
             raise WhyforError(f"Slurm refused the jobs. {str(error).strip()}") from error
         running = {job.job_id: (work, job) for work, job in zip(works, jobs, strict=True)}

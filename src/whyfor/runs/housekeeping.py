@@ -1,9 +1,10 @@
 """What lies under WHYFOR_HOME, and removing the part of it that can be made again."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from stat import S_ISREG
 
 from filelock import FileLock, Timeout
 
@@ -31,13 +32,10 @@ class Item:
 
     def remove(self) -> bool:
         """Whether it went. One that is being written stays."""
-        if self.lock is None:
-            remove(self.path)
-            return True
         try:
-            with FileLock(self.lock, timeout=0):
+            with FileLock(self.lock, timeout=0) if self.lock else nullcontext():
                 remove(self.path)
-        except Timeout:
+        except (Timeout, PermissionError):  # on Windows, a file that is open
             return False
         return True
 
@@ -53,8 +51,8 @@ def size_and_use(path: Path) -> tuple[int, float]:
     size, used = 0, 0.0
     for file in (path, *path.rglob("*")):
         with suppress(FileNotFoundError):  # a run may be moving it
-            found = file.stat()
-            size, used = size + found.st_size * file.is_file(), max(used, found.st_mtime)
+            found = file.lstat()  # the hub client links to its files
+            size, used = size + found.st_size * S_ISREG(found.st_mode), max(used, found.st_mtime)
     return size, used
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from whyfor.errors import WhyforError
+from whyfor.errors import OUT_OF_MEMORY, WhyforError, is_out_of_memory
 from whyfor.files import home
 from whyfor.progress import log
 
@@ -53,8 +53,10 @@ def attempt(do: Callable[[], object]) -> None:
         do()
     except (WhyforError, OSError) as error:
         log.error("%s", error)
-    except Exception:
-        log.error("%s", traceback.format_exc().rstrip())
+    except Exception as error:
+        log.error(
+            "%s", OUT_OF_MEMORY if is_out_of_memory(error) else traceback.format_exc().rstrip()
+        )
 
 
 class _LogFile(logging.FileHandler):

@@ -9,7 +9,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from whyfor.errors import WhyforError
-from whyfor.files import naming_failures, replacing
+from whyfor.files import naming_failures, open_up, replacing
 from whyfor.progress import log
 
 _MOMENTS = ("exp_avg", "exp_avg_sq")
@@ -18,6 +18,7 @@ _MOMENTS = ("exp_avg", "exp_avg_sq")
 def write_tensors(tensors: dict[str, Tensor], path: Path) -> None:
     with naming_failures(path, SafetensorError), replacing(path) as draft:
         save_file(_plain(tensors), draft)
+        open_up(draft)
 
 
 class Checkpoints:

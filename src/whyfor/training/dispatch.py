@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -110,7 +111,8 @@ def _slots(executor: Executor, device: str) -> list[Slot]:
     slots = slots or [{}] * (executor.workers or 1)
     if executor.cpus is None and (len(slots) == 1 or "OMP_NUM_THREADS" in os.environ):
         return list(slots)
-    threads = executor.cpus or max((os.cpu_count() or 1) // len(slots), 1)
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    threads = executor.cpus or max(cores // len(slots), 1)
     return [slot | {"OMP_NUM_THREADS": str(threads)} for slot in slots]
 
 

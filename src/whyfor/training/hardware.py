@@ -4,6 +4,7 @@ import ctypes
 import json
 import os
 import platform
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -83,7 +84,7 @@ def _has_bf16(device: str) -> bool:
 @contextmanager
 def keeping_freed_memory() -> Iterator[None]:
     """Stop glibc from handing each large tensor back to the kernel, to fault it in again."""
-    if platform.libc_ver()[0] != "glibc":
+    if sys.platform != "linux" or platform.libc_ver()[0] != "glibc":
         yield
         return
     libc = ctypes.CDLL(None)

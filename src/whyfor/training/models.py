@@ -45,10 +45,7 @@ class ModelSource:
                 f"{folder} is no model folder: it needs config.json and weights in .safetensors. "
                 "Pickled weights (.bin) are never opened; save them again with save_pretrained."
             )
-        if not any(
-            (folder / f).is_file()
-            for f in ("tokenizer.json", "spiece.model", "vocab.json", "vocab.txt")
-        ):
+        if not has_tokenizer(folder):
             raise InputError(f"{folder} has no tokenizer. Add it with tokenizer.save_pretrained.")
         folder = folder.resolve()
         return cls(folder.name, str(folder), _family(folder / "config.json", str(folder)))
@@ -71,6 +68,19 @@ class ModelSource:
 
     def file(self, name: str) -> Path:
         return Path(self.location, name) if self.commit is None else hub_file(self.name, name)
+
+    @property
+    def folder(self) -> Path:
+        """Where its files are. Of a hub model, only those that were downloaded."""
+        return self.file("config.json").parent
+
+    def is_downloaded(self) -> bool:
+        folder, index = self.folder, self.folder / "model.safetensors.index.json"
+        if index.is_file():
+            shards = json.loads(index.read_bytes())["weight_map"].values()
+            return has_tokenizer(folder) and all((folder / shard).is_file() for shard in shards)
+        weights = ["model.safetensors", *["pytorch_model.bin"] * (not self.safetensors_only)]
+        return has_tokenizer(folder) and any((folder / name).is_file() for name in weights)
 
     def config(self) -> dict[str, Any]:
         return json.loads(self.file("config.json").read_bytes())
@@ -98,6 +108,10 @@ def locate(
     return source
 
 
+def has_tokenizer(folder: Path) -> bool:
+    return any((folder / name).is_file() for name in ("tokenizer.json", "vocab.json", "vocab.txt"))
+
+
 def window_of(config: dict[str, Any]) -> int:
     """The most tokens that a model reads."""
     config = config.get("text_config") or config
@@ -111,7 +125,7 @@ def hub_file(name: str, filename: str, flag: str = "--model") -> Path:
     try:
         cached = hub.try_to_load_from_cache(name, filename)
         return Path(cached if isinstance(cached, str) else hub.hf_hub_download(name, filename))
-    except (OSError, ValueError, hub.errors.EntryNotFoundError) as error:
+    except Exception as error:  # which HTTP library raises depends on the hub client's version
         raise InputError(
             f"Cannot find the model {name!r}: it is no folder here, and could not be had from the "
             f"Hugging Face hub. Check the name, or give {flag} another. {how_to_download(name)}"

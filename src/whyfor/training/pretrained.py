@@ -1,5 +1,6 @@
 """Loading a pretrained model, and what every kind of them shares."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,8 +13,8 @@ from torch import Tensor, nn
 
 from whyfor.errors import InputError
 from whyfor.extras import how_to_download
-from whyfor.files import naming_failures
-from whyfor.training.models import ModelSource, window_of
+from whyfor.files import naming_failures, open_up
+from whyfor.training.models import ModelSource, has_tokenizer, window_of
 
 
 @contextmanager
@@ -32,16 +33,22 @@ def evaluating(model: nn.Module) -> Iterator[None]:
 def pretrained(kind: Any, source: ModelSource, flag: str) -> tuple[Any, Any]:
     """A model of one of Transformers' Auto classes, in fp32, and its tokenizer."""
     transformers.logging.disable_progress_bar()
-    where: dict[str, Any] = {
-        "pretrained_model_name_or_path": source.location,
-        "revision": source.commit,
-        "trust_remote_code": False,
-    }
+    # Else it asks a service to convert an old release, and downloads the weights a second time.
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
+    where: dict[str, Any] = {"trust_remote_code": False}
+    name = str(source.folder)  # by name, even a cached model waits minutes for an absent network
+    if fetching := bool(source.commit and not source.is_downloaded()):
+        name, where["revision"] = source.location, source.commit
     try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(**where)
-        safe = source.safetensors_only or None
-        return kind.from_pretrained(**where, dtype=torch.float32, use_safetensors=safe), tokenizer
-    except (OSError, ValueError, SafetensorError) as error:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **where)
+        if not has_tokenizer(source.folder):  # offline, Transformers makes an empty one
+            raise OSError("its tokenizer is missing.")
+        where["use_safetensors"] = source.safetensors_only or None
+        return kind.from_pretrained(name, **where, dtype=torch.float32), tokenizer
+    except Exception as error:
+        is_network = fetching and type(error).__module__.startswith("http")
+        if not (is_network or isinstance(error, OSError | ValueError | SafetensorError)):
+            raise
         cause = str(error).strip().partition("\n")[0]
         advice = f" {how_to_download(source.name)}" if source.commit else ""
         raise InputError(
@@ -78,6 +85,8 @@ class LanguageModel(nn.Module):
         with naming_failures(folder, Exception):  # the tokenizers library raises just that
             self.model.save_pretrained(folder)
             self.tokenizer.save_pretrained(folder)
+        for file in folder.glob("*.safetensors"):
+            open_up(file)
 
     @property
     def device(self) -> torch.device:

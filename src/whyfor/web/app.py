@@ -1,5 +1,6 @@
 """The views, put together behind the guard."""
 
+import mimetypes
 import sqlite3
 from typing import Any
 
@@ -42,6 +43,7 @@ def create_app(offers: Offers, access: Access) -> FastAPI:
     def shared_style() -> Response:
         return Response(rendered("report.css"), media_type="text/css")
 
+    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say plain text
     app.mount("/static", StaticFiles(packages=[("whyfor.web", "static")]))
     for kind in (WhyforError, OSError, sqlite3.Error, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _explain)

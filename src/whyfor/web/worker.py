@@ -33,6 +33,7 @@ def start(kind: str, title: str, keywords: dict[str, Any], study: str | None = N
             stdout=output,
             stderr=output,
             start_new_session=True,  # Ctrl-C is for the server alone
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # the same, on Windows
         )
     threading.Thread(target=process.wait, daemon=True).start()
     return job

@@ -1,0 +1,168 @@
+"""The docs' examples, run as they are written: offline, with tiny models under the real names."""
+
+import csv
+import json
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+import transformers
+import typer
+from tiny import FILLER, FRUITS, guessing_game, hub_cache, stock
+
+import whyfor
+from whyfor.api.demo import SAMPLES
+from whyfor.cli.main import app
+from whyfor.data import named
+from whyfor.data.publishers import COMVE_FILES
+from whyfor.graph.conceptnet import SUBSET_NAME
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+#: These start other processes, or never end, and have tests of their own. Their flags are checked.
+ONLY_PARSED = re.compile(r"--executor|^accelerate|^whyfor serve")
+
+
+def blocks(page):
+    return re.findall(r"^```(sh|console|python)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+
+
+def write(path, rows):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    with Path(path).open("w", newline="") as file:
+        if not str(path).endswith(".csv"):
+            file.writelines(json.dumps(row) + "\n" for row in rows)
+        elif isinstance(rows[0], dict):
+            csv.writer(file).writerows([rows[0], *(row.values() for row in rows)])
+        else:
+            csv.writer(file).writerows(rows)
+
+
+def write_named_sets(folder, rows, pairs):
+    asked, reasons, pairs_of_sentences = [], [], []
+    for row in rows:
+        choices = [
+            {"label": k, "text": text} for k, text in zip("ABC", row["choices"], strict=True)
+        ]
+        key = "ABC"[row["choices"].index(row["answer"])]
+        question = {"stem": row["question"], "choices": choices}
+        asked.append({"id": row["id"], "answerKey": key, "question": question})
+        reasons.append(
+            {"id": row["id"], "explanation": {"open-ended": row["tells"], "selected": ""}}
+        )
+        label = ("entailment", "neutral", "contradiction")["ABC".index(key)]
+        sentences = {"premise": row["question"], "hypothesis": row["noise"]}
+        pairs_of_sentences.append(sentences | {"label": label, "explanation_1": row["tells"]})
+    sets = folder / "rationales"
+    for word in ("train", "dev"):
+        write(sets / f"ecqa/cqa/{word}_rand_split.jsonl", asked)
+        for version in ("v1.0", "v1.11"):
+            write(sets / f"cose_{version}/{word}_rand_split.jsonl", asked)
+            write(sets / f"cose_{version}/cose_{word}_{version}_processed.jsonl", reasons)
+    explained = [{"id": r["id"], "explanation": r["tells"]} for r in rows]
+    write(sets / "ecqa/ecqa.jsonl", [r | {"positives": [], "negatives": []} for r in explained])
+    (sets / "ecqa/author_split").mkdir()
+    for word in ("train", "val", "test"):
+        (sets / f"ecqa/author_split/{word}_ids.txt").write_text("\n".join(r["id"] for r in rows))
+    for word in ("train", "valid", "test"):
+        write(sets / f"esnli/esnli_{word}.json", pairs_of_sentences)
+    for part, sentences, answers, why in COMVE_FILES.values():
+        where = sets / "comve" / part
+        both = [{"id": r["id"], "sent0": r["question"], "sent1": r["noise"]} for r in rows]
+        write(where / f"subtask{sentences}.csv", both)
+        write(where / f"subtask{answers}.csv", [(r["id"], n % 2) for n, r in enumerate(rows)])
+        write(where / f"subtask{why}.csv", [(r["id"], *[r["tells"]] * 3) for r in rows])
+    for word, some in (("train", pairs[4:]), ("validation", pairs[:2]), ("test", pairs[2:4])):
+        write(folder / named.SETS["eli5"].folder / f"{word}.jsonl", some)
+    (folder / "graph").mkdir()
+    shutil.copy(SAMPLES / "synthetic_graph.csv", folder / "graph" / SUBSET_NAME)
+
+
+@pytest.fixture
+def desk(tiny, tmp_path, offline, monkeypatch):
+    """The files and models that the examples speak of. Gives the names that they take as known."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("WHYFOR_DATA_DIR", str(tmp_path / "sets"))
+    deep = shutil.copytree(tiny("roberta"), tmp_path / "deep")
+    config = transformers.AutoConfig.from_pretrained(deep, num_hidden_layers=18)
+    transformers.AutoModel.from_config(config).save_pretrained(deep)
+    families = {"google-t5/t5-small": "t5", "google-t5/t5-base": "t5", "facebook/bart-base": "bart"}
+    families |= {"facebook/bart-large-cnn": "bart", "openai-community/gpt2": "gpt2"}
+    families |= {"HuggingFaceTB/SmolLM2-135M": "chat"}
+    models = {name: tiny(family) for name, family in families.items()}
+    hub_cache(offline, models | {"microsoft/deberta-large-mnli": deep})
+
+    rows = guessing_game(20)
+    columns = dict.fromkeys(("rationale", "a", "vendor_a", "human"), "tells")
+    columns |= dict.fromkeys(("b", "vendor_b"), "noise")
+    table = [
+        {"question": r["question"], "choices": "|".join(r["choices"]), "answer": r["answer"]}
+        | {name: r[kind] for name, kind in columns.items()}
+        for r in rows
+    ]
+    for name in ("data.csv", "questions.csv"):
+        write(name, table)
+    labelled = [
+        {"text": r["question"], "label": "xy"[n % 2], "rationale": "not " * (n % 3) + r["noise"]}
+        for n, r in enumerate(rows)
+    ]
+    write("mine.csv", labelled)
+    chains = [
+        {"question": r["question"], "answer": n, "reasoning": f"{r['noise']} is {n}. #### {n}"}
+        for n, r in enumerate(guessing_game(30), 40)
+    ]
+    write("chains.jsonl", chains)
+    pairs = [{"question": f"{r['question']} kettle", "answer": "boiling water"} for r in rows]
+    write("pairs.csv", pairs)
+    write_named_sets(tmp_path / "sets", rows, pairs)
+    for name in ("triples.csv", "my-facts.csv"):
+        shutil.copy(SAMPLES / "synthetic_graph.csv", name)
+    for name in ("graph", "conceptnet-graph"):
+        colours = [(fruit, "HasProperty", word) for fruit in FRUITS for word in FILLER[:6]]
+        whyfor.graph.build("triples.csv", colours, out=name)
+    whyfor.train("eli5", graph="conceptnet-graph", out="eli5-model")
+    whyfor.train("eli5", walk=False, out="eli5-plain")
+    model, tokenizer = stock(tiny("t5"))
+    known = {"whyfor": whyfor, "model": model, "tokenizer": tokenizer}
+    return known | {f"{key}s": [pair[key] for pair in pairs] for key in ("question", "answer")}
+
+
+def run_line(line, cli):
+    words = shlex.split(line.partition(" | ")[0], comments=True)
+    if "whyfor" not in words:
+        return None
+    arguments = words[words.index("whyfor") + 1 :]
+    if ONLY_PARSED.search(line):
+        command = typer.main.get_command(app).commands[arguments[0]]
+        return command.make_context(arguments[0], arguments[1:])
+    run = cli(*arguments)
+    assert run.code == 0, f"{line}\n{run.err}"
+    return run
+
+
+@pytest.mark.parametrize("page", [*filter(blocks, PAGES)], ids=lambda page: page.name)
+def test_the_examples_run(page, desk, cli):
+    for language, text in blocks(page):
+        if language == "python":
+            exec(text, dict(desk))
+        elif language == "sh":
+            for line in text.splitlines():
+                run_line(line, cli)
+        else:
+            for line, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
+                if line.startswith("cat "):
+                    Path(line.removeprefix("cat ")).write_text(shown)
+                elif (run := run_line(line, cli)) and not shown.endswith("...\n"):
+                    assert run.err + run.out == shown
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_lead_somewhere(page):
+    for file, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if heading:
+            titles = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.M)
+            assert heading in [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
