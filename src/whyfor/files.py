@@ -95,7 +95,8 @@ def _swap(draft: Path, target: Path) -> None:
             if target.is_dir():
                 remove(_retired(draft))
                 move(target, _retired(draft))
-            return move(draft, target)
+            move(draft, target)
+            return
         except OSError:
             if not tries_left:
                 raise
