@@ -24,7 +24,9 @@ function findingRow({ kind, count, share, meaning, advice }) {
 }
 
 function say(problem) {
-  Object.assign(byId("problem"), { textContent: problem ?? "", hidden: !problem });
+  // The library's messages speak of flags.
+  const text = problem?.replace(/(?:Name it|Name another|Choose) with --(\w+)\./, "Choose the $1 above.");
+  Object.assign(byId("problem"), { textContent: text ?? "", hidden: !problem });
 }
 
 async function read() {
