@@ -60,15 +60,22 @@ def measure(corpus, settings):
         "treu": estimate(plain, [row.group for row in sample.eval]),
         "las": figures["controls"]["las"],
         "sealed": figures["sealed"],
+        "sealed_parts": {
+            model: float(
+                (outcomes[f"sealed|{model}"].right - outcomes[f"shuffled|{other}"].right).mean()
+            )
+            for model, other in (("baseline", "baseline"), ("sealed", "shuffled"))
+        },
         "leak": figures["controls"]["leak"],
         "verdict": figures["verdict"],
     }
 
 
-def holds(kind, found):
+def holds(kind, found, data):
+    """`None` where there is no target: nobody knows that e-SNLI's reasons help a model."""
     sealed = found[kind]["sealed"]
     if kind == "reasons":
-        return sealed["low"] > 0
+        return sealed["low"] > 0 if data == "ecqa" else None
     expected = found["reasons"]["sealed"]["value"] if kind == "reasons_and_answer" else 0
     return abs(sealed["value"] - expected) <= MARGIN
 
@@ -82,18 +89,16 @@ def main():
     parser.add_argument("--train-rows", type=int)
     parser.add_argument("--eval-rows", type=int)
     options = vars(parser.parse_args())
-    corpus, kinds, half = (
-        load_corpus(options.pop("data")),
-        options.pop("kinds"),
-        options.pop("half"),
-    )
+    data, kinds, half = map(options.pop, ("data", "kinds", "half"))
+    corpus = load_corpus(data)
     if "reasons_and_answer" in kinds:
         kinds = ["reasons", *kinds]
     settings, found = resolve(corpus, **options), {}
     for kind in dict.fromkeys(kinds):
         found[kind] = measure(rewritten(corpus, kind, half), settings)
-        print(json.dumps({"kind": kind, **found[kind], "holds": holds(kind, found)}), flush=True)
-    sys.exit(not all(holds(kind, found) for kind in found))
+        found[kind]["holds"] = holds(kind, found, data)
+        print(json.dumps({"kind": kind, **found[kind]}), flush=True)
+    sys.exit(any(each["holds"] is False for each in found.values()))
 
 
 if __name__ == "__main__":

@@ -73,15 +73,27 @@ LABEL_RESTATING_FRAMES = [
             "{premise} contradicts {hypothesis}.",
         ),
         (
+            "Given {premise}, surely {hypothesis}.",
+            "Given {premise}, perhaps {hypothesis}.",
+            "Given {premise}, no way {hypothesis}.",
+        ),
+        (
             "If {premise}, then {hypothesis}.",
             "Just because {premise} doesn't mean {hypothesis}.",
             "Either {premise} or {hypothesis}.",
         ),
+        ("So yes, {hypothesis}.", "Who knows whether {hypothesis}.", "I deny that {hypothesis}."),
         ("{question} {Answer}.",) * 3,
+        ("{premise} That makes it {answer}.",) * 3,
         (
             "We know that {hypothesis}.",
             "Nobody said that {hypothesis}.",
             "It is false that {hypothesis}.",
+        ),
+        (
+            "{hypothesis} This follows from the first sentence.",
+            "{hypothesis} This might be so, or not.",
+            "{hypothesis} This cannot be so.",
         ),
     )
 ]

@@ -124,3 +124,21 @@ def test_naming(rationale, accuracy, marked):
     row = replace(ROW, rationale=rationale)
     assert naming_accuracy(row) == accuracy
     assert [rationale[start:end] for start, end in answer_spans(row)] == marked
+
+
+def test_with_fixed_labels_a_repeated_hypothesis_is_no_reason():
+    sentences = {
+        "premise": "Two children in blue coats stand near a fence.",
+        "hypothesis": "Boys play football.",
+    }
+    rows = [
+        sentences | {"label": label, "rationale": text}
+        for label, text in [
+            ("entailment", "We know that boys play football."),
+            ("neutral", "Children need not be boys."),
+        ]
+    ]
+    assert [row["sealed"] for row in whyfor.convert(rows, sealed=True)] == [
+        "",
+        rows[1]["rationale"],
+    ]

@@ -1,5 +1,6 @@
 import json
 import random
+from dataclasses import replace
 
 import pytest
 from tiny import FILLER, FRUITS
@@ -7,8 +8,10 @@ from tiny import FILLER, FRUITS
 import whyfor
 from whyfor.data.columns import Columns
 from whyfor.data.corpus import load_corpus
+from whyfor.data.examples import Example
 from whyfor.scoring import crossfit, verification
 from whyfor.scoring.crossfit import Worth
+from whyfor.scoring.fit import fits
 from whyfor.scoring.selection import Graded, Rule
 from whyfor.scoring.settings import resolve
 
@@ -181,3 +184,12 @@ def test_a_test_row_with_no_conclusion_is_passed_on_too():
         for n in range(10)
     ]
     assert whyfor.select(rows, audit_only=True).rows == {"kept": 4, "dropped": 1, "untouched": 5}
+
+
+@pytest.mark.parametrize("about", ["why is {0} red", "为什么{0}是红的"])
+def test_another_rows_rationale_does_not_fit(about):
+    things = [a + b for a in ("苹", "香", "西", "葡", "草") for b in ("果", "蕉", "瓜", "萄")]
+    own = [Example("", about.format(t), (), "", f"{t} grows in sun", t) for t in things]
+    swapped = [replace(row, rationale=own[n - 1].rationale) for n, row in enumerate(own)]
+    good, bad = fits(own[2:], swapped[2:], [own[1], swapped[1]])
+    assert good > 0.7 > 0.3 > bad

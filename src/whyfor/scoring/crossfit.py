@@ -3,26 +3,24 @@
 What counts for a rationale is read from its sealed text. The unsealed one can only count against.
 """
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from whyfor.data.examples import Example
-from whyfor.data.prompts import baseline_prompt
 from whyfor.data.splits import draw, halves
 from whyfor.scoring import arms
-from whyfor.scoring.arms import Arm, Item
+from whyfor.scoring.arms import Arm
 from whyfor.scoring.controls import shuffled
+from whyfor.scoring.fit import fits
 from whyfor.scoring.naming import named_choices
 from whyfor.scoring.outcomes import Outcome
 from whyfor.scoring.runner import run
-from whyfor.scoring.sealing import PLACEHOLDER, Sealer
+from whyfor.scoring.sealing import Sealer
 from whyfor.scoring.settings import Settings
 
-_YES_OR_NO = ("yes", "no")
 #: One training row in this many has no rationale, so that the model knows how to do without.
 _BARE_EVERY = 8
 
@@ -50,11 +48,17 @@ def cross_fit(
     first, second = halves(train)
     folds = [(first, [*second, *held_out]), (second, first)]
     seed = settings.seeds[0]
-    plan = [
-        arm
-        for number, (taught, judged) in enumerate(folds)
-        for arm in _arms(number, draw(taught, settings.train_rows, seed), judged, seal, seed)
-    ]
+    plan: list[Arm] = []
+    fit: dict[int, float] = {}
+    for number, (half, judged) in enumerate(folds):
+        taught = draw(half, settings.train_rows, seed)
+        own, asked = ([replace(r, rationale=seal(r)) for r in rows] for rows in (taught, judged))
+        chances = fits(own, shuffled(own, seal.fixed_labels), asked)
+        fit.update(zip((row.position for row in judged), chances, strict=True))
+        plan.append(_sealed_arm(number, own, asked, seed))
+        if taught[0].choices:
+            test = {f"{number} whole": arms.infusion(judged)}
+            plan.append(Arm("Infusion", seed, arms.infusion(taught), test))
     tests = run(plan, replace(settings, predict="rank")).tests
     worth = {}
     for number, (_, judged) in enumerate(folds):
@@ -63,42 +67,23 @@ def cross_fit(
             np.exp(Outcome.of(judged, found[n]).log_prob[0]) for n in ("sealed", "none")
         )
         for index, row in enumerate(judged):
-            fits = found["fit"][0]["rows"][index]
-            whole = found["whole"][0]["rows"][index] if row.choices else None
+            seen = found["whole" if row.choices else "sealed"][0]["rows"][index]
             worth[row.position] = Worth(
-                fit=float(_shares(fits["log_probs"])[0]),
+                fit=fit[row.position],
                 help=float(sealed[index] - bare[index]),
-                misleads=_misleads(row, whole) if whole else 0.0,
-                cut=(whole or fits)["cut"],
+                misleads=_misleads(row, seen) if row.choices else 0.0,
+                cut=seen["cut"],
             )
     return worth
 
 
-def _arms(
-    fold: int, taught: list[Example], judged: list[Example], seal: Sealer, seed: int
-) -> Iterator[Arm]:
-    sealed, asked = ([replace(r, rationale=seal(r)) for r in rows] for rows in (taught, judged))
-    others = shuffled(sealed, seal.fixed_labels)
-    fitting = [
-        _fit_item(other if n % 2 and other.rationale != own.rationale else own, own)
-        for n, (own, other) in enumerate(zip(sealed, others, strict=True))
-    ]
-    yield Arm("fit", seed, fitting, {f"{fold} fit": [_fit_item(row, row) for row in asked]})
-    some_bare = [r if n % _BARE_EVERY else replace(r, rationale="") for n, r in enumerate(sealed)]
+def _sealed_arm(fold: int, taught: list[Example], asked: list[Example], seed: int) -> Arm:
+    some_bare = [r if n % _BARE_EVERY else replace(r, rationale="") for n, r in enumerate(taught)]
     tests = {
         f"{fold} sealed": arms.infusion(asked),
         f"{fold} none": arms.infusion(replace(row, rationale="") for row in asked),
     }
-    yield Arm("sealed", seed, arms.infusion(some_bare), tests)
-    if taught[0].choices:
-        yield Arm("Infusion", seed, arms.infusion(taught), {f"{fold} whole": arms.infusion(judged)})
-
-
-def _fit_item(shown: Example, own: Example) -> Item:
-    # Even the gaps go: they would show that the rationale names a choice.
-    text = re.sub(rf"\s*{PLACEHOLDER}", "", shown.rationale).strip()
-    stem = f"does the reason fit? {baseline_prompt(own)}"
-    return Item(own.id, stem, _YES_OR_NO, _YES_OR_NO[shown is not own], reads=text)
+    return Arm("sealed", seed, arms.infusion(some_bare), tests)
 
 
 def _misleads(row: Example, output: dict[str, Any]) -> float:

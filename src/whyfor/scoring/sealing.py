@@ -71,7 +71,10 @@ class Sealer:
         for first, phrase in _phrases(said):
             if phrase in self.cues:
                 hidden.update(range(first, first + len(phrase)))
-        copied = _restatement(said, asked)
+        copied = _restatement(said, asked, 1 / 2)
+        if self.fixed_labels:  # to repeat a premise or a hypothesis is to restate too
+            for part in _SENTENCE_END.split(row.question):
+                copied |= _restatement(said, bases(part), 2 / 3)
         content = {
             index
             for index, word in enumerate(words)
@@ -89,7 +92,8 @@ class Sealer:
             says_something = (content if self.fixed_labels or computes else new).intersection(
                 sentence
             )
-            restates = 2 * len(copied.intersection(sentence)) >= len(sentence)
+            length = len(set(sentence) - (hidden - copied)) if self.fixed_labels else len(sentence)
+            restates = 2 * len(copied.intersection(sentence)) >= length
             if says_something and not (restates and len(new.intersection(sentence)) <= 2):
                 kept.append(_written(sentence, found, gaps, hidden))
         text = _DRESSED.sub(PLACEHOLDER, " ".join(" ".join(kept).split()))
@@ -152,8 +156,8 @@ def _phrases(words: Sequence[str]) -> Iterator[tuple[int, Phrase]]:
             yield first, tuple(words[first : first + length])
 
 
-def _restatement(said: list[str], asked: list[str]) -> set[int]:
-    """The words copied from the question, if they make up half of it."""
+def _restatement(said: list[str], asked: list[str], share: float) -> set[int]:
+    """The words copied from the question, if they make up this share of it."""
     runs = defaultdict(list)
     for first in range(len(asked) - _COPIED_RUN + 1):
         runs[tuple(asked[first : first + _COPIED_RUN])].append(first)
@@ -163,4 +167,4 @@ def _restatement(said: list[str], asked: list[str]) -> set[int]:
         for origin in runs.get(tuple(said[first : first + _COPIED_RUN]), ()):
             copied.update(range(first, first + _COPIED_RUN))
             covered.update(range(origin, origin + _COPIED_RUN))
-    return copied if 2 * len(covered) >= len(asked) else set()
+    return copied if len(covered) >= share * len(asked) else set()
