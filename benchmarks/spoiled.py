@@ -47,7 +47,7 @@ def aurocs(scores, kinds):
 
     def auroc(bad):
         clean = of(["clean"])
-        return round(mannwhitneyu(clean, bad).statistic / len(clean) / len(bad), 3)
+        return round(float(mannwhitneyu(clean, bad).statistic) / len(clean) / len(bad), 3)
 
     return {"overall": auroc(of(KINDS))} | {kind: auroc(of([kind])) for kind in KINDS}
 
@@ -55,7 +55,7 @@ def aurocs(scores, kinds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--split", choices=["validation", "test"], default="test")
-    parser.add_argument("--rows", type=int, default=1500)
+    parser.add_argument("--rows", type=int, default=1200)
     options = parser.parse_args()
     rows = list(spoiled(draw(load_corpus("ecqa").splits[options.split], options.rows, 0)))
     kinds = [row.pop("kind") for row in rows]
