@@ -23,6 +23,8 @@ _FINE_TUNE_VERSION = 1
 _PREDICT_VERSION = 1
 #: What training on a row costs, in predictions of it. Only the time left depends on this.
 _TRAINING_COST = 2.2
+#: What it costs to write a chain, in characters read.
+_CHAIN_COST = 8000
 
 
 @dataclass(frozen=True)
@@ -210,4 +212,5 @@ def _help_predict(folder: Path, items: Sequence[Item], settings: Settings, us: t
 
 def cost(items: Sequence[Item]) -> float:
     """About proportional to the time that a pass over them takes."""
-    return sum(100 + len(i.stem) + len(i.reads or "") + 3 * len(i.writes or "") for i in items)
+    texts = sum(100 + len(i.stem) + len(i.reads or "") + 3 * len(i.writes or "") for i in items)
+    return texts + _CHAIN_COST * sum(i.thinks and not i.writes for i in items)
