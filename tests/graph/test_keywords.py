@@ -67,7 +67,7 @@ def test_keybert_is_offered_only_phrases_of_the_text(monkeypatch):
 
 def test_a_missing_extractor_names_the_fix(monkeypatch):
     monkeypatch.setitem(sys.modules, "yake", None)
-    with pytest.raises(InputError, match=r"\[yake\]"):
+    with pytest.raises(InputError, match='pip install "yake'):
         load_extractor("yake")
     with pytest.raises(InputError, match="rake, yake, keybert"):
         load_extractor("jake")

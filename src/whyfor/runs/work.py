@@ -54,9 +54,10 @@ def attempt(do: Callable[[], object]) -> None:
     except (WhyforError, OSError) as error:
         log.error("%s", error)
     except Exception as error:
-        log.error(
-            "%s", OUT_OF_MEMORY if is_out_of_memory(error) else traceback.format_exc().rstrip()
-        )
+        if is_out_of_memory(error):
+            log.error("%s (%s)", OUT_OF_MEMORY, error)
+        else:
+            log.error("%s", traceback.format_exc().rstrip())
 
 
 class _LogFile(logging.FileHandler):
