@@ -9,7 +9,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import xlsxwriter
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import whyfor
@@ -37,6 +37,8 @@ def saved(rows, form, folder):
     for row in rows:
         lines += [list(row.values())] + [[""] * len(row)] * form["gaps"]
     kind, text = form["kind"], io.StringIO()
+    # Such a cell looks just like two rows of a TSV that quotes nothing.
+    assume(kind != "\t" or not any("\n" in c and "\t" in c for cells in lines for c in cells))
     if kind == "xlsx":
         with xlsxwriter.Workbook(folder / "rows.xlsx", {"strings_to_formulas": False}) as book:
             sheet = book.add_worksheet()
