@@ -15,6 +15,10 @@ from whyfor.errors import InputError
 from whyfor.files import naming_failures
 
 MAGIC = b"PAR1"
+_CANNOT_HOLD = (
+    "Parquet cannot hold these rows: every column needs a name that differs from the others in "
+    "more than case, and text may not hold half a character. Write .jsonl."
+)
 
 
 def _connect() -> Any:
@@ -89,14 +93,13 @@ def write_parquet(path: Path, lines: Iterable[str], columns: list[str]) -> None:
     """
     import duckdb
 
+    if len({column.lower() for column in columns}) < len(columns):  # some DuckDBs would rename one
+        raise InputError(_CANNOT_HOLD)
     try:
         with naming_failures(path.parent, duckdb.IOException):
             _write(path, lines, columns)
     except (duckdb.InvalidInputException, duckdb.BinderException, duckdb.ParserException) as error:
-        raise InputError(
-            "Parquet cannot hold these rows: every column needs a name that differs from the "
-            "others in more than case, and text may not hold half a character. Write .jsonl."
-        ) from error
+        raise InputError(_CANNOT_HOLD) from error
 
 
 def _write(path: Path, lines: Iterable[str], columns: list[str]) -> None:
