@@ -62,7 +62,7 @@ def review_figures(client, home):
             pages.append(seconds)
             row = f"{review}/rows/{chance.randrange(1, ROWS - 100)}"
             decisions.append(timed(lambda row=row: client.put(row, json={"action": "drop"}))[1])
-            assert page.json()["rows"]
+            assert page.json()["rows"] or after  # the worst come first, so a finding may end early
     return {
         "audit": round(auditing, 1),
         "open_review": round(opening, 1),
