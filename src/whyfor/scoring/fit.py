@@ -12,7 +12,6 @@ import numpy as np
 from whyfor.data.examples import Example
 from whyfor.scoring.wording import bases
 
-_STEPS = 25
 #: Holds the slope finite where own and swapped rationales never overlap.
 _PENALTY = 0.1
 
@@ -47,10 +46,11 @@ def _words(text: str) -> set[str]:
 
 
 def _logistic(inputs: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
-    """A logistic regression's weights, by Newton's method."""
-    line = np.zeros(inputs.shape[1])
-    for _ in range(_STEPS):
-        chance = 1 / (1 + np.exp(-inputs @ line))
-        curve = inputs.T * (chance * (1 - chance)) @ inputs + _PENALTY * np.eye(len(line))
-        line += np.linalg.solve(curve, inputs.T @ (outcomes - chance) - _PENALTY * line)
-    return line
+    """A logistic regression's weights: where the penalised likelihood is level."""
+    from scipy.optimize import fsolve
+    from scipy.special import expit
+
+    def slope(line: np.ndarray) -> np.ndarray:
+        return inputs.T @ (outcomes - expit(inputs @ line)) - _PENALTY * line
+
+    return fsolve(slope, np.zeros(inputs.shape[1]))
