@@ -15,6 +15,8 @@ from platformdirs import user_data_path
 
 from whyfor.errors import WhyforError
 
+_DRAFT = re.compile(r"\.(?:draft|old)(-(?P<machine>\w{8})-(?P<pid>\d+)-\w{8}-(?P<target>.+))")
+
 
 def home() -> Path:
     """The folder for runs, downloads, reviews and votes: no cache folder, which may be swept."""
@@ -50,6 +52,12 @@ def replacing(target: Path) -> Iterator[Path]:
         (_swap if draft.is_dir() else move)(draft, target)
     finally:
         _clear(draft, target)
+
+
+def target_of(path: Path) -> Path:
+    """What a draft of `replacing` is to become. Any other path is its own target."""
+    found = _DRAFT.fullmatch(path.name)
+    return path.with_name(found["target"]) if found else path
 
 
 @contextmanager
@@ -119,9 +127,9 @@ def _clear(draft: Path, target: Path) -> None:
 
 def _clear_after_kills(target: Path) -> None:
     """Only this machine's drafts: of the others, it cannot tell whether their writer lives."""
-    ours = re.compile(rf"\.(?:draft|old)(-{_machine()}-(\d+)-\w{{8}}-{re.escape(target.name)})")
-    for found in filter(None, (ours.fullmatch(path.name) for path in target.parent.iterdir())):
-        import psutil
+    for found in filter(None, (_DRAFT.fullmatch(path.name) for path in target.parent.iterdir())):
+        if (found["machine"], found["target"]) == (_machine(), target.name):
+            import psutil
 
-        if not psutil.pid_exists(int(found[2])):
-            _clear(target.with_name(f".draft{found[1]}"), target)
+            if not psutil.pid_exists(int(found["pid"])):
+                _clear(target.with_name(f".draft{found[1]}"), target)

@@ -8,7 +8,7 @@ from stat import S_ISREG
 
 from filelock import FileLock, Timeout
 
-from whyfor.files import home, remove
+from whyfor.files import home, remove, target_of
 
 #: What can be pruned, and what each kind holds.
 KINDS = {
@@ -62,8 +62,7 @@ def _places() -> Iterator[tuple[str, Path, Path | None]]:
         kind = "checkpoints" if path.suffix == ".partial" else finished
         yield kind, path, path.with_suffix(".lock")
     for path in home().glob("downloads/*"):
-        name = path.name.split("-", 4)[-1] if path.name.startswith(".draft-") else path.name
-        yield "downloads", path, path.with_name(f"{name}.lock")
+        yield "downloads", path, Path(f"{target_of(path)}.lock")
     for path in home().glob("hub/*"):
         yield "downloads", path, None
     for path in home().glob("logs/*"):
