@@ -5,8 +5,9 @@ import pytest
 from tiny import guessing_game
 
 import whyfor
+from whyfor.runs import jobs
 from whyfor.scoring.outcomes import Outcome
-from whyfor.studies import claims, papers
+from whyfor.studies import claims, papers, running
 from whyfor.studies.catalogue import STUDIES
 
 
@@ -169,6 +170,8 @@ def test_the_keyword_study_varies_the_extractor(tiny, pairs_file, graph, monkeyp
         (["--executor", "slurm"], "needs sbatch"),
         (["--executor", "local", "--time", "soon"], "--time takes minutes"),
         (["--partition", "gpu"], "needs --executor"),
+        (["--executor", "local", "--gpus", "0", "--device", "cuda"], "leave out --device"),
+        (["--seeds", "42"], "For the one seed 42"),
         (["--graph", "g"], "for the REVELIO studies"),
         (["--device", "gpu", "--precision", "fp32"], "no device 'gpu'"),
     ],
@@ -180,6 +183,25 @@ def test_faults_are_named_before_any_training(
     run = cli("study", "negation", "--data", rows_file, "--model", tiny("t5"), *flags)
     assert (run.code, trainings) == (2, [])
     assert message in run.err
+
+
+@pytest.mark.parametrize("executor", [None, "local"])
+def test_a_study_holds_off_pruning_and_stops_whole_when_cancelled(
+    tiny, rows_file, trainings, monkeypatch, executor
+):
+    run_missing = running.run_missing
+
+    def cancelled_first(*arguments):
+        with pytest.raises(whyfor.WhyforError, match="A run is using the cache"):
+            whyfor.cache(prune="all")
+        jobs.current.get().cancel()
+        return run_missing(*arguments)
+
+    monkeypatch.setattr(running, "run_missing", cancelled_first)
+    with pytest.raises(jobs.Cancelled):
+        whyfor.study("data-fraction", data=rows_file, model=tiny("t5"), executor=executor)
+    assert len(trainings) <= 1
+    assert whyfor.cache(prune="all").kinds["weights"]["entries"] == 0
 
 
 def test_the_list_names_every_study(cli):

@@ -5,25 +5,30 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict
 
 from whyfor.data.columns import Columns
+from whyfor.errors import InputError
 from whyfor.runs.executors import Executor
 from whyfor.training.dispatch import executor_of
 
 Path = str | os.PathLike[str]
 
 
-class ColumnKeywords(TypedDict, total=False):
+class PairKeywords(TypedDict, total=False):
     question: str | None
-    choices: str | Sequence[str] | None
     answer: str | None
     id: str | None
     group: str | None
-    by: str | None
+
+
+class RowKeywords(PairKeywords, total=False):
+    choices: str | Sequence[str] | None
     answer_format: str | None
 
 
-class RecipeKeywords(TypedDict, total=False):
-    model: Path | None
-    preset: str
+class ColumnKeywords(RowKeywords, total=False):
+    by: str | None
+
+
+class TrainingKeywords(TypedDict, total=False):
     train_rows: int | None
     epochs: int | None
     batch_size: int | None
@@ -32,6 +37,11 @@ class RecipeKeywords(TypedDict, total=False):
     target_length: int | None
     device: str
     precision: str
+
+
+class RecipeKeywords(TrainingKeywords, total=False):
+    model: Path | None
+    preset: str
 
 
 class ExecutorKeywords(TypedDict, total=False):
@@ -60,6 +70,8 @@ def take_executor(overrides: dict[str, Any]) -> Executor:
     names = [name for name in ExecutorKeywords.__annotations__ if name in overrides]
     executor = executor_of(**{name: overrides.pop(name) for name in names})
     if executor.kind == "local" and executor.gpus == 0:
+        if (device := overrides.get("device", "auto")) not in ("auto", "cpu"):
+            raise InputError(f"--gpus 0 keeps to the CPU, so leave out --device {device}.")
         overrides["device"] = "cpu"  # submitit hides CUDA devices, but not a Mac's
     return executor
 

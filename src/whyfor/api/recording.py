@@ -2,8 +2,8 @@
 
 import inspect
 import os
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import wraps
 from pathlib import Path
@@ -24,6 +24,18 @@ Returned = TypeVar("Returned", bound=Result)
 _stored = ContextVar("stored", default="")
 
 
+@contextmanager
+def announced(kind: str, data: Any) -> Iterator[None]:
+    """A job for the length of the block: the page can cancel it, and pruning keeps off."""
+    with ExitStack() as stack:
+        if not jobs.current.get():
+            with suppress(OSError):  # `audit` needs no WHYFOR_HOME, and the others will say so
+                job = jobs.Job.create(kind, _title(data))
+                stack.callback(job.forget)
+                stack.enter_context(job.running())
+        yield
+
+
 def recorded(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
     @wraps(function)
     def call(*positional: Arguments.args, **keywords: Arguments.kwargs) -> Returned:
@@ -32,15 +44,10 @@ def recorded(function: Callable[Arguments, Returned]) -> Callable[Arguments, Ret
     def record(*positional: Arguments.args, **keywords: Arguments.kwargs) -> Returned:
         given = inspect.signature(function).bind(*positional, **keywords).arguments
         given |= given.pop("keywords", {})
-        with ExitStack() as stack:
-            if not jobs.current.get():
-                try:
-                    job = jobs.Job.create(function.__name__, _title(given["data"]))
-                    stack.callback(job.forget)
-                    stack.enter_context(job.running())
-                except OSError:  # `audit` needs no WHYFOR_HOME, and the others will say so
-                    return function(*positional, **keywords)
+        with announced(function.__name__, given["data"]):
             result = function(*positional, **keywords)
+            if not jobs.current.get():
+                return result
             try:
                 _stored.set(history.keep(result, _about(result, given)))
             except OSError as error:

@@ -2,9 +2,17 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any, Unpack
+from typing import Any, TypedDict, Unpack
 
-from whyfor.api.keywords import ColumnKeywords, ExecutorKeywords, Path, separate, take_executor
+from whyfor.api.keywords import (
+    ExecutorKeywords,
+    Path,
+    RowKeywords,
+    TrainingKeywords,
+    separate,
+    take_executor,
+)
+from whyfor.api.recording import announced
 from whyfor.errors import InputError
 from whyfor.graph.store import Graph
 from whyfor.report.study import Schedule, Study
@@ -14,7 +22,7 @@ from whyfor.studies.running import run_study
 from whyfor.training.team import led
 
 
-class AnsweringKeywords(ColumnKeywords, total=False):
+class AnsweringKeywords(TypedDict, total=False):
     graph: Graph | Path | None
     metrics: str | Sequence[str] | None
     bertscore_model: Path | None
@@ -22,17 +30,11 @@ class AnsweringKeywords(ColumnKeywords, total=False):
     bartscore_model: Path | None
 
 
-class StudyKeywords(AnsweringKeywords, ExecutorKeywords, total=False):
-    train_rows: int | None
+class StudyKeywords(
+    RowKeywords, TrainingKeywords, AnsweringKeywords, ExecutorKeywords, total=False
+):
     eval_rows: int | None
-    epochs: int | None
     seeds: int | Sequence[int] | None
-    batch_size: int | None
-    learning_rate: float | None
-    max_length: int | None
-    target_length: int | None
-    device: str
-    precision: str
 
 
 def study(
@@ -54,16 +56,18 @@ def study(
     if name not in STUDIES:
         raise InputError(f"There is no study {name!r}. There are: {', '.join(STUDIES)}.")
     columns, overrides = separate(keywords, StudyKeywords, rationale)
-    if columns.by:
-        raise InputError("A study has tables of its own, and no --by. Use it with `whyfor score`.")
     executor = take_executor(overrides)
     answering = {k: overrides.pop(k) for k in AnsweringKeywords.__annotations__ if k in overrides}
     models = [model] if isinstance(model, str | os.PathLike) else model or ()
     several = isinstance(data, list | tuple) and not _is_a_row(next(iter(data), None))
     sets = () if data is None else data if several else [data]
     order = Order(sets, models, preset, overrides, columns, data_dir, executor, dry_run, answering)
-    record = led(lambda: run_study(name, order))
-    return Schedule(record) if dry_run else Study(record)
+
+    def work() -> dict[str, Any]:
+        with announced("study", name):
+            return run_study(name, order)
+
+    return (Schedule if dry_run else Study)(led(work))
 
 
 def _is_a_row(item: Any) -> bool:

@@ -8,17 +8,17 @@ from typing import Any, Unpack
 from whyfor.answering.fitting import Fitting, training_rows
 from whyfor.answering.folders import check_target
 from whyfor.answering.settings import resolve
-from whyfor.api.keywords import Path, RecipeKeywords, separate
+from whyfor.api.keywords import PairKeywords, Path, RecipeKeywords, separate
 from whyfor.api.recording import recorded
 from whyfor.data.pairs import load_pairs
 from whyfor.errors import InputError
 from whyfor.graph.store import Graph
 from whyfor.report.training import Training
 from whyfor.training.hardware import choose
-from whyfor.training.recipe import at_least
+from whyfor.training.recipe import at_least, seeds_of
 
 
-class TrainKeywords(RecipeKeywords, total=False):
+class TrainKeywords(PairKeywords, RecipeKeywords, total=False):
     seed: int | None
     seeds: int | Sequence[int] | None
     layers: int | None
@@ -27,10 +27,6 @@ class TrainKeywords(RecipeKeywords, total=False):
     max_keywords: int | None
     max_neighbours: int | None
     walk_learning_rate: float | None
-    question: str | None
-    answer: str | None
-    id: str | None
-    group: str | None
 
 
 @recorded
@@ -51,8 +47,8 @@ def train(
     """
     columns, overrides = separate(keywords, TrainKeywords)
     at_least(1, eval_rows=eval_rows)
-    if (seeds := overrides.pop("seeds", 1)) != 1:
-        if isinstance(seeds, int) or len(seeds) != 1 or "seed" in overrides:
+    if (count_or_list := overrides.pop("seeds", 1)) != 1:
+        if len(seeds := seeds_of(count_or_list)) > 1 or "seed" in overrides:
             raise InputError("train makes one model, from one seed. Choose that with --seed.")
         overrides["seed"] = seeds[0]
     folder = pathlib.Path(out).expanduser()

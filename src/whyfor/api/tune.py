@@ -6,7 +6,15 @@ from typing import Any, Unpack
 
 from whyfor.answering.fitting import Fitting, training_rows
 from whyfor.answering.settings import resolve
-from whyfor.api.keywords import ExecutorKeywords, Path, RecipeKeywords, separate, take_executor
+from whyfor.api.keywords import (
+    ExecutorKeywords,
+    PairKeywords,
+    Path,
+    RecipeKeywords,
+    separate,
+    take_executor,
+)
+from whyfor.api.recording import announced
 from whyfor.data.pairs import load_pairs
 from whyfor.errors import WhyforError
 from whyfor.graph.store import Graph
@@ -18,13 +26,9 @@ from whyfor.training.dispatch import parallel_jobs, settled_precision
 from whyfor.training.recipe import at_least
 
 
-class TuneKeywords(RecipeKeywords, ExecutorKeywords, total=False):
+class TuneKeywords(PairKeywords, RecipeKeywords, ExecutorKeywords, total=False):
     seed: int | None
     extractor: str | None
-    question: str | None
-    answer: str | None
-    id: str | None
-    group: str | None
 
 
 def tune(
@@ -45,7 +49,7 @@ def tune(
     columns, overrides = separate(keywords, TuneKeywords)
     executor = take_executor(overrides)
     at_least(1, trials=trials, eval_rows=eval_rows)
-    with database.handed_on(storage):
+    with announced("tune", data), database.handed_on(storage):
         if database.url().get_backend_name() == "sqlite" and executor.kind == "slurm":
             log.warning(
                 "SQLite is unsafe for several workers over NFS. Give --storage a MySQL URL."

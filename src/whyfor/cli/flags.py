@@ -51,18 +51,6 @@ def training(help: str, **more: Any) -> Any:
     return typer.Option(help=help, rich_help_panel="Training", **more)
 
 
-def columns(
-    data_dir: options.DataDir = None,
-    question: options.Question = None,
-    choices: options.Choices = None,
-    answer: options.Answer = None,
-    id: options.Id = None,
-    group: options.Group = None,
-    by: options.By = None,
-    answer_format: options.AnswerFormat = None,
-) -> None: ...
-
-
 def pair_columns(
     data_dir: options.DataDir = None,
     question: options.Question = None,
@@ -70,6 +58,19 @@ def pair_columns(
     id: options.Id = None,
     group: options.Group = None,
 ) -> None: ...
+
+
+@with_flags(pair_columns)
+def row_columns(
+    choices: options.Choices = None, answer_format: options.AnswerFormat = None
+) -> None: ...
+
+
+def breakdown(by: options.By = None) -> None: ...
+
+
+@with_flags(row_columns, breakdown)
+def columns() -> None: ...
 
 
 def asking(

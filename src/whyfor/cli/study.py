@@ -15,7 +15,9 @@ from whyfor.progress import log
 from whyfor.studies.catalogue import STUDIES
 
 
-@flags.with_flags(flags.sizes, flags.hardware, flags.executor, flags.metric_models, flags.columns)
+@flags.with_flags(
+    flags.sizes, flags.hardware, flags.executor, flags.metric_models, flags.row_columns
+)
 def study(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="See --list.")] = None,
     listing: Annotated[bool, typer.Option("--list", help="Describe the studies.")] = False,

@@ -15,6 +15,7 @@ from whyfor.errors import InputError, WhyforError
 from whyfor.extras import installed
 from whyfor.files import home
 from whyfor.progress import log
+from whyfor.runs import jobs
 from whyfor.runs.work import Failure, Work, attempt_as_job, attempt_here, new_log_folder
 
 _SLURM_MINUTES = 240
@@ -79,6 +80,7 @@ class Executor:
                 for number, work in enumerate(works, start=1):
                     log.info("Job %d of %d: %s", number, len(works), work.label)
                     attempt_here(work.do, folder / f"{number}.log")
+                    _heed_cancel()
                     ended(work, folder / f"{number}.log")
         finally:
             if not left:  # they hold the rows, and no job will read them again
@@ -111,6 +113,7 @@ class Executor:
                         work = waiting.pop()
                         running[number] = work, executor.submit(_requeued(work, slot))
                 time.sleep(_LOCAL_POLL_SECONDS)
+                _heed_cancel()
         finally:
             for _, job in running.values():
                 job.cancel()
@@ -139,14 +142,15 @@ class Executor:
             kept = {k: v for k, v in os.environ.items() if k.startswith(("SBATCH_", "SLURM_CONF"))}
             with submitit.helpers.clean_env():
                 os.environ.update(kept)
-                jobs = executor.submit_array([_requeued(work, {}) for work in works])
+                sent = executor.submit_array([_requeued(work, {}) for work in works])
         except submitit.core.utils.FailedJobError as error:
             raise WhyforError(f"Slurm refused the jobs. {str(error).strip()}") from error
-        running = {job.job_id: (work, job) for work, job in zip(works, jobs, strict=True)}
+        running = {job.job_id: (work, job) for work, job in zip(works, sent, strict=True)}
         pause = 0.5
         try:
             while running:
                 time.sleep(pause := min(pause * 1.05, _SLOWEST_SLURM_POLL))
+                _heed_cancel()
                 queued = _queued()
                 for id in [id for id in running if queued is not None and id not in queued]:
                     work, job = running.pop(id)
@@ -154,6 +158,11 @@ class Executor:
         finally:
             if running:
                 subprocess.run(["scancel", *running], check=False)
+
+
+def _heed_cancel() -> None:
+    if run := jobs.current.get():
+        run.stop_if_cancelled()
 
 
 def _queued() -> set[str] | None:

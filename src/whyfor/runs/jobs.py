@@ -88,6 +88,10 @@ class Job:
     def is_cancelled(self) -> bool:
         return (self.folder / "cancel").exists()
 
+    def stop_if_cancelled(self) -> None:
+        if self.is_cancelled():
+            raise Cancelled("The run was cancelled. Start it again to go on from here.")
+
     def forget(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
 
@@ -101,8 +105,7 @@ class Job:
             if share and time.monotonic() - reported < _SECONDS_BETWEEN_REPORTS:
                 return
             reported = time.monotonic()
-            if self.is_cancelled():
-                raise Cancelled("The run was cancelled. Start it again to go on from here.")
+            self.stop_if_cancelled()
             with suppress(OSError, InputError):  # work goes on without its progress
                 self.update(step=step, share=share, seconds_left=seconds_left)
 

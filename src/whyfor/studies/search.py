@@ -15,6 +15,7 @@ from whyfor.files import replacing
 from whyfor.progress import log
 from whyfor.runs.cache import Entry, fingerprint
 from whyfor.runs.executors import Executor
+from whyfor.runs.jobs import Cancelled
 from whyfor.runs.work import Work
 from whyfor.studies import storage
 from whyfor.training.dispatch import complete
@@ -134,7 +135,7 @@ class Search:
         entry = Entry.of("losses", _VERSION, model=fitting.entry.key, rows=fitting.held_out)
         try:
             entry.make(partial(_train, fitting, report))
-        except (SystemExit, KeyboardInterrupt) as stop:
+        except (SystemExit, KeyboardInterrupt, Cancelled) as stop:
             trial.study.enqueue_trial(trial.params)  # the next worker goes on from its checkpoint
             raise _Preempted(stop) from None
         except Diverged:

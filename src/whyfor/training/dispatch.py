@@ -61,8 +61,6 @@ def settled_precision(executor: Executor, device: str, precision: str, ask: bool
     A login node's hardware is not that of the jobs, so a first small job looks at theirs, once.
     Without `ask` no job is sent, and until one has been, the precision is this machine's.
     """
-    if executor.kind == "local" and executor.gpus == 0:
-        device = "cpu"
     if executor.kind == "slurm" and precision == "auto":
         key = fingerprint([executor.partition, executor.gpus, device])
         memo = home() / "hardware" / f"slurm-{key}.txt"

@@ -9,6 +9,8 @@ from whyfor.errors import InputError
 
 Settings = TypeVar("Settings", bound=Any)
 
+_MOST_SEEDS = 30
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -54,6 +56,11 @@ def at_least(least: int, **counts: int | None) -> None:
 
 
 def seeds_of(seeds: int | Sequence[int]) -> tuple[int, ...]:
+    if isinstance(seeds, int) and seeds > _MOST_SEEDS:
+        raise InputError(
+            f"--seeds is a count, up to {_MOST_SEEDS}. For the one seed {seeds}, write {seeds}, "
+            f"with its comma, or [{seeds}] in Python."
+        )
     chosen = tuple(range(seeds) if isinstance(seeds, int) else seeds)
     valid = all(isinstance(seed, int) and 0 <= seed < 2**32 for seed in chosen)
     if not chosen or not valid or len(set(chosen)) < len(chosen):
