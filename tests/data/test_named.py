@@ -59,8 +59,7 @@ def publisher(server, monkeypatch):
         server.files[f"/{path}"] = content.encode()
         sha256 = addresses.FILES[path][1] and hashlib.sha256(content.encode()).hexdigest()
         monkeypatch.setitem(addresses.FILES, path, (f"{server.url}/{path}", sha256))
-    for name, counts in (("ecqa", (1, 1, 1)), ("esnli", (2, 1, 1))):
-        monkeypatch.setitem(named.SETS, name, replace(named.SETS[name], published_rows=counts))
+    monkeypatch.setitem(named.SETS, "ecqa", replace(named.SETS["ecqa"], published_rows=(1, 1, 1)))
     return server
 
 

@@ -50,7 +50,6 @@ SETS = {
         "rationales",
         "esnli",
         {"esnli_train_1.csv": publishers.esnli, "esnli_valid.json": publishers.esnli_json},
-        (549_367, 9_842, 9_824),
     ),
     "comve": NamedSet(
         "rationales", "comve", {"Training  Data/subtaskA_data_all.csv": publishers.comve}
