@@ -136,7 +136,7 @@ def test_a_likely_header_is_warned_of(graph_of, file, caplog):
         ("g.jsonl", '{"a": "x", "b": "y", "c": "z"}\n', {}, "'a', 'b', 'c'"),
         ("g.csv", "a,b,c\nx,y,z\n", {"head": "q"}, "--head q.*'a', 'b', 'c'"),
         ("g.csv", "x,y,z\n", {"labels": {"q": "Q"}}, "Nothing in"),
-        ("g.csv.gz", gzip.compress(DUMP * 999, mtime=0)[:-99], {}, "cut short"),
+        ("g.csv.gz", gzip.compress(DUMP * 999, mtime=0)[:-99], {}, "cut off"),
         ("g.ttl", "<a> <b> .", {}, "Cannot read .* as RDF"),
     ],
     ids=lambda value: "gzip" if isinstance(value, bytes) else None,

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO
 
 from whyfor.data import limits
 from whyfor.errors import InputError
@@ -17,11 +17,13 @@ _ENCODING_SAMPLE_BYTES = 32 * 2**20
 
 
 @contextmanager
-def unpacked(path: Path) -> Iterator[Any]:
+def unpacked(path: Path) -> Iterator[BinaryIO]:
     """Yield the file's bytes as a stream."""
     try:
         with path.open("rb") as raw:
-            yield gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
+            is_packed = raw.peek(2).startswith(b"\x1f\x8b")
+            # GzipFile's own readline is Python code, and would take most of a long read's time.
+            yield io.BufferedReader(gzip.GzipFile(fileobj=raw), 2**20) if is_packed else raw
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{path} is cut off or damaged. Copy or download it again.") from error
     except OSError as error:

@@ -1,15 +1,11 @@
 """ConceptNet: where its dump is found, and how it is read."""
 
-import gzip
-import io
 import json
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
+from whyfor.data.text import first_bytes, unpacked
 from whyfor.errors import InputError
 from whyfor.graph.broken import BrokenLines, parse_weight
 from whyfor.graph.builder import GraphBuilder
@@ -41,20 +37,8 @@ def locate(data_dir: str | os.PathLike[str] | None) -> Path:
     return fetch(DUMP_URL, DUMP_SHA256, advice=advice)
 
 
-@contextmanager
-def unzipped(path: Path) -> Iterator[tuple[BinaryIO, BinaryIO]]:
-    """A file's content, gzipped or not, and the file itself, whose position shows progress."""
-    with path.open("rb") as file:
-        if file.peek(2).startswith(b"\x1f\x8b"):
-            # GzipFile's own readline is Python code, and would take most of an import's time.
-            yield io.BufferedReader(gzip.GzipFile(fileobj=file), _BLOCK), file
-        else:
-            yield file, file
-
-
 def is_dump(path: Path) -> bool:
-    with unzipped(path) as (content, _):
-        return bool(_ASSERTION.search(content.read(1 << 14)))
+    return bool(_ASSERTION.search(first_bytes(path, 1 << 14)))
 
 
 def read_dump(path: Path, builder: GraphBuilder, broken: BrokenLines, language: str) -> None:
@@ -62,7 +46,7 @@ def read_dump(path: Path, builder: GraphBuilder, broken: BrokenLines, language: 
     prefix = f"/c/{language}/".encode()
     number = position = 0
     with (
-        unzipped(path) as (content, file),
+        unpacked(path) as content,
         progress(f"Reading {path.name}", path.stat().st_size) as advance,
     ):
         while lines := content.readlines(_BLOCK):
@@ -77,8 +61,9 @@ def read_dump(path: Path, builder: GraphBuilder, broken: BrokenLines, language: 
                         builder.add_edge(*_assertion(cells))
                     except (ValueError, AttributeError):
                         broken.add(number, "not an assertion with a relation, terms and a weight")
-            advance(file.tell() - position)
-            position = file.tell()
+            reached = os.lseek(content.fileno(), 0, os.SEEK_CUR)  # in the file, packed or not
+            advance(reached - position)
+            position = reached
 
 
 def _assertion(cells: list[bytes]) -> tuple[str, str, str, float]:

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from whyfor.data.text import unpacked
 from whyfor.errors import InputError
 from whyfor.extras import require
 from whyfor.graph.broken import BrokenLines
 from whyfor.graph.builder import GraphBuilder
-from whyfor.graph.conceptnet import unzipped
 from whyfor.progress import log
 
 _FORMATS = {
@@ -67,7 +67,7 @@ def read_rdf(path: Path, builder: GraphBuilder, broken: BrokenLines, language: s
 def _triples(path: Path, broken: BrokenLines) -> set[tuple[Any, Any, Any]]:
     dataset = require("rdflib", "rdf").Dataset()
     syntax = rdf_format(path)
-    with unzipped(path) as (content, _):
+    with unpacked(path) as content:
         data = content.read().removeprefix(b"\xef\xbb\xbf")
     # rdflib's parsers share no error class.
     if syntax in ("nt", "nquads"):

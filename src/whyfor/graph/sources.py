@@ -1,8 +1,6 @@
 """Tells the kinds of source apart, and has each read into the builder."""
 
-import gzip
 import os
-import zlib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -41,19 +39,16 @@ def read_source(
     hint = "Each row needs a head, a relation and a tail."
     if isinstance(source, Path):
         name, shown = source.name, str(source)
-        try:
-            if rdf.rdf_format(source):
-                hint = "Labels and triples with blank nodes make no edges."
-                rdf.read_rdf(source, builder, broken, language)
-            elif conceptnet.is_dump(source):
-                hint = f"No assertion has both ends in {language!r}: check --language."
-                conceptnet.read_dump(source, builder, broken, language)
-            elif name == conceptnet.SUBSET_NAME and language != "en":
-                hint = f"It is English only: for {language!r}, give the official dump."
-            else:
-                triples.read_triple_table(source, builder, broken, columns)
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise InputError(f"{source} is cut short or damaged. Get a new copy.") from error
+        if rdf.rdf_format(source):
+            hint = "Labels and triples with blank nodes make no edges."
+            rdf.read_rdf(source, builder, broken, language)
+        elif conceptnet.is_dump(source):
+            hint = f"No assertion has both ends in {language!r}: check --language."
+            conceptnet.read_dump(source, builder, broken, language)
+        elif name == conceptnet.SUBSET_NAME and language != "en":
+            hint = f"It is English only: for {language!r}, give the official dump."
+        else:
+            triples.read_triple_table(source, builder, broken, columns)
     else:
         name = shown = "the list of triples"
         triples.read_triple_list(source, builder, broken, columns)
