@@ -217,3 +217,13 @@ def test_an_unknown_role_is_named():
     odd = [{"role": "pupil", "content": "q"}, *chat("", "#### 42")[2:]]
     with pytest.raises(whyfor.InputError, match=r"row 2: .* Its roles are 'pupil', 'assistant'"):
         whyfor.convert([{"messages": chat("q", "#### 42")}, {"messages": odd}])
+
+
+@pytest.mark.parametrize("splits", [("train", "test"), ("validation", "test")])
+def test_select_drops_a_chain_with_no_conclusion_only_outside_the_tested_rows(splits):
+    rows = [
+        {"question": f"q{n}", "answer": f"Add {n} more." + (f" #### {50 + n}" if n % 5 else "")}
+        | {"split": splits[n // 5]}
+        for n in range(10)
+    ]
+    assert whyfor.select(rows, audit_only=True).rows == {"kept": 4, "dropped": 1, "untouched": 5}

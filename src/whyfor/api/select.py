@@ -5,7 +5,6 @@ from dataclasses import asdict
 from typing import Any, Unpack
 
 from whyfor.api.keywords import Path, ScorerKeywords, separate
-from whyfor.data.copies import originals
 from whyfor.data.corpus import Corpus, load_corpus
 from whyfor.data.examples import Example
 from whyfor.data.sources import open_source
@@ -15,7 +14,7 @@ from whyfor.errors import InputError
 from whyfor.report.selection import Selection
 from whyfor.scoring import verification
 from whyfor.scoring.crossfit import cross_fit
-from whyfor.scoring.handing_back import files_for, hand_back, is_for_testing
+from whyfor.scoring.handing_back import files_for, hand_back
 from whyfor.scoring.sealing import Sealer
 from whyfor.scoring.selection import Graded, Rule, faults_of
 from whyfor.scoring.settings import resolve
@@ -59,7 +58,8 @@ def select(
 
     def work() -> Selection:
         settings = resolve(corpus, **overrides) if verify or not audit_only else None
-        candidates, seal = _candidates(corpus), Sealer(corpus)
+        candidates, unanswered = _candidates(corpus)
+        seal = Sealer(corpus)
         faults, worth = faults_of(corpus, seal), {}
         train, tested = train_and_eval(corpus, 0) if settings else ([], [])
         if settings and not audit_only:
@@ -70,10 +70,6 @@ def select(
         def graded(rows: list[Example]) -> list[Graded]:
             return [Graded(row, faults.get(row.position), worth.get(row.position)) for row in rows]
 
-        unanswered = [row for row in corpus.unanswered if row.position < corpus.own_rows]
-        if unanswered and len(candidates) < len(corpus.rows):
-            tests = {n for n, record in enumerate(originals(source)) if is_for_testing(record)}
-            unanswered = [row for row in unanswered if row.position not in tests]
         everyone = graded([*candidates, *unanswered])
         dropped = rule.dropped(everyone[: len(candidates)])
         dropped |= {row.position: faults.get(row.position, "no_answer") for row in unanswered}
@@ -93,9 +89,10 @@ def select(
     return led(work)
 
 
-def _candidates(corpus: Corpus[Example]) -> list[Example]:
-    """Rows to test on are left as they are."""
-    splits = corpus.splits
+def _candidates(corpus: Corpus[Example]) -> tuple[list[Example], list[Example]]:
+    """Those with an answer, and those without. Rows to test on are left as they are."""
+    splits, unanswered = corpus.splits, corpus.own_unanswered
     if len(splits) == 1 or UNSPLIT in splits:
-        return corpus.rows
-    return splits.get("train") or splits["validation"]
+        return corpus.rows, [row for rows in unanswered.values() for row in rows]
+    chosen = "train" if "train" in splits else "validation"
+    return splits[chosen], unanswered.get(chosen, []) + unanswered.get(UNSPLIT, [])

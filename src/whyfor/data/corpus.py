@@ -37,8 +37,8 @@ class Corpus(Generic[RowT]):
     rationale_column: str | None = None
     #: Those of the dropped rows whose chain should have given the answer.
     unanswered: list[RowT] = field(default_factory=list)
-    #: Positions from this one on are those of `eval`.
-    own_rows: int = 0
+    #: The same by split, without those of `eval`.
+    own_unanswered: dict[str, list[RowT]] = field(default_factory=dict)
     #: Where rationales were abridged: reads each position's whole one again.
     reread: Callable[[], Iterator[tuple[int, str]]] | None = None
 
@@ -75,7 +75,7 @@ def load_corpus(
     source = open_source(data, data_dir, "rationales")
     reading = _Reading(columns, need_rationale, abridge)
     drafts = reading.labelled_rows(source)
-    own_rows = reading.passed
+    own_splits = [draft.split for draft in reading.unanswered]
     if eval is not None:
         scored = reading.labelled_rows(open_source(eval, data_dir, "rationales"), "eval-")
         drafts = _with_eval_as_test(drafts, scored)
@@ -95,6 +95,7 @@ def load_corpus(
     _warn_of_faults(drafts, keys, reading)
     example = partial(_example, symbolic=columns.answer_format == "math")
     rows = list(map(example, drafts, keys))
+    unanswered = [example(replace(d, choices=()), d.question) for d in reading.unanswered]
     first = set(rows[0].choices)
     return Corpus(
         name=source.name,
@@ -104,8 +105,8 @@ def load_corpus(
         dropped=reading.dropped,
         rows=rows,
         rationale_column=reading.rationale,
-        unanswered=[example(replace(d, choices=()), d.question) for d in reading.unanswered],
-        own_rows=own_rows,
+        unanswered=unanswered,
+        own_unanswered=by_split(own_splits, unanswered[: len(own_splits)]),
         reread=reading.rationales if reading.abridged else None,
     )
 
