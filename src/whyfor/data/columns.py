@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from whyfor.data.cells import Row, quoted, text_of
+from whyfor.data.chats import question_in
 from whyfor.data.split_names import SPLITS, split_named
 from whyfor.data.tables import Table
 from whyfor.errors import InputError
@@ -42,6 +43,11 @@ def cell_at(row: Row, column: str) -> Any:
 
 def text_at(row: Row, column: str | None) -> str:
     return text_of(cell_at(row, column), column) if column else ""
+
+
+def question_at(row: Row, columns: Sequence[str]) -> str:
+    """Those of the columns that are filled, joined."""
+    return " ".join(filter(None, (question_in(cell_at(row, name), name) for name in columns)))
 
 
 class Finder:
@@ -125,6 +131,14 @@ class Finder:
 
 QUESTION_NAMES = "questions?|questiontext|questionstem|qtext|stem|query|prompt|problem"
 ID_NAMES = ("id", "qid|questionid|qno|pairid|uid|uuid|exampleid|itemid")
+
+
+def take_instruction_and_input(finder: Finder) -> bool:
+    """Alpaca's layout, in which the two together are the question."""
+    instruction, given = finder.fitting("instruction"), finder.fitting("input")
+    if instruction and given:
+        finder.taken["question"] = instruction + given
+    return bool(instruction and given)
 
 
 def split_at(table: Table, number: int, row: Row, column: str) -> str:

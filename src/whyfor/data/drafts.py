@@ -8,9 +8,9 @@ from typing import Any
 
 from whyfor.data.answers import Draft
 from whyfor.data.cells import CellError, Row, text_of
-from whyfor.data.chats import Chain, chain_in, question_in
+from whyfor.data.chats import Chain, chain_in
 from whyfor.data.choices import ChoiceReader
-from whyfor.data.columns import cell_at, split_at, text_at
+from whyfor.data.columns import cell_at, question_at, split_at, text_at
 from whyfor.data.conclusions import as_answer, conclusion, is_bare
 from whyfor.data.layout import Layout
 from whyfor.data.tables import Table
@@ -111,12 +111,13 @@ def _is_a_choice(answer: str, reader: ChoiceReader, row: Row) -> bool:
 
 
 def _add_question(draft: Draft, row: Row, layout: Layout) -> None:
-    parts = [question_in(cell_at(row, column), column) for column in layout.question]
-    if not (all(parts) if layout.is_nli else any(parts)):
-        column = layout.question[parts.index("")]
-        raise CellError(f"{column!r} is empty. Fill it in, or remove the row")
+    # An NLI question needs both of its columns, and any other needs one of them.
+    needed = [[column] for column in layout.question] if layout.is_nli else [layout.question]
+    parts = [question_at(row, columns) for columns in needed]
+    if not all(parts):
+        raise CellError(f"{needed[parts.index('')][0]!r} is empty. Fill it in, or remove the row")
     if layout.is_nli:
         draft.question = f"what is the relation between {parts[0]} and {parts[1]}?"
         draft.group = draft.group or parts[0]
     else:
-        draft.question = " ".join(filter(None, parts))
+        draft.question = parts[0]

@@ -7,7 +7,14 @@ from dataclasses import dataclass
 from whyfor.data.answers import OPEN_FORMATS
 from whyfor.data.cells import quoted
 from whyfor.data.chain_columns import concludes, conversation, is_wordy, thinks
-from whyfor.data.columns import ID_NAMES, QUESTION_NAMES, Columns, Finder, plain
+from whyfor.data.columns import (
+    ID_NAMES,
+    QUESTION_NAMES,
+    Columns,
+    Finder,
+    plain,
+    take_instruction_and_input,
+)
 from whyfor.errors import InputError
 
 _TEXT_NAMES = "text|sentence|input|inputs|review|claim|statement|tweet|post|goal|q"
@@ -57,8 +64,8 @@ def find_asked(finder: Finder, columns: Columns) -> tuple[list[str], list[str]]:
     if not (finder.find("question", QUESTION_NAMES) or _take_nli_pair(finder)):
         if chat := conversation(finder, "user"):
             finder.taken["question"] = [chat]
-        elif finder.fitting("instruction") and finder.fitting("input"):  # Alpaca's layout
-            finder.taken["question"] = finder.fitting("instruction") + finder.fitting("input")
+        else:
+            take_instruction_and_input(finder)
         finder.find("question", _TEXT_NAMES) or finder.need("question", "instruction")
     if columns.answer_format in OPEN_FORMATS:
         if columns.choices:

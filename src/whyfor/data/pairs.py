@@ -13,8 +13,9 @@ from whyfor.data.columns import (
     Columns,
     Finder,
     cell_at,
-    plain,
+    question_at,
     split_at,
+    take_instruction_and_input,
     text_at,
 )
 from whyfor.data.corpus import Corpus, Folder, by_split, made_id
@@ -26,7 +27,7 @@ from whyfor.data.text import encoding_of, lines_of
 from whyfor.errors import InputError
 from whyfor.progress import log
 
-_QUESTION_NAMES = (QUESTION_NAMES, "title|instruction", "input|text|q")
+_OTHER_QUESTION_NAMES = ("title|instruction", "input|text|q")
 _ANSWER_NAMES = "answers?|answerstext|longanswer|target|response|output|completion"
 
 
@@ -65,7 +66,7 @@ def load_pairs(
         for number, row in table.rows():
             positions[split] += 1
             try:
-                asked = _joined(row, question)
+                asked = question_at(row, question)
                 pair = Pair(
                     id=text_at(row, id_column) or made_id(split, positions[split]),
                     question=asked,
@@ -92,13 +93,9 @@ def load_pairs(
 
 def _question_columns(finder: Finder, flag: str | None) -> list[str]:
     finder.take_flagged("question", flag)
-    if plain(finder.need("question", *_QUESTION_NAMES)) == "instruction" and not flag:
-        finder.taken["question"] += finder.fitting("input")  # Alpaca's layout
+    if not (finder.find("question", QUESTION_NAMES) or take_instruction_and_input(finder)):
+        finder.need("question", *_OTHER_QUESTION_NAMES)
     return finder.taken["question"]
-
-
-def _joined(row: Row, columns: list[str]) -> str:
-    return " ".join(filter(None, (text_at(row, column) for column in columns)))
 
 
 def _first_answer(row: Row, column: str) -> str:
@@ -131,7 +128,7 @@ def _questions_in_table(path: Path, columns: Columns) -> list[str]:
     question, questions = _question_columns(Finder(table), columns.question), []
     for number, row in table.rows():
         try:
-            questions.append(_joined(row, question))
+            questions.append(question_at(row, question))
         except CellError as error:
             table.refuse(number, str(error))
     return questions

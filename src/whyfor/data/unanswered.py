@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 from whyfor.data.cells import CellError
-from whyfor.data.chats import question_in
 from whyfor.data.choices import ChoiceReader
-from whyfor.data.columns import Columns, Finder, cell_at
+from whyfor.data.columns import Columns, Finder, question_at
 from whyfor.data.layout import find_asked
 from whyfor.data.sources import Source
 from whyfor.progress import log
@@ -28,7 +27,7 @@ def unanswered(source: Source, columns: Columns) -> list[Asked]:
         for number, row in table.rows():
             try:
                 texts = reader.read(row)[0] if choices else ()
-                asked = " ".join(question_in(cell_at(row, column), column) for column in question)
+                asked = question_at(row, question)
             except CellError as error:
                 table.refuse(number, str(error))
             rows.append(Asked(asked, tuple(sorted(filter(None, texts)))))
