@@ -1,5 +1,9 @@
 """Files that would be read wrongly, or lost, without a word."""
 
+import csv
+import json
+
+import numpy
 import pytest
 
 import whyfor
@@ -80,3 +84,92 @@ def test_a_choice_is_not_taken_for_a_long_answer(write):
     with pytest.raises(InputError, match="no answer column"):
         load_pairs(write("a.csv", "question,A,B,C\nWhy?,x,y,z\n"))
     assert load_pairs(write("b.csv", "Q,A\nWhy?,x\n")).rows[0].answer == "x"
+
+
+def test_lines_that_could_be_one_quoted_cell_are_warned_of_once(write, caplog):
+    path = write("a.tsv", 'question\tanswer\nWhy?\t"So:\nx\ty"\nHow?\t"z\nv\tw"\n')
+    assert [pair.question for pair in load_pairs(path).rows] == ["Why?", "x", "How?", "v"]
+    assert caplog.text.count("a quote opens here") == 1
+    assert "line 2: a quote opens here" in caplog.text
+
+
+def test_lines_too_wide_to_be_rows_are_one_quoted_cell(write, caplog):
+    path = write("a.tsv", 'question\tanswer\nWhy?\t"So:\n\t\tprint()"\nHow?\tThus\n')
+    assert [pair.answer for pair in load_pairs(path).rows] == ["So:\n\t\tprint()", "Thus"]
+    assert "quote" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Exported,2024-01-01,by Ann\nquestion,answer\nWhy?,So\nHow?,Thus\n",
+        "Asked,Told\nquestion,answer\nWhy?,So\nHow?,Thus\n",
+        "| question | answer |\n| :--- | --- |\n| Why? | So |\n| How? | Thus |\n",
+    ],
+)
+def test_what_surrounds_a_header_is_no_row(write, content):
+    pairs = load_pairs(write("a.csv", content)).rows
+    assert [(pair.question, pair.answer) for pair in pairs] == [("Why?", "So"), ("How?", "Thus")]
+
+
+def test_unquoted_commas_in_every_row_do_not_hide_the_header(write):
+    with pytest.raises(InputError, match="line 2: 3 cells for 2 columns"):
+        load_pairs(write("a.csv", "question,answer\n" + "Why?,So, I think\n" * 3))
+
+
+@pytest.fixture(params=["json", "python", "numpy"])
+def through_csv(request, tmp_path):
+    """Saves rows as CSV. pandas gives lists as arrays when it has read them from Parquet."""
+
+    def arrays(value):
+        if isinstance(value, dict):
+            return {key: arrays(item) for key, item in value.items()}
+        return numpy.array(value, object) if isinstance(value, list) else value
+
+    spell = {"json": json.dumps, "python": str, "numpy": lambda value: str(arrays(value))}
+
+    def save(row):
+        cells = [v if isinstance(v, str) else spell[request.param](v) for v in row.values()]
+        with (tmp_path / "rows.csv").open("w", newline="") as file:
+            csv.writer(file).writerows([row, cells])
+        return tmp_path / "rows.csv"
+
+    return save
+
+
+CHAT = [{"role": "user", "content": "Ann's sum?"}, {"role": "assistant", "content": "So. #### 40"}]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"question": "q", "choices": {"label": ["A", "B"], "text": ["x", "it's"]}, "answer": "B"},
+        {"question": "q", "choices": [{"text": "x"}, {"text": "array(y)"}], "answer": "B"},
+        {"question": "q", "answers": ["Paris", "paris city"]},
+        {"messages": CHAT},
+        {"prompt": CHAT[:1], "response": "So. #### 40"},
+    ],
+)
+def test_lists_saved_as_text_read_as_the_lists_do(through_csv, row):
+    assert list(whyfor.convert(through_csv(row))) == list(whyfor.convert([row]))
+
+
+@pytest.mark.parametrize("answers", [["So.", "No."], ["", "So."], {"text": ["So.", "No."]}])
+def test_a_pair_takes_the_first_of_answers_saved_as_text(through_csv, answers):
+    assert load_pairs(through_csv({"title": "Why?", "answers": answers})).rows[0].answer == "So."
+
+
+def test_a_conversation_is_no_long_answer_but_a_list_may_be(through_csv):
+    with pytest.raises(InputError, match="holds a conversation"):
+        load_pairs(through_csv({"prompt": CHAT[:1], "completion": CHAT[1:]}))
+    assert load_pairs([{"prompt": "Sort", "output": '["a", "b"]'}]).rows[0].answer == '["a", "b"]'
+
+
+def test_thoughts_under_two_names_are_read_once():
+    reply = {"role": "assistant", "content": "40", "reasoning": "Add.", "reasoning_content": "Add."}
+    assert whyfor.convert([{"messages": [CHAT[0], reply]}])[0]["rationale"] == "Add.\n40"
+
+
+def test_choices_that_sound_like_a_header_are_still_choices(write):
+    path = write("a.csv", "sentence,A,B,key\nYou ask a,question,answer,A\nWet?,sun,rain,B\n")
+    assert [row["answer"] for row in whyfor.convert(path)] == ["question", "rain"]

@@ -116,7 +116,7 @@ def test_broken_lines_are_counted_and_placed(graph_of, file, edges_of, caplog):
 
 
 def test_look_alike_characters_do_not_split_a_node(graph_of, file, edges_of):
-    graph = graph_of(file("g.csv", "ice cream,IsA,café,1\nice\u00a0cream,IsA,café,２\n"))
+    graph = graph_of(file("g.csv", "ice cream,IsA,café,1\nice\u00a0cream,IsA,cafe\u0301,２\n"))
     assert edges_of(graph) == {("ice cream", "IsA", "café"): 2.0}
 
 
@@ -136,6 +136,8 @@ def test_a_likely_header_is_warned_of(graph_of, file, caplog):
         ("g.jsonl", '{"a": "x", "b": "y", "c": "z"}\n', {}, "'a', 'b', 'c'"),
         ("g.csv", "a,b,c\nx,y,z\n", {"head": "q"}, "--head q.*'a', 'b', 'c'"),
         ("g.csv", "x,y,z\n", {"labels": {"q": "Q"}}, "Nothing in"),
+        ("g.csv", "x,y,z\n", {"labels": {"x": {"en": "X"}}}, "must be one text"),
+        ("g.jsonl", '{"s": "x", "p": "y", "o": ["v", "w"]}\n', {}, "'o' lists several"),
         ("g.csv.gz", gzip.compress(DUMP * 999, mtime=0)[:-99], {}, "cut off"),
         ("g.ttl", "<a> <b> .", {}, "Cannot read .* as RDF"),
     ],
@@ -191,9 +193,19 @@ def test_rdf_fetches_nothing(graph_of, file, server):
     [
         "Source,Target,Type,Label\nsalt,sea,Directed,in\n",
         "Exported,2024-01-01,by Ann\nhead,relation,tail\nsalt,in,sea\n",
+        "Exported,2024-01-01,by Ann\nhead,relation,tail,weight\nsalt,in,sea,2\n",
+        ":START_ID,:END_ID,:TYPE\nsalt,sea,in\n",
+        "| head | relation | tail |\n|---|---|---|\n| salt | in | sea |\n",
     ],
 )
-def test_gephis_type_and_a_wide_title_are_no_facts(tmp_path, content):
+def test_gephis_type_headers_and_titles_are_no_facts(tmp_path, content):
     (tmp_path / "a.csv").write_text(content)
     graph = whyfor.graph.Graph.open(whyfor.graph.build(tmp_path / "a.csv", out=tmp_path / "g"))
     assert (graph.edges, graph.has_edge("salt", "in", "sea")) == (1, True)
+
+
+def test_labels_are_read_as_other_cells_are(graph_of, file):
+    triples = [("Q1", "treats", "Q2"), ("Q3", "treats", "Q2")]
+    synonyms = file("synonyms.csv", "id,synonyms\nQ1,\"['ASA', 'acid']\"\n")
+    saved = graph_of(triples, labels={"Q1": None, "Q2": float("nan")}, synonyms=synonyms)
+    assert saved.fingerprint == graph_of(triples, synonyms={"Q1": {"ASA", "acid"}}).fingerprint

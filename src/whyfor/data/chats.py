@@ -1,11 +1,11 @@
 """Chains of thought as they are saved: in conversations, and in `<think>` blocks."""
 
-import json
 import re
 from typing import Any, NamedTuple
 
 from whyfor.data.cells import CellError, as_cell, quoted, text_of
 from whyfor.data.conclusions import conclusion
+from whyfor.data.literals import literal
 
 _SPEAKERS = dict.fromkeys(("user", "human", "prompter"), "user")
 _SPEAKERS |= dict.fromkeys(("assistant", "gpt", "model", "bot", "chatgpt"), "assistant")
@@ -13,7 +13,7 @@ _THOUGHTS = ("reasoning_content", "reasoning", "thinking")
 _OPENING = re.compile(r"<(?:think|thinking|reasoning)>|<\|begin_of_thought\|>")
 _CLOSING = re.compile(r"</(?:think|thinking|reasoning)>|<\|end_of_thought\|>")
 _TAG = re.compile(rf"{_OPENING.pattern}|{_CLOSING.pattern}|<\|(?:begin|end)_of_solution\|>")
-_TURNS_AS_TEXT = re.compile(r'\s*\[\s*\{\s*"(?:role|content|from|value)"')
+_TURNS_AS_TEXT = re.compile(r"""\s*\[\s*\{\s*["'](?:role|content|from|value)["']""")
 
 Turn = dict[str, Any]
 
@@ -28,12 +28,11 @@ class Chain(NamedTuple):
 
 
 def turns_in(cell: Any) -> list[Turn]:
-    """The turns of a cell that holds a conversation, also as JSON text; else none."""
+    """The turns of a cell that holds a conversation, also as text; else none."""
     if isinstance(cell, str) and _TURNS_AS_TEXT.match(cell):
-        try:
-            cell = json.loads(cell)
-        except (ValueError, RecursionError):
-            raise CellError("the conversation is not valid JSON. Mend or remove it") from None
+        cell = literal(cell.strip())
+        if cell is None:
+            raise CellError("the conversation is not valid JSON. Mend or remove it")
     is_chat = isinstance(cell, list) and all(isinstance(turn, dict) for turn in cell)
     is_chat = is_chat and any("role" in turn or "from" in turn for turn in cell)
     return cell if is_chat else []
@@ -75,7 +74,8 @@ def chain_in(cell: Any, column: str) -> Chain:
     if (last := _last_reply(turns)) is None:
         return Chain("", flaw="no_assistant_turn")
     turn = turns[last]
-    thoughts = text_of(as_cell([turn.get(key) for key in _THOUGHTS]), column)
+    # Some servers give the same thoughts under two names.
+    thoughts = next(filter(None, (text_of(as_cell(turn.get(k)), column) for k in _THOUGHTS)), "")
     if thoughts := thoughts or _said(turn, "thinking"):
         return Chain(f"{thoughts}\n{_said(turn)}".strip(), _said(turn))
     return _untagged(_said(turn))

@@ -1,23 +1,20 @@
 """A row's choices, from several columns or from the many ways to put them in one cell."""
 
-import ast
-import json
 import re
 import string
-import warnings
 from functools import cached_property, lru_cache
 from typing import Any
 
 from whyfor.data import limits
 from whyfor.data.cells import CellError, Row, as_cell, text_of
 from whyfor.data.columns import cell_at, plain, text_at
+from whyfor.data.literals import literal
 from whyfor.data.tables import Table
 
 #: The texts, with blanks left in place so that letters still count right, and the
 #: file's own names for them (none if it gives none).
 Choices = tuple[tuple[str, ...], tuple[str, ...]]
 
-_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _LETTERED = re.compile(r"\(?([A-Za-z])(?:\)\s*|[.:]\s+)(.+)", re.DOTALL)
 _TEXT_FIELDS, _LABEL_FIELDS = ("text", "content", "value"), ("label", "key", "letter")
 _shared = lru_cache(maxsize=1024)(lambda keys: keys)  # one tuple for a million like rows
@@ -64,8 +61,8 @@ class ChoiceReader:
     def _parsed(self, text: str) -> Any:
         if not text:
             return []
-        if (literal := _literal(text)) is not None:
-            return as_cell(literal)
+        if (value := literal(text)) is not None:
+            return as_cell(value)
         return _cut_at_letters(text) or text.removeprefix("[").removesuffix("]").split(
             self._separator
         )
@@ -76,7 +73,7 @@ class ChoiceReader:
         counts: dict[str, set[int]] = {mark: set() for mark in ("\n", "|", ";", "\t", ", ", ",")}
         for _, row in self.table.rows():
             cell = cell_at(row, self.columns[0])
-            if cell and isinstance(cell, str) and _literal(cell.strip()) is None:
+            if cell and isinstance(cell, str) and literal(cell.strip()) is None:
                 for mark, seen in counts.items():
                     seen.add(cell.strip().count(mark))
         for mark, seen in counts.items():
@@ -91,26 +88,6 @@ class ChoiceReader:
 
 def _field(record: dict[str, Any], names: tuple[str, ...]) -> Any:
     return next((value for key, value in record.items() if key.lower() in names), None)
-
-
-def _literal(text: str) -> Any:
-    """A list or record that JSON, Python or numpy wrote into a text cell, else `None`."""
-    if not text.startswith(("[", "{", "(")):
-        return None
-    try:
-        return json.loads(text, parse_int=str, parse_float=str)
-    except (ValueError, RecursionError):
-        pass
-    # numpy prints no commas, and Python would run its strings together into one.
-    text = re.sub(f"({_QUOTED})(\\s*,)?(\\s*:)?", lambda m: m[1] + (m[3] or ","), text)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            value = ast.literal_eval(text)
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        return None
-    if isinstance(value, list | tuple):
-        return [str(item) if item is None or isinstance(item, bool) else item for item in value]
-    return value if isinstance(value, dict) else None
 
 
 def _cut_at_letters(text: str) -> list[str]:

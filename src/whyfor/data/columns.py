@@ -133,6 +133,14 @@ QUESTION_NAMES = "questions?|questiontext|questionstem|qtext|stem|query|prompt|p
 ID_NAMES = ("id", "qid|questionid|qno|pairid|uid|uuid|exampleid|itemid")
 
 
+def names_question_and_answer(cells: list[str]) -> list[bool]:
+    usual = (
+        f"{QUESTION_NAMES}|instruction|title|text|sentence|premise",
+        "answers?|answerkey|label|goldlabel|correct|target|response|output",
+    )
+    return [any(re.fullmatch(pattern, plain(cell)) for cell in cells) for pattern in usual]
+
+
 def take_instruction_and_input(finder: Finder) -> bool:
     """Alpaca's layout, in which the two together are the question."""
     instruction, given = finder.fitting("instruction"), finder.fitting("input")

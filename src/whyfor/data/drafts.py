@@ -1,10 +1,7 @@
 """One table's rows, picked apart by its layout."""
 
-import ast
-import re
 import zlib
 from collections.abc import Iterator
-from typing import Any
 
 from whyfor.data.answers import Draft
 from whyfor.data.cells import CellError, Row, text_of
@@ -13,10 +10,10 @@ from whyfor.data.choices import ChoiceReader
 from whyfor.data.columns import cell_at, question_at, split_at, text_at
 from whyfor.data.conclusions import as_answer, conclusion, is_bare
 from whyfor.data.layout import Layout
+from whyfor.data.literals import listed
 from whyfor.data.tables import Table
 
 _NO_LABEL = ("", "-", "-1")
-_TEXTS_AS_TEXT = re.compile(r"""\[\s*(['"])[^\0]{0,5000}['"]\s*\]""")
 
 
 def read_drafts(table: Table, layout: Layout, split: str | None) -> Iterator[Draft]:
@@ -85,18 +82,9 @@ def _answers(row: Row, layout: Layout) -> list[str]:
         if isinstance(cell, list) and len(cell) > 1:
             raise CellError(f"{layout.answer!r} lists several answers. Keep one for each row")
         return [text_of(cell, layout.answer)]
-    texts = (text_of(each, layout.answer) for each in _listed(cell))
+    texts = (text_of(each, layout.answer) for each in listed(cell))
     # A gold solution may stand for its answer.
     return [as_answer(conclusion(text)) or text for text in texts if text] or [""]
-
-
-def _listed(cell: Any) -> list[Any]:
-    if isinstance(cell, str) and _TEXTS_AS_TEXT.fullmatch(cell.strip()):
-        try:
-            return [str(each) for each in ast.literal_eval(cell.strip())]
-        except (ValueError, SyntaxError, TypeError, RecursionError):
-            pass
-    return cell if isinstance(cell, list) else [cell]
 
 
 def _checksum(choice: str) -> int:

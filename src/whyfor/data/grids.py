@@ -1,6 +1,7 @@
 """Rows of cells from delimited text, and which row of any grid is the header."""
 
 import csv
+import re
 import statistics
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -13,8 +14,11 @@ from whyfor.data.text import lines_of
 
 Line = tuple[int, list[Any]]
 OnBroken = Callable[[int, str], None]
+#: For each column that a reader needs, whether a row's cells hold one of its usual names.
+Knows = Callable[[list[str]], list[bool]]
 
 _SAMPLE_LINES = 200
+_TITLE_LINES = 5
 _DELIMITERS = ",\t;|"
 
 
@@ -38,9 +42,16 @@ def delimiter_of(path: Path, encoding: str) -> str:
 
 
 def delimited_lines(
-    path: Path, encoding: str, delimiter: str, on_broken: OnBroken
+    path: Path,
+    encoding: str,
+    delimiter: str,
+    on_broken: OnBroken,
+    on_doubt: Callable[[int], None] | None = None,
 ) -> Iterator[Line]:
-    """The standard library splits the cells: it alone tells which line each row starts on."""
+    """The standard library splits the cells: it alone tells which line each row starts on.
+
+    `on_doubt` is told where lines are read as rows that could also be one quoted cell.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS))
     source = lines_of(path, encoding)
     taken: list[str] = []
@@ -51,16 +62,18 @@ def delimited_lines(
             taken.append(line)
             yield line
 
-    number = 1
+    number, widest = 1, 0
     while True:
         try:
             for cells in csv.reader(
                 feed(), delimiter=delimiter, strict=True, skipinitialspace=True
             ):
-                if delimiter == "\t" and _are_whole_rows(taken, len(cells)):
+                if delimiter == "\t" and _are_whole_rows(taken, len(cells), widest):
+                    if on_doubt:
+                        on_doubt(number)
                     raise csv.Error("a stray quote")
                 yield number, cells
-                number += len(taken)
+                number, widest = number + len(taken), max(widest, len(cells))
                 taken.clear()
             return
         except csv.Error as error:
@@ -81,9 +94,13 @@ def delimited_lines(
             number += 1
 
 
-def _are_whole_rows(lines: list[str], cells: int) -> bool:
-    """Whether lines that a pair of quotes joined are each as wide as a row."""
-    return len(lines) > 1 and all(line.count("\t") >= max(cells - 1, 1) for line in lines)
+def _are_whole_rows(lines: list[str], cells: int, widest: int) -> bool:
+    """Whether lines that a pair of quotes joined are each as wide as a row, and no wider."""
+    if len(lines) < 2:
+        return False
+    widths = [line.count("\t") + 1 for line in lines]
+    fit_under_the_rows_above = widest < 2 or max(widths) <= max(widest, cells)
+    return min(widths) >= max(cells, 2) and fit_under_the_rows_above
 
 
 def is_blank(cell: Any) -> bool:
@@ -102,7 +119,17 @@ def top_of(lines: Iterable[Line]) -> list[Line]:
     return list(islice((line for line in lines if extent(line[1])), _SAMPLE_LINES))
 
 
-def find_header(top: list[Line]) -> Line:
+def find_header(top: list[Line], knows: Knows | None = None) -> Line:
+    """By its shape; but only its names tell a header from a title that is as wide."""
+    header = _first_full_row(top)
+    if knows and not any(knows(list(map(str, header[1])))):
+        for line in top[: _TITLE_LINES + 1]:
+            if all(knows(list(map(str, line[1])))):
+                return line
+    return header
+
+
+def _first_full_row(top: list[Line]) -> Line:
     """The first row that is as wide and about as full as a usual one. Titles are narrower."""
     filled = [sum(not is_blank(cell) for cell in cells) for _, cells in top]
     usual_extent = statistics.median_high(extent(cells) for _, cells in top)
@@ -113,6 +140,11 @@ def find_header(top: list[Line]) -> Line:
         if len(top) <= 2 or (is_wide and 2 * count >= usual_filled):
             return line
     return top[0]
+
+
+def is_rule(cells: list[Any]) -> bool:
+    """Whether it is the line that Markdown draws under a header."""
+    return all(re.fullmatch(r"\s*(:?-{3,}:?)?\s*", str(cell)) for cell in cells)
 
 
 def column_names(header: list[Any]) -> list[str]:

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from whyfor.data import addresses, publishers
+from whyfor.data.columns import names_question_and_answer
 from whyfor.data.download import fetch
 from whyfor.data.hub import hub_files
 from whyfor.data.publishers import Locate, Rows
@@ -78,7 +79,7 @@ def open_named(name: str, data_dir: Path | None) -> Tables:
 
 def file_tables(paths: dict[str, list[Path]]) -> Tables:
     return [
-        (split, publishers.unjoined_comve(read_table(path)))
+        (split, publishers.unjoined_comve(read_table(path, header=names_question_and_answer)))
         for split, files in paths.items()
         for path in files
     ]

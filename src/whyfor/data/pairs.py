@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from whyfor.data.cells import CellError, Row, text_of
+from whyfor.data.cells import CellError, Row, as_cell, text_of
+from whyfor.data.chats import turns_in
 from whyfor.data.columns import (
     ID_NAMES,
     QUESTION_NAMES,
     Columns,
     Finder,
     cell_at,
+    plain,
     question_at,
     split_at,
     take_instruction_and_input,
@@ -20,6 +22,7 @@ from whyfor.data.columns import (
 )
 from whyfor.data.corpus import Corpus, Folder, by_split, made_id
 from whyfor.data.examples import question_key
+from whyfor.data.literals import literal
 from whyfor.data.sources import open_source
 from whyfor.data.split_names import UNSPLIT
 from whyfor.data.tables import read_table
@@ -70,7 +73,7 @@ def load_pairs(
                 pair = Pair(
                     id=text_at(row, id_column) or made_id(split, positions[split]),
                     question=asked,
-                    answer=_first_answer(row, answer),
+                    answer=_first_answer(_answers_at(row, answer), answer),
                     context=text_at(row, context),
                     group=text_at(row, group) or question_key(asked),
                 )
@@ -98,14 +101,24 @@ def _question_columns(finder: Finder, flag: str | None) -> list[str]:
     return finder.taken["question"]
 
 
-def _first_answer(row: Row, column: str) -> str:
+def _first_answer(cell: Any, column: str) -> str:
     """A list holds rival answers, the best first."""
-    cell = cell_at(row, column)
-    if isinstance(cell, list) and cell:
-        cell = cell[0]
-    if isinstance(cell, dict):
-        cell = cell.get("answer", cell.get("text", cell))
+    if turns_in(cell):
+        raise CellError(f"{column!r} holds a conversation. Put the reply alone in a column")
+    if isinstance(cell, list):
+        return next(filter(None, (_first_answer(each, column) for each in cell)), "")
+    if isinstance(cell, dict) and (field := cell.get("answer", cell.get("text"))) is not None:
+        return _first_answer(field, column)
     return text_of(cell, column)
+
+
+def _answers_at(row: Row, column: str) -> Any:
+    """Only a column named in the plural has lists saved as text: one `output` may be code."""
+    cell = cell_at(row, column)
+    if isinstance(cell, str) and plain(column).startswith("answers"):
+        saved = literal(cell.strip())
+        return cell if saved is None else as_cell(saved)
+    return cell
 
 
 def load_questions(

@@ -9,10 +9,11 @@ from typing import Any
 
 from whyfor.data import grids, parquet, records, workbooks
 from whyfor.data.cells import CellError, Row, as_cell
-from whyfor.data.grids import OnBroken
+from whyfor.data.grids import Knows, OnBroken
 from whyfor.data.text import encoding_of, first_bytes
 from whyfor.errors import InputError
 from whyfor.files import short_name
+from whyfor.progress import log
 
 #: Starts a pass over numbered records or lists of cells, reporting those that it cannot parse.
 Reader = Callable[[OnBroken], Iterable[tuple[int, Any]]]
@@ -43,18 +44,19 @@ class Table:
 def read_table(
     path: str | os.PathLike[str],
     *,
-    header: bool = True,
+    header: bool | Knows = True,
     on_broken: OnBroken | None = None,
 ) -> Table:
     """Open CSV, TSV, JSON, JSON Lines, Parquet or xlsx, gzipped or not.
 
     A broken row raises `InputError`, unless `on_broken(number, reason)` takes it.
     Without a header, the columns of delimited text and workbooks are "1", "2", ...
+    `header` may be a test for its usual names, which finds it under any title.
     """
     return replace(_open(Path(path), header), on_broken=on_broken)
 
 
-def _open(path: Path, header: bool) -> Table:
+def _open(path: Path, header: bool | Knows) -> Table:
     name, start = short_name(path), first_bytes(path, 256)
     if start.startswith(parquet.MAGIC):
         columns, class_names = parquet.parquet_schema(path)
@@ -75,15 +77,31 @@ def _open(path: Path, header: bool) -> Table:
         document = records.json_document(path, encoding)
         return _json_table(name, lambda _: enumerate(document, 1), "record", header)
     delimiter = grids.delimiter_of(path, encoding)
-    read = partial(grids.delimited_lines, path, encoding, delimiter)
+    read = partial(grids.delimited_lines, path, encoding, delimiter, on_doubt=_doubter(name))
     return _grid_table(name, read, "line", header)
+
+
+def _doubter(name: str) -> Callable[[int], None]:
+    """Warns once, however often the table is read."""
+    warned = False
+
+    def warn(number: int) -> None:
+        nonlocal warned
+        if not warned:
+            log.warning(
+                f"{name}, line {number}: a quote opens here and closes on a later line. Each line "
+                "is read as a row. If they are one cell, save the file as CSV or JSON Lines."
+            )
+        warned = True
+
+    return warn
 
 
 def _ignore(number: int, reason: str) -> None:
     """For a look ahead: the real pass reports the same rows."""
 
 
-def _json_table(name: str, read: Reader, unit: str, header: bool) -> Table:
+def _json_table(name: str, read: Reader, unit: str, header: bool | Knows) -> Table:
     _, first = next(iter(read(_ignore)), (0, None))
     if not isinstance(first, list):
         return record_table(name, read, unit)
@@ -141,12 +159,12 @@ def record_table(
     return _not_empty(Table(name, list(columns), rows, unit, None, partial(rows, typed=True)))
 
 
-def _grid_table(name: str, read: Reader, unit: str, header: bool) -> Table:
+def _grid_table(name: str, read: Reader, unit: str, header: bool | Knows) -> Table:
     top = grids.top_of(read(_ignore))
     if not top:
         return _not_empty(Table(name, [], read, unit))
     if header:
-        header_number, header_cells = grids.find_header(top)
+        header_number, header_cells = grids.find_header(top, header if callable(header) else None)
         columns = grids.column_names(header_cells)
     else:
         header_number, header_cells = 0, []
@@ -157,6 +175,8 @@ def _grid_table(name: str, read: Reader, unit: str, header: bool) -> Table:
         for number, cells in read(on_broken):
             extent = grids.extent(cells)
             if not extent or number <= header_number or cells == header_cells:
+                continue
+            if header and number == header_number + 1 and grids.is_rule(cells):
                 continue
             if extent > width:
                 fix = "Put quotes around any cell that holds the separator"

@@ -1,15 +1,14 @@
 """Which column of a table of triples is which, and whether it has a header at all."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import islice
 from statistics import median_high
 
 from whyfor.data.cells import Row, quoted
 from whyfor.data.columns import plain
-from whyfor.data.grids import OnBroken, column_names
+from whyfor.data.grids import Knows
 from whyfor.data.tables import Table
 from whyfor.errors import InputError
 from whyfor.progress import log
@@ -17,19 +16,18 @@ from whyfor.progress import log
 TRIPLE = ("head", "relation", "tail")
 # Surest first: beside `head`, a `source` column says where a fact came from.
 _USUAL_NAMES = {
-    "head": "head headid headentity subject subjectid subj start from node1 entity1 source "
-    "sourceid src h s",
+    "head": "head headid headentity subject subjectid subj start startid from node1 entity1 "
+    "source sourceid src h s",
     "relation": "relation predicate relationship relationtype rel pred edge edgetype property "
     "type label r p",
-    "tail": "tail tailid tailentity object objectid obj end to node2 entity2 target targetid dst "
-    "t o",
+    "tail": "tail tailid tailentity object objectid obj end endid to node2 entity2 target "
+    "targetid dst t o",
     "weight": "weight weights score confidence strength",
     "head label": "headlabel subjectlabel node1label sourcelabel headname subjectname",
     "tail label": "taillabel objectlabel node2label targetlabel tailname objectname",
 }
 _FIX = "Choose them with --head, --relation and --tail, by name or by number from 1."
 _SAMPLE_ROWS = 1000
-_TITLE_ROWS = 5
 
 
 @dataclass(frozen=True)
@@ -47,9 +45,11 @@ def named(columns: list[str], usual: str) -> str | None:
     return next((spelled[name] for name in usual.split() if name in spelled), None)
 
 
-def choose_columns(read: Callable[[bool], Table], given: Flags) -> tuple[Table, dict[str, str]]:
+def choose_columns(
+    read: Callable[[bool | Knows], Table], given: Flags
+) -> tuple[Table, dict[str, str]]:
     """The table, opened by `read(header)`, and its column for each role."""
-    table = _below_any_title(read(True))
+    table = read(_names_triple)
     usable = [column for column in table.columns if not _holds_directions(table, column)]
     found = {role: named(usable, usual) for role, usual in _USUAL_NAMES.items()}
     flags = given.flags
@@ -87,26 +87,8 @@ def _top(table: Table, count: int) -> list[tuple[int, Row]]:
     return list(islice(table.rows(lambda *_: None), count))
 
 
-def _below_any_title(table: Table) -> Table:
-    """A title of three cells passes for a triple, but a header under it gives it away."""
-
-    def names_a_triple(cells: list[str]) -> bool:
-        return all(named(cells, _USUAL_NAMES[role]) for role in TRIPLE)
-
-    if any(named(table.columns, _USUAL_NAMES[role]) for role in TRIPLE):
-        return table
-    for start, row in _top(table, _TITLE_ROWS):
-        if names_a_triple(header := column_names(list(row.values()))):
-            return replace(table, columns=header, read=partial(_rows_after, table, start, header))
-    return table
-
-
-def _rows_after(
-    table: Table, start: int, header: list[str], on_broken: OnBroken
-) -> Iterator[tuple[int, Row]]:
-    for number, row in table.read(on_broken):
-        if number > start:
-            yield number, dict(zip(header, row.values(), strict=True))
+def _names_triple(cells: list[str]) -> list[bool]:
+    return [bool(named(cells, _USUAL_NAMES[role])) for role in TRIPLE]
 
 
 def _holds_directions(table: Table, column: str) -> bool:

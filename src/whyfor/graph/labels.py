@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from whyfor.data.cells import quoted
+from whyfor.data.cells import CellError, as_cell, quoted
+from whyfor.data.literals import listed
 from whyfor.data.tables import read_table
 from whyfor.errors import InputError
 from whyfor.graph.builder import GraphBuilder
@@ -22,11 +23,14 @@ def add_labels(
     given: str | os.PathLike[str] | Mapping[str, Any], role: str, builder: GraphBuilder
 ) -> None:
     """`role` is "label" or "synonyms": what a mapping, or a table's second column, holds."""
-    if isinstance(given, Mapping):
-        name = f"the {role} mapping"
-        entries = [(str(node).strip(), role, value) for node, value in given.items()]
-    else:
-        name, entries = str(given), list(_entries(given, role))
+    name = f"the {role} mapping" if isinstance(given, Mapping) else str(given)
+    try:
+        entries = [
+            (cell_name(as_cell(node), "id"), kind, _texts(value, kind))
+            for node, kind, value in _entries(given, role)
+        ]
+    except CellError as error:
+        raise InputError(f"{name}: each id, label and synonym must be one text.") from error
     nodes = dict.fromkeys(node for node, _, _ in entries)
     unknown = [node for node in nodes if node not in builder]
     if len(unknown) == len(nodes):
@@ -36,32 +40,37 @@ def add_labels(
         )
     if unknown:
         log.warning("%s: %d are in no triple: %s.", name, len(unknown), quoted(unknown, 3))
-    for node, kind, value in reversed(entries):  # so that a node's first label wins
-        for text in _texts(value, split=kind == "synonyms"):
+    for node, kind, texts in reversed(entries):  # so that a node's first label wins
+        for text in texts:
             if kind == "label":
                 builder.add_label(node, text, replace=True)
             else:
                 builder.add_synonym(node, text)
 
 
-def _texts(value: Any, split: bool) -> list[str]:
-    if isinstance(value, list | tuple | set):
-        items = list(value)
-    else:
-        items = re.split(r"[|;]", str(value)) if split else [value]
-    return [text for item in items if (text := str(item).strip())]
+def _texts(value: Any, kind: str) -> list[str]:
+    cell = as_cell(list(value) if isinstance(value, set) else value)
+    items = listed(cell)
+    if kind == "synonyms" and items == [cell] and isinstance(cell, str):
+        items = re.split(r"[|;]", cell)
+    return [text for item in items if (text := cell_name(item, kind))]
 
 
-def _entries(path: str | os.PathLike[str], role: str) -> Iterator[tuple[str, str, Any]]:
-    table = read_table(path)
+def _entries(
+    given: str | os.PathLike[str] | Mapping[str, Any], role: str
+) -> Iterator[tuple[Any, str, Any]]:
+    if isinstance(given, Mapping):
+        yield from ((node, role, value) for node, value in given.items())
+        return
+    table = read_table(given)
     node = named(table.columns, _IDS) or table.columns[0]
     others = [column for column in table.columns if column != node]
     kinds = {named(others, _LABELS): "label", named(others, _SYNONYMS): "synonyms"}
     kinds.pop(None, None)
     if not kinds:
-        table = read_table(path, header=False)
+        table = read_table(given, header=False)
         node, *others = table.columns
         kinds = {column: "synonyms" if place else role for place, column in enumerate(others)}
     for _, row in table.rows():
         for column, kind in kinds.items():
-            yield cell_name(row[node], node), kind, row[str(column)]
+            yield row[node], kind, row[str(column)]

@@ -1,10 +1,11 @@
 """A user's triples, from a table file or from Python."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from whyfor.data.cells import Row, text_of
+from whyfor.data.cells import CellError, Row, text_of
 from whyfor.data.tables import Table, read_table, record_table
 from whyfor.graph.broken import BrokenLines, parse_weight
 from whyfor.graph.builder import GraphBuilder
@@ -30,8 +31,10 @@ def read_triple_list(
 
 
 def cell_name(cell: Any, column: str) -> str:
-    # A no-break space looks like any other, and would split one node in two.
-    return text_of(cell, column).replace("\u00a0", " ")
+    if isinstance(cell, list) and len(cell) > 1:
+        raise CellError(f"{column!r} lists several values. Give each a row of its own")
+    # An accent that is stored apart from its letter looks the same, and would split a node in two.
+    return unicodedata.normalize("NFC", text_of(cell, column))
 
 
 def _record(item: Any) -> Mapping[Any, Any]:
