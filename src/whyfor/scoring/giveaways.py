@@ -36,16 +36,34 @@ def without_spelled_choices(text: str, choices: Sequence[str]) -> str:
             pattern = r"\s*".join(map(re.escape, choice.split()))
             opening, closing = (_PLAIN.fullmatch(choice[end]) for end in (0, -1))
             pattern = r"(?<![a-z0-9])" * bool(opening) + pattern + r"(?![a-z0-9])" * bool(closing)
-            text = re.sub(pattern, f" {_STAND_IN} ", text, flags=re.IGNORECASE)
-    return re.sub(rf"(?<={_STAND_IN}) (?=[.,;!?])", "", text)
+            found = re.finditer(pattern, text, flags=re.IGNORECASE)
+            text = _with_stand_ins(text, [each.span() for each in found])
+    return text
+
+
+def numbers_of(choices: Sequence[str]) -> set[Fraction]:
+    """Of `1/2`, `25 kg` and `forty`; but not the one of `no one`."""
+    return {
+        value
+        for choice in choices
+        for value, (start, end) in numbers_in(choice)
+        if end - start == len(choice) or any(map(str.isdigit, choice[start:end]))
+    }
 
 
 def without_numbers(text: str, values: Container[Fraction | None]) -> str:
     """Those numbers go in every spelling: `1,000`, `$1000.0`, `one thousand`."""
     for fractions in (True, False):
         spans = [span for value, span in numbers_in(text, fractions) if value in values]
-        for start, end in reversed(spans):
-            text = f"{text[:start]} {_STAND_IN} {text[end:]}"
+        text = _with_stand_ins(text, spans)
+    return text
+
+
+def _with_stand_ins(text: str, spans: Sequence[tuple[int, int]]) -> str:
+    """A space is added only to part it from a word: elsewhere it would show what was hidden."""
+    for start, end in reversed(spans):
+        before, after = text[:start], text[end:]
+        text = f"{before}{' ' * before[-1:].isalnum()}{_STAND_IN}{' ' * after[:1].isalnum()}{after}"
     return text
 
 
@@ -70,7 +88,7 @@ def mentions(words: list[str], gaps: list[str], choices: Sequence[str]) -> set[i
         index
         for index, word in enumerate(words)
         if word in telling
-        or word == _STAND_IN
+        or _STAND_IN in word
         or base(word) in squashed
         or (word not in FUNCTION_WORDS and any(akin(word, other) for other in telling))
     }

@@ -18,6 +18,7 @@ from whyfor.graph.words import is_stop_word
 from whyfor.scoring.giveaways import (
     JOINED,
     mentions,
+    numbers_of,
     pointers,
     without_numbers,
     without_spelled_choices,
@@ -58,6 +59,8 @@ class Sealer:
     def __call__(self, row: Example) -> str:
         text, choices = (row.rationale, row.choices) if row.choices else _without_open_answers(row)
         text = without_spelled_choices(text, choices)
+        if numbers := numbers_of(row.choices):
+            text = without_numbers(text, numbers)
         found = typed_words(text)
         words = [word[0].lower() for word in found]
         gaps = [text[a.end() : b.start()] for a, b in pairwise(found)]
