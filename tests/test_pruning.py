@@ -8,6 +8,7 @@ import whyfor
 from whyfor.runs import history
 from whyfor.runs.cache import Entry
 from whyfor.runs.jobs import Job
+from whyfor.runs.work import new_log_folder
 
 
 def test_pruned_weights_leave_the_score_and_pruning_all_leaves_the_result(cli, tiny, trainings):
@@ -41,6 +42,20 @@ def test_work_under_way_is_left_alone():
     assert Entry.of("step", 1).value(lambda: whyfor.cache(prune="all").removed["entries"]) == 0
     with Job.create("score", "a.csv").running(), pytest.raises(whyfor.WhyforError, match=r"a\.csv"):
         whyfor.cache(prune="all")
+
+
+def test_only_what_whyfor_made_is_pruned(home):
+    theirs = ["logs/a.log", "downloads/thesis.pdf", "runs/v2/vit/model.pt", "hub/x", "../big/a"]
+    ours = ["downloads/whyfor-0123456789ab-a.csv", "downloads/whyfor-hub/a--b.json"]
+    files = [home / name for name in theirs + ours] + [new_log_folder() / "1.log"]
+    for file in files:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch()
+    linked = Entry.of("step", 1).folder
+    linked.parent.mkdir(parents=True)
+    linked.symlink_to(home / "../big")
+    assert whyfor.cache(prune="all").removed["entries"] == 4
+    assert [file.exists() for file in files] == [True] * 5 + [False] * 3
 
 
 @pytest.mark.parametrize("flags", [["--prune", "results"], ["--older-than", "3"]])

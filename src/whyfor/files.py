@@ -33,7 +33,7 @@ def short_name(path: str | os.PathLike[str]) -> str:
 
 
 def remove(path: Path) -> None:
-    if path.is_dir():
+    if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     path.unlink(missing_ok=True)
 

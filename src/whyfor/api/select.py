@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any, Unpack
 
 from whyfor.api.keywords import Path, ScorerKeywords, separate
+from whyfor.api.recording import announced
 from whyfor.data.corpus import Corpus, load_corpus
 from whyfor.data.examples import Example
 from whyfor.data.sources import open_source
@@ -56,6 +57,7 @@ def select(
         source, eval=eval, columns=columns, data_dir=data_dir, abridge=_CHARACTERS_A_TOKEN * tokens
     )
 
+    @announced("select", data)
     def work() -> Selection:
         settings = resolve(corpus, **overrides) if verify or not audit_only else None
         candidates, unanswered = _candidates(corpus)

@@ -63,9 +63,9 @@ def study(
     sets = () if data is None else data if several else [data]
     order = Order(sets, models, preset, overrides, columns, data_dir, executor, dry_run, answering)
 
+    @announced("study", name)
     def work() -> dict[str, Any]:
-        with announced("study", name):
-            return run_study(name, order)
+        return run_study(name, order)
 
     return (Schedule if dry_run else Study)(led(work))
 

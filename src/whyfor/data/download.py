@@ -30,7 +30,8 @@ class _Bar(ExitStack):
 def fetch(url: str, sha256: str | None, *, advice: str = "Try again later.") -> Path:
     """The local copy of `url`. `advice` ends the message if it cannot be had."""
     name = Path(unquote(urlsplit(url).path)).name
-    target = home() / "downloads" / f"{hashlib.sha256(url.encode()).hexdigest()[:12]}-{name}"
+    key = hashlib.sha256(url.encode()).hexdigest()[:12]
+    target = home() / "downloads" / f"whyfor-{key}-{name}"
     if _is_sound(target, sha256):
         note_use(target)
         return target

@@ -23,7 +23,9 @@ def is_hub_name(text: str) -> bool:
 
 def hub_files(name: str, *, refresh: bool = True) -> dict[str, list[Path]]:
     """Local copies, by split. The last ones serve if the hub is out of reach or not `refresh`."""
-    listing = home() / "hub" / f"{name.replace('/', '--').replace(':', '@')}.json"
+    listing = (
+        home() / "downloads" / "whyfor-hub" / f"{name.replace('/', '--').replace(':', '@')}.json"
+    )
     kept = _kept(listing)
     for path in (listing, *(path for paths in kept.values() for path in paths)):
         note_use(path)

@@ -1,5 +1,6 @@
 """What lies under WHYFOR_HOME, and removing the part of it that can be made again."""
 
+import re
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
@@ -19,6 +20,9 @@ KINDS = {
     "logs": "of jobs",
 }
 _STEPS_WITH_WEIGHTS = ("fine-tune", "answerer")
+_ENTRY = re.compile(r"runs/v\d+/[a-z-]+/[0-9a-f]{24}(\.partial)?")
+_DOWNLOAD = re.compile(r"whyfor-[0-9a-f]{12}-.*")
+_LOGS = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 
 
 @dataclass(frozen=True)
@@ -57,13 +61,17 @@ def size_and_use(path: Path) -> tuple[int, float]:
 
 
 def _places() -> Iterator[tuple[str, Path, Path | None]]:
+    """By the names that whyfor gives: its home may be a folder that holds other things too."""
     for path in home().glob("runs/v*/*/*"):
-        finished = "weights" if path.parent.name in _STEPS_WITH_WEIGHTS else "outputs"
-        kind = "checkpoints" if path.suffix == ".partial" else finished
-        yield kind, path, path.with_suffix(".lock")
+        if _ENTRY.fullmatch(path.relative_to(home()).as_posix()):
+            finished = "weights" if path.parent.name in _STEPS_WITH_WEIGHTS else "outputs"
+            kind = "checkpoints" if path.suffix == ".partial" else finished
+            yield kind, path, path.with_suffix(".lock")
     for path in home().glob("downloads/*"):
-        yield "downloads", path, Path(f"{target_of(path)}.lock")
-    for path in home().glob("hub/*"):
+        if _DOWNLOAD.fullmatch(target_of(path).name):
+            yield "downloads", path, Path(f"{target_of(path)}.lock")
+    for path in home().glob("downloads/whyfor-hub/*"):
         yield "downloads", path, None
     for path in home().glob("logs/*"):
-        yield "logs", path, None
+        if _LOGS.fullmatch(path.name):
+            yield "logs", path, None
