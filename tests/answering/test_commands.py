@@ -129,6 +129,17 @@ def test_training_never_replaces_a_users_files(trained, tiny, graph, tmp_path):
     assert (tmp_path / "model" / "notes.txt").read_text() == "mine"
 
 
+def test_a_file_put_in_the_folder_during_training_stays(tiny, tmp_path, monkeypatch):
+    from whyfor.training import loop
+
+    note, fine_tune = tmp_path / "model" / "notes.txt", loop.fine_tune
+    note.parent.mkdir()
+    monkeypatch.setattr(loop, "fine_tune", lambda *a, **k: note.touch() or fine_tune(*a, **k))
+    with pytest.raises(whyfor.InputError, match="model"):
+        whyfor.train(PAIRS, walk=False, out=note.parent, model=tiny("t5"), preset="quick")
+    assert note.exists()
+
+
 def test_a_newer_or_damaged_model_gets_a_message(trained, tmp_path):
     (tmp_path / "model" / "walk.safetensors").write_text("cut")
     with pytest.raises(whyfor.InputError, match="is damaged"):

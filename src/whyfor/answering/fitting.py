@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from whyfor.answering.experience import Experience, question_hash
-from whyfor.answering.folders import MANIFEST, read_manifest, write_manifest
+from whyfor.answering.folders import MANIFEST, check_target, read_manifest, write_manifest
 from whyfor.answering.settings import Lengths, Settings
 from whyfor.data.corpus import Corpus
 from whyfor.data.pairs import Pair
@@ -135,6 +135,7 @@ class Fitting:
     def save(self, out: Path) -> dict[str, Any]:
         """Write the model to `out`, and give the figures of its training."""
         cached, settings = self.cached(), self.settings
+        check_target(out)  # again: the fine-tune may have taken hours
         with replacing(out) as draft:
             shutil.copytree(cached / "model", draft, ignore=shutil.ignore_patterns(MANIFEST))
             asking = {"decoding": vars(settings.decoding), "with_context": settings.with_context}

@@ -9,6 +9,8 @@ from whyfor.errors import InputError
 from whyfor.training.models import ModelSource, locate
 from whyfor.training.recipe import Recipe, at_least, one_of, with_overrides
 
+#: `quick`, the default of `score` and `study`, is another name for `guided`.
+PRESETS = ("guided", "quick", "paper")
 #: After which of 12 encoder blocks each hop is made. Two after 3 and 7 are the paper's.
 _DEPTHS_OF_TWELVE = {1: (3,), 2: (3, 7), 3: (3, 6, 9), 4: (2, 5, 7, 10)}
 
@@ -94,9 +96,9 @@ def resolve(
     **overrides: Any,
 ) -> Settings:
     """A preset, with each override that is not `None`."""
-    one_of("preset", preset, "guided", "paper")
-    source = locate(model or ("t5-small" if preset == "guided" else "t5-base"))
-    if preset == "guided":
+    one_of("preset", preset, *PRESETS)
+    source = locate(model or ("t5-base" if preset == "paper" else "t5-small"))
+    if preset != "paper":
         recipe = Recipe(learning_rate=3e-4 if source.family == "t5" else 5e-5)
         settings = Settings(source, recipe, Walk(), Decoding())
     else:
@@ -117,5 +119,5 @@ def resolve(
     of_walk = {name: value for name, value in of_walk.items() if value is not None}
     if {"layers", "depths"} <= set(of_walk) and of_walk["layers"] != len(of_walk["depths"]):
         raise InputError("--depths must name one encoder block for each of the --layers.")
-    settings = replace(settings, walk=replace(settings.walk, **of_walk) if walk else None)
-    return with_overrides(settings, **overrides)
+    checked = replace(settings.walk, **of_walk)
+    return with_overrides(replace(settings, walk=checked if walk else None), **overrides)
