@@ -166,3 +166,21 @@ def test_taking_a_path_away_leaves_the_question_as_if_unlinked(model):
         asked.paths[0]["without"]["answer"]
         == whyfor.ask(model, "what is salt", max_tokens=5).answer
     )
+
+
+def test_a_breakdown_has_the_figures_of_each_part_and_no_interval_for_one_row(trained):
+    rows = [
+        {"question": f"why {pair['question']}", "answer": pair["answer"], "topic": "ab"[n % 2]}
+        for n, pair in enumerate(PAIRS)
+    ]
+    found = whyfor.evaluate(trained, rows, against=trained, by="topic", metrics="rouge")
+    for topic, part in found.by.items():
+        own = [row for row in rows if row["topic"] == topic]
+        alone = whyfor.evaluate(trained, own, metrics="rouge")
+        assert part["rows"] == len(own)
+        assert part["rougeL"]["value"] == pytest.approx(alone.rougeL["value"])
+        assert part["differences"]["rougeL"]["value"] == 0
+    rows[0]["topic"] = "lone"
+    found = whyfor.evaluate(trained, rows, against=trained, by="topic", metrics="rouge")
+    assert found.by["lone"] == {"rows": 1}
+    assert "lone" in str(found)

@@ -96,6 +96,8 @@ def evaluation(
         record["differences"] = _figures(marks[0][0], marks[1][0], groups)
         for row, other in zip(rows, said[1], strict=True):
             row["against"] = other
+    if any(pair.by for pair in pairs):
+        record["by"] = _breakdown(pairs, [scores for scores, _ in marks])
     tested = f"{len(pairs)}@{fingerprint([(p.question, p.answer) for p in pairs])[:7]}"
     signatures = {"rouge": "f1|stemmed|rouge-score"} if "rouge" in metrics else {}
     return record | {
@@ -144,6 +146,25 @@ def _figures(
         r = figure(KINDS, lambda means: 100 * aggregate(means / 100))
         return {kind: figures[kind] for kind in KINDS} | {"r": r} | figures
     return figures
+
+
+def _breakdown(
+    pairs: Sequence[Pair], scores: Sequence[Mapping[str, np.ndarray]]
+) -> dict[str, dict[str, Any]]:
+    """The answer metrics for each value of `--by`. `scores` are those of each model."""
+    members: dict[str, list[int]] = {name: [] for name in sorted({pair.by for pair in pairs})}
+    for index, pair in enumerate(pairs):
+        members[pair.by].append(index)
+    found: dict[str, dict[str, Any]] = {}
+    for name, rows in members.items():
+        groups = [pairs[row].group for row in rows]
+        found[name] = {"rows": len(rows)}
+        if len(set(groups)) > 1:  # one would give intervals of no width
+            own, *other = ({metric: each[metric][rows] for metric in each} for each in scores)
+            found[name] |= _figures(own, None, groups)
+            if other:
+                found[name]["differences"] = _figures(own, other[0], groups)
+    return found
 
 
 def _counts(

@@ -40,6 +40,7 @@ def evaluate(
     answer: str | None = None,
     id: str | None = None,
     group: str | None = None,
+    by: str | None = None,
 ) -> Evaluation:
     """Measure the answers and paths of the model in a folder, on rows that it was not trained on.
 
@@ -56,7 +57,7 @@ def evaluate(
         Sitting(folder_of(folder), opened, hardware, used, None, **decoding)
         for folder in ([model] if against is None else [model, against])
     ]
-    columns = Columns(question, answer=answer, id=id, group=group)
+    columns = Columns(question, answer=answer, id=id, group=group, by=by)
     corpus = load_pairs(data, columns=columns, data_dir=data_dir)
     exact = cache(lambda: choose(device, "fp32"))  # a metric must not vary with the precision
     return Evaluation(evaluation(corpus, sittings, eval_rows, wanted, judges, exact))

@@ -10,7 +10,7 @@ from whyfor.cli import flags, options
 from whyfor.cli.output import AsJson, Outs, Table, check_report, hand_over, show
 
 
-@flags.with_flags(flags.metric_models, flags.asking, flags.pair_columns)
+@flags.with_flags(flags.metric_models, flags.asking, flags.pair_columns, flags.breakdown)
 def evaluate(
     model: options.Model,
     data: options.Pairs,

@@ -41,6 +41,7 @@ class Pair:
     answer: str
     context: str  # what the asker added below the question (ELI5's `selftext`), or ""
     group: str
+    by: str = ""
 
 
 def load_pairs(
@@ -62,8 +63,9 @@ def load_pairs(
         answer = finder.need("answer", _ANSWER_NAMES, "reply" if finder.fitting("b") else "a|reply")
         context, id_column = finder.find("context", "selftext"), finder.find("id", *ID_NAMES)
         split_column = finder.find("split", "split") if split == UNSPLIT else None
-        finder.take_one("group", columns.group)
-        group = finder.find("group")
+        for role in ("group", "by"):
+            finder.take_one(role, getattr(columns, role))
+        group, by = finder.find("group"), finder.find("by")
         if finder.summary() != summary:
             log.info("Columns of %s: %s", table.name, summary := finder.summary())
         for number, row in table.rows():
@@ -76,6 +78,7 @@ def load_pairs(
                     answer=_first_answer(_answers_at(row, answer), answer),
                     context=text_at(row, context),
                     group=text_at(row, group) or question_key(asked),
+                    by=text_at(row, by),
                 )
                 if pair.question and pair.answer:
                     pairs.append(pair)

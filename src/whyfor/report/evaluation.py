@@ -17,12 +17,16 @@ class Evaluation(Reported):
 
     kind = "evaluate"
     bulky = ("per_row",)
-    tables = ("answers", "paths", "effect", "nodes", "relations", "rows")
+    tables = ("answers", "by", "paths", "effect", "nodes", "relations", "rows")
     _marking = "Words that a path's nodes account for are"
 
     @property
     def _metrics(self) -> list[str]:
         return [name for name in NAMES if name in self._record]
+
+    @property
+    def _main_metric(self) -> str:
+        return "rougeL" if "rougeL" in self._metrics else self._metrics[0]
 
     @property
     def _walks(self) -> dict[str, Any] | None:
@@ -54,7 +58,7 @@ class Evaluation(Reported):
         elif self._record.get("paths"):
             claims.append("No question was linked to the graph.")
         if self._metrics:
-            name = "rougeL" if "rougeL" in self._metrics else self._metrics[0]
+            name = self._main_metric
             claim = f"{NAMES[name]} is {self[name]['value']:.2f}"
             if gap := self._record.get("differences", {}).get(name):
                 side = (
@@ -76,7 +80,21 @@ class Evaluation(Reported):
             for row, name in zip(rows, self._metrics, strict=True):
                 row += [Level.of(other[name]), self["differences"][name]]
         sheets = [Sheet("answers", "Answers", header, rows)] if rows else []
+        if rows and "by" in self._record:
+            sheets.append(self._breakdown())
         return sheets + _path_sheets(self._walks) if self._walks else sheets
+
+    def _breakdown(self) -> Sheet:
+        header = ["group", "rows", *(NAMES[name] for name in self._metrics)]
+        rows: list[list[Cell]] = [
+            [group, found["rows"], *(Level.of(found.get(name)) for name in self._metrics)]
+            for group, found in self["by"].items()
+        ]
+        if "against" in self._record:
+            header.append(f"difference in {NAMES[self._main_metric]}")
+            for row, found in zip(rows, self["by"].values(), strict=True):
+                row.append(found.get("differences", {}).get(self._main_metric))
+        return Sheet("by", "Answers by group", header, rows)
 
     def _plots(self) -> dict[str, Plot]:
         plots = {}

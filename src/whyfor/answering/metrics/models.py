@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from whyfor.errors import InputError
+from whyfor.progress import log
 from whyfor.runs.cache import Entry
 from whyfor.training.hardware import Hardware
 from whyfor.training.models import ModelSource, locate
@@ -102,6 +103,12 @@ def judges_of(
         judges["bertscore"] = BertScore.of(bertscore_model, bertscore_layer)
     if "bartscore" in wanted:
         judges["bartscore"] = BartScore.of(bartscore_model)
+    for name, given in (
+        ("bertscore", bertscore_model or bertscore_layer),
+        ("bartscore", bartscore_model),
+    ):
+        if given and name not in wanted:
+            log.warning("The --%s flags do nothing unless --metrics names it.", name)
     return wanted, judges
 
 
