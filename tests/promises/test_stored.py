@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from fastapi.testclient import TestClient
+from promises import make_stored
 
 import whyfor
 from whyfor.api.load import _RESULTS
@@ -16,6 +17,7 @@ from whyfor.web.guard import Access
 from whyfor.web.offers import Offers
 
 RELEASES = sorted(Path(__file__).with_name("stored").iterdir())
+NAMED_BY_DATA = ("commonest_nodes", "commonest_relations", "reasons")
 
 
 @pytest.fixture(params=RELEASES, ids=lambda path: path.name)
@@ -41,6 +43,27 @@ def record(kind):
 
 def test_every_kind_of_result_has_an_example():
     assert {path.stem for path in RELEASES[-1].glob("results/*")} == {r.kind for r in _RESULTS}
+
+
+def keys_of(content):
+    """Every path of keys, but those under a key that the data names."""
+    if isinstance(content, list):
+        return set().union(*map(keys_of, content))
+    if not isinstance(content, dict):
+        return set()
+    below = {k: set() if k in NAMED_BY_DATA else keys_of(value) for k, value in content.items()}
+    return {(key, *path) for key, paths in below.items() for path in {(), *paths}}
+
+
+def test_todays_results_have_every_key_of_the_stored_ones(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    make_stored.make_inputs()
+    for result in make_stored.make_results():
+        result.save("today.json")
+        today = keys_of(json.loads(Path("today.json").read_bytes()))
+        for release in RELEASES:
+            for path in release.glob(f"results/{result.kind}.json"):
+                assert keys_of(json.loads(path.read_bytes())) - today == set(), result.kind
 
 
 def test_results_open_print_and_export(stored):
