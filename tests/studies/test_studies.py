@@ -1,12 +1,17 @@
 import csv
 import json
+from dataclasses import replace
 
+import numpy as np
 import pytest
 from tiny import guessing_game
 
 import whyfor
+from whyfor.data.columns import Columns
+from whyfor.data.corpus import load_corpus
 from whyfor.runs import jobs
 from whyfor.scoring.outcomes import Outcome
+from whyfor.scoring.treu import BB, IB, II
 from whyfor.studies import claims, papers, running
 from whyfor.studies.catalogue import STUDIES
 
@@ -109,8 +114,6 @@ def test_fractions_grow_to_the_rows_that_score_trains_on(tiny, rows_file, traini
 
 
 def test_negation_finds_a_planted_drop_in_its_class_alone(tiny, monkeypatch):
-    import numpy as np
-
     rows = [
         {"text": f"q{n}", "label": "ab"[n % 2] * 2, "rationale": ("it is", "it isn't")[n // 2 % 2]}
         for n in range(500)
@@ -148,6 +151,16 @@ def test_a_revelio_study_agrees_with_train_and_evaluate(
     layers = whyfor.study("revelio-layers", data=pairs_file, **recipe)
     assert results(layers)[1]["ROUGE-L"] == walking["ROUGE-L"]
     assert len(trainings) == 5
+    two, three = (results(layers)[n]["ROUGE-L"]["value"] for n in (1, 2))
+    assert abs(layers.claims[-1]["gap"]["value"] - 0.5) == pytest.approx(abs(two - three))
+
+    both = whyfor.study(
+        "revelio-main", data=pairs_file, **recipe | {"model": [tiny("t5"), tiny("bart")]}
+    )
+    *_, overall, of_t5, of_bart = (each["gap"]["value"] for each in both.claims)
+    assert overall == pytest.approx((of_t5 + of_bart) / 2)
+    with pytest.raises(whyfor.InputError, match="--rationale is for the TREU studies"):
+        whyfor.study("revelio-main", data=pairs_file, rationale="why", **recipe)
 
 
 def test_the_keyword_study_varies_the_extractor(tiny, pairs_file, graph, monkeypatch):
@@ -220,12 +233,50 @@ def test_a_claim_needs_every_gap():
     assert claims.minus(around(1, 0.3), around(0, 0.4)) == pytest.approx(around(1, 0.5))
 
 
+def test_limits_and_means_keep_their_margins():
+    assert claims.under(0.5, around(0.1, 0.2)) == pytest.approx(around(0.4, 0.2))
+    assert claims.mean_of([around(1, 0.3), around(3, 0.4)]) == pytest.approx(around(2, 0.25))
+    assert claims.mean_of([around(1), None]) is None
+
+
 @pytest.mark.parametrize(
-    ("other", "verdict"), [(-0.01, claims.HELD), (0.01, claims.BEYOND), (1, claims.NOT_HELD)]
+    ("other", "alike", "unlike"),
+    [
+        (-1, claims.HELD, claims.NOT_HELD),
+        (-0.01, claims.BEYOND, claims.BEYOND),
+        (0.01, claims.BEYOND, claims.BEYOND),
+        (1, claims.NOT_HELD, claims.HELD),
+    ],
 )
-def test_backbones_disagree_only_beyond_their_intervals(other, verdict):
+def test_backbones_agree_or_differ_only_beyond_their_intervals(other, alike, unlike):
     rankings = [{"a": around(1), "b": around(0)}, {"a": around(0), "b": around(other)}]
-    assert claims.same_order("", rankings)["verdict"] == verdict
+    assert claims.orders_claim("", rankings, alike=True)["verdict"] == alike
+    assert claims.orders_claim("", rankings, alike=False)["verdict"] == unlike
+
+
+def test_the_papers_own_accuracies_bear_out_its_claims_but_one(tiny, monkeypatch):
+    rows = guessing_game(2000)
+    corpus = load_corpus({"train": rows[:8], "test": rows}, columns=Columns(rationale="tells"))
+    named = {name: replace(corpus, name=name, named=name) for name in papers.ACCURACIES["t5"]}
+
+    def printed(experiment):
+        accuracies = papers.ACCURACIES[experiment.settings.model.family][
+            experiment.label.split(",")[0]
+        ]
+        places = np.arange(len(experiment.sample.eval))[None] / len(experiment.sample.eval)
+        right = (1.0 * (places < accuracy) for accuracy in accuracies)
+        return {name: Outcome([], r, None) for name, r in zip((BB, IB, II), right, strict=True)}
+
+    monkeypatch.setattr("whyfor.studies.plans.Order.rationales", lambda *_: named)
+    monkeypatch.setattr("whyfor.scoring.experiments.Experiment.outcomes", printed)
+    monkeypatch.setattr(running, "run_missing", lambda *_: [])
+    study = whyfor.study("treu-ranking", model=[tiny("bart"), tiny("t5")], eval_rows=2000)
+    verdicts = [each["verdict"] for each in study.claims]
+    assert (len(verdicts), verdicts.count(claims.HELD)) == (19, 12)
+    # In the paper's own table, BART's IB on ComVE is the higher.
+    (refuted,) = (each for each in study.claims if each["verdict"] == claims.NOT_HELD)
+    assert "in every setting" in refuted["claim"]
+    assert refuted["gap"]["value"] == pytest.approx(0.527 - 0.596)
 
 
 def test_the_papers_accuracies_give_its_printed_scores():

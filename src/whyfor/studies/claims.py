@@ -1,6 +1,7 @@
 """Whether a paper's claim held, by one rule for all studies."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from math import hypot
 from typing import Any
 
@@ -33,8 +34,30 @@ def minus(first: Estimate | None, second: Estimate | None) -> Estimate | None:
     return {"value": value, "low": value - below, "high": value + above}
 
 
-def same_order(text: str, rankings: Sequence[dict[str, Estimate | None]]) -> dict[str, Any]:
-    """Held if the orders are equal; not held if two rankings clearly disagree on some pair."""
+def exactly(value: float) -> Estimate:
+    return {"value": value, "low": value, "high": value}
+
+
+def under(limit: float, found: Estimate | None) -> Estimate | None:
+    """The gap by which `found` stays under the limit."""
+    return minus(exactly(limit), found)
+
+
+def mean_of(estimates: Sequence[Estimate | None]) -> Estimate | None:
+    """Of estimates from different rows."""
+    total: Estimate | None = exactly(0)
+    for each in estimates:
+        total = minus(total, under(0, each))
+    if not total:
+        return None
+    value, low, high = (x / len(estimates) for x in (total["value"], total["low"], total["high"]))
+    return {"value": value, "low": low, "high": high}
+
+
+def orders_claim(
+    text: str, rankings: Sequence[dict[str, Estimate | None]], *, alike: bool
+) -> dict[str, Any]:
+    """Orders are alike if all have every pair clearly one way, and unlike if two clearly differ."""
     whole = [{name: found for name, found in each.items() if found} for each in rankings]
     if whole != list(rankings):
         return {"claim": text, "verdict": NOT_RUN, "gap": None}
@@ -43,9 +66,10 @@ def same_order(text: str, rankings: Sequence[dict[str, Estimate | None]]) -> dic
         gaps = {(a, b): minus(scores[a], scores[b]) for a in scores for b in scores}
         return {pair for pair, gap in gaps.items() if gap and gap["low"] > 0}
 
-    clear = set().union(*map(clearly_above, whole))
-    agree = len({tuple(ranked(scores)) for scores in whole}) == 1
-    verdict = HELD if agree else NOT_HELD if any((b, a) in clear for a, b in clear) else BEYOND
+    clear = list(map(clearly_above, whole))
+    same = all(set(pairwise(ranked(whole[0]))) <= pairs for pairs in clear)
+    differ = any((b, a) in other for pairs in clear for a, b in pairs for other in clear)
+    verdict = BEYOND if not (same or differ) else HELD if same == alike else NOT_HELD
     return {"claim": text, "verdict": verdict, "gap": None}
 
 

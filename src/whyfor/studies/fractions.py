@@ -10,13 +10,15 @@ from whyfor.scoring.treu import BB, BI, IB, II
 from whyfor.stats.intervals import Estimate, estimate
 from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of
-from whyfor.studies.claims import claim
+from whyfor.studies.claims import claim, under
 from whyfor.studies.plans import Order, Plan, table
 
 _PERCENTS = range(10, 101, 10)
 _PAIRS = {"BB": BB, "IB": IB, "BI": BI, "II": II}
 #: The paper's appendix B.1.
 _PAPER = {"learning_rate": 1e-4, "epochs": 6, "target_length": 16}
+#: The paper finds no steady gain from more rows, and in its table they add up to .04.
+_LITTLE = 0.05
 
 
 def data_fraction(order: Order) -> Plan:
@@ -74,20 +76,25 @@ def _part(whole: Sample, percent: int) -> Sample:
 
 
 def _claims(name: str, named: str, series: Sequence[Cell]) -> list[dict[str, Any]]:
-    def contrast(weights: np.ndarray, first: str, second: str) -> Estimate | None:
+    def average(first: str, second: str) -> Estimate | None:
         if not all(cell.has(first, second) for cell in series):
             return None
-        gaps = np.array([cell.right[first] - cell.right[second] for cell in series])
-        return estimate(np.tensordot(weights, gaps, 1), series[0].groups)
+        gaps = [cell.right[first] - cell.right[second] for cell in series]
+        return estimate(np.mean(gaps, axis=0), series[0].groups)
 
-    mean = np.full(len(series), 1 / len(series))
-    growth = np.array([-1, *[0] * (len(series) - 2), 1])
+    def growth(setting: str) -> Estimate | None:
+        least, most = series[0], series[-1]
+        if not (least.has(setting) and most.has(setting)):
+            return None
+        return estimate(most.right[setting] - least.right[setting], most.groups)
+
+    flat = (under(_LITTLE, growth(setting)) for setting in (II, BI))
     found = [
-        claim(f"{name}: more rows help Baseline more than Infusion", contrast(growth, BB, II)),
-        claim(f"{name}: the Infusion model leans on rationales (BI < BB)", contrast(mean, BB, BI)),
+        claim(f"{name}: ten times the rows add under {_LITTLE} to II and BI", *flat),
+        claim(f"{name}: the Infusion model leans on rationales (BI < BB)", average(BB, BI)),
     ]
     if named == "ecqa":
-        found.append(claim(f"{name}: rationales help Baseline (IB > BB)", contrast(mean, IB, BB)))
+        found.append(claim(f"{name}: rationales help Baseline (IB > BB)", average(IB, BB)))
     if named == "cose-v1.0":
-        found.append(claim(f"{name}: rationales hurt Baseline (IB < BB)", contrast(mean, BB, IB)))
+        found.append(claim(f"{name}: rationales hurt Baseline (IB < BB)", average(BB, IB)))
     return found

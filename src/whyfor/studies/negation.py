@@ -17,7 +17,7 @@ _FEWEST = 10
 
 
 def negation(order: Order) -> Plan:
-    corpora, cells = order.rationales("esnli", "comve"), {}
+    corpora, cells = order.rationales("esnli", "comve", "ecqa"), {}
     for name, corpus in corpora.items():
         settings = settings_of(order, corpus, order.one_model())
         cells[name] = Cell.of(name, Sample.of(corpus, settings), settings, BB, IB)
@@ -28,8 +28,10 @@ def negation(order: Order) -> Plan:
             for label in corpora[name].labels or [None]:
                 row = {"data": name, "class": label or "all", **_contrast(cell, label)}
                 rows.append(row)
-                text = f"{name}, {row['class']}: IB drops more with negation"
-                claims.append(claim(text, row["gap"], ran=cell.has(BB, IB)))
+                text, gap = f"{name}, {row['class']}: IB drops more with negation", row["gap"]
+                if corpora[name].named == "ecqa":  # the paper's own exception
+                    text, gap = f"{name}: IB rises in spite of negation", row["negated"]
+                claims.append(claim(text, gap, ran=cell.has(BB, IB)))
         note = (
             "IB - BB, for rationales with and without a negation. A gap above zero is a larger "
             "drop with one. Rows differ in other ways too, so it shows no cause."

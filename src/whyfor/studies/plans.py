@@ -38,6 +38,10 @@ class Order:
         return self._corpora(load_corpus, usual)
 
     def pairs(self, *usual: str) -> dict[str, Corpus]:
+        for name in ("rationale", "choices", "answer_format"):
+            if getattr(self.columns, name):
+                flag = name.replace("_", "-")
+                raise InputError(f"--{flag} is for the TREU studies. Leave it out.")
         return self._corpora(load_pairs, usual)
 
     def _corpora(self, load: Callable[..., Corpus], usual: Sequence[str]) -> dict[str, Corpus]:

@@ -1,24 +1,28 @@
 """TREU's Table 3: do two backbones put five data sets in the same order?"""
 
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import pairwise, permutations
 from typing import Any
 
 from whyfor.data.corpus import Corpus
 from whyfor.scoring.outcomes import Sample
 from whyfor.scoring.treu import BB, IB, II, breakdown, simulatability, treu
-from whyfor.stats.intervals import Estimate
+from whyfor.stats.intervals import Estimate, estimate
 from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of
-from whyfor.studies.claims import claim, minus, ranked, same_order
+from whyfor.studies.claims import claim, minus, orders_claim, ranked, under
 from whyfor.studies.plans import Order, Plan, by_name, dots, table
 from whyfor.training.models import locate
+
+#: By model, then by data set.
+_Cells = dict[str, dict[str, Cell]]
 
 
 def treu_ranking(order: Order) -> Plan:
     corpora = order.rationales(*papers.ACCURACIES["t5"])
     given = order.models or ("t5-base", "bart-base")
     models = by_name((locate(model).short_name, model) for model in given)
-    cells: dict[str, dict[str, Cell]] = {model: {} for model in models}
+    cells: _Cells = {model: {} for model in models}
     for model, source in models.items():
         for name, corpus in corpora.items():
             settings = settings_of(order, corpus, source)
@@ -28,38 +32,31 @@ def treu_ranking(order: Order) -> Plan:
     return plan_of(flat, order, lambda: _findings(cells, corpora))
 
 
-def _findings(cells: dict[str, dict[str, Cell]], corpora: dict[str, Corpus]) -> dict[str, Any]:
-    rows, classes, claims = [], [], []
+def _findings(cells: _Cells, corpora: dict[str, Corpus]) -> dict[str, Any]:
+    rows, classes = [], []
     for model, of_model in cells.items():
         for name, cell in of_model.items():
-            family, named = cell.experiment.settings.model.family, corpora[name].named
+            family, named = _family(cell), corpora[name].named
             rows.append({"model": model, "data": name, **_scores(cell, family, named)})
             if corpora[name].labels:
-                found = _by_class(cell)
                 printed = papers.ESNLI_CLASSES.get(family, {}) if named == "esnli" else {}
                 classes += [
                     {"model": model, "data": name, "class": c, "TREU": e, "paper": printed.get(c)}
-                    for c, e in found.items()
+                    for c, e in _by_class(cell).items()
                 ]
-                if named == "esnli":
-                    others = ("entailment", "contradiction")
-                    gaps = (minus(found.get(other), found.get("neutral")) for other in others)
-                    text = f"{model}: neutral is e-SNLI's lowest class"
-                    claims.append(claim(text, *gaps, ran=bool(found)))
 
     def ranking(model: str, measure: str) -> dict[str, Estimate | None]:
         return {row["data"]: row[measure] for row in rows if row["model"] == model}
 
-    in_order = [name for name in papers.ACCURACIES["t5"] if name in corpora and corpora[name].named]
-    opening = [
-        claim(f"{model}: {upper} scores above {lower}", minus(scores[upper], scores[lower]))
-        for model in cells
-        for scores in [ranking(model, "TREU")]
-        for upper, lower in pairwise(in_order)
-    ]
+    claims = []
     if len(cells) > 1 and len(corpora) > 1:
-        rankings = [ranking(model, "TREU") for model in cells]
-        opening.insert(0, same_order("The backbones agree on the order of TREU", rankings))
+        for measure, alike in (("TREU", True), ("Simulatability", False)):
+            text = f"The backbones {'agree' if alike else 'differ'} on the order of {measure}"
+            claims.append(orders_claim(text, [ranking(m, measure) for m in cells], alike=alike))
+    theirs = [name for name in papers.ACCURACIES["t5"] if name in corpora and corpora[name].named]
+    claims += _backbone_claims(cells, theirs)
+    for model, of_model in cells.items():
+        claims += _set_claims(model, {name: of_model[name] for name in theirs})
     orders = [
         {"measure": measure, "model": model, "order": " > ".join(ranked(whole))}
         for measure in ("TREU", "Simulatability")
@@ -76,8 +73,43 @@ def _findings(cells: dict[str, dict[str, Cell]], corpora: dict[str, Corpus]) -> 
         "figure": dots(
             "TREU", ((f"{r['data']}, {r['model']}", r["TREU"], r["paper's TREU"]) for r in rows)
         ),
-        "claims": opening + claims,
+        "claims": claims,
     }
+
+
+def _backbone_claims(cells: _Cells, names: list[str]) -> Iterator[dict[str, Any]]:
+    def lead(first: Cell, second: Cell, setting: str) -> Estimate | None:
+        if not (first.has(setting) and second.has(setting)):
+            return None
+        return estimate(first.right[setting] - second.right[setting], first.groups)
+
+    for t5, bart in permutations(cells, 2):
+        pairs = [(cells[t5][name], cells[bart][name]) for name in names]
+        if pairs and tuple(map(_family, pairs[0])) == ("t5", "bart"):
+            gaps = (lead(*pair, setting) for pair in pairs for setting in (BB, IB, II))
+            yield claim(f"{t5} beats {bart} in every setting", *gaps)
+
+
+def _set_claims(model: str, cells: dict[str, Cell]) -> Iterator[dict[str, Any]]:
+    """`cells` are those of the paper's own sets, in its order."""
+    scores = {name: cell.figure(treu, BB, IB, II) for name, cell in cells.items()}
+    for upper, lower in pairwise(scores):
+        yield claim(f"{model}: {upper} scores above {lower}", minus(scores[upper], scores[lower]))
+    if cose := [score for name, score in scores.items() if name.startswith("cose")]:
+        yield claim(f"{model}: CoS-E scores above zero", *cose)
+    if esnli := cells.get("esnli"):
+        yield claim(f"{model}: esnli scores below zero", under(0, scores["esnli"]))
+        yield claim(f"{model}: esnli helps once tuned on (II > BB)", esnli.gap(II, BB))
+        found = _by_class(esnli)
+        # For BART, the paper has contradiction as low as neutral.
+        low = ["neutral", *["contradiction"] * (_family(esnli) == "bart")]
+        high = [label for label in ("entailment", "contradiction") if label not in low]
+        gaps = (minus(found.get(upper), found.get(lower)) for upper in high for lower in low)
+        yield claim(f"{model}: esnli is lowest on {' and '.join(low)}", *gaps, ran=bool(found))
+
+
+def _family(cell: Cell) -> str:
+    return cell.experiment.settings.model.family
 
 
 def _scores(cell: Cell, family: str, named: str | None) -> dict[str, Any]:

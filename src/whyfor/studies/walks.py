@@ -1,8 +1,9 @@
 """REVELIO's Figure 2 and Table 5: variants of one answerer, on the same test questions."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from whyfor.answering.experience import question_hash
 from whyfor.answering.fitting import Fitting, training_rows
 from whyfor.answering.metrics.models import judges_of
 from whyfor.answering.metrics.rouge import KINDS, aggregate
-from whyfor.answering.settings import resolve
+from whyfor.answering.settings import PRESETS, resolve
 from whyfor.data.corpus import Corpus
 from whyfor.data.pairs import Pair
 from whyfor.data.splits import draw, train_and_eval
@@ -21,13 +22,15 @@ from whyfor.extras import installed
 from whyfor.graph.store import Graph
 from whyfor.stats.intervals import Estimate, estimate
 from whyfor.studies import papers
-from whyfor.studies.claims import claim
+from whyfor.studies.claims import claim, mean_of, under
 from whyfor.studies.plans import Order, Plan, by_name, dots, size_of, table
 from whyfor.studies.trials import Pace, Trial
 from whyfor.training.models import locate
 from whyfor.training.recipe import at_least, one_of, seeds_of
 
 _VALIDATION_ROWS, _QUICK_TEST_ROWS = 200, 200
+#: In ROUGE points: variants this close are level.
+_LEVEL = 0.5
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ class Design:
     #: Each claim is that the first variant beats the second, on `metric`.
     claims: Sequence[tuple[str, str]]
     metric: str
+    #: Pairs of variants that are claimed to be level.
+    level: Sequence[tuple[str, str]] = ()
 
 
 def revelio_main(order: Order) -> Plan:
@@ -49,7 +54,8 @@ def revelio_main(order: Order) -> Plan:
 
 def revelio_layers(order: Order) -> Plan:
     variants = {f"{n} layer{'s' * (n > 1)}": {"layers": n} for n in (1, 2, 3, 4)}
-    design = Design(variants, [("2 layers", "1 layer"), ("2 layers", "4 layers")], "rougeL")
+    beaten = [("2 layers", "1 layer"), ("2 layers", "4 layers")]
+    design = Design(variants, beaten, "rougeL", level=[("2 layers", "3 layers")])
     return _plan(order, order.pairs("eli5"), [order.one_model()], design, "rouge")
 
 
@@ -75,11 +81,10 @@ class _Variant:
     def scores(self, metric: str) -> np.ndarray | None:
         return np.array([each["scores"][metric] for each in self._found]) if self._found else None
 
-    def estimate(self, metric: str, minus: "_Variant | None" = None) -> Estimate | None:
-        own, other = self.scores(metric), minus.scores(metric) if minus else 0
-        if own is None or other is None:
-            return None
-        return estimate(own - other, [pair.group for pair in self.trials[0].test], counted=False)
+    def estimate(self, scores: np.ndarray | None) -> Estimate | None:
+        """Of any scores on this variant's test rows."""
+        groups = [pair.group for pair in self.trials[0].test]
+        return None if scores is None else estimate(scores, groups, counted=False)
 
     def r(self) -> float | None:
         means = [np.mean([each["scores"][k] for each in self._found] or 0) for k in KINDS]
@@ -93,7 +98,7 @@ class _Variant:
 def _plan(
     order: Order, corpora: dict[str, Corpus], given: Sequence[Any], design: Design, metrics: str
 ) -> Plan:
-    one_of("preset", order.preset, "quick", "paper")
+    one_of("preset", order.preset, *PRESETS)
     preset = "paper" if order.preset == "paper" else "guided"
     options = {"metrics": metrics, **order.answering}
     if "graph" not in options:
@@ -108,18 +113,19 @@ def _plan(
 
     flags = dict(order.flags)
     seeds = seeds_of(flags.pop("seeds")) if "seeds" in flags else [None]
-    count = flags.pop("eval_rows", None if preset == "paper" else _QUICK_TEST_ROWS)
-    at_least(2, eval_rows=count)
+    at_least(2, eval_rows=flags.get("eval_rows"))
     variants: dict[tuple[str, str, str], _Variant] = {}
     for name, corpus in corpora.items():
-        test = _unseen(corpus, count)
+        train_rows, validation_rows, test_rows = _sizes(corpus, preset)
+        sized: dict[str, Any] = {"train_rows": train_rows, "eval_rows": test_rows} | flags
+        test = _unseen(corpus, sized.pop("eval_rows"))
         for model, source in models.items():
             for variant, sets in design.variants.items():
                 trials = []
                 for seed in seeds:
-                    settings = resolve(preset=preset, model=source, seed=seed, **flags, **sets)
+                    settings = resolve(preset=preset, model=source, seed=seed, **sized, **sets)
                     rows = training_rows(
-                        corpus, settings, _VALIDATION_ROWS, settings.keep_best_epoch
+                        corpus, settings, validation_rows, settings.keep_best_epoch
                     )
                     fitting = Fitting(*rows, graph if settings.walk else None, settings)
                     label = f"{name}, {model}: {variant}, seed {settings.seed}"
@@ -136,6 +142,14 @@ def _plan(
         f"{', '.join(models)}; {size_of(sizes, preset)}",
         _findings(variants, corpora, design, [*KINDS, *judges]),
     )
+
+
+def _sizes(corpus: Corpus[Pair], preset: str) -> tuple[int | None, int, int | None]:
+    """The most training, validation and test rows. A download of ELI5 is far more than it used."""
+    train, validation, test = (
+        papers.ELI5_ROWS if corpus.named == "eli5" else (None, _VALIDATION_ROWS, None)
+    )
+    return train, validation, test if preset == "paper" else _QUICK_TEST_ROWS
 
 
 def _unseen(corpus: Corpus[Pair], count: int | None) -> list[Pair]:
@@ -159,26 +173,46 @@ def _findings(
         for (name, model, variant), found in variants.items():
             printed = papers.ABLATIONS.get(variant, {}) if corpora[name].named == "eli5" else {}
             who = {"data": name, "model": model, "variant": variant}
-            figures = {NAMES[metric]: found.estimate(metric) for metric in metrics}
+            figures = {NAMES[metric]: found.estimate(found.scores(metric)) for metric in metrics}
             theirs = {f"paper's {NAMES[metric]}": value for metric, value in printed.items()}
             rows.append({**who, **figures, "R": found.r(), **theirs})
             times.append({**who, "minutes": found.minutes()})
             shown = figures[NAMES[design.metric]], printed.get(design.metric)
             points.append((f"{name}, {model}, {variant}", *shown))
-        claims = [
-            claim(
-                f"{name}, {model}: {first} beats {second} on {NAMES[design.metric]}",
-                variants[name, model, first].estimate(design.metric, variants[name, model, second]),
-            )
-            for name, model in dict.fromkeys(key[:2] for key in variants)
-            for first, second in design.claims
-        ]
         note = "The paper's figures, where we have them, are for T5-base under its own recipe."
         return {
             "tables": {"results": table("Answers", rows, note, [NAMES[m] for m in metrics])},
             "times": table("Training time", times, "On whichever machine did the job."),
             "figure": dots(NAMES[design.metric], points),
-            "claims": claims,
+            "claims": list(_claims(variants, design, metrics)),
         }
 
     return findings
+
+
+def _claims(
+    variants: dict[tuple[str, str, str], _Variant], design: Design, metrics: Sequence[str]
+) -> Iterator[dict[str, Any]]:
+    names, models = (list(dict.fromkeys(key[part] for key in variants)) for part in (0, 1))
+
+    def lead(name: str, over: Sequence[str], pair: Sequence[str], metric: str) -> Estimate | None:
+        """Paired on the rows of one data set, and averaged `over` those models."""
+        scores = [variants[name, m, variant].scores(metric) for variant in pair for m in over]
+        if len(whole := [each for each in scores if each is not None]) < len(scores):
+            return None
+        gaps = np.subtract(*np.split(np.array(whole), 2))
+        return variants[name, over[0], pair[0]].estimate(gaps.mean(0))
+
+    if len(names) * len(models) > 1:
+        for pair, metric in product(design.claims, metrics):
+            text = f"Overall: {' beats '.join(pair)} on {NAMES[metric]}"
+            yield claim(text, mean_of([lead(name, models, pair, metric) for name in names]))
+    measure = NAMES[design.metric]
+    for name, model in product(names, models):
+        for pair in design.claims:
+            text = f"{name}, {model}: {' beats '.join(pair)} on {measure}"
+            yield claim(text, lead(name, [model], pair, design.metric))
+        for pair in design.level:
+            leads = (lead(name, [model], way, design.metric) for way in (pair, pair[::-1]))
+            text = f"{name}, {model}: {' and '.join(pair)} are within {_LEVEL} {measure}"
+            yield claim(text, *(under(_LEVEL, each) for each in leads))
