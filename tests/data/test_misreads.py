@@ -146,6 +146,10 @@ CHAT = [{"role": "user", "content": "Ann's sum?"}, {"role": "assistant", "conten
         {"question": "q", "choices": {"label": ["A", "B"], "text": ["x", "it's"]}, "answer": "B"},
         {"question": "q", "choices": [{"text": "x"}, {"text": "array(y)"}], "answer": "B"},
         {"question": "q", "answers": ["Paris", "paris city"]},
+        {"question": "q", "answer": "40", "rationale": ["It's so.", "Thus, x."]},
+        {"question": "q", "answer": "40", "rationale": ["Long. " * 999, "Thus."]},
+        {"question": "q", "answer": "40", "rationale": []},
+        {"question": "q", "reasoning": ["Add them.", "The answer is 40."]},
         {"messages": CHAT},
         {"prompt": CHAT[:1], "response": "So. #### 40"},
     ],
@@ -173,3 +177,50 @@ def test_thoughts_under_two_names_are_read_once():
 def test_choices_that_sound_like_a_header_are_still_choices(write):
     path = write("a.csv", "sentence,A,B,key\nYou ask a,question,answer,A\nWet?,sun,rain,B\n")
     assert [row["answer"] for row in whyfor.convert(path)] == ["question", "rain"]
+
+
+@pytest.mark.parametrize("text", ["[1] says so [2]", '["So" she said, "yes"]', "[1, 2]"])
+def test_brackets_that_are_no_list_of_sentences_stay(text):
+    (row,) = whyfor.convert([{"question": "q", "answer": "40", "rationale": text}])
+    assert row["rationale"] == text
+
+
+def test_a_reply_that_is_a_list_keeps_its_brackets():
+    rows = [{"question": "Sort", "reasoning": "So.", "response": '["a", "b"]'}]
+    (row,) = whyfor.convert(rows, answer_format="open")
+    assert row["answer"] == '["a", "b"]'
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"question": "q", "choices": [{"text": "x"}, {"text": "y"}], "answerKey": "B"},
+        {"question": "q", "endings": [{"text": "x"}, {"text": "y"}], "answer": "B"},
+        {"messages": CHAT},
+    ],
+)
+def test_a_json_file_may_hold_one_row(write, row):
+    assert list(whyfor.convert(write("a.json", json.dumps(row)))) == list(whyfor.convert([row]))
+
+
+def test_rows_under_a_key_that_sounds_like_a_cell_are_rows(write):
+    path = write("a.json", json.dumps({"answers": [{"question": "Why?", "answer": "So"}]}))
+    assert load_pairs(path).rows[0].answer == "So"
+
+
+@pytest.mark.parametrize(
+    ("content", "line"),
+    [
+        ("question,answer\nWhy?,It is hot.\nThen, it melts.\nHow?,Thus\n", 3),
+        ("question,answer\nWhy?,It is\nhot\n", 3),
+        ("question,answer\nWhy is it\nhot?,So\nHow?,Thus\n", 2),
+        ("question,answer,from\nWhy?,It is\nhot,Ann\nHow?,Thus,Bo\nWho?,Ann,Bo\n", 3),
+        ('question,answer\nWhy?,"It is hot.\nThen, it melts."\nName one,Ice\nWho?,\n', 0),
+        ("question,answer\nName one, Ice\nName another, Snow\n", 0),
+        ("question,answer,from\nWhy?, So\nHow?,Thus,Bo\nWho?,Ann,Bo\n", 0),
+    ],
+)
+def test_an_unquoted_line_break_is_warned_of(write, caplog, content, line):
+    load_pairs(write("a.csv", content))
+    assert caplog.text.count("a cell with a line break") == bool(line)
+    assert not line or f"a.csv, line {line}: " in caplog.text

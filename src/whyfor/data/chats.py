@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from whyfor.data.cells import CellError, as_cell, quoted, text_of
 from whyfor.data.conclusions import conclusion
-from whyfor.data.literals import literal
+from whyfor.data.literals import listed, literal
 
 _SPEAKERS = dict.fromkeys(("user", "human", "prompter"), "user")
 _SPEAKERS |= dict.fromkeys(("assistant", "gpt", "model", "bot", "chatgpt"), "assistant")
@@ -68,9 +68,10 @@ def question_in(cell: Any, column: str) -> str:
 def chain_in(cell: Any, column: str) -> Chain:
     """Of a conversation, the last reply."""
     if not (turns := turns_in(cell)):
-        if isinstance(cell, list) and sum(map(_is_whole_chain, cell)) > 1:
+        steps = [] if cell == "[]" else listed(cell)
+        if len(steps) > 1 and sum(map(_is_whole_chain, steps)) > 1:
             raise CellError(f"{column!r} lists several chains. Give each a row of its own")
-        return _untagged(text_of(cell, column))
+        return _untagged(text_of(steps, column))
     if (last := _last_reply(turns)) is None:
         return Chain("", flaw="no_assistant_turn")
     turn = turns[last]

@@ -67,7 +67,10 @@ def _chain(row: Row, column: str | None) -> Chain:
 def _concluded(chain: Chain, row: Row, reply_column: str | None) -> str:
     reply = chain.reply
     if reply_column:
-        given = _chain(row, reply_column)
+        cell = cell_at(row, reply_column)
+        is_list = isinstance(cell, str) and (cell == "[]" or listed(cell) != [cell])
+        # A reply written as a list is the answer itself, and no list of sentences.
+        given = Chain(cell.strip()) if is_list else chain_in(cell, reply_column)
         reply = given.text if given.reply is None else given.reply
     if chain.flaw or reply is None:
         return "" if chain.flaw else conclusion(chain.text)

@@ -47,6 +47,7 @@ def delimited_lines(
     delimiter: str,
     on_broken: OnBroken,
     on_doubt: Callable[[int], None] | None = None,
+    trim: bool = True,
 ) -> Iterator[Line]:
     """The standard library splits the cells: it alone tells which line each row starts on.
 
@@ -66,7 +67,7 @@ def delimited_lines(
     while True:
         try:
             for cells in csv.reader(
-                feed(), delimiter=delimiter, strict=True, skipinitialspace=True
+                feed(), delimiter=delimiter, strict=True, skipinitialspace=trim
             ):
                 if delimiter == "\t" and _are_whole_rows(taken, len(cells), widest):
                     if on_doubt:
@@ -101,6 +102,18 @@ def _are_whole_rows(lines: list[str], cells: int, widest: int) -> bool:
     widths = [line.count("\t") + 1 for line in lines]
     fit_under_the_rows_above = widest < 2 or max(widths) <= max(widest, cells)
     return min(widths) >= max(cells, 2) and fit_under_the_rows_above
+
+
+def loose_lines(path: Path, encoding: str, delimiter: str, width: int) -> set[int]:
+    """Lines that look like prose and not rows: short of cells, or spaced after a separator."""
+    lines = delimited_lines(path, encoding, delimiter, lambda number, reason: None, trim=False)
+    return {
+        number
+        for number, cells in lines
+        if len(cells) < width
+        # A cell that holds a separator or a line break was quoted, with its space.
+        or any(c.startswith(" ") and delimiter not in c and "\n" not in c for c in cells[1:])
+    }
 
 
 def is_blank(cell: Any) -> bool:

@@ -9,10 +9,10 @@ from whyfor.data.records import parse_json
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _NUMPY = re.compile(
-    rf"({_QUOTED}|\}}(?=\s*\{{))(?:\s*,)?(\s*:)?"  # an item, and the mark after it
+    rf"(?<!\\)({_QUOTED}|\}}(?=\s*\{{))(?:\s*,)?(\s*:)?"  # an item, and the mark after it
     r"|\barray(?=\()|,\s*dtype=[^()]{1,20}"
 )
-_TEXTS = re.compile(r"""\[\s*(['"])[^\0]{0,5000}['"]\s*\]""")
+_TEXTS = re.compile(r"""\[\s*(['"])[^\0]*['"]\s*\]""")
 
 
 def literal(text: str) -> list[Any] | dict[Any, Any] | None:

@@ -22,6 +22,7 @@ from whyfor.data.columns import (
 )
 from whyfor.data.corpus import Corpus, Folder, by_split, made_id
 from whyfor.data.examples import question_key
+from whyfor.data.line_breaks import warn_of_line_breaks
 from whyfor.data.literals import literal
 from whyfor.data.sources import open_source
 from whyfor.data.split_names import UNSPLIT
@@ -68,6 +69,7 @@ def load_pairs(
         group, by = finder.find("group"), finder.find("by")
         if finder.summary() != summary:
             log.info("Columns of %s: %s", table.name, summary := finder.summary())
+        questions: dict[int, str] = {}
         for number, row in table.rows():
             positions[split] += 1
             try:
@@ -80,13 +82,15 @@ def load_pairs(
                     group=text_at(row, group) or question_key(asked),
                     by=text_at(row, by),
                 )
-                if pair.question and pair.answer:
+                questions[number] = pair.answer and pair.question
+                if questions[number]:
                     pairs.append(pair)
                     splits.append(
                         split_at(table, number, row, split_column) if split_column else split
                     )
             except CellError as error:
                 table.refuse(number, str(error))
+        warn_of_line_breaks(table, questions)
     if not pairs:
         raise InputError(
             f"{source.name} has no row with both a question and an answer. "

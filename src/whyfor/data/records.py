@@ -1,6 +1,7 @@
 """Records from JSON Lines and from JSON documents."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
@@ -10,6 +11,9 @@ from whyfor.data.cells import quoted
 from whyfor.data.split_names import split_named
 from whyfor.data.text import lines_of, whole_bytes
 from whyfor.errors import InputError
+
+_LISTS_IN_A_ROW = re.compile(r".*(choices|options)|answers|messages|conversations?", re.I)
+_ASKS = re.compile(r"question|query|prompt|instruction|title|^q$", re.I)
 
 
 class Number(str):
@@ -91,6 +95,8 @@ def records_in(document: Mapping[str, Any], name: str) -> list[Any]:
     by_column = all(isinstance(v, list | tuple) and len(v) == len(values[0]) for v in values)
     if by_column and len(tables) < len(values):
         return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
+    if tables and all(_is_a_cell(document, key) for key in tables):
+        return [document]
     if len(tables) > 1:
         raise InputError(f"{name} holds several lists of rows: {quoted(tables)}. Keep one.")
     if tables:
@@ -100,3 +106,10 @@ def records_in(document: Mapping[str, Any], name: str) -> list[Any]:
             return [{key: cells.get(n) for key, cells in document.items()} for n in values[0]]
         return [{"id": key, **row} for key, row in document.items()]
     return [document]
+
+
+def _is_a_cell(document: Mapping[str, Any], key: str) -> bool:
+    """Whether a list of records is one row's choices, answers or turns, and not the rows."""
+    names = {str(name).lower() for name in document}
+    is_in_a_row = _LISTS_IN_A_ROW.fullmatch(str(key)) or {"question", "answer"} <= names
+    return bool(is_in_a_row) and not any(_ASKS.search(str(name)) for name in document[key][0])

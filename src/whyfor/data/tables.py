@@ -28,6 +28,9 @@ class Table:
     on_broken: OnBroken | None = None
     #: Reads the same rows with their values' own types, where the file has types.
     read_typed: Reader | None = None
+    delimiter: str = ""
+    #: Finds the lines of delimited text that an unquoted line break may have made.
+    loose_lines: Callable[[], set[int]] = set
 
     def rows(self, on_broken: OnBroken | None = None) -> Iterator[tuple[int, Row]]:
         """Each row, with every column in it, and the number under which a user finds it."""
@@ -78,7 +81,9 @@ def _open(path: Path, header: bool | Knows) -> Table:
         return _json_table(name, lambda _: enumerate(document, 1), "record", header)
     delimiter = grids.delimiter_of(path, encoding)
     read = partial(grids.delimited_lines, path, encoding, delimiter, on_doubt=_doubter(name))
-    return _grid_table(name, read, "line", header)
+    table = _grid_table(name, read, "line", header)
+    loose = partial(grids.loose_lines, path, encoding, delimiter, len(table.columns))
+    return replace(table, delimiter=delimiter, loose_lines=loose)
 
 
 def _doubter(name: str) -> Callable[[int], None]:
