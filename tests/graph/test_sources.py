@@ -209,3 +209,52 @@ def test_labels_are_read_as_other_cells_are(graph_of, file):
     synonyms = file("synonyms.csv", "id,synonyms\nQ1,\"['ASA', 'acid']\"\n")
     saved = graph_of(triples, labels={"Q1": None, "Q2": float("nan")}, synonyms=synonyms)
     assert saved.fingerprint == graph_of(triples, synonyms={"Q1": {"ASA", "acid"}}).fingerprint
+
+
+@pytest.mark.parametrize(
+    ("content", "flags"),
+    [
+        ("0,1,2\ndog,IsA,pet\ncat,IsA,pet\n", {}),
+        (",0,1,2,3\n0,dog,IsA,pet,1\n1,cat,IsA,pet,1\n", {}),
+        (",0,1,2\n0,dog,IsA,pet\n1,cat,IsA,pet\n", {"head": 2, "relation": 3, "tail": 4}),
+        ("source,type,destination\ndog,IsA,pet\ncat,IsA,pet\n", {}),
+    ],
+)
+def test_headers_that_leave_no_doubt(graph_of, file, edges_of, caplog, content, flags):
+    assert edges_of(graph_of(file("g.csv", content), **flags)) == PETS
+    assert "WARNING" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "edges", "warning"),
+    [
+        ("start,type,verb\ndog,type,noun\n", 2, ""),
+        ("start,type,verb\ndog,IsA,pet\n", 1, "'start', 'type', 'verb' is read as the header"),
+        ("0,1,2\n3,1,4\n", 2, "line 1: '0', '1', '2' is read as a triple"),
+        ("cow,Costs,1,000\ndog,IsA,pet,2\n", 1, "line 1: 1,000 needs quotes"),
+        ("dog,IsA,pet\ncow,Costs,$1,500.50\n", 1, "line 2: $1,500.50 needs quotes"),
+        ('cow,Costs,"1,000"\ndog,IsA,pet\n', 2, ""),
+        ("7,Cites,1,500\n7,Cites,2,20\n", 2, ""),
+        ("cow\tCosts\t1\t500\ndog\tIsA\tpet\n", 2, ""),
+    ],
+)
+def test_lines_with_two_readings(graph_of, file, caplog, content, edges, warning):
+    assert graph_of(file("g.csv", content)).edges == edges
+    assert warning in caplog.text
+    assert caplog.text.count("WARNING") == bool(warning)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "header"),
+    [
+        ("a.csv", "code,gloss\nQ1,aspirin\n", "'code', 'gloss'"),
+        ("a.csv", "term,gloss\nQ1,aspirin\n", "'term', 'gloss'"),
+        ("a.jsonl", '{"code": "Q1", "gloss": "aspirin"}\n', "'code', 'gloss'"),
+        ("a.csv", "Q1,aspirin\n", ""),
+    ],
+)
+def test_labels_under_unknown_names(graph_of, file, caplog, name, content, header):
+    graph = graph_of([("Q1", "IsA", "term")], labels=file(name, content))
+    assert graph.labels() == ["aspirin", "term"]
+    assert caplog.text.count("WARNING") == bool(header)
+    assert not header or f"{header} is no header that whyfor knows" in caplog.text

@@ -1,14 +1,14 @@
 """Which column of a table of triples is which, and whether it has a header at all."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from itertools import islice
 from statistics import median_high
 
 from whyfor.data.cells import Row, quoted
 from whyfor.data.columns import plain
-from whyfor.data.grids import Knows
+from whyfor.data.grids import Knows, OnBroken, extent
 from whyfor.data.tables import Table
 from whyfor.errors import InputError
 from whyfor.progress import log
@@ -21,7 +21,7 @@ _USUAL_NAMES = {
     "relation": "relation predicate relationship relationtype rel pred edge edgetype property "
     "type label r p",
     "tail": "tail tailid tailentity object objectid obj end endid to node2 entity2 target "
-    "targetid dst t o",
+    "targetid destination dest dst t o",
     "weight": "weight weights score confidence strength",
     "head label": "headlabel subjectlabel node1label sourcelabel headname subjectname",
     "tail label": "taillabel objectlabel node2label targetlabel tailname objectname",
@@ -62,10 +62,19 @@ def choose_columns(
         or sum(found[role] is not None for role in TRIPLE) > 1
         or named(table.columns, "relation predicate relationship")
     )
-    if not has_header:
-        table = read(False)
-        if table.columns[0] == "1":  # JSON and Parquet always have names
-            return _by_position(table, flags)
+    # `start, type, verb` may be a triple too. It is one if other rows have its relation.
+    in_doubt = has_header and not names and _could_be_triple(table, found)
+    if not has_header or (in_doubt and _recurs(table, table.columns[1])):
+        bare = read(False)
+        if bare.columns[0] == "1":  # JSON and Parquet always have names
+            is_file = bare is not table
+            return _by_position(_below_numbers(bare, flags) if is_file else bare, flags)
+    elif in_doubt and read(False).columns != table.columns:
+        log.warning(
+            "%s: %s is read as the header. If it is a triple, put head, relation, tail above it.",
+            table.name,
+            quoted(table.columns),
+        )
     chosen = _flagged(table, flags)
     for role, column in found.items():
         if column and column not in chosen.values():
@@ -91,6 +100,50 @@ def _names_triple(cells: list[str]) -> list[bool]:
     return [bool(named(cells, _USUAL_NAMES[role])) for role in TRIPLE]
 
 
+def _could_be_triple(table: Table, found: dict[str, str | None]) -> bool:
+    """Of the usual names for the relation, only `type` and `label` are common relations too."""
+    return (
+        len(table.columns) >= 3
+        and plain(table.columns[1]) in ("type", "label")
+        and all(map(_is_number, table.columns[3:]))
+        and not all(found[role] for role in TRIPLE)
+    )
+
+
+def _recurs(table: Table, column: str) -> bool:
+    return any(row[column] == column for _, row in _top(table, _SAMPLE_ROWS))
+
+
+def _below_numbers(table: Table, flags: dict[str, str]) -> Table:
+    """Without the `0,1,2` that pandas puts over unnamed columns, and without its index."""
+    (line, first), *rest = _top(table, 20)
+    cells = list(first.values())
+    has_index = cells[0] == ""
+    numbers = cells[has_index : extent(cells)]
+    if len(numbers) < 3 or numbers != [str(n) for n in range(len(numbers))]:
+        return table
+    if not has_index and all(str(row["2"]).isdecimal() for _, row in rest):
+        log.warning(
+            f"{table.name}, {table.unit} {line}: {quoted(numbers)} is read as a triple. "
+            "If it is pandas' header, remove it."
+        )
+        return table
+    skipped = has_index and not flags  # flags count the columns as the file has them
+    columns = table.columns[: len(table.columns) - skipped]
+
+    def read(on_broken: OnBroken) -> Iterator[tuple[int, Row]]:
+        for number, row in table.rows(on_broken):
+            if number != line:
+                yield number, dict(zip(columns, list(row.values())[skipped:], strict=True))
+
+    return replace(table, columns=columns, read=read)
+
+
+def weights_are_rare(table: Table, column: str) -> bool:
+    rows = _top(table, _SAMPLE_ROWS)
+    return 2 * sum(bool(row[column]) for _, row in rows) <= len(rows)
+
+
 def _holds_directions(table: Table, column: str) -> bool:
     """Gephi's `Type` is no relation."""
     return plain(column) == "type" and all(
@@ -100,8 +153,8 @@ def _holds_directions(table: Table, column: str) -> bool:
 
 def _by_position(table: Table, flags: dict[str, str]) -> tuple[Table, dict[str, str]]:
     rows = [row for _, row in _top(table, _SAMPLE_ROWS)]
-    extents = [max(int(column) for column in row if str(row[column]).strip()) for row in rows]
-    width = median_high([extent for extent in extents if extent >= 3] or [0])
+    widths = [extent(list(row.values())) for row in rows]
+    width = median_high([width for width in widths if width >= 3] or [0])
     if not width:
         raise InputError(
             f"There are no triples in {table.name}. Each row needs a head, a relation and a tail, "

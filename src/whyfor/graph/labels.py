@@ -27,7 +27,7 @@ def add_labels(
     try:
         entries = [
             (cell_name(as_cell(node), "id"), kind, _texts(value, kind))
-            for node, kind, value in _entries(given, role)
+            for node, kind, value in _entries(given, role, builder)
         ]
     except CellError as error:
         raise InputError(f"{name}: each id, label and synonym must be one text.") from error
@@ -57,7 +57,7 @@ def _texts(value: Any, kind: str) -> list[str]:
 
 
 def _entries(
-    given: str | os.PathLike[str] | Mapping[str, Any], role: str
+    given: str | os.PathLike[str] | Mapping[str, Any], role: str, builder: GraphBuilder
 ) -> Iterator[tuple[Any, str, Any]]:
     if isinstance(given, Mapping):
         yield from ((node, role, value) for node, value in given.items())
@@ -67,10 +67,21 @@ def _entries(
     others = [column for column in table.columns if column != node]
     kinds = {named(others, _LABELS): "label", named(others, _SYNONYMS): "synonyms"}
     kinds.pop(None, None)
+    header: list[str] = []
     if not kinds:
-        table = read_table(given, header=False)
+        first, table = table.columns, read_table(given, header=False)
         node, *others = table.columns
         kinds = {column: "synonyms" if place else role for place, column in enumerate(others)}
+        # A large graph has nodes called `name` and `term`. JSON and Parquet always have names.
+        if node != "1" or named(first[:1], _IDS) or cell_name(first[0], "id") not in builder:
+            header = first
+            log.warning(
+                "%s: %s is no header that whyfor knows, so the columns are read in order as %s. "
+                "To choose, name them id, label and synonyms.",
+                table.name,
+                quoted(header),
+                ", ".join(["id", *kinds.values()]),
+            )
     for _, row in table.rows():
-        for column, kind in kinds.items():
-            yield row[node], kind, row[str(column)]
+        if not header or [str(cell).strip() for cell in row.values()][:2] != header[:2]:
+            yield from ((row[node], kind, row[str(column)]) for column, kind in kinds.items())

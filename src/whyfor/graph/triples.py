@@ -1,7 +1,9 @@
 """A user's triples, from a table file or from Python."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +11,9 @@ from whyfor.data.cells import CellError, Row, text_of
 from whyfor.data.tables import Table, read_table, record_table
 from whyfor.graph.broken import BrokenLines, parse_weight
 from whyfor.graph.builder import GraphBuilder
-from whyfor.graph.columns import TRIPLE, Flags, choose_columns
+from whyfor.graph.columns import TRIPLE, Flags, choose_columns, weights_are_rare
+
+_LEADING_DIGITS = re.compile(r"(?<![\w.])\d{1,3}$")
 
 
 def read_triple_table(
@@ -47,8 +51,16 @@ def _record(item: Any) -> Mapping[Any, Any]:
 def _add_rows(
     table: Table, chosen: dict[str, str], builder: GraphBuilder, broken: BrokenLines
 ) -> None:
+    tail, weight = chosen["tail"], chosen.get("weight", "")
+    thousands = None
+    if table.delimiter == "," and (tail, weight) in pairwise(table.columns):
+        # Among weighted rows, only a leading zero tells the end of a number from a weight.
+        first = r"\d" if weights_are_rare(table, weight) else "0"
+        thousands = re.compile(first + r"\d\d(\.\d+)?")
     for number, row in table.rows(broken.add):
         try:
+            if thousands and thousands.fullmatch(row[weight]) and _LEADING_DIGITS.search(row[tail]):
+                raise ValueError(f"{row[tail]},{row[weight]} needs quotes if it is one number")
             _add_row(row, chosen, builder)
         except ValueError as error:
             broken.add(number, str(error))
