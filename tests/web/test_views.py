@@ -130,7 +130,7 @@ def test_judge_blind_stop_and_go_on(serve, answerers, page, expect, hostile):
     assert page.input_value("[name=questions]") == "40"
     page.fill("[name=questions]", "4")
     page.click("text=Draw a study")
-    link, study = page.inner_text("#link"), page.url
+    link, study = page.inner_text("#link:has-text('http')"), page.url  # once its script has run
     assert server.client.get("/api/runs").json() == []  # its report would unblind
 
     for name, key in (("Judge A", "t"), (hostile[:60], "t"), ("judge  a", "1")):
