@@ -78,7 +78,11 @@ class Study(Reported):
 
     def _notes(self) -> list[str]:
         logs = [f"The log of {each['job']} ends:\n{each['ending']}" for each in self["failures"]]
-        return [*logs, "Intervals are 95%: over rows, and over seeds where there are several."]
+        return [
+            *logs,
+            "Intervals are 95%: over rows, and over seeds where there are several. With one, a "
+            "verdict is about these very fine-tunes, and another seed may turn it.",
+        ]
 
 
 def is_folder(path: str | os.PathLike[str]) -> bool:
