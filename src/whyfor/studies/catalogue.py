@@ -21,7 +21,7 @@ STUDIES = {
     "data-fraction": Listing(
         "fractions", "TREU Figure 2 and Table 4: 10 to 100% of the training rows"
     ),
-    "negation": Listing("negation", "TREU's guess: do rationales with a negation hurt more?"),
+    "negation": Listing("negation", "TREU's guess that rationales with a negation hurt more"),
     "revelio-main": Listing("walks", "REVELIO Figure 2: T5 and BART, with and without the layer"),
     "revelio-layers": Listing("walks", "REVELIO Table 5: 1 to 4 layers"),
     "revelio-keywords": Listing("walks", "REVELIO Table 5: RAKE, YAKE and KeyBERT"),
