@@ -33,6 +33,10 @@ class Hardware:
         import torch
 
         kind = torch.device(self.device).type
+        if (kind, self.precision) == ("cpu", "bf16"):
+            # Packed rows seldom repeat a shape, and oneDNN would keep a kernel for each of 1,024.
+            for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+                os.environ.setdefault(cache, "128")
         return torch.autocast(kind, torch.bfloat16, enabled=self.precision == "bf16")
 
 
