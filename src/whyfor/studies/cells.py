@@ -59,6 +59,12 @@ class Cell:
     def gap(self, first: str, second: str) -> Estimate | None:
         return self.figure(np.subtract, first, second)
 
+    def lead(self, other: "Cell", name: str) -> Estimate | None:
+        """In one setting, over a cell with the same evaluation rows."""
+        if not (self.has(name) and other.has(name)):
+            return None
+        return estimate(self.right[name] - other.right[name], self.groups)
+
 
 def plan_of(cells: Iterable[Cell], order: Order, findings: Callable[[], dict[str, Any]]) -> Plan:
     experiments = [cell.experiment for cell in cells]

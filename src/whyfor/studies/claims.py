@@ -34,24 +34,20 @@ def minus(first: Estimate | None, second: Estimate | None) -> Estimate | None:
     return {"value": value, "low": value - below, "high": value + above}
 
 
-def exactly(value: float) -> Estimate:
-    return {"value": value, "low": value, "high": value}
-
-
 def under(limit: float, found: Estimate | None) -> Estimate | None:
     """The gap by which `found` stays under the limit."""
-    return minus(exactly(limit), found)
+    return minus({"value": limit, "low": limit, "high": limit}, found)
 
 
 def mean_of(estimates: Sequence[Estimate | None]) -> Estimate | None:
-    """Of estimates from different rows."""
-    total: Estimate | None = exactly(0)
-    for each in estimates:
-        total = minus(total, under(0, each))
-    if not total:
+    """Of estimates from different rows: their margins add in quadrature."""
+    found = [each for each in estimates if each]
+    if len(found) < len(estimates):
         return None
-    value, low, high = (x / len(estimates) for x in (total["value"], total["low"], total["high"]))
-    return {"value": value, "low": low, "high": high}
+    value = sum(each["value"] for each in found) / len(found)
+    below = hypot(*(each["value"] - each["low"] for each in found)) / len(found)
+    above = hypot(*(each["high"] - each["value"] for each in found)) / len(found)
+    return {"value": value, "low": value - below, "high": value + above}
 
 
 def orders_claim(

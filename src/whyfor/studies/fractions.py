@@ -82,13 +82,7 @@ def _claims(name: str, named: str, series: Sequence[Cell]) -> list[dict[str, Any
         gaps = [cell.right[first] - cell.right[second] for cell in series]
         return estimate(np.mean(gaps, axis=0), series[0].groups)
 
-    def growth(setting: str) -> Estimate | None:
-        least, most = series[0], series[-1]
-        if not (least.has(setting) and most.has(setting)):
-            return None
-        return estimate(most.right[setting] - least.right[setting], most.groups)
-
-    flat = (under(_LITTLE, growth(setting)) for setting in (II, BI))
+    flat = (under(_LITTLE, series[-1].lead(series[0], setting)) for setting in (II, BI))
     found = [
         claim(f"{name}: ten times the rows add under {_LITTLE} to II and BI", *flat),
         claim(f"{name}: the Infusion model leans on rationales (BI < BB)", average(BB, BI)),

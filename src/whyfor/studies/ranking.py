@@ -7,7 +7,7 @@ from typing import Any
 from whyfor.data.corpus import Corpus
 from whyfor.scoring.outcomes import Sample
 from whyfor.scoring.treu import BB, IB, II, breakdown, simulatability, treu
-from whyfor.stats.intervals import Estimate, estimate
+from whyfor.stats.intervals import Estimate
 from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim, minus, orders_claim, ranked, under
@@ -33,7 +33,8 @@ def treu_ranking(order: Order) -> Plan:
 
 
 def _findings(cells: _Cells, corpora: dict[str, Corpus]) -> dict[str, Any]:
-    rows, classes = [], []
+    rows = []
+    classes: list[dict[str, Any]] = []
     for model, of_model in cells.items():
         for name, cell in of_model.items():
             family, named = _family(cell), corpora[name].named
@@ -56,7 +57,15 @@ def _findings(cells: _Cells, corpora: dict[str, Corpus]) -> dict[str, Any]:
     theirs = [name for name in papers.ACCURACIES["t5"] if name in corpora and corpora[name].named]
     claims += _backbone_claims(cells, theirs)
     for model, of_model in cells.items():
-        claims += _set_claims(model, {name: of_model[name] for name in theirs})
+        scores = ranking(model, "TREU")
+        claims += _set_claims(model, {name: scores[name] for name in theirs})
+        if "esnli" in theirs:
+            by_class = {
+                r["class"]: r["TREU"]
+                for r in classes
+                if (r["model"], r["data"]) == (model, "esnli")
+            }
+            claims += _esnli_claims(model, of_model["esnli"], scores["esnli"], by_class)
     orders = [
         {"measure": measure, "model": model, "order": " > ".join(ranked(whole))}
         for measure in ("TREU", "Simulatability")
@@ -78,34 +87,31 @@ def _findings(cells: _Cells, corpora: dict[str, Corpus]) -> dict[str, Any]:
 
 
 def _backbone_claims(cells: _Cells, names: list[str]) -> Iterator[dict[str, Any]]:
-    def lead(first: Cell, second: Cell, setting: str) -> Estimate | None:
-        if not (first.has(setting) and second.has(setting)):
-            return None
-        return estimate(first.right[setting] - second.right[setting], first.groups)
-
     for t5, bart in permutations(cells, 2):
         pairs = [(cells[t5][name], cells[bart][name]) for name in names]
         if pairs and tuple(map(_family, pairs[0])) == ("t5", "bart"):
-            gaps = (lead(*pair, setting) for pair in pairs for setting in (BB, IB, II))
+            gaps = (a.lead(b, setting) for a, b in pairs for setting in (BB, IB, II))
             yield claim(f"{t5} beats {bart} in every setting", *gaps)
 
 
-def _set_claims(model: str, cells: dict[str, Cell]) -> Iterator[dict[str, Any]]:
-    """`cells` are those of the paper's own sets, in its order."""
-    scores = {name: cell.figure(treu, BB, IB, II) for name, cell in cells.items()}
+def _set_claims(model: str, scores: dict[str, Estimate | None]) -> Iterator[dict[str, Any]]:
+    """`scores` are those of the paper's own sets, in its order."""
     for upper, lower in pairwise(scores):
         yield claim(f"{model}: {upper} scores above {lower}", minus(scores[upper], scores[lower]))
     if cose := [score for name, score in scores.items() if name.startswith("cose")]:
         yield claim(f"{model}: CoS-E scores above zero", *cose)
-    if esnli := cells.get("esnli"):
-        yield claim(f"{model}: esnli scores below zero", under(0, scores["esnli"]))
-        yield claim(f"{model}: esnli helps once tuned on (II > BB)", esnli.gap(II, BB))
-        found = _by_class(esnli)
-        # For BART, the paper has contradiction as low as neutral.
-        low = ["neutral", *["contradiction"] * (_family(esnli) == "bart")]
-        high = [label for label in ("entailment", "contradiction") if label not in low]
-        gaps = (minus(found.get(upper), found.get(lower)) for upper in high for lower in low)
-        yield claim(f"{model}: esnli is lowest on {' and '.join(low)}", *gaps, ran=bool(found))
+
+
+def _esnli_claims(
+    model: str, cell: Cell, score: Estimate | None, by_class: dict[str, Estimate]
+) -> Iterator[dict[str, Any]]:
+    yield claim(f"{model}: esnli scores below zero", under(0, score))
+    yield claim(f"{model}: esnli helps once tuned on (II > BB)", cell.gap(II, BB))
+    # For BART, the paper has contradiction as low as neutral.
+    low = ["neutral", "contradiction"] if _family(cell) == "bart" else ["neutral"]
+    high = [label for label in ("entailment", "contradiction") if label not in low]
+    gaps = (minus(by_class.get(upper), by_class.get(lower)) for upper in high for lower in low)
+    yield claim(f"{model}: esnli is lowest on {' and '.join(low)}", *gaps, ran=bool(by_class))
 
 
 def _family(cell: Cell) -> str:
