@@ -16,7 +16,7 @@ from whyfor.data.splits import draw, train_and_eval
 from whyfor.errors import InputError
 from whyfor.progress import log
 from whyfor.runs.cache import fingerprint
-from whyfor.stats.intervals import Estimate, estimate_from
+from whyfor.stats.intervals import Estimate, estimate_from, rows_by_name
 from whyfor.training.hardware import Hardware
 from whyfor.training.models import warn_of_unknown_tokens
 from whyfor.version import __version__
@@ -152,11 +152,8 @@ def _breakdown(
     pairs: Sequence[Pair], scores: Sequence[Mapping[str, np.ndarray]]
 ) -> dict[str, dict[str, Any]]:
     """The answer metrics for each value of `--by`. `scores` are those of each model."""
-    members: dict[str, list[int]] = {name: [] for name in sorted({pair.by for pair in pairs})}
-    for index, pair in enumerate(pairs):
-        members[pair.by].append(index)
     found: dict[str, dict[str, Any]] = {}
-    for name, rows in members.items():
+    for name, rows in rows_by_name([pair.by for pair in pairs]).items():
         groups = [pairs[row].group for row in rows]
         found[name] = {"rows": len(rows)}
         if len(set(groups)) > 1:  # one would give intervals of no width

@@ -9,7 +9,7 @@ from whyfor.data.examples import Example
 from whyfor.scoring import arms
 from whyfor.scoring.arms import Arm
 from whyfor.scoring.outcomes import Outcome, Sample
-from whyfor.stats.intervals import Estimate, estimate
+from whyfor.stats.intervals import Estimate, estimate, rows_by_name
 
 BB, IB = "baseline|baseline", "infusion|baseline"
 II, BI = "infusion|infusion", "baseline|infusion"
@@ -82,10 +82,7 @@ def treu_figures(
 def breakdown(
     values: np.ndarray, names: Sequence[str], groups: Sequence[str]
 ) -> dict[str, Estimate]:
-    members: dict[str, list[int]] = {name: [] for name in sorted(set(names))}
-    for index, name in enumerate(names):
-        members[name].append(index)
     return {
         n: estimate(values[:, rows], [groups[i] for i in rows], TWO_GAINS)
-        for n, rows in members.items()
+        for n, rows in rows_by_name(names).items()
     }

@@ -69,6 +69,14 @@ def group_numbers(groups: Sequence[object] | None, rows: int) -> np.ndarray:
     return np.array([numbers.setdefault(g, len(numbers)) for g in groups or range(rows)])
 
 
+def rows_by_name(names: Sequence[str]) -> dict[str, list[int]]:
+    """For a breakdown: each name's rows, with the names in order."""
+    members: dict[str, list[int]] = {name: [] for name in sorted(set(names))}
+    for index, name in enumerate(names):
+        members[name].append(index)
+    return members
+
+
 def resampled_sums(per_group: np.ndarray) -> np.ndarray:
     """Column sums of `[groups, statistics]` under each bootstrap draw of the groups."""
     count = len(per_group)
