@@ -61,10 +61,14 @@ def without_numbers(text: str, values: Container[Fraction | None]) -> str:
 
 def _with_stand_ins(text: str, spans: Sequence[tuple[int, int]]) -> str:
     """A space is added only to part it from a word: elsewhere it would show what was hidden."""
-    for start, end in reversed(spans):
-        before, after = text[:start], text[end:]
-        text = f"{before}{' ' * before[-1:].isalnum()}{_STAND_IN}{' ' * after[:1].isalnum()}{after}"
-    return text
+    pieces: list[str] = []
+    reached = 0
+    for start, end in spans:
+        touches_another = bool(pieces) and start == reached
+        before = " " * (touches_another or text[start - 1 : start].isalnum())
+        pieces += [text[reached:start], before, _STAND_IN, " " * text[end : end + 1].isalnum()]
+        reached = end
+    return "".join(pieces) + text[reached:]
 
 
 def _telling_words(spelled: list[list[str]]) -> set[str]:
