@@ -22,6 +22,10 @@ _TITLE_LINES = 5
 _DELIMITERS = ",\t;|"
 
 
+class Spaced(list[str]):
+    """The cells of a line with a space after a separator, as prose has."""
+
+
 def delimiter_of(path: Path, encoding: str) -> str:
     """The separator under which most rows are as wide as the header.
 
@@ -47,7 +51,6 @@ def delimited_lines(
     delimiter: str,
     on_broken: OnBroken,
     on_doubt: Callable[[int], None] | None = None,
-    trim: bool = True,
 ) -> Iterator[Line]:
     """The standard library splits the cells: it alone tells which line each row starts on.
 
@@ -63,17 +66,18 @@ def delimited_lines(
             taken.append(line)
             yield line
 
-    number, widest = 1, 0
+    number, widest, gap = 1, 0, delimiter + " "
     while True:
         try:
             for cells in csv.reader(
-                feed(), delimiter=delimiter, strict=True, skipinitialspace=trim
+                feed(), delimiter=delimiter, strict=True, skipinitialspace=True
             ):
                 if delimiter == "\t" and _are_whole_rows(taken, len(cells), widest):
                     if on_doubt:
                         on_doubt(number)
                     raise csv.Error("a stray quote")
-                yield number, cells
+                is_spaced = gap in taken[0] and taken[0].count(gap) > "\n".join(cells).count(gap)
+                yield number, Spaced(cells) if is_spaced else cells
                 number, widest = number + len(taken), max(widest, len(cells))
                 taken.clear()
             return
@@ -102,18 +106,6 @@ def _are_whole_rows(lines: list[str], cells: int, widest: int) -> bool:
     widths = [line.count("\t") + 1 for line in lines]
     fit_under_the_rows_above = widest < 2 or max(widths) <= max(widest, cells)
     return min(widths) >= max(cells, 2) and fit_under_the_rows_above
-
-
-def loose_lines(path: Path, encoding: str, delimiter: str, width: int) -> set[int]:
-    """Lines that look like prose and not rows: short of cells, or spaced after a separator."""
-    lines = delimited_lines(path, encoding, delimiter, lambda number, reason: None, trim=False)
-    return {
-        number
-        for number, cells in lines
-        if len(cells) < width
-        # A cell that holds a separator or a line break was quoted, with its space.
-        or any(c.startswith(" ") and delimiter not in c and "\n" not in c for c in cells[1:])
-    }
 
 
 def is_blank(cell: Any) -> bool:

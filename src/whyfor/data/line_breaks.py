@@ -6,9 +6,8 @@ from whyfor.data.tables import Table
 from whyfor.progress import log
 
 
-def warn_of_line_breaks(table: Table, questions: Mapping[int, str]) -> None:
+def warn_of_line_breaks(table: Table, questions: Mapping[int, str], loose: set[int]) -> None:
     """`questions` has each row's question by its line, and "" for a row that was dropped."""
-    loose = table.loose_lines() & questions.keys()
     kept = [number for number, question in questions.items() if question]
     # Where most rows are loose, that is how the file is written.
     is_usual = 2 * len(loose.intersection(kept)) > len(kept)

@@ -26,7 +26,7 @@ from whyfor.data.line_breaks import warn_of_line_breaks
 from whyfor.data.literals import literal
 from whyfor.data.sources import open_source
 from whyfor.data.split_names import UNSPLIT
-from whyfor.data.tables import read_table
+from whyfor.data.tables import LooseRow, read_table
 from whyfor.data.text import encoding_of, lines_of
 from whyfor.errors import InputError
 from whyfor.progress import log
@@ -70,8 +70,11 @@ def load_pairs(
         if finder.summary() != summary:
             log.info("Columns of %s: %s", table.name, summary := finder.summary())
         questions: dict[int, str] = {}
+        loose = set()
         for number, row in table.rows():
             positions[split] += 1
+            if table.delimiter and isinstance(row, LooseRow):
+                loose.add(number)
             try:
                 asked = question_at(row, question)
                 pair = Pair(
@@ -90,7 +93,7 @@ def load_pairs(
                     )
             except CellError as error:
                 table.refuse(number, str(error))
-        warn_of_line_breaks(table, questions)
+        warn_of_line_breaks(table, questions, loose)
     if not pairs:
         raise InputError(
             f"{source.name} has no row with both a question and an answer. "

@@ -19,6 +19,10 @@ from whyfor.progress import log
 Reader = Callable[[OnBroken], Iterable[tuple[int, Any]]]
 
 
+class LooseRow(Row):
+    """A row whose line was short of cells, or spaced after a separator."""
+
+
 @dataclass(frozen=True)
 class Table:
     name: str
@@ -29,8 +33,6 @@ class Table:
     #: Reads the same rows with their values' own types, where the file has types.
     read_typed: Reader | None = None
     delimiter: str = ""
-    #: Finds the lines of delimited text that an unquoted line break may have made.
-    loose_lines: Callable[[], set[int]] = set
 
     def rows(self, on_broken: OnBroken | None = None) -> Iterator[tuple[int, Row]]:
         """Each row, with every column in it, and the number under which a user finds it."""
@@ -81,9 +83,7 @@ def _open(path: Path, header: bool | Knows) -> Table:
         return _json_table(name, lambda _: enumerate(document, 1), "record", header)
     delimiter = grids.delimiter_of(path, encoding)
     read = partial(grids.delimited_lines, path, encoding, delimiter, on_doubt=_doubter(name))
-    table = _grid_table(name, read, "line", header)
-    loose = partial(grids.loose_lines, path, encoding, delimiter, len(table.columns))
-    return replace(table, delimiter=delimiter, loose_lines=loose)
+    return replace(_grid_table(name, read, "line", header), delimiter=delimiter)
 
 
 def _doubter(name: str) -> Callable[[int], None]:
@@ -187,7 +187,8 @@ def _grid_table(name: str, read: Reader, unit: str, header: bool | Knows) -> Tab
                 fix = "Put quotes around any cell that holds the separator"
                 on_broken(number, f"{extent} cells for {width} columns. {fix}")
             else:
-                yield number, dict(zip(columns, cells + [""] * (width - len(cells)), strict=False))
+                kind = LooseRow if len(cells) < width or isinstance(cells, grids.Spaced) else dict
+                yield number, kind(zip(columns, cells + [""] * (width - len(cells)), strict=False))
 
     return Table(name, columns, rows, unit)
 
