@@ -44,6 +44,18 @@ def test_each_gpu_has_one_job_at_a_time_and_a_killed_job_stops_no_other(tmp_path
     assert {Path(p.read_text().strip()).name for p in tmp_path.glob("job?")} == {"3", "GPU-f00"}
 
 
+def test_the_local_executor_says_that_it_has_no_partition(caplog):
+    dispatch.executor_of("local")
+    assert caplog.text == ""
+    assert dispatch.executor_of("local", partition="gpu").kind == "local"
+    assert "--partition is for Slurm" in caplog.text
+
+
+@pytest.mark.parametrize(("time", "minutes"), [(90, 90), ("1-2:03:00", 1563), ("0:00:30", 1)])
+def test_a_time_is_taken_in_whole_minutes(time, minutes):
+    assert dispatch.executor_of("local", time=time).minutes == minutes
+
+
 def launch(*arguments):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]

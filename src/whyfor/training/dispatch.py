@@ -9,6 +9,7 @@ from pathlib import Path
 
 from whyfor.errors import InputError, WhyforError
 from whyfor.files import home, replacing
+from whyfor.progress import log
 from whyfor.runs.cache import fingerprint
 from whyfor.runs.executors import Executor, Slot
 from whyfor.runs.work import Failure, Work
@@ -16,7 +17,7 @@ from whyfor.training import team
 from whyfor.training.hardware import choose, remembered_precision
 from whyfor.training.recipe import at_least, one_of
 
-_TIME = re.compile(r"(\d+)|(?:(\d+)-)?(\d+):(\d\d):\d\d")
+_TIME = re.compile(r"(\d+)|(?:(\d+)-)?(\d+):(\d\d):(\d\d)")
 
 
 def executor_of(
@@ -41,6 +42,8 @@ def executor_of(
             "A job takes one GPU, so --gpus is 0 or 1, and --workers says how many jobs run at "
             "once. To spread one fine-tune over several, use `accelerate launch` and no --executor."
         )
+    if executor == "local" and partition is not None:
+        log.warning("--partition is for Slurm. The local executor runs the jobs on this machine.")
     found = Executor(executor, partition, minutes, gpus, cpus, workers)
     found.check()
     return found
@@ -51,8 +54,8 @@ def _minutes(time: int | str | None) -> int | None:
         return None
     if not (parts := _TIME.fullmatch(str(time).strip())):
         raise InputError(f"--time takes minutes (90) or hours (1:30:00), not {time!r}.")
-    plain, days, hours, minutes = (int(part or 0) for part in parts.groups())
-    return plain + 60 * (24 * days + hours) + minutes
+    plain, days, hours, minutes, seconds = (int(part or 0) for part in parts.groups())
+    return plain + 60 * (24 * days + hours) + minutes + (seconds > 0)  # up, as Slurm rounds
 
 
 def settled_precision(executor: Executor, device: str, precision: str, ask: bool = True) -> str:
