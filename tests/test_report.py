@@ -7,6 +7,7 @@ import pytest
 from tiny import guessing_game
 
 import whyfor
+from whyfor.report.answers import Answer, Answers
 
 HOSTILE = '=1+1 </script><img src=x onerror="document.title=7"> {{ 6*7 }} \\input{x} 100%'
 GROUP = "<b>$x_$</b> {{ 6*7 }}"
@@ -76,3 +77,10 @@ def test_exports_keep_text_inert_and_numbers_numbers(tiny, tmp_path):
     assert r"\textbackslash{}input\{x\} 100\%" in (tmp_path / "rows.tex").read_text()
     with pytest.raises(whyfor.InputError, match="There are: accuracy, treu"):
         result.save(tmp_path / "x.csv", table="nothing")
+
+
+def test_several_answers_index_and_slice_as_a_list_does():
+    records = [{"answer": letter} for letter in "abc"]
+    answers, each = Answers({"answers": records}), list(map(Answer, records))
+    assert (list(answers), answers[-1], answers[:2]) == (each, each[-1], each[:2])
+    assert (each[0] in answers, "answers" in answers, "a" in answers) == (True, True, False)

@@ -4,6 +4,7 @@ import copy
 import html
 import json
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -84,6 +85,30 @@ class Result:
 
     def _export(self, path: Path, suffix: str) -> None:
         raise NotImplementedError
+
+
+class Listed(Result):
+    """A result that is also a sequence, of the list that its record holds under `_listed`."""
+
+    _listed: ClassVar[str]
+
+    def _item(self, plain: dict[str, Any]) -> Any:
+        return plain
+
+    def __len__(self) -> int:
+        return len(self._record[self._listed])
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self._item, self._record[self._listed])
+
+    def __contains__(self, item: object) -> bool:
+        return super().__contains__(item) or any(item == each for each in self)
+
+    def __getitem__(self, key: str | int | slice) -> Any:
+        if isinstance(key, str):
+            return self._record[key]
+        found = self._record[self._listed][key]
+        return list(map(self._item, found)) if isinstance(key, slice) else self._item(found)
 
 
 def read_stored(path: Path, newest: int = FORMAT_VERSION) -> tuple[str, dict[str, Any]]:

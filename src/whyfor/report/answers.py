@@ -1,12 +1,11 @@
 """Answers and their paths, as they read."""
 
 import textwrap
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from whyfor.report.drawing import answer_marks, draw, hops
-from whyfor.results import Result
+from whyfor.results import Listed, Result
 
 
 class _Drawn(Result):
@@ -34,25 +33,17 @@ class Answer(_Drawn):
         return [self._record]
 
 
-class Answers(_Drawn):
+class Answers(Listed, _Drawn):
     """What `whyfor.ask` returns for several questions: a sequence of `Answer`."""
 
     kind = "answers"
+    _listed = "answers"
 
     def _answers(self) -> list[dict[str, Any]]:
         return self._record["answers"]
 
-    def __len__(self) -> int:
-        return len(self._answers())
-
-    def __iter__(self) -> Iterator[Answer]:
-        return map(Answer, self._answers())
-
-    def __contains__(self, item: object) -> bool:
-        return super().__contains__(item) or any(item == each for each in self)
-
-    def __getitem__(self, key: str | int) -> Any:
-        return self._record[key] if isinstance(key, str) else Answer(self._answers()[key])
+    def _item(self, plain: dict[str, Any]) -> Answer:
+        return Answer(plain)
 
     def _document(self) -> Any:
         return self.to_dict()["answers"]

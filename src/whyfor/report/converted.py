@@ -3,30 +3,18 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-from whyfor.results import Result
+from whyfor.results import Listed, Result
 
 _ROWS_IN_A_NOTEBOOK = 5
 
 
-class Converted(Result):
+class Converted(Listed):
     """Rows as dicts: iterate over them, print them as JSON Lines, or save them."""
 
     kind = "convert"
     suffixes = (".jsonl", ".json")
-
-    def __iter__(self) -> Iterator[dict[str, Any]]:
-        return iter(self["rows"])
-
-    def __len__(self) -> int:
-        return len(self["rows"])
-
-    def __contains__(self, item: object) -> bool:
-        return super().__contains__(item) or any(item == each for each in self)
-
-    def __getitem__(self, key: str | int | slice) -> Any:
-        return self._record[key] if isinstance(key, str) else self._record["rows"][key]
+    _listed = "rows"
 
     def lines(self) -> Iterator[str]:
         for row in self:
