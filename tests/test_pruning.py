@@ -1,5 +1,6 @@
 import json
 import os
+import re
 
 import pytest
 from tiny import guessing_game
@@ -42,6 +43,40 @@ def test_work_under_way_is_left_alone():
     assert Entry.of("step", 1).value(lambda: whyfor.cache(prune="all").removed["entries"]) == 0
     with Job.create("score", "a.csv").running(), pytest.raises(whyfor.WhyforError, match=r"a\.csv"):
         whyfor.cache(prune="all")
+
+
+@pytest.mark.parametrize(
+    ("command", "reader"),
+    [
+        (["graph", "build", "a.csv", "--out", "g"], "whyfor.graph.sources.resolve"),
+        (["convert", "a.csv"], "whyfor.api.convert.load_corpus"),
+        (["explain", "a.csv", "--graph", "g", "--out", "b.csv"], "whyfor.api.explain.open_source"),
+    ],
+)
+def test_whatever_may_read_a_download_holds_off_pruning(
+    cli, tmp_path, monkeypatch, command, reader
+):
+    monkeypatch.chdir(tmp_path)
+    whyfor.graph.build([("a", "Near", "b")], out="g")
+    monkeypatch.setattr(reader, lambda *_, **__: whyfor.cache(prune="downloads"))
+    assert f"A run is using the cache ({command[0]}" in cli(*command).err
+
+
+def test_uploads_are_listed_and_kept(home):
+    upload = home / "uploads" / "0123456789abcdef" / "a.csv"
+    upload.parent.mkdir(parents=True)
+    upload.write_text("12345")
+    found = whyfor.cache(prune="all")
+    assert (found.uploads, found.other_bytes) == ({"entries": 1, "bytes": 5}, 0)
+    assert re.search(r"uploads +1 +5 bytes", str(found))
+    assert upload.exists()
+
+
+def test_a_stopped_build_is_a_checkpoint():
+    with pytest.raises(ZeroDivisionError):
+        Entry.of("fine-tune", 1).value(lambda: 1 / 0)
+    counts = {kind: found["entries"] for kind, found in whyfor.cache().kinds.items()}
+    assert counts == dict.fromkeys(counts, 0) | {"checkpoints": 1}
 
 
 def test_only_what_whyfor_made_is_pruned(home):

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 
 from whyfor.errors import InputError, WhyforError
-from whyfor.files import home
+from whyfor.files import home, uploads_folder
 from whyfor.report.cache import Cache
 from whyfor.runs import housekeeping, jobs
 from whyfor.runs.housekeeping import KINDS, Item
@@ -33,11 +33,13 @@ def cache(*, prune: str | Sequence[str] = (), older_than: float | None = None) -
         (gone if item.kind in kinds and item.used < before and item.remove() else kept).append(item)
     listed = {kind: _total([item for item in kept if item.kind == kind]) for kind in KINDS}
     everything, _ = housekeeping.size_and_use(home())
+    uploads = [housekeeping.size_and_use(path)[0] for path in uploads_folder().glob("*/*")]
     return Cache(
         {
             "home": str(home()),
             "kinds": {kind: listed[kind] | {"holds": holds} for kind, holds in KINDS.items()},
-            "other_bytes": max(everything - _total(kept)["bytes"], 0),
+            "uploads": {"entries": len(uploads), "bytes": sum(uploads)},
+            "other_bytes": max(everything - _total(kept)["bytes"] - sum(uploads), 0),
             "removed": _total(gone) if named else None,
         }
     )

@@ -10,10 +10,12 @@ from whyfor.data.prompts import baseline_prompt, infusion_prompt
 from whyfor.data.splits import train_and_eval
 from whyfor.errors import InputError
 from whyfor.report.converted import Converted
+from whyfor.runs.jobs import announced
 
 _SPLIT_SEED = 0
 
 
+@announced("convert")
 def convert(
     data: Any,
     *,

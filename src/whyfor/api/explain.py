@@ -18,9 +18,11 @@ from whyfor.graph.bridges import Bridges, Edge
 from whyfor.graph.store import Graph
 from whyfor.progress import log, tracked
 from whyfor.report.explained import Explained
+from whyfor.runs.jobs import announced
 from whyfor.training.hardware import choose
 
 
+@announced("explain")
 def explain(
     data: Any,
     *,

@@ -2,8 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from functools import wraps
 from pathlib import Path
@@ -11,7 +10,6 @@ from typing import Any, ParamSpec, TypeVar
 
 from whyfor.api.keywords import ColumnKeywords
 from whyfor.data.named import SETS
-from whyfor.files import short_name
 from whyfor.progress import log
 from whyfor.report.reported import Reported
 from whyfor.results import Result
@@ -24,18 +22,6 @@ Returned = TypeVar("Returned", bound=Result)
 _stored = ContextVar("stored", default="")
 
 
-@contextmanager
-def announced(kind: str, data: Any) -> Iterator[None]:
-    """A job for the length of the block: the page can cancel it, and pruning keeps off."""
-    with ExitStack() as stack:
-        if not jobs.current.get():
-            with suppress(OSError):  # `audit` needs no WHYFOR_HOME, and the others will say so
-                job = jobs.Job.create(kind, _title(data))
-                stack.callback(job.forget)
-                stack.enter_context(job.running())
-        yield
-
-
 def recorded(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
     @wraps(function)
     def call(*positional: Arguments.args, **keywords: Arguments.kwargs) -> Returned:
@@ -44,7 +30,7 @@ def recorded(function: Callable[Arguments, Returned]) -> Callable[Arguments, Ret
     def record(*positional: Arguments.args, **keywords: Arguments.kwargs) -> Returned:
         given = inspect.signature(function).bind(*positional, **keywords).arguments
         given |= given.pop("keywords", {})
-        with announced(function.__name__, given["data"]):
+        with jobs.announced(function.__name__, given["data"]):
             result = function(*positional, **keywords)
             if not jobs.current.get():
                 return result
@@ -62,10 +48,6 @@ def stored_id(call: Callable[[], Result]) -> str:
     _stored.set("")
     call()
     return _stored.get()
-
-
-def _title(data: Any) -> str:
-    return short_name(data) if isinstance(data, str | os.PathLike) else "the data"
 
 
 def _about(result: Result, given: Mapping[str, Any]) -> dict[str, Any]:

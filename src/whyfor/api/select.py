@@ -5,7 +5,6 @@ from dataclasses import asdict
 from typing import Any, Unpack
 
 from whyfor.api.keywords import Path, ScorerKeywords, separate
-from whyfor.api.recording import announced
 from whyfor.data.corpus import Corpus, load_corpus
 from whyfor.data.examples import Example
 from whyfor.data.sources import open_source
@@ -13,6 +12,7 @@ from whyfor.data.split_names import UNSPLIT
 from whyfor.data.splits import train_and_eval
 from whyfor.errors import InputError
 from whyfor.report.selection import Selection
+from whyfor.runs.jobs import announced
 from whyfor.scoring import verification
 from whyfor.scoring.crossfit import cross_fit
 from whyfor.scoring.handing_back import files_for, hand_back

@@ -12,10 +12,10 @@ from whyfor.api.keywords import (
     separate,
     take_executor,
 )
-from whyfor.api.recording import announced
 from whyfor.errors import InputError
 from whyfor.graph.store import Graph
 from whyfor.report.study import Schedule, Study
+from whyfor.runs.jobs import announced
 from whyfor.studies.catalogue import STUDIES
 from whyfor.studies.plans import Order
 from whyfor.studies.running import run_study

@@ -12,16 +12,14 @@ class Cache(Result):
     kind = "cache"
 
     def _text(self) -> str:
+        kinds = dict(self["kinds"])
+        if "uploads" in self:  # an earlier record has them among the rest
+            kinds["uploads"] = self["uploads"] | {"holds": "your files from the web page; kept"}
         lines = [
             [kind, f"{found['entries']:,}", decimal(found["bytes"]), found["holds"]]
-            for kind, found in self["kinds"].items()
+            for kind, found in kinds.items()
         ]
-        own = [
-            "the rest",
-            "",
-            decimal(self["other_bytes"]),
-            "results, reviews and votes; kept",
-        ]
+        own = ["the rest", "", decimal(self["other_bytes"]), "results, reviews and votes; kept"]
         removed = self["removed"]
         ending = (
             f"Freed {decimal(removed['bytes'])}."

@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+import re
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,7 +16,7 @@ from whyfor.progress import followed_by, log
 from whyfor.results import read_stored
 
 FORMAT_VERSION = 1
-_MANIFEST = "entry.json"
+_MANIFEST, _SCRATCH, _LOCK = "entry.json", ".partial", ".lock"
 
 
 def fingerprint(value: Any) -> str:
@@ -63,7 +64,7 @@ class Entry:
         from filelock import FileLock, Timeout
 
         self.folder.parent.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.folder.with_suffix(".lock"))
+        lock = FileLock(self.folder.with_suffix(_LOCK))
         try:
             lock.acquire(timeout=0)
         except Timeout:
@@ -82,7 +83,7 @@ class Entry:
                 "The cached %s in %s is damaged, and is made again.", self.step, self.folder
             )
             shutil.rmtree(self.folder)
-        scratch = self.folder.with_suffix(".partial")
+        scratch = self.folder.with_suffix(_SCRATCH)
         output = scratch / "output"
         shutil.rmtree(output, ignore_errors=True)
         output.mkdir(parents=True)
@@ -121,3 +122,11 @@ class Entry:
     def read(self) -> Any:
         note_use(self.folder / _MANIFEST)
         return json.loads((self.folder / "value.json").read_bytes())
+
+
+def entry_folders() -> Iterator[tuple[Path, str | None, Path]]:
+    """Of every format: each folder, its step (`None` for an unfinished build), and its lock."""
+    for path in home().glob("runs/v*/*/*"):
+        place = path.with_suffix("").relative_to(home()).as_posix()
+        if path.suffix in ("", _SCRATCH) and re.fullmatch(r"runs/v\d+/[a-z-]+/[0-9a-f]{24}", place):
+            yield path, None if path.suffix else path.parent.name, path.with_suffix(_LOCK)

@@ -10,6 +10,8 @@ from stat import S_ISREG
 from filelock import FileLock, Timeout
 
 from whyfor.files import home, remove, target_of
+from whyfor.runs.cache import entry_folders
+from whyfor.runs.work import log_folders
 
 #: What can be pruned, and what each kind holds.
 KINDS = {
@@ -20,9 +22,7 @@ KINDS = {
     "logs": "of jobs",
 }
 _STEPS_WITH_WEIGHTS = ("fine-tune", "answerer")
-_ENTRY = re.compile(r"runs/v\d+/[a-z-]+/[0-9a-f]{24}(\.partial)?")
 _DOWNLOAD = re.compile(r"whyfor-[0-9a-f]{12}-.*")
-_LOGS = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 
 
 @dataclass(frozen=True)
@@ -62,16 +62,13 @@ def size_and_use(path: Path) -> tuple[int, float]:
 
 def _places() -> Iterator[tuple[str, Path, Path | None]]:
     """By the names that whyfor gives: its home may be a folder that holds other things too."""
-    for path in home().glob("runs/v*/*/*"):
-        if _ENTRY.fullmatch(path.relative_to(home()).as_posix()):
-            finished = "weights" if path.parent.name in _STEPS_WITH_WEIGHTS else "outputs"
-            kind = "checkpoints" if path.suffix == ".partial" else finished
-            yield kind, path, path.with_suffix(".lock")
+    for path, step, lock in entry_folders():
+        finished = "weights" if step in _STEPS_WITH_WEIGHTS else "outputs"
+        yield finished if step else "checkpoints", path, lock
     for path in home().glob("downloads/*"):
         if _DOWNLOAD.fullmatch(target_of(path).name):
             yield "downloads", path, Path(f"{target_of(path)}.lock")
     for path in home().glob("downloads/whyfor-hub/*"):
         yield "downloads", path, None
-    for path in home().glob("logs/*"):
-        if _LOGS.fullmatch(path.name):
-            yield "logs", path, None
+    for path in log_folders():
+        yield "logs", path, None

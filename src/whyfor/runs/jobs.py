@@ -1,12 +1,13 @@
 """Work under way, which any process can watch or cancel."""
 
 import json
+import os
 import re
 import shutil
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +16,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from whyfor.errors import InputError, WhyforError
-from whyfor.files import home, replacing
+from whyfor.files import home, replacing, short_name
 from whyfor.progress import watched_by
 from whyfor.results import read_stored
 
@@ -116,6 +117,19 @@ class Job:
                 yield
             finally:
                 current.reset(token)
+
+
+@contextmanager
+def announced(kind: str, data: Any = None) -> Iterator[None]:
+    """A job for the length of the block: the page can cancel it, and pruning keeps off."""
+    with ExitStack() as stack:
+        if not current.get():
+            title = short_name(data) if isinstance(data, str | os.PathLike) else "the data"
+            with suppress(OSError):  # `audit` needs no WHYFOR_HOME, and the others will say so
+                job = Job.create(kind, title)
+                stack.callback(job.forget)
+                stack.enter_context(job.running())
+        yield
 
 
 def statuses() -> list[dict[str, Any]]:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import time
 import traceback
 import uuid
@@ -45,6 +46,11 @@ def new_log_folder() -> Path:
     folder = home() / "logs" / f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:6]}"
     folder.mkdir(parents=True)
     return folder
+
+
+def log_folders() -> list[Path]:
+    ours = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
+    return [path for path in home().glob("logs/*") if ours.fullmatch(path.name)]
 
 
 def attempt(do: Callable[[], object]) -> None:
