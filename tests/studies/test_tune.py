@@ -3,6 +3,7 @@ import shlex
 import socket
 
 import pytest
+from tiny import FILLER
 
 import whyfor
 from whyfor.training import loop
@@ -32,6 +33,17 @@ def test_the_best_settings_train_to_the_loss_that_was_found(cli, tiny, graph, tm
     flags = ("--graph", graph, "--out", tmp_path / "model", "--json", *shlex.split(found.flags))
     trained = json.loads(cli("train", file, *flags).out)
     assert trained["validation_loss"] == pytest.approx(found.loss, abs=1e-5)
+
+
+def test_the_best_settings_name_the_columns_that_were_searched_on(tiny, graph, tmp_path):
+    file = tmp_path / "two.csv"
+    rows = (f"{word} salt,it is water,grape,{'train' if n < 8 else ('validation', 'test')[n % 2]}"
+            for n, word in enumerate(FILLER))  # fmt: skip
+    file.write_text("\n".join(["question,answer,short,split", *rows]))
+    found = whyfor.tune(file, graph=graph, model=tiny("t5"), trials=1, answer="short")
+    trained = whyfor.train(file, graph=graph, out=tmp_path / "model", **found.best)
+    assert trained.validation_loss == pytest.approx(found.loss, abs=1e-5)
+    assert "--answer short" in found.flags
 
 
 def test_a_stopped_trial_goes_on_from_its_checkpoint(

@@ -14,12 +14,12 @@ from whyfor.api.keywords import (
     separate,
     take_executor,
 )
-from whyfor.api.recording import announced
 from whyfor.data.pairs import load_pairs
 from whyfor.errors import WhyforError
 from whyfor.graph.store import Graph
 from whyfor.progress import log
 from whyfor.report.tuning import Tuning, as_flags
+from whyfor.runs.jobs import announced
 from whyfor.studies import storage as database
 from whyfor.studies.search import Search
 from whyfor.training.dispatch import parallel_jobs, settled_precision
@@ -68,7 +68,8 @@ def tune(
     if not (whole := [trial for trial in ended if trial["state"] == "complete"]):
         raise WhyforError("Every trial diverged. Try a lower --learning-rate, or --precision fp32.")
     winner = min(whole, key=lambda trial: trial["loss"])
-    fixed = {k: v for k, v in overrides.items() if k not in ("device", "precision")}
+    given = {k: v for k, v in vars(columns).items() if v is not None} | overrides
+    fixed = {k: v for k, v in given.items() if k not in ("device", "precision")}
     best = {k: os.fspath(v) if k == "model" else v for k, v in fixed.items()} | winner["settings"]
     return Tuning(
         {
