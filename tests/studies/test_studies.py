@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -56,6 +57,35 @@ def test_a_study_writes_its_report_tables_and_figure(cli, tiny, rows_file, tmp_p
     assert "Infusion beats Baseline" in (out / "claims.csv").read_text()
     assert "<svg" in (out / "figure.svg").read_text()
     assert results(whyfor.load(out / "study.json")) == found
+
+
+def test_a_folder_keeps_no_table_of_an_earlier_study(tiny, rows_file, tmp_path):
+    out = tmp_path / "out"
+    whyfor.study("treu-ranking", data=rows_file, model=tiny("t5")).save(out)
+    assert (out / "order.csv").exists()
+    (out / "times.csv").write_text("mine")
+    whyfor.study("negation", data=rows_file, model=tiny("t5")).save(out)
+    assert {path.stem for path in out.glob("*.csv")} == {"results", "claims", "times"}
+
+
+def test_long_names_stay_apart_in_the_figure_and_a_tie_is_no_order(tiny, rows_file, tmp_path):
+    files = [tmp_path / ("long_" * 20) / f"round_{n}.jsonl" for n in (1, 2)]
+    files[0].parent.mkdir()
+    for file in files:
+        file.write_bytes(rows_file.read_bytes())
+    study = whyfor.study("treu-ranking", data=files, model=tiny("t5"))
+    assert study["tables"]["order"]["rows"][0]["order"] == f"{files[0]} = {files[1]}"
+    study.save(tmp_path / "figure.svg")
+    assert re.findall(r"round_(.)\.jsonl, t5", (tmp_path / "figure.svg").read_text()) == ["1", "2"]
+
+
+def test_jobs_that_fail_alike_show_one_log(tiny):
+    rows = [row | {"question": row["question"] * 100} for row in guessing_game(20)]
+    shown = str(
+        whyfor.study("self-rationalization", data=rows, rationale="tells", model=tiny("bart"))
+    )
+    assert "3 jobs failed, which leaves holes. Of 2 claims: 2 not tested." in shown
+    assert (shown.count("never cut"), shown.count("(and of 2 more) ends")) == (1, 1)
 
 
 def test_a_dry_run_keeps_nothing_and_knows_what_is_cached(cli, tiny, rows_file, home):

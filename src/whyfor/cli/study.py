@@ -8,10 +8,9 @@ import typer
 
 import whyfor
 from whyfor.cli import flags, options
-from whyfor.cli.output import AsJson, Table, check_out, check_report, show
+from whyfor.cli.output import AsJson, Table, check_out, check_report, hand_over, show
 from whyfor.errors import InputError, WhyforError
 from whyfor.files import home
-from whyfor.progress import log
 from whyfor.studies.catalogue import STUDIES
 
 
@@ -65,13 +64,11 @@ def study(
         rationale=rationale,
         **given,
     )
-    show(result, as_json)
-    if isinstance(result, Study):
-        for path in outs:
-            result.save(path, table if path.suffix.lower() in (".csv", ".tex") else None)
-            log.info("Saved %s", path)
-        if failures := len(result["failures"]):
-            raise WhyforError(f"{failures} of the jobs failed. A rerun does only those.")
+    if not isinstance(result, Study):
+        return show(result, as_json)
+    hand_over(result, as_json, outs, table)
+    if failures := len(result["failures"]):
+        raise WhyforError(f"{failures} of the jobs failed. A rerun does only those.")
     return None
 
 

@@ -1,13 +1,14 @@
 """Estimates as dots with their intervals, or as curves."""
 
 import io
-import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 _INK, _ACCENT = "#1c2330", "#2563c9"
 _MOST_ROWS = 40
+#: In characters. A label longer than usual widens the figure.
+_USUAL_LABEL, _LONGEST_LABEL = 34, 80
 _HOLLOW = {"color": _INK, "markerfacecolor": "none", "markersize": 5}
 _LINE_STYLES = [{"color": c, "linestyle": s} for c in (_INK, _ACCENT) for s in ("--", "-")]
 
@@ -53,7 +54,9 @@ class Plot(Chart):
 
     def _draw(self, figure: Any) -> None:
         rows, papers = self.rows[:_MOST_ROWS], []
-        figure.set_size_inches(5.6, 0.85 + 0.32 * len(rows))
+        labels = [_shortened(label) for label, _ in rows]
+        widest = max([_USUAL_LABEL, *map(len, labels)])
+        figure.set_size_inches(5.6 + 0.08 * (widest - _USUAL_LABEL), 0.85 + 0.32 * len(rows))
         axes = figure.subplots()
         for place, (_, found) in enumerate(rows):
             axes.plot([found["low"], found["high"]], [place] * 2, color=_ACCENT, linewidth=2)
@@ -68,12 +71,19 @@ class Plot(Chart):
         if self.ceiling is not None:
             axes.axvline(self.ceiling, color=_INK, linewidth=0.8, linestyle="--")
             axes.text(self.ceiling, -0.65, "ceiling", ha="center", va="bottom", fontsize=9)
-        labels = (textwrap.wrap(label, 34, max_lines=1, placeholder="…") for label, _ in rows)
-        axes.set_yticks(range(len(rows)), ["".join(label) for label in labels])
+        axes.set_yticks(range(len(rows)), labels)
         axes.set(ylim=(max(len(rows), 1) - 0.4, -0.6), xlabel=self.axis)
         axes.tick_params(axis="y", length=0)
         axes.locator_params(axis="x", nbins=5)
         axes.spines[["top", "right", "left"]].set_visible(False)
+
+
+def _shortened(label: str) -> str:
+    """Its end stays, since that is what tells the rows of one file apart."""
+    line, start = " ".join(label.split()), _LONGEST_LABEL // 4
+    if len(line) <= _LONGEST_LABEL:
+        return line
+    return f"{line[:start]}…{line[start + 1 - _LONGEST_LABEL :]}"
 
 
 @dataclass(frozen=True)

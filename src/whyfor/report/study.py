@@ -7,11 +7,12 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
+from whyfor.errors import InputError
 from whyfor.report.figures import Chart, Curves, Plot
 from whyfor.report.reported import Reported
 from whyfor.report.sheets import Level, Sheet
 from whyfor.report.text import counted, table
-from whyfor.results import Result
+from whyfor.results import Result, read_stored
 
 _TABLES = ("results", "claims", "order", "classes", "times", "failures")
 #: All that a study's folder may get. A list of failures would outlive the rerun that mends them.
@@ -30,12 +31,14 @@ class Study(Reported):
         """A path with no suffix is a folder, which gets the report, record, tables and figure."""
         if not is_folder(path):
             return super().save(path, table)
-        present = [sheet.name for sheet in self._sheets()]
+        present, earlier = {sheet.name for sheet in self._sheets()}, _saved_tables(Path(path))
         for file in (Path(path, name) for name in FILES):
             if file.suffix != ".csv":
                 super().save(file, table if file.suffix == ".tex" else None)
             elif file.stem in present:
                 super().save(file, file.stem)
+            elif file.stem in earlier:  # it would pass for a table of this study
+                file.unlink(missing_ok=True)
         return None
 
     def _heading(self) -> str:
@@ -77,12 +80,26 @@ class Study(Reported):
         return _sheet("rows", self["tables"]["results"])
 
     def _notes(self) -> list[str]:
-        logs = [f"The log of {each['job']} ends:\n{each['ending']}" for each in self["failures"]]
+        alike: dict[str, list[str]] = {}
+        for each in self["failures"]:
+            alike.setdefault(each["ending"], []).append(each["job"])
+        logs = [
+            f"The log of {job}{f' (and of {len(more)} more)' if more else ''} ends:\n{ending}"
+            for ending, (job, *more) in alike.items()
+        ]
         return [
             *logs,
             "Intervals are 95%: over rows, and over seeds where there are several. With one, a "
             "verdict is about these very fine-tunes, and another seed may turn it.",
         ]
+
+
+def _saved_tables(folder: Path) -> list[str]:
+    """Of the study that was last saved there."""
+    try:
+        return [sheet.name for sheet in Study(read_stored(folder / "study.json")[1])._sheets()]
+    except (InputError, KeyError):
+        return []
 
 
 def is_folder(path: str | os.PathLike[str]) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from whyfor.stats.intervals import Estimate
 
-HELD, NOT_HELD, BEYOND, NOT_RUN = "held", "not held", "beyond this size", "a job failed"
+HELD, NOT_HELD, BEYOND, NOT_RUN = "held", "not held", "beyond this size", "not tested"
 
 
 def claim(text: str, *gaps: Estimate | None, ran: bool = False) -> dict[str, Any]:

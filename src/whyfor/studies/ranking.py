@@ -1,7 +1,7 @@
 """TREU's Table 3: do two backbones put five data sets in the same order?"""
 
 from collections.abc import Iterator
-from itertools import pairwise, permutations
+from itertools import groupby, pairwise, permutations
 from typing import Any
 
 from whyfor.data.corpus import Corpus
@@ -67,7 +67,7 @@ def _findings(cells: _Cells, corpora: dict[str, Corpus]) -> dict[str, Any]:
             }
             claims += _esnli_claims(model, of_model["esnli"], scores["esnli"], by_class)
     orders = [
-        {"measure": measure, "model": model, "order": " > ".join(ranked(whole))}
+        {"measure": measure, "model": model, "order": _order(whole)}
         for measure in ("TREU", "Simulatability")
         for model in cells
         if (whole := {name: found for name, found in ranking(model, measure).items() if found})
@@ -84,6 +84,11 @@ def _findings(cells: _Cells, corpora: dict[str, Corpus]) -> dict[str, Any]:
         ),
         "claims": claims,
     }
+
+
+def _order(scores: dict[str, Estimate]) -> str:
+    levels = groupby(ranked(scores), key=lambda name: scores[name]["value"])
+    return " > ".join(" = ".join(names) for _, names in levels)
 
 
 def _backbone_claims(cells: _Cells, names: list[str]) -> Iterator[dict[str, Any]]:
