@@ -9,6 +9,8 @@ import pytest
 import whyfor
 from whyfor.data.columns import Columns
 from whyfor.data.pairs import load_pairs
+from whyfor.data.sources import open_source
+from whyfor.data.unanswered import unanswered
 from whyfor.errors import InputError
 
 QUIZ = "question,A,B,answer,rationale\nWet?,rain,sun,A,It pours.\n"
@@ -224,3 +226,55 @@ def test_an_unquoted_line_break_is_warned_of(write, caplog, content, line):
     load_pairs(write("a.csv", content))
     assert caplog.text.count("a cell with a line break") == bool(line)
     assert not line or f"a.csv, line {line}: " in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "choices"),
+    [
+        (",,question,label,reason\n,,Wet?,yes,Rain.\n,,Dry?,no,Rain.\n", ("no", "yes")),
+        (",,question,label,reason\na,0,Wet?,yes,Rain.\na,1,Dry?,no,Rain.\n", ("no", "yes")),
+        (",question,1,2,answer,reason\n0,Wet?,rain,sun,rain,It pours.\n", ("rain", "sun")),
+    ],
+)
+def test_columns_with_no_name_are_no_choices(write, content, choices):
+    assert tuple(next(iter(whyfor.convert(write("a.csv", content))))["choices"]) == choices
+
+
+def test_quotes_behind_backslashes_are_not_left_in_a_tsv(write):
+    content = '"question"\t"answer"\n"Why?"\t"So"\n"How?"\t"Say \\"when\\"."\n'
+    with pytest.raises(InputError, match=r'line 3: .* write a quote inside it as ""'):
+        load_pairs(write("a.tsv", content))
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
+def test_conversations_need_no_key(write, name):
+    chats = [
+        [
+            {"role": "user", "content": f"{n} + 1?"},
+            {"role": "assistant", "content": f"#### {n + 1}"},
+        ]
+        for n in (20, 30)
+    ]
+    content = json.dumps(chats) if name == "a.json" else "\n".join(map(json.dumps, chats))
+    rows = whyfor.convert(write(name, content))
+    assert [(row["question"], row["answer"]) for row in rows] == [
+        ("20 + 1?", "21"),
+        ("30 + 1?", "31"),
+    ]
+
+
+def test_the_state_of_a_saved_dataset_is_not_its_rows(write):
+    write("saved/data-00000-of-00001.arrow", b"")
+    with pytest.raises(InputError, match="holds no CSV"):
+        load_pairs(write("saved/state.json", '{"_data_files": [{"filename": "a"}]}').parent)
+
+
+def test_a_footer_asks_nothing(write):
+    source = open_source(write("a.csv", QUIZ + "Exported by Ann\n"), None, "rationales")
+    assert unanswered(source, Columns()) == [("Wet?", ("rain", "sun")), ("", ())]
+
+
+def test_lines_above_the_header_are_not_skipped_unsaid(write, caplog):
+    caplog.set_level("INFO", "whyfor")
+    assert len(load_pairs(write("a.csv", "Why?,So\nquestion,answer\nHow?,Thus\n")).rows) == 1
+    assert "the header is line 2" in caplog.text

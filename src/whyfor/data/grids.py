@@ -86,7 +86,8 @@ def delimited_lines(
                 on_broken(
                     number, f"a cell is over {limits.CELL_CHARACTERS:,} characters. Shorten it"
                 )
-            elif delimiter == "\t":  # many tab-separated files do not quote at all
+            # Many tab-separated files do not quote at all. R's do, and write \" inside a cell.
+            elif delimiter == "\t" and '\\"' not in taken[0] + taken[-1]:
                 yield number, taken[0].rstrip("\n").split("\t")
             else:
                 on_broken(
@@ -153,10 +154,10 @@ def is_rule(cells: list[Any]) -> bool:
 
 
 def column_names(header: list[Any]) -> list[str]:
-    """A blank name becomes the column's number, and a repeated one gets `(2)`."""
+    """A blank name becomes `column 3`, and a repeated one gets `(2)`."""
     names: dict[str, None] = {}
     for position, cell in enumerate(header, 1):
-        name = base = str(cell).strip() or str(position)
+        name = base = str(cell).strip() or f"column {position}"
         repeat = 1
         while name in names:
             repeat += 1

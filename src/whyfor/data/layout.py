@@ -153,7 +153,7 @@ def _take_choice_columns(finder: Finder) -> None:
             stem, mark = match.groups()
             position = int(mark) if mark.isdecimal() else ord(mark) - ord("a") + 1
             families[stem + ("#" if mark.isdecimal() else "")][position] = name
-    if families.keys() - {"#", ""} and "#" in families:  # columns with no name are numbered too
+    if families.keys() - {"#", ""} and "#" in families:  # bare numbers are the least sure
         del families["#"]
     runs = []
     for stem, family in families.items():

@@ -16,7 +16,7 @@ _SPELLINGS = {
     **dict.fromkeys(("test", "testing", "eval", "evaluation"), "test"),
 }
 _DATA_FILE = re.compile(r"\.(csv|tsv|json|jsonl|ndjson|parquet|xlsx)(\.gz)?$", re.IGNORECASE)
-_NOT_DATA = re.compile(r"(^|/)(\.|~\$|__)|dataset_(infos?|dict)\.json$")
+_NOT_DATA = re.compile(r"(^|/)(\.|~\$|__)|(dataset_(infos?|dict)|(^|/)state)\.json$")
 
 
 def split_named(word: str) -> str | None:

@@ -9,6 +9,7 @@ from typing import Any
 
 from whyfor.data import grids, parquet, records, workbooks
 from whyfor.data.cells import CellError, Row, as_cell
+from whyfor.data.chats import turns_in
 from whyfor.data.grids import Knows, OnBroken
 from whyfor.data.text import encoding_of, first_bytes
 from whyfor.errors import InputError
@@ -110,6 +111,10 @@ def _json_table(name: str, read: Reader, unit: str, header: bool | Knows) -> Tab
     _, first = next(iter(read(_ignore)), (0, None))
     if not isinstance(first, list):
         return record_table(name, read, unit)
+    if turns_in(first):  # conversations saved with no key around them
+        return record_table(
+            name, lambda on_broken: ((n, {"messages": turns}) for n, turns in read(on_broken)), unit
+        )
 
     def lists(on_broken: OnBroken) -> Iterator[grids.Line]:
         for number, item in read(on_broken):
@@ -171,9 +176,11 @@ def _grid_table(name: str, read: Reader, unit: str, header: bool | Knows) -> Tab
     if header:
         header_number, header_cells = grids.find_header(top, header if callable(header) else None)
         columns = grids.column_names(header_cells)
+        if callable(header) and header_number > top[0][0]:
+            log.info(f"{name}: the header is {unit} {header_number}. What is above it is skipped.")
     else:
         header_number, header_cells = 0, []
-        columns = grids.column_names([""] * max(grids.extent(cells) for _, cells in top))
+        columns = [str(n + 1) for n in range(max(grids.extent(cells) for _, cells in top))]
     width = len(columns)
 
     def rows(on_broken: OnBroken) -> Iterator[tuple[int, Row]]:
@@ -184,7 +191,7 @@ def _grid_table(name: str, read: Reader, unit: str, header: bool | Knows) -> Tab
             if header and number == header_number + 1 and grids.is_rule(cells):
                 continue
             if extent > width:
-                fix = "Put quotes around any cell that holds the separator"
+                fix = "Put quotes around any cell that holds the separator, and name every column"
                 on_broken(number, f"{extent} cells for {width} columns. {fix}")
             else:
                 kind = LooseRow if len(cells) < width or isinstance(cells, grids.Spaced) else dict

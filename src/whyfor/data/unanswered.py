@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from whyfor.data.cells import CellError
 from whyfor.data.choices import ChoiceReader
-from whyfor.data.columns import Columns, Finder, question_at
+from whyfor.data.columns import Columns, Finder, cell_at, question_at
 from whyfor.data.layout import find_asked
 from whyfor.data.sources import Source
 from whyfor.progress import log
@@ -26,8 +26,10 @@ def unanswered(source: Source, columns: Columns) -> list[Asked]:
         reader = ChoiceReader(table, choices)
         for number, row in table.rows():
             try:
-                texts = reader.read(row)[0] if choices else ()
-                asked = question_at(row, question)
+                # A footer or a note has no choices, and so asks nothing.
+                has_choices = any(cell_at(row, column) for column in choices)
+                texts = reader.read(row)[0] if has_choices else ()
+                asked = question_at(row, question) if has_choices or not choices else ""
             except CellError as error:
                 table.refuse(number, str(error))
             rows.append(Asked(asked, tuple(sorted(filter(None, texts)))))
