@@ -139,6 +139,9 @@ def test_a_likely_header_is_warned_of(graph_of, file, caplog):
         ("g.csv", "x,y,z\n", {"labels": {"x": {"en": "X"}}}, "must be one text"),
         ("g.jsonl", '{"s": "x", "p": "y", "o": ["v", "w"]}\n', {}, "'o' lists several"),
         ("g.csv.gz", gzip.compress(DUMP * 999, mtime=0)[:-99], {}, "cut off"),
+        ("g.csv", "head,Antonym,tail\ncat,IsA,pet\n", {}, "If that line is a triple"),
+        ("g.csv", "a;R;b;20\nb;R;c;1,500\n", {}, "line 2: .* could be 1500 or 1.500"),
+        ("g.txt", "(dog, IsA, pet)\n(cat, IsA, pet)\n", {}, "in parentheses"),
         ("g.ttl", "<a> <b> .", {}, "Cannot read .* as RDF"),
     ],
     ids=lambda value: "gzip" if isinstance(value, bytes) else None,
@@ -217,6 +220,9 @@ def test_labels_are_read_as_other_cells_are(graph_of, file):
         ("0,1,2\ndog,IsA,pet\ncat,IsA,pet\n", {}),
         (",0,1,2,3\n0,dog,IsA,pet,1\n1,cat,IsA,pet,1\n", {}),
         (",0,1,2\n0,dog,IsA,pet\n1,cat,IsA,pet\n", {"head": 2, "relation": 3, "tail": 4}),
+        ('"","V1","V2","V3"\n"1","dog","IsA","pet"\n"2","cat","IsA","pet"\n', {}),
+        ("Column1;Column2;Column3\ndog;IsA;pet\ncat;IsA;pet\n", {}),
+        ("animal,relation,kind\ndog,IsA,pet\ncat,IsA,pet\n", {}),
         ("source,type,destination\ndog,IsA,pet\ncat,IsA,pet\n", {}),
     ],
 )
@@ -230,6 +236,10 @@ def test_headers_that_leave_no_doubt(graph_of, file, edges_of, caplog, content, 
     [
         ("start,type,verb\ndog,type,noun\n", 2, ""),
         ("start,type,verb\ndog,IsA,pet\n", 1, "'start', 'type', 'verb' is read as the header"),
+        ("head,Antonym,tail\nhot,Antonym,cold\n", 2, ""),
+        ("marriage,IsA,relationship,\ncat,IsA,pet,2\n", 2, ""),
+        ("dog,relation,pet\ncat,relation,pet\n", 2, ""),
+        ("1,2,3\n3,2,4\n", 2, ""),
         ("0,1,2\n3,1,4\n", 2, "line 1: '0', '1', '2' is read as a triple"),
         ("cow,Costs,1,000\ndog,IsA,pet,2\n", 1, "line 1: 1,000 needs quotes"),
         ("dog,IsA,pet\ncow,Costs,$1,500.50\n", 1, "line 2: $1,500.50 needs quotes"),
@@ -258,3 +268,25 @@ def test_labels_under_unknown_names(graph_of, file, caplog, name, content, heade
     assert graph.labels() == ["aspirin", "term"]
     assert caplog.text.count("WARNING") == bool(header)
     assert not header or f"{header} is no header that whyfor knows" in caplog.text
+
+
+def test_numbered_flags_lose_no_first_triple_unsaid(graph_of, file, caplog):
+    graph_of(file("g.csv", "head,Antonym,tail\ncat,IsA,pet\n"), head=1, relation=2, tail=3)
+    assert "'head', 'Antonym', 'tail' is read as the header" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "weights",
+    [
+        {"1,500": 1.5, "0,125": 0.125},
+        {"1,500": 1500, "2.5": 2.5},
+        {"1,500": 1500, "1,000,000": 1e6},
+        {"1.500": 1500, "1.234,5": 1234.5},
+        {"1.500": 1.5, "20": 20},
+        {"1.500": 1.5, "0,5": 0.5, "1,234.5": 1234.5},
+    ],
+)
+def test_a_column_of_weights_shows_its_decimal_mark(graph_of, file, edges_of, weights):
+    lines = "".join(f"a;R;b{n};{text}\n" for n, text in enumerate(weights))
+    edges = edges_of(graph_of(file("g.csv", lines)))
+    assert [edges[edge] for edge in sorted(edges)] == list(weights.values())

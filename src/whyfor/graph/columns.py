@@ -27,6 +27,10 @@ _USUAL_NAMES = {
     "tail label": "taillabel objectlabel node2label targetlabel tailname objectname",
 }
 _FIX = "Choose them with --head, --relation and --tail, by name or by number from 1."
+_IF_TRIPLE = " If that line is a triple, put head, relation, tail above it."
+_SURE_NAMES = "relation predicate relationship"
+#: What pandas, R, Excel, polars and Spark put before the number of a column with no name.
+_NUMBERED = re.compile(r"(?:V|X|Column ?|column_|_c)?(\d)")
 _SAMPLE_ROWS = 1000
 
 
@@ -60,21 +64,17 @@ def choose_columns(
     has_header = bool(
         names
         or sum(found[role] is not None for role in TRIPLE) > 1
-        or named(table.columns, "relation predicate relationship")
+        or named(table.columns, _SURE_NAMES)
     )
-    # `start, type, verb` may be a triple too. It is one if other rows have its relation.
+    # `head, Antonym, tail` may be a triple too. It is one if other rows have its relation.
     in_doubt = has_header and not names and _could_be_triple(table, found)
     if not has_header or (in_doubt and _recurs(table, table.columns[1])):
         bare = read(False)
         if bare.columns[0] == "1":  # JSON and Parquet always have names
             is_file = bare is not table
             return _by_position(_below_numbers(bare, flags) if is_file else bare, flags)
-    elif in_doubt and read(False).columns != table.columns:
-        log.warning(
-            "%s: %s is read as the header. If it is a triple, put head, relation, tail above it.",
-            table.name,
-            quoted(table.columns),
-        )
+    in_doubt = in_doubt and not named(table.columns[1:2], _SURE_NAMES)
+    in_doubt = in_doubt and read(False).columns != table.columns
     chosen = _flagged(table, flags)
     for role, column in found.items():
         if column and column not in chosen.values():
@@ -84,8 +84,10 @@ def choose_columns(
     if len({chosen[role] for role in TRIPLE if role in chosen}) < 3:
         raise InputError(
             f"Cannot tell the head, relation and tail among the columns of {table.name}: "
-            f"{quoted(table.columns)}. {_FIX}"
+            f"{quoted(table.columns)}. {_FIX}{_IF_TRIPLE * in_doubt}"
         )
+    if in_doubt:
+        log.warning(f"{table.name}: {quoted(table.columns)} is read as the header.{_IF_TRIPLE}")
     taken = "; ".join(f"{role} = {column}" for role, column in chosen.items())
     unused = quoted([column for column in table.columns if column not in chosen.values()], 8)
     log.info("Columns of %s: %s%s", table.name, taken, unused and f" (not used: {unused})")
@@ -101,28 +103,31 @@ def _names_triple(cells: list[str]) -> list[bool]:
 
 
 def _could_be_triple(table: Table, found: dict[str, str | None]) -> bool:
-    """Of the usual names for the relation, only `type` and `label` are common relations too."""
     return (
         len(table.columns) >= 3
-        and plain(table.columns[1]) in ("type", "label")
-        and all(map(_is_number, table.columns[3:]))
+        and table.columns[1] not in (found["head"], found["tail"])
+        and all(_is_number(name.removeprefix("column ")) for name in table.columns[3:])
         and not all(found[role] for role in TRIPLE)
     )
 
 
 def _recurs(table: Table, column: str) -> bool:
-    return any(row[column] == column for _, row in _top(table, _SAMPLE_ROWS))
+    return column in first_cells(table, column)
 
 
 def _below_numbers(table: Table, flags: dict[str, str]) -> Table:
-    """Without the `0,1,2` that pandas puts over unnamed columns, and without its index."""
+    """Without the `0,1,2` or `V1,V2,V3` over unnamed columns, and without a frame's index."""
     (line, first), *rest = _top(table, 20)
     cells = list(first.values())
     has_index = cells[0] == ""
     numbers = cells[has_index : extent(cells)]
-    if len(numbers) < 3 or numbers != [str(n) for n in range(len(numbers))]:
+    digits = "".join(m[1] if (m := _NUMBERED.fullmatch(str(n))) else "?" for n in numbers)
+    is_bare = numbers == list(digits)
+    if len(numbers) < 3 or digits not in ("0123456789"[: len(digits)], "123456789"[: len(digits)]):
         return table
-    if not has_index and all(str(row["2"]).isdecimal() for _, row in rest):
+    if is_bare and digits[0] == "1":
+        return table
+    if is_bare and not has_index and all(str(row["2"]).isdecimal() for _, row in rest):
         log.warning(
             f"{table.name}, {table.unit} {line}: {quoted(numbers)} is read as a triple. "
             "If it is pandas' header, remove it."
@@ -139,9 +144,8 @@ def _below_numbers(table: Table, flags: dict[str, str]) -> Table:
     return replace(table, columns=columns, read=read)
 
 
-def weights_are_rare(table: Table, column: str) -> bool:
-    rows = _top(table, _SAMPLE_ROWS)
-    return 2 * sum(bool(row[column]) for _, row in rows) <= len(rows)
+def first_cells(table: Table, column: str) -> list[str]:
+    return [str(row[column]).strip() for _, row in _top(table, _SAMPLE_ROWS)]
 
 
 def _holds_directions(table: Table, column: str) -> bool:
@@ -159,6 +163,10 @@ def _by_position(table: Table, flags: dict[str, str]) -> tuple[Table, dict[str, 
         raise InputError(
             f"There are no triples in {table.name}. Each row needs a head, a relation and a tail, "
             "separated by tabs or commas."
+        )
+    if all(re.fullmatch(r"\(.*\)", "".join(map(str, row.values()))) for row in rows):
+        raise InputError(
+            f"{table.name} has its triples in parentheses. Write each as head,relation,tail."
         )
     chosen = dict(zip(TRIPLE, "123", strict=True)) | _flagged(table, flags)
     if not flags:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from whyfor.data.text import first_bytes, unpacked
 from whyfor.errors import InputError
-from whyfor.graph.broken import BrokenLines, parse_weight
+from whyfor.graph.broken import BrokenLines
 from whyfor.graph.builder import GraphBuilder
+from whyfor.graph.weights import parse_weight
 from whyfor.progress import log, progress
 
 DUMP_NAME = "conceptnet-assertions-5.7.0.csv.gz"

@@ -9,9 +9,11 @@ from typing import Any
 
 from whyfor.data.cells import CellError, Row, text_of
 from whyfor.data.tables import Table, read_table, record_table
-from whyfor.graph.broken import BrokenLines, parse_weight
+from whyfor.errors import InputError
+from whyfor.graph.broken import BrokenLines
 from whyfor.graph.builder import GraphBuilder
-from whyfor.graph.columns import TRIPLE, Flags, choose_columns, weights_are_rare
+from whyfor.graph.columns import TRIPLE, Flags, choose_columns, first_cells
+from whyfor.graph.weights import decimal_mark, parse_weight
 
 _LEADING_DIGITS = re.compile(r"(?<![\w.])\d{1,3}$")
 
@@ -52,27 +54,30 @@ def _add_rows(
     table: Table, chosen: dict[str, str], builder: GraphBuilder, broken: BrokenLines
 ) -> None:
     tail, weight = chosen["tail"], chosen.get("weight", "")
-    thousands = None
+    weights = first_cells(table, weight) if weight else []
+    mark, thousands = decimal_mark(weights), None
     if table.delimiter == "," and (tail, weight) in pairwise(table.columns):
         # Among weighted rows, only a leading zero tells the end of a number from a weight.
-        first = r"\d" if weights_are_rare(table, weight) else "0"
+        first = r"\d" if 2 * weights.count("") >= len(weights) else "0"
         thousands = re.compile(first + r"\d\d(\.\d+)?")
     for number, row in table.rows(broken.add):
         try:
             if thousands and thousands.fullmatch(row[weight]) and _LEADING_DIGITS.search(row[tail]):
                 raise ValueError(f"{row[tail]},{row[weight]} needs quotes if it is one number")
-            _add_row(row, chosen, builder)
+            _add_row(row, chosen, builder, mark)
+        except InputError as error:
+            table.refuse(number, str(error))
         except ValueError as error:
             broken.add(number, str(error))
 
 
-def _add_row(row: Row, chosen: dict[str, str], builder: GraphBuilder) -> None:
+def _add_row(row: Row, chosen: dict[str, str], builder: GraphBuilder, mark: str) -> None:
     cells = {role: cell_name(row[column], column) for role, column in chosen.items()}
     if missing := [role for role in TRIPLE if not cells[role]]:
         raise ValueError(f"no {' or '.join(missing)}")
     if len(cells) > 4 and any(cell for role, cell in cells.items() if role.startswith("surplus")):
         raise ValueError("more cells than the other lines have")
-    weight = parse_weight(cells.get("weight"))
+    weight = parse_weight(cells.get("weight"), mark)
     builder.add_edge(cells["head"], cells["relation"], cells["tail"], weight)
     for end in ("head", "tail"):
         if label := cells.get(f"{end} label"):
