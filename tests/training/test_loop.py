@@ -1,4 +1,5 @@
 import copy
+from contextlib import nullcontext
 
 import pytest
 import torch
@@ -109,6 +110,14 @@ def test_the_loss_falls_and_the_tables_stay_fixed(folder, tmp_path, precision):
     train(task, Recipe(3e-3, epochs=4, batch_size=4), tmp_path, precision)
     assert task(ROWS).item() < before * 0.85
     assert torch.equal(task.backbone.embeddings, table)
+
+
+def test_rounding_the_fixed_head_once_changes_no_weight(folder, tmp_path, monkeypatch):
+    recipe = Recipe(3e-3, epochs=2, batch_size=4)
+    once = train(Chooser(Backbone.load(folder)), recipe, tmp_path, "bf16")
+    monkeypatch.setattr(Backbone, "rounded_head", lambda *_: nullcontext())
+    every_pass = train(Chooser(Backbone.load(folder)), recipe, tmp_path, "bf16")
+    assert_close(once, every_pass, atol=0, rtol=0)
 
 
 def test_a_nan_loss_stops_the_run(folder, tmp_path):

@@ -115,7 +115,9 @@ def predict(
     def size(index: int) -> int:
         return len(encoded[index].source) + sum(map(len, encoded[index].choices))
 
-    return map_in_passes(answer, range(len(items)), size, tokens_a_pass(hardware), hardware, label)
+    with backbone.rounded_head(hardware.precision):
+        budget = tokens_a_pass(hardware)
+        return map_in_passes(answer, range(len(items)), size, budget, hardware, label)
 
 
 def _chain_and_answer(text: str) -> tuple[str, str]:

@@ -89,7 +89,11 @@ def fine_tune(
         log.info("%s: going on from step %d of %d", label, done, steps)
     pause = SECONDS_BETWEEN_CHECKPOINTS
     began = saved = time.monotonic()
-    with progress(label, steps, done) as advance, torch.random.fork_rng(devices=[]):
+    with (
+        progress(label, steps, done) as advance,
+        torch.random.fork_rng(devices=[]),
+        task.backbone.rounded_head(hardware.precision),
+    ):
         for step, batch in enumerate(batches(rows, recipe, seed)):
             if step < done:
                 continue

@@ -101,3 +101,15 @@ class LanguageModel(nn.Module):
         for module in self.model.modules():
             if isinstance(module, nn.Embedding) or module is self.model.get_output_embeddings():
                 module.requires_grad_(False)
+
+    @contextmanager
+    def rounded_head(self, precision: str) -> Iterator[None]:
+        """Round a frozen output table once for the block. Autocast would do so in every pass."""
+        head = self.model.get_output_embeddings()
+        exact = head.weight
+        if precision == "bf16" and not exact.requires_grad:
+            head.weight = nn.Parameter(exact.bfloat16(), requires_grad=False)
+        try:
+            yield
+        finally:
+            head.weight = exact
