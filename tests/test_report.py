@@ -8,6 +8,7 @@ from tiny import guessing_game
 
 import whyfor
 from whyfor.report.answers import Answer, Answers
+from whyfor.report.figures import Plot
 
 HOSTILE = '=1+1 </script><img src=x onerror="document.title=7"> {{ 6*7 }} \\input{x} 100%'
 GROUP = "<b>$x_$</b> {{ 6*7 }}"
@@ -84,3 +85,9 @@ def test_several_answers_index_and_slice_as_a_list_does():
     answers, each = Answers({"answers": records}), list(map(Answer, records))
     assert (list(answers), answers[-1], answers[:2]) == (each, each[-1], each[:2])
     assert (each[0] in answers, "answers" in answers, "a" in answers) == (True, True, False)
+
+
+def test_a_figure_that_leaves_rows_out_says_so():
+    rows = [(f"judge {n}", {"value": 0.1, "low": 0.0, "high": 0.2}) for n in range(41)]
+    assert "TREU (the first 40 of 41)" in Plot(rows, "TREU").inline()
+    assert "the first" not in Plot(rows[:40], "TREU").inline()
