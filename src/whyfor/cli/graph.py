@@ -36,21 +36,19 @@ def build(
 ) -> None:
     """Merge one or more sources into a graph."""
     import whyfor.graph
-    from whyfor.runs.jobs import announced
 
-    with announced("graph build", ", ".join(sources)):
-        built = whyfor.graph.build(
-            *sources,
-            out=out,
-            head=head,
-            relation=relation,
-            tail=tail,
-            weight=weight,
-            labels=labels,
-            synonyms=synonyms,
-            language=language,
-            data_dir=data_dir,
-        )
+    built = whyfor.graph.build(
+        *sources,
+        out=out,
+        head=head,
+        relation=relation,
+        tail=tail,
+        weight=weight,
+        labels=labels,
+        synonyms=synonyms,
+        language=language,
+        data_dir=data_dir,
+    )
     show(built, as_json)
 
 

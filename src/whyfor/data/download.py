@@ -1,12 +1,14 @@
 """Files that are downloaded once, checked and kept."""
 
 import hashlib
+import re
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from whyfor.errors import WhyforError
-from whyfor.files import home, note_use, replacing
+from whyfor.files import home, note_use, replacing, target_of
 from whyfor.progress import log, progress
 
 
@@ -57,6 +59,19 @@ def fetch(url: str, sha256: str | None, *, advice: str = "Try again later.") -> 
             reason = f"HTTP {status}" if status else error.strerror or "the connection failed"
             raise WhyforError(f"Cannot download {url}: {reason}. {advice}") from error
     return target
+
+
+def listings_folder() -> Path:
+    """For the lists of a hub data set's files."""
+    return home() / "downloads" / "whyfor-hub"
+
+
+def downloaded() -> Iterator[tuple[Path, Path | None]]:
+    """Each file, whole or not, with the lock that its writer holds."""
+    for path in home().glob("downloads/*"):
+        if re.fullmatch(r"whyfor-[0-9a-f]{12}-.*", target_of(path).name):
+            yield path, Path(f"{target_of(path)}.lock")
+    yield from ((path, None) for path in listings_folder().glob("*"))
 
 
 def _is_sound(path: Path, sha256: str | None) -> bool:

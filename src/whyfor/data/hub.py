@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from whyfor.data.cells import quoted
+from whyfor.data.download import listings_folder
 from whyfor.data.split_names import files_by_split, is_data_file, split_named
 from whyfor.errors import InputError
-from whyfor.files import home, note_use, replacing
+from whyfor.files import note_use, replacing
 from whyfor.progress import log
 
 _NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::([\w.-]+))?")
@@ -23,9 +24,7 @@ def is_hub_name(text: str) -> bool:
 
 def hub_files(name: str, *, refresh: bool = True) -> dict[str, list[Path]]:
     """Local copies, by split. The last ones serve if the hub is out of reach or not `refresh`."""
-    listing = (
-        home() / "downloads" / "whyfor-hub" / f"{name.replace('/', '--').replace(':', '@')}.json"
-    )
+    listing = listings_folder() / f"{name.replace('/', '--').replace(':', '@')}.json"
     kept = _kept(listing)
     for path in (listing, *(path for paths in kept.values() for path in paths)):
         note_use(path)

@@ -35,6 +35,7 @@ def build(
     from whyfor.graph.columns import Flags
     from whyfor.graph.labels import add_labels
     from whyfor.graph.sources import read_source, resolve
+    from whyfor.runs.jobs import announced
 
     if not sources:
         raise InputError("Name at least one source: a file of triples, or conceptnet.")
@@ -43,8 +44,9 @@ def build(
     flags = {"head": head, "relation": relation, "tail": tail, "weight": weight}
     columns = Flags({role: str(name) for role, name in flags.items() if name}, len(sources) > 1)
     builder = GraphBuilder()
-    resolved = [resolve(source, data_dir) for source in sources]
-    read = [read_source(source, builder, columns, language.lower()) for source in resolved]
+    with announced("graph build", sources[0]):
+        resolved = [resolve(source, data_dir) for source in sources]
+        read = [read_source(source, builder, columns, language.lower()) for source in resolved]
     for role, given in (("label", labels), ("synonyms", synonyms)):
         if given:
             add_labels(given, role, builder)

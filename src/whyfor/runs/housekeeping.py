@@ -1,6 +1,5 @@
 """What lies under WHYFOR_HOME, and removing the part of it that can be made again."""
 
-import re
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
@@ -9,7 +8,8 @@ from stat import S_ISREG
 
 from filelock import FileLock, Timeout
 
-from whyfor.files import home, remove, target_of
+from whyfor.data.download import downloaded
+from whyfor.files import remove
 from whyfor.runs.cache import entry_folders
 from whyfor.runs.work import log_folders
 
@@ -22,7 +22,6 @@ KINDS = {
     "logs": "of jobs",
 }
 _STEPS_WITH_WEIGHTS = ("fine-tune", "answerer")
-_DOWNLOAD = re.compile(r"whyfor-[0-9a-f]{12}-.*")
 
 
 @dataclass(frozen=True)
@@ -65,10 +64,5 @@ def _places() -> Iterator[tuple[str, Path, Path | None]]:
     for path, step, lock in entry_folders():
         finished = "weights" if step in _STEPS_WITH_WEIGHTS else "outputs"
         yield finished if step else "checkpoints", path, lock
-    for path in home().glob("downloads/*"):
-        if _DOWNLOAD.fullmatch(target_of(path).name):
-            yield "downloads", path, Path(f"{target_of(path)}.lock")
-    for path in home().glob("downloads/whyfor-hub/*"):
-        yield "downloads", path, None
-    for path in log_folders():
-        yield "logs", path, None
+    yield from (("downloads", *download) for download in downloaded())
+    yield from (("logs", path, None) for path in log_folders())
