@@ -71,7 +71,9 @@ def encoding_of(path: Path) -> str:
     matches = from_bytes(sample, preemptive_behaviour=False)
     best = matches.best()
     if best is None:
-        raise InputError(f"{path} is not text that whyfor can read. Save it as UTF-8.")
+        raise InputError(
+            f"{path} is not text that whyfor can read. Save it as UTF-8, or unpack it."
+        )
     # A few accents in English fit many code pages equally well. Excel's is the likeliest.
     tied = {name for m in matches if m.chaos <= best.chaos for name in m.could_be_from_charset}
     encoding = "cp1252" if "cp1252" in tied else best.encoding
