@@ -13,7 +13,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from whyfor.errors import WhyforError
+from whyfor.errors import InputError, WhyforError
 
 _DRAFT = re.compile(r"\.(?:draft|old)(-(?P<machine>\w{8})-(?P<pid>\d+)-\w{8}-(?P<target>.+))")
 
@@ -36,6 +36,14 @@ def remove(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():
         shutil.rmtree(path)
     path.unlink(missing_ok=True)
+
+
+def check_writable(target: Path) -> None:
+    """Refuse, before any long work, a place where `replacing` could make nothing."""
+    nearest = next(filter(os.path.exists, target.expanduser().resolve().parents), target)
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
+        fault = "is not open to writing" if nearest.is_dir() else "is a file"
+        raise InputError(f"Cannot write {target}: {nearest} {fault}. Give --out another path.")
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from whyfor.errors import InputError
+from whyfor.files import check_writable
 from whyfor.graph.store import Graph
 from whyfor.progress import log
 from whyfor.results import read_stored
@@ -21,6 +22,7 @@ def damaged(folder: Path, error: Exception) -> InputError:
 
 def check_target(folder: Path) -> None:
     """Only an empty folder or an earlier model is replaced, and never with more inside it."""
+    check_writable(folder)
     if not folder.exists():
         return
     if not folder.is_dir() or (any(folder.iterdir()) and not (folder / MANIFEST).is_file()):

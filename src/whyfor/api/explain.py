@@ -10,7 +10,7 @@ from whyfor.answering.sentences import sentences
 from whyfor.api.keywords import Path
 from whyfor.data.columns import Columns, plain
 from whyfor.data.copies import originals, suffix_of, write_rows
-from whyfor.data.sources import open_source, refuse_to_replace
+from whyfor.data.sources import check_output, open_source
 from whyfor.data.split_names import UNSPLIT
 from whyfor.data.unanswered import Asked, unanswered
 from whyfor.errors import InputError
@@ -43,7 +43,7 @@ def explain(
     """
     if out is not None:
         suffix_of(pathlib.Path(out))
-        refuse_to_replace(pathlib.Path(out), data)
+        check_output(pathlib.Path(out), data)
     if not plain(column):
         raise InputError(f"--column needs a name with a letter or digit, not {column!r}.")
     if graph is None and model is None:

@@ -27,11 +27,11 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document an
 
 def check_out(out: Path | None, result: type[Result], *inputs: str | Path | None) -> None:
     """Refuse a bad `--out` before the work, and not after it."""
-    from whyfor.data.sources import refuse_to_replace
+    from whyfor.data.sources import check_output
 
     if out:
         result.check_target(out)
-        refuse_to_replace(out, *inputs)
+        check_output(out, *inputs)
 
 
 def show(result: Result, as_json: bool, out: Path | None = None) -> None:

@@ -46,14 +46,14 @@ def study(
         return typer.echo(json.dumps(abouts, indent=2) if as_json else lines)
     if name is None:
         raise InputError(f"Name a study: {', '.join(STUDIES)}.")
-    from whyfor.data.sources import refuse_to_replace
+    from whyfor.data.sources import check_output
     from whyfor.report.study import FILES, Study, is_folder
 
     outs = out or [home() / "studies" / name]
     check_report([path for path in outs if not is_folder(path)], table, Study, *data or ())
     for folder in filter(is_folder, outs):
         for file in FILES:
-            refuse_to_replace(folder / file, *data or ())
+            check_output(folder / file, *data or ())
     given |= {"eval_rows": eval_rows, "seeds": seeds, "graph": graph, "metrics": metrics}
     result = whyfor.study(
         name,

@@ -19,7 +19,7 @@ from whyfor.data.split_names import (
 )
 from whyfor.data.tables import Table, record_table
 from whyfor.errors import InputError
-from whyfor.files import short_name
+from whyfor.files import check_writable, short_name
 from whyfor.progress import log
 
 
@@ -115,8 +115,9 @@ def _memory_table(data: Any, name: str) -> Table:
     return record_table(name, lambda _: enumerate(rows, 1), class_names=class_names)
 
 
-def refuse_to_replace(out: Path, *inputs: Any) -> None:
-    """Stop if `out` is an input file, or would be read as part of an input folder."""
+def check_output(out: Path, *inputs: Any) -> None:
+    """Stop if `out` cannot be written, is an input file, or would join an input folder."""
+    check_writable(out)
     out = out.expanduser().resolve()
     for data in inputs:
         path = Path(data).expanduser().resolve() if isinstance(data, str | os.PathLike) else None

@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 
 from whyfor.errors import InputError
-from whyfor.files import replacing
+from whyfor.files import check_writable, replacing
 from whyfor.graph.store import ARRAYS, FORMAT, KIND, MANIFEST, label_key, name_key
 from whyfor.graph.words import normalise
 
 
 def check_target(out: Path) -> None:
     """Refuse a path where writing a graph would destroy anything but a graph."""
+    check_writable(out)
     if not out.exists():
         return
     if out.is_dir():

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from whyfor.data.copies import Record, originals, suffix_of, write_rows
-from whyfor.data.sources import Source, refuse_to_replace
+from whyfor.data.sources import Source, check_output
 from whyfor.data.split_names import split_named
 from whyfor.scoring.selection import Graded
 
@@ -17,7 +17,7 @@ def files_for(out: Path, *inputs: Any) -> tuple[Path, Path]:
     at = out.name.lower().rindex(suffix_of(out))
     files = out, out.with_name(f"{out.name[:at]}.dropped{out.name[at:]}")
     for file in files:
-        refuse_to_replace(file, *inputs)
+        check_output(file, *inputs)
     return files
 
 
