@@ -141,6 +141,8 @@ def test_a_likely_header_is_warned_of(graph_of, file, caplog):
         ("g.csv.gz", gzip.compress(DUMP * 999, mtime=0)[:-99], {}, "cut off"),
         ("g.csv", "head,Antonym,tail\ncat,IsA,pet\n", {}, "If that line is a triple"),
         ("g.csv", "a;R;b;20\nb;R;c;1,500\n", {}, "line 2: .* could be 1500 or 1.500"),
+        ("g.csv", "a;R;b;1.101\nb;R;c;0,5\n", {}, "line 1: .* could be 1101 or 1.101"),
+        ("g.csv", "a;R;b;2.5\nb;R;c;1,500\n", {}, "line 2: .* could be 1500 or 1.500"),
         ("g.txt", "(dog, IsA, pet)\n(cat, IsA, pet)\n", {}, "in parentheses"),
         ("g.ttl", "<a> <b> .", {}, "Cannot read .* as RDF"),
     ],
@@ -236,10 +238,12 @@ def test_headers_that_leave_no_doubt(graph_of, file, edges_of, caplog, content, 
     [
         ("start,type,verb\ndog,type,noun\n", 2, ""),
         ("start,type,verb\ndog,IsA,pet\n", 1, "'start', 'type', 'verb' is read as the header"),
-        ("head,Antonym,tail\nhot,Antonym,cold\n", 2, ""),
+        ("head,Antonym,tail\nhot,Antonym,cold\n", 2, "read as a triple"),
         ("marriage,IsA,relationship,\ncat,IsA,pet,2\n", 2, ""),
         ("dog,relation,pet\ncat,relation,pet\n", 2, ""),
         ("1,2,3\n3,2,4\n", 2, ""),
+        ("V1,2,V3\nV2,2,V4\n", 2, ""),
+        ("(R)-limonene,IsA,terpene (chemistry)\n", 1, ""),
         ("0,1,2\n3,1,4\n", 2, "line 1: '0', '1', '2' is read as a triple"),
         ("cow,Costs,1,000\ndog,IsA,pet,2\n", 1, "line 1: 1,000 needs quotes"),
         ("dog,IsA,pet\ncow,Costs,$1,500.50\n", 1, "line 2: $1,500.50 needs quotes"),
@@ -279,9 +283,8 @@ def test_numbered_flags_lose_no_first_triple_unsaid(graph_of, file, caplog):
     "weights",
     [
         {"1,500": 1.5, "0,125": 0.125},
-        {"1,500": 1500, "2.5": 2.5},
-        {"1,500": 1500, "1,000,000": 1e6},
-        {"1.500": 1500, "1.234,5": 1234.5},
+        {"1,000,000": 1e6, "1.234,5": 1234.5, "1,5E-01": 0.15, "2,5%": 0.025},
+        {"1.585": 1.585, "1,2,3": None},
         {"1.500": 1.5, "20": 20},
         {"1.500": 1.5, "0,5": 0.5, "1,234.5": 1234.5},
     ],
@@ -289,4 +292,6 @@ def test_numbered_flags_lose_no_first_triple_unsaid(graph_of, file, caplog):
 def test_a_column_of_weights_shows_its_decimal_mark(graph_of, file, edges_of, weights):
     lines = "".join(f"a;R;b{n};{text}\n" for n, text in enumerate(weights))
     edges = edges_of(graph_of(file("g.csv", lines)))
-    assert [edges[edge] for edge in sorted(edges)] == list(weights.values())
+    assert [edges[edge] for edge in sorted(edges)] == pytest.approx(
+        [*filter(None, weights.values())]
+    )

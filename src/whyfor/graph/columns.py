@@ -30,7 +30,7 @@ _FIX = "Choose them with --head, --relation and --tail, by name or by number fro
 _IF_TRIPLE = " If that line is a triple, put head, relation, tail above it."
 _SURE_NAMES = "relation predicate relationship"
 #: What pandas, R, Excel, polars and Spark put before the number of a column with no name.
-_NUMBERED = re.compile(r"(?:V|X|Column ?|column_|_c)?(\d)")
+_BEFORE_NUMBER = ("", "V", "X", "Column", "Column ", "column_", "_c")
 _SAMPLE_ROWS = 1000
 
 
@@ -71,6 +71,11 @@ def choose_columns(
     if not has_header or (in_doubt and _recurs(table, table.columns[1])):
         bare = read(False)
         if bare.columns[0] == "1":  # JSON and Parquet always have names
+            if found["head"] and found["tail"]:
+                log.warning(
+                    f"{table.name}: {quoted(table.columns)} is read as a triple, since its "
+                    "relation recurs. If it is the header, give --relation that name."
+                )
             is_file = bare is not table
             return _by_position(_below_numbers(bare, flags) if is_file else bare, flags)
     in_doubt = in_doubt and not named(table.columns[1:2], _SURE_NAMES)
@@ -121,13 +126,14 @@ def _below_numbers(table: Table, flags: dict[str, str]) -> Table:
     cells = list(first.values())
     has_index = cells[0] == ""
     numbers = cells[has_index : extent(cells)]
-    digits = "".join(m[1] if (m := _NUMBERED.fullmatch(str(n))) else "?" for n in numbers)
-    is_bare = numbers == list(digits)
-    if len(numbers) < 3 or digits not in ("0123456789"[: len(digits)], "123456789"[: len(digits)]):
+    made_up = (
+        [f"{word}{start + n}" for n in range(len(numbers))]
+        for word in _BEFORE_NUMBER
+        for start in ((0, 1) if word else (0,))
+    )
+    if len(numbers) < 3 or numbers not in made_up:
         return table
-    if is_bare and digits[0] == "1":
-        return table
-    if is_bare and not has_index and all(str(row["2"]).isdecimal() for _, row in rest):
+    if numbers[0] == "0" and not has_index and all(str(row["2"]).isdecimal() for _, row in rest):
         log.warning(
             f"{table.name}, {table.unit} {line}: {quoted(numbers)} is read as a triple. "
             "If it is pandas' header, remove it."
@@ -164,7 +170,7 @@ def _by_position(table: Table, flags: dict[str, str]) -> tuple[Table, dict[str, 
             f"There are no triples in {table.name}. Each row needs a head, a relation and a tail, "
             "separated by tabs or commas."
         )
-    if all(re.fullmatch(r"\(.*\)", "".join(map(str, row.values()))) for row in rows):
+    if all(re.fullmatch(r"\([^()]*\)", "".join(map(str, row.values()))) for row in rows):
         raise InputError(
             f"{table.name} has its triples in parentheses. Write each as head,relation,tail."
         )
