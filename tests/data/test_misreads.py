@@ -269,6 +269,18 @@ def test_the_state_of_a_saved_dataset_is_not_its_rows(write):
         load_pairs(write("saved/state.json", '{"_data_files": [{"filename": "a"}]}').parent)
 
 
+def test_backslashes_in_an_unquoted_tsv_are_text(write):
+    rows = [('"Hello" in C?', 'printf("\\"Hello\\"");'), ('"Why?', "So"), ("Who?", 'Schr\\"o')]
+    content = "\n".join(map("\t".join, [("question", "answer"), *rows]))
+    assert [(p.question, p.answer) for p in load_pairs(write("a.tsv", content)).rows] == rows
+
+
+def test_a_question_without_its_choices_is_no_footer(write):
+    source = open_source(write("a.csv", "question,A,B,answer\nWet?,a,b,A\nWhy?,,,A\n"), None, "")
+    with pytest.raises(InputError, match="line 3"):
+        unanswered(source, Columns())
+
+
 def test_a_footer_asks_nothing(write):
     source = open_source(write("a.csv", QUIZ + "Exported by Ann\n"), None, "rationales")
     assert unanswered(source, Columns()) == [("Wet?", ("rain", "sun")), ("", ())]

@@ -20,6 +20,8 @@ Knows = Callable[[list[str]], list[bool]]
 _SAMPLE_LINES = 200
 _TITLE_LINES = 5
 _DELIMITERS = ",\t;|"
+#: A quoted cell of a TSV with `\"` inside it.
+_QUOTED_BY_R = re.compile(r'(^|\t)"(?=[^\t]*\\")[^\t]*"(\t|$)')
 
 
 class Spaced(list[str]):
@@ -86,8 +88,8 @@ def delimited_lines(
                 on_broken(
                     number, f"a cell is over {limits.CELL_CHARACTERS:,} characters. Shorten it"
                 )
-            # Many tab-separated files do not quote at all. R's do, and write \" inside a cell.
-            elif delimiter == "\t" and '\\"' not in taken[0] + taken[-1]:
+            # Many tab-separated files do not quote at all.
+            elif delimiter == "\t" and not _QUOTED_BY_R.search("".join(taken)):
                 yield number, taken[0].rstrip("\n").split("\t")
             else:
                 on_broken(

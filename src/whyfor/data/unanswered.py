@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from whyfor.data.cells import CellError
 from whyfor.data.choices import ChoiceReader
-from whyfor.data.columns import Columns, Finder, cell_at, question_at
+from whyfor.data.columns import Columns, Finder, question_at
+from whyfor.data.grids import is_blank
 from whyfor.data.layout import find_asked
 from whyfor.data.sources import Source
 from whyfor.progress import log
@@ -25,11 +26,12 @@ def unanswered(source: Source, columns: Columns) -> list[Asked]:
             log.info("Columns of %s: %s", table.name, summary := finder.summary())
         reader = ChoiceReader(table, choices)
         for number, row in table.rows():
+            if choices and sum(not is_blank(cell) for cell in row.values()) == 1:  # a footer
+                rows.append(Asked("", ()))
+                continue
             try:
-                # A footer or a note has no choices, and so asks nothing.
-                has_choices = any(cell_at(row, column) for column in choices)
-                texts = reader.read(row)[0] if has_choices else ()
-                asked = question_at(row, question) if has_choices or not choices else ""
+                texts = reader.read(row)[0] if choices else ()
+                asked = question_at(row, question)
             except CellError as error:
                 table.refuse(number, str(error))
             rows.append(Asked(asked, tuple(sorted(filter(None, texts)))))
