@@ -120,6 +120,16 @@ def test_rounding_the_fixed_head_once_changes_no_weight(folder, tmp_path, monkey
     assert_close(once, every_pass, atol=0, rtol=0)
 
 
+def test_a_rounded_head_is_given_back(folder):
+    backbone = Backbone.load(folder)
+    backbone.freeze_tables()
+    exact = backbone.model.lm_head.weight
+    with pytest.raises(KeyboardInterrupt), backbone.rounded_head("bf16"):
+        assert backbone.model.lm_head.weight.dtype == torch.bfloat16
+        raise KeyboardInterrupt
+    assert backbone.model.lm_head.weight is exact
+
+
 def test_a_nan_loss_stops_the_run(folder, tmp_path):
     task = Chooser(Backbone.load(folder))
     task.backbone.embeddings.data[6] = torch.nan
