@@ -43,7 +43,7 @@ def check_writable(target: Path) -> None:
     nearest = next(filter(os.path.exists, target.expanduser().resolve().parents), target)
     if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
         fault = "is not open to writing" if nearest.is_dir() else "is a file"
-        raise InputError(f"Cannot write {target}: {nearest} {fault}. Give --out another path.")
+        raise InputError(f"Cannot write {target}: {nearest} {fault}. Give another path.")
 
 
 @contextmanager
