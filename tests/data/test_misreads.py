@@ -10,6 +10,7 @@ import whyfor
 from whyfor.data.columns import Columns
 from whyfor.data.pairs import load_pairs
 from whyfor.data.sources import open_source
+from whyfor.data.tables import read_table
 from whyfor.data.unanswered import unanswered
 from whyfor.errors import InputError
 
@@ -290,3 +291,24 @@ def test_lines_above_the_header_are_not_skipped_unsaid(write, caplog):
     caplog.set_level("INFO", "whyfor")
     assert len(load_pairs(write("a.csv", "Why?,So\nquestion,answer\nHow?,Thus\n")).rows) == 1
     assert "the header is line 2" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "second",
+    [
+        "Question,a,b,ANSWER,Rationale\nDry?,rain,sun,B,It shines.\n",
+        "\ufeffquestion ,A,B,answer,rationale,\nDry?,rain,sun,B,It shines.\n",
+        "rationale,question,A,answer,B\nIt shines.,Dry?,rain,B,sun\n",
+    ],
+)
+def test_files_joined_end_to_end_give_the_rows_of_both(write, second):
+    joined = write("joined.csv", QUIZ + second + QUIZ)
+    clean = write("clean.csv", QUIZ + "Dry?,rain,sun,B,It shines.\nWet?,rain,sun,A,It pours.\n")
+    assert list(whyfor.convert(joined)) == list(whyfor.convert(clean))
+    ((_, table),) = open_source(joined, None, "rationales").tables
+    assert [list(row) for _, row in table.rows()] == [table.columns] * 3
+
+
+def test_a_row_of_numbers_is_no_header_in_another_order(write):
+    rows = read_table(write("ids.csv", "0,1,2\n2,0,1\n3,4,5\n")).rows()
+    assert [list(row.values()) for _, row in rows] == [["2", "0", "1"], ["3", "4", "5"]]

@@ -155,6 +155,32 @@ def is_rule(cells: list[Any]) -> bool:
     return all(re.fullmatch(r"\s*(:?-{3,}:?)?\s*", str(cell)) for cell in cells)
 
 
+class Header:
+    """Files that were joined end to end have it again, perhaps in another case or order."""
+
+    def __init__(self, cells: list[Any]) -> None:
+        self._names = _folded(cells)
+        self._known = set(self._names)
+        # Under pandas' `0,1,2`, a line `2,0,1` is a row.
+        is_named = not any(map(str.isdecimal, self._names))
+        self._may_move = is_named and len(self._known) == len(self._names)
+
+    def repeated_in(self, cells: list[Any]) -> list[int] | None:
+        """If `cells` are the header, which column each of them names."""
+        if str(cells[0]).strip().casefold() not in self._known:
+            return None
+        names = _folded(cells)
+        if names == self._names:
+            return list(range(len(names)))
+        if self._may_move and sorted(names) == sorted(self._names):
+            return [self._names.index(name) for name in names]
+        return None
+
+
+def _folded(cells: list[Any]) -> list[str]:
+    return [str(cell).strip().casefold() for cell in cells[: extent(cells)]]
+
+
 def column_names(header: list[Any]) -> list[str]:
     """A blank name becomes `column 3`, and a repeated one gets `(2)`."""
     names: dict[str, None] = {}

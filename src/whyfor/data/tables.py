@@ -181,12 +181,16 @@ def _grid_table(name: str, read: Reader, unit: str, header: bool | Knows) -> Tab
     else:
         header_number, header_cells = 0, []
         columns = [str(n + 1) for n in range(max(grids.extent(cells) for _, cells in top))]
-    width = len(columns)
+    width, heading = len(columns), grids.Header(header_cells)
 
     def rows(on_broken: OnBroken) -> Iterator[tuple[int, Row]]:
+        names = columns
         for number, cells in read(on_broken):
             extent = grids.extent(cells)
-            if not extent or number <= header_number or cells == header_cells:
+            if not extent or number <= header_number:
+                continue
+            if places := heading.repeated_in(cells):
+                names = [columns[place] for place in places] + columns[len(places) :]
                 continue
             if header and number == header_number + 1 and grids.is_rule(cells):
                 continue
@@ -195,7 +199,8 @@ def _grid_table(name: str, read: Reader, unit: str, header: bool | Knows) -> Tab
                 on_broken(number, f"{extent} cells for {width} columns. {fix}")
             else:
                 kind = LooseRow if len(cells) < width or isinstance(cells, grids.Spaced) else dict
-                yield number, kind(zip(columns, cells + [""] * (width - len(cells)), strict=False))
+                row = kind(zip(names, cells + [""] * (width - len(cells)), strict=False))
+                yield number, row if names is columns else kind((c, row[c]) for c in columns)
 
     return Table(name, columns, rows, unit)
 
