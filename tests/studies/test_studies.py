@@ -314,3 +314,14 @@ def test_the_papers_accuracies_give_its_printed_scores():
         round(ib + ii - 2 * bb, 3) for t in papers.ACCURACIES.values() for bb, ib, ii in t.values()
     ]
     assert found == [0.591, 0.197, 0.133, -0.157, -0.284, 0.483, 0.263, 0.252, -0.14, -0.164]
+
+
+def test_a_studys_rouge_interval_stays_in_range(tiny, pairs_file, graph, monkeypatch):
+    from whyfor.studies import walks
+
+    one_good_answer = np.array([[90.0, 0, 0]])
+    monkeypatch.setattr(walks._Variant, "scores", lambda self, metric: one_good_answer)
+    study = whyfor.study(
+        "revelio-main", data=pairs_file, model=tiny("t5"), graph=graph, eval_rows=3
+    )
+    assert results(study)[0]["ROUGE-L"] == {"value": 30, "low": 0, "high": 100}

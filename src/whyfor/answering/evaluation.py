@@ -8,7 +8,7 @@ import numpy as np
 from whyfor.answering.experience import Experience, question_hash
 from whyfor.answering.metrics.models import BartScore, BertScore
 from whyfor.answering.metrics.paths import PathJudge
-from whyfor.answering.metrics.rouge import KINDS, aggregate, rouge
+from whyfor.answering.metrics.rouge import KINDS, RANGE, aggregate, rouge
 from whyfor.answering.sitting import Sitting
 from whyfor.data.corpus import Corpus
 from whyfor.data.pairs import Pair
@@ -138,7 +138,7 @@ def _figures(
             return first - sum(second)
 
         columns = [np.ones(len(groups)), *(side[name] for side in sides for name in names)]
-        within = (0, 100) if names[0] in KINDS and not minus else None
+        within = RANGE if names[0] in KINDS and not minus else None
         return estimate_from(statistic, np.stack(columns, axis=1), groups, within=within)
 
     figures = {name: figure([name], lambda means: means[:, 0]) for name in scores}

@@ -12,7 +12,7 @@ from whyfor.answering.evaluation import NAMES
 from whyfor.answering.experience import question_hash
 from whyfor.answering.fitting import Fitting, training_rows
 from whyfor.answering.metrics.models import judges_of
-from whyfor.answering.metrics.rouge import KINDS, aggregate
+from whyfor.answering.metrics.rouge import KINDS, RANGE, aggregate
 from whyfor.answering.settings import PRESETS, resolve
 from whyfor.data.corpus import Corpus
 from whyfor.data.pairs import Pair
@@ -81,10 +81,15 @@ class _Variant:
     def scores(self, metric: str) -> np.ndarray | None:
         return np.array([each["scores"][metric] for each in self._found]) if self._found else None
 
-    def estimate(self, scores: np.ndarray | None) -> Estimate | None:
+    def mean(self, metric: str) -> Estimate | None:
+        return self.estimate(self.scores(metric), RANGE if metric in KINDS else None)
+
+    def estimate(
+        self, scores: np.ndarray | None, within: tuple[float, float] | None = None
+    ) -> Estimate | None:
         """Of any scores on this variant's test rows."""
         groups = [pair.group for pair in self.trials[0].test]
-        return None if scores is None else estimate(scores, groups, counted=False)
+        return None if scores is None else estimate(scores, groups, within, counted=False)
 
     def r(self) -> float | None:
         means = [np.mean([each["scores"][k] for each in self._found] or 0) for k in KINDS]
@@ -173,7 +178,7 @@ def _findings(
         for (name, model, variant), found in variants.items():
             printed = papers.ABLATIONS.get(variant, {}) if corpora[name].named == "eli5" else {}
             who = {"data": name, "model": model, "variant": variant}
-            figures = {NAMES[metric]: found.estimate(found.scores(metric)) for metric in metrics}
+            figures = {NAMES[metric]: found.mean(metric) for metric in metrics}
             theirs = {f"paper's {NAMES[metric]}": value for metric, value in printed.items()}
             rows.append({**who, **figures, "R": found.r(), **theirs})
             times.append({**who, "minutes": found.minutes()})

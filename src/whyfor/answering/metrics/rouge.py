@@ -7,6 +7,8 @@ import numpy as np
 from whyfor.runs.cache import Entry
 
 KINDS = ("rouge1", "rouge2", "rougeL")
+#: Of a score as it is reported.
+RANGE = (0, 100)
 
 
 def rouge(answers: Sequence[str], golds: Sequence[str]) -> np.ndarray:
