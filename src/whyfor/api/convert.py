@@ -15,7 +15,6 @@ from whyfor.runs.jobs import announced
 _SPLIT_SEED = 0
 
 
-@announced("convert")
 def convert(
     data: Any,
     *,
@@ -39,7 +38,8 @@ def convert(
     if split not in (None, "train", "eval"):
         raise InputError(f"--split is {split!r}. Use train or eval, or leave it out for all rows.")
     columns = Columns(question, choices, answer, rationale, id, group, answer_format=answer_format)
-    corpus = load_corpus(data, columns=columns, data_dir=data_dir, need_rationale=False)
+    with announced("convert", data):
+        corpus = load_corpus(data, columns=columns, data_dir=data_dir, need_rationale=False)
     examples = corpus.rows
     if split:
         train, scored = train_and_eval(corpus, _SPLIT_SEED, fewest=(1, 1))

@@ -10,7 +10,7 @@ from whyfor.answering.sentences import sentences
 from whyfor.api.keywords import Path
 from whyfor.data.columns import Columns, plain
 from whyfor.data.copies import originals, suffix_of, write_rows
-from whyfor.data.sources import check_output, open_source
+from whyfor.data.sources import Source, check_output, open_source
 from whyfor.data.split_names import UNSPLIT
 from whyfor.data.unanswered import Asked, unanswered
 from whyfor.errors import InputError
@@ -22,7 +22,6 @@ from whyfor.runs.jobs import announced
 from whyfor.training.hardware import choose
 
 
-@announced("explain")
 def explain(
     data: Any,
     *,
@@ -52,25 +51,21 @@ def explain(
     folder = None if model is None else folder_of(model)
     if folder and not read_manifest(folder)["walk"]:
         raise InputError(f"{model} was trained with --no-walk, so it has no paths to tell.")
-    source = open_source(data, data_dir, "rationales")
-    names = [name for _, table in source.tables for name in table.columns]
-    names += ["split" for split, _ in source.tables if split != UNSPLIT]  # the copy gains it
-    if plain(column) in map(plain, names):
-        raise InputError(
-            f"{source.name} has a column {column!r} already. Give --column another name."
-        )
-    asked = unanswered(source, Columns(question, choices, answer))
+    with announced("explain", data):
+        source = open_source(data, data_dir, "rationales")
+        _refuse_a_taken_name(source, column)
+        asked = unanswered(source, Columns(question, choices, answer))
 
-    if folder:
-        opened, paths = _walked(folder, opened, asked, device)
-    else:
-        assert opened
-        bridges = Bridges(opened)
-        paths = (bridges(*row) for row in tracked(asked, "Finding paths"))
-    rationales = [sentences(opened, edges) for edges in paths]
-    if out is not None:
-        rows = zip(originals(source), rationales, strict=True)
-        write_rows(pathlib.Path(out), [{**row, column: text} for row, text in rows])
+        if folder:
+            opened, paths = _walked(folder, opened, asked, device)
+        else:
+            assert opened
+            bridges = Bridges(opened)
+            paths = (bridges(*row) for row in tracked(asked, "Finding paths"))
+        rationales = [sentences(opened, edges) for edges in paths]
+        if out is not None:
+            rows = zip(originals(source), rationales, strict=True)
+            write_rows(pathlib.Path(out), [{**row, column: text} for row, text in rows])
     return Explained(
         {
             "data": source.name,
@@ -87,6 +82,15 @@ def explain(
             "rationales": rationales,
         }
     )
+
+
+def _refuse_a_taken_name(source: Source, column: str) -> None:
+    names = [name for _, table in source.tables for name in table.columns]
+    names += ["split" for split, _ in source.tables if split != UNSPLIT]  # the copy gains it
+    if plain(column) in map(plain, names):
+        raise InputError(
+            f"{source.name} has a column {column!r} already. Give --column another name."
+        )
 
 
 def _walked(

@@ -120,7 +120,7 @@ class Job:
 
 
 @contextmanager
-def announced(kind: str, data: Any = None) -> Iterator[None]:
+def announced(kind: str, data: Any) -> Iterator[None]:
     """A job for the length of the block: the page can cancel it, and pruning keeps off."""
     with ExitStack() as stack:
         if not current.get():
