@@ -18,9 +18,19 @@ from whyfor.errors import InputError, WhyforError
 _DRAFT = re.compile(r"\.(?:draft|old)(-(?P<machine>\w{8})-(?P<pid>\d+)-\w{8}-(?P<target>.+))")
 
 
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """With `~` as the home folder. `Path.expanduser` would fail on a file called `~notes.csv`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def real(path: str | os.PathLike[str]) -> Path:
+    """Expanded, and with links followed. `Path.resolve` would fail on a loop of them."""
+    return Path(os.path.realpath(expanded(path)))
+
+
 def home() -> Path:
     """The folder for runs, downloads, reviews and votes: no cache folder, which may be swept."""
-    return Path(os.environ.get("WHYFOR_HOME") or user_data_path("whyfor")).expanduser().resolve()
+    return real(os.environ.get("WHYFOR_HOME") or user_data_path("whyfor"))
 
 
 def uploads_folder() -> Path:
@@ -40,7 +50,7 @@ def remove(path: Path) -> None:
 
 def check_writable(target: Path) -> None:
     """Refuse, before any long work, a place where `replacing` could make nothing."""
-    nearest = next(filter(os.path.exists, target.expanduser().resolve().parents), target)
+    nearest = next(filter(os.path.lexists, real(target).parents), target)
     if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
         fault = "is not open to writing" if nearest.is_dir() else "is a file"
         raise InputError(f"Cannot write {target}: {nearest} {fault}. Give another path.")
@@ -49,7 +59,7 @@ def check_writable(target: Path) -> None:
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a free path; the file or folder made there takes `target`'s place on success."""
-    target = target.expanduser().resolve()
+    target = real(target)
     target.parent.mkdir(parents=True, exist_ok=True)
     with suppress(OSError):  # another process may be at it too
         _clear_after_kills(target)

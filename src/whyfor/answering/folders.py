@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from whyfor.errors import InputError
-from whyfor.files import check_writable
+from whyfor.files import check_writable, expanded
 from whyfor.graph.store import Graph
 from whyfor.progress import log
 from whyfor.results import read_stored
@@ -58,7 +58,7 @@ def write_manifest(draft: Path, content: dict[str, Any], graph: Graph | None, fi
 def folder_of(model: object) -> Path:
     if not isinstance(model, str | os.PathLike):
         raise InputError("Give the model's folder. Save one that you hold with model.save(folder).")
-    return Path(model).expanduser()
+    return expanded(model)
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:

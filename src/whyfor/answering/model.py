@@ -4,7 +4,6 @@ import copy
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -17,6 +16,7 @@ from whyfor.answering.questions import MARKERS, Question, tokenize
 from whyfor.answering.settings import Decoding, Lengths, Walk
 from whyfor.answering.terrain import Terrain
 from whyfor.answering.walk import Walks
+from whyfor.files import expanded
 from whyfor.graph.linking import Linker
 from whyfor.graph.store import Graph
 from whyfor.training.backbones import Backbone
@@ -78,7 +78,7 @@ class Answerer(Task[Lesson]):
         """Write a folder that `whyfor.ask` opens."""
         from whyfor.answering.storage import save
 
-        save(self, Path(folder).expanduser())
+        save(self, expanded(folder))
 
     def on_graph(self, graph: Graph) -> "Answerer":
         """The same weights on another graph. This model stays on its own."""

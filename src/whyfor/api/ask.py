@@ -1,7 +1,6 @@
 """`whyfor.ask`."""
 
 import os
-import pathlib
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -10,6 +9,7 @@ from whyfor.answering.folders import read_manifest
 from whyfor.api.keywords import Path
 from whyfor.data.cells import whole_characters
 from whyfor.errors import InputError
+from whyfor.files import expanded
 from whyfor.graph.store import Graph
 from whyfor.report.answers import Answer, Answers
 from whyfor.training.hardware import choose
@@ -45,7 +45,7 @@ def ask(
     if via and len(texts) > 1:
         raise InputError("--via steers one question. Ask that one by itself.")
     if isinstance(model, str | os.PathLike):
-        folder = pathlib.Path(model).expanduser()
+        folder = expanded(model)
         read_manifest(folder)  # a wrong path is refused before torch loads
         opened = None if graph is None else Graph.open(graph)
         from whyfor.answering.storage import load

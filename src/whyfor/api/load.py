@@ -1,10 +1,10 @@
 """`whyfor.load`."""
 
-import pathlib
 from typing import Any
 
 from whyfor.api.keywords import Path
 from whyfor.errors import InputError
+from whyfor.files import expanded
 from whyfor.graph import store
 from whyfor.graph.reports import GraphInfo, GraphLinks
 from whyfor.report.answers import Answer, Answers
@@ -46,7 +46,7 @@ def load(path: Path, *, graph: store.Graph | Path | None = None) -> Any:
 
     For a model, `graph` stands in for the one that it names.
     """
-    path = pathlib.Path(path).expanduser()
+    path = expanded(path)
     if (path / store.MANIFEST).is_file():
         return store.Graph.open(path)
     if path.is_dir():

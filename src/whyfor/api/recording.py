@@ -5,11 +5,11 @@ import os
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from functools import wraps
-from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from whyfor.api.keywords import ColumnKeywords
 from whyfor.data.named import SETS
+from whyfor.files import expanded
 from whyfor.progress import log
 from whyfor.report.reported import Reported
 from whyfor.results import Result
@@ -78,7 +78,7 @@ def _origin(given: Mapping[str, Any]) -> dict[str, Any] | None:
 
 def place(path: str | os.PathLike[str]) -> str:
     """A path that holds from any folder. A name stays as it is."""
-    here = Path(path).expanduser()
+    here = expanded(path)
     return (
         str(here.resolve()) if here.exists() and str(path).lower() not in SETS else os.fspath(path)
     )

@@ -1,6 +1,5 @@
 """`whyfor.train`."""
 
-import pathlib
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Unpack
@@ -12,6 +11,7 @@ from whyfor.api.keywords import PairKeywords, Path, RecipeKeywords, separate
 from whyfor.api.recording import recorded
 from whyfor.data.pairs import load_pairs
 from whyfor.errors import InputError
+from whyfor.files import expanded
 from whyfor.graph.store import Graph
 from whyfor.report.training import Training
 from whyfor.training.hardware import choose
@@ -51,7 +51,7 @@ def train(
         if len(seeds := seeds_of(count_or_list)) > 1 or "seed" in overrides:
             raise InputError("train makes one model, from one seed. Choose that with --seed.")
         overrides["seed"] = seeds[0]
-    folder = pathlib.Path(out).expanduser()
+    folder = expanded(out)
     check_target(folder)
     if walk and graph is None:
         raise InputError("Give --graph, a folder from `whyfor graph build`, or else --no-walk.")

@@ -9,6 +9,7 @@ import whyfor
 from whyfor.cli import flags, options
 from whyfor.cli.output import AsJson, Table, check_report, hand_over
 from whyfor.errors import InputError
+from whyfor.files import real
 
 
 def _switch(flag: str, help: str) -> Any:
@@ -44,7 +45,7 @@ def select(
     from whyfor.scoring.handing_back import files_for
 
     check_report(report, table, Selection, data, given["eval"])
-    if {file.resolve() for file in files_for(out)} & {file.resolve() for file in report or ()}:
+    if set(map(real, files_for(out))) & set(map(real, report or ())):
         raise InputError("--report would replace the rows that --out writes. Name another file.")
     given |= {"keep": keep, "threshold": threshold, "best_per_question": best_per_question}
     given |= {"audit_only": audit_only, "verify": verify, "rationale": rationale}

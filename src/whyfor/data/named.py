@@ -13,6 +13,7 @@ from whyfor.data.publishers import Locate, Rows
 from whyfor.data.split_names import files_by_split
 from whyfor.data.tables import Table, read_table
 from whyfor.errors import InputError, WhyforError
+from whyfor.files import expanded
 
 Tables = list[tuple[str, Table]]
 Loader = Callable[[Locate], Rows]
@@ -64,7 +65,7 @@ def open_named(name: str, data_dir: Path | None) -> Tables:
     spec = SETS[name]
     if data_dir is None:
         return file_tables(hub_files(spec.hub, refresh=False)) if spec.hub else _downloaded(name)
-    root = data_dir.expanduser()
+    root = expanded(data_dir)
     for folder in (root / spec.kind / spec.folder, root / spec.folder, root):
         if tables := open_publishers_folder(name, folder):
             return tables

@@ -19,7 +19,7 @@ from whyfor.data.split_names import (
 )
 from whyfor.data.tables import Table, record_table
 from whyfor.errors import InputError
-from whyfor.files import check_writable, short_name
+from whyfor.files import check_writable, expanded, real, short_name
 from whyfor.progress import log
 
 
@@ -36,7 +36,7 @@ def open_source(data: Any, data_dir: str | os.PathLike[str] | None, kind: str) -
         return data
     if not isinstance(data, str | os.PathLike):
         return _in_memory(data)
-    text, path = os.fspath(data), Path(data).expanduser()
+    text, path = os.fspath(data), expanded(data)
     names = [name for name, each in named.SETS.items() if each.kind == kind]
     if (name := text.lower()) in names:
         folder = data_dir or os.environ.get("WHYFOR_DATA_DIR")
@@ -118,9 +118,9 @@ def _memory_table(data: Any, name: str) -> Table:
 def check_output(out: Path, *inputs: Any) -> None:
     """Stop if `out` cannot be written, is an input file, or would join an input folder."""
     check_writable(out)
-    out = out.expanduser().resolve()
+    out = real(out)
     for data in inputs:
-        path = Path(data).expanduser().resolve() if isinstance(data, str | os.PathLike) else None
+        path = real(data) if isinstance(data, str | os.PathLike) else None
         if path and path.is_file() and out.exists() and path.samefile(out):
             raise InputError(f"--out {out.name} would replace the input. Name another file.")
         if path in out.parents[:2] and is_data_file(out.name):

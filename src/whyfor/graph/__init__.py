@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
 from whyfor.errors import InputError
+from whyfor.files import expanded
 from whyfor.graph import linking, reports
 from whyfor.graph.store import Graph
 
@@ -39,7 +39,7 @@ def build(
 
     if not sources:
         raise InputError("Name at least one source: a file of triples, or conceptnet.")
-    folder = Path(out).expanduser()
+    folder = expanded(out)
     check_target(folder)
     flags = {"head": head, "relation": relation, "tail": tail, "weight": weight}
     columns = Flags({role: str(name) for role, name in flags.items() if name}, len(sources) > 1)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from whyfor.data.text import first_bytes, unpacked
 from whyfor.errors import InputError
+from whyfor.files import expanded
 from whyfor.graph.broken import BrokenLines
 from whyfor.graph.builder import GraphBuilder
 from whyfor.graph.weights import parse_weight
@@ -24,7 +25,7 @@ _BLOCK = 1 << 20
 def locate(data_dir: str | os.PathLike[str] | None) -> Path:
     """The file that the name `conceptnet` stands for."""
     if folder := data_dir or os.environ.get("WHYFOR_DATA_DIR"):
-        graphs = Path(folder).expanduser() / "graph"
+        graphs = expanded(folder) / "graph"
         if not graphs.parent.is_dir():
             raise InputError(f"There is no folder {folder}. Check --data-dir or WHYFOR_DATA_DIR.")
         for path in (graphs / DUMP_NAME, graphs / SUBSET_NAME):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from whyfor.errors import InputError
+from whyfor.files import expanded
 from whyfor.graph import conceptnet, rdf, triples
 from whyfor.graph.broken import BrokenLines
 from whyfor.graph.builder import GraphBuilder
@@ -19,7 +20,7 @@ def resolve(source: Source, data_dir: str | os.PathLike[str] | None) -> Path | I
     """A source's file, checked to exist, or its rows."""
     if not isinstance(source, str | os.PathLike):
         return source
-    path = Path(source).expanduser()
+    path = expanded(source)
     if path.is_file():
         return path
     if source == "conceptnet":

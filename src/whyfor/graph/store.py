@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from whyfor.errors import InputError
+from whyfor.files import expanded
 from whyfor.graph.words import normalise
 from whyfor.results import read_stored
 
@@ -65,7 +66,7 @@ class Graph:
         """Open a folder that `build` wrote. An open graph is returned as it is."""
         if isinstance(path, Graph):
             return path
-        folder = Path(path).expanduser()
+        folder = expanded(path)
         if not (folder / MANIFEST).is_file():
             source = path if folder.is_file() or str(path) == "conceptnet" else "SOURCE"
             raise InputError(

@@ -9,6 +9,7 @@ from typing import Any
 
 from whyfor.errors import InputError
 from whyfor.extras import how_to_download
+from whyfor.files import expanded
 from whyfor.progress import log
 from whyfor.runs.cache import checksum, fingerprint
 
@@ -97,8 +98,8 @@ def locate(
     model: str | os.PathLike[str], flag: str = "--model", families: Sequence[str] | None = BACKBONES
 ) -> ModelSource:
     """A model that is already downloaded is found without the network."""
-    if Path(model).expanduser().is_dir():
-        source = ModelSource.in_folder(Path(model).expanduser())
+    if expanded(model).is_dir():
+        source = ModelSource.in_folder(expanded(model))
     else:
         name = (_SHORT_NAMES | _DECODERS).get(str(model).lower(), str(model))
         config = hub_file(name, "config.json", flag)
