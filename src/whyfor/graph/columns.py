@@ -31,6 +31,7 @@ _IF_TRIPLE = " If that line is a triple, put head, relation, tail above it."
 _SURE_NAMES = "relation predicate relationship"
 #: What pandas, R, Excel, polars and Spark put before the number of a column with no name.
 _BEFORE_NUMBER = ("", "V", "X", "Column", "Column ", "column_", "_c")
+_IN_PARENTHESES = re.compile(r"\(([^()]|\([^()]*\))*+\)")
 _SAMPLE_ROWS = 1000
 
 
@@ -68,7 +69,7 @@ def choose_columns(
     )
     # `head, Antonym, tail` may be a triple too. It is one if other rows have its relation.
     in_doubt = has_header and not names and _could_be_triple(table, found)
-    if not has_header or (in_doubt and _recurs(table, table.columns[1])):
+    if not has_header or (in_doubt and _recurs(read(False), table.columns[1])):
         bare = read(False)
         if bare.columns[0] == "1":  # JSON and Parquet always have names
             if found["head"] and found["tail"]:
@@ -116,8 +117,14 @@ def _could_be_triple(table: Table, found: dict[str, str | None]) -> bool:
     )
 
 
-def _recurs(table: Table, column: str) -> bool:
-    return column in first_cells(table, column)
+def _recurs(bare: Table, relation: str) -> bool:
+    """Whether lines that differ have it. A header may stand twice."""
+    lines = (
+        tuple(plain(str(cell)) for cell in row.values())
+        for _, row in _top(bare, _SAMPLE_ROWS)
+        if str(row.get("2", "")).strip() == relation
+    )
+    return len(set(lines)) > 1
 
 
 def _below_numbers(table: Table, flags: dict[str, str]) -> Table:
@@ -144,7 +151,7 @@ def _below_numbers(table: Table, flags: dict[str, str]) -> Table:
 
     def read(on_broken: OnBroken) -> Iterator[tuple[int, Row]]:
         for number, row in table.rows(on_broken):
-            if number != line:
+            if row != first:  # files that were joined have it again
                 yield number, dict(zip(columns, list(row.values())[skipped:], strict=True))
 
     return replace(table, columns=columns, read=read)
@@ -170,7 +177,7 @@ def _by_position(table: Table, flags: dict[str, str]) -> tuple[Table, dict[str, 
             f"There are no triples in {table.name}. Each row needs a head, a relation and a tail, "
             "separated by tabs or commas."
         )
-    if all(re.fullmatch(r"\([^()]*\)", "".join(map(str, row.values()))) for row in rows):
+    if all(_IN_PARENTHESES.fullmatch("".join(map(str, row.values()))) for row in rows):
         raise InputError(
             f"{table.name} has its triples in parentheses. Write each as head,relation,tail."
         )
