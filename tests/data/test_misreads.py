@@ -282,8 +282,15 @@ def test_a_question_without_its_choices_is_no_footer(write):
         unanswered(source, Columns())
 
 
-def test_a_footer_asks_nothing(write):
-    source = open_source(write("a.csv", QUIZ + "Exported by Ann\n"), None, "rationales")
+@pytest.mark.parametrize(
+    "content",
+    [
+        QUIZ + "Exported by Ann,,,,\n",
+        "id,question,A,B,answer\n1,Wet?,rain,sun,A\nExported by Ann,2026-01-01\n",
+    ],
+)
+def test_a_footer_asks_nothing(write, content):
+    source = open_source(write("a.csv", content), None, "rationales")
     assert unanswered(source, Columns()) == [("Wet?", ("rain", "sun")), ("", ())]
 
 
@@ -312,3 +319,15 @@ def test_files_joined_end_to_end_give_the_rows_of_both(write, second):
 def test_a_row_of_numbers_is_no_header_in_another_order(write):
     rows = read_table(write("ids.csv", "0,1,2\n2,0,1\n3,4,5\n")).rows()
     assert [list(row.values()) for _, row in rows] == [["2", "0", "1"], ["3", "4", "5"]]
+
+
+def test_a_header_in_another_order_is_warned_of_once(write, caplog):
+    text = "question,1,2,answer\nWet?,rain,sun,rain\nanswer,question,1,2\nsun,Dry?,rain,sun\n"
+    assert [row["answer"] for row in whyfor.convert(write("a.csv", text))] == ["rain", "sun"]
+    assert caplog.text.count("line 3 is the header in another order") == 1
+
+
+def test_a_cell_of_two_lines_that_r_quoted_is_not_split(write):
+    text = 'question\tanswer\nWho?\t"He said \\"hi\\" and\nleft"\nWhy?\t"So"\n'
+    with pytest.raises(InputError, match="line 2: a quoted cell does not end"):
+        load_pairs(write("a.tsv", text))

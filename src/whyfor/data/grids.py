@@ -20,8 +20,8 @@ Knows = Callable[[list[str]], list[bool]]
 _SAMPLE_LINES = 200
 _TITLE_LINES = 5
 _DELIMITERS = ",\t;|"
-#: A quoted cell of a TSV with `\"` inside it.
-_QUOTED_BY_R = re.compile(r'(^|\t)"(?=[^\t]*\\")[^\t]*"(\t|$)')
+#: A quoted cell of a TSV with `\"` inside it, which is closed or goes on in the next line.
+_QUOTED_BY_R = re.compile(r'(^|\t)"(?=[^\t]*\\")([^\t]*"(\t|$)|([^\t"]|(?<=\\)")*+$)')
 
 
 class Spaced(list[str]):
@@ -162,7 +162,7 @@ class Header:
         self._names = _folded(cells)
         self._known = set(self._names)
         # Under pandas' `0,1,2`, a line `2,0,1` is a row.
-        is_named = not any(map(str.isdecimal, self._names))
+        is_named = not all(map(str.isdecimal, filter(None, self._names)))
         self._may_move = is_named and len(self._known) == len(self._names)
 
     def repeated_in(self, cells: list[Any]) -> list[int] | None:

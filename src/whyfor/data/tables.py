@@ -13,7 +13,7 @@ from whyfor.data.chats import turns_in
 from whyfor.data.grids import Knows, OnBroken
 from whyfor.data.text import encoding_of, first_bytes
 from whyfor.errors import InputError
-from whyfor.files import short_name
+from whyfor.files import expanded, short_name
 from whyfor.progress import log
 
 #: Starts a pass over numbered records or lists of cells, reporting those that it cannot parse.
@@ -59,7 +59,7 @@ def read_table(
     Without a header, the columns of delimited text and workbooks are "1", "2", ...
     `header` may be a test for its usual names, which finds it under any title.
     """
-    return replace(_open(Path(path), header), on_broken=on_broken)
+    return replace(_open(expanded(path), header), on_broken=on_broken)
 
 
 def _open(path: Path, header: bool | Knows) -> Table:
@@ -182,6 +182,7 @@ def _grid_table(name: str, read: Reader, unit: str, header: bool | Knows) -> Tab
         header_number, header_cells = 0, []
         columns = [str(n + 1) for n in range(max(grids.extent(cells) for _, cells in top))]
     width, heading = len(columns), grids.Header(header_cells)
+    told: set[int] = set()
 
     def rows(on_broken: OnBroken) -> Iterator[tuple[int, Row]]:
         names = columns
@@ -191,6 +192,12 @@ def _grid_table(name: str, read: Reader, unit: str, header: bool | Knows) -> Tab
                 continue
             if places := heading.repeated_in(cells):
                 names = [columns[place] for place in places] + columns[len(places) :]
+                if names != columns and number not in told:
+                    told.add(number)
+                    log.warning(
+                        f"{name}, {unit} {number} is the header in another order, and the rows "
+                        "below are read in that order. If it is a row, reword it."
+                    )
                 continue
             if header and number == header_number + 1 and grids.is_rule(cells):
                 continue

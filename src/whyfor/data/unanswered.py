@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
-from whyfor.data.cells import CellError
+from whyfor.data.cells import CellError, Row
 from whyfor.data.choices import ChoiceReader
 from whyfor.data.columns import Columns, Finder, question_at
 from whyfor.data.grids import is_blank
 from whyfor.data.layout import find_asked
 from whyfor.data.sources import Source
+from whyfor.data.tables import LooseRow
 from whyfor.progress import log
 
 
@@ -26,7 +27,7 @@ def unanswered(source: Source, columns: Columns) -> list[Asked]:
             log.info("Columns of %s: %s", table.name, summary := finder.summary())
         reader = ChoiceReader(table, choices)
         for number, row in table.rows():
-            if choices and sum(not is_blank(cell) for cell in row.values()) == 1:  # a footer
+            if choices and _is_footer(row, choices):
                 rows.append(Asked("", ()))
                 continue
             try:
@@ -36,3 +37,10 @@ def unanswered(source: Source, columns: Columns) -> list[Asked]:
                 table.refuse(number, str(error))
             rows.append(Asked(asked, tuple(sorted(filter(None, texts)))))
     return rows
+
+
+def _is_footer(row: Row, choices: list[str]) -> bool:
+    """One cell, or a short line that holds no choice."""
+    if isinstance(row, LooseRow) and all(is_blank(row.get(column)) for column in choices):
+        return True
+    return sum(not is_blank(cell) for cell in row.values()) == 1
