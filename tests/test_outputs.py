@@ -1,5 +1,7 @@
 import pytest
 
+import whyfor
+
 
 @pytest.mark.parametrize(
     ("command", "name"),
@@ -34,7 +36,20 @@ def test_a_name_may_start_with_a_tilde(cli, tmp_path, monkeypatch):
     assert (tmp_path / "~audit.json").is_file()
 
 
-@pytest.mark.parametrize("command", ["audit loop", "audit absent.csv --out loop/audit.json"])
+def test_a_tilde_is_the_home_folder_in_python_too(tmp_path, monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    (tmp_path / "facts.csv").write_text("Q1,Causes,wet\n")
+    (tmp_path / "labels.csv").write_text("id,label\nQ1,rain\n")
+    whyfor.graph.build("~/facts.csv", labels="~/labels.csv", out="~/graph")
+    rows = [{"question": "Is rain?", "choices": ["wet", "dry"]}]
+    assert "rain causes wet" in whyfor.explain(rows, graph="~/graph").rationales[0].lower()
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["audit loop", "audit absent.csv --out loop/audit.json", "graph build absent.csv --out loop"],
+)
 def test_a_loop_of_links_is_refused(cli, tmp_path, monkeypatch, command):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "loop").symlink_to("loop")

@@ -50,7 +50,10 @@ def remove(path: Path) -> None:
 
 def check_writable(target: Path) -> None:
     """Refuse, before any long work, a place where `replacing` could make nothing."""
-    nearest = next(filter(os.path.lexists, real(target).parents), target)
+    end = real(target)
+    if any(map(os.path.islink, (end, *end.parents))):
+        raise InputError(f"Cannot write {target}: its links go in a loop. Give another path.")
+    nearest = next(filter(os.path.exists, end.parents), target)
     if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
         fault = "is not open to writing" if nearest.is_dir() else "is a file"
         raise InputError(f"Cannot write {target}: {nearest} {fault}. Give another path.")

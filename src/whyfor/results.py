@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from whyfor.errors import InputError
-from whyfor.files import replacing
+from whyfor.files import expanded, replacing
 
 FORMAT_VERSION = 1
 
@@ -67,7 +67,7 @@ class Result:
     @classmethod
     def check_target(cls, path: str | os.PathLike[str]) -> None:
         """Refuse a path that `save` would refuse, before any long work."""
-        if Path(path).suffix.lower() not in cls.suffixes or Path(path).is_dir():
+        if Path(path).suffix.lower() not in cls.suffixes or expanded(path).is_dir():
             raise InputError(
                 f"Cannot save to {path}: name a file that ends in {', '.join(cls.suffixes)}."
             )

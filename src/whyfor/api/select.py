@@ -1,6 +1,5 @@
 """`whyfor.select`."""
 
-import pathlib
 from dataclasses import asdict
 from typing import Any, Unpack
 
@@ -11,6 +10,7 @@ from whyfor.data.sources import open_source
 from whyfor.data.split_names import UNSPLIT
 from whyfor.data.splits import train_and_eval
 from whyfor.errors import InputError
+from whyfor.files import expanded
 from whyfor.report.selection import Selection
 from whyfor.runs.jobs import announced
 from whyfor.scoring import verification
@@ -50,7 +50,7 @@ def select(
     overrides.setdefault("target_length", _CHAIN_TOKENS)
     if eval is not None and not verify:
         raise InputError("--eval names the rows on which --verify tests. Give both, or neither.")
-    files = files_for(pathlib.Path(out), data, eval) if out is not None else None
+    files = files_for(expanded(out), data, eval) if out is not None else None
     source = open_source(data, data_dir, "rationales")
     tokens = max(overrides.get("max_length", 512), overrides["target_length"])
     corpus = load_corpus(

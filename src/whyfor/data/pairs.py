@@ -29,6 +29,7 @@ from whyfor.data.split_names import UNSPLIT
 from whyfor.data.tables import LooseRow, read_table
 from whyfor.data.text import encoding_of, lines_of
 from whyfor.errors import InputError
+from whyfor.files import expanded
 from whyfor.progress import log
 
 _OTHER_QUESTION_NAMES = ("title|instruction", "input|text|q")
@@ -136,7 +137,7 @@ def load_questions(
     columns: Columns = Columns(),  # noqa: B008 (frozen)
 ) -> list[str]:
     """The questions of a `.txt` file, one a line, or of any table."""
-    path = Path(path)
+    path = expanded(path)
     if Path(path.name.lower().removesuffix(".gz")).suffix in (".txt", "") and not columns.question:
         questions = [line.strip() for line in lines_of(path, encoding_of(path))]
     else:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from whyfor.errors import InputError
+from whyfor.files import expanded
 from whyfor.report.figures import Chart, Curves, Plot
 from whyfor.report.reported import Reported
 from whyfor.report.sheets import Level, Sheet
@@ -31,8 +32,8 @@ class Study(Reported):
         """A path with no suffix is a folder, which gets the report, record, tables and figure."""
         if not is_folder(path):
             return super().save(path, table)
-        present, earlier = {sheet.name for sheet in self._sheets()}, _saved_tables(Path(path))
-        for file in (Path(path, name) for name in FILES):
+        present, earlier = {sheet.name for sheet in self._sheets()}, _saved_tables(expanded(path))
+        for file in (expanded(path) / name for name in FILES):
             if file.suffix != ".csv":
                 super().save(file, table if file.suffix == ".tex" else None)
             elif file.stem in present:
@@ -103,7 +104,8 @@ def _saved_tables(folder: Path) -> list[str]:
 
 
 def is_folder(path: str | os.PathLike[str]) -> bool:
-    return Path(path).is_dir() or not (Path(path).suffix or Path(path).exists())
+    place = expanded(path)
+    return place.is_dir() or not (place.suffix or place.exists())
 
 
 def _sheet(name: str, found: Mapping[str, Any]) -> Sheet:
