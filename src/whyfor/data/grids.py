@@ -166,14 +166,14 @@ class Header:
         self._may_move = is_named and len(self._known) == len(self._names)
 
     def repeated_in(self, cells: list[Any]) -> list[int] | None:
-        """If `cells` are the header, which column each of them names."""
+        """If `cells` are the header, where each of its columns stands among them."""
         if str(cells[0]).strip().casefold() not in self._known:
             return None
         names = _folded(cells)
         if names == self._names:
             return list(range(len(names)))
         if self._may_move and sorted(names) == sorted(self._names):
-            return [self._names.index(name) for name in names]
+            return [names.index(name) for name in self._names]
         return None
 
 

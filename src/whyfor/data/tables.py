@@ -185,14 +185,14 @@ def _grid_table(name: str, read: Reader, unit: str, header: bool | Knows) -> Tab
     told: set[int] = set()
 
     def rows(on_broken: OnBroken) -> Iterator[tuple[int, Row]]:
-        names = columns
+        moved: list[int] = []
         for number, cells in read(on_broken):
             extent = grids.extent(cells)
             if not extent or number <= header_number:
                 continue
             if places := heading.repeated_in(cells):
-                names = [columns[place] for place in places] + columns[len(places) :]
-                if names != columns and number not in told:
+                moved = places if places != sorted(places) else []
+                if moved and number not in told:
                     told.add(number)
                     log.warning(
                         f"{name}, {unit} {number} is the header in another order, and the rows "
@@ -206,8 +206,10 @@ def _grid_table(name: str, read: Reader, unit: str, header: bool | Knows) -> Tab
                 on_broken(number, f"{extent} cells for {width} columns. {fix}")
             else:
                 kind = LooseRow if len(cells) < width or isinstance(cells, grids.Spaced) else dict
-                row = kind(zip(names, cells + [""] * (width - len(cells)), strict=False))
-                yield number, row if names is columns else kind((c, row[c]) for c in columns)
+                padded = cells + [""] * (width - len(cells))
+                if moved:
+                    padded[: len(moved)] = [padded[place] for place in moved]
+                yield number, kind(zip(columns, padded, strict=False))
 
     return Table(name, columns, rows, unit)
 

@@ -69,18 +69,18 @@ def choose_columns(
     )
     # `head, Antonym, tail` may be a triple too. It is one if other rows have its relation.
     in_doubt = has_header and not names and _could_be_triple(table, found)
-    if not has_header or (in_doubt and _recurs(read(False), table.columns[1])):
-        bare = read(False)
-        if bare.columns[0] == "1":  # JSON and Parquet always have names
-            if found["head"] and found["tail"]:
-                log.warning(
-                    f"{table.name}: {quoted(table.columns)} is read as a triple, since its "
-                    "relation recurs. If it is the header, give --relation that name."
-                )
-            is_file = bare is not table
-            return _by_position(_below_numbers(bare, flags) if is_file else bare, flags)
+    bare = read(False) if in_doubt or not has_header else table
+    is_headless = not has_header or (in_doubt and _recurs(bare, table.columns[1]))
+    if is_headless and bare.columns[0] == "1":  # JSON and Parquet always have names
+        if found["head"] and found["tail"]:
+            log.warning(
+                f"{table.name}: {quoted(table.columns)} is read as a triple, since its "
+                "relation recurs. If it is the header, give --relation that name."
+            )
+        is_file = bare is not table
+        return _by_position(_below_numbers(bare, flags) if is_file else bare, flags)
     in_doubt = in_doubt and not named(table.columns[1:2], _SURE_NAMES)
-    in_doubt = in_doubt and read(False).columns != table.columns
+    in_doubt = in_doubt and bare.columns != table.columns
     chosen = _flagged(table, flags)
     for role, column in found.items():
         if column and column not in chosen.values():

@@ -32,8 +32,9 @@ class Study(Reported):
         """A path with no suffix is a folder, which gets the report, record, tables and figure."""
         if not is_folder(path):
             return super().save(path, table)
-        present, earlier = {sheet.name for sheet in self._sheets()}, _saved_tables(expanded(path))
-        for file in (expanded(path) / name for name in FILES):
+        folder = expanded(path)
+        present, earlier = {sheet.name for sheet in self._sheets()}, _saved_tables(folder)
+        for file in (folder / name for name in FILES):
             if file.suffix != ".csv":
                 super().save(file, table if file.suffix == ".tex" else None)
             elif file.stem in present:

@@ -98,8 +98,8 @@ def locate(
     model: str | os.PathLike[str], flag: str = "--model", families: Sequence[str] | None = BACKBONES
 ) -> ModelSource:
     """A model that is already downloaded is found without the network."""
-    if expanded(model).is_dir():
-        source = ModelSource.in_folder(expanded(model))
+    if (folder := expanded(model)).is_dir():
+        source = ModelSource.in_folder(folder)
     else:
         name = (_SHORT_NAMES | _DECODERS).get(str(model).lower(), str(model))
         config = hub_file(name, "config.json", flag)
