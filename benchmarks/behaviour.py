@@ -11,15 +11,15 @@ from dataclasses import replace
 
 import giveaways
 
+from whyfor.auditing.sealing import Sealer
+from whyfor.core.intervals import estimate
 from whyfor.data.corpus import load_corpus
 from whyfor.data.splits import draw
 from whyfor.scoring.controls import MARGIN, control_arms, control_figures
+from whyfor.scoring.fine_tunes import run
 from whyfor.scoring.outcomes import Outcome, Sample
-from whyfor.scoring.runner import run
-from whyfor.scoring.sealing import Sealer
 from whyfor.scoring.settings import resolve
 from whyfor.scoring.treu import BB, BI, IB, II, treu, treu_arms
-from whyfor.stats.intervals import estimate
 
 KINDS = ("reasons", "giveaway", "restated", "another_row", "reasons_and_answer")
 

@@ -7,7 +7,7 @@ import sys
 import numpy as np
 from scipy.stats import norm
 
-from whyfor.stats.intervals import estimate
+from whyfor.core.intervals import estimate
 
 ACCURACIES = np.array([0.45, 0.55, 0.8])  # BB, IB, II
 WEIGHTS = np.array([-2, 1, 1])

@@ -10,10 +10,10 @@ from measuring import WHYFOR, measured, processor
 
 from whyfor.data.corpus import load_corpus
 from whyfor.data.prompts import baseline_prompt, infusion_prompt
+from whyfor.models.backbones import Backbone
+from whyfor.models.hardware import choose
 from whyfor.scoring.outcomes import Sample
 from whyfor.scoring.settings import resolve
-from whyfor.training.backbones import Backbone
-from whyfor.training.hardware import choose
 from whyfor.training.loop import batches
 
 PEER = Path(__file__).with_name("trainer_peer.py")

@@ -13,7 +13,7 @@ from measuring import processor
 import whyfor
 from whyfor.data.pairs import load_pairs
 from whyfor.data.splits import draw
-from whyfor.training.hardware import choose, keeping_freed_memory
+from whyfor.models.hardware import choose, keeping_freed_memory
 from whyfor.training.loop import fine_tune
 from whyfor.training.recipe import Recipe
 

@@ -13,10 +13,10 @@ import typer
 from tiny import FILLER, FRUITS, guessing_game, hub_cache, stock
 
 import whyfor
-from whyfor.api.demo import SAMPLES
 from whyfor.cli.main import app
 from whyfor.data import named
 from whyfor.data.publishers import COMVE_FILES
+from whyfor.demonstration import SAMPLES
 from whyfor.graph.conceptnet import SUBSET_NAME
 
 ROOT = Path(__file__).parent.parent

@@ -3,26 +3,26 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from whyfor.errors import InputError, WhyforError
+from whyfor.core.errors import InputError, WhyforError
 from whyfor.version import __version__
 
 if TYPE_CHECKING:
     from whyfor import graph
-    from whyfor.api.ask import ask
-    from whyfor.api.attach import attach
-    from whyfor.api.audit import audit
-    from whyfor.api.cache import cache
-    from whyfor.api.compare import compare
-    from whyfor.api.convert import convert
-    from whyfor.api.demo import demo
-    from whyfor.api.evaluate import evaluate
-    from whyfor.api.explain import explain
-    from whyfor.api.load import load
-    from whyfor.api.score import score
-    from whyfor.api.select import select
-    from whyfor.api.study import study
-    from whyfor.api.train import train
-    from whyfor.api.tune import tune
+    from whyfor.answering.ask import ask
+    from whyfor.answering.attach import attach
+    from whyfor.answering.train import train
+    from whyfor.auditing.run import audit
+    from whyfor.comparing.run import compare
+    from whyfor.converting.run import convert
+    from whyfor.demonstration import demo
+    from whyfor.evaluating.run import evaluate
+    from whyfor.explaining.run import explain
+    from whyfor.housekeeping.run import cache
+    from whyfor.loading import load
+    from whyfor.scoring.run import score
+    from whyfor.selecting.run import select
+    from whyfor.studies.run import study
+    from whyfor.tuning.run import tune
     from whyfor.web.server import serve
 
 __all__ = [
@@ -48,6 +48,25 @@ __all__ = [
     "tune",
 ]
 
+_MODULES = {
+    "ask": "answering.ask",
+    "attach": "answering.attach",
+    "audit": "auditing.run",
+    "cache": "housekeeping.run",
+    "compare": "comparing.run",
+    "convert": "converting.run",
+    "demo": "demonstration",
+    "evaluate": "evaluating.run",
+    "explain": "explaining.run",
+    "load": "loading",
+    "score": "scoring.run",
+    "select": "selecting.run",
+    "serve": "web.server",
+    "study": "studies.run",
+    "train": "answering.train",
+    "tune": "tuning.run",
+}
+
 
 def __getattr__(name: str) -> Any:
     """Load each function on first use, so that importing whyfor costs nothing."""
@@ -55,8 +74,7 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module 'whyfor' has no attribute {name!r}")
     if name == "graph":
         return importlib.import_module("whyfor.graph")
-    module = "whyfor.web.server" if name == "serve" else f"whyfor.api.{name}"
-    return getattr(importlib.import_module(module), name)
+    return getattr(importlib.import_module(f"whyfor.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,7 +1,7 @@
 import pytest
 
-from whyfor.answering.fitting import training_rows
 from whyfor.answering.settings import resolve
+from whyfor.answering.training_run import training_rows
 from whyfor.data.pairs import load_pairs
 from whyfor.data.splits import train_and_eval
 

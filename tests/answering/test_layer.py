@@ -10,8 +10,8 @@ import whyfor
 from whyfor.answering.model import Answerer
 from whyfor.answering.settings import Walk
 from whyfor.answering.walk import Walks
-from whyfor.training.backbones import Backbone
-from whyfor.training.pretrained import evaluating
+from whyfor.models.backbones import Backbone
+from whyfor.models.pretrained import evaluating
 
 QUESTIONS = ["why does salt melt winter ice", "what is it", "fig", "what is water", "big old fish"]
 ANSWERS = ["the ocean is water", "it is", "plum", "ice road", "ocean salt"]

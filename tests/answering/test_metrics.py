@@ -5,12 +5,12 @@ import pytest
 import torch
 from tiny import stock
 
-from whyfor.answering.experience import Experience, Recall
+from whyfor.answering.answer_index import AnswerIndex, AnswerRetriever
 from whyfor.answering.mentions import Mentions
-from whyfor.answering.metrics.models import BartScore, BertScore
-from whyfor.answering.metrics.paths import PathJudge
-from whyfor.answering.metrics.rouge import aggregate, rouge
-from whyfor.training.hardware import Hardware
+from whyfor.evaluating.metrics.models import BartScore, BertScore
+from whyfor.evaluating.metrics.paths import PathJudge
+from whyfor.evaluating.metrics.rouge import aggregate, rouge
+from whyfor.models.hardware import Hardware
 
 PAIRS = [
     ("salt melts ice", "it is the salt which does melt the ice"),
@@ -81,7 +81,7 @@ def test_an_inflection_of_a_word_is_no_second_node(tmp_path):
 
 def test_path_metrics_equal_values_worked_out_by_hand(graph):
     trained = [("a", "ocean"), ("b", "ocean"), ("c", "water"), *((f"q{n}", "x") for n in range(9))]
-    judge = PathJudge(graph, Experience.of(graph, trained), hops=2)
+    judge = PathJudge(graph, AnswerIndex.of(graph, trained), hops=2)
 
     def path(*nodes, edge=("salt", "AtLocation", "ocean")):
         steps = [dict(zip(("head", "relation", "tail"), edge, strict=True))]
@@ -111,7 +111,7 @@ def test_path_metrics_equal_values_worked_out_by_hand(graph):
 
 def test_like_questions_set_expectations_but_a_questions_own_answer_does_not(graph):
     rows = [("salt in winter", "ice"), ("salt at sea", "ocean fish"), ("fruit", "plum")]
-    recall = Recall(Experience.of(graph, rows), graph)
+    recall = AnswerRetriever(AnswerIndex.of(graph, rows), graph)
 
     def expected(question, known=()):
         return [graph.name(n) for n in recall.expect(question, set(map(graph.find, known))).nodes]

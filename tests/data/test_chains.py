@@ -4,11 +4,11 @@ import json
 import pytest
 
 import whyfor
-from whyfor.data.conclusions import conclusion
 from whyfor.data.copies import with_cell
 from whyfor.data.corpus import load_corpus
-from whyfor.data.matching import is_accepted
 from whyfor.data.splits import halves, train_and_eval
+from whyfor.text.conclusions import conclusion
+from whyfor.text.matching import is_accepted
 
 
 @pytest.mark.parametrize(

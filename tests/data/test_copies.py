@@ -2,10 +2,10 @@ import json
 
 import pytest
 
+from whyfor.core.errors import InputError
 from whyfor.data.copies import originals, write_rows
 from whyfor.data.sources import open_source
 from whyfor.data.tables import read_table
-from whyfor.errors import InputError
 
 LINE = '{"id": "007", "n": 1.50, "when": "2020-01-02", "tags": ["a", "é"], "ok": true, "x": null}'
 

@@ -2,11 +2,11 @@ import json
 
 import pytest
 
+from whyfor.core.errors import InputError
 from whyfor.data.columns import Columns
 from whyfor.data.corpus import load_corpus
 from whyfor.data.examples import Example
 from whyfor.data.pairs import Pair, load_pairs, load_questions
-from whyfor.errors import InputError
 
 COLOURS = ("red", "None", "blue")
 NLI = ("entailment", "neutral", "contradiction")

@@ -7,12 +7,12 @@ import numpy
 import pytest
 
 import whyfor
+from whyfor.core.errors import InputError
 from whyfor.data.columns import Columns
 from whyfor.data.pairs import load_pairs
 from whyfor.data.sources import open_source
 from whyfor.data.tables import read_table
 from whyfor.data.unanswered import unanswered
-from whyfor.errors import InputError
 
 QUIZ = "question,A,B,answer,rationale\nWet?,rain,sun,A,It pours.\n"
 

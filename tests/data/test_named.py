@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import pytest
 
+from whyfor.core.errors import InputError, WhyforError
 from whyfor.data import addresses, named, publishers
 from whyfor.data.corpus import load_corpus
 from whyfor.data.download import fetch
 from whyfor.data.pairs import load_pairs
-from whyfor.errors import InputError, WhyforError
 
 
 def lines(*records):

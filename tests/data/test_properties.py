@@ -13,8 +13,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import whyfor
-from whyfor.data.matching import canonical, is_accepted, number_of
 from whyfor.data.pairs import load_pairs
+from whyfor.text.matching import canonical, is_accepted, number_of
 
 WORDS = ["salt", "None", "NA", "007", "café", "a,b", "x;y", "p|q", '"so"', "it's", "=1", "a\tb"]
 texts = st.lists(st.sampled_from([*WORDS, "two\nlines"]), min_size=1, max_size=3).map(" ".join)

@@ -1,9 +1,9 @@
 import pytest
 
+from whyfor.core.errors import InputError
 from whyfor.data.columns import Columns
 from whyfor.data.corpus import load_corpus
 from whyfor.data.splits import draw, train_and_eval
-from whyfor.errors import InputError
 
 
 def rows(count, question=lambda n: f"q{n}", **more):

@@ -7,9 +7,9 @@ import duckdb
 import openpyxl
 import pytest
 
+from whyfor.core.errors import InputError
 from whyfor.data import limits
 from whyfor.data.tables import read_table
-from whyfor.errors import InputError
 
 ROWS = [
     {"question": "Is the café open, or not?", "answer": "None", "note": 'one\n"two"; three'},

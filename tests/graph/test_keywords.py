@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from whyfor.errors import InputError
+from whyfor.core.errors import InputError
 from whyfor.graph.keywords import load_extractor, rake
-from whyfor.graph.words import lemma
+from whyfor.text.words import lemma
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 import whyfor
-from whyfor.errors import InputError
+from whyfor.core.errors import InputError
 from whyfor.graph import conceptnet, info
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")

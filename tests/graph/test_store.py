@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from whyfor.errors import InputError
+from whyfor.core.errors import InputError
 from whyfor.graph import Graph, build
 
 DOG = [("dog", "IsA", "animal")]

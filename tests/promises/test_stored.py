@@ -11,10 +11,10 @@ from fastapi.testclient import TestClient
 from promises import make_stored
 
 import whyfor
-from whyfor.api.load import _RESULTS
+from whyfor.loading import _RESULTS
 from whyfor.web.app import create_app
+from whyfor.web.catalog import Catalog
 from whyfor.web.guard import Access
-from whyfor.web.offers import Offers
 
 RELEASES = sorted(Path(__file__).with_name("stored").iterdir())
 NAMED_BY_DATA = ("commonest_nodes", "commonest_relations", "reasons")
@@ -92,7 +92,7 @@ def test_the_run_needs_no_training(stored, trainings):
 
 
 def test_the_database_keeps_reviews_answers_and_votes(stored):
-    with TestClient(create_app(Offers.of(), Access()), base_url="http://127.0.0.1") as client:
+    with TestClient(create_app(Catalog.of(), Access()), base_url="http://127.0.0.1") as client:
         for route, earlier in json.loads(Path("replies.json").read_bytes()).items():
             assert holds(client.get(route).json(), earlier), route
 
@@ -108,4 +108,4 @@ def test_a_newer_database_is_refused(stored):
     with closing(sqlite3.connect("home/whyfor.sqlite")) as database:
         database.execute("pragma user_version = 999")
     with pytest.raises(whyfor.InputError, match=r"newer whyfor \(schema 999"):
-        create_app(Offers.of(), Access())
+        create_app(Catalog.of(), Access())

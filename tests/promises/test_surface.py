@@ -8,13 +8,13 @@ import typer
 
 import whyfor
 from whyfor.answering.model import Answerer
+from whyfor.auditing.result import Audit
 from whyfor.cli.main import app
-from whyfor.report.audit import Audit
-from whyfor.report.reported import Reported
-from whyfor.results import Result
+from whyfor.core.report.reported import Reported
+from whyfor.core.results import Result
 from whyfor.web.app import create_app
+from whyfor.web.catalog import Catalog
 from whyfor.web.guard import Access
-from whyfor.web.offers import Offers
 
 
 def arguments(name, function):
@@ -59,7 +59,7 @@ def flags(name, command):
 
 
 def routes():
-    described = create_app(Offers.of(), Access()).openapi()
+    described = create_app(Catalog.of(), Access()).openapi()
     for path, methods in described["paths"].items():
         for method, route in methods.items():
             yield (name := f"{method.upper()} {path}")

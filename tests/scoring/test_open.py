@@ -4,9 +4,9 @@ import pytest
 from tiny import FILLER, FRUITS
 
 import whyfor
+from whyfor.auditing.sealing import Sealer
 from whyfor.data.columns import Columns
 from whyfor.data.corpus import load_corpus
-from whyfor.scoring.sealing import Sealer
 
 FAST = {"epochs": 6, "learning_rate": 3e-3, "precision": "fp32", "target_length": 8}
 

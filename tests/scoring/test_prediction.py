@@ -8,12 +8,12 @@ from whyfor import InputError
 from whyfor.data.corpus import load_corpus
 from whyfor.data.examples import Example
 from whyfor.data.prompts import baseline_prompt, infusion_prompt
+from whyfor.models.backbones import Backbone
+from whyfor.models.hardware import Hardware
 from whyfor.scoring import arms
 from whyfor.scoring.model import predict
 from whyfor.scoring.settings import resolve
 from whyfor.scoring.tokens import encode
-from whyfor.training.backbones import Backbone
-from whyfor.training.hardware import Hardware
 
 ROW = Example("7", "which is red", ("apple", "big fig"), "big fig", "it is old", "7")
 

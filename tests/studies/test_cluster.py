@@ -11,8 +11,8 @@ from urllib.parse import urlsplit
 import pytest
 
 import whyfor
-from whyfor.runs.executors import Executor
-from whyfor.runs.work import Work
+from whyfor.core.executors import Executor
+from whyfor.core.work import Work
 
 pytestmark = pytest.mark.cluster
 

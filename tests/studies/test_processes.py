@@ -13,7 +13,7 @@ from safetensors.torch import load_file
 from torch.testing import assert_close
 
 import whyfor
-from whyfor.runs.work import Work
+from whyfor.core.work import Work
 from whyfor.training import dispatch
 
 

@@ -8,12 +8,12 @@ import pytest
 from tiny import guessing_game
 
 import whyfor
+from whyfor.core import jobs
 from whyfor.data.columns import Columns
 from whyfor.data.corpus import load_corpus
-from whyfor.runs import jobs
 from whyfor.scoring.outcomes import Outcome
 from whyfor.scoring.treu import BB, IB, II
-from whyfor.studies import claims, papers, running
+from whyfor.studies import claims, papers, record
 from whyfor.studies.catalogue import STUDIES
 
 
@@ -232,7 +232,7 @@ def test_faults_are_named_before_any_training(
 def test_a_study_holds_off_pruning_and_stops_whole_when_cancelled(
     tiny, rows_file, trainings, monkeypatch, executor
 ):
-    run_missing = running.run_missing
+    run_missing = record.run_missing
 
     def cancelled_first(*arguments):
         with pytest.raises(whyfor.WhyforError, match="A run is using the cache"):
@@ -240,7 +240,7 @@ def test_a_study_holds_off_pruning_and_stops_whole_when_cancelled(
         jobs.current.get().cancel()
         return run_missing(*arguments)
 
-    monkeypatch.setattr(running, "run_missing", cancelled_first)
+    monkeypatch.setattr(record, "run_missing", cancelled_first)
     with pytest.raises(jobs.Cancelled):
         whyfor.study("data-fraction", data=rows_file, model=tiny("t5"), executor=executor)
     assert len(trainings) <= 1
@@ -297,9 +297,9 @@ def test_the_papers_own_accuracies_bear_out_its_claims_but_one(tiny, monkeypatch
         right = (1.0 * (places < accuracy) for accuracy in accuracies)
         return {name: Outcome([], r, None) for name, r in zip((BB, IB, II), right, strict=True)}
 
-    monkeypatch.setattr("whyfor.studies.plans.Order.rationales", lambda *_: named)
+    monkeypatch.setattr("whyfor.studies.plans.StudyRequest.rationales", lambda *_: named)
     monkeypatch.setattr("whyfor.scoring.experiments.Experiment.outcomes", printed)
-    monkeypatch.setattr(running, "run_missing", lambda *_: [])
+    monkeypatch.setattr(record, "run_missing", lambda *_: [])
     study = whyfor.study("treu-ranking", model=[tiny("bart"), tiny("t5")], eval_rows=2000)
     verdicts = [each["verdict"] for each in study.claims]
     assert (len(verdicts), verdicts.count(claims.HELD)) == (19, 12)

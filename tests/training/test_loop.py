@@ -9,11 +9,11 @@ from tiny import stock
 from torch.testing import assert_close
 
 from whyfor import WhyforError
+from whyfor.models.backbones import Backbone
+from whyfor.models.hardware import Hardware
 from whyfor.scoring.model import Chooser
 from whyfor.scoring.tokens import Encoded
 from whyfor.training import loop
-from whyfor.training.backbones import Backbone
-from whyfor.training.hardware import Hardware
 from whyfor.training.recipe import Recipe
 
 ROWS = [Encoded([5 + n, *range(6, 9 + n), 1], [7 + n % 3, 1], [], False, False) for n in range(12)]
@@ -41,7 +41,7 @@ def train(task, recipe, scratch, precision="fp32", **options):
 
 def test_the_loop_equals_a_plain_one_on_the_stock_model(tiny, tmp_path, monkeypatch):
     monkeypatch.setattr(loop, "TOKENS_A_PASS", 40)
-    monkeypatch.setattr("whyfor.training.sparse._MOST_FIRING", 1)
+    monkeypatch.setattr("whyfor.models.sparse._MOST_FIRING", 1)
     recipe = Recipe(1e-3, epochs=3, batch_size=12, train_tables=True)
     ours = train(Chooser(Backbone.load(tiny("t5"))), recipe, tmp_path)
 

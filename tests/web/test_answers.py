@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import whyfor
 from whyfor.answering.folders import MANIFEST
 from whyfor.web import answers, database
-from whyfor.web.offers import Offer
+from whyfor.web.catalog import CatalogEntry
 
 
 def test_a_model_answers_on_the_device_that_the_command_would_choose(tmp_path, monkeypatch):
@@ -16,5 +16,7 @@ def test_a_model_answers_on_the_device_that_the_command_would_choose(tmp_path, m
     monkeypatch.setattr(whyfor, "load", str)
     monkeypatch.setattr(whyfor, "ask", ask)
     monkeypatch.setattr(answers, "choose", lambda *_: SimpleNamespace(device="cuda"))
-    id = asyncio.run(answers.Desk("auto").ask("m", Offer("m", str(tmp_path)), "q", {}))
+    id = asyncio.run(
+        answers.InferenceQueue("auto").ask("m", CatalogEntry("m", str(tmp_path)), "q", {})
+    )
     assert answers.find(id)["result"]["answer"] == "cuda"

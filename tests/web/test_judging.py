@@ -2,9 +2,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from whyfor.runs import history
+from whyfor.core import history
 from whyfor.web import database, judging
-from whyfor.web.offers import Offers
+from whyfor.web.catalog import Catalog
 
 
 @pytest.fixture
@@ -85,5 +85,5 @@ def test_given_pairs_are_read_with_the_columns_that_training_named(tmp_path, mon
         for columns in ({"question": "newest"}, {"question": "older"})
     ]
     monkeypatch.setattr(history, "entries", lambda: runs)
-    offer, *_ = Offers.of(data=[file], data_dir=tmp_path).pairs().values()
+    offer, *_ = Catalog.of(data=[file], data_dir=tmp_path).pairs().values()
     assert offer.value == {"data": str(file), "data_dir": str(tmp_path), "question": "newest"}

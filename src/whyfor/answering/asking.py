@@ -11,14 +11,14 @@ from whyfor.answering.model import Answerer
 from whyfor.answering.questions import Question
 from whyfor.answering.settings import Decoding
 from whyfor.answering.walk import Step
-from whyfor.errors import InputError
+from whyfor.core.errors import InputError
+from whyfor.core.progress import log
 from whyfor.graph.linking import Link
 from whyfor.graph.store import Graph
-from whyfor.graph.words import normalise
-from whyfor.progress import log
-from whyfor.training.batches import map_in_passes
-from whyfor.training.hardware import Hardware
-from whyfor.training.pretrained import evaluating
+from whyfor.models.batches import map_in_passes
+from whyfor.models.hardware import Hardware
+from whyfor.models.pretrained import evaluating
+from whyfor.text.words import normalise
 
 #: Decoding is bound by reading the weights, so many questions share each read.
 _TOKENS_A_PASS = 8000

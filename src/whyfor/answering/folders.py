@@ -6,11 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from whyfor.errors import InputError
-from whyfor.files import check_writable, expanded
+from whyfor.core.errors import InputError
+from whyfor.core.files import check_writable, expanded
+from whyfor.core.progress import log
+from whyfor.core.results import read_stored
 from whyfor.graph.store import Graph
-from whyfor.progress import log
-from whyfor.results import read_stored
 
 FORMAT_VERSION = 1
 MANIFEST, TRAINED_ON = "whyfor.json", "trained_on.json"

@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from whyfor.answering.terrain import FEATURES
+from whyfor.answering.neighbours import FEATURES
 
 #: Adam moves a weight by about the learning rate a step. Without this gain, the few weights on
 #: the features could not grow to matter within one epoch.

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from functools import lru_cache
 
 from whyfor.graph.store import Graph
-from whyfor.graph.words import is_stop_word, lemma, words
+from whyfor.text.words import is_stop_word, lemma, words
 
 _MOST_WORDS = 3
 

@@ -9,25 +9,25 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from whyfor.answering.experience import Experience
+from whyfor.answering.answer_index import AnswerIndex
 from whyfor.answering.layer import Hop
 from whyfor.answering.mentions import Mentions
+from whyfor.answering.neighbours import NeighbourCandidates
 from whyfor.answering.questions import MARKERS, Question, tokenize
 from whyfor.answering.settings import Decoding, Lengths, Walk
-from whyfor.answering.terrain import Terrain
 from whyfor.answering.walk import Walks
-from whyfor.files import expanded
+from whyfor.core.files import expanded
 from whyfor.graph.linking import Linker
 from whyfor.graph.store import Graph
-from whyfor.training.backbones import Backbone
-from whyfor.training.batches import map_in_passes
-from whyfor.training.hardware import Hardware
+from whyfor.models.backbones import Backbone
+from whyfor.models.batches import map_in_passes
+from whyfor.models.hardware import Hardware
+from whyfor.models.packing import Memory
 from whyfor.training.loop import Task, tokens_a_pass
-from whyfor.training.packing import Memory
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingExample:
     question: Question
     target: list[int]
     cut: bool
@@ -35,7 +35,7 @@ class Lesson:
     added: set[int]
 
 
-class Answerer(Task[Lesson]):
+class Answerer(Task[TrainingExample]):
     """What `whyfor.attach` returns: a torch module, with `loss` to train it and `save`.
 
     Without `walk` and `graph` it is the plain backbone, and so it is while `walking` is false.
@@ -48,7 +48,7 @@ class Answerer(Task[Lesson]):
         backbone: Backbone,
         walk: Walk | None = None,
         graph: Graph | None = None,
-        experience: Experience | None = None,
+        experience: AnswerIndex | None = None,
         lengths: Lengths | None = None,
         decoding: Decoding | None = None,
     ) -> None:
@@ -64,7 +64,7 @@ class Answerer(Task[Lesson]):
         self.depths = walk.placed(backbone.depth) if walk else []
         self.hops = nn.ModuleList()
         if walk and graph:
-            self._enter(graph, walk, experience or Experience.of(graph))
+            self._enter(graph, walk, experience or AnswerIndex.of(graph))
             relations = len(self.terrain.experience.relations)
             self.hops.extend(Hop(backbone.width, relations, walk.guided) for _ in self.depths)
             self.hops.to(backbone.device)
@@ -87,8 +87,8 @@ class Answerer(Task[Lesson]):
             other._enter(graph, self.walk, self.terrain.experience)
         return other
 
-    def _enter(self, graph: Graph, walk: Walk, experience: Experience) -> None:
-        self.terrain = Terrain(graph, self.words, experience)
+    def _enter(self, graph: Graph, walk: Walk, experience: AnswerIndex) -> None:
+        self.terrain = NeighbourCandidates(graph, self.words, experience)
         self.mentions = Mentions(graph)
         self._linker = Linker(
             graph, extractor=walk.extractor, max_keywords=walk.max_keywords, exact=walk.exact
@@ -107,7 +107,7 @@ class Answerer(Task[Lesson]):
             return replace(question, named=named)
         return replace(question, named=named, expected=self.terrain.recall.expect(text, named))
 
-    def lesson(self, question: str, answer: str) -> Lesson:
+    def lesson(self, question: str, answer: str) -> TrainingExample:
         asked = self.question(question)
         ((ids, spans),) = self.words.encode_with_spans([answer])
         room = min(self.lengths.answer, self.backbone.longest_input - 2)
@@ -115,7 +115,7 @@ class Answerer(Task[Lesson]):
         # A cut answer gets no end token, or the model would learn to stop in mid-sentence.
         target = [*self.words.opening, *ids[:room]] if cut else self.words.enclose(ids)
         shown = answer[: spans[room - 1][1]] if cut else answer
-        return Lesson(
+        return TrainingExample(
             asked, target, cut, self.mentions(shown) - asked.named if asked.links else set()
         )
 
@@ -137,27 +137,27 @@ class Answerer(Task[Lesson]):
 
         return self.backbone.encode(rows, after_block), walks
 
-    def forward(self, lessons: Sequence[Lesson]) -> Tensor:
+    def forward(self, lessons: Sequence[TrainingExample]) -> Tensor:
         teaching = self.training and torch.is_grad_enabled()  # a validation loss walks unaided
         answers = [lesson.added for lesson in lessons] if teaching else None
         memory, walks = self.encode([lesson.question for lesson in lessons], answers)
         loss = -self.backbone.log_probs(memory, [[lesson.target] for lesson in lessons]).sum()
         return loss + walks.guide_loss if walks else loss
 
-    def likelihoods(self, lessons: Sequence[Lesson], hardware: Hardware) -> list[float]:
+    def likelihoods(self, lessons: Sequence[TrainingExample], hardware: Hardware) -> list[float]:
         """Each answer's log-likelihood. The walks do not see it."""
 
-        def compute(batch: list[Lesson]) -> list[float]:
+        def compute(batch: list[TrainingExample]) -> list[float]:
             memory, _ = self.encode([lesson.question for lesson in batch])
             return self.backbone.log_probs(memory, [[lesson.target] for lesson in batch]).tolist()
 
         budget = tokens_a_pass(hardware)
         return map_in_passes(compute, lessons, self.size, budget, hardware, "Weighing gold answers")
 
-    def size(self, row: Lesson) -> int:
+    def size(self, row: TrainingExample) -> int:
         return len(row.question.ids) + len(row.target)
 
-    def weight(self, row: Lesson) -> int:
+    def weight(self, row: TrainingExample) -> int:
         return len(row.target)
 
     def parameter_groups(self, learning_rate: float) -> list[dict[str, Any]]:

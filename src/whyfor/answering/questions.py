@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 
-from whyfor.answering.experience import Expectation
+from whyfor.answering.answer_index import Expectation
 from whyfor.graph.linking import Link, Linker
-from whyfor.training.text import Vocabulary
+from whyfor.models.vocabulary import Vocabulary
 
 MARKERS = ("<rel_tok>", "<node_tok>")
 #: No token is this long, so text past this many characters a token would be cut anyway.

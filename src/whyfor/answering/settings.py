@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from whyfor.errors import InputError
-from whyfor.training.models import ModelSource, locate
+from whyfor.core.errors import InputError
+from whyfor.models.sources import ModelSource, locate
 from whyfor.training.recipe import Recipe, at_least, one_of, with_overrides
 
 #: `quick`, the default of `score` and `study`, is another name for `guided`.
@@ -63,7 +63,7 @@ class Lengths:
 
 
 @dataclass(frozen=True)
-class Settings:
+class AnswererConfig:
     model: ModelSource
     recipe: Recipe
     #: `None` for the plain backbone.
@@ -94,15 +94,15 @@ def resolve(
     model: str | os.PathLike[str] | None = None,
     walk: bool = True,
     **overrides: Any,
-) -> Settings:
+) -> AnswererConfig:
     """A preset, with each override that is not `None`."""
     one_of("preset", preset, *PRESETS)
     source = locate(model or ("t5-base" if preset == "paper" else "t5-small"))
     if preset != "paper":
         recipe = Recipe(learning_rate=3e-4 if source.family == "t5" else 5e-5)
-        settings = Settings(source, recipe, Walk(), Decoding())
+        settings = AnswererConfig(source, recipe, Walk(), Decoding())
     else:
-        settings = Settings(
+        settings = AnswererConfig(
             source,
             Recipe(3e-5, 5, 8, dropout=True, train_tables=True, gradient_checkpointing=True),
             Walk(guided=False, exact=True, max_neighbours=256),

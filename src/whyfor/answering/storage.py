@@ -7,7 +7,7 @@ from pathlib import Path
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 
-from whyfor.answering.experience import Experience
+from whyfor.answering.answer_index import AnswerIndex
 from whyfor.answering.folders import (
     TRAINED_ON,
     check_target,
@@ -18,10 +18,10 @@ from whyfor.answering.folders import (
 )
 from whyfor.answering.model import Answerer
 from whyfor.answering.settings import Decoding, Lengths, Walk
-from whyfor.files import replacing
+from whyfor.core.files import replacing
+from whyfor.core.progress import log
 from whyfor.graph.store import Graph
-from whyfor.progress import log
-from whyfor.training.backbones import Backbone
+from whyfor.models.backbones import Backbone
 from whyfor.training.checkpoints import write_tensors
 
 _WEIGHTS = "walk.safetensors"
@@ -47,7 +47,7 @@ def load(folder: Path, graph: Graph | None = None) -> Answerer:
     manifest = read_manifest(folder)
     try:
         walk = manifest["walk"] and Walk(**manifest["walk"])
-        experience = Experience.read(folder) if walk else None
+        experience = AnswerIndex.read(folder) if walk else None
         weights = load_file(folder / _WEIGHTS) if walk else {}
         lengths, decoding = Lengths(**manifest["lengths"]), Decoding(**manifest["decoding"])
         trained_on = json.loads((folder / TRAINED_ON).read_bytes())

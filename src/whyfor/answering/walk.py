@@ -9,8 +9,8 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from whyfor.answering.layer import Hop, unit_rms
+from whyfor.answering.neighbours import NeighbourCandidates, Options
 from whyfor.answering.questions import Question
-from whyfor.answering.terrain import Options, Terrain
 
 #: How often, in guided training, a neighbour that the answer names replaces the chosen one.
 _TEACHING = 0.5
@@ -33,7 +33,7 @@ class Walks:
 
     def __init__(
         self,
-        terrain: Terrain,
+        terrain: NeighbourCandidates,
         embeddings: Tensor,
         questions: Sequence[Question],
         cap: int,

@@ -8,7 +8,7 @@ import typer
 import whyfor
 from whyfor.cli import flags, options
 from whyfor.cli.output import AsJson, check_out, show
-from whyfor.errors import InputError
+from whyfor.core.errors import InputError
 
 
 def _walk(help: str) -> Any:
@@ -74,9 +74,9 @@ def ask(
     **given: Any,
 ) -> None:
     """Answer a question, and show the paths that the model walked."""
+    from whyfor.answering.answer_result import Answer
     from whyfor.data.columns import Columns
     from whyfor.data.pairs import load_questions
-    from whyfor.report.answers import Answer
 
     if (text is None) == (questions is None):
         raise InputError("Give either a question, in quotes, or --questions FILE.")

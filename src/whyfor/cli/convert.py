@@ -9,8 +9,8 @@ import typer
 import whyfor
 from whyfor.cli import options
 from whyfor.cli.output import AsJson, check_out, show
-from whyfor.progress import log
-from whyfor.report.converted import Converted
+from whyfor.converting.result import Converted
+from whyfor.core.progress import log
 
 
 def convert(

@@ -9,8 +9,8 @@ import typer
 import whyfor
 from whyfor.cli import flags
 from whyfor.cli.output import AsJson, check_out, show
-from whyfor.files import home
-from whyfor.results import Result
+from whyfor.core.files import home
+from whyfor.core.results import Result
 
 
 @flags.with_flags(flags.hardware)
@@ -26,8 +26,8 @@ def demo(
     **given: Any,
 ) -> None:
     """Fine-tune T5-small on a small synthetic sample, and explain the result."""
-    from whyfor.report.answers import Answer
-    from whyfor.report.score import Score
+    from whyfor.answering.answer_result import Answer
+    from whyfor.scoring.result import Score
 
     check_out(out, Answer if walk else Score)
     result = whyfor.demo(walk=walk, model=model, **given)

@@ -27,7 +27,7 @@ def evaluate(
     **given: Any,
 ) -> None:
     """Measure a model's answers, and whether its paths matter."""
-    from whyfor.report.evaluation import Evaluation
+    from whyfor.evaluating.result import Evaluation
 
     check_report(out, table, Evaluation, data)
     result = whyfor.evaluate(

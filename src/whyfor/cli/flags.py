@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar
 import typer
 
 from whyfor.cli import options
-from whyfor.errors import InputError
+from whyfor.core.errors import InputError
 
 Command = TypeVar("Command", bound=Callable[..., None])
 Device = Annotated[str, typer.Option(help="auto, cpu, mps, cuda or cuda:N.")]

@@ -10,9 +10,9 @@ from typing import Annotated
 import typer
 
 from whyfor.cli import answering, cache, convert, demo, evaluate, graph, score, select, serve, study
-from whyfor.errors import OUT_OF_MEMORY, InputError, WhyforError, is_out_of_memory
-from whyfor.progress import log
-from whyfor.training.team import LeaderFailed, led
+from whyfor.core.errors import OUT_OF_MEMORY, InputError, WhyforError, is_out_of_memory
+from whyfor.core.processes import MainProcessFailed, on_main_process
+from whyfor.core.progress import log
 from whyfor.version import __version__
 
 app = typer.Typer(
@@ -74,8 +74,8 @@ def main(arguments: list[str] | None = None) -> None:
     log.addHandler(notes)
     log.setLevel(logging.INFO)
     try:
-        led(lambda: app(arguments, prog_name="whyfor"))
-    except LeaderFailed:
+        on_main_process(lambda: app(arguments, prog_name="whyfor"))
+    except MainProcessFailed:
         sys.exit(0)  # the leader has printed, and gives the exit status
     except (WhyforError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from whyfor.errors import InputError
-from whyfor.progress import log
-from whyfor.results import Result
+from whyfor.core.errors import InputError
+from whyfor.core.progress import log
+from whyfor.core.results import Result
 
 if TYPE_CHECKING:
-    from whyfor.report.reported import Reported
+    from whyfor.core.report.reported import Reported
 
 Outs = Annotated[
     list[Path] | None,

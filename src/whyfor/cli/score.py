@@ -7,7 +7,7 @@ import typer
 import whyfor
 from whyfor.cli import flags, options
 from whyfor.cli.output import AsJson, Outs, Table, check_report, hand_over
-from whyfor.errors import InputError, WhyforError
+from whyfor.core.errors import InputError, WhyforError
 
 Controls = Annotated[
     bool, typer.Option("--controls", help="Also tell help from leaks: four more fine-tunes.")
@@ -29,7 +29,7 @@ def score(
     **given: Any,
 ) -> None:
     """Measure how much the rationales help a fine-tuned model (TREU)."""
-    from whyfor.report.score import Score
+    from whyfor.scoring.result import Score
 
     check_report(out, table, Score, data, given["eval"])
     given |= {"controls": controls, "self_rationalization": self_rationalization}
@@ -54,7 +54,7 @@ def compare(
     **given: Any,
 ) -> None:
     """Compare rationale columns on the same questions, with paired intervals."""
-    from whyfor.report.comparison import Comparison
+    from whyfor.comparing.result import Comparison
 
     check_report(out, table, Comparison, *data, given["eval"])
     if rationale and len(data) > 1:
@@ -83,7 +83,7 @@ def audit(
     **given: Any,
 ) -> None:
     """Find what is wrong with the rationales, in seconds and with no training."""
-    from whyfor.report.audit import Audit
+    from whyfor.auditing.result import Audit
 
     check_report(out, table, Audit, data)
     limits = _limits(fail_above or [])
@@ -94,7 +94,7 @@ def audit(
 
 
 def _limits(texts: list[str]) -> dict[str, float]:
-    from whyfor.report.audit import check_limits
+    from whyfor.auditing.result import check_limits
 
     limits: dict[str, float] = {}
     for kind, _, text in sorted(text.rpartition("=") for text in texts):  # a kind's own comes last

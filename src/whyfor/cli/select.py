@@ -8,8 +8,8 @@ import typer
 import whyfor
 from whyfor.cli import flags, options
 from whyfor.cli.output import AsJson, Table, check_report, hand_over
-from whyfor.errors import InputError
-from whyfor.files import real
+from whyfor.core.errors import InputError
+from whyfor.core.files import real
 
 
 def _switch(flag: str, help: str) -> Any:
@@ -41,8 +41,8 @@ def select(
     **given: Any,
 ) -> None:
     """Keep the rationales that are worth training on, and test that choice."""
-    from whyfor.report.selection import Selection
-    from whyfor.scoring.handing_back import files_for
+    from whyfor.selecting.export import files_for
+    from whyfor.selecting.result import Selection
 
     check_report(report, table, Selection, data, given["eval"])
     if set(map(real, files_for(out))) & set(map(real, report or ())):

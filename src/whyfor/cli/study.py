@@ -9,8 +9,8 @@ import typer
 import whyfor
 from whyfor.cli import flags, options
 from whyfor.cli.output import AsJson, Table, check_out, check_report, hand_over, show
-from whyfor.errors import InputError, WhyforError
-from whyfor.files import home
+from whyfor.core.errors import InputError, WhyforError
+from whyfor.core.files import home
 from whyfor.studies.catalogue import STUDIES
 
 
@@ -47,7 +47,7 @@ def study(
     if name is None:
         raise InputError(f"Name a study: {', '.join(STUDIES)}.")
     from whyfor.data.sources import check_output
-    from whyfor.report.study import FILES, Study, is_folder
+    from whyfor.studies.result import FILES, Study, is_folder
 
     outs = out or [home() / "studies" / name]
     check_report([path for path in outs if not is_folder(path)], table, Study, *data or ())
@@ -90,7 +90,7 @@ def tune(
     **given: Any,
 ) -> None:
     """Search for the settings of `train`, on validation rows."""
-    from whyfor.report.tuning import Tuning
+    from whyfor.tuning.result import Tuning
 
     check_out(out, Tuning, data)
     given |= {"preset": preset, "seed": seed, "eval_rows": eval_rows, "extractor": extractor}

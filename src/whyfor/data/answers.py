@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from whyfor.core.errors import InputError
+from whyfor.core.extras import installed
+from whyfor.core.progress import log
 from whyfor.data import limits
-from whyfor.data.cells import folded, quoted
-from whyfor.errors import InputError
-from whyfor.extras import installed
-from whyfor.progress import log
+from whyfor.data.cells import quoted
+from whyfor.text.words import folded
 
 NLI_LABELS: tuple[str, ...] = ("entailment", "neutral", "contradiction")
 OPEN_FORMATS = ("open", "math")

@@ -55,11 +55,6 @@ def whole_characters(text: str) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
-def folded(text: str) -> str:
-    """Text without its letter case and spacing, for comparing."""
-    return " ".join(text.casefold().split())
-
-
 def quoted(texts: Any, most: int = 30) -> str:
     """A short list for a message."""
     shown = [repr(text if len(text) <= 60 else text[:57] + "...") for text in texts]

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
+from whyfor.core.errors import InputError
 from whyfor.data.cells import CellError, quoted
 from whyfor.data.chats import chain_in, speaker, turns_in
 from whyfor.data.columns import Finder, cell_at
-from whyfor.data.conclusions import conclusion, is_bare
-from whyfor.errors import InputError
+from whyfor.text.conclusions import conclusion, is_bare
 
 
 def conversation(finder: Finder, speaking: str) -> str | None:

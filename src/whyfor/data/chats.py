@@ -4,8 +4,8 @@ import re
 from typing import Any, NamedTuple
 
 from whyfor.data.cells import CellError, as_cell, quoted, text_of
-from whyfor.data.conclusions import conclusion
 from whyfor.data.literals import listed, literal
+from whyfor.text.conclusions import conclusion
 
 _SPEAKERS = dict.fromkeys(("user", "human", "prompter"), "user")
 _SPEAKERS |= dict.fromkeys(("assistant", "gpt", "model", "bot", "chatgpt"), "assistant")

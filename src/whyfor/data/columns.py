@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from whyfor.core.errors import InputError
 from whyfor.data.cells import Row, quoted, text_of
 from whyfor.data.chats import question_in
 from whyfor.data.split_names import SPLITS, split_named
 from whyfor.data.tables import Table
-from whyfor.errors import InputError
 
 
 @dataclass(frozen=True)

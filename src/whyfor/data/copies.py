@@ -10,15 +10,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
 
+from whyfor.core.errors import InputError
+from whyfor.core.files import replacing
+from whyfor.core.progress import log
 from whyfor.data import parquet
 from whyfor.data.cells import as_cell, quoted
 from whyfor.data.chats import turns_in, with_reply
 from whyfor.data.records import Number
 from whyfor.data.sources import Source
 from whyfor.data.split_names import UNSPLIT
-from whyfor.errors import InputError
-from whyfor.files import replacing
-from whyfor.progress import log
 
 Record = dict[str, Any]
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Generic, TypeVar
 
+from whyfor.core.errors import InputError
+from whyfor.core.progress import log
 from whyfor.data import answers
 from whyfor.data.answers import Draft
 from whyfor.data.cells import quoted
@@ -17,8 +19,6 @@ from whyfor.data.layout import find_layout, has_answers
 from whyfor.data.open_answers import announce_open, are_open, vote
 from whyfor.data.sources import Source, open_source
 from whyfor.data.split_names import SPLITS, UNSPLIT
-from whyfor.errors import InputError
-from whyfor.progress import log
 
 RowT = TypeVar("RowT")
 Folder = str | os.PathLike[str] | None

@@ -7,9 +7,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from whyfor.errors import WhyforError
-from whyfor.files import home, note_use, replacing, target_of
-from whyfor.progress import log, progress
+from whyfor.core.errors import WhyforError
+from whyfor.core.files import home, note_use, replacing, target_of
+from whyfor.core.progress import log, progress
 
 
 class _Bar(ExitStack):

@@ -8,15 +8,15 @@ from whyfor.data.cells import CellError, Row, text_of
 from whyfor.data.chats import Chain, chain_in
 from whyfor.data.choices import ChoiceReader
 from whyfor.data.columns import cell_at, question_at, split_at, text_at
-from whyfor.data.conclusions import as_answer, conclusion, is_bare
-from whyfor.data.layout import Layout
+from whyfor.data.layout import ColumnLayout
 from whyfor.data.literals import listed
 from whyfor.data.tables import Table
+from whyfor.text.conclusions import as_answer, conclusion, is_bare
 
 _NO_LABEL = ("", "-", "-1")
 
 
-def read_drafts(table: Table, layout: Layout, split: str | None) -> Iterator[Draft]:
+def read_drafts(table: Table, layout: ColumnLayout, split: str | None) -> Iterator[Draft]:
     """Every row; one with no label has the answer "". With no `split`, its column gives it."""
     source = (table.name, table.unit)
     reader = ChoiceReader(table, layout.choices)
@@ -77,7 +77,7 @@ def _concluded(chain: Chain, row: Row, reply_column: str | None) -> str:
     return conclusion(reply) or (reply if is_bare(reply) else "") or conclusion(chain.text)
 
 
-def _answers(row: Row, layout: Layout) -> list[str]:
+def _answers(row: Row, layout: ColumnLayout) -> list[str]:
     """The first is the one to train on."""
     assert layout.answer
     cell = cell_at(row, layout.answer)
@@ -101,7 +101,7 @@ def _is_a_choice(answer: str, reader: ChoiceReader, row: Row) -> bool:
         return False
 
 
-def _add_question(draft: Draft, row: Row, layout: Layout) -> None:
+def _add_question(draft: Draft, row: Row, layout: ColumnLayout) -> None:
     # An NLI question needs both of its columns, and any other needs one of them.
     needed = [[column] for column in layout.question] if layout.is_nli else [layout.question]
     parts = [question_at(row, columns) for columns in needed]

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from whyfor.data.cells import folded
-from whyfor.data.matching import is_accepted
+from whyfor.text.matching import is_accepted
+from whyfor.text.words import folded
 
 _CHOICE_SETS_OF_A_STOCK_QUESTION = 10
 
@@ -32,6 +32,13 @@ class Example:
 
     def accepts(self, answer: str) -> bool:
         return is_accepted(answer, (self.answer, *self.also), self.symbolic)
+
+
+def class_of(row: Example, fixed_labels: bool) -> str:
+    """Where choices differ from row to row, the gold one's place is its class."""
+    if not row.choices:
+        return "open"
+    return row.answer if fixed_labels else f"choice{row.choices.index(row.answer) + 1}"
 
 
 def question_key(question: str) -> str:

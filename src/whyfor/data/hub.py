@@ -7,12 +7,12 @@ import re
 from pathlib import Path
 from typing import Any
 
+from whyfor.core.errors import InputError
+from whyfor.core.files import note_use, replacing
+from whyfor.core.progress import log
 from whyfor.data.cells import quoted
 from whyfor.data.download import listings_folder
 from whyfor.data.split_names import files_by_split, is_data_file, split_named
-from whyfor.errors import InputError
-from whyfor.files import note_use, replacing
-from whyfor.progress import log
 
 _NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::([\w.-]+))?")
 

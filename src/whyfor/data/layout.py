@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
+from whyfor.core.errors import InputError
 from whyfor.data.answers import OPEN_FORMATS
 from whyfor.data.cells import quoted
 from whyfor.data.chain_columns import concludes, conversation, is_wordy, thinks
@@ -15,7 +16,6 @@ from whyfor.data.columns import (
     plain,
     take_instruction_and_input,
 )
-from whyfor.errors import InputError
 
 _TEXT_NAMES = "text|sentence|input|inputs|review|claim|statement|tweet|post|goal|q"
 _ANSWER_NAMES = (
@@ -41,7 +41,7 @@ _ONE_CHOICE = re.compile(
 
 
 @dataclass(frozen=True)
-class Layout:
+class ColumnLayout:
     question: list[str]  # the premise and the hypothesis, if `is_nli`
     is_nli: bool
     choices: list[str]  # none: the label set
@@ -78,7 +78,7 @@ def find_asked(finder: Finder, columns: Columns) -> tuple[list[str], list[str]]:
     return taken.get("question") or taken["premise"] + taken["hypothesis"], taken.get("choices", [])
 
 
-def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> Layout:
+def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> ColumnLayout:
     question, choices = find_asked(finder, columns)
     is_nli = "premise" in finder.taken
     answer = finder.find("answer", *_ANSWER_NAMES)
@@ -100,7 +100,7 @@ def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> Layou
     id_column, split = finder.find("id", *ID_NAMES), finder.find("split", "split")
     for role in ("group", "by"):
         finder.take_one(role, getattr(columns, role))
-    return Layout(
+    return ColumnLayout(
         question=question,
         is_nli=is_nli,
         choices=choices,

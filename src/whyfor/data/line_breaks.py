@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from whyfor.core.progress import log
 from whyfor.data.tables import Table
-from whyfor.progress import log
 
 
 def warn_of_line_breaks(table: Table, questions: Mapping[int, str], loose: set[int]) -> None:

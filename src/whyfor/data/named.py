@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from whyfor.core.errors import InputError, WhyforError
+from whyfor.core.files import expanded
 from whyfor.data import addresses, publishers
 from whyfor.data.columns import names_question_and_answer
 from whyfor.data.download import fetch
@@ -12,8 +14,6 @@ from whyfor.data.hub import hub_files
 from whyfor.data.publishers import Locate, Rows
 from whyfor.data.split_names import files_by_split
 from whyfor.data.tables import Table, read_table
-from whyfor.errors import InputError, WhyforError
-from whyfor.files import expanded
 
 Tables = list[tuple[str, Table]]
 Loader = Callable[[Locate], Rows]

@@ -4,12 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from whyfor.core.progress import log
 from whyfor.data import limits
 from whyfor.data.answers import OPEN_FORMATS, Draft, label_key
-from whyfor.data.conclusions import choice_meant
 from whyfor.data.examples import question_key
-from whyfor.data.matching import canonical, number_of
-from whyfor.progress import log
+from whyfor.text.conclusions import choice_meant
+from whyfor.text.matching import canonical, number_of
 
 _LATEX = re.compile(r"\\(?:sqrt|pi|[dt]?frac\{[^}]*[^\d}-])|\^")
 #: Numbers that classes and ratings go by.

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from whyfor.core.errors import InputError
+from whyfor.core.files import expanded
+from whyfor.core.progress import log
 from whyfor.data.cells import CellError, Row, as_cell, text_of
 from whyfor.data.chats import turns_in
 from whyfor.data.columns import (
@@ -28,9 +31,6 @@ from whyfor.data.sources import open_source
 from whyfor.data.split_names import UNSPLIT
 from whyfor.data.tables import LooseRow, read_table
 from whyfor.data.text import encoding_of, lines_of
-from whyfor.errors import InputError
-from whyfor.files import expanded
-from whyfor.progress import log
 
 _OTHER_QUESTION_NAMES = ("title|instruction", "input|text|q")
 _ANSWER_NAMES = "answers?|answerstext|longanswer|target|response|output|completion"

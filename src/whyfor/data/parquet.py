@@ -9,10 +9,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from whyfor.core.errors import InputError
+from whyfor.core.files import naming_failures
 from whyfor.data import limits
 from whyfor.data.text import too_large, whole_bytes
-from whyfor.errors import InputError
-from whyfor.files import naming_failures
 
 MAGIC = b"PAR1"
 _CANNOT_HOLD = (

@@ -3,12 +3,12 @@
 from itertools import islice
 from typing import Any
 
+from whyfor.core.errors import InputError
 from whyfor.data.cells import CellError, whole_characters
 from whyfor.data.columns import Columns, Finder, cell_at
 from whyfor.data.copies import flat
 from whyfor.data.layout import find_layout
 from whyfor.data.sources import Source
-from whyfor.errors import InputError
 
 _ROWS, _CHARACTERS = 3, 160
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from whyfor.core.errors import InputError
 from whyfor.data.cells import Row
 from whyfor.data.columns import plain
 from whyfor.data.records import json_lines
 from whyfor.data.tables import Table, read_table
 from whyfor.data.text import lines_of
-from whyfor.errors import InputError
 
 #: Gives the local path of a file in the set's folder, downloading it if need be.
 Locate = Callable[[str], Path]

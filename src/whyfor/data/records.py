@@ -7,10 +7,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from whyfor.core.errors import InputError
 from whyfor.data.cells import quoted
 from whyfor.data.split_names import split_named
 from whyfor.data.text import lines_of, whole_bytes
-from whyfor.errors import InputError
 
 _LISTS_IN_A_ROW = re.compile(r".*(choices|options)|answers|messages|conversations?", re.I)
 _ASKS = re.compile(r"question|query|prompt|instruction|title|^q$", re.I)

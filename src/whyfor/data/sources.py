@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from whyfor.core.errors import InputError
+from whyfor.core.files import check_writable, expanded, real, short_name
+from whyfor.core.progress import log
 from whyfor.data import hub, named
 from whyfor.data.cells import quoted
 from whyfor.data.records import records_in
@@ -18,9 +21,6 @@ from whyfor.data.split_names import (
     split_of_file,
 )
 from whyfor.data.tables import Table, record_table
-from whyfor.errors import InputError
-from whyfor.files import check_writable, expanded, real, short_name
-from whyfor.progress import log
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
+from whyfor.core.errors import InputError
 from whyfor.data.cells import quoted
-from whyfor.errors import InputError
 
 SPLITS = ("train", "validation", "test")
 UNSPLIT = "all"

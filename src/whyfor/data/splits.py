@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
+from whyfor.core.errors import InputError
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import question_keys
 from whyfor.data.split_names import UNSPLIT
-from whyfor.errors import InputError
 
 RowT = TypeVar("RowT")
 

@@ -7,14 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from whyfor.core.errors import InputError
+from whyfor.core.files import expanded, short_name
+from whyfor.core.progress import log
 from whyfor.data import grids, parquet, records, workbooks
 from whyfor.data.cells import CellError, Row, as_cell
 from whyfor.data.chats import turns_in
 from whyfor.data.grids import Knows, OnBroken
 from whyfor.data.text import encoding_of, first_bytes
-from whyfor.errors import InputError
-from whyfor.files import expanded, short_name
-from whyfor.progress import log
 
 #: Starts a pass over numbered records or lists of cells, reporting those that it cannot parse.
 Reader = Callable[[OnBroken], Iterable[tuple[int, Any]]]

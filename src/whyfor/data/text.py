@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from whyfor.core.errors import InputError
+from whyfor.core.progress import log
 from whyfor.data import limits
-from whyfor.errors import InputError
-from whyfor.progress import log
 
 _ENCODING_SAMPLE_BYTES = 32 * 2**20
 

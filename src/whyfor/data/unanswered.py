@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from whyfor.core.progress import log
 from whyfor.data.cells import CellError, Row
 from whyfor.data.choices import ChoiceReader
 from whyfor.data.columns import Columns, Finder, question_at
@@ -9,7 +10,6 @@ from whyfor.data.grids import is_blank
 from whyfor.data.layout import find_asked
 from whyfor.data.sources import Source
 from whyfor.data.tables import LooseRow
-from whyfor.progress import log
 
 
 class Asked(NamedTuple):

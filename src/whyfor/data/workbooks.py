@@ -7,11 +7,11 @@ import zlib
 from pathlib import Path
 from typing import Any
 
+from whyfor.core.errors import InputError
+from whyfor.core.progress import log
 from whyfor.data import limits
 from whyfor.data.cells import as_cell
 from whyfor.data.text import check_whole_size, whole_bytes
-from whyfor.errors import InputError
-from whyfor.progress import log
 
 MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 #: A cell that holds only a format closes its own tag.

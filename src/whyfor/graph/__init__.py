@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterable, Mapping
 
-from whyfor.errors import InputError
-from whyfor.files import expanded
-from whyfor.graph import linking, reports
+from whyfor.core.errors import InputError
+from whyfor.core.files import expanded
+from whyfor.graph import linking, result
 from whyfor.graph.store import Graph
 
 __all__ = ["Graph", "build", "info", "link"]
@@ -24,18 +24,18 @@ def build(
     synonyms: _Path | Mapping[str, Iterable[str]] | None = None,
     language: str = "en",
     data_dir: _Path | None = None,
-) -> reports.GraphInfo:
+) -> result.GraphInfo:
     """Merge sources into a graph in the folder `out`. A build that fails changes nothing there.
 
     A source is a table of triples, an RDF file, a ConceptNet dump, the name `conceptnet`, or rows:
     `(head, relation, tail[, weight])` tuples, dicts or a data frame. `head`, `relation`, `tail`
     and `weight` choose columns. `labels` and `synonyms` are tables, or mappings from node names.
     """
+    from whyfor.core.jobs import announced
     from whyfor.graph.builder import GraphBuilder, check_target
     from whyfor.graph.columns import Flags
     from whyfor.graph.labels import add_labels
     from whyfor.graph.sources import read_source, resolve
-    from whyfor.runs.jobs import announced
 
     if not sources:
         raise InputError("Name at least one source: a file of triples, or conceptnet.")
@@ -54,9 +54,9 @@ def build(
     return info(folder)
 
 
-def info(graph: Graph | _Path) -> reports.GraphInfo:
+def info(graph: Graph | _Path) -> result.GraphInfo:
     """Count a graph's nodes, edges and relations."""
-    return reports.GraphInfo.of(Graph.open(graph))
+    return result.GraphInfo.of(Graph.open(graph))
 
 
 def link(
@@ -67,8 +67,8 @@ def link(
     max_keywords: int = 5,
     exact: bool = False,
     neighbours: int = 8,
-) -> reports.GraphLinks:
+) -> result.GraphLinks:
     """A question's keywords, the node and best edges of each, and those that matched nothing."""
     opened = Graph.open(graph)
     linker = linking.Linker(opened, extractor=extractor, max_keywords=max_keywords, exact=exact)
-    return reports.GraphLinks.of(opened, question, linker.link(question), neighbours)
+    return result.GraphLinks.of(opened, question, linker.link(question), neighbours)

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from whyfor.errors import InputError
-from whyfor.files import check_writable, replacing
+from whyfor.core.errors import InputError
+from whyfor.core.files import check_writable, replacing
 from whyfor.graph.store import ARRAYS, FORMAT, KIND, MANIFEST, label_key, name_key
-from whyfor.graph.words import normalise
+from whyfor.text.words import normalise
 
 
 def check_target(out: Path) -> None:

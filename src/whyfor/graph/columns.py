@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from statistics import median_high
 
+from whyfor.core.errors import InputError
+from whyfor.core.progress import log
 from whyfor.data.cells import Row, quoted
 from whyfor.data.columns import plain
 from whyfor.data.grids import Knows, OnBroken, extent
 from whyfor.data.tables import Table
-from whyfor.errors import InputError
-from whyfor.progress import log
 
 TRIPLE = ("head", "relation", "tail")
 # Surest first: beside `head`, a `source` column says where a fact came from.

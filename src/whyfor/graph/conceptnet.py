@@ -5,13 +5,13 @@ import os
 import re
 from pathlib import Path
 
+from whyfor.core.errors import InputError
+from whyfor.core.files import expanded
+from whyfor.core.progress import log, progress
 from whyfor.data.text import first_bytes, unpacked
-from whyfor.errors import InputError
-from whyfor.files import expanded
 from whyfor.graph.broken import BrokenLines
 from whyfor.graph.builder import GraphBuilder
 from whyfor.graph.weights import parse_weight
-from whyfor.progress import log, progress
 
 DUMP_NAME = "conceptnet-assertions-5.7.0.csv.gz"
 DUMP_URL = f"https://s3.amazonaws.com/conceptnet/downloads/2019/edges/{DUMP_NAME}"

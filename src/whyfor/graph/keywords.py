@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from whyfor.errors import InputError
-from whyfor.extras import how_to_download, require
-from whyfor.graph.words import Word, is_stop_word, normalise, words
+from whyfor.core.errors import InputError
+from whyfor.core.extras import how_to_download, require
+from whyfor.text.words import Word, is_stop_word, normalise, words
 
 KEYBERT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 _MOST_CANDIDATES = 30

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from whyfor.core.errors import InputError
+from whyfor.core.progress import log
 from whyfor.data.cells import CellError, as_cell, quoted
 from whyfor.data.literals import listed
 from whyfor.data.tables import read_table
-from whyfor.errors import InputError
 from whyfor.graph.builder import GraphBuilder
 from whyfor.graph.columns import named
 from whyfor.graph.triples import cell_name
-from whyfor.progress import log
 
 _IDS = "id nodeid entityid node entity concept term iri uri name label"
 _LABELS = "label preflabel name title text"

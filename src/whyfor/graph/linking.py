@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from whyfor.errors import InputError
+from whyfor.core.errors import InputError
 from whyfor.graph.keywords import Keyword, load_extractor
 from whyfor.graph.store import Graph
-from whyfor.graph.words import ACRONYMS, Word, is_filler, is_stop_word, lemma, words
+from whyfor.text.words import ACRONYMS, Word, is_filler, is_stop_word, lemma, words
 
 _MOST_WORDS = 10
 _MOST_INFLECTED_WORDS = 4

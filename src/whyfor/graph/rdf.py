@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from whyfor.core.errors import InputError
+from whyfor.core.extras import require
+from whyfor.core.progress import log
 from whyfor.data.text import unpacked
-from whyfor.errors import InputError
-from whyfor.extras import require
 from whyfor.graph.broken import BrokenLines
 from whyfor.graph.builder import GraphBuilder
-from whyfor.progress import log
 
 _FORMATS = {
     **{".ttl": "turtle", ".nt": "nt", ".n3": "n3", ".nq": "nquads", ".trig": "trig"},

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from whyfor.errors import InputError
-from whyfor.files import expanded
+from whyfor.core.errors import InputError
+from whyfor.core.files import expanded
+from whyfor.core.progress import log
 from whyfor.graph import conceptnet, rdf, triples
 from whyfor.graph.broken import BrokenLines
 from whyfor.graph.builder import GraphBuilder
 from whyfor.graph.columns import Flags
-from whyfor.progress import log
 
 Source = str | os.PathLike[str] | Iterable[Any]
 

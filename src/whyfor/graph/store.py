@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from whyfor.errors import InputError
-from whyfor.files import expanded
-from whyfor.graph.words import normalise
-from whyfor.results import read_stored
+from whyfor.core.errors import InputError
+from whyfor.core.files import expanded
+from whyfor.core.results import read_stored
+from whyfor.text.words import normalise
 
 KIND = "graph"
 FORMAT = 1

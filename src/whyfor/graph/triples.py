@@ -7,9 +7,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from whyfor.core.errors import InputError
 from whyfor.data.cells import CellError, Row, text_of
 from whyfor.data.tables import Table, read_table, record_table
-from whyfor.errors import InputError
 from whyfor.graph.broken import BrokenLines
 from whyfor.graph.builder import GraphBuilder
 from whyfor.graph.columns import TRIPLE, Flags, choose_columns, first_cells

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from whyfor.errors import InputError
+from whyfor.core.errors import InputError
 
 #: By decimal mark: a number whose thousands are parted by the other one.
 _GROUPED = {

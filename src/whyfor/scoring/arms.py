@@ -9,7 +9,7 @@ from whyfor.data.prompts import baseline_prompt
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class Prompt:
     """A row as one setting shows it. The parts stay apart so that only a rationale is ever cut."""
 
     id: str
@@ -31,25 +31,27 @@ class Arm:
 
     label: str
     seed: int
-    train: list[Item]
-    tests: dict[str, list[Item]]
+    train: list[Prompt]
+    tests: dict[str, list[Prompt]]
 
 
-def _asked(row: Example, **rationale: Any) -> Item:
-    return Item(row.id, baseline_prompt(row), row.choices or (row.answer,), row.answer, **rationale)
+def _asked(row: Example, **rationale: Any) -> Prompt:
+    return Prompt(
+        row.id, baseline_prompt(row), row.choices or (row.answer,), row.answer, **rationale
+    )
 
 
-def baseline(rows: Iterable[Example]) -> list[Item]:
+def baseline(rows: Iterable[Example]) -> list[Prompt]:
     return [_asked(row) for row in rows]
 
 
-def infusion(rows: Iterable[Example]) -> list[Item]:
+def infusion(rows: Iterable[Example]) -> list[Prompt]:
     return [_asked(row, reads=row.rationale) for row in rows]
 
 
-def self_rationalization(rows: Iterable[Example]) -> list[Item]:
+def self_rationalization(rows: Iterable[Example]) -> list[Prompt]:
     return [_asked(row, writes=row.rationale) for row in rows]
 
 
-def chain_of_thought(rows: Iterable[Example]) -> list[Item]:
+def chain_of_thought(rows: Iterable[Example]) -> list[Prompt]:
     return [_asked(row, writes=row.rationale, thinks=True) for row in rows]

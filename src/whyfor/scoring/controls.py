@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from whyfor.data.examples import Example
+from whyfor.auditing.naming import naming_accuracy
+from whyfor.core.intervals import Estimate, estimate, mean_of_two_strata
+from whyfor.data.examples import Example, class_of
 from whyfor.data.prompts import baseline_prompt
 from whyfor.data.splits import draw
 from whyfor.scoring import arms
-from whyfor.scoring.arms import Arm, Item
-from whyfor.scoring.naming import naming_accuracy
+from whyfor.scoring.arms import Arm, Prompt
 from whyfor.scoring.outcomes import Outcome, Sample
-from whyfor.scoring.treu import BB, II, SHARE, TWO_GAINS, class_of
-from whyfor.stats.intervals import Estimate, estimate, mean_of_two_strata
+from whyfor.scoring.treu import BB, II, SHARE, TWO_GAINS
 
 #: Scores this near to zero count as none.
 MARGIN = 0.05
@@ -31,7 +31,7 @@ def control_arms(
 ) -> Iterator[Arm]:
     """Each variant of the rationales has its own Infusion model. The Baseline model is shared."""
 
-    def variants(rows: list[Example]) -> dict[str, list[Item]]:
+    def variants(rows: list[Example]) -> dict[str, list[Prompt]]:
         sealed = [replace(row, rationale=seal(row)) for row in rows]
         found = {"sealed": sealed, "shuffled": shuffled(sealed, fixed_labels)}
         if bare:
@@ -64,7 +64,7 @@ def shuffled(rows: Sequence[Example], fixed_labels: bool) -> list[Example]:
     return [replace(row, rationale=rows[donors[n]].rationale) for n, row in enumerate(rows)]
 
 
-def _without_question(rows: Sequence[Example]) -> list[Item]:
+def _without_question(rows: Sequence[Example]) -> list[Prompt]:
     return [
         replace(item, stem=baseline_prompt(replace(row, question="")))
         for row, item in zip(rows, arms.infusion(rows), strict=True)

@@ -7,13 +7,13 @@ from functools import cache, cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from whyfor.runs.cache import Entry
-from whyfor.runs.work import Work
+from whyfor.core.cache import Entry
+from whyfor.core.work import Work
+from whyfor.models.hardware import choose, keeping_freed_memory
 from whyfor.scoring.arms import Arm
+from whyfor.scoring.fine_tunes import FineTune, cost, fine_tune_arm, plan, run
 from whyfor.scoring.outcomes import Outcome, Sample
-from whyfor.scoring.runner import Job, cost, fine_tune_arm, plan, run
-from whyfor.scoring.settings import Settings
-from whyfor.training.hardware import choose, keeping_freed_memory
+from whyfor.scoring.settings import ScorerConfig
 
 _TIMED_STEPS, _TIMED_PREDICTIONS = 3, 32
 
@@ -24,10 +24,10 @@ class Experiment:
     sample: Sample
     arms: Sequence[Arm]
     #: With a precision that is settled.
-    settings: Settings
+    settings: ScorerConfig
 
     @cached_property
-    def jobs(self) -> list[Job]:
+    def jobs(self) -> list[FineTune]:
         revision = self.settings.model.revision()
         return [plan(arm, self.settings, revision, self.settings.precision) for arm in self.arms]
 
@@ -45,15 +45,15 @@ class Experiment:
 
 
 def works(experiments: Sequence[Experiment]) -> list[Work]:
-    wanted: dict[Entry, list[tuple[Experiment, Job]]] = {}
+    wanted: dict[Entry, list[tuple[Experiment, FineTune]]] = {}
     for experiment in experiments:
         for job in experiment.jobs:
             wanted.setdefault(job.model, []).append((experiment, job))
 
-    timed: dict[Settings, Arm] = {}
+    timed: dict[ScorerConfig, Arm] = {}
     rates = cache(lambda settings: _seconds_a_cost(timed[settings], settings))
 
-    def seconds(jobs: list[Job], settings: Settings) -> float:
+    def seconds(jobs: list[FineTune], settings: ScorerConfig) -> float:
         any_size = replace(settings, train_rows=None, eval_rows=None)
         timed.setdefault(any_size, jobs[0].arm)
         training, predicting = rates(any_size)
@@ -81,7 +81,7 @@ def _are_whole(entries: Sequence[Entry]) -> bool:
     return all(entry.is_whole() for entry in entries)
 
 
-def _seconds_a_cost(arm: Arm, settings: Settings) -> tuple[float, float]:
+def _seconds_a_cost(arm: Arm, settings: ScorerConfig) -> tuple[float, float]:
     """Of training and of predicting, after a step to warm up."""
     from whyfor.scoring.model import load_scorer, predict
 

@@ -8,21 +8,21 @@ from typing import Any
 
 from torch import Tensor
 
-from whyfor.data.conclusions import as_answer, conclusion
-from whyfor.errors import WhyforError
-from whyfor.scoring.arms import Item
-from whyfor.scoring.settings import Settings
+from whyfor.core.errors import WhyforError
+from whyfor.models.backbones import Backbone
+from whyfor.models.batches import map_in_passes
+from whyfor.models.decoders import Decoder
+from whyfor.models.hardware import Hardware
+from whyfor.models.sources import DECODER
+from whyfor.scoring.arms import Prompt
+from whyfor.scoring.settings import ScorerConfig
 from whyfor.scoring.tokens import THEN_ANSWER, Encoded, Scorer, encode, longest_output, separator
+from whyfor.text.conclusions import as_answer, conclusion
 from whyfor.training.adapters import load_adapters, save_adapters
-from whyfor.training.backbones import Backbone
-from whyfor.training.batches import map_in_passes
-from whyfor.training.decoders import Decoder
-from whyfor.training.hardware import Hardware
 from whyfor.training.loop import Task, tokens_a_pass
-from whyfor.training.models import DECODER
 
 
-def load_scorer(settings: Settings, tuned: Path | None = None) -> Scorer:
+def load_scorer(settings: ScorerConfig, tuned: Path | None = None) -> Scorer:
     """As published, or as `save_scorer` left it in `tuned`."""
     kind = Decoder if settings.model.family == DECODER else Backbone
     backbone = kind.load(tuned if tuned and not settings.lora else settings.model)
@@ -31,7 +31,7 @@ def load_scorer(settings: Settings, tuned: Path | None = None) -> Scorer:
     return backbone
 
 
-def save_scorer(backbone: Scorer, settings: Settings, folder: Path) -> None:
+def save_scorer(backbone: Scorer, settings: ScorerConfig, folder: Path) -> None:
     if settings.lora:
         save_adapters(backbone, folder)
     else:
@@ -57,7 +57,11 @@ class Chooser(Task[Encoded]):
 
 
 def predict(
-    backbone: Scorer, items: Sequence[Item], settings: Settings, hardware: Hardware, label: str
+    backbone: Scorer,
+    items: Sequence[Prompt],
+    settings: ScorerConfig,
+    hardware: Hardware,
+    label: str,
 ) -> list[dict[str, Any]]:
     """For each item: every choice's log-probability, and the index chosen (`None` for no match).
 

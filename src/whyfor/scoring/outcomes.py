@@ -9,7 +9,7 @@ import numpy as np
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example
 from whyfor.data.splits import draw, train_and_eval
-from whyfor.scoring.settings import Settings
+from whyfor.scoring.settings import ScorerConfig
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Sample:
     eval: list[Example]
 
     @classmethod
-    def of(cls, corpus: Corpus, settings: Settings) -> "Sample":
+    def of(cls, corpus: Corpus, settings: ScorerConfig) -> "Sample":
         train, held_out = train_and_eval(corpus, 0)
         drawn = {seed: draw(train, settings.train_rows, seed) for seed in settings.seeds}
         return cls(drawn, draw(held_out, settings.eval_rows, 0))

@@ -4,25 +4,25 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from whyfor.auditing.naming import answer_spans
+from whyfor.auditing.sealing import Sealer
+from whyfor.core.cache import fingerprint
+from whyfor.core.executors import Executor
+from whyfor.core.intervals import group_numbers
+from whyfor.core.progress import log
 from whyfor.data.cells import quoted
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example
 from whyfor.data.prompts import baseline_prompt
-from whyfor.progress import log
-from whyfor.runs.cache import fingerprint
-from whyfor.runs.executors import Executor
+from whyfor.models.sources import warn_of_unknown_tokens
 from whyfor.scoring.arms import Arm
 from whyfor.scoring.controls import control_arms, control_figures
 from whyfor.scoring.experiments import Experiment, works
-from whyfor.scoring.naming import answer_spans
+from whyfor.scoring.fine_tunes import Outputs, run
 from whyfor.scoring.outcomes import Outcome, Sample
-from whyfor.scoring.runner import Outputs, run
-from whyfor.scoring.sealing import Sealer
-from whyfor.scoring.settings import Settings
+from whyfor.scoring.settings import ScorerConfig
 from whyfor.scoring.treu import BB, II, treu_arms, treu_figures
-from whyfor.stats.intervals import group_numbers
 from whyfor.training.dispatch import complete, settled_precision
-from whyfor.training.models import warn_of_unknown_tokens
 from whyfor.version import __version__
 
 
@@ -33,13 +33,13 @@ def arms_of(
     return [*treu_arms(sample, self_rationalization), *controls]
 
 
-def farm_out(
+def submit(
     corpora: Mapping[str, Corpus],
-    settings: Settings,
+    settings: ScorerConfig,
     executor: Executor,
     controls: bool,
     self_rationalization: bool = False,
-) -> Settings:
+) -> ScorerConfig:
     """Have the executor fill the cache for each corpus. Score them with the settings given back."""
     if not executor.kind:
         return settings
@@ -55,7 +55,7 @@ def farm_out(
 
 def score_corpus(
     corpus: Corpus,
-    settings: Settings,
+    settings: ScorerConfig,
     *,
     controls: bool = False,
     self_rationalization: bool = False,
@@ -92,7 +92,7 @@ def log_prob_gain(row: Mapping[str, Any]) -> float:
     return (sum(given) - sum(without)) / len(given)
 
 
-def _counts(sample: Sample, outputs: Outputs, settings: Settings) -> dict[str, Any]:
+def _counts(sample: Sample, outputs: Outputs, settings: ScorerConfig) -> dict[str, Any]:
     first = outputs.tests[II][0]
     cut = {"train": first["train_cut"], "eval": sum(row["cut"] for row in first["rows"])}
     unknown = sum(row["unknown"] for row in first["rows"])
@@ -113,7 +113,7 @@ def _counts(sample: Sample, outputs: Outputs, settings: Settings) -> dict[str, A
     return counts
 
 
-def _signature(sample: Sample, settings: Settings, outputs: Outputs) -> str:
+def _signature(sample: Sample, settings: ScorerConfig, outputs: Outputs) -> str:
     """Equal for two scores that differ in their rationales alone."""
 
     def questions(rows: Sequence[Example]) -> list[tuple[str, str]]:

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from whyfor.core.errors import InputError
+from whyfor.core.extras import installed
 from whyfor.data.corpus import Corpus
-from whyfor.errors import InputError
-from whyfor.extras import installed
-from whyfor.training.models import SCORERS, ModelSource, locate
+from whyfor.models.sources import SCORERS, ModelSource, locate
 from whyfor.training.recipe import Recipe, at_least, one_of, seeds_of, with_overrides
 
 
 @dataclass(frozen=True)
-class Settings:
+class ScorerConfig:
     model: ModelSource
     recipe: Recipe
     train_rows: int | None
@@ -43,7 +43,7 @@ def resolve(
     seeds: int | Sequence[int] | None = None,
     lora: bool = False,
     **overrides: Any,
-) -> Settings:
+) -> ScorerConfig:
     """A preset, with each override that is not `None`."""
     one_of("preset", preset, "quick", "standard", "paper")
     source = locate(model or ("t5-small" if preset == "quick" else "t5-base"), families=SCORERS)
@@ -62,9 +62,9 @@ def resolve(
     epochs = 2 if corpus and corpus.named == "esnli" else 12
     paper = Recipe(scale * 5e-5, epochs, 1, dropout=True, train_tables=not lora)
     settings = {
-        "quick": Settings(source, fast, train_rows=1000, eval_rows=1000, seeds=(0,)),
-        "standard": Settings(source, replace(fast, epochs=2), 10_000, 10_000, seeds=(0, 1, 2)),
-        "paper": Settings(source, paper, None, None, seeds=(0,), predict="generate"),
+        "quick": ScorerConfig(source, fast, train_rows=1000, eval_rows=1000, seeds=(0,)),
+        "standard": ScorerConfig(source, replace(fast, epochs=2), 10_000, 10_000, seeds=(0, 1, 2)),
+        "paper": ScorerConfig(source, paper, None, None, seeds=(0,), predict="generate"),
     }[preset]
     chosen = None if seeds is None else seeds_of(seeds)
     return with_overrides(settings, seeds=chosen, lora=lora, **overrides)

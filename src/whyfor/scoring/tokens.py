@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from whyfor.core.errors import InputError
 from whyfor.data.prompts import SEPARATOR
-from whyfor.errors import InputError
-from whyfor.scoring.arms import Item
-from whyfor.scoring.settings import Settings
-from whyfor.training.backbones import Backbone
-from whyfor.training.decoders import Decoder
+from whyfor.models.backbones import Backbone
+from whyfor.models.decoders import Decoder
+from whyfor.scoring.arms import Prompt
+from whyfor.scoring.settings import ScorerConfig
 
 Scorer = Backbone | Decoder
 
@@ -35,13 +35,13 @@ def separator(backbone: Scorer) -> int:
     return backbone.add_token(SEPARATOR) if backbone.is_t5 else backbone.tokenizer.bos_token_id
 
 
-def longest_output(answers: Sequence[Sequence[int]], thinks: bool, settings: Settings) -> int:
+def longest_output(answers: Sequence[Sequence[int]], thinks: bool, settings: ScorerConfig) -> int:
     """The tokens that a model may write. After a chain, that leaves room for its answer."""
     answer = max(map(len, answers))
     return settings.target_length + answer + 8 if thinks else max(settings.target_length, answer)
 
 
-def encode(backbone: Scorer, items: Sequence[Item], settings: Settings) -> list[Encoded]:
+def encode(backbone: Scorer, items: Sequence[Prompt], settings: ScorerConfig) -> list[Encoded]:
     sep = separator(backbone)
     words = backbone.words
     because, then = words.encode([" because", THEN_ANSWER])

@@ -5,11 +5,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from whyfor.data.examples import Example
+from whyfor.core.intervals import Estimate, estimate, rows_by_name
+from whyfor.data.examples import Example, class_of
 from whyfor.scoring import arms
 from whyfor.scoring.arms import Arm
 from whyfor.scoring.outcomes import Outcome, Sample
-from whyfor.stats.intervals import Estimate, estimate, rows_by_name
 
 BB, IB = "baseline|baseline", "infusion|baseline"
 II, BI = "infusion|infusion", "baseline|infusion"
@@ -25,13 +25,6 @@ def simulatability(bb: Accuracy, ib: Accuracy) -> Accuracy:
 
 def treu(bb: Accuracy, ib: Accuracy, ii: Accuracy) -> Accuracy:
     return (ii - bb) + simulatability(bb, ib)
-
-
-def class_of(row: Example, fixed_labels: bool) -> str:
-    """Where choices differ from row to row, the gold one's place is its class."""
-    if not row.choices:
-        return "open"
-    return row.answer if fixed_labels else f"choice{row.choices.index(row.answer) + 1}"
 
 
 def treu_arms(sample: Sample, self_rationalization: bool = False) -> Iterator[Arm]:

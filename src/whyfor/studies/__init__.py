@@ -1,1 +1,1 @@
-"""The papers' experiments, each a list of cached jobs; and the search for settings."""
+"""`study`: the papers' experiments, each a list of cached jobs."""

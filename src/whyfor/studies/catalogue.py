@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from whyfor.studies.plans import Order, Plan
+    from whyfor.studies.plans import Plan, StudyRequest
 
 
 class Listing(NamedTuple):
@@ -28,6 +28,6 @@ STUDIES = {
 }
 
 
-def planner(name: str) -> "Callable[[Order], Plan]":
+def planner(name: str) -> "Callable[[StudyRequest], Plan]":
     module = importlib.import_module(f"whyfor.studies.{STUDIES[name].module}")
     return getattr(module, name.replace("-", "_"))

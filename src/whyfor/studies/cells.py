@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from whyfor.core.intervals import Estimate, estimate
 from whyfor.data.corpus import Corpus
 from whyfor.scoring.experiments import Experiment, works
 from whyfor.scoring.outcomes import Sample
-from whyfor.scoring.settings import Settings, resolve
+from whyfor.scoring.settings import ScorerConfig, resolve
 from whyfor.scoring.treu import SELF, SHARE, treu_arms
-from whyfor.stats.intervals import Estimate, estimate
-from whyfor.studies.plans import Order, Plan, size_of
+from whyfor.studies.plans import Plan, StudyRequest, size_of
 
 
-def settings_of(order: Order, corpus: Corpus, model: Any, **usual: Any) -> Settings:
+def settings_of(order: StudyRequest, corpus: Corpus, model: Any, **usual: Any) -> ScorerConfig:
     """`usual` are the study's own defaults, which flags override."""
     return resolve(corpus, preset=order.preset, model=model, **(usual | order.flags))
 
@@ -26,7 +26,7 @@ class Cell:
     experiment: Experiment
 
     @classmethod
-    def of(cls, label: str, sample: Sample, settings: Settings, *tests: str) -> "Cell":
+    def of(cls, label: str, sample: Sample, settings: ScorerConfig, *tests: str) -> "Cell":
         """Only the arms and predictions that the named settings need."""
         arms = [
             replace(arm, tests={name: arm.tests[name] for name in tests if name in arm.tests})
@@ -66,7 +66,9 @@ class Cell:
         return estimate(self.right[name] - other.right[name], self.groups)
 
 
-def plan_of(cells: Iterable[Cell], order: Order, findings: Callable[[], dict[str, Any]]) -> Plan:
+def plan_of(
+    cells: Iterable[Cell], order: StudyRequest, findings: Callable[[], dict[str, Any]]
+) -> Plan:
     experiments = [cell.experiment for cell in cells]
     sizes = [
         (len(rows), len(e.sample.eval), e.settings.recipe.epochs, len(e.settings.seeds))

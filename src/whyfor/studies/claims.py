@@ -5,7 +5,7 @@ from itertools import pairwise
 from math import hypot
 from typing import Any
 
-from whyfor.stats.intervals import Estimate
+from whyfor.core.intervals import Estimate
 
 HELD, NOT_HELD, BEYOND, NOT_RUN = "held", "not held", "beyond this size", "not tested"
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from whyfor.core.intervals import Estimate, estimate
 from whyfor.scoring.outcomes import Sample
 from whyfor.scoring.treu import BB, BI, IB, II
-from whyfor.stats.intervals import Estimate, estimate
 from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim, under
-from whyfor.studies.plans import Order, Plan, table
+from whyfor.studies.plans import Plan, StudyRequest, table
 
 _PERCENTS = range(10, 101, 10)
 _PAIRS = {"BB": BB, "IB": IB, "BI": BI, "II": II}
@@ -21,7 +21,7 @@ _PAPER = {"learning_rate": 1e-4, "epochs": 6, "target_length": 16}
 _LITTLE = 0.05
 
 
-def data_fraction(order: Order) -> Plan:
+def data_fraction(order: StudyRequest) -> Plan:
     corpora = order.rationales(*papers.FRACTIONS)
     usual = {"seeds": 3, **(_PAPER if order.preset == "paper" else {})}
     cells: dict[str, list[Cell]] = {}

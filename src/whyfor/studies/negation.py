@@ -4,19 +4,19 @@ from typing import Any
 
 import numpy as np
 
+from whyfor.core.intervals import Estimate, estimate
 from whyfor.scoring.outcomes import Sample
 from whyfor.scoring.treu import BB, GAIN, IB
-from whyfor.scoring.wording import NEGATION
-from whyfor.stats.intervals import Estimate, estimate
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim, minus
-from whyfor.studies.plans import Order, Plan, dots, table
+from whyfor.studies.plans import Plan, StudyRequest, dots, table
+from whyfor.text.wording import NEGATION
 
 #: With fewer rows on either side, no gap is given.
 _FEWEST = 10
 
 
-def negation(order: Order) -> Plan:
+def negation(order: StudyRequest) -> Plan:
     corpora, cells = order.rationales("esnli", "comve", "ecqa"), {}
     for name, corpus in corpora.items():
         settings = settings_of(order, corpus, order.one_model())

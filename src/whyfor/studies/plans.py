@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
+from whyfor.core.errors import InputError
+from whyfor.core.executors import Executor
+from whyfor.core.work import Work
 from whyfor.data.columns import Columns
 from whyfor.data.corpus import Corpus, Folder, load_corpus
 from whyfor.data.pairs import load_pairs
-from whyfor.errors import InputError
-from whyfor.runs.executors import Executor
-from whyfor.runs.work import Work
 from whyfor.training.dispatch import settled_precision
 
 Named = TypeVar("Named")
 
 
 @dataclass(frozen=True)
-class Order:
+class StudyRequest:
     #: Where these are empty, the study takes the paper's.
     data: Sequence[Any]
     models: Sequence[Any]

@@ -4,21 +4,21 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise, permutations
 from typing import Any
 
+from whyfor.core.intervals import Estimate
 from whyfor.data.corpus import Corpus
+from whyfor.models.sources import locate
 from whyfor.scoring.outcomes import Sample
 from whyfor.scoring.treu import BB, IB, II, breakdown, simulatability, treu
-from whyfor.stats.intervals import Estimate
 from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim, minus, orders_claim, ranked, under
-from whyfor.studies.plans import Order, Plan, by_name, dots, table
-from whyfor.training.models import locate
+from whyfor.studies.plans import Plan, StudyRequest, by_name, dots, table
 
 #: By model, then by data set.
 _Cells = dict[str, dict[str, Cell]]
 
 
-def treu_ranking(order: Order) -> Plan:
+def treu_ranking(order: StudyRequest) -> Plan:
     corpora = order.rationales(*papers.ACCURACIES["t5"])
     given = order.models or ("t5-base", "bart-base")
     models = by_name((locate(model).short_name, model) for model in given)

@@ -7,12 +7,12 @@ from whyfor.scoring.treu import BB, II, SELF
 from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim
-from whyfor.studies.plans import Order, Plan, dots, table
+from whyfor.studies.plans import Plan, StudyRequest, dots, table
 
 _SETTINGS = {"Baseline": BB, "Self-rationalization": SELF, "Infusion": II}
 
 
-def self_rationalization(order: Order) -> Plan:
+def self_rationalization(order: StudyRequest) -> Plan:
     corpora, cells = order.rationales(*papers.SETTINGS), {}
     for name, corpus in corpora.items():
         settings = settings_of(order, corpus, order.one_model())

@@ -9,14 +9,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from whyfor.answering.evaluation import Judges, evaluation
-from whyfor.answering.fitting import Fitting, untrained
-from whyfor.answering.sitting import Sitting
+from whyfor.answering.training_run import TrainingRun, untrained
+from whyfor.core.cache import Entry
+from whyfor.core.work import Work
 from whyfor.data.corpus import Corpus
 from whyfor.data.pairs import Pair
-from whyfor.runs.cache import Entry
-from whyfor.runs.work import Work
-from whyfor.training.hardware import choose, keeping_freed_memory
+from whyfor.evaluating.predictor import CachedPredictor
+from whyfor.evaluating.record import Judges, evaluation
+from whyfor.models.hardware import choose, keeping_freed_memory
 
 _VERSION = 1
 _TIMED_STEPS, _TIMED_ANSWERS = 2, 8
@@ -25,7 +25,7 @@ _TIMED_STEPS, _TIMED_ANSWERS = 2, 8
 @dataclass(frozen=True)
 class Trial:
     label: str
-    fitting: Fitting
+    fitting: TrainingRun
     test: Sequence[Pair]
     judges: Judges
 
@@ -53,7 +53,7 @@ class Trial:
     def _marks(self) -> dict[str, Any]:
         folder, settings = self.fitting.cached(), self.fitting.settings
         exact = cache(lambda: choose(settings.device, "fp32"))
-        sitting = Sitting(
+        sitting = CachedPredictor(
             folder / "model",
             self.fitting.graph,
             exact,
@@ -86,7 +86,7 @@ class Pace:
         return (not fitting.entry.folder.exists()) * training * rows + answering * len(trial.test)
 
 
-def _seconds_a_row(fitting: Fitting) -> tuple[float, float]:
+def _seconds_a_row(fitting: TrainingRun) -> tuple[float, float]:
     from whyfor.answering.asking import answer
 
     recipe = replace(fitting.settings.recipe, epochs=1)
@@ -98,7 +98,9 @@ def _seconds_a_row(fitting: Fitting) -> tuple[float, float]:
     questions = [question for question, _ in fitting.rows[:_TIMED_ANSWERS]]
     with keeping_freed_memory(), TemporaryDirectory() as scratch:
         for steps in (1, _TIMED_STEPS):
-            few = Fitting(fitting.train[: steps * recipe.batch_size], [], fitting.graph, settings)
+            few = TrainingRun(
+                fitting.train[: steps * recipe.batch_size], [], fitting.graph, settings
+            )
             _, training = few.teach(Path(scratch, str(steps)), model=model)
         started = time.monotonic()
         answer(model, questions, decoding, choose(settings.device, "fp32"))

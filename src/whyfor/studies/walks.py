@@ -8,24 +8,24 @@ from typing import Any
 
 import numpy as np
 
-from whyfor.answering.evaluation import NAMES
-from whyfor.answering.experience import question_hash
-from whyfor.answering.fitting import Fitting, training_rows
-from whyfor.answering.metrics.models import judges_of
-from whyfor.answering.metrics.rouge import KINDS, RANGE, aggregate
+from whyfor.answering.answer_index import question_hash
 from whyfor.answering.settings import PRESETS, resolve
+from whyfor.answering.training_run import TrainingRun, training_rows
+from whyfor.core.errors import InputError
+from whyfor.core.extras import installed
+from whyfor.core.intervals import Estimate, estimate
 from whyfor.data.corpus import Corpus
 from whyfor.data.pairs import Pair
 from whyfor.data.splits import draw, train_and_eval
-from whyfor.errors import InputError
-from whyfor.extras import installed
+from whyfor.evaluating.metrics.models import judges_of
+from whyfor.evaluating.metrics.rouge import KINDS, RANGE, aggregate
+from whyfor.evaluating.record import NAMES
 from whyfor.graph.store import Graph
-from whyfor.stats.intervals import Estimate, estimate
+from whyfor.models.sources import locate
 from whyfor.studies import papers
 from whyfor.studies.claims import claim, mean_of, under
-from whyfor.studies.plans import Order, Plan, by_name, dots, size_of, table
+from whyfor.studies.plans import Plan, StudyRequest, by_name, dots, size_of, table
 from whyfor.studies.trials import Pace, Trial
-from whyfor.training.models import locate
 from whyfor.training.recipe import at_least, one_of, seeds_of
 
 _VALIDATION_ROWS, _QUICK_TEST_ROWS = 200, 200
@@ -44,7 +44,7 @@ class Design:
     level: Sequence[tuple[str, str]] = ()
 
 
-def revelio_main(order: Order) -> Plan:
+def revelio_main(order: StudyRequest) -> Plan:
     paper = ("t5-base", "t5-large", "bart-base", "bart-large")
     models = order.models or (paper if order.preset == "paper" else ("t5-small", "bart-base"))
     design = Design({"plain": {"walk": False}, "walking": {}}, [("walking", "plain")], "rougeL")
@@ -52,14 +52,14 @@ def revelio_main(order: Order) -> Plan:
     return _plan(order, order.pairs("eli5", "aquamuse"), models, design, metrics)
 
 
-def revelio_layers(order: Order) -> Plan:
+def revelio_layers(order: StudyRequest) -> Plan:
     variants = {f"{n} layer{'s' * (n > 1)}": {"layers": n} for n in (1, 2, 3, 4)}
     beaten = [("2 layers", "1 layer"), ("2 layers", "4 layers")]
     design = Design(variants, beaten, "rougeL", level=[("2 layers", "3 layers")])
     return _plan(order, order.pairs("eli5"), [order.one_model()], design, "rouge")
 
 
-def revelio_keywords(order: Order) -> Plan:
+def revelio_keywords(order: StudyRequest) -> Plan:
     installed("yake", "yake")
     installed("keybert", "keybert")
     variants = {name: {"extractor": name.lower()} for name in ("RAKE", "YAKE", "KeyBERT")}
@@ -101,7 +101,11 @@ class _Variant:
 
 
 def _plan(
-    order: Order, corpora: dict[str, Corpus], given: Sequence[Any], design: Design, metrics: str
+    order: StudyRequest,
+    corpora: dict[str, Corpus],
+    given: Sequence[Any],
+    design: Design,
+    metrics: str,
 ) -> Plan:
     one_of("preset", order.preset, *PRESETS)
     preset = "paper" if order.preset == "paper" else "guided"
@@ -132,7 +136,7 @@ def _plan(
                     rows = training_rows(
                         corpus, settings, validation_rows, settings.keep_best_epoch
                     )
-                    fitting = Fitting(*rows, graph if settings.walk else None, settings)
+                    fitting = TrainingRun(*rows, graph if settings.walk else None, settings)
                     label = f"{name}, {model}: {variant}, seed {settings.seed}"
                     trials.append(Trial(label, fitting, test, judges))
                 variants[name, model, variant] = _Variant(trials)

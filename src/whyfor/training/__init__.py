@@ -1,1 +1,1 @@
-"""Backbones, and the one fine-tuning loop."""
+"""The one fine-tuning loop."""

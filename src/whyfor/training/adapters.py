@@ -5,9 +5,9 @@ from pathlib import Path
 import torch
 from safetensors.torch import load_file
 
-from whyfor.extras import require
+from whyfor.core.extras import require
+from whyfor.models.pretrained import LanguageModel
 from whyfor.training.checkpoints import write_tensors
-from whyfor.training.pretrained import LanguageModel
 
 _FILE = "adapters.safetensors"
 _RANK, _ALPHA = 16, 32

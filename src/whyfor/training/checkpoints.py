@@ -8,9 +8,9 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from whyfor.errors import WhyforError
-from whyfor.files import naming_failures, open_up, replacing
-from whyfor.progress import log
+from whyfor.core.errors import WhyforError
+from whyfor.core.files import naming_failures, open_up, replacing
+from whyfor.core.progress import log
 
 _MOMENTS = ("exp_avg", "exp_avg_sq")
 

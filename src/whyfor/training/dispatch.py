@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from whyfor.errors import InputError, WhyforError
-from whyfor.files import home, replacing
-from whyfor.progress import log
-from whyfor.runs.cache import fingerprint
-from whyfor.runs.executors import Executor, Slot
-from whyfor.runs.work import Failure, Work
-from whyfor.training import team
-from whyfor.training.hardware import choose, remembered_precision
+from whyfor.core import processes
+from whyfor.core.cache import fingerprint
+from whyfor.core.errors import InputError, WhyforError
+from whyfor.core.executors import Executor, Slot
+from whyfor.core.files import home, replacing
+from whyfor.core.progress import log
+from whyfor.core.work import Failure, Work
+from whyfor.models.hardware import choose, remembered_precision
 from whyfor.training.recipe import at_least, one_of
 
 _TIME = re.compile(r"(\d+)|(?:(\d+)-)?(\d+):(\d\d):(\d\d)")
@@ -37,7 +37,7 @@ def executor_of(
     one_of("executor", executor, "local", "slurm")
     at_least(0, gpus=gpus)
     at_least(1, cpus=cpus, workers=workers, time=(minutes := _minutes(time)))
-    if (gpus or 0) > 1 or team.launched():
+    if (gpus or 0) > 1 or processes.launched():
         raise InputError(
             "A job takes one GPU, so --gpus is 0 or 1, and --workers says how many jobs run at "
             "once. To spread one fine-tune over several, use `accelerate launch` and no --executor."

@@ -11,14 +11,14 @@ import torch
 from accelerate import Accelerator
 from torch import Tensor, nn
 
-from whyfor.errors import Diverged
-from whyfor.progress import log, progress
-from whyfor.training.batches import passes
+from whyfor.core.errors import Diverged
+from whyfor.core.processes import ALONE, ProcessGroup
+from whyfor.core.progress import log, progress
+from whyfor.models.batches import passes
+from whyfor.models.hardware import Hardware
+from whyfor.models.pretrained import LanguageModel, evaluating
 from whyfor.training.checkpoints import Checkpoints
-from whyfor.training.hardware import Hardware
-from whyfor.training.pretrained import LanguageModel, evaluating
 from whyfor.training.recipe import Recipe
-from whyfor.training.team import ALONE, Team
 
 Row = TypeVar("Row")
 
@@ -54,7 +54,7 @@ def fine_tune(
     scratch: Path,
     label: str,
     validation: Sequence[Row] = (),
-    team: Team = ALONE,
+    team: ProcessGroup = ALONE,
     after_step: Callable[[int, int], None] | None = None,
 ) -> float:
     """Train `task` in place, going on from a checkpoint in `scratch` if there is one.
@@ -147,7 +147,7 @@ def batches(rows: Sequence[Row], recipe: Recipe, seed: int) -> Iterator[list[Row
             yield [rows[index] for index in order[start : start + recipe.batch_size]]
 
 
-def _pool(team: Team, weights: list[Tensor], loss: float) -> float:
+def _pool(team: ProcessGroup, weights: list[Tensor], loss: float) -> float:
     """Sum the team's gradients, and give its loss.
 
     DistributedDataParallel would need as many passes in each process, each using every weight.
@@ -175,7 +175,7 @@ def _clip(weights: list[Tensor], optimizer: Any) -> float:
 
 @torch.no_grad()
 def mean_loss(
-    task: Task[Row], rows: Sequence[Row], hardware: Hardware, team: Team = ALONE
+    task: Task[Row], rows: Sequence[Row], hardware: Hardware, team: ProcessGroup = ALONE
 ) -> float:
     parts = passes(team.share(rows), task.size, tokens_a_pass(hardware))
     with hardware.autocast(), evaluating(task):

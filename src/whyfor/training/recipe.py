@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, TypeVar
 
-from whyfor.errors import InputError
+from whyfor.core.errors import InputError
 
 Settings = TypeVar("Settings", bound=Any)
 

@@ -14,14 +14,14 @@ from starlette.exceptions import HTTPException
 import whyfor
 from whyfor.answering.changes import changes
 from whyfor.answering.folders import MANIFEST
-from whyfor.training.hardware import choose
+from whyfor.models.hardware import choose
 from whyfor.web import database, limits
-from whyfor.web.offers import Offer
+from whyfor.web.catalog import CatalogEntry
 
 _MODELS_IN_MEMORY = 2
 
 
-class Desk:
+class InferenceQueue:
     """Models have a thread of their own, so that waiting questions take none from the pages."""
 
     def __init__(self, device: str) -> None:
@@ -29,7 +29,7 @@ class Desk:
         self._thread = ThreadPoolExecutor(1)
         self._loaded = lru_cache(_MODELS_IN_MEMORY)(lambda folder, _written: whyfor.load(folder))
 
-    async def ask(self, model: str, offer: Offer, question: str, via: dict[str, str]) -> str:
+    async def ask(self, model: str, offer: CatalogEntry, question: str, via: dict[str, str]) -> str:
         """The stored answer's id."""
         if self._waiting >= limits.WAITING_QUESTIONS:
             raise HTTPException(429, "The model has too many questions waiting. Ask again shortly.")
@@ -41,7 +41,7 @@ class Desk:
         finally:
             self._waiting -= 1
 
-    def _answer(self, model: str, offer: Offer, question: str, via: dict[str, str]) -> str:
+    def _answer(self, model: str, offer: CatalogEntry, question: str, via: dict[str, str]) -> str:
         loaded = self._loaded(offer.value, Path(offer.value, MANIFEST).stat().st_mtime_ns)
         device = choose(self._device, "fp32").device  # to `ask`, auto leaves a model where it is
         record = whyfor.ask(loaded, question, via=via, device=device).to_dict()

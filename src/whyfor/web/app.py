@@ -10,17 +10,17 @@ from fastapi.responses import RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from whyfor.errors import InputError, WhyforError
+from whyfor.core.errors import InputError, WhyforError
 from whyfor.version import __version__
 from whyfor.web import database
-from whyfor.web.answers import Desk
+from whyfor.web.answers import InferenceQueue
+from whyfor.web.catalog import Catalog
 from whyfor.web.guard import Access, Guard
-from whyfor.web.offers import Offers
 from whyfor.web.pages import refusal, rendered
 from whyfor.web.routes import ask, judge, review, runs, uploads
 
 
-def create_app(offers: Offers, access: Access) -> FastAPI:
+def create_app(offers: Catalog, access: Access) -> FastAPI:
     database.migrate()
     # FastAPI's own documentation pages load their scripts from a CDN.
     app = FastAPI(
@@ -30,7 +30,11 @@ def create_app(offers: Offers, access: Access) -> FastAPI:
         redoc_url=None,
         openapi_url="/api/openapi.json",
     )
-    app.state.offers, app.state.access, app.state.desk = offers, access, Desk(offers.device)
+    app.state.offers, app.state.access, app.state.desk = (
+        offers,
+        access,
+        InferenceQueue(offers.device),
+    )
     for view in (ask, runs, uploads, review, judge):
         app.include_router(view.pages, include_in_schema=False)
         app.include_router(view.api, prefix="/api")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from whyfor.errors import InputError
-from whyfor.files import home
+from whyfor.core.errors import InputError
+from whyfor.core.files import home
 
 #: Step N takes the schema from version N - 1 to N. A released step is never edited.
 _STEPS = (

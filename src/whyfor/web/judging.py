@@ -9,10 +9,11 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from whyfor.data.cells import folded, whole_characters
+from whyfor.core.agreement import majority, panel_figures
+from whyfor.core.report.tables import Sheet
+from whyfor.data.cells import whole_characters
 from whyfor.data.splits import draw
-from whyfor.report.sheets import Sheet
-from whyfor.stats.agreement import majority, panel_figures
+from whyfor.text.words import folded
 from whyfor.web import database
 
 #: Never sent to a browser as it is: its `secret` decides the sides.

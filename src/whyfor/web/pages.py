@@ -12,14 +12,16 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
 
-from whyfor.report.sheets import Level, shown
-from whyfor.report.text import counted
+from whyfor.core.report.tables import Level, shown
+from whyfor.core.report.text import counted
 from whyfor.web import limits
 
 Thing = TypeVar("Thing")
 
 _templates = jinja2.Environment(
-    loader=jinja2.ChoiceLoader([jinja2.PackageLoader(f"whyfor.{p}") for p in ("web", "report")]),
+    loader=jinja2.ChoiceLoader(
+        [jinja2.PackageLoader(f"whyfor.{p}") for p in ("web", "core.report")]
+    ),
     autoescape=True,
     trim_blocks=True,
     lstrip_blocks=True,

@@ -9,16 +9,16 @@ from dataclasses import replace
 from typing import Any
 
 import whyfor
+from whyfor.auditing.naming import answer_spans
+from whyfor.core import history
+from whyfor.core.cache import fingerprint
+from whyfor.core.errors import InputError
 from whyfor.data.columns import Columns, Finder
 from whyfor.data.copies import json_text, originals
 from whyfor.data.corpus import load_corpus
 from whyfor.data.layout import find_layout
 from whyfor.data.sources import Source, open_source
-from whyfor.errors import InputError
-from whyfor.runs import history
-from whyfor.runs.cache import fingerprint
-from whyfor.scoring.naming import answer_spans
-from whyfor.scoring.triage import Suspect, worst_first
+from whyfor.selecting.triage import Suspect, worst_first
 from whyfor.web import database, reviews
 
 REVIEWABLE = ("audit", "score", "compare")

@@ -10,11 +10,11 @@ from urllib.parse import quote
 
 import uvicorn
 
-from whyfor.api.keywords import Path
-from whyfor.errors import InputError
+from whyfor.core.errors import InputError
+from whyfor.training.keywords import Path
 from whyfor.web.app import create_app
+from whyfor.web.catalog import Catalog
 from whyfor.web.guard import Access
-from whyfor.web.offers import Offers
 
 _SHORTEST_TOKEN = 16
 
@@ -50,7 +50,7 @@ def serve(
         raise InputError(f"--token needs {_SHORTEST_TOKEN} or more letters, digits, - or _.")
     token = token or (secrets.token_urlsafe(24) if share else None)
     access = Access(share or host, token, bool(share))
-    app = create_app(Offers.of(model, data, backbone, device, data_dir), access)
+    app = create_app(Catalog.of(model, data, backbone, device, data_dir), access)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import anyio
 
-from whyfor.errors import InputError
-from whyfor.files import replacing, uploads_folder
+from whyfor.core.errors import InputError
+from whyfor.core.files import replacing, uploads_folder
 
 
 async def receive(name: str, chunks: AsyncIterator[bytes]) -> str:

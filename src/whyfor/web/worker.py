@@ -12,11 +12,11 @@ from typing import Any
 from filelock import FileLock
 
 import whyfor
-from whyfor.api.recording import stored_id
-from whyfor.errors import WhyforError
-from whyfor.files import home
-from whyfor.progress import log
-from whyfor.runs.jobs import Job
+from whyfor.core.errors import WhyforError
+from whyfor.core.files import home
+from whyfor.core.jobs import Job
+from whyfor.core.progress import log
+from whyfor.training.recording import stored_id
 from whyfor.web import judging
 
 _SECONDS_BETWEEN_LOOKS = 0.2

@@ -8,10 +8,10 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field, StringConstraints
 from starlette.concurrency import run_in_threadpool
 
-from whyfor.report.answers import Answer
-from whyfor.report.drawing import hops
+from whyfor.answering.answer_result import Answer
+from whyfor.answering.drawing import hops
 from whyfor.web import answers, limits
-from whyfor.web.offers import Offered, listed
+from whyfor.web.catalog import Offered, listed
 from whyfor.web.pages import download, existing, page
 
 pages, api = APIRouter(), APIRouter(tags=["ask"])

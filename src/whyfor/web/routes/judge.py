@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field, StringConstraints
 
-from whyfor.errors import InputError
-from whyfor.runs.jobs import Job
+from whyfor.core.errors import InputError
+from whyfor.core.jobs import Job
 from whyfor.web import judging, limits, worker
-from whyfor.web.offers import Offered, listed
+from whyfor.web.catalog import Offered, listed
 from whyfor.web.pages import download, existing, page
 from whyfor.web.routes.runs import shown_job
 

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, get_args
 from fastapi import APIRouter, Path, Query, Response
 from pydantic import BaseModel, Field
 
+from whyfor.core.errors import InputError
 from whyfor.data.split_names import is_data_file
-from whyfor.errors import InputError
 from whyfor.web import limits, reviews
 from whyfor.web.pages import download, existing, page
 from whyfor.web.review_import import open_review

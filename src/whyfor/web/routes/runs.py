@@ -6,8 +6,8 @@ from fastapi import APIRouter, Response
 from fastapi.responses import HTMLResponse
 
 import whyfor
-from whyfor.errors import InputError
-from whyfor.runs import history, jobs
+from whyfor.core import history, jobs
+from whyfor.core.errors import InputError
 from whyfor.web import worker
 from whyfor.web.pages import download, existing, page
 from whyfor.web.review_import import rationales_of

@@ -6,13 +6,13 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
 import whyfor
-from whyfor.api.recording import stored_id
+from whyfor.core.errors import InputError
 from whyfor.data.columns import Columns
 from whyfor.data.preview import preview
 from whyfor.data.sources import open_source
-from whyfor.errors import InputError
+from whyfor.training.recording import stored_id
 from whyfor.web import uploads, worker
-from whyfor.web.offers import Offered, listed
+from whyfor.web.catalog import Offered, listed
 from whyfor.web.pages import existing, page
 from whyfor.web.routes.runs import run, shown_job
 

@@ -1,0 +1,140 @@
+"""What a model remembers of its training rows, and which nodes that leads it to expect."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from whyfor.answering.mentions import Mentions
+from whyfor.core.cache import fingerprint
+from whyfor.data.examples import question_key
+from whyfor.graph.store import Graph
+from whyfor.text.words import is_filler, lemma, words
+
+FILE = "experience.json"
+#: A question is compared with the training rows, and this many of the likest have a say.
+_RECALLED_ROWS = 60
+#: A word of a training question counts this much more than a word of its answer.
+_QUESTION_WEIGHT = 2.0
+
+
+def question_hash(question: str) -> str:
+    return fingerprint(question_key(question))
+
+
+def _terms(text: str) -> set[str]:
+    return {lemma(w.text) for w in words(text, split_hyphens=True) if not is_filler(w.text)}
+
+
+@dataclass(frozen=True)
+class AnswerIndex:
+    """By name and not by id, so that it fits any graph. Rows keep their words, but in no order."""
+
+    relations: list[str]
+    terms: list[str] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+    #: For each row: its question's hash, the `terms` of its question and of its answer, and the
+    #: `labels` that its answer names.
+    questions: list[str] = field(default_factory=list)
+    asked: list[list[int]] = field(default_factory=list)
+    said: list[list[int]] = field(default_factory=list)
+    named: list[list[int]] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, graph: Graph, pairs: Iterable[tuple[str, str]] = ()) -> "AnswerIndex":
+        mentions = Mentions(graph)
+        terms: dict[str, int] = {}
+        labels: dict[str, int] = {}
+
+        def numbered(texts: Iterable[str], numbers: dict[str, int]) -> list[int]:
+            return [numbers.setdefault(text, len(numbers)) for text in sorted(texts)]
+
+        questions, asked, said, named = [], [], [], []
+        for question, answer in pairs:
+            own = _terms(question)
+            questions.append(question_hash(question))
+            asked.append(numbered(own, terms))
+            said.append(numbered(_terms(answer) - own, terms))
+            named.append(numbered(set(map(graph.label, mentions(answer))), labels))
+        return cls(graph.relations, list(terms), list(labels), questions, asked, said, named)
+
+    @classmethod
+    def read(cls, folder: Path) -> "AnswerIndex":
+        return cls(**json.loads((folder / FILE).read_bytes()))
+
+    def write(self, folder: Path) -> None:
+        (folder / FILE).write_text(json.dumps(vars(self), separators=(",", ":")))
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """Nodes that an answer may name, the least first. `worth` is the chance of that times idf."""
+
+    nodes: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
+    worth: np.ndarray = field(default_factory=lambda: np.zeros(0, np.float32))
+
+
+class AnswerRetriever:
+    """An experience laid over one graph."""
+
+    def __init__(self, experience: AnswerIndex, graph: Graph) -> None:
+        self._experience, self.answers = experience, len(experience.questions)
+        found = [graph.find_label(label) for label in experience.labels]
+        self._nodes = np.array([-1 if node is None else node for node in found], dtype=np.int64)
+        _, labels = _flat(experience.named)
+        nodes = self._nodes[labels]
+        #: For each node, how many training answers name it.
+        self.held = np.bincount(nodes[nodes >= 0], minlength=graph.nodes).astype(np.float32)
+        #: Nodes such as `make` and `people`, which an answer on any subject may name.
+        self.filler = np.zeros(graph.nodes, dtype=bool)
+        for node, label in zip(found, experience.labels, strict=True):
+            if node is not None:
+                self.filler[node] = all(map(is_filler, label.split()))
+
+    def value(self, nodes: np.ndarray) -> np.ndarray:
+        """What finding each node is worth: a smoothed idf, and nothing for filler."""
+        return np.log((self.answers + 2) / (1 + self.held[nodes])) * ~self.filler[nodes]
+
+    def expect(self, question: str, known: set[int]) -> Expectation:
+        """From the answers to like questions. The question's own row, if any, has no say."""
+        likeness = np.zeros(self.answers)
+        numbers, starts, rows, weights, hashes = self._index
+        for term in sorted(numbers[term] for term in _terms(question) if term in numbers):
+            span = slice(starts[term], starts[term + 1])
+            likeness[rows[span]] += weights[span]
+        likeness[hashes == int(question_hash(question)[:15], 16)] = 0
+        like = np.flatnonzero(likeness)
+        like = like[np.argsort(-likeness[like], kind="stable")[:_RECALLED_ROWS]]
+        owners, labels = _flat([self._experience.named[row] for row in like])
+        nodes, places = np.unique(self._nodes[labels], return_inverse=True)
+        chance = np.bincount(places, likeness[like][owners], len(nodes)) / (
+            likeness[like].sum() or 1
+        )
+        worth = (chance * self.value(nodes)).astype(np.float32)
+        wanted = np.flatnonzero((nodes >= 0) & (worth > 0) & ~np.isin(nodes, list(known)))
+        wanted = wanted[np.argsort(worth[wanted], kind="stable")]
+        return Expectation(nodes[wanted], worth[wanted])
+
+    @cached_property
+    def _index(self) -> tuple[dict[str, int], np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """Each term's rows, weighted so that their sums rank as tf-idf cosines do."""
+        experience = self._experience
+        asked, said = _flat(experience.asked), _flat(experience.said)
+        rows, terms = (np.concatenate(both) for both in zip(asked, said, strict=True))
+        counts = np.bincount(terms, minlength=len(experience.terms))
+        idf = np.log((self.answers + 1) / counts[terms])
+        weights = np.repeat([_QUESTION_WEIGHT, 1], [len(asked[0]), len(said[0])]) * idf
+        weights *= idf / np.sqrt(np.bincount(rows, weights**2))[rows]
+        order = np.argsort(terms, kind="stable")
+        hashes = np.array([int(question[:15], 16) for question in experience.questions])
+        numbers = {term: number for number, term in enumerate(experience.terms)}
+        return numbers, np.cumsum([0, *counts]), rows[order], weights[order], hashes
+
+
+def _flat(rows: Sequence[list[int]]) -> tuple[np.ndarray, np.ndarray]:
+    """For each item of each row: the row's number, and the item."""
+    items = np.array([item for row in rows for item in row], dtype=np.int64)
+    return np.repeat(np.arange(len(rows)), np.array([len(row) for row in rows], int)), items

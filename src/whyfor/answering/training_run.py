@@ -1,0 +1,191 @@
+"""Train an answerer through the run cache, and hand over a copy that stands by itself."""
+
+import json
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from whyfor.answering.answer_index import AnswerIndex, question_hash
+from whyfor.answering.folders import MANIFEST, check_target, read_manifest, write_manifest
+from whyfor.answering.settings import AnswererConfig, Lengths
+from whyfor.core import processes
+from whyfor.core.cache import Entry
+from whyfor.core.errors import InputError
+from whyfor.core.files import replacing
+from whyfor.core.progress import log
+from whyfor.data.corpus import Corpus
+from whyfor.data.pairs import Pair
+from whyfor.data.splits import draw, hold_out, train_and_eval
+from whyfor.graph.store import Graph
+from whyfor.models.hardware import Hardware, choose, keeping_freed_memory
+from whyfor.models.sources import warn_of_unknown_tokens
+
+if TYPE_CHECKING:
+    from whyfor.answering.model import Answerer, TrainingExample
+
+_VERSION = 1
+
+Texts = list[tuple[str, str]]
+
+
+def texts(pairs: Sequence[Pair], with_context: bool) -> Texts:
+    if with_context:
+        return [(f"{pair.question} {pair.context}".strip(), pair.answer) for pair in pairs]
+    return [(pair.question, pair.answer) for pair in pairs]
+
+
+def training_rows(
+    corpus: Corpus[Pair], settings: AnswererConfig, eval_rows: int, choosing: bool
+) -> tuple[list[Pair], list[Pair]]:
+    """Rows to train on, and to take the loss of. With `choosing`, that loss decides something."""
+    rows, held_out = train_and_eval(corpus, 0, fewest=(2, 1))
+    validation = corpus.splits.get("validation", []) if "train" in corpus.splits else []
+    if choosing and not (validation and "test" in corpus.splits):
+        # The rows that a model is scored on must not choose its epoch or its settings.
+        rows, validation = hold_out(rows, 0, share=0.1)
+        if not validation:
+            raise InputError(f"{corpus.name} has too few different questions to set some aside.")
+    return draw(rows, settings.train_rows, settings.seed), draw(
+        validation or held_out, eval_rows, 0
+    )
+
+
+@dataclass(frozen=True)
+class TrainingRun:
+    """One fine-tune. The precision of its `settings` is settled."""
+
+    train: Sequence[Pair]
+    validation: Sequence[Pair]
+    graph: Graph | None
+    settings: AnswererConfig
+
+    @cached_property
+    def rows(self) -> Texts:
+        return texts(self.train, self.settings.with_context)
+
+    @cached_property
+    def held_out(self) -> Texts:
+        return texts(self.validation, self.settings.with_context)
+
+    @cached_property
+    def entry(self) -> Entry:
+        settings = self.settings
+        return Entry.of(
+            "answerer",
+            _VERSION,
+            model=settings.model.revision(),
+            rows=self.rows,
+            validation=self.held_out if settings.keep_best_epoch else None,
+            graph=self.graph and self.graph.fingerprint,
+            walk=settings.walk and [asdict(settings.walk), settings.walk_learning_rate],
+            lengths=[settings.max_length, settings.target_length],
+            recipe=settings.recipe.key(),
+            precision=settings.precision,
+            seed=settings.seed,
+        )
+
+    @property
+    def hardware(self) -> Hardware:
+        return choose(self.settings.device, self.settings.precision)
+
+    def cached(self) -> Path:
+        """A folder with the `model`, its `figures.json` and the `seconds.json` that it took."""
+        with keeping_freed_memory():
+            return self.entry.make(self._build)
+
+    def _build(self, folder: Path, scratch: Path) -> None:
+        hardware = self.hardware
+        log.info("%s on %s in %s", self.settings.model.name, hardware.device, hardware.precision)
+        model = untrained(self.rows, self.graph, self.settings)
+        model.trained_on = sorted({question_hash(pair.question) for pair in self.train})
+        with processes.with_workers(partial(self.teach, scratch)) as us:
+            lessons, seconds = self.teach(scratch, us, model)
+        model.save(folder / "model")
+        (folder / "figures.json").write_text(json.dumps(_figures(model, lessons)))
+        (folder / "seconds.json").write_text(json.dumps(seconds))
+
+    def teach(
+        self,
+        scratch: Path,
+        us: processes.ProcessGroup = processes.ALONE,
+        model: "Answerer | None" = None,
+        after_step: Callable[[int, int], None] | None = None,
+    ) -> tuple[list["TrainingExample"], float]:
+        from whyfor.training.loop import fine_tune
+
+        settings = self.settings
+        model = model or untrained(self.rows, self.graph, settings)
+        lessons = [model.lesson(*row) for row in self.rows]
+        return lessons, fine_tune(
+            model,
+            lessons,
+            settings.recipe,
+            seed=settings.seed,
+            hardware=self.hardware,
+            scratch=scratch,
+            label="Fine-tuning",
+            validation=[model.lesson(*row) for row in self.held_out if settings.keep_best_epoch],
+            team=us,
+            after_step=after_step,
+        )
+
+    def save(self, out: Path) -> dict[str, Any]:
+        """Write the model to `out`, and give the figures of its training."""
+        cached, settings = self.cached(), self.settings
+        check_target(out)  # again: the fine-tune may have taken hours
+        with replacing(out) as draft:
+            shutil.copytree(cached / "model", draft, ignore=shutil.ignore_patterns(MANIFEST))
+            asking = {"decoding": vars(settings.decoding), "with_context": settings.with_context}
+            write_manifest(draft, read_manifest(cached / "model") | asking, self.graph, out)
+        measured = Entry.of("validation-loss", _VERSION, model=self.entry.key, rows=self.held_out)
+        loss = measured.value(partial(self._loss, out)) if self.held_out else None
+        figures = json.loads((cached / "figures.json").read_bytes())
+        warn_of_unknown_tokens(figures["unknown_tokens"], "training rows")
+        return {**figures, "validation_loss": loss, "precision": settings.precision}
+
+    def _loss(self, folder: Path) -> float:
+        from whyfor.answering.storage import load
+        from whyfor.training.loop import mean_loss
+
+        model = load(folder, self.graph).to(self.hardware.device)
+        return mean_loss(model, [model.lesson(*row) for row in self.held_out], self.hardware)
+
+
+def untrained(rows: Texts, graph: Graph | None, settings: AnswererConfig) -> "Answerer":
+    import torch
+
+    from whyfor.answering.model import Answerer
+    from whyfor.models.backbones import Backbone
+
+    backbone, walk = Backbone.load(settings.model), settings.walk
+    experience = AnswerIndex.of(graph, rows) if walk and graph else None
+    lengths = Lengths(settings.max_length, settings.target_length)
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(settings.seed)
+        model = Answerer(backbone, walk, graph, experience, lengths, settings.decoding)
+    model.walk_learning_rate = settings.walk_learning_rate
+    return model
+
+
+def _figures(model: "Answerer", lessons: Sequence["TrainingExample"]) -> dict[str, Any]:
+    questions = [lesson.question for lesson in lessons]
+    linking = {
+        "linked_questions": sum(bool(question.links) for question in questions),
+        "linked_keywords": sum(len(question.links) for question in questions),
+        "unmatched_keywords": sum(len(question.unmatched) for question in questions),
+    }
+    return {
+        "depths": model.depths,
+        "walk_parameters": sum(weight.numel() for weight in model.hops.parameters()),
+        "linking": linking if model.walk else None,
+        "unknown_tokens": sum(
+            model.words.unknown in (*lesson.question.ids, *lesson.target) for lesson in lessons
+        ),
+        "truncated": {
+            "questions": sum(question.cut for question in questions),
+            "answers": sum(lesson.cut for lesson in lessons),
+        },
+    }

@@ -1,0 +1,1 @@
+"""`audit`: what is wrong with rationales, found with no training."""

@@ -1,0 +1,1 @@
+"""`compare`: which of several rationale columns helps more."""

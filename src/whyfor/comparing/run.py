@@ -1,0 +1,99 @@
+"""`whyfor.compare`."""
+
+import os
+import pathlib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Unpack
+
+from whyfor.comparing.differences import differences
+from whyfor.comparing.result import Comparison
+from whyfor.core.errors import InputError
+from whyfor.core.progress import log
+from whyfor.core.results import read_stored
+from whyfor.data.corpus import load_corpus
+from whyfor.scoring.record import score_corpus, submit
+from whyfor.scoring.result import Score
+from whyfor.scoring.settings import resolve
+from whyfor.training.keywords import Path, ScoreKeywords, separate, take_executor
+from whyfor.training.recording import recorded
+
+
+@recorded
+def compare(
+    data: Any,
+    *,
+    rationale: Sequence[str] = (),
+    eval: Any = None,
+    controls: bool = False,
+    data_dir: Path | None = None,
+    **keywords: Unpack[ScoreKeywords],
+) -> Comparison:
+    """Score several `rationale` columns on the same questions and seeds, and compare them in pairs.
+
+    The keywords are those of `score`. Without `rationale`, `data` holds scores that are already
+    made: results of `score` or their saved files, in a list or in a dict by name.
+    """
+    columns, overrides = separate(keywords, ScoreKeywords)
+    names = [rationale] if isinstance(rationale, str) else list(dict.fromkeys(rationale))
+    if not names and _holds_scores(data):
+        defaults = {"preset": "quick", "device": "auto", "precision": "auto", "lora": False}
+        given = [
+            k for k, v in {**keywords, "eval": eval}.items() if v not in (None, defaults.get(k))
+        ]
+        if given:
+            flag = given[0].replace("_", "-")
+            raise InputError(f"--{flag} cannot change scores that are already made. Leave it out.")
+        records = _stored(data, controls)
+    elif len(names) < 2:
+        raise InputError(
+            "Name two or more columns (--rationale A --rationale B), or give two or more scores "
+            "saved with `whyfor score --out FILE.json`."
+        )
+    else:
+        executor = take_executor(overrides)
+        # All are read first, so that a wrong column is refused before any training.
+        corpora = {
+            name: load_corpus(
+                data, eval=eval, columns=replace(columns, rationale=name), data_dir=data_dir
+            )
+            for name in names
+        }
+        settings, records = resolve(corpora[names[0]], **overrides), {}
+        settings = submit(corpora, settings, executor, controls)
+        for number, (name, corpus) in enumerate(corpora.items(), start=1):
+            log.info("Column %d of %d: %s", number, len(names), name)
+            records[name] = score_corpus(corpus, settings, controls=controls)
+    return Comparison(
+        {
+            "columns": {name: Score(record).to_dict() for name, record in records.items()},
+            "differences": differences(records),
+            "per_row": {name: record["per_row"] for name, record in records.items()},
+        }
+    )
+
+
+def _holds_scores(data: Any) -> bool:
+    scores = list(data.values()) if isinstance(data, Mapping) else data
+    if not isinstance(scores, list | tuple) or len(scores) < 2:
+        return False
+    return all(isinstance(score, Score | str | os.PathLike) for score in scores)
+
+
+def _stored(data: Any, controls: bool) -> dict[str, dict[str, Any]]:
+    if not isinstance(data, Mapping):
+        names = ["" if isinstance(score, Score) else pathlib.Path(score).stem for score in data]
+        if not all(names) or len(set(names)) < len(names):
+            names = [f"score {number}" for number in range(1, len(names) + 1)]
+        data = dict(zip(names, data, strict=True))
+    records = {}
+    for name, score in data.items():
+        if isinstance(score, Score):
+            records[name] = score.to_dict() | {"per_row": score["per_row"]}
+        else:
+            kind, records[name] = read_stored(pathlib.Path(score))
+            if kind != Score.kind:
+                raise InputError(f"{score} holds a result of `{kind}`, and not of `score`.")
+        if controls and "sealed" not in records[name]:
+            raise InputError(f"{name} has no sealed score. Score it again with --controls.")
+    return records

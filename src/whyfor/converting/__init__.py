@@ -1,0 +1,1 @@
+"""`convert`: any rows in the unified format."""

@@ -1,0 +1,1 @@
+"""What every feature stands on: results, intervals, the run cache, jobs and executors."""

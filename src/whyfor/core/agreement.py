@@ -1,0 +1,57 @@
+"""What a panel of judges decided, and how far they agree."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from whyfor.core.intervals import Estimate, estimate_from, share
+
+OUTCOMES = ("win", "tie", "loss")
+
+
+def panel_figures(questions: Sequence[Sequence[str]]) -> dict[str, Any]:
+    """Each question has the `OUTCOMES` that its judges voted for; their number may vary."""
+    votes = np.array([[each.count(o) for o in OUTCOMES] for each in questions if each], dtype=int)
+    votes = votes.reshape(-1, len(OUTCOMES))
+    majorities = Counter(majority(each) for each in questions if each)
+    counts = {o: majorities[o] for o in OUTCOMES} | {"tie": majorities["tie"] + majorities[None]}
+    return {
+        "judged": len(votes),
+        "votes": int(votes.sum()),
+        "no_majority": majorities[None],
+        "outcomes": {
+            outcome: {"count": count, "share": share(count, len(votes)) if len(votes) else None}
+            for outcome, count in counts.items()
+        },
+        **_agreement(votes[votes.sum(1) > 1]),
+    }
+
+
+def majority(votes: Sequence[str]) -> str | None:
+    ((outcome, count),) = Counter(votes).most_common(1)
+    return outcome if 2 * count > len(votes) else None
+
+
+def _agreement(votes: np.ndarray) -> dict[str, Estimate | None]:
+    """Fleiss' measures, with each question weighing the same however many judged it."""
+    if not len(votes):
+        return {"agreement": None, "kappa": None}
+    judges = votes.sum(1, keepdims=True)
+    agreeing = (votes * (votes - 1) / (judges * (judges - 1))).sum(1)
+    columns = np.column_stack([np.ones(len(votes)), agreeing, votes / judges])
+
+    def observed(sums: np.ndarray) -> np.ndarray:
+        return sums[:, 1] / sums[:, 0]
+
+    def kappa(sums: np.ndarray) -> np.ndarray:
+        by_chance = ((sums[:, 2:] / sums[:, :1]) ** 2).sum(1)
+        return (observed(sums) - by_chance) / (1 - by_chance)
+
+    rows = range(len(votes))
+    varied = np.count_nonzero(votes.sum(0)) > 1  # or chance would agree always
+    return {
+        "agreement": estimate_from(observed, columns, rows, counted=True, within=(0, 1)),
+        "kappa": estimate_from(kappa, columns, rows, True, (-1, 1)) if varied else None,
+    }

@@ -1,0 +1,156 @@
+"""Where whyfor keeps things, and writes that leave the old content whole if they fail."""
+
+import os
+import platform
+import re
+import shutil
+import time
+import uuid
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from whyfor.core.errors import InputError, WhyforError
+
+_DRAFT = re.compile(r"\.(?:draft|old)(-(?P<machine>\w{8})-(?P<pid>\d+)-\w{8}-(?P<target>.+))")
+
+
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """With `~` as the home folder. `Path.expanduser` would fail on a file called `~notes.csv`."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def real(path: str | os.PathLike[str]) -> Path:
+    """Expanded, and with links followed. `Path.resolve` would fail on a loop of them."""
+    return Path(os.path.realpath(expanded(path)))
+
+
+def home() -> Path:
+    """The folder for runs, downloads, reviews and votes: no cache folder, which may be swept."""
+    return real(os.environ.get("WHYFOR_HOME") or user_data_path("whyfor"))
+
+
+def uploads_folder() -> Path:
+    return home() / "uploads"
+
+
+def short_name(path: str | os.PathLike[str]) -> str:
+    """A path as the user gave it; of an upload, only the name."""
+    return Path(path).name if Path(path).is_relative_to(uploads_folder()) else os.fspath(path)
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)
+
+
+def check_writable(target: Path) -> None:
+    """Refuse, before any long work, a place where `replacing` could make nothing."""
+    end = real(target)
+    if any(map(os.path.islink, (end, *end.parents))):
+        raise InputError(f"Cannot write {target}: its links go in a loop. Give another path.")
+    nearest = next(filter(os.path.exists, end.parents), target)
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
+        fault = "is not open to writing" if nearest.is_dir() else "is a file"
+        raise InputError(f"Cannot write {target}: {nearest} {fault}. Give another path.")
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Yield a free path; the file or folder made there takes `target`'s place on success."""
+    target = real(target)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(OSError):  # another process may be at it too
+        _clear_after_kills(target)
+    writer = f"{_machine()}-{os.getpid()}-{uuid.uuid4().hex[:8]}"
+    draft = target.with_name(f".draft-{writer}-{target.name}")
+    try:
+        yield draft
+        (_swap if draft.is_dir() else move)(draft, target)
+    finally:
+        _clear(draft, target)
+
+
+def target_of(path: Path) -> Path:
+    """What a draft of `replacing` is to become. Any other path is its own target."""
+    found = _DRAFT.fullmatch(path.name)
+    return path.with_name(found["target"]) if found else path
+
+
+@contextmanager
+def naming_failures(path: Path, kind: type[Exception]) -> Iterator[None]:
+    """For a library that reports a full disk with an exception of its own `kind`."""
+    try:
+        yield
+    except kind as error:
+        raise WhyforError(f"Cannot write {path}: {error}") from error
+
+
+def note_use(path: Path) -> None:
+    """For `whyfor cache --older-than`."""
+    with suppress(OSError):  # a cache may be read-only
+        os.utime(path)
+
+
+def open_up(file: Path) -> None:
+    """safetensors writes for its owner alone, and a model or cache may be shared."""
+    with suppress(OSError):  # some file systems have no modes
+        file.chmod(file.parent.stat().st_mode & 0o666)
+
+
+def move(source: Path, target: Path) -> None:
+    """Windows refuses for as long as a reader or a virus scanner has either open."""
+    for tries_left in reversed(range(40 if os.name == "nt" else 1)):
+        try:
+            source.replace(target)
+            return
+        except PermissionError as error:
+            if not tries_left:
+                advice = "If `whyfor serve` or another program has it open, stop that"
+                raise PermissionError(
+                    error.errno, f"{error.strerror}. {advice}", str(target)
+                ) from error
+            time.sleep(0.05)
+
+
+def _swap(draft: Path, target: Path) -> None:
+    """A rename cannot overwrite a folder, and another process may put one there meanwhile."""
+    for tries_left in (2, 1, 0):
+        try:
+            if target.is_dir():
+                remove(_retired(draft))
+                move(target, _retired(draft))
+            move(draft, target)
+            return
+        except OSError:
+            if not tries_left:
+                raise
+
+
+def _machine() -> str:
+    return f"{zlib.crc32(platform.node().encode()):08x}"
+
+
+def _retired(draft: Path) -> Path:
+    return draft.with_name(draft.name.replace(".draft", ".old", 1))
+
+
+def _clear(draft: Path, target: Path) -> None:
+    if _retired(draft).exists() and not target.exists():
+        _retired(draft).rename(target)
+    remove(draft)
+    remove(_retired(draft))
+
+
+def _clear_after_kills(target: Path) -> None:
+    """Only this machine's drafts: of the others, it cannot tell whether their writer lives."""
+    for found in filter(None, (_DRAFT.fullmatch(path.name) for path in target.parent.iterdir())):
+        if (found["machine"], found["target"]) == (_machine(), target.name):
+            import psutil
+
+            if not psutil.pid_exists(int(found["pid"])):
+                _clear(target.with_name(f".draft{found[1]}"), target)

@@ -1,0 +1,149 @@
+"""The processes of one `accelerate launch`.
+
+The first one leads: it alone runs the command, and so it alone writes. The others wait for it to
+tell them what to help with. Torch loads only if there are others.
+"""
+
+import logging
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from whyfor.core.errors import Diverged, InputError, WhyforError
+from whyfor.core.progress import log
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+Row = TypeVar("Row")
+Output = TypeVar("Output")
+
+#: Helpers wait while the leader evaluates or saves. The launcher notices a process that dies.
+_PATIENCE = timedelta(days=7)
+
+_leading = False
+#: While this holds, helpers await tensors, and must not be sent a message.
+_busy = False
+
+
+class MainProcessFailed(WhyforError):
+    """What a helper raises. The leader has the real error."""
+
+
+@dataclass(frozen=True)
+class ProcessGroup:
+    rank: int = 0
+    size: int = 1
+
+    @property
+    def leads(self) -> bool:
+        return self.rank == 0
+
+    def share(self, rows: Sequence[Row]) -> Sequence[Row]:
+        """Each row falls to exactly one process."""
+        return rows[self.rank :: self.size]
+
+    def add_up(self, tensor: "Tensor") -> "Tensor":
+        if self.size == 1:
+            return tensor
+        from accelerate import PartialState
+        from accelerate.utils import reduce
+
+        return reduce(tensor.to(PartialState().device).contiguous(), "sum").to(tensor.device)
+
+    def gathered(self, mine: Sequence[Output]) -> list[Output]:
+        """What each made of its share, in the order of the rows."""
+        if self.size == 1:
+            return list(mine)
+        from accelerate.utils import gather_object
+
+        shares = gather_object([list(mine)])
+        return [shares[n % self.size][n // self.size] for n in range(sum(map(len, shares)))]
+
+
+ALONE = ProcessGroup()
+
+
+def launched() -> bool:
+    return int(os.environ.get("WORLD_SIZE") or 1) > 1 and "LOCAL_RANK" in os.environ
+
+
+def on_main_process(call: Callable[[], Output]) -> Output:
+    """Make the call in the leader, with the others at its service. All get its result."""
+    global _leading
+    if _leading or not launched():
+        return call()
+    if not _team().leads:
+        return _serve()
+    _leading = True
+    try:
+        result = call()
+        _check_in_step()
+    except BaseException as error:
+        if not _busy:
+            _broadcast(("failed", str(error)))
+        raise
+    finally:
+        _leading = False
+    _broadcast(("done", result))
+    return result
+
+
+@contextmanager
+def with_workers(task: Callable[[ProcessGroup], object]) -> Iterator[ProcessGroup]:
+    """The others run `task`, while the leader does its own part of it in this block."""
+    global _busy
+    if not _leading:
+        yield ALONE
+        return
+    _check_in_step()
+    _broadcast(("help", task))
+    _busy = True
+    try:
+        yield _team()
+    except Diverged:  # the loss is pooled, so the helpers have stopped at the same step
+        _busy = False
+        raise
+    _busy = False
+
+
+def _check_in_step() -> None:
+    """A study goes on after a job fails, but helpers that were left in that job cannot."""
+    if _busy:
+        raise WhyforError(
+            "A job failed in the first process alone, so the processes are no longer in step. "
+            "Launch again: finished jobs are cached."
+        )
+
+
+def _serve() -> Any:
+    level = log.level
+    log.setLevel(logging.ERROR)
+    try:
+        while (message := _broadcast(None))[0] == "help":
+            with suppress(Diverged):  # the leader tells of it
+                message[1](_team())
+    finally:
+        log.setLevel(level)
+    if message[0] == "failed":
+        raise MainProcessFailed(message[1])
+    return message[1]
+
+
+def _broadcast(message: Any) -> Any:
+    from accelerate.utils import broadcast_object_list
+
+    return broadcast_object_list([message])[0]
+
+
+def _team() -> ProcessGroup:
+    import torch
+    from accelerate import PartialState
+
+    state = PartialState(cpu=not torch.cuda.is_available(), timeout=_PATIENCE)
+    if state.distributed_type not in ("MULTI_CPU", "MULTI_GPU"):
+        raise InputError("Under `accelerate launch`, use --multi_gpu: each device holds the model.")
+    return ProcessGroup(state.process_index, state.num_processes)

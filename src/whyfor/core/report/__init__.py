@@ -1,0 +1,1 @@
+"""The parts of a report: tables, figures and the offline page."""

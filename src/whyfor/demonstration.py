@@ -1,0 +1,35 @@
+"""`whyfor.demo`: each wing's main job, on the synthetic samples inside the package."""
+
+from pathlib import Path
+
+from whyfor import graph
+from whyfor.answering.ask import ask
+from whyfor.answering.train import train
+from whyfor.core.files import home
+from whyfor.core.results import Result
+from whyfor.scoring.run import score
+
+SAMPLES = Path(__file__).parent.parent / "samples"
+#: Kettles are in the graph, and in no training row.
+QUESTION = "Why would someone need a kettle?"
+
+
+def demo(
+    *, walk: bool = False, model: str | None = None, device: str = "auto", precision: str = "auto"
+) -> Result:
+    """Score the sample's rationales; or, with `walk`, train on its graph and ask a question."""
+    if not walk:
+        rows = SAMPLES / "synthetic_rationales.csv"
+        return score(rows, model=model, epochs=2, device=device, precision=precision)
+    built = graph.build(SAMPLES / "synthetic_graph.csv", out=home() / "demo" / "graph")
+    trained = train(
+        SAMPLES / "synthetic_answers.csv",
+        graph=built,
+        out=home() / "demo" / "model",
+        model=model,
+        layers=1,
+        epochs=4,
+        device=device,
+        precision=precision,
+    )
+    return ask(trained, QUESTION, device=device)

@@ -1,0 +1,150 @@
+"""Do the paths lead anywhere, and does the model listen to them?"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from whyfor.answering.answer_index import AnswerIndex, AnswerRetriever, question_hash
+from whyfor.answering.mentions import Mentions
+from whyfor.core.intervals import Estimate, estimate_from
+from whyfor.evaluating.metrics.baselines import Choice, at_random, walk_blindly
+from whyfor.graph.store import Graph
+
+Walks = list[list[int]]
+_COMMONEST = 10
+
+
+@dataclass(frozen=True)
+class Row:
+    """One question's walks, each as the nodes that it reached."""
+
+    own: Walks
+    random: Walks
+    frequent: Walks
+    #: The nodes that the gold answer names and the question does not.
+    gold: set[int]
+
+
+class PathJudge:
+    def __init__(self, graph: Graph, experience: AnswerIndex, hops: int) -> None:
+        self.graph, self.hops, self.mentions = graph, hops, Mentions(graph)
+        self._recall = AnswerRetriever(experience, graph)
+        self.idf = self._idf(self._recall.held)
+        self._labels = experience.labels
+        self._named: dict[str, list[int]] = defaultdict(list)
+        for question, labels in zip(experience.questions, experience.named, strict=True):
+            self._named[question] += labels
+
+    def row(self, answer: dict[str, Any], gold: str, question: str = "") -> Row:
+        """`question` is without its context, as the experience may know it."""
+        nodes = [[self._node(name) for name in path["nodes"]] for path in answer["paths"]]
+        roots = [path[0] for path in nodes]
+        asked = self.mentions(answer["question"]) | set(roots)
+        by_chance, frequent = (
+            [walk_blindly(self.graph, root, self.hops, asked, choose) for root in roots]
+            for choose in (at_random(answer["question"]), self._frequent(question))
+        )
+        return Row([path[1:] for path in nodes], by_chance, frequent, self.mentions(gold) - asked)
+
+    def information(self, walks: Walks, gold: set[int]) -> float:
+        """Summed over the walks, and scaled to two hops."""
+        return float(sum(self.idf[n] for walk in walks for n in walk if n in gold)) * 2 / self.hops
+
+    def figures(
+        self,
+        rows: Sequence[Row],
+        answers: Sequence[dict[str, Any]],
+        steered: Sequence[dict[str, Any]],
+        groups: Sequence[str],
+    ) -> dict[str, Any]:
+        """A figure that no row can give, as when nothing is linked, is `None`."""
+        paths = [path for answer in answers for path in answer["paths"]]
+        steps = [step for path in paths for step in path["steps"]]
+        real = sum(self.graph.has_edge(s["head"], s["relation"], s["tail"]) for s in steps)
+        reached = [node for row in rows for walk in row.own for node in walk]
+        own, by_chance, frequent = (self._tally(rows, k) for k in ("own", "random", "frequent"))
+        steering = [
+            self._steering(row, answer["answer"], other["answer"])
+            for row, answer, other in zip(rows, answers, steered, strict=True)
+        ]
+        forced = np.array(steering, dtype=float)
+        gains = [(other["gain"], bool(row.own)) for row, other in zip(rows, steered, strict=True)]
+
+        def quality(tally: np.ndarray) -> dict[str, Estimate | None]:
+            return {
+                "hit": _ratio(tally[:, [1, 0]], groups, counted=True, within=(0, 1)),
+                "information": _ratio(tally[:, [2, 0]], groups, within=(0, np.inf)),
+                "distinct_information": _ratio(tally[:, [3, 0]], groups, within=(0, np.inf)),
+            }
+
+        return {
+            "valid": real / len(steps) if steps else None,
+            **quality(own),
+            "baselines": {"random": quality(by_chance), "frequent": quality(frequent)},
+            "times_frequent": _ratio(np.c_[own[:, 2], frequent[:, 2]], groups, within=(0, np.inf)),
+            "steering": _ratio(np.c_[forced[:, 0] - forced[:, 1], forced[:, 2]], groups, True),
+            "forced_nodes": dict(
+                zip(("named", "named_unforced", "all"), map(int, forced.sum(0)), strict=True)
+            ),
+            "path_gain": _ratio(np.array(gains, dtype=float), groups),
+            "link_rate": float(np.mean([bool(row.own) for row in rows])),
+            "walks": len(paths),
+            "unmatched_keywords": sum(len(answer["unmatched"]) for answer in answers),
+            "filler": float(self._recall.filler[reached].mean()) if reached else None,
+            "commonest_nodes": _shares(list(map(self.graph.label, reached))),
+            "commonest_relations": _shares([step["relation"] for step in steps]),
+        }
+
+    def _idf(self, held: np.ndarray) -> np.ndarray:
+        return np.log(max(self._recall.answers, 1) / (1 + held)).clip(0)
+
+    def _frequent(self, question: str) -> Choice:
+        """Where the experience holds this very question, its answers have no say."""
+        labels = self._named.get(question_hash(question), ())
+        own = Counter(self.graph.find_label(self._labels[label]) for label in labels)
+
+        def choose(nodes: np.ndarray) -> int:
+            held = self._recall.held[nodes]
+            for node, count in own.items():
+                held[nodes == node] -= count
+            return nodes[(held * self._idf(held)).argmax()]
+
+        return choose
+
+    def _node(self, name: str) -> int:
+        node = self.graph.find(name)
+        assert node is not None
+        return node
+
+    def _tally(self, rows: Sequence[Row], kind: str) -> np.ndarray:
+        """For each row: walks, hits, information, and that with each node counted once."""
+
+        def tally(walks: Walks, gold: set[int]) -> tuple[float, ...]:
+            hits = sum(not gold.isdisjoint(walk) for walk in walks)
+            once = [sorted({node for walk in walks for node in walk})]
+            return len(walks), hits, self.information(walks, gold), self.information(once, gold)
+
+        return np.array([tally(getattr(row, kind), row.gold) for row in rows])
+
+    def _steering(self, row: Row, free: str, steered: str) -> tuple[int, int, int]:
+        forced = {node for walk in row.random for node in walk}
+        return len(forced & self.mentions(steered)), len(forced & self.mentions(free)), len(forced)
+
+
+def _ratio(
+    columns: np.ndarray,
+    groups: Sequence[str],
+    counted: bool = False,
+    within: tuple[float, float] | None = None,
+) -> Estimate | None:
+    """The first column's sum over the second's."""
+    if not columns[:, 1].any():
+        return None
+    return estimate_from(lambda sums: sums[:, 0] / sums[:, 1], columns, groups, counted, within)
+
+
+def _shares(names: list[str]) -> dict[str, float]:
+    return {name: count / len(names) for name, count in Counter(names).most_common(_COMMONEST)}

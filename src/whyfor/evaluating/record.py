@@ -1,0 +1,201 @@
+"""Measure a model's answers and paths, and write down all that was found as one record."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from whyfor.answering.answer_index import AnswerIndex, question_hash
+from whyfor.core.cache import fingerprint
+from whyfor.core.errors import InputError
+from whyfor.core.intervals import Estimate, estimate_from, rows_by_name
+from whyfor.core.progress import log
+from whyfor.data.corpus import Corpus
+from whyfor.data.pairs import Pair
+from whyfor.data.splits import draw, train_and_eval
+from whyfor.evaluating.metrics.models import BartScore, BertScore
+from whyfor.evaluating.metrics.paths import PathJudge
+from whyfor.evaluating.metrics.rouge import KINDS, RANGE, aggregate, rouge
+from whyfor.evaluating.predictor import CachedPredictor
+from whyfor.models.hardware import Hardware
+from whyfor.models.sources import warn_of_unknown_tokens
+from whyfor.version import __version__
+
+NAMES = {
+    "rouge1": "ROUGE-1",
+    "rouge2": "ROUGE-2",
+    "rougeL": "ROUGE-L",
+    "r": "R",
+    "bertscore": "BERTScore",
+    "bartscore": "BARTScore-F",
+}
+
+Judges = Mapping[str, BertScore | BartScore]
+
+
+def unseen_rows(
+    corpus: Corpus[Pair], sittings: Sequence[CachedPredictor], count: int | None
+) -> tuple[list[Pair], int]:
+    """Rows that none of the models trained on, and how many were left out for that."""
+    trained = set().union(*(sitting.trained_on for sitting in sittings))
+    train, rows = train_and_eval(corpus, 0, fewest=(0, 0))
+    left_out = 0
+    if len(corpus.splits) == 1:
+        # A file that the models were trained from keeps its held-out rows. Any other is all test.
+        hashes = [question_hash(pair.question) for pair in train]
+        if trained and trained <= set(hashes) and rows:
+            left_out = sum(each in trained for each in hashes)
+        else:
+            rows = corpus.rows
+    fresh = [pair for pair in rows if question_hash(pair.question) not in trained]
+    if not fresh:
+        raise InputError(
+            f"The model was trained on all {len(rows):,} rows of {corpus.name} that it would be "
+            "tested on. Give questions that it has not seen."
+        )
+    if left_out := left_out + len(rows) - len(fresh):
+        log.info("Rows that a model was trained on, left out: %s.", f"{left_out:,}")
+    return draw(fresh, count, 0), left_out
+
+
+def evaluation(
+    corpus: Corpus[Pair],
+    sittings: Sequence[CachedPredictor],
+    count: int | None,
+    metrics: Sequence[str],
+    judges: Judges,
+    hardware: Callable[[], Hardware],
+) -> dict[str, Any]:
+    """The second sitting, if there is one, is the model to compare the first with."""
+    pairs, left_out = unseen_rows(corpus, sittings, count)
+    golds, groups = [pair.answer for pair in pairs], [pair.group for pair in pairs]
+    answers = [sitting.answers(pairs) for sitting in sittings]
+    said = [[found["answer"] for found in each] for each in answers]
+    marks = [_marks(each, golds, "rouge" in metrics, judges, hardware) for each in said]
+    rows = [
+        {"id": pair.id, "gold": pair.answer, **found, "scores": _row_scores(marks[0][0], index)}
+        for index, (pair, found) in enumerate(zip(pairs, answers[0], strict=True))
+    ]
+    model = sittings[0]
+    record: dict[str, Any] = {
+        "data": corpus.name,
+        "model": model.folder.resolve().name,
+        **_figures(marks[0][0], None, groups),
+        "rows": {"eval": len(pairs), "trained_on": left_out, "dropped": corpus.dropped},
+        "counts": _counts(answers[0], golds, marks[0][1], walks=bool(model.hops)),
+    }
+    warn_of_unknown_tokens(record["counts"]["unknown_tokens"], "questions")
+    if "paths" in metrics:
+        record["paths"] = _paths(model, corpus, pairs, rows) if model.hops else None
+    if len(sittings) > 1:
+        record["against"] = {
+            "model": sittings[1].folder.resolve().name,
+            **_figures(marks[1][0], None, groups),
+            "signature": sittings[1].signature(),
+        }
+        record["differences"] = _figures(marks[0][0], marks[1][0], groups)
+        for row, other in zip(rows, said[1], strict=True):
+            row["against"] = other
+    if any(pair.by for pair in pairs):
+        record["by"] = _breakdown(pairs, [scores for scores, _ in marks])
+    tested = f"{len(pairs)}@{fingerprint([(p.question, p.answer) for p in pairs])[:7]}"
+    signatures = {"rouge": "f1|stemmed|rouge-score"} if "rouge" in metrics else {}
+    return record | {
+        "signature": f"{model.signature()}|eval:{tested}|version:{__version__}",
+        "signatures": signatures | {name: judge.signature() for name, judge in judges.items()},
+        "per_row": rows,
+    }
+
+
+def _marks(
+    said: list[str],
+    golds: list[str],
+    with_rouge: bool,
+    judges: Judges,
+    hardware: Callable[[], Hardware],
+) -> tuple[dict[str, np.ndarray], dict[str, int]]:
+    """Each metric's score for each row, and how many rows each metric's model had to cut."""
+    scores = dict(zip(KINDS, 100 * rouge(said, golds).T, strict=True)) if with_rouge else {}
+    cut = {}
+    for name, judge in judges.items():
+        scores[name], too_long = judge(list(zip(said, golds, strict=True)), hardware).T
+        cut[name] = int(too_long.sum())
+    return scores, cut
+
+
+def _row_scores(scores: Mapping[str, np.ndarray], index: int) -> dict[str, float]:
+    return {name: round(float(column[index]), 4) for name, column in scores.items()}
+
+
+def _figures(
+    scores: Mapping[str, np.ndarray], minus: Mapping[str, np.ndarray] | None, groups: list[str]
+) -> dict[str, Estimate]:
+    sides = [scores, minus] if minus else [scores]
+
+    def figure(names: Sequence[str], summary: Callable[[np.ndarray], np.ndarray]) -> Estimate:
+        def statistic(sums: np.ndarray) -> np.ndarray:
+            first, *second = map(summary, np.split(sums[:, 1:] / sums[:, :1], len(sides), axis=1))
+            return first - sum(second)
+
+        columns = [np.ones(len(groups)), *(side[name] for side in sides for name in names)]
+        within = RANGE if names[0] in KINDS and not minus else None
+        return estimate_from(statistic, np.stack(columns, axis=1), groups, within=within)
+
+    figures = {name: figure([name], lambda means: means[:, 0]) for name in scores}
+    if KINDS[0] in scores:
+        r = figure(KINDS, lambda means: 100 * aggregate(means / 100))
+        return {kind: figures[kind] for kind in KINDS} | {"r": r} | figures
+    return figures
+
+
+def _breakdown(
+    pairs: Sequence[Pair], scores: Sequence[Mapping[str, np.ndarray]]
+) -> dict[str, dict[str, Any]]:
+    """The answer metrics for each value of `--by`. `scores` are those of each model."""
+    found: dict[str, dict[str, Any]] = {}
+    for name, rows in rows_by_name([pair.by for pair in pairs]).items():
+        groups = [pairs[row].group for row in rows]
+        found[name] = {"rows": len(rows)}
+        if len(set(groups)) > 1:  # one would give intervals of no width
+            own, *other = ({metric: each[metric][rows] for metric in each} for each in scores)
+            found[name] |= _figures(own, None, groups)
+            if other:
+                found[name]["differences"] = _figures(own, other[0], groups)
+    return found
+
+
+def _counts(
+    answers: Sequence[dict[str, Any]], golds: Sequence[str], cut: dict[str, int], walks: bool
+) -> dict[str, Any]:
+    return {
+        "empty_answers": sum(not found["answer"] for found in answers),
+        "no_paths": sum(not found["paths"] for found in answers) if walks else None,
+        "cut_questions": sum(found["truncated"] for found in answers),
+        "unknown_tokens": sum(found["unknown_tokens"] for found in answers),
+        "cut_by_metric": cut,
+        # ROUGE reads a to z and digits alone.
+        "unread_by_rouge": sum(not any(c.isascii() and c.isalnum() for c in g) for g in golds),
+    }
+
+
+def _paths(
+    model: CachedPredictor, corpus: Corpus[Pair], pairs: Sequence[Pair], rows: list[dict[str, Any]]
+) -> dict[str, Any]:
+    """The path metrics. Each row gains its own `information`."""
+    assert model.graph and model.experience
+    experience = model.experience
+    if not experience.questions:  # a model from `attach` need not know its training answers
+        train, _ = train_and_eval(corpus, 0, fewest=(0, 0))
+        experience = AnswerIndex.of(model.graph, [(pair.question, pair.answer) for pair in train])
+    judge = PathJudge(model.graph, experience, model.hops)
+    walks = [judge.row(row, p.answer, p.question) for row, p in zip(rows, pairs, strict=True)]
+    for row, walked in zip(rows, walks, strict=True):
+        if walked.own:
+            found = judge.information(walked.own, walked.gold) / len(walked.own)
+            row["scores"]["information"] = round(found, 4)
+        reached = {node for walk in walked.own for node in walk} & walked.gold
+        row["gold_marks"] = [
+            place[:2] for place in map(list, judge.mentions.places(row["gold"], reached))
+        ]
+    steered = model.steered(pairs, [walked.random for walked in walks])
+    return judge.figures(walks, rows, steered, [pair.group for pair in pairs])

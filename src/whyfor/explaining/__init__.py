@@ -1,0 +1,1 @@
+"""`explain`: graph paths as rationales."""

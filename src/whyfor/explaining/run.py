@@ -1,0 +1,113 @@
+"""`whyfor.explain`."""
+
+import pathlib
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from whyfor.answering.answer_index import question_hash
+from whyfor.answering.folders import folder_of, read_manifest
+from whyfor.answering.sentences import sentences
+from whyfor.core.errors import InputError
+from whyfor.core.jobs import announced
+from whyfor.core.progress import log, tracked
+from whyfor.data.columns import Columns, plain
+from whyfor.data.copies import originals, suffix_of, write_rows
+from whyfor.data.sources import Source, check_output, open_source
+from whyfor.data.split_names import UNSPLIT
+from whyfor.data.unanswered import Asked, unanswered
+from whyfor.explaining.result import Explained
+from whyfor.graph.bridges import Bridges, Edge
+from whyfor.graph.store import Graph
+from whyfor.models.hardware import choose
+from whyfor.training.keywords import Path
+
+
+def explain(
+    data: Any,
+    *,
+    graph: Graph | Path | None = None,
+    out: Path | None = None,
+    model: Path | None = None,
+    column: str = "graph",
+    device: str = "auto",
+    data_dir: Path | None = None,
+    question: str | None = None,
+    choices: str | Sequence[str] | None = None,
+    answer: str | None = None,
+) -> Explained:
+    """Put paths through `graph` into words, as a rationale for each row of `data`.
+
+    With `model` they are its walks; without, the best path from the question to each choice.
+    `out` gets a copy of the rows with the rationales in one more column.
+    """
+    if out is not None:
+        suffix_of(pathlib.Path(out))
+        check_output(pathlib.Path(out), data)
+    if not plain(column):
+        raise InputError(f"--column needs a name with a letter or digit, not {column!r}.")
+    if graph is None and model is None:
+        raise InputError("Give --graph, a folder from `whyfor graph build`, or a trained --model.")
+    opened = None if graph is None else Graph.open(graph)
+    folder = None if model is None else folder_of(model)
+    if folder and not read_manifest(folder)["walk"]:
+        raise InputError(f"{model} was trained with --no-walk, so it has no paths to tell.")
+    with announced("explain", data):
+        source = open_source(data, data_dir, "rationales")
+        _refuse_a_taken_name(source, column)
+        asked = unanswered(source, Columns(question, choices, answer))
+
+        if folder:
+            opened, paths = _walked(folder, opened, asked, device)
+        else:
+            assert opened
+            bridges = Bridges(opened)
+            paths = (bridges(*row) for row in tracked(asked, "Finding paths"))
+        rationales = [sentences(opened, edges) for edges in paths]
+        if out is not None:
+            rows = zip(originals(source), rationales, strict=True)
+            write_rows(pathlib.Path(out), [{**row, column: text} for row, text in rows])
+    return Explained(
+        {
+            "data": source.name,
+            "out": out and str(out),
+            "column": column,
+            "method": "walks" if folder else "choices",
+            "rows": len(asked),
+            "no_paths": rationales.count(""),
+            "examples": [
+                {"question": row.question, "rationale": text}
+                for row, text in zip(asked, rationales, strict=True)
+                if text
+            ][:3],
+            "rationales": rationales,
+        }
+    )
+
+
+def _refuse_a_taken_name(source: Source, column: str) -> None:
+    names = [name for _, table in source.tables for name in table.columns]
+    names += ["split" for split, _ in source.tables if split != UNSPLIT]  # the copy gains it
+    if plain(column) in map(plain, names):
+        raise InputError(
+            f"{source.name} has a column {column!r} already. Give --column another name."
+        )
+
+
+def _walked(
+    folder: pathlib.Path, graph: Graph | None, asked: Sequence[Asked], device: str
+) -> tuple[Graph, Iterable[Iterable[Edge]]]:
+    from whyfor.answering.asking import walk
+    from whyfor.answering.storage import load
+
+    hardware = choose(device, "fp32")
+    model = load(folder, graph).to(hardware.device)
+    known = {*model.trained_on, *model.terrain.experience.questions}
+    if seen := sum(question_hash(row.question) in known for row in asked):
+        log.warning(
+            f"The model was trained on {seen:,} of these questions, so its walks from them may "
+            "lead to the answers that it learnt. Use a model that has not seen them, or no --model."
+        )
+    return model.terrain.graph, (
+        [(s["head"], s["relation"], s["tail"]) for path in paths for s in path["steps"]]
+        for paths in walk(model, [row.question for row in asked], hardware)
+    )

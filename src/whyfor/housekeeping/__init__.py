@@ -1,0 +1,1 @@
+"""`cache`: what lies under WHYFOR_HOME, and pruning it."""

@@ -1,0 +1,206 @@
+"""Stock T5 and BART behind one interface. The only module that knows Transformers' internals.
+
+The models' own blocks do the work. We call them in order on packed rows, and hand them our
+attention through Transformers' attention interface. No hook is set and no state is kept between
+calls, so threads can share a backbone.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
+from transformers.integrations.sdpa_attention import sdpa_attention_forward
+from transformers.masking_utils import AttentionMaskInterface, sdpa_mask
+from transformers.modeling_outputs import BaseModelOutput
+
+from whyfor.models.packing import Attention, Memory, PackedRows, TargetTree, Tokens
+from whyfor.models.pretrained import LanguageModel, pretrained
+from whyfor.models.sources import ModelSource, check_family
+from whyfor.models.sparse import SparseFeedForward
+from whyfor.models.vocabulary import Vocabulary
+
+
+def _attention(
+    module: Any, query: Tensor, key: Tensor, value: Tensor, mask: Any, **options: Any
+) -> tuple[Tensor, None]:
+    packed: Attention | None = options.pop("packed", None)
+    if packed is None:
+        return sdpa_attention_forward(module, query, key, value, mask, **options)
+    query, key, value = (part.squeeze(0).transpose(0, 1) for part in (query, key, value))
+    scale, dropout = options["scaling"], options["dropout"]
+    if module.is_decoder and not module.is_causal:
+        keys, values = (
+            (module.k, module.v) if hasattr(module, "k") else (module.k_proj, module.v_proj)
+        )
+        return packed.to_memory(query, keys, values, scale, dropout)[None], None
+    return packed.within_rows(query, key, value, scale, dropout)[None], None
+
+
+transformers.AttentionInterface.register("whyfor", _attention)
+AttentionMaskInterface.register("whyfor", sdpa_mask)
+
+
+class Backbone(LanguageModel):
+    """A T5 or BART."""
+
+    def __init__(self, model: Any, tokenizer: Any) -> None:
+        check_family(model.config.model_type, type(model).__name__)
+        super().__init__(model, tokenizer)
+        self.width: int = model.config.d_model
+        for part in (model, model.get_encoder(), model.get_decoder()):
+            part.set_attn_implementation("whyfor")
+
+    @classmethod
+    def load(cls, source: ModelSource | Path, flag: str = "--model") -> "Backbone":
+        if isinstance(source, Path):
+            source = ModelSource.in_folder(source)
+        model, tokenizer = pretrained(transformers.AutoModelForSeq2SeqLM, source, flag)
+        if model.config.model_type == "t5" and model.config.feed_forward_proj == "relu":
+            for block in chain(model.encoder.block, model.decoder.block):
+                dense = block.layer[-1].DenseReluDense
+                block.layer[-1].DenseReluDense = SparseFeedForward(
+                    dense.wi, dense.wo, dense.dropout
+                )
+        return cls(model, tokenizer).eval()
+
+    @cached_property
+    def words(self) -> Vocabulary:
+        return Vocabulary(self.tokenizer)
+
+    @property
+    def depth(self) -> int:
+        return len(self._blocks(self.model.get_encoder()))
+
+    def add_token(self, token: str) -> int:
+        """The token's id. A new one takes a spare row if there is one; no table ever shrinks."""
+        if token not in self.tokenizer.added_tokens_encoder:
+            self.tokenizer.add_tokens([token], special_tokens=True)
+            vars(self).pop("words", None)
+        index: int = self.tokenizer.convert_tokens_to_ids(token)
+        if index >= len(self.embeddings):
+            self._grow_tables(index + 1)
+        return index
+
+    def _grow_tables(self, size: int) -> None:
+        # In place, because `resize_token_embeddings` may tie a separate output head (Flan-T5).
+        tables = [m for m in self.model.modules() if getattr(m, "weight", None) is self.embeddings]
+        noise = torch.Generator().manual_seed(size)
+        for weight in dict.fromkeys((self.embeddings, self.model.lm_head.weight)):
+            old = weight.data
+            fresh = torch.randn(size - len(old), self.width, generator=noise).to(old)
+            weight.data = torch.cat([old, old.mean(0) + fresh * old.std(0) / 2])
+        for table in tables:
+            if isinstance(table, nn.Embedding):
+                table.num_embeddings = size
+        self.model.lm_head.out_features = self.model.config.vocab_size = size
+        if not self.is_t5:
+            bias = self.model.final_logits_bias
+            self.model.final_logits_bias = nn.functional.pad(bias, (0, size - bias.shape[1]))
+
+    def encode(
+        self, rows: Sequence[Tokens], after_block: Callable[[int, Tensor], Tensor] | None = None
+    ) -> Memory:
+        """`after_block(number from 1, states)` may replace the packed states between blocks."""
+        stack = self.model.get_encoder()
+        layout = PackedRows([len(row) for row in rows], self.device)
+        longest = max(layout.lengths)
+        ids = torch.tensor(list(chain.from_iterable(rows)), device=self.device)
+        bias = self._relative_bias(stack, longest)[None].contiguous() if self.is_t5 else None
+        attention = Attention(layout, bias)
+        states = self._embed(stack, ids, layout.slots % longest)
+        for number, block in enumerate(self._blocks(stack), start=1):
+            states = self._run(block, states, attention)
+            if after_block:
+                states = after_block(number, states)
+        return Memory(self._finish(stack, states), layout)
+
+    def log_probs(self, memory: Memory, targets: Sequence[Sequence[Tokens]]) -> Tensor:
+        """The log-probability of each of each row's targets, in one flat tensor."""
+        stack, config = self.model.get_decoder(), self.model.config
+        tree = TargetTree(targets, config.decoder_start_token_id, self.device)
+        bias: Tensor | float = 0.0
+        if self.is_t5:
+            depths = tree.layout.pad(tree.depths)
+            table = self._relative_bias(stack, depths.shape[1])
+            bias = table[:, depths[:, :, None], depths[:, None, :]].transpose(0, 1)
+        seen = torch.where(tree.visible[:, None], bias, -torch.inf).contiguous()
+        attention = Attention(tree.layout, seen, memory)
+        states = self._embed(stack, tree.ids, tree.depths)
+        for block in self._blocks(stack):
+            states = self._run(block, states, attention)
+        states = self._finish(stack, states)
+        if self.is_t5:
+            scale = self.width**-0.5 if config.scale_decoder_outputs else 1.0
+            logits = self.model.lm_head(states * scale)
+        else:
+            logits = self.model.lm_head(states) + self.model.final_logits_bias
+        chosen = logits.float().log_softmax(-1)[tree.nodes, tree.following]
+        return chosen.new_zeros(tree.count).index_add(0, tree.sequences, chosen)
+
+    def generate(
+        self,
+        memory: Memory,
+        longest: int,
+        *,
+        shortest: int = 0,
+        beams: int = 1,
+        no_repeat: int = 0,
+        stops: Sequence[int] = (),
+    ) -> list[list[int]]:
+        """Decode from an encoded batch. Settings stored with the model have no say."""
+        output = self.model.generate(
+            # Always a new record: beam search overwrites the one that it is given.
+            encoder_outputs=BaseModelOutput(last_hidden_state=memory.padded),
+            attention_mask=memory.layout.mask.long(),
+            max_new_tokens=longest,
+            min_new_tokens=shortest,
+            max_length=None,
+            min_length=None,
+            num_beams=beams,
+            no_repeat_ngram_size=no_repeat,
+            do_sample=False,
+            length_penalty=1.0,
+            repetition_penalty=1.0,
+            early_stopping=beams > 1,
+            eos_token_id=[self.tokenizer.eos_token_id, *stops],
+        )
+        return output[:, 1:].tolist()
+
+    def _blocks(self, stack: Any) -> nn.ModuleList:
+        return stack.block if self.is_t5 else stack.layers
+
+    def _relative_bias(self, stack: Any, length: int) -> Tensor:
+        return stack.block[0].layer[0].SelfAttention.compute_bias(length, length)[0]
+
+    def _embed(self, stack: Any, ids: Tensor, positions: Tensor) -> Tensor:
+        states = stack.embed_tokens(ids)
+        if self.is_t5:
+            return stack.dropout(states)
+        states = states + stack.embed_positions(None, position_ids=positions)[0]
+        return nn.functional.dropout(
+            stack.layernorm_embedding(states), stack.dropout, stack.training
+        )
+
+    def _finish(self, stack: Any, states: Tensor) -> Tensor:
+        return stack.dropout(stack.final_layer_norm(states)) if self.is_t5 else states
+
+    def _run(self, block: nn.Module, states: Tensor, attention: Attention) -> Tensor:
+        # Our attention holds the real biases and memory. The block gets stand-ins, or it would
+        # work out its own for the whole packed length.
+        stand_in = states.new_zeros(1, 1, self.width)
+        options: dict[str, Any] = {"attention_mask": None, "packed": attention}
+        if attention.memory is not None:
+            options["encoder_hidden_states"] = stand_in
+        if self.is_t5:
+            options |= {"position_bias": stand_in, "encoder_decoder_position_bias": stand_in}
+        if self.checkpointing and torch.is_grad_enabled():
+            output = checkpoint(block, states[None], use_reentrant=False, **options)
+        else:
+            output = block(states[None], **options)
+        return (output[0] if self.is_t5 else output).squeeze(0)

@@ -1,0 +1,102 @@
+"""The device, and a precision that is both fast and safe on it."""
+
+import ctypes
+import json
+import os
+import platform
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from whyfor.core.cache import fingerprint
+from whyfor.core.errors import InputError
+from whyfor.core.files import home, replacing
+from whyfor.core.processes import launched
+
+if TYPE_CHECKING:
+    import torch
+
+_PRECISIONS = ("fp32", "bf16")
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: str
+    precision: str
+
+    def autocast(self) -> "torch.autocast":
+        import torch
+
+        kind = torch.device(self.device).type
+        if (kind, self.precision) == ("cpu", "bf16"):
+            # Packed rows seldom repeat a shape, and oneDNN would keep a kernel for each of 1,024.
+            for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+                os.environ.setdefault(cache, "128")
+        return torch.autocast(kind, torch.bfloat16, enabled=self.precision == "bf16")
+
+
+def choose(device: str = "auto", precision: str = "auto") -> Hardware:
+    """bf16 where the hardware has it; elsewhere it is emulated, and slower than fp32."""
+    import torch
+
+    if precision not in ("auto", *_PRECISIONS):
+        raise InputError(
+            f"--precision is auto, fp32 or bf16, not {precision!r}. (T5 overflows in fp16.)"
+        )
+    present = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    present = ["cuda", *present] if torch.cuda.is_available() else []
+    present += ["mps", "cpu"] if torch.backends.mps.is_available() else ["cpu"]
+    if device not in ("auto", *present):
+        raise InputError(f"There is no device {device!r} here. Use {', '.join(present)} or auto.")
+    chosen = present[0] if device == "auto" else device
+    if chosen == "cuda" and launched():
+        chosen = f"cuda:{os.environ['LOCAL_RANK']}"
+    if precision == "auto":
+        precision = "bf16" if _has_bf16(chosen) else "fp32"
+        with replacing(_memo(device)) as draft:
+            draft.write_text(json.dumps(precision))
+    return Hardware(chosen, precision)
+
+
+def remembered_precision(device: str, precision: str) -> str | None:
+    """What `choose` last gave here, so that cached runs can be found without loading torch."""
+    if precision == "auto":
+        with suppress(OSError, ValueError):
+            precision = json.loads(_memo(device).read_bytes())
+    return precision if precision in _PRECISIONS else None
+
+
+def _memo(device: str) -> Path:
+    machine = [platform.node(), version("torch"), os.environ.get("CUDA_VISIBLE_DEVICES"), device]
+    return home() / "hardware" / f"{fingerprint(machine)}.json"
+
+
+def _has_bf16(device: str) -> bool:
+    import torch
+
+    if device.startswith("cuda"):
+        return torch.cuda.get_device_capability(device)[0] >= 8
+    features = torch.cpu.get_capabilities() if device == "cpu" else {}
+    return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+
+
+@contextmanager
+def keeping_freed_memory() -> Iterator[None]:
+    """Stop glibc from handing each large tensor back to the kernel, to fault it in again."""
+    if sys.platform != "linux" or platform.libc_ver()[0] != "glibc":
+        yield
+        return
+    libc = ctypes.CDLL(None)
+    libc.mallopt(_M_MMAP_MAX, 0)
+    libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+    try:
+        yield
+    finally:
+        libc.mallopt(_M_MMAP_MAX, 65536)
+        libc.mallopt(_M_TRIM_THRESHOLD, 128 * 1024)
+        libc.malloc_trim(0)

@@ -1,0 +1,115 @@
+"""Loading a pretrained model, and what every kind of them shares."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from safetensors import SafetensorError
+from torch import Tensor, nn
+
+from whyfor.core.errors import InputError
+from whyfor.core.extras import how_to_download
+from whyfor.core.files import naming_failures, open_up
+from whyfor.models.sources import ModelSource, has_tokenizer, window_of
+
+
+@contextmanager
+def evaluating(model: nn.Module) -> Iterator[None]:
+    """No dropout inside the block; afterwards the model is as it was."""
+    training = [module for module in model.modules() if module.training]
+    for module in training:
+        module.training = False
+    try:
+        yield
+    finally:
+        for module in training:
+            module.training = True
+
+
+def pretrained(kind: Any, source: ModelSource, flag: str) -> tuple[Any, Any]:
+    """A model of one of Transformers' Auto classes, in fp32, and its tokenizer."""
+    transformers.logging.disable_progress_bar()
+    # Else it asks a service to convert an old release, and downloads the weights a second time.
+    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
+    where: dict[str, Any] = {"trust_remote_code": False}
+    name = str(source.folder)  # by name, even a cached model waits minutes for an absent network
+    if fetching := bool(source.commit and not source.is_downloaded()):
+        name, where["revision"] = source.location, source.commit
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, **where)
+        if not has_tokenizer(source.folder):  # offline, Transformers makes an empty one
+            raise OSError("its tokenizer is missing.")
+        where["use_safetensors"] = source.safetensors_only or None
+        return kind.from_pretrained(name, **where, dtype=torch.float32), tokenizer
+    except Exception as error:
+        is_network = fetching and type(error).__module__.startswith("http")
+        if not (is_network or isinstance(error, OSError | ValueError | SafetensorError)):
+            raise
+        cause = str(error).strip().partition("\n")[0]
+        advice = f" {how_to_download(source.name)}" if source.commit else ""
+        raise InputError(
+            f"Cannot load the model {source.name}, which {flag} chooses: {cause}{advice}"
+        ) from error
+
+
+def load_encoder(source: ModelSource, flag: str) -> tuple[Any, Any]:
+    """A BERT-like model without its head, and its tokenizer."""
+    level = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()  # it would list the head's weights as unused
+    try:
+        model, tokenizer = pretrained(transformers.AutoModel, source, flag)
+    finally:
+        transformers.logging.set_verbosity(level)
+    if model.config.is_encoder_decoder or tokenizer.cls_token is None:
+        raise InputError(
+            f"{source.name} is no BERT-like encoder. Give {flag} one, such as roberta-base."
+        )
+    return model.eval(), tokenizer
+
+
+class LanguageModel(nn.Module):
+    """A model with its tokenizer. The model can still be called in the usual way."""
+
+    def __init__(self, model: Any, tokenizer: Any) -> None:
+        super().__init__()
+        self.model, self.tokenizer = model, tokenizer
+        self.is_t5 = model.config.model_type == "t5"
+        self.longest_input = window_of(model.config.get_text_config().to_dict())
+        self.checkpointing = False
+
+    def save(self, folder: Path) -> None:
+        with naming_failures(folder, Exception):  # the tokenizers library raises just that
+            self.model.save_pretrained(folder)
+            self.tokenizer.save_pretrained(folder)
+        for file in folder.glob("*.safetensors"):
+            open_up(file)
+
+    @property
+    def device(self) -> torch.device:
+        return self.embeddings.device
+
+    @property
+    def embeddings(self) -> Tensor:
+        return self.model.get_input_embeddings().weight
+
+    def freeze_tables(self) -> None:
+        """Hold the token, position and output tables fixed."""
+        for module in self.model.modules():
+            if isinstance(module, nn.Embedding) or module is self.model.get_output_embeddings():
+                module.requires_grad_(False)
+
+    @contextmanager
+    def rounded_head(self, precision: str) -> Iterator[None]:
+        """Round a frozen output table once for the block. Autocast would do so in every pass."""
+        head = self.model.get_output_embeddings()
+        exact = head.weight
+        if precision == "bf16" and not exact.requires_grad:
+            head.weight = nn.Parameter(exact.bfloat16(), requires_grad=False)
+        try:
+            yield
+        finally:
+            head.weight = exact

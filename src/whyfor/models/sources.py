@@ -1,0 +1,161 @@
+"""Find a model by name or folder, and pin its version, without loading it."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from whyfor.core.cache import checksum, fingerprint
+from whyfor.core.errors import InputError
+from whyfor.core.extras import how_to_download
+from whyfor.core.files import expanded
+from whyfor.core.progress import log
+
+_SHORT_NAMES = {
+    **{f"t5-{size}": f"google-t5/t5-{size}" for size in ("small", "base", "large", "3b", "11b")},
+    **{f"flan-t5-{s}": f"google/flan-t5-{s}" for s in ("small", "base", "large", "xl", "xxl")},
+    **{f"bart-{size}": f"facebook/bart-{size}" for size in ("base", "large")},
+    **{f"roberta-{size}": f"FacebookAI/roberta-{size}" for size in ("base", "large")},
+    "bart-large-cnn": "facebook/bart-large-cnn",
+    "deberta-large-mnli": "microsoft/deberta-large-mnli",
+}
+_DECODERS = {"gpt2": "openai-community/gpt2", "distilgpt2": "distilbert/distilgpt2"}
+#: The families that can be fine-tuned.
+BACKBONES = ("t5", "bart")
+DECODER = "decoder-only"
+SCORERS = (*BACKBONES, DECODER)
+#: Relative positions, as in T5, set no limit, but attention's memory grows with the square.
+_UNSTATED_WINDOW = 4096
+_MODEL_FILES = {".jinja", ".json", ".safetensors", ".model", ".txt"}
+
+
+@dataclass(frozen=True)
+class ModelSource:
+    name: str
+    location: str
+    family: str
+    #: The hub's commit; a folder has none.
+    commit: str | None = None
+
+    @classmethod
+    def in_folder(cls, folder: Path) -> "ModelSource":
+        if not (folder / "config.json").is_file() or not any(folder.glob("*.safetensors")):
+            raise InputError(
+                f"{folder} is no model folder: it needs config.json and weights in .safetensors. "
+                "Pickled weights (.bin) are never opened; save them again with save_pretrained."
+            )
+        if not has_tokenizer(folder):
+            raise InputError(f"{folder} has no tokenizer. Add it with tokenizer.save_pretrained.")
+        folder = folder.resolve()
+        return cls(folder.name, str(folder), _family(folder / "config.json", str(folder)))
+
+    @property
+    def safetensors_only(self) -> bool:
+        """Some of the original releases are published only in PyTorch's own format."""
+        return self.location not in _SHORT_NAMES.values()
+
+    def revision(self) -> str:
+        """What tells this model from any other: its commit, or a hash of its files."""
+        if self.commit:
+            return self.commit
+        files = sorted(Path(self.location).iterdir())
+        return fingerprint({f.name: checksum(f) for f in files if f.suffix in _MODEL_FILES})
+
+    @property
+    def short_name(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    def file(self, name: str) -> Path:
+        return Path(self.location, name) if self.commit is None else hub_file(self.name, name)
+
+    @property
+    def folder(self) -> Path:
+        """Where its files are. Of a hub model, only those that were downloaded."""
+        return self.file("config.json").parent
+
+    def is_downloaded(self) -> bool:
+        folder, index = self.folder, self.folder / "model.safetensors.index.json"
+        if index.is_file():
+            shards = json.loads(index.read_bytes())["weight_map"].values()
+            return has_tokenizer(folder) and all((folder / shard).is_file() for shard in shards)
+        weights = ["model.safetensors", *["pytorch_model.bin"] * (not self.safetensors_only)]
+        return has_tokenizer(folder) and any((folder / name).is_file() for name in weights)
+
+    def config(self) -> dict[str, Any]:
+        return json.loads(self.file("config.json").read_bytes())
+
+    def encoder_blocks(self) -> int:
+        config = self.config()
+        return config.get("encoder_layers") or config["num_layers"]
+
+    def signature(self) -> str:
+        return f"model:{self.short_name}@{self.revision()[:7]}"
+
+
+def locate(
+    model: str | os.PathLike[str], flag: str = "--model", families: Sequence[str] | None = BACKBONES
+) -> ModelSource:
+    """A model that is already downloaded is found without the network."""
+    if (folder := expanded(model)).is_dir():
+        source = ModelSource.in_folder(folder)
+    else:
+        name = (_SHORT_NAMES | _DECODERS).get(str(model).lower(), str(model))
+        config = hub_file(name, "config.json", flag)
+        source = ModelSource(name, name, _family(config, name), commit=config.parent.name)
+    if families:
+        check_family(source.family, source.name, flag, families)
+    return source
+
+
+def has_tokenizer(folder: Path) -> bool:
+    return any((folder / name).is_file() for name in ("tokenizer.json", "vocab.json", "vocab.txt"))
+
+
+def window_of(config: dict[str, Any]) -> int:
+    """The most tokens that a model reads."""
+    config = config.get("text_config") or config
+    stated = config.get("max_position_embeddings") or config.get("n_positions")
+    return stated if stated and config.get("model_type") != "t5" else _UNSTATED_WINDOW
+
+
+def hub_file(name: str, filename: str, flag: str = "--model") -> Path:
+    import huggingface_hub as hub
+
+    try:
+        cached = hub.try_to_load_from_cache(name, filename)
+        return Path(cached if isinstance(cached, str) else hub.hf_hub_download(name, filename))
+    except Exception as error:  # which HTTP library raises depends on the hub client's version
+        raise InputError(
+            f"Cannot find the model {name!r}: it is no folder here, and could not be had from the "
+            f"Hugging Face hub. Check the name, or give {flag} another. {how_to_download(name)}"
+        ) from error
+
+
+def warn_of_unknown_tokens(count: int, what: str) -> None:
+    if count:
+        log.warning(
+            f"{count:,} of the {what} hold characters that the model has no token for, such as "
+            "braces or Chinese for T5. BART reads any text (--model bart-base)."
+        )
+
+
+def check_family(
+    family: object, name: str, flag: str = "--model", families: Sequence[str] = BACKBONES
+) -> None:
+    if family not in families:
+        wanted = " or ".join(
+            f"a {each} model" if each == DECODER else f"a {each.upper()}" for each in families
+        )
+        raise InputError(f"{name} is a {family} model. Give {flag} {wanted}.")
+
+
+def _family(config: Path, name: str) -> str:
+    try:
+        stated = json.loads(config.read_bytes())
+        family, kinds = stated["model_type"], map(str, stated.get("architectures") or ())
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"The config.json of {name} names no model_type.") from error
+    is_decoder = any(kind.endswith(("ForCausalLM", "LMHeadModel")) for kind in kinds)
+    return DECODER if is_decoder else str(family)

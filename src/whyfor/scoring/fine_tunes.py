@@ -1,0 +1,220 @@
+"""Run an experiment's arms through the cache. Torch loads only if there is work to do."""
+
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from whyfor.core import processes
+from whyfor.core.cache import Entry
+from whyfor.core.progress import followed_by, log
+from whyfor.models.hardware import Hardware, choose, keeping_freed_memory, remembered_precision
+from whyfor.models.sources import DECODER
+from whyfor.scoring.arms import Arm, Prompt
+from whyfor.scoring.settings import ScorerConfig
+
+if TYPE_CHECKING:
+    from whyfor.scoring.tokens import Scorer
+
+_FINE_TUNE_VERSION = 1
+_PREDICT_VERSION = 1
+#: What training on a row costs, in predictions of it. Only the time left depends on this.
+_TRAINING_COST = 2.2
+#: What it costs to write a chain, in characters read.
+_CHAIN_COST = 8000
+
+
+@dataclass(frozen=True)
+class Outputs:
+    precision: str
+    revision: str
+    #: By test name, one record for each seed: `rows`, and `train_cut`, a count.
+    tests: dict[str, list[dict[str, Any]]]
+
+
+@dataclass(frozen=True)
+class FineTune:
+    arm: Arm
+    model: Entry
+    predictions: dict[str, Entry]
+
+
+def run(arms: Sequence[Arm], settings: ScorerConfig) -> Outputs:
+    revision = settings.model.revision()
+    precision = remembered_precision(settings.device, settings.precision)
+    jobs = [plan(arm, settings, revision, precision) for arm in arms]
+    if precision and all(e.is_whole() for job in jobs for e in job.predictions.values()):
+        log.info("All of it is cached: nothing to train.")
+        worker = None
+    else:
+        hardware = choose(settings.device, settings.precision)
+        log.info("%s on %s in %s", settings.model.name, hardware.device, hardware.precision)
+        precision = hardware.precision
+        jobs = [plan(arm, settings, revision, precision) for arm in arms]
+        worker = _Worker(jobs, settings, hardware)
+    tests: dict[str, list[dict[str, Any]]] = {}
+    with keeping_freed_memory():
+        for job in jobs:
+            for name, entry in job.predictions.items():
+                output = entry.value(partial(worker.predict, job, name)) if worker else entry.read()
+                tests.setdefault(name, []).append(output)
+    return Outputs(precision, revision, tests)
+
+
+def plan(arm: Arm, settings: ScorerConfig, revision: str, precision: str | None) -> FineTune:
+    """Keys hold what the model sees and how it learns: no id, file name, column name or device."""
+    model = Entry.of(
+        "fine-tune",
+        _FINE_TUNE_VERSION,
+        model=revision,
+        rows=[(i.stem, i.reads, i.answer, i.writes) for i in arm.train],
+        limits=_limits(arm.train, settings),
+        recipe=settings.recipe.key() | ({"lora": True} if settings.lora else {}),
+        precision=precision,
+        seed=arm.seed,
+    )
+    predictions = {
+        name: Entry.of(
+            "prediction",
+            _PREDICT_VERSION,
+            model=model.key,
+            rows=[(i.stem, i.reads, i.choices, i.writes) for i in items],
+            limits=_limits(items, settings),
+            generate=settings.predict == "generate" and settings.target_length,
+        )
+        for name, items in arm.tests.items()
+    }
+    return FineTune(arm, model, predictions)
+
+
+def _limits(items: Sequence[Prompt], settings: ScorerConfig) -> list[object]:
+    if items[0].reads is not None:
+        # A decoder's output takes room from its input.
+        output = [settings.target_length] if settings.model.family == DECODER else []
+        return [settings.max_length, settings.truncate, *output]
+    if items[0].thinks:
+        return ["chain", settings.target_length, settings.truncate]
+    return [settings.target_length] if items[0].writes is not None else []
+
+
+class _Worker:
+    """Does the steps that the cache lacks, with one model in memory at a time."""
+
+    def __init__(
+        self, jobs: Sequence[FineTune], settings: ScorerConfig, hardware: Hardware
+    ) -> None:
+        from whyfor.scoring.model import load_scorer
+        from whyfor.scoring.tokens import encode
+
+        self.settings = replace(settings, precision=hardware.precision)
+        self.hardware = hardware
+        self.costs = dict(step for job in jobs for step in self._missing_steps(job))
+        self.steps = len(self.costs)
+        self.backbone: Scorer | None = load_scorer(settings)
+        #: The fine-tune that `backbone` has had; `None` while it is as published.
+        self.holding: Entry | None = None
+        # A question that is too long for the model is refused now, and not after an hour.
+        asked = (
+            item
+            for job in jobs
+            for rows in (job.arm.train, *job.arm.tests.values())
+            for item in rows
+        )
+        stems = {i.stem: replace(i, reads=None, writes=None) for i in asked}
+        encode(self.backbone, list(stems.values()), settings)
+
+    def predict(self, job: FineTune, name: str) -> dict[str, Any]:
+        from whyfor.scoring.model import predict
+        from whyfor.scoring.tokens import encode
+
+        if self.holding != job.model:
+            folder = job.model.make(partial(self._fine_tune, job))
+        backbone = self.backbone if self.holding == job.model else self._load(folder, job.model)
+        assert backbone is not None
+        label, pace = self._next_step(job.predictions[name], f"Predicting {name}")
+        items, settings = job.arm.tests[name], self.settings
+        with (
+            pace,
+            processes.with_workers(partial(_help_predict, job.model.folder, items, settings)) as us,
+        ):
+            rows = us.gathered(predict(backbone, us.share(items), settings, self.hardware, label))
+        with_rationales = [item for item in job.arm.train if item.reads or item.writes]
+        cut = sum(row.cut for row in encode(backbone, with_rationales, self.settings))
+        return {"rows": rows, "train_cut": cut}
+
+    def _fine_tune(self, job: FineTune, folder: Path, scratch: Path) -> None:
+        from whyfor.scoring.model import save_scorer
+
+        backbone = self._load(None, None) if self.holding else self.backbone
+        assert backbone is not None
+        self.holding = job.model
+        label, pace = self._next_step(job.model, f"Fine-tuning {job.arm.label}")
+        task = partial(fine_tune_arm, job.arm, self.settings, scratch, label)
+        with pace, processes.with_workers(task) as us:
+            task(us, backbone)
+        save_scorer(backbone, self.settings, folder)
+
+    def _load(self, folder: Path | None, holding: Entry | None) -> "Scorer":
+        from whyfor.scoring.model import load_scorer
+
+        self.backbone = None
+        gc.collect()  # the last model and its optimizer go before the next one comes
+        self.backbone, self.holding = load_scorer(self.settings, folder), holding
+        return self.backbone
+
+    def _missing_steps(self, job: FineTune) -> Iterator[tuple[Entry, float]]:
+        missing = {n: entry for n, entry in job.predictions.items() if not entry.is_whole()}
+        if missing and not job.model.folder.exists():
+            yield job.model, cost(job.arm.train) * _TRAINING_COST * self.settings.recipe.epochs
+        yield from ((entry, cost(job.arm.tests[name])) for name, entry in missing.items())
+
+    def _next_step(self, entry: Entry, doing: str) -> tuple[str, AbstractContextManager[None]]:
+        own = self.costs.pop(entry, float("inf"))
+        label = f"[{self.steps - len(self.costs)}/{self.steps}] {doing}"
+        return label, followed_by(sum(self.costs.values()) / own)
+
+
+def fine_tune_arm(
+    arm: Arm,
+    settings: ScorerConfig,
+    scratch: Path,
+    label: str,
+    us: processes.ProcessGroup = processes.ALONE,
+    backbone: "Scorer | None" = None,
+) -> float:
+    from whyfor.scoring.model import Chooser, load_scorer
+    from whyfor.scoring.tokens import encode
+    from whyfor.training.adapters import add_adapters
+    from whyfor.training.loop import fine_tune
+
+    backbone = backbone or load_scorer(settings)
+    if settings.lora and not hasattr(backbone.model, "peft_config"):
+        add_adapters(backbone, arm.seed)
+    return fine_tune(
+        Chooser(backbone),
+        encode(backbone, arm.train, settings),
+        settings.recipe,
+        seed=arm.seed,
+        hardware=choose(settings.device, settings.precision),
+        scratch=scratch,
+        label=label,
+        team=us,
+    )
+
+
+def _help_predict(
+    folder: Path, items: Sequence[Prompt], settings: ScorerConfig, us: processes.ProcessGroup
+) -> None:
+    from whyfor.scoring.model import load_scorer, predict
+
+    hardware, backbone = choose(settings.device, settings.precision), load_scorer(settings, folder)
+    us.gathered(predict(backbone, us.share(items), settings, hardware, "Predicting"))
+
+
+def cost(items: Sequence[Prompt]) -> float:
+    """About proportional to the time that a pass over them takes."""
+    texts = sum(100 + len(i.stem) + len(i.reads or "") + 3 * len(i.writes or "") for i in items)
+    return texts + _CHAIN_COST * sum(i.thinks and not i.writes for i in items)

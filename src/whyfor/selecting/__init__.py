@@ -1,0 +1,1 @@
+"""`select`: which rows to keep."""

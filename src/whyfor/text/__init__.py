@@ -1,0 +1,1 @@
+"""Words, numbers, conclusions and matching: strings in, strings out."""

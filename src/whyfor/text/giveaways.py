@@ -1,0 +1,136 @@
+"""Every word that may stand for a choice. Unlike naming, this errs toward yes.
+
+`gaps[n]` is the text that follows word n.
+"""
+
+import re
+from collections.abc import Container, Sequence
+from fractions import Fraction
+from itertools import pairwise, permutations
+
+from whyfor.text.matching import numbers_in
+from whyfor.text.wording import (
+    ARTICLES,
+    FUNCTION_WORDS,
+    NUMBERS,
+    ORDINALS,
+    akin,
+    base,
+    typed_words,
+)
+
+_STAND_IN = "hiddenchoice"
+_PLAIN = re.compile(r"[A-Za-z0-9' ]+")
+_BEFORE_A_POINTER = {"option", "choice", "answer", "number", "no", "item", "letter", "alternative"}
+_AFTER_A_POINTER = {"option", "choice", "answer", "item", "alternative", "1"}
+_PLACE = {*ORDINALS, "last", "middle", "former", "latter", "final", "penultimate"}
+_NUMBERED = re.compile(r"(?:choice|option|answer)?(\d\d?)(?:st|nd|rd|th)?")
+_ROMAN = {"ii", "iii", "iv", "v", "vi", "vii", "viii"}
+JOINED = re.compile(r"[\s\-_/&'’]*|\.")
+
+
+def without_spelled_choices(text: str, choices: Sequence[str]) -> str:
+    """Choices with symbols, or in scripts without spaces, can't be found word by word."""
+    for choice in sorted(choices, key=len, reverse=True):
+        if not _PLAIN.fullmatch(choice):
+            pattern = r"\s*".join(map(re.escape, choice.split()))
+            opening, closing = (_PLAIN.fullmatch(choice[end]) for end in (0, -1))
+            pattern = r"(?<![a-z0-9])" * bool(opening) + pattern + r"(?![a-z0-9])" * bool(closing)
+            found = re.finditer(pattern, text, flags=re.IGNORECASE)
+            text = _with_stand_ins(text, [each.span() for each in found])
+    return text
+
+
+def numbers_of(choices: Sequence[str]) -> set[Fraction]:
+    """Of `1/2`, `25 kg` and `forty`; but not the one of `no one`."""
+    return {
+        value
+        for choice in choices
+        for value, (start, end) in numbers_in(choice)
+        if end - start == len(choice) or any(map(str.isdigit, choice[start:end]))
+    }
+
+
+def without_numbers(text: str, values: Container[Fraction | None]) -> str:
+    """Those numbers go in every spelling: `1,000`, `$1000.0`, `one thousand`."""
+    for fractions in (True, False):
+        spans = [span for value, span in numbers_in(text, fractions) if value in values]
+        text = _with_stand_ins(text, spans)
+    return text
+
+
+def _with_stand_ins(text: str, spans: Sequence[tuple[int, int]]) -> str:
+    """A space is added only to part it from a word: elsewhere it would show what was hidden."""
+    pieces: list[str] = []
+    reached = 0
+    for start, end in spans:
+        touches_another = bool(pieces) and start == reached
+        before = " " * (touches_another or text[start - 1 : start].isalnum())
+        pieces += [text[reached:start], before, _STAND_IN, " " * text[end : end + 1].isalnum()]
+        reached = end
+    return "".join(pieces) + text[reached:]
+
+
+def _telling_words(spelled: list[list[str]]) -> set[str]:
+    """The words by which one choice could be told from another."""
+    shared = set.intersection(*map(set, spelled)) if len(spelled) > 1 else set()
+    telling = {word for choice in spelled for word in choice} - shared - FUNCTION_WORDS
+    for one, other in permutations(map(set, spelled), 2):
+        if one - other <= FUNCTION_WORDS and (
+            other - one <= FUNCTION_WORDS or one <= FUNCTION_WORDS
+        ):
+            telling |= one - other  # "in the box" and "on the box"
+    return telling
+
+
+def mentions(words: list[str], gaps: list[str], choices: Sequence[str]) -> set[int]:
+    """The words that belong to a mention of any choice, whole or in part."""
+    spelled = [[word[0].lower() for word in typed_words(choice)] for choice in set(choices)]
+    telling = _telling_words(spelled)
+    squashed = {base(a + b) for choice in spelled for a, b in pairwise(choice)} - FUNCTION_WORDS
+    hidden = {
+        index
+        for index, word in enumerate(words)
+        if word in telling
+        or _STAND_IN in word
+        or base(word) in squashed
+        or (word not in FUNCTION_WORDS and any(akin(word, other) for other in telling))
+    }
+    said = list(map(base, words))
+    for choice in spelled:
+        whole = list(map(base, choice))
+        for first in range(len(words)):
+            if said[first : first + len(whole)] == whole:
+                hidden.update(range(first, first + len(whole)))
+    # A mention takes in its small words, which would tell "an owl" from "a dog" or "at home".
+    small = {base(word) for choice in spelled for word in choice}
+    for index in range(1, len(words)):
+        if index - 1 in hidden and said[index] in small and JOINED.fullmatch(gaps[index - 1]):
+            hidden.add(index)
+    for index in reversed(range(len(words) - 1)):
+        leads = said[index] in small or words[index] in ARTICLES
+        if index + 1 in hidden and leads and JOINED.fullmatch(gaps[index].replace('"', "")):
+            hidden.add(index)
+    return hidden
+
+
+def pointers(found: list[re.Match[str]], gaps: list[str], choices: int) -> set[int]:
+    """The words that point at a choice by its letter, number or place."""
+    words = ["", *(word[0].lower() for word in found), ""]
+    hidden = set()
+    for index, (before, word, after) in enumerate(zip(words, words[1:], words[2:], strict=False)):
+        cued = base(before) in _BEFORE_A_POINTER
+        alone = not gaps[index].isspace()
+        if word in ("a", "i") or word in NUMBERS[1 : choices + 1]:  # ordinary words too
+            points = cued or (word == "a" and (alone or after in FUNCTION_WORDS))
+        elif len(word) == 1 and word.isalpha():
+            points = "a" <= word < chr(ord("a") + choices) or (cued and word in _ROMAN)
+        elif numbered := _NUMBERED.fullmatch(word):
+            points = int(numbered[1]) <= choices
+        else:
+            points = word in _ROMAN or (
+                word in _PLACE and (alone or base(after) in _AFTER_A_POINTER)
+            )
+        if points:
+            hidden.add(index)
+    return hidden

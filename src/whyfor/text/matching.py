@@ -1,0 +1,110 @@
+"""When two open answers are the same."""
+
+import os
+import re
+import threading
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+from whyfor.core.extras import require
+from whyfor.text.words import folded
+
+_UNITS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_WORDS = {word: n for n, word in enumerate(_UNITS.split())}
+_WORDS |= {word: 10 * n for n, word in enumerate(_TENS.split(), start=2)}
+SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
+_WORD = "|".join([*_WORDS, "hundred", *SCALES])
+_DIGITS = (
+    r"(?:\d{1,3}(?:(?:,(?:\\!)?|\{,\}|\\,)\d{3}){1,12}|\d{1,40})(?:\.\d{1,40})?(?!\d)|\.\d{1,40}"
+)
+_NUMBER = re.compile(
+    r"(?<![a-z\d_.])(?P<minus>(?<![)}])[-−])?(?:\\?[$€£¥] ?)?(?P<late_minus>(?<=[$€£¥])-)?(?:"
+    rf"\\[dt]?frac\{{(?P<over>-?\d{{1,40}})\}}\{{(?P<under>\d{{1,40}})\}}"
+    r"|\\[dt]?frac(?P<top>\d)(?P<bottom>\d)"
+    rf"|(?P<digits>{_DIGITS})(?: ?/ ?(?P<divisor>\d{{1,40}}))?"
+    rf"|\b(?P<words>(?:{_WORD})"
+    rf"(?:(?:[ -]|(?:(?<=hundred)|(?<=thousand)) and )(?:{_WORD})){{0,12}})\b"
+    r")(?: ?\\?%)?",
+    re.IGNORECASE,
+)
+_DRESS = re.compile(r"\\(?:text|textbf|mathrm|boxed)\{([^{}]*)\}|\\[()\[\]]|\*\*")
+_ARTICLES = re.compile(r"\b(?:a|an|the) (?=\w)")
+_SPACED_SIGN = re.compile(r" ?([-+=*/^,]) ?")
+#: Symbolic comparison can take very long, and a real answer is short.
+_LONGEST_FORMULA = 200
+
+
+def numbers_in(text: str, fractions: bool = True) -> Iterator[tuple[Fraction, tuple[int, int]]]:
+    """Each number's value and span. Without `fractions`, `48/2` is two numbers."""
+    for found in _NUMBER.finditer(text if fractions else text.replace("/", ":")):
+        if found["words"]:
+            value = Fraction(_spelled(found["words"]))
+        else:
+            value = Fraction(
+                found["over"] or found["top"] or re.sub(r"[^\d.]", "", found["digits"])
+            )
+        if divisor := int(found["under"] or found["bottom"] or found["divisor"] or 1):
+            sign = -1 if found["minus"] or found["late_minus"] else 1
+            yield sign * value / divisor, found.span()
+
+
+def _spelled(words: str) -> int:
+    total = part = 0
+    for word in re.findall(r"\w+", words.lower()):
+        if word in SCALES:
+            total, part = total + (part or 1) * SCALES[word], 0
+        else:
+            part = (part or 1) * 100 if word == "hundred" else part + _WORDS.get(word, 0)
+    return total + part
+
+
+def undressed(text: str) -> str:
+    """Without the quotes, Markdown, math delimiters and final punctuation around an answer."""
+    text = _DRESS.sub(lambda found: found[1] or "", text).strip().rstrip(".!?,;:。")
+    if len(text) > 2 and text[0] == text[-1] == "$":
+        text = text.strip("$")
+    return text.strip("\"'“”‘’` ").rstrip(".!?,;:。")
+
+
+@lru_cache(maxsize=100_000)
+def number_of(answer: str) -> Fraction | None:
+    """The value of an answer that is one number and nothing else."""
+    answer = undressed(answer)
+    value, span = next(numbers_in(answer), (None, None))
+    return value if span == (0, len(answer)) else None
+
+
+def canonical(answer: str) -> str:
+    """Equal for two spellings of an answer."""
+    if (number := number_of(answer)) is not None:
+        return str(number)
+    return _SPACED_SIGN.sub(r"\1", _ARTICLES.sub("", folded(undressed(answer))))
+
+
+def is_accepted(answer: str, accepted: Iterable[str], symbolic: bool = False) -> bool:
+    """With `symbolic`, formulas that are mathematically equal are too."""
+    said = canonical(answer)
+    return bool(said) and any(
+        said == canonical(gold) or (symbolic and _equal_formulas(gold, answer)) for gold in accepted
+    )
+
+
+@lru_cache(maxsize=100_000)
+def _equal_formulas(gold: str, answer: str) -> bool:
+    if max(len(gold), len(answer)) > _LONGEST_FORMULA:
+        return False
+    library: Any = require("math_verify", "math")
+    # Its time limit is a signal, which only the main thread can have, and not on Windows.
+    is_main = threading.current_thread() is threading.main_thread()
+    seconds = 5 if is_main and os.name == "posix" else None
+    # LaTeX alone: its reader of plain expressions evaluates them.
+    latex = [library.LatexExtractionConfig()]
+    formulas = (
+        library.parse(f"${undressed(text)}$", latex, parsing_timeout=seconds)
+        for text in (gold, answer)
+    )
+    return bool(library.verify(*formulas, timeout_seconds=seconds))

@@ -1,0 +1,109 @@
+"""The English word lists and word forms that the audit and sealing share."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import chain
+from typing import TypeVar
+
+from whyfor.text.words import lemma, normalise
+
+Value = TypeVar("Value")
+
+_REMEMBERED_WORDS = 500_000
+
+
+def _listed(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+ARTICLES = _listed("a an the")
+#: Words that never single out a choice. Far fewer than the stop words: "outside" can be an answer.
+FUNCTION_WORDS = ARTICLES | _listed(
+    """am and are as at be been being but by can did do does for from had has have he her his i if
+    in into is it its not of on or our she so that their them there they this to was we were will
+    with you your"""
+)
+#: Lemmas with which people announce an answer.
+ANNOUNCING = _listed(
+    """above answer apt appropriate best choice choose correct correctly final fit go good hence
+    incorrect label option pick question reason relevant right select sense suitable wrong"""
+)
+NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
+NEGATION = re.compile(
+    r"\b(?:not|no|never|none|nothing|nobody|nowhere|neither|nor|cannot|without"
+    r"|(?:ca|do|does|did|is|are|was|wo|could|would|should)nt)\b|n['’]t\b",
+    re.IGNORECASE,
+)
+
+_WORD = re.compile(r"[^\W_]+(?:(?:['’&]|(?<=\d)[.,](?=\d))[^\W_]+)*")
+_NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
+_TEENS = "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety hundred"
+_DIGITS = {word: str(n) for n, word in enumerate([*NUMBERS, *_TEENS.split()])}
+_DIGITS |= {word: str(10 * n) for n, word in enumerate(_TENS.split(), start=2)}
+_NLI_VERBS = {"entail": "entailment", "contradict": "contradiction"}
+_ENDING = re.compile(r"(?:iness|ness|ation|ment|ing|ion|ful|ity|ies|ers|ly|ed|er|es|al|s|e|y)$")
+
+
+def typed_words(text: str) -> list[re.Match[str]]:
+    return list(_WORD.finditer(text))
+
+
+@lru_cache(maxsize=500_000)
+def base(word: str) -> str:
+    """The lemma, without accents. A number has one spelling: `1,000.0` gives `1000`."""
+    if _NUMBER.fullmatch(word):
+        digits = word.replace(",", "")
+        return digits.rstrip("0").rstrip(".") if "." in digits else digits
+    plain = lemma(word if word.isascii() else normalise(word))
+    return _DIGITS.get(plain) or _NLI_VERBS.get(plain, plain)
+
+
+class Remembered(dict[str, Value]):
+    """A function of a word as a table. Over millions of words it beats `lru_cache`."""
+
+    def __init__(self, function: Callable[[str], Value]) -> None:
+        self.function = function
+
+    def __missing__(self, word: str) -> Value:
+        if len(self) >= _REMEMBERED_WORDS:
+            self.clear()
+        value = self[word] = self.function(word)
+        return value
+
+
+_BASES = Remembered(lambda typed: tuple(map(base, _WORD.findall(typed.lower()))))
+
+
+def bases(text: str) -> list[str]:
+    return list(chain.from_iterable(map(_BASES.__getitem__, text.split())))
+
+
+@lru_cache(maxsize=500_000)
+def akin(one: str, other: str) -> bool:
+    """Whether two words may be forms of one: derived, compounded or misspelt. It errs to yes."""
+    if base(one) == base(other) or _stem(one) == _stem(other):
+        return True
+    return _spelled_alike(one, other) or _spelled_alike(base(one), base(other))
+
+
+def _spelled_alike(one: str, other: str) -> bool:
+    short, long = sorted((one, other), key=len)
+    if len(short) < 4 or not short.isalpha():
+        return False
+    if long.startswith(short) or long.endswith(short) or short[:6] == long[:6]:
+        return True
+    slips = _less_a_letter(short) if len(long) > 5 else {short}
+    return not slips.isdisjoint(_less_a_letter(long))
+
+
+def _stem(word: str) -> str:
+    stem = _ENDING.sub("", word)
+    stem = stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] else stem  # running
+    return stem if len(stem) >= 3 else word
+
+
+def _less_a_letter(word: str) -> set[str]:
+    return {word[:n] + word[n + 1 :] for n in range(len(word) + 1)}

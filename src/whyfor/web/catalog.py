@@ -1,0 +1,99 @@
+"""The models and data that the page may use. A client picks them by id, and never names a path."""
+
+import os
+import pathlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import Depends, Request
+
+from whyfor.answering.folders import MANIFEST, read_manifest
+from whyfor.core import history
+from whyfor.core.cache import fingerprint
+from whyfor.data.named import SETS
+from whyfor.training.keywords import Path
+from whyfor.training.recording import place
+
+_USUAL_BACKBONES = ("t5-small", "t5-base", "bart-base")
+
+
+@dataclass(frozen=True)
+class CatalogEntry:
+    name: str
+    #: What the library is called with.
+    value: Any
+
+
+@dataclass(frozen=True)
+class Catalog:
+    """What `serve` was given, and what earlier commands have used."""
+
+    given_models: list[str]
+    given_data: list[str]
+    given_backbones: list[str]
+    device: str
+    data_dir: str | None
+
+    @classmethod
+    def of(
+        cls,
+        models: Sequence[Path] = (),
+        data: Sequence[Path] = (),
+        backbones: Sequence[Path] = (),
+        device: str = "auto",
+        data_dir: Path | None = None,
+    ) -> "Catalog":
+        folders, sets, names = (
+            [place(one) for one in ([many] if isinstance(many, str | os.PathLike) else many)]
+            for many in (models, data, backbones)
+        )
+        for folder in folders:
+            read_manifest(pathlib.Path(folder))
+        return cls(folders, sets, names, device, place(data_dir) if data_dir else None)
+
+    def models(self) -> dict[str, CatalogEntry]:
+        used = (model for about in history.entries() for model in about["models"])
+        folders = dict.fromkeys([*self.given_models, *used])
+        return _by_id((f, f) for f in folders if pathlib.Path(f, MANIFEST).is_file())
+
+    def backbones(self) -> dict[str, CatalogEntry]:
+        return _by_id((name, name) for name in self.given_backbones or _USUAL_BACKBONES)
+
+    def pairs(self) -> dict[str, CatalogEntry]:
+        """Each value holds `evaluate`'s keywords."""
+        found = {data: {"data": data, "data_dir": self.data_dir} for data in self.given_data}
+        used: dict[str, Any] = {}
+        for about in history.entries():
+            if about["models"] and (origin := about["origin"]):
+                keywords = {"data": origin["data"], "data_dir": origin["data_dir"] or self.data_dir}
+                used.setdefault(origin["data"], keywords | origin["columns"])
+        found |= used  # `serve` has no column flags, so a given file takes those of its last run
+        for name in (name for name, spec in SETS.items() if spec.kind == "lfqa"):
+            found.setdefault(name, {"data": name, "data_dir": self.data_dir})
+        return _by_id(found.items())
+
+
+def _by_id(places: Iterable[tuple[str, Any]]) -> dict[str, CatalogEntry]:
+    """Each goes by the last part of its path, or by all of it where two end alike."""
+    values = dict(places)
+    short = {where: pathlib.Path(where).name for where in values}
+    counts = Counter(short.values())
+    return {
+        fingerprint(where)[:12]: CatalogEntry(
+            short[where] if counts[short[where]] == 1 else where, value
+        )
+        for where, value in values.items()
+    }
+
+
+def listed(offers: dict[str, CatalogEntry]) -> list[dict[str, str]]:
+    return [{"id": id, "name": offer.name} for id, offer in offers.items()]
+
+
+def _offers(request: Request) -> Catalog:
+    return request.app.state.offers
+
+
+Offered = Annotated[Catalog, Depends(_offers)]
