@@ -2,7 +2,9 @@
 
 import re
 import string
+from contextlib import suppress
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import Any
 
 from whyfor.data import limits
@@ -24,6 +26,14 @@ class ChoiceReader:
     def __init__(self, table: Table, columns: list[str]) -> None:
         self.table, self.columns = table, columns
         self.column_keys = tuple(map(plain, columns))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process gets the separator in place of the table."""
+        if self.table is not None and len(self.columns) == 1:
+            for _, row in islice(self.table.rows(lambda *_: None), 1000):
+                with suppress(CellError):
+                    self.read(row)  # finds it, if the cells need one
+        return {"_separator": ""} | self.__dict__ | {"table": None}
 
     def read(self, row: Row) -> Choices:
         if len(self.columns) > 1:
@@ -63,15 +73,20 @@ class ChoiceReader:
             return []
         if (value := literal(text)) is not None:
             return as_cell(value)
-        return _cut_at_letters(text) or text.removeprefix("[").removesuffix("]").split(
-            self._separator
-        )
+        if lettered := _cut_at_letters(text):
+            return lettered
+        if not self._separator:
+            raise CellError(
+                f"cannot tell where the choices in {self.columns[0]!r} part. In every row, "
+                'put | between them, or write a list such as ["yes", "no"]'
+            )
+        return text.removeprefix("[").removesuffix("]").split(self._separator)
 
     @cached_property
     def _separator(self) -> str:
         """One separator for the whole column, since a choice may hold any of the others."""
         counts: dict[str, set[int]] = {mark: set() for mark in ("\n", "|", ";", "\t", ", ", ",")}
-        for _, row in self.table.rows():
+        for _, row in self.table.rows(lambda *_: None):  # the real pass reports broken rows
             cell = cell_at(row, self.columns[0])
             if cell and isinstance(cell, str) and literal(cell.strip()) is None:
                 for mark, seen in counts.items():
@@ -80,10 +95,7 @@ class ChoiceReader:
             # Commas are common in prose: trust them only if every row has as many.
             if 0 not in seen and (len(seen) == 1 or "," not in mark):
                 return mark
-        raise CellError(
-            f"cannot tell where the choices in {self.columns[0]!r} part. In every row, "
-            'put | between them, or write a list such as ["yes", "no"]'
-        )
+        return ""
 
 
 def _field(record: dict[str, Any], names: tuple[str, ...]) -> Any:

@@ -25,6 +25,7 @@ class Columns:
     group: str | None = None
     by: str | None = None
     answer_format: str | None = None  # text, letter, index0, index1, open or math
+    answer_pattern: str | None = None  # a regular expression that finds a chain's conclusion
 
 
 def plain(name: str) -> str:

@@ -18,46 +18,62 @@ _NO_LABEL = ("", "-", "-1")
 
 def read_drafts(table: Table, layout: ColumnLayout, split: str | None) -> Iterator[Draft]:
     """Every row; one with no label has the answer "". With no `split`, its column gives it."""
-    source = (table.name, table.unit)
-    reader = ChoiceReader(table, layout.choices)
-    # -1 hides a label on the hub, but is a class of its own in sentiment data.
-    no_label = _NO_LABEL if layout.choices or layout.is_nli else _NO_LABEL[:2]
+    read = DraftReader(table, layout)
     for number, row in table.rows():
         try:
-            chain = _chain(row, layout.rationale)
-            concluded = _concluded(chain, row, layout.reply)
-            answers = _answers(row, layout) if layout.answer else [as_answer(concluded)]
-            draft = Draft(
-                source=source,
-                number=number,
-                split=split or "",
-                id=text_at(row, layout.id),
-                question="",
-                choices=(),
-                keys=(),
-                answer=answers[0],
-                rationale=chain.text,
-                group=text_at(row, layout.group),
-                by=text_at(row, layout.by),
-                also=tuple(answers[1:]),
-                concluded=concluded,
-                flaw=chain.flaw,
-            )
-            has_no_label = draft.answer in no_label and not _is_a_choice(draft.answer, reader, row)
-            if has_no_label:
-                draft.answer = ""
-            # A chain with no conclusion is still read: other chains may answer its question.
-            if not (has_no_label and layout.answer):
-                _add_question(draft, row, layout)
-                draft.split = split or split_at(table, number, row, layout.split or "")
-                if layout.choices:
-                    draft.choices, draft.keys = reader.read(row)
-                if layout.choices[:1] == [layout.answer] and len(layout.choices) > 1:
-                    # The answer beside its distractors: reordered, or it would always come first.
-                    draft.choices, draft.keys = tuple(sorted(draft.choices, key=_checksum)), ()
+            draft = read(number, row)
         except CellError as error:
             table.refuse(number, str(error))
+        if draft.question:
+            draft.split = split or split_at(table, number, row, layout.split or "")
+        else:
+            draft.split = split or ""
         yield draft
+
+
+class DraftReader:
+    """Reads one row at a time, and can be sent to another process without its table."""
+
+    def __init__(self, table: Table, layout: ColumnLayout) -> None:
+        self.source, self.layout = (table.name, table.unit), layout
+        self.choices = ChoiceReader(table, layout.choices)
+        # -1 hides a label on the hub, but is a class of its own in sentiment data.
+        self.no_label = _NO_LABEL if layout.choices or layout.is_nli else _NO_LABEL[:2]
+
+    def __call__(self, number: int, row: Row) -> Draft:
+        """The row with no split yet. A broken one raises `CellError`."""
+        layout = self.layout
+        chain = _chain(row, layout.rationale)
+        concluded = _concluded(chain, row, layout.reply)
+        answers = _answers(row, layout) if layout.answer else [as_answer(concluded)]
+        draft = Draft(
+            source=self.source,
+            number=number,
+            split="",
+            id=text_at(row, layout.id),
+            question="",
+            choices=(),
+            keys=(),
+            answer=answers[0],
+            rationale=chain.text,
+            group=text_at(row, layout.group),
+            by=text_at(row, layout.by),
+            also=tuple(answers[1:]),
+            concluded=concluded,
+            flaw=chain.flaw,
+        )
+        if draft.answer in self.no_label and not _is_a_choice(draft.answer, self.choices, row):
+            draft.answer = ""
+            # A chain with no conclusion is still read: other chains may answer its question.
+            if layout.answer:
+                return draft
+        _add_question(draft, row, layout)
+        if layout.choices:
+            draft.choices, draft.keys = self.choices.read(row)
+        if layout.choices[:1] == [layout.answer] and len(layout.choices) > 1:
+            # The answer beside its distractors: reordered, or it would always come first.
+            draft.choices, draft.keys = tuple(sorted(draft.choices, key=_checksum)), ()
+        return draft
 
 
 def _chain(row: Row, column: str | None) -> Chain:
