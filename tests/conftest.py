@@ -1,12 +1,14 @@
 import functools
+import json
 import os
 import shutil
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
-from tiny import make_model
+from tiny import FILLER, TRIPLES, guessing_game, make_model, stock
 
+import whyfor
 from whyfor.cli.main import main
 
 # Tiny models gain nothing from threads, and lose much on a busy machine.
@@ -79,3 +81,66 @@ def offline(tmp_path, monkeypatch):
         monkeypatch.setattr(f"huggingface_hub.constants.{name}", value)
         monkeypatch.setenv(name, str(value))
     return tmp_path / "models"
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def triples():
+    return TRIPLES
+
+
+@pytest.fixture
+def graph(tmp_path):
+    return whyfor.graph.Graph.open(whyfor.graph.build(TRIPLES, out=tmp_path / "graph"))
+
+
+@pytest.fixture
+def model(folder, graph):
+    import torch
+
+    torch.manual_seed(0)
+    return whyfor.attach(*stock(folder), graph)
+
+
+@pytest.fixture
+def rows_file(tmp_path):
+    rows = [row | {"rationale": row["tells"]} for row in guessing_game(50)]
+    path = tmp_path / "rows.jsonl"
+    path.write_text("\n".join(map(json.dumps, rows)))
+    return path
+
+
+@pytest.fixture
+def pairs_file(tmp_path):
+    pairs = [
+        {"question": f"what is {filler} {thing}", "answer": f"it is {found}"}
+        for filler in FILLER
+        for thing, found in (("salt", "grape"), ("ice", "winter"))
+    ]
+    path = tmp_path / "pairs.jsonl"
+    path.write_text("\n".join(map(json.dumps, pairs)))
+    return path
+
+
+@pytest.fixture
+def small_graph(tmp_path):
+    triples = [("salt", "Near", "grape"), ("salt", "In", "ocean"), ("winter", "Causes", "ice")]
+    triples += [("ice", "MadeOf", "water"), ("ocean", "MadeOf", "water")]
+    whyfor.graph.build(triples, out=tmp_path / "graph")
+    return tmp_path / "graph"
+
+
+@pytest.fixture
+def elsewhere(tmp_path, monkeypatch):
+    """Call it to go on with an empty cache."""
+    return lambda: monkeypatch.setenv("WHYFOR_HOME", str(tmp_path / "elsewhere"))

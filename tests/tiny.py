@@ -9,6 +9,22 @@ FRUITS = ["apple", "pear", "plum", "fig", "lime", "peach", "melon", "grape"]
 FILLER = ["red", "old", "big", "wet", "new", "dry", "hot", "soft", "tall", "dark", "cold", "thin"]
 WORDS = [*FRUITS, *FILLER, "explain", "choice", "because", "which", "is", "the", "answer", "it"]
 WORDS += ["salt", "ice", "water", "ocean", "why", "does", "melt", "fish", "road", "what", "winter"]
+TRIPLES = [
+    ("salt", "UsedFor", "melt_ice"),
+    ("salt", "AtLocation", "ocean"),
+    ("salt", "RelatedTo", "ocean"),
+    ("salt", "AtLocation", "ocean"),
+    ("salt", "RelatedTo", "salt"),
+    ("grape", "Antonym", "salt"),
+    ("fish", "AtLocation", "ocean"),
+    ("ocean", "MadeOf", "water"),
+    ("ice", "MadeOf", "water"),
+    ("ice", "AtLocation", "road"),
+    ("winter", "Causes", "ice"),
+    ("road", "HasProperty", "wet"),
+    ("fig", "IsA", "plum"),
+    *(("water", "RelatedTo", f"drop_{n}") for n in range(30)),
+]
 
 
 def t5_tokenizer():

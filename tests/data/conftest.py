@@ -7,17 +7,6 @@ import pytest
 
 
 @pytest.fixture
-def write(tmp_path):
-    def write(name, content):
-        path = tmp_path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
-
-    return write
-
-
-@pytest.fixture
 def server(monkeypatch):
     """Serves `.files` on loopback, logs paths in `.asked`, and cuts off those in `.cut`."""
     state = SimpleNamespace(files={}, asked=[], cut=set(), down=False)

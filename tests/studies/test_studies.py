@@ -161,9 +161,9 @@ def test_negation_finds_a_planted_drop_in_its_class_alone(tiny, monkeypatch):
 
 
 def test_a_revelio_study_agrees_with_train_and_evaluate(
-    tiny, pairs_file, graph, trainings, tmp_path
+    tiny, pairs_file, small_graph, trainings, tmp_path
 ):
-    recipe = {"model": tiny("t5"), "epochs": 12, "learning_rate": 3e-3, "graph": graph}
+    recipe = {"model": tiny("t5"), "epochs": 12, "learning_rate": 3e-3, "graph": small_graph}
     schedule = whyfor.study("revelio-main", data=pairs_file, dry_run=True, **recipe)
     assert [job["cached"] for job in schedule.jobs] == [False, False]
     trainings.clear()
@@ -193,7 +193,7 @@ def test_a_revelio_study_agrees_with_train_and_evaluate(
         whyfor.study("revelio-main", data=pairs_file, rationale="why", **recipe)
 
 
-def test_the_keyword_study_varies_the_extractor(tiny, pairs_file, graph, monkeypatch):
+def test_the_keyword_study_varies_the_extractor(tiny, pairs_file, small_graph, monkeypatch):
     from whyfor.graph import keywords
 
     used = []
@@ -201,7 +201,7 @@ def test_the_keyword_study_varies_the_extractor(tiny, pairs_file, graph, monkeyp
         monkeypatch.setitem(
             keywords.EXTRACTORS, name, lambda n=name: used.append(n) or keywords.rake
         )
-    study = whyfor.study("revelio-keywords", data=pairs_file, model=tiny("t5"), graph=graph)
+    study = whyfor.study("revelio-keywords", data=pairs_file, model=tiny("t5"), graph=small_graph)
     assert [row["variant"] for row in results(study)] == ["RAKE", "YAKE", "KeyBERT"]
     assert set(used) == {"yake", "keybert"}
 
@@ -316,12 +316,12 @@ def test_the_papers_accuracies_give_its_printed_scores():
     assert found == [0.591, 0.197, 0.133, -0.157, -0.284, 0.483, 0.263, 0.252, -0.14, -0.164]
 
 
-def test_a_studys_rouge_interval_stays_in_range(tiny, pairs_file, graph, monkeypatch):
+def test_a_studys_rouge_interval_stays_in_range(tiny, pairs_file, small_graph, monkeypatch):
     from whyfor.studies import walks
 
     one_good_answer = np.array([[90.0, 0, 0]])
     monkeypatch.setattr(walks._Variant, "scores", lambda self, metric: one_good_answer)
     study = whyfor.study(
-        "revelio-main", data=pairs_file, model=tiny("t5"), graph=graph, eval_rows=3
+        "revelio-main", data=pairs_file, model=tiny("t5"), graph=small_graph, eval_rows=3
     )
     assert results(study)[0]["ROUGE-L"] == {"value": 30, "low": 0, "high": 100}

@@ -108,8 +108,19 @@ def test_an_unknown_partition_is_named(cli, tiny, rows_file):
     assert "nvalid partition" in run.err
 
 
-def test_workers_on_slurm_share_one_search(cli, tiny, pairs_file, graph, storage, home, elsewhere):
-    command = ["tune", pairs_file, "--graph", graph, "--model", tiny("t5"), "--precision", "fp32"]
+def test_workers_on_slurm_share_one_search(
+    cli, tiny, pairs_file, small_graph, storage, home, elsewhere
+):
+    command = [
+        "tune",
+        pairs_file,
+        "--graph",
+        small_graph,
+        "--model",
+        tiny("t5"),
+        "--precision",
+        "fp32",
+    ]
     command += ["--storage", storage, "--trials", 4]
     run = cli(*command, "--executor", "slurm", "--workers", 2, "--out", home / "best.json")
     assert run.code == 0, run.err
@@ -122,9 +133,9 @@ def test_workers_on_slurm_share_one_search(cli, tiny, pairs_file, graph, storage
     assert cli(*command).out == run.out
 
 
-def test_a_wrong_password_is_refused_and_not_shown(cli, tiny, pairs_file, graph, storage):
+def test_a_wrong_password_is_refused_and_not_shown(cli, tiny, pairs_file, small_graph, storage):
     wrong = storage.replace(urlsplit(storage).password, "hunter2")
-    run = cli("tune", pairs_file, "--graph", graph, "--model", tiny("t5"), "--storage", wrong)
+    run = cli("tune", pairs_file, "--graph", small_graph, "--model", tiny("t5"), "--storage", wrong)
     assert run.code == 2
     assert "Access denied" in run.err
     assert "hunter2" not in run.err

@@ -87,7 +87,7 @@ def test_two_processes_score_as_one_does(tiny, rows_file, elsewhere, home):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="names the loopback interface as Linux does")
 def test_a_launched_script_trains_a_walk_as_one_process_does(
-    tiny, pairs_file, graph, elsewhere, tmp_path
+    tiny, pairs_file, small_graph, elsewhere, tmp_path
 ):
     # The paper's recipe picks its epoch on validation rows. Without dropout, nothing is random.
     backbone = tmp_path / "backbone"
@@ -96,7 +96,7 @@ def test_a_launched_script_trains_a_walk_as_one_process_does(
         (backbone / file.name).write_bytes(file.read_bytes())
     config = json.loads((backbone / "config.json").read_text()) | {"dropout_rate": 0}
     (backbone / "config.json").write_text(json.dumps(config))
-    options = {"graph": str(graph), "model": str(backbone), "preset": "paper", "epochs": 2}
+    options = {"graph": str(small_graph), "model": str(backbone), "preset": "paper", "epochs": 2}
     options |= {"learning_rate": 1e-3, "walk_learning_rate": 1e-3, "precision": "fp32"}
     script = tmp_path / "script.py"
     script.write_text(
@@ -137,11 +137,11 @@ tell(failures("self-rationalization", data=rows, seeds=[7]))
 
 @pytest.mark.skipif(sys.platform != "linux", reason="names the loopback interface as Linux does")
 def test_launched_studies_outlive_a_divergence_and_stop_when_one_process_fails(
-    tiny, rows_file, pairs_file, graph, tmp_path
+    tiny, rows_file, pairs_file, small_graph, tmp_path
 ):
     script = tmp_path / "script.py"
     script.write_text(_FAULTY_STUDIES)
-    run = launch(script, rows_file, pairs_file, graph, tiny("t5"))
+    run = launch(script, rows_file, pairs_file, small_graph, tiny("t5"))
     assert len(run.stdout.splitlines()) == 3, run.stderr
     diverged, walked, compared = map(json.loads, run.stdout.splitlines())
     assert ["NaN or infinite" in ending for ending in diverged] == [True] * 3

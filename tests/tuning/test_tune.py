@@ -9,7 +9,9 @@ import whyfor
 from whyfor.training import loop
 
 
-def test_the_best_settings_train_to_the_loss_that_was_found(cli, tiny, graph, tmp_path, trainings):
+def test_the_best_settings_train_to_the_loss_that_was_found(
+    cli, tiny, small_graph, tmp_path, trainings
+):
     def rows(split, words):
         return [{"question": f"{w} salt", "answer": f"{w} grape", "split": split} for w in words]
 
@@ -18,7 +20,7 @@ def test_the_best_settings_train_to_the_loss_that_was_found(cli, tiny, graph, tm
 
     def tune(test_words, trials):
         file.write_text("\n".join(map(json.dumps, known + rows("test", test_words))))
-        return whyfor.tune(file, graph=graph, model=tiny("t5"), epochs=4, trials=trials)
+        return whyfor.tune(file, graph=small_graph, model=tiny("t5"), epochs=4, trials=trials)
 
     found = tune(["hot", "soft"], 10)
     preset = {"learning_rate": 3e-4, "walk_learning_rate": 1e-3, "max_keywords": 5}
@@ -30,27 +32,34 @@ def test_the_best_settings_train_to_the_loss_that_was_found(cli, tiny, graph, tm
     assert tune(["tall", "dark"], 11).trials[:10] == found.trials
     assert len(trainings) == 11
 
-    flags = ("--graph", graph, "--out", tmp_path / "model", "--json", *shlex.split(found.flags))
+    flags = (
+        "--graph",
+        small_graph,
+        "--out",
+        tmp_path / "model",
+        "--json",
+        *shlex.split(found.flags),
+    )
     trained = json.loads(cli("train", file, *flags).out)
     assert trained["validation_loss"] == pytest.approx(found.loss, abs=1e-5)
 
 
-def test_the_best_settings_name_the_columns_that_were_searched_on(tiny, graph, tmp_path):
+def test_the_best_settings_name_the_columns_that_were_searched_on(tiny, small_graph, tmp_path):
     file = tmp_path / "two.csv"
     rows = (f"{word} salt,it is water,grape,{'train' if n < 8 else ('validation', 'test')[n % 2]}"
             for n, word in enumerate(FILLER))  # fmt: skip
     file.write_text("\n".join(["question,answer,short,split", *rows]))
-    found = whyfor.tune(file, graph=graph, model=tiny("t5"), trials=1, answer="short")
-    trained = whyfor.train(file, graph=graph, out=tmp_path / "model", **found.best)
+    found = whyfor.tune(file, graph=small_graph, model=tiny("t5"), trials=1, answer="short")
+    trained = whyfor.train(file, graph=small_graph, out=tmp_path / "model", **found.best)
     assert trained.validation_loss == pytest.approx(found.loss, abs=1e-5)
     assert "--answer short" in found.flags
 
 
 def test_a_stopped_trial_goes_on_from_its_checkpoint(
-    tiny, pairs_file, graph, elsewhere, monkeypatch, caplog
+    tiny, pairs_file, small_graph, elsewhere, monkeypatch, caplog
 ):
     def tune():
-        return whyfor.tune(pairs_file, graph=graph, model=tiny("t5"), epochs=4, trials=1)
+        return whyfor.tune(pairs_file, graph=small_graph, model=tiny("t5"), epochs=4, trials=1)
 
     def stop_at_five(path, step, *rest, save=loop.Checkpoints.save):
         save(path, step, *rest)
@@ -68,8 +77,8 @@ def test_a_stopped_trial_goes_on_from_its_checkpoint(
     assert "going on from step 5" in caplog.text
 
 
-def test_the_preset_is_tried_even_if_the_first_call_failed(tiny, pairs_file, graph):
-    options = {"graph": graph, "model": tiny("t5"), "trials": 1, "precision": "fp32"}
+def test_the_preset_is_tried_even_if_the_first_call_failed(tiny, pairs_file, small_graph):
+    options = {"graph": small_graph, "model": tiny("t5"), "trials": 1, "precision": "fp32"}
     with pytest.raises(whyfor.InputError, match="no device"):
         whyfor.tune(pairs_file, device="gpu", **options)
     for _ in range(2):
@@ -86,9 +95,11 @@ def test_the_preset_is_tried_even_if_the_first_call_failed(tiny, pairs_file, gra
         ("mysql://me:hun@/ter2@/db?unix_socket={folder}/none", "%40"),
     ],
 )
-def test_a_bad_address_is_bad_input(cli, tiny, pairs_file, graph, tmp_path, address, message):
+def test_a_bad_address_is_bad_input(cli, tiny, pairs_file, small_graph, tmp_path, address, message):
     storage = address.format(folder=tmp_path)
-    run = cli("tune", pairs_file, "--graph", graph, "--model", tiny("t5"), "--storage", storage)
+    run = cli(
+        "tune", pairs_file, "--graph", small_graph, "--model", tiny("t5"), "--storage", storage
+    )
     assert run.code == 2
     assert message in run.err
     assert "ter2" not in run.err
@@ -96,12 +107,14 @@ def test_a_bad_address_is_bad_input(cli, tiny, pairs_file, graph, tmp_path, addr
 
 @pytest.mark.parametrize("password", ["hunter2", "hun@ter2"])
 def test_an_unreachable_database_is_named_without_its_password(
-    cli, tiny, pairs_file, graph, trainings, password
+    cli, tiny, pairs_file, small_graph, trainings, password
 ):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"mysql://me:{password}@127.0.0.1:{closed.getsockname()[1]}/db"
-        run = cli("tune", pairs_file, "--graph", graph, "--model", tiny("t5"), "--storage", address)
+        run = cli(
+            "tune", pairs_file, "--graph", small_graph, "--model", tiny("t5"), "--storage", address
+        )
     assert (run.code, trainings) == (2, [])
     assert "ter2" not in run.err + run.out
     assert ("%40" if "@" in password else "Cannot use the database") in run.err
