@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-cluster lint
+.PHONY: demo test test-slow test-cluster lint
 
 demo: .venv/installed
 	$(BIN)/whyfor demo
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q
+
+test-slow: .venv/installed-dev
+	$(BIN)/pytest -q -m slow
 
 test-cluster: .venv/installed-dev
 	scripts/with-cluster $(BIN)/pytest -q -m cluster

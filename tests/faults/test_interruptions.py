@@ -15,7 +15,10 @@ from tiny import FILLER, FRUITS, guessing_game
 
 import whyfor
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits"),
+]
 
 
 @pytest.fixture(params=["score", "train", "graph", "select", "study"])

@@ -17,6 +17,7 @@ from whyfor.core.work import Work
 from whyfor.training import dispatch
 
 
+@pytest.mark.slow
 def test_local_jobs_give_the_figures_of_one_process(tiny, rows_file, elsewhere, trainings, home):
     options = {"rationale": ["tells", "noise"], "model": tiny("t5")}
     farmed = whyfor.compare(rows_file, executor="local", workers=2, **options)
@@ -27,6 +28,7 @@ def test_local_jobs_give_the_figures_of_one_process(tiny, rows_file, elsewhere, 
     assert whyfor.compare(rows_file, **options) == farmed
 
 
+@pytest.mark.slow
 def test_each_gpu_has_one_job_at_a_time_and_a_killed_job_stops_no_other(tmp_path, monkeypatch):
     monkeypatch.setattr(dispatch, "visible_gpus", lambda: ["3", "GPU-f00"])
 
@@ -67,6 +69,7 @@ def launch(*arguments):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="names the loopback interface as Linux does")
 def test_two_processes_score_as_one_does(tiny, rows_file, elsewhere, home):
     # The last batch has one row, so one process has nothing to do in it; 9 rows split unevenly.
@@ -85,6 +88,7 @@ def test_two_processes_score_as_one_does(tiny, rows_file, elsewhere, home):
             assert found == pytest.approx(setting["log_prob"], abs=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="names the loopback interface as Linux does")
 def test_a_launched_script_trains_a_walk_as_one_process_does(
     tiny, pairs_file, small_graph, elsewhere, tmp_path
@@ -135,6 +139,7 @@ tell(failures("self-rationalization", data=rows, seeds=[7]))
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="names the loopback interface as Linux does")
 def test_launched_studies_outlive_a_divergence_and_stop_when_one_process_fails(
     tiny, rows_file, pairs_file, small_graph, tmp_path
