@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from whyfor.data.examples import Example
-from whyfor.scoring.model import match
 from whyfor.scoring.outcomes import Outcome
 from whyfor.scoring.treu import BB, BI, IB, II, simulatability, treu, treu_figures
+from whyfor.text.choices import choice_written
 
 # BB, IB, II, Simulatability, TREU: T5-base, then BART-base.
 TABLE_3 = [
@@ -55,4 +55,4 @@ def test_a_repeated_gold_choice_is_right_in_either_place():
     [("New  York.", 0), ("us", 2), ("US", 1), ("-1", 4), ("1.", 3), ("york", None), ("", None)],
 )
 def test_generated_text_is_matched_to_a_choice(text, index):
-    assert match(text, ["new york", "US", "us", "1", "-1"]) == index
+    assert choice_written(text, ["new york", "US", "us", "1", "-1"]) == index

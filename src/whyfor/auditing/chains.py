@@ -11,7 +11,8 @@ from whyfor.core.errors import InputError
 from whyfor.data.examples import Example
 from whyfor.data.prompts import infusion_prompt
 from whyfor.models.sources import ModelSource, window_of
-from whyfor.text.conclusions import as_answer, choice_meant, is_finished, last_sentence
+from whyfor.text.choices import choice_meant
+from whyfor.text.conclusions import as_answer, is_finished, last_sentence
 from whyfor.text.matching import SCALES, canonical, number_of, numbers_in
 from whyfor.text.wording import Remembered
 

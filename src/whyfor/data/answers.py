@@ -10,14 +10,13 @@ from whyfor.core.extras import installed
 from whyfor.core.progress import log
 from whyfor.data import limits
 from whyfor.data.cells import quoted
+from whyfor.text.choices import choice_copied, choice_keyed, choice_written
 from whyfor.text.words import folded
 
 NLI_LABELS: tuple[str, ...] = ("entailment", "neutral", "contradiction")
 OPEN_FORMATS = ("open", "math")
 
 _NUMBER = re.compile(r"(\d{1,9})(?:\.0*)?")
-_LETTER = re.compile(r"(?:(?:option|choice) ?)?[(\[]?([a-z]|\d+)(?:[.):\]]{1,2} ?(.*))?")
-_BOOLEANS = {"true": "yes", "false": "no", "yes": "true", "no": "false"}
 
 
 @dataclass(slots=True)
@@ -49,31 +48,17 @@ class Draft:
 def _by_text(row: Draft) -> str:
     if row.answer in row.choices:
         return row.answer
-    answer, choices = folded(row.answer), [folded(choice) for choice in row.choices]
-    for spelling in (answer, _BOOLEANS.get(answer)):
-        if spelling in choices:
-            return row.choices[choices.index(spelling)]
-    unstopped = [choice.removesuffix(".") for choice in choices]
-    answer = answer.removesuffix(".")
-    return row.choices[unstopped.index(answer)] if answer in unstopped else ""
+    # What may be a letter or an index is a choice's text only as written: "2" is not "two".
+    may_be_key = _NUMBER.fullmatch(row.answer) or _by_letter(row)
+    return _at(row, (choice_copied if may_be_key else choice_written)(row.answer, row.choices))
 
 
 def _by_letter(row: Draft) -> str:
-    """`b`, `B.`, `(b)`, `B) green`, or the file's own name for a choice."""
-    answer = folded(row.answer)
-    if (name := re.sub(r"[\W_]+", "", answer)) in row.keys:
-        return row.choices[row.keys.index(name)]
-    if not (match := _LETTER.fullmatch(answer)):
-        return ""
-    if match[1] in row.keys:
-        choice = row.choices[row.keys.index(match[1])]
-    else:
-        choice = _at(row, ord(match[1]) - ord("a")) if match[1].isalpha() else ""
-    return choice if not match[2] or match[2] == folded(choice) else ""
+    return _at(row, choice_keyed(row.answer, row.choices, row.keys))
 
 
-def _at(row: Draft, index: int) -> str:
-    return row.choices[index] if 0 <= index < len(row.choices) else ""
+def _at(row: Draft, index: int | None) -> str:
+    return row.choices[index] if index is not None and 0 <= index < len(row.choices) else ""
 
 
 def _by_index(first: int) -> Callable[[Draft], str]:

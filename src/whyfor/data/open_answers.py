@@ -8,7 +8,7 @@ from whyfor.core.progress import log
 from whyfor.data import limits
 from whyfor.data.answers import OPEN_FORMATS, Draft, label_key
 from whyfor.data.examples import question_key
-from whyfor.text.conclusions import choice_meant
+from whyfor.text.choices import choice_meant
 from whyfor.text.matching import canonical, number_of
 
 _LATEX = re.compile(r"\\(?:sqrt|pi|[dt]?frac\{[^}]*[^\d}-])|\^")

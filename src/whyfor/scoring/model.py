@@ -1,7 +1,6 @@
 """A backbone that learns to answer questions, and answers them."""
 
 import math
-import string
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ from whyfor.models.sources import DECODER
 from whyfor.scoring.arms import Prompt
 from whyfor.scoring.settings import ScorerConfig
 from whyfor.scoring.tokens import THEN_ANSWER, Encoded, Scorer, encode, longest_output, separator
+from whyfor.text.choices import choice_written
 from whyfor.text.conclusions import as_answer, conclusion
 from whyfor.training.adapters import load_adapters, save_adapters
 from whyfor.training.loop import Task, tokens_a_pass
@@ -113,7 +113,8 @@ def predict(
             for index, row, output, text in zip(indices, rows, outputs, texts, strict=True):
                 # As the model is able to spell them: T5 has no braces, for one.
                 spellings = [words.decode(choice) for choice in row.choices]
-                output |= {"text": text, "chosen": match(text, items[index].choices, spellings)}
+                place = choice_written(text, items[index].choices, spellings)
+                output |= {"text": text, "chosen": place}
         return outputs
 
     def size(index: int) -> int:
@@ -127,17 +128,3 @@ def predict(
 def _chain_and_answer(text: str) -> tuple[str, str]:
     chain, parted, answer = f" {text}".rpartition(THEN_ANSWER)
     return (chain.strip(), answer.strip()) if parted else (text, as_answer(conclusion(text)))
-
-
-def match(text: str, *spellings: Sequence[str]) -> int | None:
-    """The choice that was written: exactly, or else but for case, spacing and outer punctuation."""
-    for normalise in (str.strip, _loosely):
-        for choices in spellings:
-            normalised = [normalise(choice) for choice in choices]
-            if normalise(text) and normalise(text) in normalised:
-                return normalised.index(normalise(text))
-    return None
-
-
-def _loosely(text: str) -> str:
-    return "".join(text.casefold().split()).strip(string.punctuation.replace("-", ""))

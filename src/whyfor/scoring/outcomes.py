@@ -10,6 +10,7 @@ from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example
 from whyfor.data.splits import draw, train_and_eval
 from whyfor.scoring.settings import ScorerConfig
+from whyfor.text.choices import choice_written
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,10 @@ class Outcome:
 
 
 def _chosen(row: Example, output: dict[str, Any]) -> str | None:
-    return row.choices[output["chosen"]] if row.choices and output["chosen"] is not None else None
+    place = output["chosen"]
+    if place is None:  # a cached output may have been matched by a narrower rule
+        place = choice_written(output.get("text", ""), row.choices)
+    return row.choices[place] if row.choices and place is not None else None
 
 
 def _is_right(row: Example, output: dict[str, Any]) -> bool:

@@ -1,9 +1,8 @@
 """The answer on which a chain of thought ends."""
 
 import re
-from collections.abc import Sequence
 
-from whyfor.text.matching import canonical, numbers_in, undressed
+from whyfor.text.matching import numbers_in, undressed
 
 _HASHES = re.compile(r"(?:^|\s)####[ \t]*([^\n#]{1,200})\Z")
 _BOX = re.compile(r"\\(?:boxed|fbox)\s*\{")
@@ -20,10 +19,6 @@ _MARKUP = re.compile(r"\\(?:begin|end)\{[\w*]+\}|\\[a-z]+|</?\w+>")
 _FINISHED = re.compile(r"[.!?。][\"'”’)\]*$\s]*\Z")
 _SENTENCE_END = re.compile(r"[.!?]\s|\n")
 _UNIT = re.compile(r"(?:(?:\\[,; ]|[ ~])++(?!thousand|[mb]illion)[a-z]{2,}(?:\^\{?\d\}?)?){1,3}")
-_KEYED = re.compile(
-    r"(?i:(?:option|choice) )?"
-    r"(?:\(([A-Za-z])\)|([A-Za-z])(?:[.):]|$)|([A-H])(?:,| [-–—]| (?=because|since))|([B-H]) )\s*"
-)
 #: A conclusion is looked for this near the end; in a finished text, a box from further up will do.
 _TAIL, _BOX_TAIL = 600, 4000
 
@@ -86,19 +81,3 @@ def as_answer(stated: str) -> str:
     _, (start, end) = next(numbers_in(stated), (None, (1, 1)))
     is_amount = not start and any(map(str.isdigit, stated[:end]))
     return stated[:end] if is_amount and _UNIT.fullmatch(stated[end:]) else stated
-
-
-def choice_meant(stated: str, choices: Sequence[str]) -> str | None:
-    """The choice that a conclusion gives, by its text or its letter."""
-    spelled = {canonical(choice): choice for choice in choices}
-    if canonical(stated) in spelled:
-        return spelled[canonical(stated)]
-    keyed = _KEYED.match(stated)
-    opening = canonical(stated[keyed.end() :] if keyed else stated) + " "
-    if leading := [each for each in spelled if re.match(rf"{re.escape(each)}\W", opening)]:
-        # "salt or sand" names two, and is neither.
-        other = opening[len(longest := max(leading, key=len)) :].partition(" or ")[2]
-        several = any(re.search(rf"\b{re.escape(each)}\W", other) for each in spelled)
-        return None if several else spelled[longest]
-    index = ord(keyed[keyed.lastindex or 0].lower()) - ord("a") if keyed else len(choices)
-    return choices[index] if index < len(choices) else None

@@ -1,0 +1,43 @@
+import pytest
+
+from whyfor.data.corpus import load_corpus
+from whyfor.text.choices import choice_meant, choice_written
+
+CHOICES = ["owl", "dog", "ice cream", "C", "yes", "0.5"]
+
+
+def gold(answer, choices):
+    row = {"question": "Which?", "choices": choices, "answer": answer, "rationale": "So."}
+    return load_corpus([row]).rows[0].answer
+
+
+@pytest.mark.parametrize(
+    ("text", "choice"),
+    [
+        ("the owl", "owl"),
+        ("B) dog", "dog"),
+        ("(b) the dog", "dog"),
+        ("icecream", "ice cream"),
+        ("**Ice Cream.**", "ice cream"),
+        ("True", "yes"),
+        ("1/2", "0.5"),
+    ],
+)
+def test_a_gold_answer_an_output_and_a_conclusion_are_matched_alike(text, choice):
+    assert gold(text, CHOICES) == choice
+    assert CHOICES[choice_written(text, CHOICES)] == choice
+    assert choice_meant(text, CHOICES) == choice
+
+
+@pytest.mark.parametrize("text", ["", "b", "A) dog", "C++", "-0.5", "dog, I think", "owls"])
+def test_what_spells_out_no_choice(text):
+    assert choice_written(text, CHOICES) is None
+
+
+def test_a_loose_spelling_of_two_choices_is_neither():
+    assert choice_written("dog", ["a dog", "the dog"]) is None
+    assert choice_written("The dog", ["a dog", "the dog"]) == 1
+
+
+def test_an_index_is_not_taken_for_a_number_in_words():
+    assert gold("0", ["one", "zero"]) == "one"
