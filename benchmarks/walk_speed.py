@@ -46,10 +46,10 @@ def main():
         whyfor.ask(model, pair.question, min_tokens=options.tokens, max_tokens=options.tokens)
 
     def three_steps(model, rows):  # with linking, and finding the nodes that each answer names
-        lessons = [model.lesson(pair.question, pair.answer) for pair in rows]
+        examples = [model.training_example(pair.question, pair.answer) for pair in rows]
         with tempfile.TemporaryDirectory() as folder:
             where = {"hardware": hardware, "scratch": Path(folder), "label": "step"}
-            fine_tune(model, lessons, Recipe(3e-4), seed=0, **where)
+            fine_tune(model, examples, Recipe(3e-4), seed=0, **where)
 
     found = {"ask": seconds_by_side(sides, pairs[-31:], ask)}
     with keeping_freed_memory():

@@ -54,7 +54,7 @@ def test_one_hop_equals_the_papers_text_done_slowly(folder, graph, triples):
     layer, tokenizer, width = model.hops[0], model.backbone.tokenizer, model.backbone.width
     question = model.question("what is salt")
     states = torch.randn(len(question.ids), width)
-    walks = Walks(model.terrain, model.backbone.embeddings, [question], 256, 1)
+    walks = Walks(model.candidates, model.backbone.embeddings, [question], 256, 1)
     after = walks.hop(layer, states)
 
     def unit(vector):

@@ -11,7 +11,7 @@ from whyfor.data.corpus import load_corpus
 from whyfor.data.examples import Example
 from whyfor.scoring.settings import resolve
 from whyfor.selecting import crossfit, verification
-from whyfor.selecting.crossfit import Worth
+from whyfor.selecting.crossfit import Signals
 from whyfor.selecting.relevance import fits
 from whyfor.selecting.rule import Graded, Rule
 
@@ -138,9 +138,9 @@ def test_rows_to_test_on_are_passed_on_untouched(tmp_path):
     ],
 )
 def test_each_rule(rule, reasons):
-    worth = [(1, 0, 0), (1, 0.4, 0), (0.1, 0, 0), (1, 0, 0.7), (1, 1, 0), (1, 1, 0)]
+    signals = [(1, 0, 0), (1, 0.4, 0), (0.1, 0, 0), (1, 0, 0.7), (1, 1, 0), (1, 1, 0)]
     graded = [
-        Graded(row, "empty" if n > 3 else None, Worth(*worth[n], cut=False))
+        Graded(row, "empty" if n > 3 else None, Signals(*signals[n], cut=False))
         for n, row in enumerate(load_corpus(game(6)).rows)
     ]
     assert rule.dropped(graded) == reasons

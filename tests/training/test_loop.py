@@ -11,7 +11,7 @@ from torch.testing import assert_close
 from whyfor import WhyforError
 from whyfor.models.backbones import Backbone
 from whyfor.models.hardware import Hardware
-from whyfor.scoring.model import Chooser
+from whyfor.scoring.model import ChoiceTask
 from whyfor.scoring.tokens import Encoded
 from whyfor.training import loop
 from whyfor.training.recipe import Recipe
@@ -19,7 +19,7 @@ from whyfor.training.recipe import Recipe
 ROWS = [Encoded([5 + n, *range(6, 9 + n), 1], [7 + n % 3, 1], [], False, False) for n in range(12)]
 
 
-class Interrupted(Chooser):
+class Interrupted(ChoiceTask):
     def __init__(self, backbone, passes):
         super().__init__(backbone)
         self.passes = passes
@@ -43,7 +43,7 @@ def test_the_loop_equals_a_plain_one_on_the_stock_model(tiny, tmp_path, monkeypa
     monkeypatch.setattr(loop, "TOKENS_A_PASS", 40)
     monkeypatch.setattr("whyfor.models.sparse._MOST_FIRING", 1)
     recipe = Recipe(1e-3, epochs=3, batch_size=12, train_tables=True)
-    ours = train(Chooser(Backbone.load(tiny("t5"))), recipe, tmp_path)
+    ours = train(ChoiceTask(Backbone.load(tiny("t5"))), recipe, tmp_path)
 
     model, _ = stock(tiny("t5"))
     optimizer = torch.optim.AdamW(model.parameters(), 1e-3, weight_decay=0)
@@ -63,7 +63,7 @@ def test_the_loop_equals_a_plain_one_on_the_stock_model(tiny, tmp_path, monkeypa
 def test_a_stopped_run_goes_on_to_the_same_weights(folder, tmp_path, monkeypatch):
     monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
     recipe = Recipe(1e-3, epochs=2, batch_size=4, dropout=True, train_tables=True)
-    whole = train(Chooser(Backbone.load(folder)), recipe, tmp_path / "whole")
+    whole = train(ChoiceTask(Backbone.load(folder)), recipe, tmp_path / "whole")
     with pytest.raises(KeyboardInterrupt):
         train(Interrupted(Backbone.load(folder), 4), recipe, tmp_path / "stopped")
     resumed = train(Interrupted(Backbone.load(folder), 2), recipe, tmp_path / "stopped")
@@ -71,9 +71,9 @@ def test_a_stopped_run_goes_on_to_the_same_weights(folder, tmp_path, monkeypatch
 
 
 def test_a_damaged_checkpoint_starts_again(tiny, tmp_path):
-    clean = train(Chooser(Backbone.load(tiny("t5"))), Recipe(1e-3), tmp_path / "clean")
+    clean = train(ChoiceTask(Backbone.load(tiny("t5"))), Recipe(1e-3), tmp_path / "clean")
     (tmp_path / "checkpoint.safetensors").write_bytes(b"cut off")
-    assert_close(train(Chooser(Backbone.load(tiny("t5"))), Recipe(1e-3), tmp_path), clean)
+    assert_close(train(ChoiceTask(Backbone.load(tiny("t5"))), Recipe(1e-3), tmp_path), clean)
 
 
 @pytest.mark.parametrize("name", ["checkpoint", "best"])
@@ -82,11 +82,11 @@ def test_one_changed_bit_in_a_checkpoint_is_noticed(name, tiny, tmp_path, monkey
         return train(task, Recipe(1e-3, epochs=3, batch_size=6), tmp_path, validation=ROWS)
 
     monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
-    clean = run(Chooser(Backbone.load(tiny("t5"))))
+    clean = run(ChoiceTask(Backbone.load(tiny("t5"))))
     content = bytearray((file := tmp_path / f"{name}.safetensors").read_bytes())
     content[len(content) // 2] ^= 1
     file.write_bytes(content)
-    assert_close(run(Chooser(Backbone.load(tiny("t5")))), clean, atol=0, rtol=0)
+    assert_close(run(ChoiceTask(Backbone.load(tiny("t5")))), clean, atol=0, rtol=0)
     assert "is damaged" in caplog.text
 
 
@@ -98,14 +98,14 @@ def test_the_best_epoch_is_kept(tiny, tmp_path, monkeypatch):
         return next(losses)
 
     monkeypatch.setattr(loop, "mean_loss", mean_loss)
-    kept = train(Chooser(Backbone.load(tiny("t5"))), Recipe(1e-3, 3), tmp_path, validation=ROWS)
+    kept = train(ChoiceTask(Backbone.load(tiny("t5"))), Recipe(1e-3, 3), tmp_path, validation=ROWS)
     assert_close(kept, seen[1], atol=0, rtol=0)
     assert any(not torch.equal(kept[name], seen[2][name]) for name in kept)
 
 
 @pytest.mark.parametrize("precision", ["fp32", "bf16"])
 def test_the_loss_falls_and_the_tables_stay_fixed(folder, tmp_path, precision):
-    task = Chooser(Backbone.load(folder))
+    task = ChoiceTask(Backbone.load(folder))
     table, before = task.backbone.embeddings.clone(), task(ROWS).item()
     train(task, Recipe(3e-3, epochs=4, batch_size=4), tmp_path, precision)
     assert task(ROWS).item() < before * 0.85
@@ -114,9 +114,9 @@ def test_the_loss_falls_and_the_tables_stay_fixed(folder, tmp_path, precision):
 
 def test_rounding_the_fixed_head_once_changes_no_weight(folder, tmp_path, monkeypatch):
     recipe = Recipe(3e-3, epochs=2, batch_size=4)
-    once = train(Chooser(Backbone.load(folder)), recipe, tmp_path, "bf16")
+    once = train(ChoiceTask(Backbone.load(folder)), recipe, tmp_path, "bf16")
     monkeypatch.setattr(Backbone, "rounded_head", lambda *_: nullcontext())
-    every_pass = train(Chooser(Backbone.load(folder)), recipe, tmp_path, "bf16")
+    every_pass = train(ChoiceTask(Backbone.load(folder)), recipe, tmp_path, "bf16")
     assert_close(once, every_pass, atol=0, rtol=0)
 
 
@@ -131,18 +131,18 @@ def test_a_rounded_head_is_given_back(folder):
 
 
 def test_a_nan_loss_stops_the_run(folder, tmp_path):
-    task = Chooser(Backbone.load(folder))
+    task = ChoiceTask(Backbone.load(folder))
     task.backbone.embeddings.data[6] = torch.nan
     with pytest.raises(WhyforError, match=r"NaN or infinite at step 1"):
         train(task, Recipe(1e-3), tmp_path)
 
 
 def test_a_users_own_accelerator_does_not_change_the_precision(tiny, tmp_path):
-    plain = train(Chooser(Backbone.load(tiny("t5"))), Recipe(1e-3, 2), tmp_path)
+    plain = train(ChoiceTask(Backbone.load(tiny("t5"))), Recipe(1e-3, 2), tmp_path)
     AcceleratorState._reset_state(reset_partial_state=True)
     Accelerator(mixed_precision="bf16", cpu=True)
     try:
-        beside = train(Chooser(Backbone.load(tiny("t5"))), Recipe(1e-3, 2), tmp_path)
+        beside = train(ChoiceTask(Backbone.load(tiny("t5"))), Recipe(1e-3, 2), tmp_path)
     finally:
         AcceleratorState._reset_state(reset_partial_state=True)
     assert_close(beside, plain, atol=0, rtol=0)

@@ -16,7 +16,7 @@ from whyfor.text.words import is_filler, lemma, words
 
 FILE = "experience.json"
 #: A question is compared with the training rows, and this many of the likest have a say.
-_RECALLED_ROWS = 60
+_RETRIEVED_ROWS = 60
 #: A word of a training question counts this much more than a word of its answer.
 _QUESTION_WEIGHT = 2.0
 
@@ -78,19 +78,19 @@ class Expectation:
 
 
 class AnswerRetriever:
-    """An experience laid over one graph."""
+    """An `AnswerIndex` whose labels are found in one graph."""
 
-    def __init__(self, experience: AnswerIndex, graph: Graph) -> None:
-        self._experience, self.answers = experience, len(experience.questions)
-        found = [graph.find_label(label) for label in experience.labels]
+    def __init__(self, index: AnswerIndex, graph: Graph) -> None:
+        self._answer_index, self.answers = index, len(index.questions)
+        found = [graph.find_label(label) for label in index.labels]
         self._nodes = np.array([-1 if node is None else node for node in found], dtype=np.int64)
-        _, labels = _flat(experience.named)
+        _, labels = _flat(index.named)
         nodes = self._nodes[labels]
         #: For each node, how many training answers name it.
         self.held = np.bincount(nodes[nodes >= 0], minlength=graph.nodes).astype(np.float32)
         #: Nodes such as `make` and `people`, which an answer on any subject may name.
         self.filler = np.zeros(graph.nodes, dtype=bool)
-        for node, label in zip(found, experience.labels, strict=True):
+        for node, label in zip(found, index.labels, strict=True):
             if node is not None:
                 self.filler[node] = all(map(is_filler, label.split()))
 
@@ -107,8 +107,8 @@ class AnswerRetriever:
             likeness[rows[span]] += weights[span]
         likeness[hashes == int(question_hash(question)[:15], 16)] = 0
         like = np.flatnonzero(likeness)
-        like = like[np.argsort(-likeness[like], kind="stable")[:_RECALLED_ROWS]]
-        owners, labels = _flat([self._experience.named[row] for row in like])
+        like = like[np.argsort(-likeness[like], kind="stable")[:_RETRIEVED_ROWS]]
+        owners, labels = _flat([self._answer_index.named[row] for row in like])
         nodes, places = np.unique(self._nodes[labels], return_inverse=True)
         chance = np.bincount(places, likeness[like][owners], len(nodes)) / (
             likeness[like].sum() or 1
@@ -121,16 +121,16 @@ class AnswerRetriever:
     @cached_property
     def _index(self) -> tuple[dict[str, int], np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """Each term's rows, weighted so that their sums rank as tf-idf cosines do."""
-        experience = self._experience
-        asked, said = _flat(experience.asked), _flat(experience.said)
+        index = self._answer_index
+        asked, said = _flat(index.asked), _flat(index.said)
         rows, terms = (np.concatenate(both) for both in zip(asked, said, strict=True))
-        counts = np.bincount(terms, minlength=len(experience.terms))
+        counts = np.bincount(terms, minlength=len(index.terms))
         idf = np.log((self.answers + 1) / counts[terms])
         weights = np.repeat([_QUESTION_WEIGHT, 1], [len(asked[0]), len(said[0])]) * idf
         weights *= idf / np.sqrt(np.bincount(rows, weights**2))[rows]
         order = np.argsort(terms, kind="stable")
-        hashes = np.array([int(question[:15], 16) for question in experience.questions])
-        numbers = {term: number for number, term in enumerate(experience.terms)}
+        hashes = np.array([int(question[:15], 16) for question in index.questions])
+        numbers = {term: number for number, term in enumerate(index.terms)}
         return numbers, np.cumsum([0, *counts]), rows[order], weights[order], hashes
 
 

@@ -114,7 +114,7 @@ def paths_of(
 ) -> list[dict[str, Any]]:
     if not walked:
         return []
-    graph = model.terrain.graph
+    graph = model.candidates.graph
     places = model.mentions.places(said, {step.node for steps in walked for step in steps})
     return [
         _path(graph, link, steps, places)
@@ -164,7 +164,7 @@ def _held_to(model: Answerer, question: Question, walked: list[list[Step]]) -> Q
 def _forcing(model: Answerer, question: Question, via: Mapping[str, str]) -> Question:
     if not model.walking:
         raise InputError("--via needs a model that walks; this one was trained with --no-walk.")
-    graph, forced = model.terrain.graph, {}
+    graph, forced = model.candidates.graph, {}
     for keyword, name in via.items():
         numbers = [
             number

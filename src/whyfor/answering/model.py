@@ -48,7 +48,7 @@ class Answerer(Task[TrainingExample]):
         backbone: Backbone,
         walk: Walk | None = None,
         graph: Graph | None = None,
-        experience: AnswerIndex | None = None,
+        answer_index: AnswerIndex | None = None,
         lengths: Lengths | None = None,
         decoding: Decoding | None = None,
     ) -> None:
@@ -64,15 +64,15 @@ class Answerer(Task[TrainingExample]):
         self.depths = walk.placed(backbone.depth) if walk else []
         self.hops = nn.ModuleList()
         if walk and graph:
-            self._enter(graph, walk, experience or AnswerIndex.of(graph))
-            relations = len(self.terrain.experience.relations)
+            self._enter(graph, walk, answer_index or AnswerIndex.of(graph))
+            relations = len(self.candidates.answer_index.relations)
             self.hops.extend(Hop(backbone.width, relations, walk.guided) for _ in self.depths)
             self.hops.to(backbone.device)
 
     def loss(self, questions: Sequence[str], answers: Sequence[str]) -> Tensor:
         """The mean loss a token, with the guide's: for a training loop of your own."""
-        lessons = [self.lesson(*pair) for pair in zip(questions, answers, strict=True)]
-        return self(lessons) / sum(map(self.weight, lessons))
+        examples = [self.training_example(*pair) for pair in zip(questions, answers, strict=True)]
+        return self(examples) / sum(map(self.weight, examples))
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write a folder that `whyfor.ask` opens."""
@@ -84,11 +84,11 @@ class Answerer(Task[TrainingExample]):
         """The same weights on another graph. This model stays on its own."""
         other = copy.copy(self)
         if self.walk:
-            other._enter(graph, self.walk, self.terrain.experience)
+            other._enter(graph, self.walk, self.candidates.answer_index)
         return other
 
-    def _enter(self, graph: Graph, walk: Walk, experience: AnswerIndex) -> None:
-        self.terrain = NeighbourCandidates(graph, self.words, experience)
+    def _enter(self, graph: Graph, walk: Walk, answer_index: AnswerIndex) -> None:
+        self.candidates = NeighbourCandidates(graph, self.words, answer_index)
         self.mentions = Mentions(graph)
         self._linker = Linker(
             graph, extractor=walk.extractor, max_keywords=walk.max_keywords, exact=walk.exact
@@ -105,9 +105,11 @@ class Answerer(Task[TrainingExample]):
         named = self.mentions(kept) | {link.node for link in question.links}
         if not walk.guided:
             return replace(question, named=named)
-        return replace(question, named=named, expected=self.terrain.recall.expect(text, named))
+        return replace(
+            question, named=named, expected=self.candidates.retriever.expect(text, named)
+        )
 
-    def lesson(self, question: str, answer: str) -> TrainingExample:
+    def training_example(self, question: str, answer: str) -> TrainingExample:
         asked = self.question(question)
         ((ids, spans),) = self.words.encode_with_spans([answer])
         room = min(self.lengths.answer, self.backbone.longest_input - 2)
@@ -126,7 +128,7 @@ class Answerer(Task[TrainingExample]):
         if not (self.walk and self.walking):
             return self.backbone.encode(rows), None
         cap, hops = self.walk.max_neighbours, len(self.hops)
-        walks = Walks(self.terrain, self.backbone.embeddings, questions, cap, hops, answers)
+        walks = Walks(self.candidates, self.backbone.embeddings, questions, cap, hops, answers)
 
         def after_block(number: int, states: Tensor) -> Tensor:
             for depth, layer in zip(self.depths, self.hops, strict=True):
@@ -137,22 +139,25 @@ class Answerer(Task[TrainingExample]):
 
         return self.backbone.encode(rows, after_block), walks
 
-    def forward(self, lessons: Sequence[TrainingExample]) -> Tensor:
-        teaching = self.training and torch.is_grad_enabled()  # a validation loss walks unaided
-        answers = [lesson.added for lesson in lessons] if teaching else None
-        memory, walks = self.encode([lesson.question for lesson in lessons], answers)
-        loss = -self.backbone.log_probs(memory, [[lesson.target] for lesson in lessons]).sum()
+    def forward(self, examples: Sequence[TrainingExample]) -> Tensor:
+        # A validation loss walks unaided.
+        teacher_forcing = self.training and torch.is_grad_enabled()
+        answers = [example.added for example in examples] if teacher_forcing else None
+        memory, walks = self.encode([example.question for example in examples], answers)
+        loss = -self.backbone.log_probs(memory, [[example.target] for example in examples]).sum()
         return loss + walks.guide_loss if walks else loss
 
-    def likelihoods(self, lessons: Sequence[TrainingExample], hardware: Hardware) -> list[float]:
+    def likelihoods(self, examples: Sequence[TrainingExample], hardware: Hardware) -> list[float]:
         """Each answer's log-likelihood. The walks do not see it."""
 
         def compute(batch: list[TrainingExample]) -> list[float]:
-            memory, _ = self.encode([lesson.question for lesson in batch])
-            return self.backbone.log_probs(memory, [[lesson.target] for lesson in batch]).tolist()
+            memory, _ = self.encode([example.question for example in batch])
+            return self.backbone.log_probs(memory, [[example.target] for example in batch]).tolist()
 
         budget = tokens_a_pass(hardware)
-        return map_in_passes(compute, lessons, self.size, budget, hardware, "Weighing gold answers")
+        return map_in_passes(
+            compute, examples, self.size, budget, hardware, "Weighing gold answers"
+        )
 
     def size(self, row: TrainingExample) -> int:
         return len(row.question.ids) + len(row.target)

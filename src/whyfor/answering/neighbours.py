@@ -37,15 +37,15 @@ class Options:
 
 
 class NeighbourCandidates:
-    def __init__(self, graph: Graph, words: Vocabulary, experience: AnswerIndex) -> None:
-        self.graph, self.experience = graph, experience
-        self.recall = AnswerRetriever(experience, graph)
+    def __init__(self, graph: Graph, words: Vocabulary, answer_index: AnswerIndex) -> None:
+        self.graph, self.answer_index = graph, answer_index
+        self.retriever = AnswerRetriever(answer_index, graph)
         entry = Entry.of("node-tokens", 1, graph=graph.fingerprint, words=words.fingerprint())
         folder = entry.make(lambda folder, _: _tokenize_labels(graph, words, folder))
         #: `[nodes, _LABEL_TOKENS]`, filled up with -1.
         self.tokens = np.asarray(np.load(folder / "tokens.npy", mmap_mode="r"))
 
-        known = {name: number for number, name in enumerate(experience.relations)}
+        known = {name: number for number, name in enumerate(answer_index.relations)}
         self._relations = np.array([known.get(name, -1) for name in graph.relations])
         self.unseen_relations = [name for name in graph.relations if name not in known]
         if self.unseen_relations:
@@ -92,8 +92,8 @@ class NeighbourCandidates:
 
         A training row's own answer (`gold`) is taken out of the counts, or they would give it away.
         """
-        held = np.maximum(self.recall.held[options.nodes] - gold, 0)
-        common = np.log1p(held) / np.log(self.recall.answers + 2)
+        held = np.maximum(self.retriever.held[options.nodes] - gold, 0)
+        common = np.log1p(held) / np.log(self.retriever.answers + 2)
         columns = [
             np.log(options.promise + 0.05),
             2 * common,
@@ -101,13 +101,13 @@ class NeighbourCandidates:
             np.log1p(self.graph.degrees[options.nodes]) / 4,
             np.log1p(np.maximum(self.graph.weights[options.edges], 0)),
             asked,
-            self.recall.filler[options.nodes],
+            self.retriever.filler[options.nodes],
         ]
         return np.stack(columns, axis=-1, dtype=np.float32)
 
     def gains(self, options: Options, named: np.ndarray, named_beyond: np.ndarray) -> np.ndarray:
         """What each step turns out to be worth, given which nodes the answer names."""
-        value = self.recall.value
+        value = self.retriever.value
         return named * value(options.nodes) + _AHEAD * named_beyond * value(options.beyond)
 
     def among(self, nodes: np.ndarray, owners: np.ndarray, sets: Sequence[set[int]]) -> np.ndarray:

@@ -34,20 +34,20 @@ def save(model: Answerer, folder: Path) -> None:
         (draft / TRAINED_ON).write_text(json.dumps(model.trained_on))
         if model.walk:
             write_tensors(model.hops.state_dict(), draft / _WEIGHTS)
-            model.terrain.experience.write(draft)
+            model.candidates.answer_index.write(draft)
         walk = model.walk and asdict(model.walk) | {
             "depths": model.depths,
             "layers": len(model.hops),
         }
         content = {"walk": walk, "lengths": vars(model.lengths), "decoding": vars(model.decoding)}
-        write_manifest(draft, content, model.terrain.graph if model.walk else None, folder)
+        write_manifest(draft, content, model.candidates.graph if model.walk else None, folder)
 
 
 def load(folder: Path, graph: Graph | None = None) -> Answerer:
     manifest = read_manifest(folder)
     try:
         walk = manifest["walk"] and Walk(**manifest["walk"])
-        experience = AnswerIndex.read(folder) if walk else None
+        answer_index = AnswerIndex.read(folder) if walk else None
         weights = load_file(folder / _WEIGHTS) if walk else {}
         lengths, decoding = Lengths(**manifest["lengths"]), Decoding(**manifest["decoding"])
         trained_on = json.loads((folder / TRAINED_ON).read_bytes())
@@ -57,7 +57,7 @@ def load(folder: Path, graph: Graph | None = None) -> Answerer:
         graph = graph or named_graph(folder, manifest["graph"])
     elif graph:
         log.warning("This model was trained with --no-walk, so it makes no use of the graph.")
-    model = Answerer(Backbone.load(folder), walk, graph, experience, lengths, decoding)
+    model = Answerer(Backbone.load(folder), walk, graph, answer_index, lengths, decoding)
     model.hops.load_state_dict(weights)
     model.trained_on = trained_on
     return model.eval()

@@ -101,16 +101,16 @@ class TrainingRun:
         log.info("%s on %s in %s", self.settings.model.name, hardware.device, hardware.precision)
         model = untrained(self.rows, self.graph, self.settings)
         model.trained_on = sorted({question_hash(pair.question) for pair in self.train})
-        with processes.with_workers(partial(self.teach, scratch)) as us:
-            lessons, seconds = self.teach(scratch, us, model)
+        with processes.with_workers(partial(self.fit, scratch)) as workers:
+            examples, seconds = self.fit(scratch, workers, model)
         model.save(folder / "model")
-        (folder / "figures.json").write_text(json.dumps(_figures(model, lessons)))
+        (folder / "figures.json").write_text(json.dumps(_figures(model, examples)))
         (folder / "seconds.json").write_text(json.dumps(seconds))
 
-    def teach(
+    def fit(
         self,
         scratch: Path,
-        us: processes.ProcessGroup = processes.ALONE,
+        workers: processes.ProcessGroup = processes.ALONE,
         model: "Answerer | None" = None,
         after_step: Callable[[int, int], None] | None = None,
     ) -> tuple[list["TrainingExample"], float]:
@@ -118,17 +118,19 @@ class TrainingRun:
 
         settings = self.settings
         model = model or untrained(self.rows, self.graph, settings)
-        lessons = [model.lesson(*row) for row in self.rows]
-        return lessons, fine_tune(
+        examples = [model.training_example(*row) for row in self.rows]
+        return examples, fine_tune(
             model,
-            lessons,
+            examples,
             settings.recipe,
             seed=settings.seed,
             hardware=self.hardware,
             scratch=scratch,
             label="Fine-tuning",
-            validation=[model.lesson(*row) for row in self.held_out if settings.keep_best_epoch],
-            team=us,
+            validation=[
+                model.training_example(*row) for row in self.held_out if settings.keep_best_epoch
+            ],
+            workers=workers,
             after_step=after_step,
         )
 
@@ -151,7 +153,9 @@ class TrainingRun:
         from whyfor.training.loop import mean_loss
 
         model = load(folder, self.graph).to(self.hardware.device)
-        return mean_loss(model, [model.lesson(*row) for row in self.held_out], self.hardware)
+        return mean_loss(
+            model, [model.training_example(*row) for row in self.held_out], self.hardware
+        )
 
 
 def untrained(rows: Texts, graph: Graph | None, settings: AnswererConfig) -> "Answerer":
@@ -161,17 +165,17 @@ def untrained(rows: Texts, graph: Graph | None, settings: AnswererConfig) -> "An
     from whyfor.models.backbones import Backbone
 
     backbone, walk = Backbone.load(settings.model), settings.walk
-    experience = AnswerIndex.of(graph, rows) if walk and graph else None
+    answer_index = AnswerIndex.of(graph, rows) if walk and graph else None
     lengths = Lengths(settings.max_length, settings.target_length)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(settings.seed)
-        model = Answerer(backbone, walk, graph, experience, lengths, settings.decoding)
+        model = Answerer(backbone, walk, graph, answer_index, lengths, settings.decoding)
     model.walk_learning_rate = settings.walk_learning_rate
     return model
 
 
-def _figures(model: "Answerer", lessons: Sequence["TrainingExample"]) -> dict[str, Any]:
-    questions = [lesson.question for lesson in lessons]
+def _figures(model: "Answerer", examples: Sequence["TrainingExample"]) -> dict[str, Any]:
+    questions = [example.question for example in examples]
     linking = {
         "linked_questions": sum(bool(question.links) for question in questions),
         "linked_keywords": sum(len(question.links) for question in questions),
@@ -182,10 +186,10 @@ def _figures(model: "Answerer", lessons: Sequence["TrainingExample"]) -> dict[st
         "walk_parameters": sum(weight.numel() for weight in model.hops.parameters()),
         "linking": linking if model.walk else None,
         "unknown_tokens": sum(
-            model.words.unknown in (*lesson.question.ids, *lesson.target) for lesson in lessons
+            model.words.unknown in (*example.question.ids, *example.target) for example in examples
         ),
         "truncated": {
             "questions": sum(question.cut for question in questions),
-            "answers": sum(lesson.cut for lesson in lessons),
+            "answers": sum(example.cut for example in examples),
         },
     }

@@ -13,7 +13,7 @@ from whyfor.answering.neighbours import NeighbourCandidates, Options
 from whyfor.answering.questions import Question
 
 #: How often, in guided training, a neighbour that the answer names replaces the chosen one.
-_TEACHING = 0.5
+_TEACHER_FORCING = 0.5
 #: Brings a hop's gains to about 1 in all, which is what one token of the answer weighs.
 _USUAL_GAIN = 16.0
 _RUNNERS_UP = 4
@@ -33,14 +33,14 @@ class Walks:
 
     def __init__(
         self,
-        terrain: NeighbourCandidates,
+        candidates: NeighbourCandidates,
         embeddings: Tensor,
         questions: Sequence[Question],
         cap: int,
         hops: int,
         answers: Sequence[set[int]] | None = None,
     ) -> None:
-        self.terrain, self.embeddings = terrain, embeddings.detach()
+        self.candidates, self.embeddings = candidates, embeddings.detach()
         self.questions, self.cap, self.answers = questions, cap, answers
         starts = np.cumsum([0, *(len(question.ids) for question in questions)])
         roots = [
@@ -65,11 +65,13 @@ class Walks:
             return states
         forced, later = self.forced[:, len(self._taken)], self.forced[:, len(self._taken) + 1 :]
         expected = [self.questions[row].expected for row in self.owners]
-        options = self.terrain.options(self.visited, forced, expected, self.cap, later.size > 0)
+        options = self.candidates.options(self.visited, forced, expected, self.cap, later.size > 0)
         is_open, moving = self._tensor(options.open), options.open.any(1)
         guided = layer.features is not None
-        teaching = guided and self.answers is not None
-        gold = self._named(options.nodes, options) if teaching else np.zeros_like(options.open)
+        teacher_forcing = guided and self.answers is not None
+        gold = (
+            self._named(options.nodes, options) if teacher_forcing else np.zeros_like(options.open)
+        )
 
         vectors = self._vectors(options.nodes, options.open)
         node_states = states[self.marks + 1]
@@ -81,7 +83,7 @@ class Walks:
         free = (forced < 0)[:, None]
         allowed = self._tensor(options.open & (free | (options.nodes == forced[:, None])))
         chosen = log_probs.masked_fill(~allowed, -torch.inf).argmax(1)
-        if teaching:
+        if teacher_forcing:
             chosen = self._guide(log_probs, chosen, options, gold)
         if guided:
             found = vectors[torch.arange(len(chosen)), chosen]
@@ -109,27 +111,27 @@ class Walks:
         return paths
 
     def _named(self, nodes: np.ndarray, options: Options) -> np.ndarray:
-        return self.terrain.among(nodes, self.owners, self.answers or ()) & options.open
+        return self.candidates.among(nodes, self.owners, self.answers or ()) & options.open
 
     def _guide(
         self, log_probs: Tensor, chosen: Tensor, options: Options, gold: np.ndarray
     ) -> Tensor:
         """Pull toward the steps that lead to what the answer names, and now and then take one."""
-        gains = self.terrain.gains(options, gold, self._named(options.beyond, options))
+        gains = self.candidates.gains(options, gold, self._named(options.beyond, options))
         target = self._tensor(gains.astype(np.float32)) / _USUAL_GAIN
         self.guide_loss = self.guide_loss - (target * log_probs).sum()
         named = target * self._tensor(gold)
         has_gold = named.sum(1) > 0
         taught = torch.multinomial(named + ~has_gold[:, None], 1).squeeze(1)
-        teaching = has_gold & (torch.rand(len(chosen), device=chosen.device) < _TEACHING)
-        return torch.where(teaching, taught, chosen)
+        forced = has_gold & (torch.rand(len(chosen), device=chosen.device) < _TEACHER_FORCING)
+        return torch.where(forced, taught, chosen)
 
     def _features(self, options: Options, vectors: Tensor, gold: np.ndarray) -> Tensor:
         """What the graph and the training answers say of a step, and two likenesses of its node:
         to the node that the walk is at, and to the question's keywords together.
         """
-        asked = self.terrain.among(options.nodes, self.owners, [q.named for q in self.questions])
-        known = self._tensor(self.terrain.features(options, asked, gold))
+        asked = self.candidates.among(options.nodes, self.owners, [q.named for q in self.questions])
+        known = self._tensor(self.candidates.features(options, asked, gold))
         ends = self.visited[:, [0, -1]]
         roots, here = self._vectors(ends, ends >= 0).unbind(1)
         together = self._tensor(self.owners[:, None] == self.owners).to(roots)
@@ -139,7 +141,7 @@ class Walks:
     def _vectors(self, nodes: np.ndarray, wanted: np.ndarray) -> Tensor:
         """The mean of each label's token embeddings, at unit size; zero where not `wanted`."""
         distinct, places = np.unique(nodes[wanted], return_inverse=True)
-        tokens = self.terrain.tokens[distinct]
+        tokens = self.candidates.tokens[distinct]
         starts = np.cumsum([0, 0, *(tokens >= 0).sum(1)])[:-1]  # bag 0 is empty
         ids = self._tensor(tokens[tokens >= 0].astype(np.int64))
         table = unit_rms(F.embedding_bag(ids, self.embeddings, self._tensor(starts), mode="mean"))

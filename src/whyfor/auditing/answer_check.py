@@ -5,7 +5,8 @@ from typing import Literal
 
 from whyfor.auditing.chains import ends_rightly
 from whyfor.data.examples import Example
-from whyfor.text.conclusions import as_answer, choice_meant
+from whyfor.text.choices import choice_meant
+from whyfor.text.conclusions import as_answer
 from whyfor.text.matching import canonical
 
 #: Why a row is unchecked.

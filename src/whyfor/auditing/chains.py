@@ -14,7 +14,7 @@ from whyfor.models.sources import ModelSource, window_of
 from whyfor.text.choices import choice_meant
 from whyfor.text.conclusions import as_answer, is_finished, last_sentence
 from whyfor.text.matching import SCALES, canonical, number_of, numbers_in
-from whyfor.text.wording import Remembered
+from whyfor.text.wording import WordCache
 
 _AFTERTHOUGHT = re.compile(r",? (?:since|because)\b|, (?:not|as|which|so)\b")
 _FORMULA = re.compile(r"[\\^=+]|\b[a-z] ?[-/] ?\d|[(\[]-?\w+, ?-?\w+[)\]]")
@@ -113,7 +113,7 @@ def length_test(model: ModelSource, longest: int | None) -> Callable[[Example], 
     tokenizer.no_truncation()
     tokenizer.no_padding()
 
-    tokens_of = Remembered(lambda word: len(tokenizer.encode(f" {word}", add_special_tokens=False)))
+    tokens_of = WordCache(lambda word: len(tokenizer.encode(f" {word}", add_special_tokens=False)))
 
     def is_too_long(row: Example) -> bool:
         text = infusion_prompt(row, "\n")

@@ -39,7 +39,7 @@ class ProcessGroup:
     size: int = 1
 
     @property
-    def leads(self) -> bool:
+    def is_main(self) -> bool:
         return self.rank == 0
 
     def share(self, rows: Sequence[Row]) -> Sequence[Row]:
@@ -76,7 +76,7 @@ def on_main_process(call: Callable[[], Output]) -> Output:
     global _leading
     if _leading or not launched():
         return call()
-    if not _team().leads:
+    if not _process_group().is_main:
         return _serve()
     _leading = True
     try:
@@ -103,7 +103,7 @@ def with_workers(task: Callable[[ProcessGroup], object]) -> Iterator[ProcessGrou
     _broadcast(("help", task))
     _busy = True
     try:
-        yield _team()
+        yield _process_group()
     except Diverged:  # the loss is pooled, so the helpers have stopped at the same step
         _busy = False
         raise
@@ -125,7 +125,7 @@ def _serve() -> Any:
     try:
         while (message := _broadcast(None))[0] == "help":
             with suppress(Diverged):  # the leader tells of it
-                message[1](_team())
+                message[1](_process_group())
     finally:
         log.setLevel(level)
     if message[0] == "failed":
@@ -139,7 +139,7 @@ def _broadcast(message: Any) -> Any:
     return broadcast_object_list([message])[0]
 
 
-def _team() -> ProcessGroup:
+def _process_group() -> ProcessGroup:
     import torch
     from accelerate import PartialState
 

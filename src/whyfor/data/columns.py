@@ -84,14 +84,14 @@ class Finder:
             self.taken[role] = [self._spelled(role, flag)]
 
     def _spelled(self, role: str, given: str) -> str:
-        matches = [given] if given in self.names else self.fitting(re.escape(plain(given)), True)
+        matches = [given] if given in self.names else self.matching(re.escape(plain(given)), True)
         if len(matches) != 1:
             raise InputError(
                 f"{self.table.name} has no column {given!r}, which --{role} names. {self.listing()}"
             )
         return matches[0]
 
-    def fitting(self, pattern: str, taken_too: bool = False) -> list[str]:
+    def matching(self, pattern: str, taken_too: bool = False) -> list[str]:
         names = self.names if taken_too else self.free()
         # `answer (2)` is how a table names the second of two `answer` columns.
         return [n for n in names if re.fullmatch(pattern, plain(re.sub(r" \(\d+\)$", "", n)))]
@@ -99,7 +99,7 @@ class Finder:
     def find(self, role: str, *patterns: str, records: bool = False) -> str | None:
         """The role's column: its flag's, else the one that fits the earliest pattern."""
         for pattern in () if role in self.taken else patterns:
-            matches = [n for n in self.fitting(pattern) if records or n not in self.records]
+            matches = [n for n in self.matching(pattern) if records or n not in self.records]
             if len(matches) > 1:
                 flag = "question" if role in ("premise", "hypothesis") else role
                 fix = "Rename one" if role in ("split", "context") else f"Choose with --{flag}"
@@ -144,7 +144,7 @@ def names_question_and_answer(cells: list[str]) -> list[bool]:
 
 def take_instruction_and_input(finder: Finder) -> bool:
     """Alpaca's layout, in which the two together are the question."""
-    instruction, given = finder.fitting("instruction"), finder.fitting("input")
+    instruction, given = finder.matching("instruction"), finder.matching("input")
     if instruction and given:
         finder.taken["question"] = instruction + given
     return bool(instruction and given)

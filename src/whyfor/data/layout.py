@@ -73,7 +73,7 @@ def find_asked(finder: Finder, columns: Columns) -> tuple[list[str], list[str]]:
     elif not finder.find("choices", _CHOICES_NAMES, records=True):
         _take_choice_columns(finder)
     taken = finder.taken
-    if "choices" not in taken and (wrong := finder.fitting(_WRONG_CHOICE)):
+    if "choices" not in taken and (wrong := finder.matching(_WRONG_CHOICE)):
         taken["choices"] = [finder.need("answer", *_ANSWER_NAMES), *wrong]
     return taken.get("question") or taken["premise"] + taken["hypothesis"], taken.get("choices", [])
 
@@ -90,7 +90,7 @@ def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> Colum
         )
     are_thoughts = re.fullmatch(f"reasoning(content)?|cot|{_THOUGHT_NAMES}", plain(rationale or ""))
     has_reply = are_thoughts or not (choices or is_nli or columns.rationale)
-    replies = finder.fitting(_REPLY_NAMES) if has_reply else []
+    replies = finder.matching(_REPLY_NAMES) if has_reply else []
     reply = finder.find("reply", _REPLY_NAMES) if len(replies) == 1 else None
     if not (answer or reply or (rationale and concludes(finder, rationale))):
         finder.need("answer")
@@ -117,7 +117,7 @@ def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> Colum
 
 def has_answers(finder: Finder, columns: Columns) -> bool:
     names = [re.escape(plain(columns.answer))] if columns.answer else _ANSWER_NAMES
-    return any(map(finder.fitting, names)) or any(concludes(finder, n) for n in finder.names)
+    return any(map(finder.matching, names)) or any(concludes(finder, n) for n in finder.names)
 
 
 def _find_rationale(finder: Finder, is_nli: bool) -> str | None:
@@ -126,11 +126,11 @@ def _find_rationale(finder: Finder, is_nli: bool) -> str | None:
         if chat := conversation(finder, "assistant"):
             finder.taken["rationale"] = [chat]
         # A reply that shows its thoughts comes before a reference solution.
-        replies = [name for name in finder.fitting(_REPLY_NAMES) if thinks(finder, name)]
+        replies = [name for name in finder.matching(_REPLY_NAMES) if thinks(finder, name)]
         finder.find("rationale", *(re.escape(plain(name)) for name in replies))
     if not finder.find("rationale", _RATIONALE_NAMES[1], _THOUGHT_NAMES):
-        replies = [name for name in finder.fitting(_REPLY_NAMES) if is_wordy(finder, name)]
-        if replies and (solutions := finder.fitting("solution")):
+        replies = [name for name in finder.matching(_REPLY_NAMES) if is_wordy(finder, name)]
+        if replies and (solutions := finder.matching("solution")):
             raise InputError(
                 f"{finder.table.name} has several columns that could be the rationale: "
                 f"{quoted(solutions + replies)}. Choose with --rationale."
@@ -140,7 +140,7 @@ def _find_rationale(finder: Finder, is_nli: bool) -> str | None:
 
 def _take_nli_pair(finder: Finder) -> bool:
     premise, hypothesis = "premise|sentence1", "hypothesis|sentence2"
-    if not (finder.fitting(premise) and finder.fitting(hypothesis)):
+    if not (finder.matching(premise) and finder.matching(hypothesis)):
         return False
     return bool(finder.find("premise", premise) and finder.find("hypothesis", hypothesis))
 

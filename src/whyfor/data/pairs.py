@@ -62,7 +62,9 @@ def load_pairs(
             finder.take_one(role, getattr(columns, role))
         question = _question_columns(finder, columns.question)
         # Beside `b`, `a` is a choice.
-        answer = finder.need("answer", _ANSWER_NAMES, "reply" if finder.fitting("b") else "a|reply")
+        answer = finder.need(
+            "answer", _ANSWER_NAMES, "reply" if finder.matching("b") else "a|reply"
+        )
         context, id_column = finder.find("context", "selftext"), finder.find("id", *ID_NAMES)
         split_column = finder.find("split", "split") if split == UNSPLIT else None
         for role in ("group", "by"):

@@ -12,12 +12,12 @@ from whyfor.data.sources import Source
 from whyfor.data.tables import LooseRow
 
 
-class Asked(NamedTuple):
+class UnansweredRow(NamedTuple):
     question: str
     choices: tuple[str, ...]
 
 
-def unanswered(source: Source, columns: Columns) -> list[Asked]:
+def unanswered(source: Source, columns: Columns) -> list[UnansweredRow]:
     """Every row of every table, in order. Choices are sorted, so that their places tell nothing."""
     rows, summary = [], ""
     for _, table in source.tables:
@@ -28,14 +28,14 @@ def unanswered(source: Source, columns: Columns) -> list[Asked]:
         reader = ChoiceReader(table, choices)
         for number, row in table.rows():
             if choices and _is_footer(row, choices):
-                rows.append(Asked("", ()))
+                rows.append(UnansweredRow("", ()))
                 continue
             try:
                 texts = reader.read(row)[0] if choices else ()
                 asked = question_at(row, question)
             except CellError as error:
                 table.refuse(number, str(error))
-            rows.append(Asked(asked, tuple(sorted(filter(None, texts)))))
+            rows.append(UnansweredRow(asked, tuple(sorted(filter(None, texts)))))
     return rows
 
 

@@ -42,12 +42,12 @@ class CachedPredictor:
         try:
             self.hops: int = manifest["walk"]["layers"] if manifest["walk"] else 0
             self.trained_on = set(json.loads((folder / TRAINED_ON).read_bytes()))
-            self.experience = AnswerIndex.read(folder) if self.hops else None
+            self.answer_index = AnswerIndex.read(folder) if self.hops else None
             usual = Decoding(**manifest["decoding"])
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise damaged(folder, error) from error
-        if self.experience and not self.trained_on:  # from `attach`, which was told its `pairs`
-            self.trained_on = set(self.experience.questions)
+        if self.answer_index and not self.trained_on:  # from `attach`, which was told its `pairs`
+            self.trained_on = set(self.answer_index.questions)
         self.decoding = replace(usual, **{k: v for k, v in decoding.items() if v is not None})
         self.graph = (graph or named_graph(folder, manifest["graph"])) if self.hops else None
         self.revision = ModelSource.in_folder(folder).revision()
@@ -85,12 +85,12 @@ class CachedPredictor:
         from whyfor.answering.asking import write
 
         model, hardware = self._model, self._hardware()
-        own = [model.lesson(question, gold) for question, gold, _ in rows]
+        own = [model.training_example(question, gold) for question, gold, _ in rows]
         forced = [
-            replace(lesson, question=replace(lesson.question, forced=dict(enumerate(walks))))
-            for lesson, (_, _, walks) in zip(own, rows, strict=True)
+            replace(example, question=replace(example.question, forced=dict(enumerate(walks))))
+            for example, (_, _, walks) in zip(own, rows, strict=True)
         ]
-        written = write(model, [lesson.question for lesson in forced], self.decoding, hardware)
+        written = write(model, [example.question for example in forced], self.decoding, hardware)
         likelihoods = zip(
             *(model.likelihoods(each, hardware) for each in (own, forced)), strict=True
         )

@@ -34,10 +34,10 @@ Judges = Mapping[str, BertScore | BartScore]
 
 
 def unseen_rows(
-    corpus: Corpus[Pair], sittings: Sequence[CachedPredictor], count: int | None
+    corpus: Corpus[Pair], predictors: Sequence[CachedPredictor], count: int | None
 ) -> tuple[list[Pair], int]:
     """Rows that none of the models trained on, and how many were left out for that."""
-    trained = set().union(*(sitting.trained_on for sitting in sittings))
+    trained = set().union(*(predictor.trained_on for predictor in predictors))
     train, rows = train_and_eval(corpus, 0, fewest=(0, 0))
     left_out = 0
     if len(corpus.splits) == 1:
@@ -60,23 +60,23 @@ def unseen_rows(
 
 def evaluation(
     corpus: Corpus[Pair],
-    sittings: Sequence[CachedPredictor],
+    predictors: Sequence[CachedPredictor],
     count: int | None,
     metrics: Sequence[str],
     judges: Judges,
     hardware: Callable[[], Hardware],
 ) -> dict[str, Any]:
-    """The second sitting, if there is one, is the model to compare the first with."""
-    pairs, left_out = unseen_rows(corpus, sittings, count)
+    """The second predictor, if there is one, is the model to compare the first with."""
+    pairs, left_out = unseen_rows(corpus, predictors, count)
     golds, groups = [pair.answer for pair in pairs], [pair.group for pair in pairs]
-    answers = [sitting.answers(pairs) for sitting in sittings]
+    answers = [predictor.answers(pairs) for predictor in predictors]
     said = [[found["answer"] for found in each] for each in answers]
     marks = [_marks(each, golds, "rouge" in metrics, judges, hardware) for each in said]
     rows = [
         {"id": pair.id, "gold": pair.answer, **found, "scores": _row_scores(marks[0][0], index)}
         for index, (pair, found) in enumerate(zip(pairs, answers[0], strict=True))
     ]
-    model = sittings[0]
+    model = predictors[0]
     record: dict[str, Any] = {
         "data": corpus.name,
         "model": model.folder.resolve().name,
@@ -87,11 +87,11 @@ def evaluation(
     warn_of_unknown_tokens(record["counts"]["unknown_tokens"], "questions")
     if "paths" in metrics:
         record["paths"] = _paths(model, corpus, pairs, rows) if model.hops else None
-    if len(sittings) > 1:
+    if len(predictors) > 1:
         record["against"] = {
-            "model": sittings[1].folder.resolve().name,
+            "model": predictors[1].folder.resolve().name,
             **_figures(marks[1][0], None, groups),
-            "signature": sittings[1].signature(),
+            "signature": predictors[1].signature(),
         }
         record["differences"] = _figures(marks[0][0], marks[1][0], groups)
         for row, other in zip(rows, said[1], strict=True):
@@ -182,12 +182,12 @@ def _paths(
     model: CachedPredictor, corpus: Corpus[Pair], pairs: Sequence[Pair], rows: list[dict[str, Any]]
 ) -> dict[str, Any]:
     """The path metrics. Each row gains its own `information`."""
-    assert model.graph and model.experience
-    experience = model.experience
-    if not experience.questions:  # a model from `attach` need not know its training answers
+    assert model.graph and model.answer_index
+    answer_index = model.answer_index
+    if not answer_index.questions:  # a model from `attach` need not know its training answers
         train, _ = train_and_eval(corpus, 0, fewest=(0, 0))
-        experience = AnswerIndex.of(model.graph, [(pair.question, pair.answer) for pair in train])
-    judge = PathJudge(model.graph, experience, model.hops)
+        answer_index = AnswerIndex.of(model.graph, [(pair.question, pair.answer) for pair in train])
+    judge = PathJudge(model.graph, answer_index, model.hops)
     walks = [judge.row(row, p.answer, p.question) for row, p in zip(rows, pairs, strict=True)]
     for row, walked in zip(rows, walks, strict=True):
         if walked.own:

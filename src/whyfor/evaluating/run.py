@@ -53,11 +53,11 @@ def evaluate(
     used = remembered_precision(device, precision) or hardware().precision
     opened = None if graph is None else Graph.open(graph)
     decoding = {"beams": beams, "min_tokens": min_tokens, "max_tokens": max_tokens}
-    sittings = [
+    predictors = [
         CachedPredictor(folder_of(folder), opened, hardware, used, None, **decoding)
         for folder in ([model] if against is None else [model, against])
     ]
     columns = Columns(question, answer=answer, id=id, group=group, by=by)
     corpus = load_pairs(data, columns=columns, data_dir=data_dir)
     exact = cache(lambda: choose(device, "fp32"))  # a metric must not vary with the precision
-    return Evaluation(evaluation(corpus, sittings, eval_rows, wanted, judges, exact))
+    return Evaluation(evaluation(corpus, predictors, eval_rows, wanted, judges, exact))

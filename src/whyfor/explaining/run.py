@@ -14,7 +14,7 @@ from whyfor.data.columns import Columns, plain
 from whyfor.data.copies import originals, suffix_of, write_rows
 from whyfor.data.sources import Source, check_output, open_source
 from whyfor.data.split_names import UNSPLIT
-from whyfor.data.unanswered import Asked, unanswered
+from whyfor.data.unanswered import UnansweredRow, unanswered
 from whyfor.explaining.result import Explained
 from whyfor.graph.bridges import Bridges, Edge
 from whyfor.graph.store import Graph
@@ -94,20 +94,20 @@ def _refuse_a_taken_name(source: Source, column: str) -> None:
 
 
 def _walked(
-    folder: pathlib.Path, graph: Graph | None, asked: Sequence[Asked], device: str
+    folder: pathlib.Path, graph: Graph | None, asked: Sequence[UnansweredRow], device: str
 ) -> tuple[Graph, Iterable[Iterable[Edge]]]:
     from whyfor.answering.asking import walk
     from whyfor.answering.storage import load
 
     hardware = choose(device, "fp32")
     model = load(folder, graph).to(hardware.device)
-    known = {*model.trained_on, *model.terrain.experience.questions}
+    known = {*model.trained_on, *model.candidates.answer_index.questions}
     if seen := sum(question_hash(row.question) in known for row in asked):
         log.warning(
             f"The model was trained on {seen:,} of these questions, so its walks from them may "
             "lead to the answers that it learnt. Use a model that has not seen them, or no --model."
         )
-    return model.terrain.graph, (
+    return model.candidates.graph, (
         [(s["head"], s["relation"], s["tail"]) for path in paths for s in path["steps"]]
         for paths in walk(model, [row.question for row in asked], hardware)
     )

@@ -134,13 +134,17 @@ class _Worker:
             folder = job.model.make(partial(self._fine_tune, job))
         backbone = self.backbone if self.holding == job.model else self._load(folder, job.model)
         assert backbone is not None
-        label, pace = self._next_step(job.predictions[name], f"Predicting {name}")
+        label, step = self._next_step(job.predictions[name], f"Predicting {name}")
         items, settings = job.arm.tests[name], self.settings
         with (
-            pace,
-            processes.with_workers(partial(_help_predict, job.model.folder, items, settings)) as us,
+            step,
+            processes.with_workers(
+                partial(_help_predict, job.model.folder, items, settings)
+            ) as workers,
         ):
-            rows = us.gathered(predict(backbone, us.share(items), settings, self.hardware, label))
+            rows = workers.gathered(
+                predict(backbone, workers.share(items), settings, self.hardware, label)
+            )
         with_rationales = [item for item in job.arm.train if item.reads or item.writes]
         cut = sum(row.cut for row in encode(backbone, with_rationales, self.settings))
         return {"rows": rows, "train_cut": cut}
@@ -151,10 +155,10 @@ class _Worker:
         backbone = self._load(None, None) if self.holding else self.backbone
         assert backbone is not None
         self.holding = job.model
-        label, pace = self._next_step(job.model, f"Fine-tuning {job.arm.label}")
+        label, step = self._next_step(job.model, f"Fine-tuning {job.arm.label}")
         task = partial(fine_tune_arm, job.arm, self.settings, scratch, label)
-        with pace, processes.with_workers(task) as us:
-            task(us, backbone)
+        with step, processes.with_workers(task) as workers:
+            task(workers, backbone)
         save_scorer(backbone, self.settings, folder)
 
     def _load(self, folder: Path | None, holding: Entry | None) -> "Scorer":
@@ -182,10 +186,10 @@ def fine_tune_arm(
     settings: ScorerConfig,
     scratch: Path,
     label: str,
-    us: processes.ProcessGroup = processes.ALONE,
+    workers: processes.ProcessGroup = processes.ALONE,
     backbone: "Scorer | None" = None,
 ) -> float:
-    from whyfor.scoring.model import Chooser, load_scorer
+    from whyfor.scoring.model import ChoiceTask, load_scorer
     from whyfor.scoring.tokens import encode
     from whyfor.training.adapters import add_adapters
     from whyfor.training.loop import fine_tune
@@ -194,24 +198,24 @@ def fine_tune_arm(
     if settings.lora and not hasattr(backbone.model, "peft_config"):
         add_adapters(backbone, arm.seed)
     return fine_tune(
-        Chooser(backbone),
+        ChoiceTask(backbone),
         encode(backbone, arm.train, settings),
         settings.recipe,
         seed=arm.seed,
         hardware=choose(settings.device, settings.precision),
         scratch=scratch,
         label=label,
-        team=us,
+        workers=workers,
     )
 
 
 def _help_predict(
-    folder: Path, items: Sequence[Prompt], settings: ScorerConfig, us: processes.ProcessGroup
+    folder: Path, items: Sequence[Prompt], settings: ScorerConfig, workers: processes.ProcessGroup
 ) -> None:
     from whyfor.scoring.model import load_scorer, predict
 
     hardware, backbone = choose(settings.device, settings.precision), load_scorer(settings, folder)
-    us.gathered(predict(backbone, us.share(items), settings, hardware, "Predicting"))
+    workers.gathered(predict(backbone, workers.share(items), settings, hardware, "Predicting"))
 
 
 def cost(items: Sequence[Prompt]) -> float:

@@ -38,7 +38,7 @@ def save_scorer(backbone: Scorer, settings: ScorerConfig, folder: Path) -> None:
         backbone.save(folder)
 
 
-class Chooser(Task[Encoded]):
+class ChoiceTask(Task[Encoded]):
     backbone: Any
 
     def __init__(self, backbone: Scorer) -> None:

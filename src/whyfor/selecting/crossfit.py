@@ -26,7 +26,7 @@ _BARE_EVERY = 8
 
 
 @dataclass(frozen=True, slots=True)
-class Worth:
+class Signals:
     #: The chance that the rationale was written for this question.
     fit: float
     #: The answer's probability with the sealed rationale, less that with none.
@@ -43,7 +43,7 @@ class Worth:
 
 def cross_fit(
     train: Sequence[Example], held_out: Sequence[Example], seal: Sealer, settings: ScorerConfig
-) -> dict[int, Worth]:
+) -> dict[int, Signals]:
     """By position. Each half of `train` teaches the other's judges, and `held_out` none."""
     first, second = halves(train)
     folds = [(first, [*second, *held_out]), (second, first)]
@@ -60,7 +60,7 @@ def cross_fit(
             test = {f"{number} whole": arms.infusion(judged)}
             plan.append(Arm("Infusion", seed, arms.infusion(taught), test))
     tests = run(plan, replace(settings, predict="rank")).tests
-    worth = {}
+    signals = {}
     for number, (_, judged) in enumerate(folds):
         found = {name[2:]: each for name, each in tests.items() if name.startswith(str(number))}
         sealed, bare = (
@@ -68,13 +68,13 @@ def cross_fit(
         )
         for index, row in enumerate(judged):
             seen = found["whole" if row.choices else "sealed"][0]["rows"][index]
-            worth[row.position] = Worth(
+            signals[row.position] = Signals(
                 fit=fit[row.position],
                 help=float(sealed[index] - bare[index]),
                 misleads=_misleads(row, seen) if row.choices else 0.0,
                 cut=seen["cut"],
             )
-    return worth
+    return signals
 
 
 def _sealed_arm(fold: int, taught: list[Example], asked: list[Example], seed: int) -> Arm:

@@ -56,13 +56,13 @@ def hand_back(
         "rows": {"kept": len(kept) - untouched, "dropped": len(gone), "untouched": untouched},
         "reasons": dict(Counter(dropped.values()).most_common()),
         "kept_with_faults": sum(bool(each.fault) for each in judged),
-        "truncated_ids": [each.row.id for each in graded if each.worth and each.worth.cut],
+        "truncated_ids": [each.row.id for each in graded if each.signals and each.signals.cut],
         "per_row": [_row(each, dropped.get(each.row.position)) for each in graded],
     }
 
 
 def _row(graded: Graded, reason: str | None) -> dict[str, Any]:
-    row, worth = graded.row, graded.worth
+    row, signals = graded.row, graded.signals
     return {
         **{key: getattr(row, key) for key in ("id", "position", "question", "answer", "by")},
         "choices": list(row.choices),
@@ -70,5 +70,5 @@ def _row(graded: Graded, reason: str | None) -> dict[str, Any]:
         "kept": reason is None,
         "reason": reason,
         "score": graded.score,
-        **{key: worth and getattr(worth, key) for key in ("fit", "help", "misleads")},
+        **{key: signals and getattr(signals, key) for key in ("fit", "help", "misleads")},
     }

@@ -9,7 +9,7 @@ from whyfor.core.errors import InputError
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example, question_keys
 from whyfor.data.splits import draw
-from whyfor.selecting.crossfit import Worth
+from whyfor.selecting.crossfit import Signals
 from whyfor.text.wording import typed_words
 
 #: The audit's kinds that rule a row out, from the most telling.
@@ -40,16 +40,20 @@ _LONGEST_GIVEAWAY = 600
 class Graded:
     row: Example
     fault: str | None
-    worth: Worth | None
+    signals: Signals | None
 
     @property
     def score(self) -> float:
-        return 0.0 if self.fault else self.worth.score if self.worth else 1.0
+        return 0.0 if self.fault else self.signals.score if self.signals else 1.0
 
     @property
     def weakness(self) -> str:
-        if self.worth and not self.fault and min(self.worth.fit, 1 - self.worth.misleads) < 0.5:
-            return "off_topic" if self.worth.fit <= 1 - self.worth.misleads else "misleads"
+        if (
+            self.signals
+            and not self.fault
+            and min(self.signals.fit, 1 - self.signals.misleads) < 0.5
+        ):
+            return "off_topic" if self.signals.fit <= 1 - self.signals.misleads else "misleads"
         return self.fault or "low_score"
 
 

@@ -62,15 +62,17 @@ def select(
         settings = resolve(corpus, **overrides) if verify or not audit_only else None
         candidates, unanswered = _candidates(corpus)
         seal = Sealer(corpus)
-        faults, worth = faults_of(corpus, seal), {}
+        faults, signals = faults_of(corpus, seal), {}
         train, tested = train_and_eval(corpus, 0) if settings else ([], [])
         if settings and not audit_only:
             taught = {id(row) for row in train}
             held_out = [row for row in candidates if id(row) not in taught]
-            worth = cross_fit(train, held_out, seal, settings)
+            signals = cross_fit(train, held_out, seal, settings)
 
         def graded(rows: list[Example]) -> list[Graded]:
-            return [Graded(row, faults.get(row.position), worth.get(row.position)) for row in rows]
+            return [
+                Graded(row, faults.get(row.position), signals.get(row.position)) for row in rows
+            ]
 
         everyone = graded([*candidates, *unanswered])
         dropped = rule.dropped(everyone[: len(candidates)])

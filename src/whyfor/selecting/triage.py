@@ -30,14 +30,14 @@ _ORDER = (
 
 
 @dataclass(frozen=True, slots=True)
-class Suspect:
+class TriagedRow:
     row: Example
     #: The audit's findings, after the row's effect if it was scored.
     tags: list[str]
     gain: float | None
 
 
-def worst_first(corpus: Corpus[Example], scored: Sequence[dict[str, Any]]) -> list[Suspect]:
+def worst_first(corpus: Corpus[Example], scored: Sequence[dict[str, Any]]) -> list[TriagedRow]:
     """`scored` are a score's `per_row`. One that has changed since then is not matched."""
     findings = defaultdict(list)
     for kind, rows in rows_by_finding(corpus)[0].items():
@@ -45,14 +45,14 @@ def worst_first(corpus: Corpus[Example], scored: Sequence[dict[str, Any]]) -> li
             findings[row.position].append(kind)
     scores = {(r["question"], tuple(r["choices"]), r["answer"], r["rationale"]): r for r in scored}
 
-    def suspect(row: Example) -> Suspect:
+    def triaged(row: Example) -> TriagedRow:
         tags = findings.get(row.position, [])
         if score := scores.get((row.question, row.choices, row.answer, row.rationale)):
-            return Suspect(row, [score["effect"], *tags], log_prob_gain(score))
-        return Suspect(row, tags, None)
+            return TriagedRow(row, [score["effect"], *tags], log_prob_gain(score))
+        return TriagedRow(row, tags, None)
 
-    def badness(each: Suspect) -> tuple[int, float]:
+    def badness(each: TriagedRow) -> tuple[int, float]:
         places = (_ORDER.index(tag) for tag in each.tags if tag in _ORDER)
         return min(places, default=len(_ORDER)), each.gain or 0.0
 
-    return sorted(map(suspect, corpus.rows), key=badness)
+    return sorted(map(triaged, corpus.rows), key=badness)

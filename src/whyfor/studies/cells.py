@@ -16,9 +16,9 @@ from whyfor.scoring.treu import SELF, SHARE, treu_arms
 from whyfor.studies.plans import Plan, StudyRequest, size_of
 
 
-def settings_of(order: StudyRequest, corpus: Corpus, model: Any, **usual: Any) -> ScorerConfig:
+def settings_of(request: StudyRequest, corpus: Corpus, model: Any, **usual: Any) -> ScorerConfig:
     """`usual` are the study's own defaults, which flags override."""
-    return resolve(corpus, preset=order.preset, model=model, **(usual | order.flags))
+    return resolve(corpus, preset=request.preset, model=model, **(usual | request.flags))
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Cell:
 
 
 def plan_of(
-    cells: Iterable[Cell], order: StudyRequest, findings: Callable[[], dict[str, Any]]
+    cells: Iterable[Cell], request: StudyRequest, findings: Callable[[], dict[str, Any]]
 ) -> Plan:
     experiments = [cell.experiment for cell in cells]
     sizes = [
@@ -76,4 +76,4 @@ def plan_of(
         for rows in e.sample.train.values()
     ]
     models = ", ".join(dict.fromkeys(e.settings.model.short_name for e in experiments))
-    return Plan(works(experiments), f"{models}; {size_of(sizes, order.preset)}", findings)
+    return Plan(works(experiments), f"{models}; {size_of(sizes, request.preset)}", findings)

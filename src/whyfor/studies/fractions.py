@@ -21,12 +21,12 @@ _PAPER = {"learning_rate": 1e-4, "epochs": 6, "target_length": 16}
 _LITTLE = 0.05
 
 
-def data_fraction(order: StudyRequest) -> Plan:
-    corpora = order.rationales(*papers.FRACTIONS)
-    usual = {"seeds": 3, **(_PAPER if order.preset == "paper" else {})}
+def data_fraction(request: StudyRequest) -> Plan:
+    corpora = request.rationales(*papers.FRACTIONS)
+    usual = {"seeds": 3, **(_PAPER if request.preset == "paper" else {})}
     cells: dict[str, list[Cell]] = {}
     for name, corpus in corpora.items():
-        settings = settings_of(order, corpus, order.one_model(), **usual)
+        settings = settings_of(request, corpus, request.one_model(), **usual)
         whole = Sample.of(corpus, settings)
         cells[name] = [
             Cell.of(f"{name}, {percent}%", _part(whole, percent), settings, *_PAIRS.values())
@@ -66,7 +66,7 @@ def data_fraction(order: StudyRequest) -> Plan:
             "claims": claims,
         }
 
-    return plan_of((cell for series in cells.values() for cell in series), order, findings)
+    return plan_of((cell for series in cells.values() for cell in series), request, findings)
 
 
 def _part(whole: Sample, percent: int) -> Sample:

@@ -16,10 +16,10 @@ from whyfor.text.wording import NEGATION
 _FEWEST = 10
 
 
-def negation(order: StudyRequest) -> Plan:
-    corpora, cells = order.rationales("esnli", "comve", "ecqa"), {}
+def negation(request: StudyRequest) -> Plan:
+    corpora, cells = request.rationales("esnli", "comve", "ecqa"), {}
     for name, corpus in corpora.items():
-        settings = settings_of(order, corpus, order.one_model())
+        settings = settings_of(request, corpus, request.one_model())
         cells[name] = Cell.of(name, Sample.of(corpus, settings), settings, BB, IB)
 
     def findings() -> dict[str, Any]:
@@ -47,7 +47,7 @@ def negation(order: StudyRequest) -> Plan:
             "claims": claims,
         }
 
-    return plan_of(cells.values(), order, findings)
+    return plan_of(cells.values(), request, findings)
 
 
 def _contrast(cell: Cell, label: str | None) -> dict[str, Any]:

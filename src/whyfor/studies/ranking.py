@@ -18,18 +18,18 @@ from whyfor.studies.plans import Plan, StudyRequest, by_name, dots, table
 _Cells = dict[str, dict[str, Cell]]
 
 
-def treu_ranking(order: StudyRequest) -> Plan:
-    corpora = order.rationales(*papers.ACCURACIES["t5"])
-    given = order.models or ("t5-base", "bart-base")
+def treu_ranking(request: StudyRequest) -> Plan:
+    corpora = request.rationales(*papers.ACCURACIES["t5"])
+    given = request.models or ("t5-base", "bart-base")
     models = by_name((locate(model).short_name, model) for model in given)
     cells: _Cells = {model: {} for model in models}
     for model, source in models.items():
         for name, corpus in corpora.items():
-            settings = settings_of(order, corpus, source)
+            settings = settings_of(request, corpus, source)
             sample = Sample.of(corpus, settings)
             cells[model][name] = Cell.of(f"{name}, {model}", sample, settings, BB, IB, II)
     flat = [cell for of_model in cells.values() for cell in of_model.values()]
-    return plan_of(flat, order, lambda: _findings(cells, corpora))
+    return plan_of(flat, request, lambda: _findings(cells, corpora))
 
 
 def _findings(cells: _Cells, corpora: dict[str, Corpus]) -> dict[str, Any]:

@@ -9,11 +9,11 @@ from whyfor.training.dispatch import run_missing
 from whyfor.version import __version__
 
 
-def run_study(name: str, order: StudyRequest) -> dict[str, Any]:
-    plan = planner(name)(order)
+def run_study(name: str, request: StudyRequest) -> dict[str, Any]:
+    plan = planner(name)(request)
     about = {"study": name, "about": STUDIES[name].about, "size": plan.size}
     cached = [work.is_done() for work in plan.works]
-    if order.dry_run:
+    if request.dry_run:
         jobs = [
             {
                 "job": work.label,
@@ -24,10 +24,10 @@ def run_study(name: str, order: StudyRequest) -> dict[str, Any]:
         ]
         return about | {"jobs": jobs}
     log.info("%s: %d of %d jobs are cached.", name, sum(cached), len(cached))
-    failures = run_missing(order.executor, plan.works, order.overrides.get("device", "auto"))
+    failures = run_missing(request.executor, plan.works, request.overrides.get("device", "auto"))
     return about | {
         **plan.findings(),
         "failures": [{"job": f.label, "log": str(f.log), "ending": f.ending()} for f in failures],
-        "precision": order.flags["precision"],
+        "precision": request.flags["precision"],
         "version": __version__,
     }

@@ -61,13 +61,13 @@ def study(
     models = [model] if isinstance(model, str | os.PathLike) else model or ()
     several = isinstance(data, list | tuple) and not _is_a_row(next(iter(data), None))
     sets = () if data is None else data if several else [data]
-    order = StudyRequest(
+    request = StudyRequest(
         sets, models, preset, overrides, columns, data_dir, executor, dry_run, answering
     )
 
     @announced("study", name)
     def work() -> dict[str, Any]:
-        return run_study(name, order)
+        return run_study(name, request)
 
     return (Schedule if dry_run else Study)(on_main_process(work))
 

@@ -12,10 +12,10 @@ from whyfor.studies.plans import Plan, StudyRequest, dots, table
 _SETTINGS = {"Baseline": BB, "Self-rationalization": SELF, "Infusion": II}
 
 
-def self_rationalization(order: StudyRequest) -> Plan:
-    corpora, cells = order.rationales(*papers.SETTINGS), {}
+def self_rationalization(request: StudyRequest) -> Plan:
+    corpora, cells = request.rationales(*papers.SETTINGS), {}
     for name, corpus in corpora.items():
-        settings = settings_of(order, corpus, order.one_model())
+        settings = settings_of(request, corpus, request.one_model())
         cells[name] = Cell.of(name, Sample.of(corpus, settings), settings, *_SETTINGS.values())
 
     def findings() -> dict[str, Any]:
@@ -39,4 +39,4 @@ def self_rationalization(order: StudyRequest) -> Plan:
             "claims": claims,
         }
 
-    return plan_of(cells.values(), order, findings)
+    return plan_of(cells.values(), request, findings)

@@ -25,7 +25,7 @@ _TIMED_STEPS, _TIMED_ANSWERS = 2, 8
 @dataclass(frozen=True)
 class Trial:
     label: str
-    fitting: TrainingRun
+    run: TrainingRun
     test: Sequence[Pair]
     judges: Judges
 
@@ -34,14 +34,14 @@ class Trial:
         return Entry.of(
             "trial",
             _VERSION,
-            model=self.fitting.entry.key,
+            model=self.run.entry.key,
             rows=[(pair.question, pair.context, pair.answer) for pair in self.test],
-            decoding=vars(self.fitting.settings.decoding),
+            decoding=vars(self.run.settings.decoding),
             judges=[judge.signature() for judge in self.judges.values()],
         )
 
-    def work(self, pace: "Pace") -> Work:
-        return Work(self.label, self._do, self.entry.is_whole, lambda: pace.seconds(self))
+    def work(self, estimator: "TimeEstimator") -> Work:
+        return Work(self.label, self._do, self.entry.is_whole, lambda: estimator.seconds(self))
 
     def read(self) -> dict[str, Any] | None:
         """`scores` holds each metric for each test row, and `seconds` is the training's."""
@@ -51,19 +51,19 @@ class Trial:
         self.entry.value(self._marks)
 
     def _marks(self) -> dict[str, Any]:
-        folder, settings = self.fitting.cached(), self.fitting.settings
+        folder, settings = self.run.cached(), self.run.settings
         exact = cache(lambda: choose(settings.device, "fp32"))
-        sitting = CachedPredictor(
+        predictor = CachedPredictor(
             folder / "model",
-            self.fitting.graph,
+            self.run.graph,
             exact,
             "fp32",
             settings.with_context,
             **vars(settings.decoding),
         )
         numbered = [replace(pair, id=str(number)) for number, pair in enumerate(self.test)]
-        corpus = Corpus(self.label, None, {"train": list(self.fitting.train), "test": numbered})
-        rows = evaluation(corpus, [sitting], None, ["rouge"], self.judges, exact)["per_row"]
+        corpus = Corpus(self.label, None, {"train": list(self.run.train), "test": numbered})
+        rows = evaluation(corpus, [predictor], None, ["rouge"], self.judges, exact)["per_row"]
         rows.sort(key=lambda row: int(row["id"]))
         return {
             "scores": {name: [row["scores"][name] for row in rows] for name in rows[0]["scores"]},
@@ -71,37 +71,35 @@ class Trial:
         }
 
 
-class Pace:
+class TimeEstimator:
     """Times a few steps and answers, once for each backbone. Metrics' models are left out."""
 
     def __init__(self) -> None:
         self._rates: dict[str, tuple[float, float]] = {}
 
     def seconds(self, trial: Trial) -> float:
-        fitting, model = trial.fitting, trial.fitting.settings.model.location
+        run, model = trial.run, trial.run.settings.model.location
         if model not in self._rates:
-            self._rates[model] = _seconds_a_row(fitting)
+            self._rates[model] = _seconds_a_row(run)
         training, answering = self._rates[model]
-        rows = len(fitting.train) * fitting.settings.recipe.epochs
-        return (not fitting.entry.folder.exists()) * training * rows + answering * len(trial.test)
+        rows = len(run.train) * run.settings.recipe.epochs
+        return (not run.entry.folder.exists()) * training * rows + answering * len(trial.test)
 
 
-def _seconds_a_row(fitting: TrainingRun) -> tuple[float, float]:
+def _seconds_a_row(run: TrainingRun) -> tuple[float, float]:
     from whyfor.answering.asking import answer
 
-    recipe = replace(fitting.settings.recipe, epochs=1)
-    settings = replace(fitting.settings, recipe=recipe, keep_best_epoch=False)
-    model = untrained(fitting.rows[: _TIMED_STEPS * recipe.batch_size], fitting.graph, settings)
+    recipe = replace(run.settings.recipe, epochs=1)
+    settings = replace(run.settings, recipe=recipe, keep_best_epoch=False)
+    model = untrained(run.rows[: _TIMED_STEPS * recipe.batch_size], run.graph, settings)
     # An untrained model stops at once, so it is held to half of the longest answer.
     length = max(settings.decoding.max_tokens // 2, settings.decoding.min_tokens)
     decoding = replace(settings.decoding, min_tokens=length, max_tokens=length)
-    questions = [question for question, _ in fitting.rows[:_TIMED_ANSWERS]]
+    questions = [question for question, _ in run.rows[:_TIMED_ANSWERS]]
     with keeping_freed_memory(), TemporaryDirectory() as scratch:
         for steps in (1, _TIMED_STEPS):
-            few = TrainingRun(
-                fitting.train[: steps * recipe.batch_size], [], fitting.graph, settings
-            )
-            _, training = few.teach(Path(scratch, str(steps)), model=model)
+            few = TrainingRun(run.train[: steps * recipe.batch_size], [], run.graph, settings)
+            _, training = few.fit(Path(scratch, str(steps)), model=model)
         started = time.monotonic()
         answer(model, questions, decoding, choose(settings.device, "fp32"))
     return training / len(few.train), (time.monotonic() - started) / len(questions)

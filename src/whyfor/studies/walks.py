@@ -25,7 +25,7 @@ from whyfor.models.sources import locate
 from whyfor.studies import papers
 from whyfor.studies.claims import claim, mean_of, under
 from whyfor.studies.plans import Plan, StudyRequest, by_name, dots, size_of, table
-from whyfor.studies.trials import Pace, Trial
+from whyfor.studies.trials import TimeEstimator, Trial
 from whyfor.training.recipe import at_least, one_of, seeds_of
 
 _VALIDATION_ROWS, _QUICK_TEST_ROWS = 200, 200
@@ -44,27 +44,27 @@ class Design:
     level: Sequence[tuple[str, str]] = ()
 
 
-def revelio_main(order: StudyRequest) -> Plan:
+def revelio_main(request: StudyRequest) -> Plan:
     paper = ("t5-base", "t5-large", "bart-base", "bart-large")
-    models = order.models or (paper if order.preset == "paper" else ("t5-small", "bart-base"))
+    models = request.models or (paper if request.preset == "paper" else ("t5-small", "bart-base"))
     design = Design({"plain": {"walk": False}, "walking": {}}, [("walking", "plain")], "rougeL")
-    metrics = "rouge,bertscore,bartscore" if order.preset == "paper" else "rouge"
-    return _plan(order, order.pairs("eli5", "aquamuse"), models, design, metrics)
+    metrics = "rouge,bertscore,bartscore" if request.preset == "paper" else "rouge"
+    return _plan(request, request.pairs("eli5", "aquamuse"), models, design, metrics)
 
 
-def revelio_layers(order: StudyRequest) -> Plan:
+def revelio_layers(request: StudyRequest) -> Plan:
     variants = {f"{n} layer{'s' * (n > 1)}": {"layers": n} for n in (1, 2, 3, 4)}
     beaten = [("2 layers", "1 layer"), ("2 layers", "4 layers")]
     design = Design(variants, beaten, "rougeL", level=[("2 layers", "3 layers")])
-    return _plan(order, order.pairs("eli5"), [order.one_model()], design, "rouge")
+    return _plan(request, request.pairs("eli5"), [request.one_model()], design, "rouge")
 
 
-def revelio_keywords(order: StudyRequest) -> Plan:
+def revelio_keywords(request: StudyRequest) -> Plan:
     installed("yake", "yake")
     installed("keybert", "keybert")
     variants = {name: {"extractor": name.lower()} for name in ("RAKE", "YAKE", "KeyBERT")}
     design = Design(variants, [("RAKE", "YAKE"), ("RAKE", "KeyBERT")], "rouge2")
-    return _plan(order, order.pairs("eli5"), [order.one_model()], design, "rouge")
+    return _plan(request, request.pairs("eli5"), [request.one_model()], design, "rouge")
 
 
 @dataclass(frozen=True)
@@ -101,15 +101,15 @@ class _Variant:
 
 
 def _plan(
-    order: StudyRequest,
+    request: StudyRequest,
     corpora: dict[str, Corpus],
     given: Sequence[Any],
     design: Design,
     metrics: str,
 ) -> Plan:
-    one_of("preset", order.preset, *PRESETS)
-    preset = "paper" if order.preset == "paper" else "guided"
-    options = {"metrics": metrics, **order.answering}
+    one_of("preset", request.preset, *PRESETS)
+    preset = "paper" if request.preset == "paper" else "guided"
+    options = {"metrics": metrics, **request.answering}
     if "graph" not in options:
         raise InputError(
             "Give --graph, a folder from `whyfor graph build`. The paper's is made by: "
@@ -120,7 +120,7 @@ def _plan(
     usual = "t5-base" if preset == "paper" else "t5-small"
     models = by_name((locate(model or usual).short_name, model) for model in given)
 
-    flags = dict(order.flags)
+    flags = dict(request.flags)
     seeds = seeds_of(flags.pop("seeds")) if "seeds" in flags else [None]
     at_least(2, eval_rows=flags.get("eval_rows"))
     variants: dict[tuple[str, str, str], _Variant] = {}
@@ -136,18 +136,18 @@ def _plan(
                     rows = training_rows(
                         corpus, settings, validation_rows, settings.keep_best_epoch
                     )
-                    fitting = TrainingRun(*rows, graph if settings.walk else None, settings)
+                    run = TrainingRun(*rows, graph if settings.walk else None, settings)
                     label = f"{name}, {model}: {variant}, seed {settings.seed}"
-                    trials.append(Trial(label, fitting, test, judges))
+                    trials.append(Trial(label, run, test, judges))
                 variants[name, model, variant] = _Variant(trials)
 
-    everyone, pace = [trial for each in variants.values() for trial in each.trials], Pace()
+    everyone = [trial for each in variants.values() for trial in each.trials]
+    estimator = TimeEstimator()
     sizes = [
-        (len(t.fitting.train), len(t.test), t.fitting.settings.recipe.epochs, len(seeds))
-        for t in everyone
+        (len(t.run.train), len(t.test), t.run.settings.recipe.epochs, len(seeds)) for t in everyone
     ]
     return Plan(
-        [trial.work(pace) for trial in everyone],
+        [trial.work(estimator) for trial in everyone],
         f"{', '.join(models)}; {size_of(sizes, preset)}",
         _findings(variants, corpora, design, [*KINDS, *judges]),
     )

@@ -10,7 +10,7 @@ from whyfor.text.words import lemma, normalise
 
 Value = TypeVar("Value")
 
-_REMEMBERED_WORDS = 500_000
+_CACHED_WORDS = 500_000
 
 
 def _listed(text: str) -> frozenset[str]:
@@ -61,20 +61,20 @@ def base(word: str) -> str:
     return _DIGITS.get(plain) or _NLI_VERBS.get(plain, plain)
 
 
-class Remembered(dict[str, Value]):
+class WordCache(dict[str, Value]):
     """A function of a word as a table. Over millions of words it beats `lru_cache`."""
 
     def __init__(self, function: Callable[[str], Value]) -> None:
         self.function = function
 
     def __missing__(self, word: str) -> Value:
-        if len(self) >= _REMEMBERED_WORDS:
+        if len(self) >= _CACHED_WORDS:
             self.clear()
         value = self[word] = self.function(word)
         return value
 
 
-_BASES = Remembered(lambda typed: tuple(map(base, _WORD.findall(typed.lower()))))
+_BASES = WordCache(lambda typed: tuple(map(base, _WORD.findall(typed.lower()))))
 
 
 def bases(text: str) -> list[str]:

@@ -54,14 +54,14 @@ def fine_tune(
     scratch: Path,
     label: str,
     validation: Sequence[Row] = (),
-    team: ProcessGroup = ALONE,
+    workers: ProcessGroup = ALONE,
     after_step: Callable[[int, int], None] | None = None,
 ) -> float:
     """Train `task` in place, going on from a checkpoint in `scratch` if there is one.
 
-    With `validation` rows, it ends on the weights of the epoch with their lowest loss. A `team`
-    splits each batch, so its steps are those of one process. `after_step` is told the steps taken
-    and the steps in all. The result is the seconds spent, those before a stop included.
+    With `validation` rows, it ends on the weights of the epoch with their lowest loss. Several
+    `workers` split each batch, so their steps are those of one process. `after_step` is told the
+    steps taken and the steps in all. The result is the seconds spent, those before a stop included.
     """
     task.to(hardware.device).train()
     task.backbone.train(recipe.dropout)
@@ -97,18 +97,18 @@ def fine_tune(
         for step, batch in enumerate(batches(rows, recipe, seed)):
             if step < done:
                 continue
-            entropy = [seed, step] if team.leads else [seed, step, team.rank]
+            entropy = [seed, step] if workers.is_main else [seed, step, workers.rank]
             torch.manual_seed(int(np.random.SeedSequence(entropy).generate_state(1)[0]))
             for group, rate in zip(optimizer.param_groups, rates, strict=True):
                 group["lr"] = rate * (1 - step / steps)
             tokens, loss = sum(map(task.weight, batch)), 0.0
-            for part in passes(team.share(batch), task.size, tokens_a_pass(hardware)):
+            for part in passes(workers.share(batch), task.size, tokens_a_pass(hardware)):
                 with hardware.autocast():
                     share = task(part) / tokens
                 accelerator.backward(share)
                 loss += share.item()
-            if team.size > 1:
-                loss = _pool(team, weights, loss)
+            if workers.size > 1:
+                loss = _pool(workers, weights, loss)
             if not math.isfinite(loss + _clip(weights, optimizer)):
                 raise Diverged(
                     f"{label}: the loss or its gradient became NaN or infinite at step {step + 1}, "
@@ -117,20 +117,20 @@ def fine_tune(
             stepper.step()
             stepper.zero_grad()
             if validation and (step + 1) % steps_an_epoch == 0:
-                held_out_loss = mean_loss(task, validation, hardware, team)
-                if team.leads:
+                held_out_loss = mean_loss(task, validation, hardware, workers)
+                if workers.is_main:
                     log.info("Validation loss %.4f", held_out_loss)
                     checkpoints.keep_if_best(held_out_loss)
             if after_step:
                 after_step(step + 1, steps)
-            if team.leads and time.monotonic() - saved >= pause and step + 1 < steps:
+            if workers.is_main and time.monotonic() - saved >= pause and step + 1 < steps:
                 started = time.monotonic()
                 checkpoints.save(step + 1, seconds_before + started - began)
                 saved = time.monotonic()
                 # A large model or a slow disk saves less often: about 2% of the time.
                 pause = SECONDS_BETWEEN_CHECKPOINTS * max(1, saved - started)
             advance(1)
-    if validation and team.leads:
+    if validation and workers.is_main:
         checkpoints.take_best()
     task.eval()
     return seconds_before + time.monotonic() - began
@@ -147,17 +147,17 @@ def batches(rows: Sequence[Row], recipe: Recipe, seed: int) -> Iterator[list[Row
             yield [rows[index] for index in order[start : start + recipe.batch_size]]
 
 
-def _pool(team: ProcessGroup, weights: list[Tensor], loss: float) -> float:
-    """Sum the team's gradients, and give its loss.
+def _pool(workers: ProcessGroup, weights: list[Tensor], loss: float) -> float:
+    """Sum the workers' gradients, and give their loss.
 
     DistributedDataParallel would need as many passes in each process, each using every weight.
     """
     used = [weight.grad is not None for weight in weights]
-    total, *users = team.add_up(torch.tensor([loss, *used])).tolist()
+    total, *users = workers.add_up(torch.tensor([loss, *used])).tolist()
     for weight, count in zip(weights, users, strict=True):
         if count:
             own = torch.zeros_like(weight) if weight.grad is None else weight.grad
-            weight.grad = own.copy_(team.add_up(own))
+            weight.grad = own.copy_(workers.add_up(own))
     return total
 
 
@@ -175,9 +175,9 @@ def _clip(weights: list[Tensor], optimizer: Any) -> float:
 
 @torch.no_grad()
 def mean_loss(
-    task: Task[Row], rows: Sequence[Row], hardware: Hardware, team: ProcessGroup = ALONE
+    task: Task[Row], rows: Sequence[Row], hardware: Hardware, workers: ProcessGroup = ALONE
 ) -> float:
-    parts = passes(team.share(rows), task.size, tokens_a_pass(hardware))
+    parts = passes(workers.share(rows), task.size, tokens_a_pass(hardware))
     with hardware.autocast(), evaluating(task):
         loss = torch.tensor(sum(task(part).item() for part in parts), dtype=torch.float64)
-    return float(team.add_up(loss)) / sum(map(task.weight, rows))
+    return float(workers.add_up(loss)) / sum(map(task.weight, rows))

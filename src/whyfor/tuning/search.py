@@ -121,7 +121,7 @@ class Search:
             depths=depths,
             max_keywords=keywords.pop("max_keywords"),
         )
-        fitting = replace(self.start, settings=with_overrides(settings, walk=walk, **keywords))
+        run = replace(self.start, settings=with_overrides(settings, walk=walk, **keywords))
 
         reported: set[int] = set()
 
@@ -132,9 +132,9 @@ class Search:
             if len(losses) < _CHECKS and trial.should_prune():
                 raise optuna.TrialPruned
 
-        entry = Entry.of("losses", _VERSION, model=fitting.entry.key, rows=fitting.held_out)
+        entry = Entry.of("losses", _VERSION, model=run.entry.key, rows=run.held_out)
         try:
-            entry.make(partial(_train, fitting, report))
+            entry.make(partial(_train, run, report))
         except (SystemExit, KeyboardInterrupt, Cancelled) as stop:
             trial.study.enqueue_trial(trial.params)  # the next worker goes on from its checkpoint
             raise _Preempted(stop) from None
@@ -184,15 +184,15 @@ def _keywords(params: dict[str, Any]) -> dict[str, Any]:
 
 
 def _train(
-    fitting: TrainingRun, report: Callable[[list[float]], None], folder: Path, scratch: Path
+    run: TrainingRun, report: Callable[[list[float]], None], folder: Path, scratch: Path
 ) -> None:
     """Keep the losses, and not the model."""
     import optuna
 
     from whyfor.training.loop import mean_loss
 
-    model, hardware = untrained(fitting.rows, fitting.graph, fitting.settings), fitting.hardware
-    held_out = [model.lesson(*row) for row in fitting.held_out]
+    model, hardware = untrained(run.rows, run.graph, run.settings), run.hardware
+    held_out = [model.training_example(*row) for row in run.held_out]
     noted = scratch / "losses.json"
     losses: list[float] = json.loads(noted.read_bytes()) if noted.exists() else []
 
@@ -205,10 +205,10 @@ def _train(
 
     try:
         with keeping_freed_memory():
-            fitting.teach(scratch, model=model, after_step=check)
+            run.fit(scratch, model=model, after_step=check)
     except (optuna.TrialPruned, Diverged):
         shutil.rmtree(scratch)  # nothing will go on from its checkpoint
         raise
-    if fitting.settings.keep_best_epoch:  # the weights are now those that `train` would keep
+    if run.settings.keep_best_epoch:  # the weights are now those that `train` would keep
         losses[-1] = mean_loss(model, held_out, hardware)
     (folder / "value.json").write_text(json.dumps(losses))

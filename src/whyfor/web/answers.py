@@ -29,20 +29,20 @@ class InferenceQueue:
         self._thread = ThreadPoolExecutor(1)
         self._loaded = lru_cache(_MODELS_IN_MEMORY)(lambda folder, _written: whyfor.load(folder))
 
-    async def ask(self, model: str, offer: CatalogEntry, question: str, via: dict[str, str]) -> str:
+    async def ask(self, model: str, entry: CatalogEntry, question: str, via: dict[str, str]) -> str:
         """The stored answer's id."""
         if self._waiting >= limits.WAITING_QUESTIONS:
             raise HTTPException(429, "The model has too many questions waiting. Ask again shortly.")
         self._waiting += 1
         try:
             return await asyncio.wrap_future(
-                self._thread.submit(self._answer, model, offer, question, via)
+                self._thread.submit(self._answer, model, entry, question, via)
             )
         finally:
             self._waiting -= 1
 
-    def _answer(self, model: str, offer: CatalogEntry, question: str, via: dict[str, str]) -> str:
-        loaded = self._loaded(offer.value, Path(offer.value, MANIFEST).stat().st_mtime_ns)
+    def _answer(self, model: str, entry: CatalogEntry, question: str, via: dict[str, str]) -> str:
+        loaded = self._loaded(entry.value, Path(entry.value, MANIFEST).stat().st_mtime_ns)
         device = choose(self._device, "fp32").device  # to `ask`, auto leaves a model where it is
         record = whyfor.ask(loaded, question, via=via, device=device).to_dict()
         changed = None
@@ -53,7 +53,7 @@ class InferenceQueue:
         with database.writing() as connection:
             connection.execute(
                 "insert into answers values (?, ?, ?, ?, ?, ?, ?, ?)",
-                (id, time.time(), model, offer.name, question, *stored),
+                (id, time.time(), model, entry.name, question, *stored),
             )
         return id
 

@@ -20,7 +20,7 @@ from whyfor.web.pages import refusal, rendered
 from whyfor.web.routes import ask, judge, review, runs, uploads
 
 
-def create_app(offers: Catalog, access: Access) -> FastAPI:
+def create_app(catalog: Catalog, access: Access) -> FastAPI:
     database.migrate()
     # FastAPI's own documentation pages load their scripts from a CDN.
     app = FastAPI(
@@ -30,10 +30,10 @@ def create_app(offers: Catalog, access: Access) -> FastAPI:
         redoc_url=None,
         openapi_url="/api/openapi.json",
     )
-    app.state.offers, app.state.access, app.state.desk = (
-        offers,
+    app.state.catalog, app.state.access, app.state.inference_queue = (
+        catalog,
         access,
-        InferenceQueue(offers.device),
+        InferenceQueue(catalog.device),
     )
     for view in (ask, runs, uploads, review, judge):
         app.include_router(view.pages, include_in_schema=False)
@@ -41,7 +41,7 @@ def create_app(offers: Catalog, access: Access) -> FastAPI:
 
     @app.get("/", include_in_schema=False)
     def start() -> Response:
-        return RedirectResponse("/ask" if offers.models() else "/runs")
+        return RedirectResponse("/ask" if catalog.models() else "/runs")
 
     @app.get("/static/report.css", include_in_schema=False)
     def shared_style() -> Response:

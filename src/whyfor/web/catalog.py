@@ -88,12 +88,12 @@ def _by_id(places: Iterable[tuple[str, Any]]) -> dict[str, CatalogEntry]:
     }
 
 
-def listed(offers: dict[str, CatalogEntry]) -> list[dict[str, str]]:
-    return [{"id": id, "name": offer.name} for id, offer in offers.items()]
+def listed(entries: dict[str, CatalogEntry]) -> list[dict[str, str]]:
+    return [{"id": id, "name": entry.name} for id, entry in entries.items()]
 
 
-def _offers(request: Request) -> Catalog:
-    return request.app.state.offers
+def _catalog(request: Request) -> Catalog:
+    return request.app.state.catalog
 
 
-Offered = Annotated[Catalog, Depends(_offers)]
+ServedCatalog = Annotated[Catalog, Depends(_catalog)]

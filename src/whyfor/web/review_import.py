@@ -18,7 +18,7 @@ from whyfor.data.copies import json_text, originals
 from whyfor.data.corpus import load_corpus
 from whyfor.data.layout import find_layout
 from whyfor.data.sources import Source, open_source
-from whyfor.selecting.triage import Suspect, worst_first
+from whyfor.selecting.triage import TriagedRow, worst_first
 from whyfor.web import database, reviews
 
 REVIEWABLE = ("audit", "score", "compare")
@@ -52,18 +52,18 @@ def _import(run: dict[str, Any], rationale: str | None) -> str:
     scored: Any = []
     if run["kind"] != "audit":
         scored = whyfor.load(history.result_file(run["id"])).per_row
-    suspects = worst_first(corpus, scored[rationale] if run["kind"] == "compare" else scored)
+    ranked = worst_first(corpus, scored[rationale] if run["kind"] == "compare" else scored)
     records, holders = _records(source, flags)
     digest = hashlib.sha256(f"{corpus.rationale_column}\n".encode())
     for record in records:
         digest.update(record.encode())
     id = fingerprint([run["id"], rationale, digest.hexdigest()])[:16]
     columns = [name for _, table in source.tables for name in table.columns]
-    shown = [json.dumps(_shown(suspect)) for suspect in suspects]
+    shown = [json.dumps(_shown(triaged)) for triaged in ranked]
     tags = [
-        (tag, rank, suspect.row.position)
-        for rank, suspect in enumerate(suspects, 1)
-        for tag in reviews.tags_of(suspect.tags, suspect.row.by)
+        (tag, rank, triaged.row.position)
+        for rank, triaged in enumerate(ranked, 1)
+        for tag in reviews.tags_of(triaged.tags, triaged.row.by)
     ]
     unlabelled = set(range(len(records))) - {row.position for row in corpus.rows}
     about = {
@@ -73,10 +73,10 @@ def _import(run: dict[str, Any], rationale: str | None) -> str:
         "rationale": rationale,
         "holders": holders,
         "unlabelled": json.dumps(sorted(unlabelled)),
-        "rows": len(suspects),
-        "scored": sum(suspect.gain is not None for suspect in suspects),
-        "findings": Counter(tag for suspect in suspects for tag in suspect.tags),
-        "by": dict(sorted(Counter(s.row.by for s in suspects if s.row.by).items())),
+        "rows": len(ranked),
+        "scored": sum(triaged.gain is not None for triaged in ranked),
+        "findings": Counter(tag for triaged in ranked for tag in triaged.tags),
+        "by": dict(sorted(Counter(s.row.by for s in ranked if s.row.by).items())),
     }
     with database.writing() as connection:
         if connection.execute("update reviews set opened = ? where id = ?", (opened, id)).rowcount:
@@ -97,7 +97,7 @@ def _import(run: dict[str, Any], rationale: str | None) -> str:
         ).lastrowid
         connection.executemany(
             "insert into review_rows values (?, ?, ?, ?)",
-            ((number, n + 1, s.row.position, shown[n]) for n, s in enumerate(suspects)),
+            ((number, n + 1, s.row.position, shown[n]) for n, s in enumerate(ranked)),
         )
         connection.executemany(
             "insert into review_tags values (?, ?, ?, ?)", ((number, *tag) for tag in sorted(tags))
@@ -116,8 +116,8 @@ def _records(source: Source, flags: Columns) -> tuple[list[str], list[tuple[int,
     return records, holders
 
 
-def _shown(suspect: Suspect) -> dict[str, Any]:
-    row = suspect.row
+def _shown(triaged: TriagedRow) -> dict[str, Any]:
+    row = triaged.row
     keys = ("id", "question", "choices", "answer", "rationale", "by")
-    found = {"tags": suspect.tags, "gain": suspect.gain, "marks": answer_spans(row)}
+    found = {"tags": triaged.tags, "gain": triaged.gain, "marks": answer_spans(row)}
     return {key: getattr(row, key) for key in keys} | found

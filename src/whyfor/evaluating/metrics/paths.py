@@ -29,17 +29,17 @@ class Row:
 
 
 class PathJudge:
-    def __init__(self, graph: Graph, experience: AnswerIndex, hops: int) -> None:
+    def __init__(self, graph: Graph, answer_index: AnswerIndex, hops: int) -> None:
         self.graph, self.hops, self.mentions = graph, hops, Mentions(graph)
-        self._recall = AnswerRetriever(experience, graph)
-        self.idf = self._idf(self._recall.held)
-        self._labels = experience.labels
+        self._retriever = AnswerRetriever(answer_index, graph)
+        self.idf = self._idf(self._retriever.held)
+        self._labels = answer_index.labels
         self._named: dict[str, list[int]] = defaultdict(list)
-        for question, labels in zip(experience.questions, experience.named, strict=True):
+        for question, labels in zip(answer_index.questions, answer_index.named, strict=True):
             self._named[question] += labels
 
     def row(self, answer: dict[str, Any], gold: str, question: str = "") -> Row:
-        """`question` is without its context, as the experience may know it."""
+        """`question` is without its context, as the answer index may hold it."""
         nodes = [[self._node(name) for name in path["nodes"]] for path in answer["paths"]]
         roots = [path[0] for path in nodes]
         asked = self.mentions(answer["question"]) | set(roots)
@@ -93,21 +93,21 @@ class PathJudge:
             "link_rate": float(np.mean([bool(row.own) for row in rows])),
             "walks": len(paths),
             "unmatched_keywords": sum(len(answer["unmatched"]) for answer in answers),
-            "filler": float(self._recall.filler[reached].mean()) if reached else None,
+            "filler": float(self._retriever.filler[reached].mean()) if reached else None,
             "commonest_nodes": _shares(list(map(self.graph.label, reached))),
             "commonest_relations": _shares([step["relation"] for step in steps]),
         }
 
     def _idf(self, held: np.ndarray) -> np.ndarray:
-        return np.log(max(self._recall.answers, 1) / (1 + held)).clip(0)
+        return np.log(max(self._retriever.answers, 1) / (1 + held)).clip(0)
 
     def _frequent(self, question: str) -> Choice:
-        """Where the experience holds this very question, its answers have no say."""
+        """Where the answer index holds this very question, its answers have no say."""
         labels = self._named.get(question_hash(question), ())
         own = Counter(self.graph.find_label(self._labels[label]) for label in labels)
 
         def choose(nodes: np.ndarray) -> int:
-            held = self._recall.held[nodes]
+            held = self._retriever.held[nodes]
             for node, count in own.items():
                 held[nodes == node] -= count
             return nodes[(held * self._idf(held)).argmax()]

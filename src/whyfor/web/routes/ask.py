@@ -11,7 +11,7 @@ from starlette.concurrency import run_in_threadpool
 from whyfor.answering.answer_result import Answer
 from whyfor.answering.drawing import hops
 from whyfor.web import answers, limits
-from whyfor.web.catalog import Offered, listed
+from whyfor.web.catalog import ServedCatalog, listed
 from whyfor.web.pages import download, existing, page
 
 pages, api = APIRouter(), APIRouter(tags=["ask"])
@@ -22,23 +22,23 @@ Text = Annotated[
 ]
 
 
-class Asking(BaseModel, extra="forbid"):
+class AskRequest(BaseModel, extra="forbid"):
     model: str
     question: Text
     via: dict[Text, Text] = Field({}, max_length=20)
 
 
 @api.get("/models")
-def models(offers: Offered) -> list[dict[str, str]]:
+def models(catalog: ServedCatalog) -> list[dict[str, str]]:
     """The trained models that can be asked."""
-    return listed(offers.models())
+    return listed(catalog.models())
 
 
 @api.post("/answers", status_code=201)
-async def ask(asking: Asking, offers: Offered, request: Request) -> Any:
+async def ask(form: AskRequest, catalog: ServedCatalog, request: Request) -> Any:
     """Ask a model. `via` maps keywords to the nodes that their first hops must reach."""
-    offer = existing((await run_in_threadpool(offers.models)).get(asking.model), "model")
-    id = await request.app.state.desk.ask(asking.model, offer, asking.question, asking.via)
+    entry = existing((await run_in_threadpool(catalog.models)).get(form.model), "model")
+    id = await request.app.state.inference_queue.ask(form.model, entry, form.question, form.via)
     return await run_in_threadpool(answer, id)
 
 
@@ -55,12 +55,12 @@ def export(id: str, format: Literal["svg", "json"]) -> Response:
 
 
 @pages.get("/ask")
-def empty_page(offers: Offered) -> Response:
-    return page("ask.html", models=models(offers), recent=answers.recent(), found=None)
+def empty_page(catalog: ServedCatalog) -> Response:
+    return page("ask.html", models=models(catalog), recent=answers.recent(), found=None)
 
 
 @pages.get("/ask/{id}")
-def answer_page(id: str, offers: Offered) -> Response:
+def answer_page(id: str, catalog: ServedCatalog) -> Response:
     found = answer(id)
     result = found["result"]
     keywords: list[Any] = []
@@ -70,7 +70,7 @@ def answer_page(id: str, offers: Offered) -> Response:
         marks += [(*m["span"], f"{number}-{path['nodes'].index(m['node'])}") for m in path["marks"]]
     return page(
         "ask.html",
-        models=models(offers),
+        models=models(catalog),
         recent=answers.recent(),
         found=found,
         asked=_pieces(result["question"], keywords),

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, StringConstraints
 from whyfor.core.errors import InputError
 from whyfor.core.jobs import Job
 from whyfor.web import judging, limits, worker
-from whyfor.web.catalog import Offered, listed
+from whyfor.web.catalog import ServedCatalog, listed
 from whyfor.web.pages import download, existing, page
 from whyfor.web.routes.runs import shown_job
 
@@ -19,7 +19,7 @@ Name = Annotated[
 ]
 
 
-class Drawing(BaseModel, extra="forbid"):
+class JudgingRequest(BaseModel, extra="forbid"):
     first: str
     second: str
     data: str
@@ -47,9 +47,9 @@ def _shown(study: judging.Study) -> dict[str, Any]:
 
 
 @api.get("/pairs")
-def pairs(offers: Offered) -> list[dict[str, str]]:
+def pairs(catalog: ServedCatalog) -> list[dict[str, str]]:
     """The sets of questions and answers that a study can draw from."""
-    return listed(offers.pairs())
+    return listed(catalog.pairs())
 
 
 @api.get("/studies")
@@ -59,17 +59,17 @@ def studies() -> list[dict[str, Any]]:
 
 
 @api.post("/studies", status_code=201)
-def draw(drawing: Drawing, offers: Offered) -> dict[str, Any]:
+def draw(form: JudgingRequest, catalog: ServedCatalog) -> dict[str, Any]:
     """Draw test questions, and start the `job` in which both models answer them."""
-    if drawing.first == drawing.second:
+    if form.first == form.second:
         raise InputError("Choose two different models.")
-    models = offers.models()
-    first, second = (existing(models.get(id), "model") for id in (drawing.first, drawing.second))
-    data = existing(offers.pairs().get(drawing.data), "set of pairs")
+    models = catalog.models()
+    first, second = (existing(models.get(id), "model") for id in (form.first, form.second))
+    data = existing(catalog.pairs().get(form.data), "set of pairs")
     id = judging.create(first.name, second.name, data.name)
-    keywords = {"model": first.value, "against": second.value, "eval_rows": drawing.questions}
+    keywords = {"model": first.value, "against": second.value, "eval_rows": form.questions}
     title = f"{first.name} against {second.name}"
-    worker.start("study", title, keywords | data.value | {"device": offers.device}, id)
+    worker.start("study", title, keywords | data.value | {"device": catalog.device}, id)
     return study(id)
 
 
@@ -116,9 +116,9 @@ def vote(key: str, vote: Vote) -> dict[str, Any]:
 
 
 @pages.get("/judge")
-def studies_page(offers: Offered) -> Response:
-    models = listed(offers.models())
-    return page("studies.html", studies=studies(), models=models, pairs=pairs(offers))
+def studies_page(catalog: ServedCatalog) -> Response:
+    models = listed(catalog.models())
+    return page("studies.html", studies=studies(), models=models, pairs=pairs(catalog))
 
 
 @pages.get("/judge/{id}")

@@ -12,7 +12,7 @@ from whyfor.data.preview import preview
 from whyfor.data.sources import open_source
 from whyfor.training.recording import stored_id
 from whyfor.web import uploads, worker
-from whyfor.web.catalog import Offered, listed
+from whyfor.web.catalog import ServedCatalog, listed
 from whyfor.web.pages import existing, page
 from whyfor.web.routes.runs import run, shown_job
 
@@ -35,7 +35,7 @@ class ColumnChoice(BaseModel, extra="forbid"):
     answer_format: Literal["text", "letter", "index0", "index1", "open"] | None = None
 
 
-class Scoring(BaseModel, extra="forbid"):
+class ScoreRequest(BaseModel, extra="forbid"):
     columns: ColumnChoice = ColumnChoice()
     backbone: str | None = None
     controls: bool = False
@@ -67,22 +67,22 @@ def audit(id: str, columns: ColumnChoice) -> dict[str, Any]:
 
 
 @api.get("/backbones")
-def backbones(offers: Offered) -> list[dict[str, str]]:
+def backbones(catalog: ServedCatalog) -> list[dict[str, str]]:
     """The models that a score may fine-tune. The first is the default."""
-    return listed(offers.backbones())
+    return listed(catalog.backbones())
 
 
 @api.post("/uploads/{id}/score", status_code=201)
-def score(id: str, scoring: Scoring, offers: Offered) -> dict[str, Any]:
+def score(id: str, form: ScoreRequest, catalog: ServedCatalog) -> dict[str, Any]:
     """Start a score, and give its job."""
-    path, models = existing(uploads.find(id), "upload"), offers.backbones()
-    model = existing(models.get(scoring.backbone or next(iter(models))), "backbone")
-    keywords = scoring.model_dump(exclude={"columns", "backbone"}) | vars(scoring.columns)
-    keywords |= {"data": str(path), "model": model.value, "device": offers.device}
+    path, models = existing(uploads.find(id), "upload"), catalog.backbones()
+    model = existing(models.get(form.backbone or next(iter(models))), "backbone")
+    keywords = form.model_dump(exclude={"columns", "backbone"}) | vars(form.columns)
+    keywords |= {"data": str(path), "model": model.value, "device": catalog.device}
     return shown_job(worker.start("score", path.name, keywords).status())
 
 
 @pages.get("/uploads/{id}")
-def upload_page(id: str, offers: Offered) -> Response:
+def upload_page(id: str, catalog: ServedCatalog) -> Response:
     name = existing(uploads.find(id), "upload").name
-    return page("upload.html", id=id, name=name, backbones=backbones(offers))
+    return page("upload.html", id=id, name=name, backbones=backbones(catalog))
