@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Mapping
 from typing import Any
 
-from whyfor.auditing.findings import DESCRIPTIVE, KINDS
+from whyfor.auditing.findings import DESCRIPTIVE, FINDINGS
 from whyfor.core.errors import InputError
 from whyfor.core.report.figures import Plot
 from whyfor.core.report.reported import Reported, marked, question_cell
@@ -103,11 +103,11 @@ class Audit(Reported):
 
 def check_limits(limits: float | Mapping[str, float]) -> Mapping[str, float]:
     if not isinstance(limits, Mapping):
-        limits = {kind: limits for kind in KINDS if kind not in DESCRIPTIVE}
+        limits = {kind: limits for kind in FINDINGS if kind not in DESCRIPTIVE}
     for kind, share in limits.items():
-        if kind not in KINDS:
+        if kind not in FINDINGS:
             raise InputError(
-                f"--fail-above: there is no kind {kind!r}. There are: {', '.join(KINDS)}."
+                f"--fail-above: there is no kind {kind!r}. There are: {', '.join(FINDINGS)}."
             )
         if not 0 <= share <= 1:
             raise InputError(
@@ -118,10 +118,14 @@ def check_limits(limits: float | Mapping[str, float]) -> Mapping[str, float]:
 
 def _example(kind: str, row: dict[str, Any]) -> str:
     times = f" ({row['repeats']:,} times)" if "repeats" in row else ""
-    at_fault = {"duplicate_choices": " | ".join(row["choices"]), "label_imbalance": row["answer"]}
-    at_fault |= dict.fromkeys(("shared_question", "empty", "no_assistant_turn"), row["question"])
-    text = " ".join(at_fault.get(kind, row["rationale"]).split())
-    if kind in ("wrong_conclusion", "no_conclusion", "repetition", "unclosed_think"):
-        gold = f" (gold: {row['answer'][:30]})" if kind == "wrong_conclusion" else ""
+    shows = FINDINGS[kind].shows
+    texts = {
+        "question": row["question"],
+        "answer": row["answer"],
+        "choices": " | ".join(row["choices"]),
+    }
+    text = " ".join(texts.get(shows, row["rationale"]).split())
+    if shows in ("ending", "ending_and_gold"):
+        gold = f" (gold: {row['answer'][:30]})" if shows == "ending_and_gold" else ""
         return f"{row['id']}: {'...' * (len(text) > 50) + text[-50:]!r}{gold}"
     return f"{row['id']}: {text[:70] + '...' * (len(text) > 70)!r}{times}"

@@ -3,7 +3,7 @@
 from typing import Any, Unpack
 
 from whyfor.auditing.chains import length_test
-from whyfor.auditing.findings import audit_corpus
+from whyfor.auditing.record import audit_corpus
 from whyfor.auditing.result import Audit
 from whyfor.core.errors import InputError
 from whyfor.data.corpus import load_corpus

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from whyfor.auditing.findings import KINDS, rows_by_finding
+from whyfor.auditing.findings import DROPPING, FINDINGS
+from whyfor.auditing.scan import rows_by_finding
 from whyfor.auditing.sealing import PLACEHOLDER, Sealer
 from whyfor.core.errors import InputError
 from whyfor.data.corpus import Corpus
@@ -12,17 +13,7 @@ from whyfor.data.splits import draw
 from whyfor.selecting.crossfit import Signals
 from whyfor.text.wording import typed_words
 
-#: The audit's kinds that rule a row out, from the most telling.
-_FAULTS = (
-    "no_assistant_turn",
-    "unclosed_think",
-    "empty",
-    "repetition",
-    "no_conclusion",
-    "wrong_conclusion",
-    "boilerplate",
-)
-REASONS = {kind: KINDS[kind][0] for kind in _FAULTS} | {
+REASONS = {kind: FINDINGS[kind].meaning for kind in DROPPING} | {
     "no_reason": "Nothing is left once the answer and the question's own words are taken out",
     "no_answer": "The row has no answer",
     "off_topic": "The rationale seems to be about another question",
@@ -97,7 +88,7 @@ class Rule:
 def faults_of(corpus: Corpus[Example], seal: Sealer) -> Mapping[int, str]:
     """By position. Naming the answer neither is one nor mends one."""
     found, _ = rows_by_finding(corpus)
-    faults = {row.position: kind for kind in reversed(_FAULTS) for row in found[kind]}
+    faults = {row.position: kind for kind in reversed(DROPPING) for row in found[kind]}
     for row in corpus.rows:
         if row.position not in faults and len(row.rationale) <= _LONGEST_GIVEAWAY:
             left = seal(row).replace(PLACEHOLDER, "")

@@ -5,28 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from whyfor.auditing.findings import DESCRIPTIVE, rows_by_finding
+from whyfor.auditing.findings import DESCRIPTIVE, FINDINGS
+from whyfor.auditing.scan import rows_by_finding
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example
 from whyfor.scoring.record import log_prob_gain
 
-#: From the worst. A row takes the place of its worst tag.
-_ORDER = (
-    "hurt",
-    "no_assistant_turn",
-    "empty",
-    "wrong_conclusion",
-    "no_conclusion",
-    "repetition",
-    "boilerplate",
-    "restates_question",
-    "short",
-    "leaked",
-    "names_wrong_choice",
-    "duplicate_choices",
-    "shared_question",
-    "names_answer",
-)
+#: A row takes the place of its worst tag: a finding, or its effect on a score.
+_SEVERITY = {kind: each.severity for kind, each in FINDINGS.items()} | {"hurt": 101, "leaked": 40}
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +38,6 @@ def worst_first(corpus: Corpus[Example], scored: Sequence[dict[str, Any]]) -> li
         return TriagedRow(row, tags, None)
 
     def badness(each: TriagedRow) -> tuple[int, float]:
-        places = (_ORDER.index(tag) for tag in each.tags if tag in _ORDER)
-        return min(places, default=len(_ORDER)), each.gain or 0.0
+        return -max((_SEVERITY.get(tag, 0) for tag in each.tags), default=0), each.gain or 0.0
 
     return sorted(map(triaged, corpus.rows), key=badness)

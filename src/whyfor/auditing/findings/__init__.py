@@ -1,0 +1,35 @@
+"""What the audit looks for. To add a finding, declare it in a file here, and list it below."""
+
+from whyfor.auditing.findings import chains, content, dataset, naming
+from whyfor.auditing.findings.finding import Finding
+
+#: By kind, in the order of the report.
+FINDINGS: dict[str, Finding] = {
+    finding.kind: finding
+    for finding in (
+        naming.NAMES_ANSWER,
+        naming.NAMES_WRONG_CHOICE,
+        content.BOILERPLATE,
+        content.EMPTY,
+        content.SHORT,
+        content.RESTATES_QUESTION,
+        chains.WRONG_CONCLUSION,
+        chains.NO_CONCLUSION,
+        chains.REPETITION,
+        chains.TOO_LONG,
+        chains.UNCLOSED_THINK,
+        chains.NO_ASSISTANT_TURN,
+        dataset.DUPLICATE_CHOICES,
+        dataset.SHARED_QUESTION,
+        dataset.LABEL_IMBALANCE,
+        content.NEGATION,
+    )
+}
+#: Kinds that describe the data, and are no fault of a row.
+DESCRIPTIVE = tuple(kind for kind, finding in FINDINGS.items() if not finding.severity)
+#: Kinds for which `select` drops a row, from the worst.
+DROPPING = tuple(
+    finding.kind
+    for finding in sorted(FINDINGS.values(), key=lambda finding: -finding.severity)
+    if finding.drops
+)

@@ -1,0 +1,80 @@
+"""What a rationale says, or fails to say."""
+
+from collections import Counter, defaultdict
+
+from whyfor.auditing.findings.finding import AuditedCorpus, AuditedRow, Finding
+from whyfor.data.examples import Example
+from whyfor.text import wording
+from whyfor.text.wording import ANNOUNCING, bases
+from whyfor.text.words import STOP_WORDS
+
+_BOILERPLATE_QUESTIONS = 3
+_IDLE = STOP_WORDS | ANNOUNCING | {"be"}
+
+
+def repeated_rationales(audited: AuditedCorpus) -> list[list[Example]]:
+    """The rows of each rationale that serves several questions, the commonest first."""
+    counts, lines = Counter(audited.wordings), defaultdict(list)
+    for index, words in enumerate(audited.wordings):
+        if words and counts[words] >= _BOILERPLATE_QUESTIONS:
+            lines[words].append(index)
+    varied = (
+        [audited.rows[n] for n in indexes]
+        for indexes in lines.values()
+        if len({audited.questions[n] for n in indexes}) >= _BOILERPLATE_QUESTIONS
+    )
+    return sorted(varied, key=len, reverse=True)
+
+
+BOILERPLATE = Finding(
+    kind="boilerplate",
+    meaning="The same rationale serves three or more questions",
+    advice="Drop or rewrite them. With --by, see whether one source wrote them.",
+    severity=60,
+    drops=True,
+    in_corpus=lambda audited: [row for line in repeated_rationales(audited) for row in line],
+)
+
+EMPTY = Finding(
+    kind="empty",
+    meaning="The rationale is empty",
+    advice="Write one, or drop the row.",
+    severity=90,
+    drops=True,
+    shows="question",
+    in_row=lambda audited: not (audited.words or audited.row.flaw),
+)
+
+SHORT = Finding(
+    kind="short",
+    meaning="The rationale has one or two words",
+    advice="Ask for a sentence, or drop the row.",
+    severity=45,
+    # In a script without spaces, a whole sentence is one long word.
+    in_row=lambda audited: 0 < len(audited.words) < 3 and len(audited.row.rationale) < 30,
+)
+
+
+def _restates_question(audited: AuditedRow) -> bool:
+    asked = set(bases(audited.row.question)) - _IDLE
+    if not asked or len(asked & audited.different) < 0.7 * len(asked):
+        return False
+    named = {word for choice in audited.named for word in bases(choice)}
+    return len(audited.different - _IDLE - asked - named) <= len(asked) // 6
+
+
+RESTATES_QUESTION = Finding(
+    kind="restates_question",
+    meaning="The rationale only restates the question",
+    advice="Ask for a fact that the question does not hold.",
+    severity=50,
+    in_row=_restates_question,
+)
+
+NEGATION = Finding(
+    kind="negation",
+    meaning="The rationale holds a negation",
+    advice="No fault by itself. If its rate differs by class, it hints at the label.",
+    severity=0,
+    in_row=lambda audited: bool(wording.NEGATION.search(audited.row.rationale)),
+)
