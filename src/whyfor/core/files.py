@@ -63,16 +63,47 @@ def check_writable(target: Path) -> None:
 def replacing(target: Path) -> Iterator[Path]:
     """Yield a free path; the file or folder made there takes `target`'s place on success."""
     target = real(target)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with suppress(OSError):  # another process may be at it too
-        _clear_after_kills(target)
-    writer = f"{_machine()}-{os.getpid()}-{uuid.uuid4().hex[:8]}"
-    draft = target.with_name(f".draft-{writer}-{target.name}")
+    draft = _new_draft(target)
     try:
         yield draft
         (_swap if draft.is_dir() else move)(draft, target)
     finally:
         _clear(draft, target)
+
+
+@contextmanager
+def replacing_together(*targets: Path) -> Iterator[list[Path]]:
+    """`replacing`, for files that are one result. A failure leaves all the old ones.
+
+    The first leaves first and arrives last: wherever it stands, the others are of its run.
+    """
+    ends = [real(target) for target in targets]
+    drafts, retired = ([_new_draft(end) for end in ends] for _ in range(2))
+    moved: list[tuple[Path, Path]] = []
+    try:
+        yield drafts
+        leaving = [(end, old) for end, old in zip(ends, retired, strict=True) if end.exists()]
+        for source, target in [*leaving, *zip(drafts[::-1], ends[::-1], strict=True)]:
+            with suppress(*[FileNotFoundError] * (source in ends)):  # a twin run took it away
+                move(source, target)
+                moved.append((source, target))
+    except BaseException:
+        for source, target in reversed(moved):
+            move(target, source)
+        raise
+    finally:
+        for path in drafts:
+            remove(path)
+    for path in retired:
+        remove(path)
+
+
+def _new_draft(target: Path) -> Path:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with suppress(OSError):  # another process may be at it too
+        _clear_after_kills(target)
+    writer = f"{_machine()}-{os.getpid()}-{uuid.uuid4().hex[:8]}"
+    return target.with_name(f".draft-{writer}-{target.name}")
 
 
 def target_of(path: Path) -> Path:

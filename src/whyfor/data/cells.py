@@ -13,6 +13,16 @@ class CellError(ValueError):
     """A fault in one row. Whoever knows the file and the row adds them to the message."""
 
 
+class Fault(str):
+    """Why a row cannot be read, together with what it held: a record, cells or a line."""
+
+    content: Any = ""
+
+    def holding(self, content: Any) -> "Fault":
+        self.content = content
+        return self
+
+
 def as_cell(value: Any, depth: int = 0) -> Any:
     if isinstance(value, str):
         if len(value) > limits.CELL_CHARACTERS:

@@ -6,7 +6,9 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -14,13 +16,14 @@ from whyfor.core.errors import InputError
 from whyfor.core.files import replacing
 from whyfor.core.progress import log
 from whyfor.data import parquet
-from whyfor.data.cells import as_cell, quoted
+from whyfor.data.cells import as_cell, quoted, whole_characters
 from whyfor.data.chats import turns_in, with_reply
 from whyfor.data.records import Number
 from whyfor.data.sources import Source
 from whyfor.data.split_names import UNSPLIT
 
 Record = dict[str, Any]
+Write = Callable[[Record], object]
 
 _TEXT_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json")
 _SUFFIXES = (*_TEXT_SUFFIXES, ".parquet", ".xlsx")
@@ -60,25 +63,43 @@ def suffix_of(path: Path) -> str:
 
 def write_rows(path: Path, rows: Sequence[Record], columns: Iterable[str] = ()) -> None:
     """`columns` come first, and make the header of a file with no rows."""
-    suffix = suffix_of(path)
     header = list(dict.fromkeys([*columns, *(key for row in rows for key in row)]))
-    if lossy := [key for key in header if any(_holds(r.get(key), _is_binary) for r in rows[:100])]:
-        log.warning(f"Binary data does not survive a copy. Take {quoted(lossy)} from the input.")
-    opener: Callable[..., Any] = gzip.open if path.name.lower().endswith(".gz") else open
-    with replacing(path) as draft:
-        if suffix == ".parquet":
-            if any(_holds(row, _is_huge) for row in rows):
-                raise InputError("Parquet cannot hold whole numbers past 2^63. Write .jsonl.")
-            parquet.write_parquet(
-                draft, (json_text(dict.fromkeys(header) | row) for row in rows), header
-            )
-        elif suffix == ".xlsx":
-            _write_workbook(draft, header, rows)
+    with replacing(path) as draft, row_writer(path, draft, header) as write:
+        for row in rows:
+            write(row)
+
+
+@contextmanager
+def row_writer(path: Path, draft: Path, header: list[str]) -> Iterator[Write]:
+    """Takes rows one at a time, into the `draft` of `path`. `header` has all their columns."""
+    suffix, count = suffix_of(path), 0
+    binary: dict[str, None] = {}
+
+    def write(row: Record) -> None:
+        nonlocal count
+        if (count := count + 1) <= 100:
+            binary.update({key: None for key in row if _holds(row[key], _is_binary)})
+        try:
+            add(row)
+        except OSError as error:
+            raise _naming(error, path) from error
+
+    try:
+        if suffix in _TEXT_SUFFIXES:
+            writer = _text_writer(draft, suffix, header, path.name.lower().endswith(".gz"))
         else:
-            # The mark tells Excel that a CSV is UTF-8.
-            encoding = "utf-8-sig" if suffix == ".csv" else "utf-8"
-            with opener(draft, "wt", encoding=encoding, errors="replace", newline="") as file:
-                _write_text(file, suffix, header, rows)
+            writer = (_parquet_writer if suffix == ".parquet" else _workbook_writer)(draft, header)
+        with writer as add:
+            yield write
+    except OSError as error:
+        raise _naming(error, path) from error
+    if binary:
+        log.warning(f"Binary data does not survive a copy. Take {quoted(binary)} from the input.")
+
+
+def _naming(error: OSError, path: Path) -> OSError:
+    """A failed write names no file."""
+    return error if error.filename else OSError(error.errno, error.strerror, str(path))
 
 
 def _is_binary(value: Any) -> bool:
@@ -95,33 +116,69 @@ def _holds(value: Any, test: Callable[[Any], bool]) -> bool:
     return test(value) or any(_holds(each, test) for each in inner)
 
 
-def _write_text(file: TextIO, suffix: str, header: list[str], rows: Sequence[Record]) -> None:
-    if suffix == ".json":
-        file.write("[\n" + ",\n".join(map(json_text, rows)) + "\n]\n")
-    elif suffix in (".jsonl", ".ndjson"):
-        file.writelines(json_text(row) + "\n" for row in rows)
-    else:
-        writer, guarded = csv.writer(file, delimiter="," if suffix == ".csv" else "\t"), 0
-        for cells in [header, *([flat(row.get(key)) for key in header] for row in rows)]:
-            inert = [f"'{cell}" if _FORMULA.match(cell) else cell for cell in cells]
-            guarded += inert != cells
-            writer.writerow(inert)
-        if guarded:
-            log.warning(
-                f"In {guarded:,} rows, text that a spreadsheet would run as a formula got a "
-                "leading '. A .jsonl, .parquet or .xlsx file keeps it exactly."
+@contextmanager
+def _text_writer(path: Path, suffix: str, header: list[str], packed: bool) -> Iterator[Write]:
+    opener: Callable[..., TextIO] = partial(gzip.open, compresslevel=6) if packed else open  # type: ignore[assignment]
+    # The mark tells Excel that a CSV is UTF-8.
+    encoding = "utf-8-sig" if suffix == ".csv" else "utf-8"
+    with opener(path, "wt", encoding=encoding, errors="replace", newline="") as file:
+        if suffix == ".json":
+            commas = chain([""], repeat(",\n"))
+            file.write("[\n")
+            yield lambda row: file.write(next(commas) + json_text(row))
+            file.write("\n]\n")
+        elif suffix in (".jsonl", ".ndjson"):
+            yield lambda row: file.write(json_text(row) + "\n")
+        else:
+            with _delimited_writer(file, "," if suffix == ".csv" else "\t", header) as write:
+                yield write
+
+
+@contextmanager
+def _delimited_writer(file: TextIO, delimiter: str, header: list[str]) -> Iterator[Write]:
+    writer, guarded = csv.writer(file, delimiter=delimiter), 0
+
+    def write(cells: list[str]) -> None:
+        nonlocal guarded
+        inert = [f"'{cell}" if _FORMULA.match(cell) else cell for cell in cells]
+        guarded += inert != cells
+        writer.writerow(inert)
+
+    write(header)
+    yield lambda row: write([flat(row.get(key)) for key in header])
+    if guarded:
+        log.warning(
+            f"In {guarded:,} rows, text that a spreadsheet would run as a formula got a "
+            "leading '. A .jsonl, .parquet or .xlsx file keeps it exactly."
+        )
+
+
+@contextmanager
+def _parquet_writer(path: Path, header: list[str]) -> Iterator[Write]:
+    def write(row: Record) -> None:
+        if _holds(row, _is_huge):
+            raise InputError("Parquet cannot hold whole numbers past 2^63. Write .jsonl.")
+        add(json_text(dict.fromkeys(header) | row))
+
+    with parquet.parquet_writer(path, header) as add:
+        yield write
+
+
+@contextmanager
+def _workbook_writer(path: Path, header: list[str]) -> Iterator[Write]:
+    lines = [header]
+
+    def write(row: Record) -> None:
+        lines.append([flat(row.get(key)) for key in header])
+        if len(lines) > _WORKBOOK_ROWS + 1 or any(len(c) > _WORKBOOK_CELL for c in lines[-1]):
+            raise InputError(
+                f"A workbook holds {_WORKBOOK_ROWS:,} rows, and {_WORKBOOK_CELL:,} characters a "
+                "cell. These rows need more: write .jsonl or .parquet."
             )
 
-
-def _write_workbook(path: Path, header: list[str], rows: Sequence[Record]) -> None:
+    yield write
     import xlsxwriter
 
-    lines = [header, *([flat(row.get(key)) for key in header] for row in rows)]
-    if len(rows) > _WORKBOOK_ROWS or any(len(c) > _WORKBOOK_CELL for cells in lines for c in cells):
-        raise InputError(
-            f"A workbook holds {_WORKBOOK_ROWS:,} rows, and {_WORKBOOK_CELL:,} characters a cell. "
-            "These rows need more: write .jsonl or .parquet."
-        )
     packed = io.BytesIO()  # XlsxWriter would hide a full disk in an exception of its own
     with xlsxwriter.Workbook(packed, {"in_memory": True}) as book:
         sheet = book.add_worksheet()
@@ -132,17 +189,26 @@ def _write_workbook(path: Path, header: list[str], rows: Sequence[Record]) -> No
 
 
 def flat(value: Any) -> str:
-    cell = as_cell(value)
-    return cell if isinstance(cell, str) else json_text(value)
+    if isinstance(value, str):
+        return str(value)
+    is_nested = isinstance(value, dict | list) or not isinstance(cell := as_cell(value), str)
+    return json_text(value) if is_nested else cell
 
 
-_quoted = partial(json.dumps, ensure_ascii=False)
+def _quoted(text: str) -> str:
+    """Some readers take U+2028 for a line end, and half an emoji breaks them all."""
+    is_safe = text.isascii() or (
+        whole_characters(text) == text and not any(map(text.__contains__, "\x85\u2028\u2029"))
+    )
+    return json.encoder.encode_basestring(text) if is_safe else json.dumps(text)
 
 
 def json_text(value: Any) -> str:
     """Unlike `json.dumps`, this writes a number as it was typed: 1.50 stays 1.50."""
     if isinstance(value, Number):
         return str(value)
+    if isinstance(value, str):
+        return _quoted(value)
     if isinstance(value, dict):
         return (
             "{" + ", ".join(f"{json_text(str(k))}: {json_text(v)}" for k, v in value.items()) + "}"
@@ -151,12 +217,6 @@ def json_text(value: Any) -> str:
         return "[" + ", ".join(map(json_text, value)) + "]"
     if hasattr(value, "tolist"):
         return json_text(value.tolist())
-    if isinstance(value, str):  # some readers take U+2028 for a line end; half an emoji breaks all
-        return (
-            json.dumps(value)
-            if re.search("[\x85\u2028\u2029\ud800-\udfff]", value)
-            else _quoted(value)
-        )
     if isinstance(value, int | float) and abs(value) < float("inf"):
         return json.dumps(value)
     return json_text(text) if (text := as_cell(value)) else "null"

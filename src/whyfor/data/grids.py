@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from whyfor.data import limits
+from whyfor.data.cells import Fault
 from whyfor.data.text import lines_of
 
 Line = tuple[int, list[Any]]
@@ -85,18 +86,17 @@ def delimited_lines(
             return
         except csv.Error as error:
             if len(taken[0]) > limits.CELL_CHARACTERS:
-                on_broken(
-                    number, f"a cell is over {limits.CELL_CHARACTERS:,} characters. Shorten it"
-                )
+                fault = Fault(f"a cell is over {limits.CELL_CHARACTERS:,} characters. Shorten it")
+                on_broken(number, fault.holding(taken[0]))
             # Many tab-separated files do not quote at all.
             elif delimiter == "\t" and not _QUOTED_BY_R.search("".join(taken)):
                 yield number, taken[0].rstrip("\n").split("\t")
             else:
-                on_broken(
-                    number,
+                fault = Fault(
                     f"a quoted cell does not end properly ({error}). "
-                    'Close its quote, and write a quote inside it as ""',
+                    'Close its quote, and write a quote inside it as ""'
                 )
+                on_broken(number, fault.holding(taken[0]))
             put_back.extendleft(reversed(taken[1:]))
             taken.clear()
             number += 1

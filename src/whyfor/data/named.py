@@ -78,12 +78,13 @@ def open_named(name: str, data_dir: Path | None) -> Tables:
     )
 
 
-def file_tables(paths: dict[str, list[Path]]) -> Tables:
-    return [
-        (split, publishers.unjoined_comve(read_table(path, header=names_question_and_answer)))
-        for split, files in paths.items()
-        for path in files
-    ]
+def file_table(path: Path, streaming: bool = False) -> Table:
+    table = read_table(path, header=names_question_and_answer, streaming=streaming)
+    return publishers.unjoined_comve(table)
+
+
+def file_tables(paths: dict[str, list[Path]], streaming: bool = False) -> Tables:
+    return [(split, file_table(p, streaming)) for split, files in paths.items() for p in files]
 
 
 def open_publishers_folder(name: str, folder: Path) -> Tables:

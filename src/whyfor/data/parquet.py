@@ -4,13 +4,13 @@ import glob
 import json
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from whyfor.core.errors import InputError
-from whyfor.core.files import naming_failures
+from whyfor.core.files import naming_failures, target_of
 from whyfor.data import limits
 from whyfor.data.text import too_large, whole_bytes
 
@@ -86,8 +86,9 @@ def parquet_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
                 yield number, dict(zip(columns, values, strict=True))
 
 
-def write_parquet(path: Path, lines: Iterable[str], columns: list[str]) -> None:
-    """From lines of JSON. Their types are JSON's own, so text that looks like a date stays text.
+@contextmanager
+def parquet_writer(path: Path, columns: list[str]) -> Iterator[Callable[[str], object]]:
+    """Takes lines of JSON. Their types are JSON's own, so text that looks like a date stays text.
 
     A column that mixes types becomes text.
     """
@@ -95,18 +96,20 @@ def write_parquet(path: Path, lines: Iterable[str], columns: list[str]) -> None:
 
     if len({column.lower() for column in columns}) < len(columns):  # some DuckDBs would rename one
         raise InputError(_CANNOT_HOLD)
-    try:
-        with naming_failures(path.parent, duckdb.IOException):
-            _write(path, lines, columns)
-    except (duckdb.InvalidInputException, duckdb.BinderException, duckdb.ParserException) as error:
-        raise InputError(_CANNOT_HOLD) from error
-
-
-def _write(path: Path, lines: Iterable[str], columns: list[str]) -> None:
-    with tempfile.TemporaryDirectory() as folder, _connect() as database:
+    with tempfile.TemporaryDirectory() as folder:
         rows = Path(folder, "rows.jsonl")
         with rows.open("w", encoding="utf-8") as file:
-            file.writelines(f"{line}\n" for line in lines)
+            yield lambda line: file.write(f"{line}\n")
+        misfits = duckdb.InvalidInputException, duckdb.BinderException, duckdb.ParserException
+        try:
+            with naming_failures(target_of(path), duckdb.IOException):
+                _convert(rows, path, columns)
+        except misfits as error:
+            raise InputError(_CANNOT_HOLD) from error
+
+
+def _convert(rows: Path, path: Path, columns: list[str]) -> None:
+    with _connect() as database:
         source = f"read_ndjson_objects({_literal_path(rows)}, maximum_object_size={2**26})"
         (found,) = database.execute(f"select json_group_structure(json) from {source}").fetchone()
         shape = found or json.dumps(dict.fromkeys(columns, "VARCHAR"))

@@ -159,4 +159,4 @@ def unjoined_comve(table: Table) -> Table:
             yield number, row | unified | {"rationale": row[reason]}
 
     columns = [*table.columns, "question", "choices", "answer", "rationale"]
-    return Table(table.name, columns, rows, table.unit)
+    return Table(table.name, columns, rows, table.unit, path=table.path)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from whyfor.core.errors import InputError
-from whyfor.data.cells import quoted
+from whyfor.data.cells import Fault, quoted
 from whyfor.data.split_names import split_named
 from whyfor.data.text import lines_of, whole_bytes
 
@@ -33,9 +33,10 @@ parse_json = json.JSONDecoder(
 
 def is_json_lines(path: Path, encoding: str) -> bool:
     """Judged by content, since either kind is often named as the other."""
+    named_so = ".jsonl" in path.name.lower() or ".ndjson" in path.name.lower()
     try:
-        top = list(islice(filter(str.strip, lines_of(path, encoding)), 2))
-        named_so = ".jsonl" in path.name.lower() or ".ndjson" in path.name.lower()
+        lines = lines_of(path, encoding, (lambda *_: None) if named_so else None)
+        top = list(islice(filter(str.strip, lines), 2))
         if len(top) < 2:
             return not top or (named_so and top[0].lstrip().startswith("{"))
         if named_so and top[0].strip() not in ("[", "{") and not top[0].startswith("[{"):
@@ -49,14 +50,15 @@ def is_json_lines(path: Path, encoding: str) -> bool:
 def json_lines(
     path: Path, encoding: str, on_broken: Callable[[int, str], None]
 ) -> Iterator[tuple[int, Any]]:
-    for number, line in enumerate(lines_of(path, encoding), 1):
+    for number, line in enumerate(lines_of(path, encoding, on_broken), 1):
         if line.strip():
             try:
                 record = parse_json(line)
             except json.JSONDecodeError as error:
-                on_broken(number, f"not valid JSON ({error.msg}). Mend or remove the line")
+                fault = Fault(f"not valid JSON ({error.msg}). Mend or remove the line")
+                on_broken(number, fault.holding(line))
             except RecursionError:
-                on_broken(number, "values are nested too deep. Flatten them")
+                on_broken(number, Fault("values are nested too deep. Flatten them").holding(line))
             else:
                 yield number, record
 

@@ -1,9 +1,11 @@
-"""What DATA stands for: a name, a file, a folder, a hub data set or rows in memory."""
+"""What DATA stands for: a name, a file, a folder, a glob, a hub data set or rows in memory."""
 
 import difflib
+import glob
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ from whyfor.data import hub, named
 from whyfor.data.cells import quoted
 from whyfor.data.records import records_in
 from whyfor.data.split_names import (
+    SPLITS,
     UNSPLIT,
     files_by_split,
     is_data_file,
@@ -30,8 +33,13 @@ class Source:
     named: str | None = None
 
 
-def open_source(data: Any, data_dir: str | os.PathLike[str] | None, kind: str) -> Source:
-    """`kind` is the sort of named set that the caller can use: "rationales" or "lfqa"."""
+def open_source(
+    data: Any, data_dir: str | os.PathLike[str] | None, kind: str, streaming: bool = False
+) -> Source:
+    """`kind` is the sort of named set that the caller can use: "rationales" or "lfqa".
+
+    With `streaming`, no large file is read through just to list its columns.
+    """
     if isinstance(data, Source):
         return data
     if not isinstance(data, str | os.PathLike):
@@ -42,11 +50,13 @@ def open_source(data: Any, data_dir: str | os.PathLike[str] | None, kind: str) -
         folder = data_dir or os.environ.get("WHYFOR_DATA_DIR")
         return Source(name, named.open_named(name, Path(folder) if folder else None), name)
     if text and path.is_dir():
-        return _folder(path, names)
+        return _folder(path, names, streaming)
     if path.is_file():
-        return Source(short_name(text), named.file_tables({UNSPLIT: [path]}))
+        return Source(short_name(text), named.file_tables({UNSPLIT: [path]}, streaming))
+    if _is_pattern(path):
+        return Source(text, named.file_tables(_matching(path), streaming))
     if hub.is_hub_name(text) and not is_data_file(text):
-        return Source(text, named.file_tables(hub.hub_files(text)))
+        return Source(text, named.file_tables(hub.hub_files(text), streaming))
     if text and path.exists():
         raise InputError(f"{text} is a pipe or a device. Save its rows to a file first.")
     if name in named.SETS:
@@ -58,7 +68,26 @@ def open_source(data: Any, data_dir: str | os.PathLike[str] | None, kind: str) -
     )
 
 
-def _folder(folder: Path, names: list[str]) -> Source:
+def _is_pattern(path: Path) -> bool:
+    return any(mark in str(path) for mark in "*?[") and not path.exists()
+
+
+def _matching(pattern: Path) -> dict[str, list[Path]]:
+    """The files by split, where their names give several."""
+    found = sorted(map(Path, glob.glob(str(pattern), recursive=True)))  # noqa: PTH207
+    if not (files := [path for path in found if path.is_file() and is_data_file(path.name)]):
+        raise InputError(f"There is no file or folder {str(pattern)!r}, and no data file fits it.")
+    splits = [split_of_file(path.name) for path in files]
+    if None in splits or len(set(splits)) == 1:
+        return {UNSPLIT: files}
+    return {
+        split: [path for path, own in zip(files, splits, strict=True) if own == split]
+        for split in SPLITS
+        if split in splits
+    }
+
+
+def _folder(folder: Path, names: list[str], streaming: bool) -> Source:
     for name in names:
         is_so_called = folder.resolve().name == named.SETS[name].folder
         if is_so_called and (tables := named.open_publishers_folder(name, folder)):
@@ -71,7 +100,7 @@ def _folder(folder: Path, names: list[str]) -> Source:
     if unread := sorted(set(filter(is_data_file, relative)) - used):
         log.info("Not read, since their names give no split: %s.", quoted(unread, 5))
     paths = {split: [folder / name for name in files] for split, files in splits.items()}
-    return Source(str(folder), named.file_tables(paths))
+    return Source(str(folder), named.file_tables(paths, streaming))
 
 
 def _in_memory(data: Any) -> Source:
@@ -115,6 +144,13 @@ def _memory_table(data: Any, name: str) -> Table:
     return record_table(name, lambda _: enumerate(rows, 1), class_names=class_names)
 
 
+def _fits(path: Path, pattern: Path) -> bool:
+    """As `glob` would find it, had it been written."""
+    if "**" in pattern.parts:
+        return fnmatch(str(path), str(pattern).replace(f"**{os.sep}", "*"))
+    return path.match(str(pattern))
+
+
 def check_output(out: Path, *inputs: Any) -> None:
     """Stop if `out` cannot be written, is an input file, or would join an input folder."""
     check_writable(out)
@@ -123,6 +159,11 @@ def check_output(out: Path, *inputs: Any) -> None:
         path = real(data) if isinstance(data, str | os.PathLike) else None
         if path and path.is_file() and out.exists() and path.samefile(out):
             raise InputError(f"--out {out.name} would replace the input. Name another file.")
+        if path and _is_pattern(path) and _fits(out, path):
+            raise InputError(
+                f"--out {out.name} fits {data}, so it would replace the input, or be read as part "
+                "of it. Save it elsewhere."
+            )
         if path in out.parents[:2] and is_data_file(out.name):
             assert path
             has_splits = any(split_of_file(inside.name) for inside in path.iterdir())

@@ -48,6 +48,7 @@ def files_by_split(names: Iterable[str], place: str) -> dict[str, list[str]]:
             what = "the data" if split == UNSPLIT else f"the {split} split"
             raise InputError(
                 f"{place} has several files that could be {what}: {quoted(files)}. "
-                "Name one file, or keep one each for train, validation and test."
+                "Name one file, or keep one each for train, validation and test. To read them "
+                "as shards, give a quoted pattern such as 'folder/*.jsonl'."
             )
     return splits

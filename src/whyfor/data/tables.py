@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,15 @@ from whyfor.core.errors import InputError
 from whyfor.core.files import expanded, short_name
 from whyfor.core.progress import log
 from whyfor.data import grids, parquet, records, workbooks
-from whyfor.data.cells import CellError, Row, as_cell
+from whyfor.data.cells import CellError, Fault, Row, as_cell
 from whyfor.data.chats import turns_in
 from whyfor.data.grids import Knows, OnBroken
 from whyfor.data.text import encoding_of, first_bytes
 
 #: Starts a pass over numbered records or lists of cells, reporting those that it cannot parse.
 Reader = Callable[[OnBroken], Iterable[tuple[int, Any]]]
+
+_LARGE_FILE_BYTES, _ROWS_AHEAD = 16 * 2**20, 2000
 
 
 class LooseRow(Row):
@@ -34,6 +37,8 @@ class Table:
     #: Reads the same rows with their values' own types, where the file has types.
     read_typed: Reader | None = None
     delimiter: str = ""
+    #: The file that it was read from.
+    path: Path | None = None
 
     def rows(self, on_broken: OnBroken | None = None) -> Iterator[tuple[int, Row]]:
         """Each row, with every column in it, and the number under which a user finds it."""
@@ -42,6 +47,19 @@ class Table:
     def originals(self) -> Iterator[tuple[int, Row]]:
         """The same rows, for a copy: numbers are numbers, and a missing key stays missing."""
         return iter((self.read_typed or self.read)(self.on_broken or self.refuse))
+
+    def entries(self, typed: bool = False) -> Iterator[tuple[int, Row | Fault]]:
+        """`rows`, or `originals` if `typed`, with a `Fault` in the place of each broken row."""
+        broken: list[tuple[int, Fault]] = []
+
+        def note(number: int, reason: str) -> None:
+            broken.append((number, reason if isinstance(reason, Fault) else Fault(reason)))
+
+        for entry in ((typed and self.read_typed) or self.read)(note):
+            yield from broken
+            broken.clear()
+            yield entry
+        yield from broken
 
     def refuse(self, number: int, reason: str) -> None:
         raise InputError(f"{self.name}, {self.unit} {number}: {reason}.")
@@ -52,17 +70,20 @@ def read_table(
     *,
     header: bool | Knows = True,
     on_broken: OnBroken | None = None,
+    streaming: bool = False,
 ) -> Table:
     """Open CSV, TSV, JSON, JSON Lines, Parquet or xlsx, gzipped or not.
 
     A broken row raises `InputError`, unless `on_broken(number, reason)` takes it.
     Without a header, the columns of delimited text and workbooks are "1", "2", ...
     `header` may be a test for its usual names, which finds it under any title.
+    With `streaming`, the columns of a large JSON Lines file are those of its first rows.
     """
-    return replace(_open(expanded(path), header), on_broken=on_broken)
+    path = expanded(path)
+    return replace(_open(path, header, streaming), on_broken=on_broken, path=path)
 
 
-def _open(path: Path, header: bool | Knows) -> Table:
+def _open(path: Path, header: bool | Knows, streaming: bool) -> Table:
     name, start = short_name(path), first_bytes(path, 256)
     if start.startswith(parquet.MAGIC):
         columns, class_names = parquet.parquet_schema(path)
@@ -79,7 +100,9 @@ def _open(path: Path, header: bool | Knows) -> Table:
         kind not in (".csv", ".tsv") and opening.startswith(("{", "["))
     ):
         if records.is_json_lines(path, encoding):
-            return _json_table(name, partial(records.json_lines, path, encoding), "line", header)
+            is_large = streaming and path.stat().st_size > _LARGE_FILE_BYTES
+            records_of = partial(records.json_lines, path, encoding)
+            return _json_table(name, records_of, "line", header, _ROWS_AHEAD if is_large else None)
         document = records.json_document(path, encoding)
         return _json_table(name, lambda _: enumerate(document, 1), "record", header)
     delimiter = grids.delimiter_of(path, encoding)
@@ -107,10 +130,12 @@ def _ignore(number: int, reason: str) -> None:
     """For a look ahead: the real pass reports the same rows."""
 
 
-def _json_table(name: str, read: Reader, unit: str, header: bool | Knows) -> Table:
+def _json_table(
+    name: str, read: Reader, unit: str, header: bool | Knows, ahead: int | None = None
+) -> Table:
     _, first = next(iter(read(_ignore)), (0, None))
     if not isinstance(first, list):
-        return record_table(name, read, unit)
+        return record_table(name, read, unit, _keys(islice(read(_ignore), ahead)))
     if turns_in(first):  # conversations saved with no key around them
         return record_table(
             name, lambda on_broken: ((n, {"messages": turns}) for n, turns in read(on_broken)), unit
@@ -121,9 +146,18 @@ def _json_table(name: str, read: Reader, unit: str, header: bool | Knows) -> Tab
             try:
                 yield number, as_cell(item if isinstance(item, list) else [item])
             except CellError as error:
-                on_broken(number, str(error))
+                on_broken(number, Fault(error).holding(item))
 
     return _grid_table(name, lists, unit, header)
+
+
+def _keys(numbered: Iterable[tuple[int, Any]]) -> list[str]:
+    """A key may first appear in the last row."""
+    keys: dict[Any, Any] = {}
+    for _, record in numbered:
+        if isinstance(record, dict | Mapping):
+            keys.update(record)
+    return [str(key) for key in keys]
 
 
 def record_table(
@@ -134,12 +168,8 @@ def record_table(
     class_names: Mapping[str, Sequence[str]] | None = None,
 ) -> Table:
     """A table of dicts. `class_names` spells out a column's numbered labels."""
-    if columns is None:  # a key may first appear in the last row
-        keys: dict[Any, Any] = {}
-        for _, record in read(_ignore):
-            if isinstance(record, dict | Mapping):
-                keys.update(record)
-        columns = [str(key) for key in keys]
+    if columns is None:
+        columns = _keys(read(_ignore))
     blank = dict.fromkeys(columns, "")
     spelled = {
         column: {"-1": "", **{str(index): label for index, label in enumerate(labels)}}
@@ -153,7 +183,7 @@ def record_table(
                 if row and not isinstance(row, dict):
                     raise CellError('not a record. Write each row as {"column": value, ...}')
             except CellError as error:
-                on_broken(number, str(error))
+                on_broken(number, Fault(error).holding(record))
                 continue
             if row and not all(map(grids.is_blank, row.values())):
                 for column, labels in spelled.items():
@@ -203,7 +233,8 @@ def _grid_table(name: str, read: Reader, unit: str, header: bool | Knows) -> Tab
                 continue
             if extent > width:
                 fix = "Put quotes around any cell that holds the separator, and name every column"
-                on_broken(number, f"{extent} cells for {width} columns. {fix}")
+                fault = Fault(f"{extent} cells for {width} columns. {fix}")
+                on_broken(number, fault.holding(cells))
             else:
                 kind = LooseRow if len(cells) < width or isinstance(cells, grids.Spaced) else dict
                 padded = cells + [""] * (width - len(cells))

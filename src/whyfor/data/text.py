@@ -4,7 +4,7 @@ import codecs
 import gzip
 import io
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -12,8 +12,10 @@ from typing import BinaryIO
 from whyfor.core.errors import InputError
 from whyfor.core.progress import log
 from whyfor.data import limits
+from whyfor.data.cells import Fault
 
 _ENCODING_SAMPLE_BYTES = 32 * 2**20
+_SHOWN_OF_A_LONG_LINE = 1000
 
 
 @contextmanager
@@ -82,18 +84,31 @@ def encoding_of(path: Path) -> str:
     return encoding
 
 
-def lines_of(path: Path, encoding: str) -> Iterator[str]:
-    """Each line, with any line end as a newline and no byte-order mark."""
-    with unpacked(path) as stream, io.TextIOWrapper(stream, encoding) as text:
+def lines_of(
+    path: Path, encoding: str, on_broken: Callable[[int, str], None] | None = None
+) -> Iterator[str]:
+    """Each line, with any line end as a newline and no byte-order mark.
+
+    `on_broken` takes a line that is too long or is not text, which then comes as a blank one.
+    """
+    errors = "surrogateescape" if on_broken else "strict"
+    with unpacked(path) as stream, io.TextIOWrapper(stream, encoding, errors) as text:
         number = size = 0
         try:
             while line := text.readline(limits.LINE_CHARACTERS):
                 number, size = number + 1, size + len(line)
                 if len(line) == limits.LINE_CHARACTERS:
-                    raise InputError(
-                        f"{path}, line {number} is over {limits.LINE_CHARACTERS:,} characters. "
-                        "Put one row on each line."
-                    )
+                    fault = f"over {limits.LINE_CHARACTERS:,} characters. Put one row on each line"
+                    if not on_broken:
+                        raise InputError(f"{path}, line {number} is {fault}.")
+                    on_broken(number, Fault(fault).holding(line[:_SHOWN_OF_A_LONG_LINE]))
+                    while line and not line.endswith("\n") and size <= limits.UNPACKED_BYTES:
+                        size += len(line := text.readline(limits.LINE_CHARACTERS))
+                    line = "\n"
+                elif on_broken and not line.isascii() and not _was_decoded(line):
+                    fault = f"the file stops being {encoding}. Save it all as UTF-8"
+                    on_broken(number, Fault(fault).holding(line))
+                    line = "\n"
                 if size > limits.UNPACKED_BYTES:
                     raise too_large(path)
                 yield line.lstrip("\ufeff")
@@ -101,3 +116,11 @@ def lines_of(path: Path, encoding: str) -> Iterator[str]:
             raise InputError(
                 f"{path} stops being {encoding} after line {number}. Save it all as UTF-8."
             ) from error
+
+
+def _was_decoded(line: str) -> bool:
+    try:
+        line.encode()
+    except UnicodeError:
+        return False
+    return True
