@@ -5,6 +5,7 @@ import shutil
 from types import SimpleNamespace
 
 import pytest
+from chat_server import mock_server
 from hypothesis import settings
 from tiny import FILLER, TRIPLES, guessing_game, make_model, stock
 
@@ -151,3 +152,11 @@ def small_graph(tmp_path):
 def elsewhere(tmp_path, monkeypatch):
     """Call it to go on with an empty cache."""
     return lambda: monkeypatch.setenv("WHYFOR_HOME", str(tmp_path / "elsewhere"))
+
+
+@pytest.fixture
+def chat_server(monkeypatch):
+    """A mock chat server: set `.respond`, and read `.url` and `.requests`."""
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    with mock_server() as server:
+        yield server
