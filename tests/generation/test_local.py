@@ -61,6 +61,7 @@ def test_a_model_that_cannot_chat_is_refused(tiny, family, message):
 @pytest.mark.slow
 def test_a_real_server_writes_what_the_local_model_writes(tiny, offline, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.setenv("HF_HUB_DISABLE_UPDATE_CHECK", "1")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     folder, address = str(tiny("chat")), f"http://127.0.0.1:{port}"
