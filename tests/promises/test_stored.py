@@ -16,7 +16,7 @@ from whyfor.web.app import create_app
 from whyfor.web.catalog import Catalog
 from whyfor.web.guard import Access
 
-RELEASES = sorted(Path(__file__).with_name("stored").iterdir())
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("stored/*/replies.json"))
 NAMED_BY_DATA = ("commonest_nodes", "commonest_relations", "reasons")
 
 
