@@ -18,8 +18,9 @@ from whyfor.data.splits import draw
 from whyfor.scoring.controls import MARGIN, control_arms, control_figures
 from whyfor.scoring.fine_tunes import run
 from whyfor.scoring.outcomes import Outcome, Sample
+from whyfor.scoring.result import BB, BI, IB, II
 from whyfor.scoring.settings import resolve
-from whyfor.scoring.treu import BB, BI, IB, II, treu, treu_arms
+from whyfor.scoring.treu import treu, treu_arms
 
 KINDS = ("reasons", "giveaway", "restated", "another_row", "reasons_and_answer")
 

@@ -56,5 +56,5 @@ def load(path: Path, *, graph: store.Graph | Path | None = None) -> Any:
     kind, record = read_stored(path)
     for result in _RESULTS:
         if result.kind == kind:
-            return result(record)
+            return result.of(record)
     raise InputError(f"{path} is no result that this whyfor knows: it says that it is a {kind}.")

@@ -46,7 +46,7 @@ def test_the_page_works_offline_and_text_stays_text(result, browser, tmp_path):
     page.goto((tmp_path / "report.html").as_uri())
     lines = page.locator("#rows tbody tr")
     assert len(requests) == 1
-    assert page.inner_text("h1") == result._verdict()
+    assert page.inner_text("h1") == result._report().verdict()
     assert HOSTILE in lines.first.inner_text()
     assert lines.first.locator("mark").inner_text() == lines.first.locator("td").nth(2).evaluate(
         "td => td.firstChild.data"

@@ -37,6 +37,7 @@ def functions():
     graph = whyfor.graph.Graph
     methods = (
         Result.to_dict,
+        Result.to_pandas,
         Result.keys,
         Audit.over,
         Result.save,

@@ -3,7 +3,8 @@ import pytest
 
 from whyfor.data.examples import Example
 from whyfor.scoring.outcomes import Outcome
-from whyfor.scoring.treu import BB, BI, IB, II, simulatability, treu, treu_figures
+from whyfor.scoring.result import BB, BI, IB, II
+from whyfor.scoring.treu import simulatability, treu, treu_figures
 from whyfor.text.choices import choice_written
 
 # BB, IB, II, Simulatability, TREU: T5-base, then BART-base.

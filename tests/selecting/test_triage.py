@@ -1,7 +1,7 @@
 from tiny import guessing_game
 
 from whyfor.data.corpus import load_corpus
-from whyfor.scoring.treu import BB, II
+from whyfor.scoring.result import BB, II
 from whyfor.selecting.triage import worst_first
 
 

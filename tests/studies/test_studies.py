@@ -12,7 +12,7 @@ from whyfor.core import jobs
 from whyfor.data.columns import Columns
 from whyfor.data.corpus import load_corpus
 from whyfor.scoring.outcomes import Outcome
-from whyfor.scoring.treu import BB, IB, II
+from whyfor.scoring.result import BB, IB, II
 from whyfor.studies import claims, papers, record
 from whyfor.studies.catalogue import STUDIES
 

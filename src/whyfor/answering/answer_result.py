@@ -1,21 +1,87 @@
-"""Answers and their paths, as they read."""
+"""What `whyfor.ask` returns."""
 
-import textwrap
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from whyfor.answering.drawing import answer_marks, draw, hops
+from whyfor.answering.drawing import draw, route
+from whyfor.core.records import ABSENT, Fields, Record
 from whyfor.core.results import Listed, Result
+
+
+class PathStep(Record):
+    """An edge as the graph states it. A path may walk it from tail to head."""
+
+    head: str
+    relation: str
+    tail: str
+    probability: float
+
+
+class RunnerUp(PathStep):
+    """An edge that was not taken, and the node that it leads to."""
+
+    node: str
+    label: str
+
+
+class NodeMark(Record):
+    """Where the answer names a node of the path."""
+
+    node: str
+    span: list[int]
+
+
+class AnswerWithoutPath(Record):
+    answer: str
+    #: Runs of words, each as [kept, removed or added, the words].
+    changes: list[list[str]]
+
+
+class WalkedPath(Record):
+    keyword: str
+    #: Of the keyword in the question.
+    span: list[int]
+    nodes: list[str]
+    labels: list[str]
+    steps: list[PathStep]
+    #: For each step.
+    runners_up: list[list[RunnerUp]]
+    marks: list[NodeMark]
+    #: With `ablate`.
+    without: AnswerWithoutPath = ABSENT
+
+
+class _AnswerFields(Fields):
+    question: str
+    answer: str
+    paths: list[WalkedPath]
+    #: Keywords that are not in the graph.
+    unmatched: list[str]
+    #: Whether the question was cut to length.
+    truncated: bool
+    #: Whether the question has characters that the model cannot read.
+    unknown_tokens: bool
+
+
+class AnswerRecord(_AnswerFields, Record):
+    """An answer as a part of another result."""
+
+    def flat(self) -> dict[str, Any]:
+        """For a frame. Each path is a line of text."""
+        return self | {"paths": list(map(route, self.paths))}
 
 
 class _Drawn(Result):
     suffixes = (".svg", ".json")
 
-    def _answers(self) -> list[dict[str, Any]]:
+    def _answers(self) -> list[AnswerRecord]:
         raise NotImplementedError
 
     def _text(self) -> str:
-        return "\n\n\n".join(map(_with_tree, self._answers()))
+        from whyfor.answering.trees import with_tree
+
+        return "\n\n\n".join(map(with_tree, self._answers()))
 
     def _repr_html_(self) -> str:
         return draw(self._answers())
@@ -23,56 +89,32 @@ class _Drawn(Result):
     def _export(self, path: Path, suffix: str) -> None:
         path.write_text(draw(self._answers()), encoding="utf-8")
 
+    def _frame_rows(self) -> Sequence[Mapping[str, Any]]:
+        return [answer.flat() for answer in self._answers()]
 
-class Answer(_Drawn):
-    """What `whyfor.ask` returns for one question."""
+
+class Answer(_AnswerFields, _Drawn):
+    """The answer to one question, and the paths that the model walked."""
 
     kind = "answer"
 
-    def _answers(self) -> list[dict[str, Any]]:
-        return [self._record]
+    def _answers(self) -> list[AnswerRecord]:
+        return [AnswerRecord.of(self._record)]
 
 
-class Answers(Listed, _Drawn):
-    """What `whyfor.ask` returns for several questions: a sequence of `Answer`."""
+class Answers(_Drawn, Listed[Answer]):
+    """The answers to several questions: a sequence of `Answer`."""
 
     kind = "answers"
     _listed = "answers"
 
-    def _answers(self) -> list[dict[str, Any]]:
-        return self._record["answers"]
+    answers: list[AnswerRecord]
+
+    def _answers(self) -> list[AnswerRecord]:
+        return self.answers
 
     def _item(self, plain: dict[str, Any]) -> Answer:
-        return Answer(plain)
+        return Answer.of(plain)
 
     def _document(self) -> Any:
         return self.to_dict()["answers"]
-
-
-def _with_tree(answer: dict[str, Any]) -> str:
-    said = answer["answer"]
-    for start, end in reversed(answer_marks(answer)):
-        said = f"{said[:start]}[{said[start:end]}]{said[end:]}"
-    lines = [textwrap.fill(answer["question"], 88), "", textwrap.fill(said, 88), ""]
-    for path in answer["paths"]:
-        keyword, root = path["keyword"], path["labels"][0]
-        lines.append(keyword if keyword.casefold() == root.casefold() else f"{keyword} ({root})")
-        for depth, (step, label, forward) in enumerate(hops(path)):
-            edge = f"─ {step['relation']} →" if forward else f"← {step['relation']} ─"
-            lines.append(f"{'   ' * depth}└{edge} {label}  {step['probability']:.2f}")
-        if "without" in path:
-            told = f"Without it: {_changed(path['without']['changes'])}"
-            lines += [textwrap.fill(told, 88, initial_indent="   ", subsequent_indent="   "), ""]
-    if not answer["paths"]:
-        lines.append("No paths: no keyword was linked to a graph.")
-    if answer["unmatched"]:
-        lines.append(f"Not in the graph: {', '.join(answer['unmatched'])}")
-    return "\n".join(lines).rstrip()
-
-
-def _changed(runs: list[list[str]]) -> str:
-    """As `git diff --word-diff` writes it."""
-    if all(kind == "kept" for kind, _ in runs):
-        return "the same answer."
-    forms = {"kept": "{}", "removed": "[-{}-]", "added": "{{+{}+}}"}
-    return " ".join(forms[kind].format(words) for kind, words in runs)

@@ -65,4 +65,4 @@ def ask(
     decoding = replace(answerer.decoding, **{k: v for k, v in given.items() if v is not None})
     answers = answer(answerer, list(map(whole_characters, texts)), decoding, hardware, via, ablate)
     warn_of_unknown_tokens(sum(found["unknown_tokens"] for found in answers), "questions")
-    return Answer(answers[0]) if isinstance(question, str) else Answers({"answers": answers})
+    return Answer.of(answers[0]) if isinstance(question, str) else Answers.of({"answers": answers})

@@ -6,7 +6,7 @@ from typing import Any, Unpack
 
 from whyfor.answering.folders import check_target
 from whyfor.answering.settings import resolve
-from whyfor.answering.training_result import Training
+from whyfor.answering.training_result import Training, TrainingRowCounts
 from whyfor.answering.training_run import TrainingRun, training_rows
 from whyfor.core.errors import InputError
 from whyfor.core.files import expanded
@@ -62,13 +62,11 @@ def train(
     rows, validation = training_rows(corpus, settings, eval_rows, settings.keep_best_epoch)
     figures = TrainingRun(rows, validation, opened, settings).save(folder)
     return Training(
-        {
-            "data": corpus.name,
-            "model": str(folder),
-            "backbone": settings.model.name,
-            "graph": opened and str(opened.path),
-            "rows": {"train": len(rows), "eval": len(validation), "dropped": corpus.dropped},
-            "epochs": settings.recipe.epochs,
-            **figures,
-        }
+        data=corpus.name,
+        model=str(folder),
+        backbone=settings.model.name,
+        graph=str(opened.path) if opened else None,
+        rows=TrainingRowCounts(train=len(rows), eval=len(validation), dropped=corpus.dropped),
+        epochs=settings.recipe.epochs,
+        **figures,
     )

@@ -1,107 +1,81 @@
-"""An audit, as it reads."""
+"""What `whyfor.audit` returns."""
 
-import textwrap
 from collections.abc import Mapping
 from typing import Any
 
-from whyfor.auditing.findings import DESCRIPTIVE, FINDINGS
 from whyfor.core.errors import InputError
-from whyfor.core.report.figures import Plot
-from whyfor.core.report.reported import Reported, marked, question_cell
-from whyfor.core.report.tables import Cell, Sheet
-from whyfor.core.report.text import counted
+from whyfor.core.records import ABSENT, Record
+from whyfor.core.report.report import Report
+from whyfor.core.report.reported import Reported
+
+
+class FlaggedRow(Record):
+    id: str
+    question: str
+    answer: str
+    rationale: str
+    by: str
+    choices: list[str]
+    #: The spans of the rationale that name the answer.
+    marks: list[list[int]]
+    #: In an example of boilerplate: how many rows have this rationale.
+    repeats: int = ABSENT
+    #: In `per_row`: the kinds of this row's faults.
+    findings: list[str] = ABSENT
+
+
+class AuditFinding(Record):
+    kind: str
+    count: int
+    share: float
+    meaning: str
+    advice: str
+    examples: list[FlaggedRow]
+    #: Of every row with this finding.
+    ids: list[str]
+    #: With `by`: the count for each value of that column.
+    by: dict[str, int] = ABSENT
+
+
+class ClassCounts(Record):
+    rows: int
+    #: Those whose rationale holds a negation.
+    negation: int
 
 
 class Audit(Reported):
-    """What `whyfor.audit` returns."""
+    """What is wrong with the rationales: an `AuditFinding` for each kind that was found."""
 
     kind = "audit"
     bulky = ("per_row",)
     tables = ("findings", "classes", "by", "rows")
 
-    def over(self, limits: float | Mapping[str, float]) -> list[dict[str, Any]]:
+    data: str
+    rows: int
+    #: For having no label.
+    dropped: int
+    splits: dict[str, int]
+    findings: list[AuditFinding]
+    classes: dict[str, ClassCounts]
+    #: With `by`: the rows for each value of that column.
+    by: dict[str, int] | None
+    #: The first rows of each finding.
+    per_row: list[FlaggedRow]
+
+    def over(self, limits: float | Mapping[str, float]) -> list[AuditFinding]:
         """The findings whose share of the rows is above a limit: one for all faults, or by kind."""
         limits = check_limits(limits)
-        return [f for f in self["findings"] if f["share"] > limits.get(f["kind"], 1)]
+        return [f for f in self.findings if f.share > limits.get(f.kind, 1)]
 
-    def _heading(self) -> str:
-        splits = ", ".join(f"{count:,} {name}" for name, count in self["splits"].items())
-        within = f" ({splits})" if len(self["splits"]) > 1 else ""
-        dropped = f"; {self['dropped']:,} with no label dropped" if self["dropped"] else ""
-        return f"{self['data']}: {counted(self['rows'], 'row')}{within}{dropped}"
+    def _report(self) -> Report[Any]:
+        from whyfor.auditing.report import AuditReport
 
-    def _verdict(self) -> str:
-        faults = [f for f in self["findings"] if f["kind"] not in DESCRIPTIVE]
-        worst = sorted(faults, key=lambda finding: -finding["count"])[:2]
-        claims = [
-            f"{f['meaning']} in {counted(f['count'], 'row')} ({f['share']:.1%})." for f in worst
-        ]
-        return " ".join(claims) or "The audit found no fault in these rationales."
-
-    def _sheets(self) -> list[Sheet]:
-        findings = self["findings"]
-        rows = [[f["kind"], f["count"], f["share"], f["meaning"], f["advice"]] for f in findings]
-        classes: list[list[Cell]] = [
-            [name, c["rows"], c["rows"] / self["rows"], c["negation"] / c["rows"]]
-            for name, c in self["classes"].items()
-        ]
-        sheets = [
-            Sheet("findings", "Findings", ["kind", "rows", "share", "meaning", "what to do"], rows),
-            Sheet(
-                "classes",
-                "Classes",
-                ["class", "rows", "share", "with negation"],
-                classes,
-                "Where choices differ from row to row, a class is the answer's place among them.",
-            ),
-        ]
-        if list(self["classes"]) == ["open"]:
-            del sheets[1]
-        if self["by"]:
-            shares = [
-                [n, rows, *(f["by"][n] / rows for f in findings)] for n, rows in self["by"].items()
-            ]
-            header = ["group", "rows", *(finding["kind"] for finding in findings)]
-            sheets.append(Sheet("by", "Shares by group", header, shares))
-        return sheets
-
-    def _text(self) -> str:
-        parts = [self._heading(), textwrap.fill(self._verdict(), 88)]
-        for finding in self["findings"]:
-            lines = [
-                f"{finding['kind']}: {counted(finding['count'], 'row')} ({finding['share']:.1%})",
-                textwrap.fill(f"{finding['meaning']}. {finding['advice']}", 86),
-                *(_example(finding["kind"], row) for row in finding["examples"]),
-            ]
-            parts.append("\n".join(lines).replace("\n", "\n  "))
-        return "\n\n".join([*parts, *(sheet.text() for sheet in self._sheets()[1:])])
-
-    def _plots(self) -> dict[str, Plot]:
-        keys = ("value", "low", "high")
-        rows = [(f["kind"], dict.fromkeys(keys, f["share"]) | {"low": 0}) for f in self["findings"]]
-        return {"findings": Plot(rows, "share of the rows")}
-
-    def _row_sheet(self) -> Sheet:
-        rows = [[row_id, f["kind"]] for f in self["findings"] for row_id in f["ids"]]
-        return Sheet("rows", "Rows", ["id", "finding"], rows)
-
-    def _page_rows(self) -> dict[str, Any]:
-        def cells(row: dict[str, Any]) -> list[Any]:
-            rationale, answer = marked(row["rationale"], row["marks"]), marked(row["answer"], [])
-            return [row["id"], question_cell(row), answer, rationale, ", ".join(row["findings"])]
-
-        return {
-            "columns": ["id", "question", "answer", "rationale", "findings"],
-            "rows": [
-                {"tags": [*r["findings"], r["by"]], "cells": cells(r)} for r in self["per_row"]
-            ],
-        }
-
-    def _notes(self) -> list[str]:
-        return ["The table holds the first rows of each finding. The JSON and CSV list every id."]
+        return AuditReport(self)
 
 
 def check_limits(limits: float | Mapping[str, float]) -> Mapping[str, float]:
+    from whyfor.auditing.findings import DESCRIPTIVE, FINDINGS  # it builds these records
+
     if not isinstance(limits, Mapping):
         limits = {kind: limits for kind in FINDINGS if kind not in DESCRIPTIVE}
     for kind, share in limits.items():
@@ -114,18 +88,3 @@ def check_limits(limits: float | Mapping[str, float]) -> Mapping[str, float]:
                 f"--fail-above takes a share from 0 to 1, such as 0.05, not {share:g}."
             )
     return limits
-
-
-def _example(kind: str, row: dict[str, Any]) -> str:
-    times = f" ({row['repeats']:,} times)" if "repeats" in row else ""
-    shows = FINDINGS[kind].shows
-    texts = {
-        "question": row["question"],
-        "answer": row["answer"],
-        "choices": " | ".join(row["choices"]),
-    }
-    text = " ".join(texts.get(shows, row["rationale"]).split())
-    if shows in ("ending", "ending_and_gold"):
-        gold = f" (gold: {row['answer'][:30]})" if shows == "ending_and_gold" else ""
-        return f"{row['id']}: {'...' * (len(text) > 50) + text[-50:]!r}{gold}"
-    return f"{row['id']}: {text[:70] + '...' * (len(text) > 70)!r}{times}"

@@ -36,4 +36,4 @@ def audit(
         raise InputError("--max-length counts a model's tokens. Name that model with --model.")
     is_too_long = length_test(locate(model, families=None), max_length) if model else None
     corpus = load_corpus(data, columns=columns, data_dir=data_dir, abridge=_SHOWN_CHARACTERS)
-    return Audit(audit_corpus(corpus, is_too_long))
+    return Audit.of(audit_corpus(corpus, is_too_long))

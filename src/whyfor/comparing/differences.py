@@ -2,62 +2,71 @@
 
 from collections.abc import Mapping
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
+from whyfor.comparing.result import Difference
 from whyfor.core.errors import InputError
 from whyfor.core.intervals import Estimate, estimate, rows_to_tell
 from whyfor.scoring.controls import enough_rows, sealed_treu
-from whyfor.scoring.treu import BB, IB, II, treu
+from whyfor.scoring.result import BB, IB, II, Score
+from whyfor.scoring.treu import treu
 
-Record = Mapping[str, Any]
 
-
-def differences(columns: Mapping[str, Record]) -> list[dict[str, Any]]:
+def differences(columns: Mapping[str, Score]) -> list[Difference]:
     """For each pair and measure, the first column's score minus the second's."""
     for (first, one), (second, other) in combinations(columns.items(), 2):
         _refuse_unlike(first, one, second, other)
-    scores = {name: _row_scores(record) for name, record in columns.items()}
-    groups = [row["group"] for row in next(iter(columns.values()))["per_row"]]
+    scores = {name: _row_scores(score) for name, score in columns.items()}
+    groups = [row.group for row in next(iter(columns.values())).per_row]
     found = []
     for measure in ("treu", "sealed"):
         for first, second in combinations((n for n in columns if measure in scores[n]), 2):
             values = scores[first][measure] - scores[second][measure]
             gap = estimate(values, groups)
-            pair = {"first": first, "second": second, "measure": measure}
-            found.append({**pair, **gap, **_reading(first, second, gap, values, groups)})
+            better, needs, rows_needed = _reading(first, second, gap, values, groups)
+            found.append(
+                Difference(
+                    first=first,
+                    second=second,
+                    measure=measure,
+                    **gap,
+                    better=better,
+                    needs=needs,
+                    rows_needed=rows_needed,
+                )
+            )
     return found
 
 
 def _reading(
     first: str, second: str, gap: Estimate, values: np.ndarray, groups: list[str]
-) -> dict[str, Any]:
-    """Which is better; or else what it would take more of, to tell."""
+) -> tuple[str | None, str | None, int | None]:
+    """Which is better; or else what it would take more of to tell, and how many rows."""
     if not enough_rows(groups):
-        return {"better": None, "needs": "a larger sample", "rows_needed": None}
-    if gap["low"] > 0 or gap["high"] < 0:
-        return {"better": first if gap["low"] > 0 else second, "needs": None, "rows_needed": None}
+        return None, "a larger sample", None
+    if gap.low > 0 or gap.high < 0:
+        return first if gap.low > 0 else second, None, None
     by_rows = estimate(values.mean(0), groups)
-    if by_rows["low"] > 0 or by_rows["high"] < 0:
-        return {"better": None, "needs": "seeds", "rows_needed": None}
-    return {"better": None, "needs": "rows", "rows_needed": rows_to_tell(values, groups)}
+    if by_rows.low > 0 or by_rows.high < 0:
+        return None, "seeds", None
+    return None, "rows", rows_to_tell(values, groups)
 
 
-def _row_scores(record: Record) -> dict[str, np.ndarray]:
-    rows = record["per_row"]
+def _row_scores(score: Score) -> dict[str, np.ndarray]:
+    rows = score.per_row
     right = {
-        name: np.array([row["settings"][name]["right"] for row in rows], dtype=float).T
-        for name in rows[0]["settings"]
+        name: np.array([row.settings[name].right for row in rows], dtype=float).T
+        for name in rows[0].settings
     }
     scores = {"treu": treu(right[BB], right[IB], right[II])}
-    return scores | {"sealed": sealed_treu(right)} if "sealed" in record else scores
+    return scores | {"sealed": sealed_treu(right)} if "sealed" in score else scores
 
 
-def _refuse_unlike(first: str, one: Record, second: str, other: Record) -> None:
-    ours, theirs = _parts(one["signature"]), _parts(other["signature"])
+def _refuse_unlike(first: str, one: Score, second: str, other: Score) -> None:
+    ours, theirs = _parts(one.signature), _parts(other.signature)
     if "controls" in one and "controls" in other:
-        ours["sealing"], theirs["sealing"] = (r["controls"]["method_version"] for r in (one, other))
+        ours["sealing"], theirs["sealing"] = (str(s.controls.method_version) for s in (one, other))
     if unlike := [key for key in ours | theirs if ours.get(key) != theirs.get(key)]:
         details = "; ".join(f"{key} ({ours.get(key)} and {theirs.get(key)})" for key in unlike)
         raise InputError(

@@ -1,111 +1,57 @@
-"""A comparison of rationale columns, as it reads."""
+"""What `whyfor.compare` returns."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from whyfor.core.report.figures import Plot
-from whyfor.core.report.reported import Reported, marked, question_cell
-from whyfor.core.report.tables import Cell, Sheet
-from whyfor.scoring.controls import FEWEST_GROUPS, FEWEST_ROWS
-from whyfor.scoring.result import about_intervals, heading, rationale_cell, row_sheet
-from whyfor.scoring.treu import IB, II
+from whyfor.core.intervals import Estimate
+from whyfor.core.records import Record
+from whyfor.core.report.report import Report
+from whyfor.core.report.reported import Reported
+from whyfor.scoring.result import ScoredRow, ScoreFields
 
-_MEASURES = {"treu": "TREU", "sealed": "sealed TREU"}
+
+class ScoreSummary(ScoreFields, Record):
+    """A `Score` without its rows."""
+
+
+class Difference(Estimate):
+    """The first column's score minus the second's, paired row by row."""
+
+    first: str
+    second: str
+    #: treu or sealed.
+    measure: str
+    #: The better column, where the rows can tell.
+    better: str | None
+    #: Where they cannot, what it would take: rows, seeds, or a larger sample.
+    needs: str | None
+    rows_needed: int | None
 
 
 class Comparison(Reported):
-    """What `whyfor.compare` returns."""
+    """Which of several rationale columns helps more."""
 
     kind = "compare"
     bulky = ("per_row",)
     tables = ("columns", "differences", "rows")
 
-    @property
-    def _first(self) -> dict[str, Any]:
-        return next(iter(self["columns"].values()))
+    columns: dict[str, ScoreSummary]
+    differences: list[Difference]
+    #: The evaluation rows, for each column.
+    per_row: dict[str, list[ScoredRow]]
 
-    def _heading(self) -> str:
-        return heading(self._first)
+    def _frame_rows(self) -> Sequence[Mapping[str, Any]]:
+        """Each column's findings stand side by side, as in `human.effect`."""
+        shared = ("id", "question", "answer", "group", "by", "choices")
+        lines = []
+        for rows in zip(*self.per_row.values(), strict=True):
+            line = {key: rows[0][key] for key in shared}
+            for name, row in zip(self.per_row, rows, strict=True):
+                line |= {f"{name}.{k}": v for k, v in row.flat().items() if k not in shared}
+            lines.append(line)
+        return lines
 
-    def _verdict(self) -> str:
-        sentences = []
-        for measure, name in _MEASURES.items():
-            pairs = [pair for pair in self["differences"] if pair["measure"] == measure]
-            if claims := "; ".join(map(_claim, pairs)):
-                sentences.append(f"On {name}, {claims}.")
-        return " ".join(reversed(sentences))
+    def _report(self) -> Report[Any]:
+        from whyfor.comparing.report import ComparisonReport
 
-    def _sheets(self) -> list[Sheet]:
-        controlled = all("sealed" in score for score in self["columns"].values())
-        scores: list[list[Cell]] = [
-            [name, s["accuracy"][IB], s["accuracy"][II], s["treu"]]
-            + ([s["sealed"], s["verdict"]] if controlled else [])
-            for name, s in self["columns"].items()
-        ]
-        header = ["column", "IB", "II", "TREU", *(["sealed", "verdict"] if controlled else [])]
-        gaps: list[list[Cell]] = [
-            [f"{p['first']} - {p['second']}", _MEASURES[p["measure"]], _estimate(p), _reading(p)]
-            for p in self["differences"]
-        ]
-        return [
-            Sheet(
-                "columns",
-                "Scores",
-                header,
-                scores,
-                "Accuracy with the rationale, of the Baseline (IB) and Infusion (II) models. All "
-                "columns share the questions, the seeds and the Baseline model.",
-            ),
-            Sheet(
-                "differences",
-                "Differences",
-                ["pair", "measure", "difference", "reading"],
-                gaps,
-                "Paired row by row. The intervals are not widened for the number of pairs.",
-            ),
-        ]
-
-    def _plots(self) -> dict[str, Plot]:
-        columns = self["columns"].items()
-        rows = [
-            (f"{n}: {label}", s[m]) for m, label in _MEASURES.items() for n, s in columns if m in s
-        ]
-        return {"columns": Plot(rows, "gain in accuracy", self._first["ceiling"])}
-
-    def _row_sheet(self) -> Sheet:
-        rows = [row | {"column": name} for name, rows in self["per_row"].items() for row in rows]
-        return row_sheet(rows, self._first["seeds"], "column")
-
-    def _page_rows(self) -> dict[str, Any]:
-        names, lines = list(self["per_row"]), []
-        for rows in zip(*self["per_row"].values(), strict=True):
-            cells = [rationale_cell(row) | {"tag": row["effect"]} for row in rows]
-            tags = [f"{name} {row['effect']}" for name, row in zip(names, rows, strict=True)]
-            first = [rows[0]["id"], question_cell(rows[0]), marked(rows[0]["answer"], [])]
-            lines.append({"tags": tags, "cells": first + cells})
-        return {"columns": ["id", "question", "answer", *names], "rows": lines}
-
-    def _notes(self) -> list[str]:
-        return [about_intervals(self._first), self._first["signature"]]
-
-
-def _estimate(pair: dict[str, Any]) -> dict[str, float]:
-    return {key: pair[key] for key in ("value", "low", "high")}
-
-
-def _claim(pair: dict[str, Any]) -> str:
-    if not pair["better"]:
-        return f"we cannot tell apart {pair['first']} and {pair['second']}"
-    worse = pair["second"] if pair["better"] == pair["first"] else pair["first"]
-    return f"{pair['better']} beats {worse}"
-
-
-def _reading(pair: dict[str, Any]) -> str:
-    if pair["better"]:
-        return f"{pair['better']} is better"
-    if pair["needs"] == "seeds":
-        return "cannot tell apart; it would take more seeds"
-    if pair["needs"] != "rows":
-        return f"cannot tell apart on under {FEWEST_ROWS} rows or {FEWEST_GROUPS} groups"
-    if pair["rows_needed"] is None:
-        return "cannot tell apart; they score the same"
-    return f"cannot tell apart; it would take about {pair['rows_needed']:,} rows"
+        return ComparisonReport(self)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from whyfor.comparing.differences import differences
-from whyfor.comparing.result import Comparison
+from whyfor.comparing.result import Comparison, ScoreSummary
 from whyfor.core.errors import InputError
 from whyfor.core.progress import log
 from whyfor.core.results import read_stored
@@ -65,11 +65,9 @@ def compare(
             log.info("Column %d of %d: %s", number, len(names), name)
             records[name] = score_corpus(corpus, settings, controls=controls)
     return Comparison(
-        {
-            "columns": {name: Score(record).to_dict() for name, record in records.items()},
-            "differences": differences(records),
-            "per_row": {name: record["per_row"] for name, record in records.items()},
-        }
+        columns={name: ScoreSummary.of(score.to_dict()) for name, score in records.items()},
+        differences=differences(records),
+        per_row={name: score.per_row for name, score in records.items()},
     )
 
 
@@ -80,7 +78,7 @@ def _holds_scores(data: Any) -> bool:
     return all(isinstance(score, Score | str | os.PathLike) for score in scores)
 
 
-def _stored(data: Any, controls: bool) -> dict[str, dict[str, Any]]:
+def _stored(data: Any, controls: bool) -> dict[str, Score]:
     if not isinstance(data, Mapping):
         names = ["" if isinstance(score, Score) else pathlib.Path(score).stem for score in data]
         if not all(names) or len(set(names)) < len(names):
@@ -89,11 +87,12 @@ def _stored(data: Any, controls: bool) -> dict[str, dict[str, Any]]:
     records = {}
     for name, score in data.items():
         if isinstance(score, Score):
-            records[name] = score.to_dict() | {"per_row": score["per_row"]}
+            records[name] = score
         else:
-            kind, records[name] = read_stored(pathlib.Path(score))
+            kind, stored = read_stored(pathlib.Path(score))
             if kind != Score.kind:
                 raise InputError(f"{score} holds a result of `{kind}`, and not of `score`.")
+            records[name] = Score.of(stored)
         if controls and "sealed" not in records[name]:
             raise InputError(f"{name} has no sealed score. Score it again with --controls.")
     return records

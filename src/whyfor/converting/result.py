@@ -4,17 +4,38 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from whyfor.core.records import ABSENT, Record
 from whyfor.core.results import Listed, Result
 
 _ROWS_IN_A_NOTEBOOK = 5
 
 
-class Converted(Listed):
+class ConvertedRow(Record):
+    id: str
+    question: str
+    choices: list[str]
+    answer: str
+    #: Where there are no choices: every answer that counts as right.
+    accepted: list[str] = ABSENT
+    rationale: str
+    #: The prompts without and with the rationale.
+    baseline: str
+    infusion: str
+    #: With `sealed`: the rationale with every choice hidden.
+    sealed: str = ABSENT
+
+
+class Converted(Listed[ConvertedRow]):
     """Rows as dicts: iterate over them, print them as JSON Lines, or save them."""
 
     kind = "convert"
     suffixes = (".jsonl", ".json")
     _listed = "rows"
+
+    data: str
+    #: For having no label.
+    dropped: int
+    rows: list[ConvertedRow]
 
     def lines(self) -> Iterator[str]:
         for row in self:
@@ -26,7 +47,7 @@ class Converted(Listed):
         return "\n".join(self.lines())
 
     def _repr_html_(self) -> str:
-        start = Converted({"rows": self[:_ROWS_IN_A_NOTEBOOK]})
+        start = Converted.of({"rows": self[:_ROWS_IN_A_NOTEBOOK]})
         return f"{Result._repr_html_(start)}<p>{len(start)} of {len(self):,} rows</p>"
 
     def _export(self, path: Path, suffix: str) -> None:

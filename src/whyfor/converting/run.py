@@ -4,9 +4,10 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from whyfor.converting.result import Converted
+from whyfor.converting.result import Converted, ConvertedRow
 from whyfor.core.errors import InputError
 from whyfor.core.jobs import announced
+from whyfor.core.records import ABSENT
 from whyfor.data.columns import Columns
 from whyfor.data.corpus import load_corpus
 from whyfor.data.prompts import baseline_prompt, infusion_prompt
@@ -45,21 +46,21 @@ def convert(
         train, scored = train_and_eval(corpus, _SPLIT_SEED, fewest=(1, 1))
         examples = train if split == "train" else scored
     rows = [
-        {
-            "id": example.id,
-            "question": example.question,
-            "choices": list(example.choices),
-            "answer": example.answer,
-            **({} if example.choices else {"accepted": [example.answer, *example.also]}),
-            "rationale": example.rationale,
-            "baseline": baseline_prompt(example),
-            "infusion": infusion_prompt(example),
-        }
+        ConvertedRow(
+            id=example.id,
+            question=example.question,
+            choices=list(example.choices),
+            answer=example.answer,
+            accepted=ABSENT if example.choices else [example.answer, *example.also],
+            rationale=example.rationale,
+            baseline=baseline_prompt(example),
+            infusion=infusion_prompt(example),
+        )
         for example in examples
     ]
     if sealed:
         from whyfor.auditing.sealing import Sealer
 
         for row, text in zip(rows, map(Sealer(corpus), examples), strict=True):
-            row["sealed"] = text
-    return Converted({"data": corpus.name, "dropped": corpus.dropped, "rows": rows})
+            row.sealed = text
+    return Converted(data=corpus.name, dropped=corpus.dropped, rows=rows)

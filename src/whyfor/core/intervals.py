@@ -1,17 +1,20 @@
 """95% intervals for a mean over rows, and over seeds where there are several."""
 
 from collections.abc import Callable, Sequence
-from typing import TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from whyfor.core.records import Record
 
 _RESAMPLES = 2000
 _DRAWS_AT_ONCE = 2_000_000
 _Z = 1.959964
 
 
-class Estimate(TypedDict):
+class Estimate(Record):
+    """A figure and its 95% interval."""
+
     value: float
     low: float
     high: float
@@ -60,7 +63,7 @@ def estimate_from(
 
 def _within(found: Estimate, limits: tuple[float, float] | None) -> Estimate:
     if limits:
-        found["low"], found["high"] = max(found["low"], limits[0]), min(found["high"], limits[1])
+        found.low, found.high = max(found.low, limits[0]), min(found.high, limits[1])
     return found
 
 
@@ -100,7 +103,7 @@ def interval(
     gaps = (max(widen * gap, 3 * counted / groups) for gap in (value - low, high - value))
     below, above = (np.hypot(gap, seed_margin) for gap in gaps)
     value, low, high = (round(float(x), 12) + 0.0 for x in (value, value - below, value + above))
-    return {"value": value, "low": low, "high": high}
+    return Estimate(value=value, low=low, high=high)
 
 
 def t_quantile(freedom: int) -> float:
@@ -147,10 +150,10 @@ def mean_of_two_strata(
 def rows_to_tell(values: np.ndarray, groups: Sequence[object]) -> int | None:
     """About how many rows would show a mean of this size to differ from zero, 4 times in 5."""
     found = estimate(values.mean(0), groups)
-    if not found["value"]:
+    if not found.value:
         return None
-    error = (found["high"] - found["low"]) / 2 / _Z
-    return int(float(f"{values.shape[1] * ((_Z + 0.8416) * error / found['value']) ** 2:.2g}"))
+    error = (found.high - found.low) / 2 / _Z
+    return int(float(f"{values.shape[1] * ((_Z + 0.8416) * error / found.value) ** 2:.2g}"))
 
 
 def share(count: int, total: int) -> Estimate:
@@ -159,4 +162,4 @@ def share(count: int, total: int) -> Estimate:
     centre = (value + pull / 2) / (1 + pull)
     margin = _Z * ((value * (1 - value) + pull / 4) / total) ** 0.5 / (1 + pull)
     low, high = round(centre - margin, 12) + 0.0, round(centre + margin, 12)
-    return {"value": value, "low": low, "high": high}
+    return Estimate(value=value, low=low, high=high)

@@ -1,23 +1,30 @@
 """What every command returns: one JSON record that prints, saves and loads."""
 
-import copy
 import html
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
 
 from whyfor.core.errors import InputError
+from whyfor.core.extras import require
 from whyfor.core.files import expanded, replacing
+from whyfor.core.records import Fields, as_plain, present
+
+if TYPE_CHECKING:
+    import pandas
 
 FORMAT_VERSION = 1
 
+Item = TypeVar("Item")
 
-class Result:
+
+class Result(Fields):
     """A record whose keys read as attributes or items: `result.treu`, `result["treu"]`.
 
-    A subclass names its `kind` and says how the record reads; it computes no figure.
+    A subclass names its `kind`, declares its keys as `core.records` shows, and says how the record
+    reads. It computes no figure.
     """
 
     kind: ClassVar[str]
@@ -25,22 +32,32 @@ class Result:
     #: Keys too long for `--json`. They are saved, and can be read, like the others.
     bulky: ClassVar[tuple[str, ...]] = ()
 
-    def __init__(self, record: dict[str, Any]) -> None:
-        self._record = record
+    def __init__(self, record: dict[str, Any] | None = None, /, **fields: Any) -> None:
+        self._record = present(fields) if record is None else record
+
+    @classmethod
+    def of(cls, record: dict[str, Any]) -> Self:
+        """From plain data, such as a stored file's. Nothing is checked or copied."""
+        return cls(record)
 
     def __getitem__(self, key: str) -> Any:
         return self._record[key]
 
-    def __getattr__(self, key: str) -> Any:
-        if not key.startswith("_") and key in self._record:
-            return self._record[key]
-        raise AttributeError(f"This {self.kind} result has no {key!r}.")
+    if not TYPE_CHECKING:  # a type checker that saw this would accept any misspelt name
+
+        def __getattr__(self, key: str) -> Any:
+            if not key.startswith("_") and key in self._record:
+                return self._record[key]
+            raise AttributeError(f"This {self.kind} result has no {key!r}.")
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._record)
 
     def __contains__(self, key: object) -> bool:
         return isinstance(key, str) and key in self._record
 
     def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *self._record]
+        return [name for name in {*super().__dir__(), *self._record} if hasattr(self, name)]
 
     def keys(self) -> list[str]:
         return list(self._record)
@@ -59,7 +76,15 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """The record as plain data, as `--json` prints it."""
-        return copy.deepcopy({k: v for k, v in self._record.items() if k not in self.bulky})
+        return as_plain({k: v for k, v in self._record.items() if k not in self.bulky})
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A row for each row of the data. A nested key is a column such as `scores.rougeL`."""
+        return require("pandas", "pandas").json_normalize(as_plain(self._frame_rows()))
+
+    def _frame_rows(self) -> Sequence[Mapping[str, Any]]:
+        """A result that holds no rows is one row."""
+        return self._record.get("per_row", [self._record])
 
     def _document(self) -> Any:
         return self.to_dict()
@@ -87,27 +112,36 @@ class Result:
         raise NotImplementedError
 
 
-class Listed(Result):
+class Listed(Result, Generic[Item]):
     """A result that is also a sequence, of the list that its record holds under `_listed`."""
 
     _listed: ClassVar[str]
 
-    def _item(self, plain: dict[str, Any]) -> Any:
+    def _item(self, plain: Any) -> Item:
         return plain
+
+    def _frame_rows(self) -> Sequence[Mapping[str, Any]]:
+        return self._record[self._listed]
 
     def __len__(self) -> int:
         return len(self._record[self._listed])
 
-    def __iter__(self) -> Iterator[Any]:
-        return map(self._item, self._record[self._listed])
+    def __iter__(self) -> Iterator[Item]:
+        return map(self._item, getattr(self, self._listed))
 
     def __contains__(self, item: object) -> bool:
         return super().__contains__(item) or any(item == each for each in self)
 
+    @overload
+    def __getitem__(self, key: str) -> Any: ...
+    @overload
+    def __getitem__(self, key: int) -> Item: ...
+    @overload
+    def __getitem__(self, key: slice) -> list[Item]: ...
     def __getitem__(self, key: str | int | slice) -> Any:
         if isinstance(key, str):
             return self._record[key]
-        found = self._record[self._listed][key]
+        found = getattr(self, self._listed)[key]
         return list(map(self._item, found)) if isinstance(key, slice) else self._item(found)
 
 

@@ -1,219 +1,138 @@
-"""An evaluation of answers and paths, as it reads."""
+"""What `whyfor.evaluate` returns."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from whyfor.answering.drawing import answer_marks, draw, route
-from whyfor.core.report.figures import Plot
-from whyfor.core.report.reported import Exhibit, Reported, marked
-from whyfor.core.report.tables import Cell, Level, Sheet
-from whyfor.core.report.text import counted
-from whyfor.evaluating.record import NAMES
-
-_EXAMPLES = 3
+from whyfor.answering.answer_result import AnswerRecord
+from whyfor.core.intervals import Estimate
+from whyfor.core.records import ABSENT, Fields, Record
+from whyfor.core.report.report import Report
+from whyfor.core.report.reported import Reported
 
 
-class Evaluation(Reported):
-    """What `whyfor.evaluate` returns."""
+class _MetricFields(Fields):
+    """Each is there if its metric was asked for."""
+
+    rouge1: Estimate = ABSENT
+    rouge2: Estimate = ABSENT
+    rougeL: Estimate = ABSENT
+    #: The three kinds of ROUGE in one figure.
+    r: Estimate = ABSENT
+    bertscore: Estimate = ABSENT
+    bartscore: Estimate = ABSENT
+
+
+class AnswerMetrics(_MetricFields, Record):
+    """How near the answers are to the gold ones."""
+
+
+class OtherModelMetrics(AnswerMetrics):
+    model: str
+    signature: str
+
+
+class GroupMetrics(AnswerMetrics):
+    """A group of one question has no figures."""
+
+    rows: int
+    differences: AnswerMetrics = ABSENT
+
+
+class WalkQuality(Record):
+    """A figure that no row can give, as when nothing is linked, is None."""
+
+    #: The walks that reach something which the gold answer names and the question does not.
+    hit: Estimate | None
+    #: Hits, weighed by how rare they are.
+    information: Estimate | None
+    #: The same, with each node counted once.
+    distinct_information: Estimate | None
+
+
+class ForcedNodes(Record):
+    """Of `all` the random nodes forced on the model, those that its answers named."""
+
+    named: int
+    named_unforced: int
+    all: int
+
+
+class PathMetrics(WalkQuality):
+    #: The steps that are edges of the graph.
+    valid: float | None
+    #: The `random` and `frequent` walks, which ignore the question.
+    baselines: dict[str, WalkQuality]
+    times_frequent: Estimate | None
+    #: How much more often an answer names a node that is forced on it.
+    steering: Estimate | None
+    forced_nodes: ForcedNodes
+    #: How much likelier the gold answer is with the model's own paths than random ones, in nats.
+    path_gain: Estimate | None
+    #: The questions that have a path.
+    link_rate: float
+    walks: int
+    unmatched_keywords: int
+    #: The steps that end on filler.
+    filler: float | None
+    commonest_nodes: dict[str, float]
+    commonest_relations: dict[str, float]
+
+
+class EvaluationRowCounts(Record):
+    eval: int
+    #: Left out, because a model was trained on them.
+    trained_on: int
+    dropped: int
+
+
+class TroubleCounts(Record):
+    """Rows that may make a figure mislead."""
+
+    empty_answers: int
+    no_paths: int | None
+    cut_questions: int
+    unknown_tokens: int
+    cut_by_metric: dict[str, int]
+    unread_by_rouge: int
+
+
+class EvaluatedRow(AnswerRecord):
+    id: str
+    gold: str
+    scores: dict[str, float]
+    #: The spans of the gold answer that a path reached.
+    gold_marks: list[list[int]] = ABSENT
+    #: With `against`: the other model's answer.
+    against: str = ABSENT
+
+
+class Evaluation(_MetricFields, Reported):
+    """How good a model's answers are, and whether its paths matter."""
 
     kind = "evaluate"
     bulky = ("per_row",)
     tables = ("answers", "by", "paths", "effect", "nodes", "relations", "rows")
-    _marking = "Words that a path's nodes account for are"
 
-    @property
-    def _metrics(self) -> list[str]:
-        return [name for name in NAMES if name in self._record]
+    data: str
+    model: str
+    rows: EvaluationRowCounts
+    counts: TroubleCounts
+    #: With the metric `paths`. It is None for a model that does not walk.
+    paths: PathMetrics | None = ABSENT
+    #: With `against`: the other model, and this one's figures minus its.
+    against: OtherModelMetrics = ABSENT
+    differences: AnswerMetrics = ABSENT
+    #: With `by`: for each value of that column.
+    by: dict[str, GroupMetrics] = ABSENT
+    signature: str
+    #: Of each metric.
+    signatures: dict[str, str]
+    per_row: list[EvaluatedRow]
 
-    @property
-    def _main_metric(self) -> str:
-        return "rougeL" if "rougeL" in self._metrics else self._metrics[0]
+    def _frame_rows(self) -> Sequence[Mapping[str, Any]]:
+        return [row.flat() for row in self.per_row]
 
-    @property
-    def _walks(self) -> dict[str, Any] | None:
-        paths = self._record.get("paths")
-        return paths if paths and paths["walks"] else None
+    def _report(self) -> Report[Any]:
+        from whyfor.evaluating.report import EvaluationReport
 
-    def _heading(self) -> str:
-        rows = self["rows"]
-        seen = f"; {rows['trained_on']:,} left out as trained on" if rows["trained_on"] else ""
-        return f"{self['model']} on {self['data']}: {counted(rows['eval'], 'question')}{seen}"
-
-    def _verdict(self) -> str:
-        claims = []
-        if paths := self._walks:
-            shown = [bool(paths[k] and paths[k]["low"] > 0) for k in ("steering", "path_gain")]
-            claims.append(
-                "The paths matter: they steer the answer, and beat random ones."
-                if all(shown)
-                else "The paths steer the answer, but are not shown to beat random ones."
-                if shown[0]
-                else "The paths beat random ones, but are not shown to steer the answer."
-                if shown[1]
-                else "The paths are not shown to matter."
-            )
-            if times := paths["times_frequent"]:
-                claims.append(
-                    f"They hold {times['value']:.1f} times the information of stock walks."
-                )
-        elif self._record.get("paths"):
-            claims.append("No question was linked to the graph.")
-        if self._metrics:
-            name = self._main_metric
-            claim = f"{NAMES[name]} is {self[name]['value']:.2f}"
-            if gap := self._record.get("differences", {}).get(name):
-                side = (
-                    "above"
-                    if gap["low"] > 0
-                    else "below"
-                    if gap["high"] < 0
-                    else "not clearly apart from"
-                )
-                claim += f", {side} that of {self['against']['model']} ({gap['value']:+.2f})"
-            claims.append(f"{claim}.")
-        return " ".join(claims) or "This model does not walk, so it has no paths to measure."
-
-    def _sheets(self) -> list[Sheet]:
-        rows: list[list[Cell]] = [[NAMES[name], Level.of(self[name])] for name in self._metrics]
-        header = ["metric", self["model"]]
-        if other := self._record.get("against"):
-            header += [other["model"], "difference"]
-            for row, name in zip(rows, self._metrics, strict=True):
-                row += [Level.of(other[name]), self["differences"][name]]
-        sheets = [Sheet("answers", "Answers", header, rows)] if rows else []
-        if rows and "by" in self._record:
-            sheets.append(self._breakdown())
-        return sheets + _path_sheets(self._walks) if self._walks else sheets
-
-    def _breakdown(self) -> Sheet:
-        header = ["group", "rows", *(NAMES[name] for name in self._metrics)]
-        rows: list[list[Cell]] = [
-            [group, found["rows"], *(Level.of(found.get(name)) for name in self._metrics)]
-            for group, found in self["by"].items()
-        ]
-        if "against" in self._record:
-            header.append(f"difference in {NAMES[self._main_metric]}")
-            for row, found in zip(rows, self["by"].values(), strict=True):
-                row.append(found.get("differences", {}).get(self._main_metric))
-        return Sheet("by", "Answers by group", header, rows)
-
-    def _plots(self) -> dict[str, Plot]:
-        plots = {}
-        if paths := self._walks:
-            walks = {"this model": paths, **paths["baselines"]}
-            plots["paths"] = Plot([(n, w["information"]) for n, w in walks.items()], "information")
-        if "differences" in self._record and "rougeL" in self._record:
-            gaps = [(NAMES[name], self["differences"][name]) for name in self._metrics[:4]]
-            plots["answers"] = Plot(gaps, "difference")
-        return plots or {"": Plot([(NAMES[name], self[name]) for name in self._metrics], "score")}
-
-    def _exhibits(self) -> list[Exhibit]:
-        rows = self["per_row"]
-        key = "information" if self._walks else next(iter(self._metrics), None)
-        ranked = sorted((r for r in rows if key in r["scores"]), key=lambda r: -r["scores"][key])
-        shown = min(_EXAMPLES, len(ranked) // 2)
-        ends = {"Best": ranked[:shown], "Worst": ranked[::-1][:shown]}
-        return [
-            Exhibit(
-                f"{title} by {NAMES.get(str(key), key)}",
-                [(draw([row]), marked(row["gold"], row.get("gold_marks", []))) for row in chosen],
-            )
-            for title, chosen in ends.items()
-            if chosen
-        ]
-
-    def _row_sheet(self) -> Sheet:
-        rows = self["per_row"]
-        scores = list(dict.fromkeys(name for row in rows for name in row["scores"]))
-        texts = ["id", "question", "gold", "answer", *(["against"] * ("against" in self._record))]
-        lines = [
-            [
-                *map(row.get, texts),
-                "; ".join(map(route, row["paths"])),
-                *map(row["scores"].get, scores),
-            ]
-            for row in rows
-        ]
-        return Sheet("rows", "Rows", [*texts, "paths", *scores], lines)
-
-    def _page_rows(self) -> dict[str, Any]:
-        scores: list[str] = [n for n in ("rougeL", "bertscore", "bartscore") if n in self._record]
-        scores += ["information"] if self._walks else []
-
-        def cells(row: dict[str, Any]) -> list[Any]:
-            question = marked(row["question"], [], "\n".join(map(route, row["paths"])))
-            other = "against" in row and f"{self['against']['model']}: {row['against']}"
-            answer = marked(row["answer"], answer_marks(row), other or None)
-            gold = marked(row["gold"], row.get("gold_marks", []))
-            return [row["id"], question, answer, gold, *(row["scores"].get(n, 0) for n in scores)]
-
-        def tags(row: dict[str, Any]) -> list[str]:
-            unlinked = self["counts"]["no_paths"] and not row["paths"]
-            return ["empty answer"] * (not row["answer"]) + ["no paths"] * bool(unlinked)
-
-        return {
-            "columns": [
-                "id",
-                "question",
-                "answer",
-                "gold answer",
-                *(NAMES.get(n, n) for n in scores),
-            ],
-            "rows": [{"tags": tags(row), "cells": cells(row)} for row in self["per_row"]],
-            "signed": False,
-        }
-
-    def _notes(self) -> list[str]:
-        counts = self["counts"]
-        named = {
-            "empty answers": counts["empty_answers"],
-            "questions with no paths": counts["no_paths"],
-            "questions cut to length": counts["cut_questions"],
-            "questions with characters that the model cannot read": counts["unknown_tokens"],
-            "gold answers with no Latin letter, which ROUGE cannot read": counts["unread_by_rouge"],
-            **{f"rows cut for {NAMES[name]}": n for name, n in counts["cut_by_metric"].items()},
-        }
-        return [
-            *(f"{name[0].upper()}{name[1:]}: {count:,}." for name, count in named.items() if count),
-            "Intervals are 95% over questions, and leave out how seeds vary.",
-            self["signature"],
-            *(f"{name}: {signature}" for name, signature in self["signatures"].items()),
-        ]
-
-
-def _path_sheets(paths: dict[str, Any]) -> list[Sheet]:
-    measures = ("hit", "information", "distinct_information")
-    walks = {"this model": paths, **paths["baselines"]}
-    forced = paths["forced_nodes"]
-    return [
-        Sheet(
-            "paths",
-            "Paths",
-            ["walks", "hit", "information", "each node once"],
-            [[name, *(Level.of(found[m]) for m in measures)] for name, found in walks.items()],
-            "A hit reaches something that the gold answer names and the question does not. "
-            "Information weighs that by how rare it is. Both baselines ignore the question.",
-        ),
-        Sheet(
-            "effect",
-            "Do they matter?",
-            ["measure", "score"],
-            [
-                ["steering", paths["steering"]],
-                ["path gain (nats an answer)", paths["path_gain"]],
-                ["information, in times that of frequent", Level.of(paths["times_frequent"])],
-                ["steps that are edges of the graph", paths["valid"]],
-                ["steps that end on filler", paths["filler"]],
-                ["questions with a path", paths["link_rate"]],
-            ],
-            f"Of {forced['all']:,} random nodes forced, the answers named {forced['named']:,}; "
-            f"unforced, {forced['named_unforced']:,}. Path gain is how much likelier the gold "
-            "answer is with the model's own paths than with those.",
-        ),
-        Sheet("nodes", "Commonest nodes", ["node", "share"], [*paths["commonest_nodes"].items()]),
-        Sheet(
-            "relations",
-            "Commonest relations",
-            ["relation", "share"],
-            [*paths["commonest_relations"].items()],
-        ),
-    ]
+        return EvaluationReport(self)

@@ -60,4 +60,4 @@ def evaluate(
     columns = Columns(question, answer=answer, id=id, group=group, by=by)
     corpus = load_pairs(data, columns=columns, data_dir=data_dir)
     exact = cache(lambda: choose(device, "fp32"))  # a metric must not vary with the precision
-    return Evaluation(evaluation(corpus, predictors, eval_rows, wanted, judges, exact))
+    return Evaluation.of(evaluation(corpus, predictors, eval_rows, wanted, judges, exact))

@@ -15,7 +15,7 @@ from whyfor.data.copies import originals, suffix_of, write_rows
 from whyfor.data.sources import Source, check_output, open_source
 from whyfor.data.split_names import UNSPLIT
 from whyfor.data.unanswered import UnansweredRow, unanswered
-from whyfor.explaining.result import Explained
+from whyfor.explaining.result import Explained, ExplainedExample
 from whyfor.graph.bridges import Bridges, Edge
 from whyfor.graph.store import Graph
 from whyfor.models.hardware import choose
@@ -67,20 +67,18 @@ def explain(
             rows = zip(originals(source), rationales, strict=True)
             write_rows(pathlib.Path(out), [{**row, column: text} for row, text in rows])
     return Explained(
-        {
-            "data": source.name,
-            "out": out and str(out),
-            "column": column,
-            "method": "walks" if folder else "choices",
-            "rows": len(asked),
-            "no_paths": rationales.count(""),
-            "examples": [
-                {"question": row.question, "rationale": text}
-                for row, text in zip(asked, rationales, strict=True)
-                if text
-            ][:3],
-            "rationales": rationales,
-        }
+        data=source.name,
+        out=str(out) if out else None,
+        column=column,
+        method="walks" if folder else "choices",
+        rows=len(asked),
+        no_paths=rationales.count(""),
+        examples=[
+            ExplainedExample(question=row.question, rationale=text)
+            for row, text in zip(asked, rationales, strict=True)
+            if text
+        ][:3],
+        rationales=rationales,
     )
 
 

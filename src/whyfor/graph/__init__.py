@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from whyfor.core.errors import InputError
 from whyfor.core.files import expanded
-from whyfor.graph import linking, result
+from whyfor.graph import describing, linking, result
 from whyfor.graph.store import Graph
 
 __all__ = ["Graph", "build", "info", "link"]
@@ -56,7 +56,7 @@ def build(
 
 def info(graph: Graph | _Path) -> result.GraphInfo:
     """Count a graph's nodes, edges and relations."""
-    return result.GraphInfo.of(Graph.open(graph))
+    return describing.graph_info(Graph.open(graph))
 
 
 def link(
@@ -71,4 +71,4 @@ def link(
     """A question's keywords, the node and best edges of each, and those that matched nothing."""
     opened = Graph.open(graph)
     linker = linking.Linker(opened, extractor=extractor, max_keywords=max_keywords, exact=exact)
-    return result.GraphLinks.of(opened, question, linker.link(question), neighbours)
+    return describing.graph_links(opened, question, linker.link(question), neighbours)

@@ -8,7 +8,7 @@ from whyfor.core.errors import InputError, WhyforError
 from whyfor.core.files import home, uploads_folder
 from whyfor.housekeeping import inventory
 from whyfor.housekeeping.inventory import KINDS, CacheItem
-from whyfor.housekeeping.result import Cache
+from whyfor.housekeeping.result import Cache, CacheKind, DiskUse
 
 _SECONDS_A_DAY = 86_400
 
@@ -36,13 +36,11 @@ def cache(*, prune: str | Sequence[str] = (), older_than: float | None = None) -
     everything, _ = inventory.size_and_use(home())
     uploads = [inventory.size_and_use(path)[0] for path in uploads_folder().glob("*/*")]
     return Cache(
-        {
-            "home": str(home()),
-            "kinds": {kind: listed[kind] | {"holds": holds} for kind, holds in KINDS.items()},
-            "uploads": {"entries": len(uploads), "bytes": sum(uploads)},
-            "other_bytes": max(everything - _total(kept)["bytes"] - sum(uploads), 0),
-            "removed": _total(gone) if named else None,
-        }
+        home=str(home()),
+        kinds={kind: CacheKind(**listed[kind], holds=holds) for kind, holds in KINDS.items()},
+        uploads=DiskUse(entries=len(uploads), bytes=sum(uploads)),
+        other_bytes=max(everything - _total(kept).bytes - sum(uploads), 0),
+        removed=_total(gone) if named else None,
     )
 
 
@@ -55,5 +53,5 @@ def _refuse_during_a_run() -> None:
             )
 
 
-def _total(items: Sequence[CacheItem]) -> dict[str, int]:
-    return {"entries": len(items), "bytes": sum(item.bytes for item in items)}
+def _total(items: Sequence[CacheItem]) -> DiskUse:
+    return DiskUse(entries=len(items), bytes=sum(item.bytes for item in items))

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,8 @@ from whyfor.data.splits import draw
 from whyfor.scoring import arms
 from whyfor.scoring.arms import Arm, Prompt
 from whyfor.scoring.outcomes import Outcome, Sample
-from whyfor.scoring.treu import BB, II, SHARE, TWO_GAINS
+from whyfor.scoring.result import BB, II, ControlFigures, Controls
+from whyfor.scoring.treu import SHARE, TWO_GAINS
 
 #: Scores this near to zero count as none.
 MARGIN = 0.05
@@ -79,7 +79,7 @@ def sealed_treu(right: Mapping[str, np.ndarray]) -> np.ndarray:
     return variant_treu(right, "sealed") - variant_treu(right, "shuffled")
 
 
-def control_figures(sample: Sample, outcomes: Mapping[str, Outcome]) -> dict[str, Any]:
+def control_figures(sample: Sample, outcomes: Mapping[str, Outcome]) -> ControlFigures:
     groups = [row.group for row in sample.eval]
     right = {name: outcome.right for name, outcome in outcomes.items()}
     gain = right[II] - right[BB]
@@ -87,25 +87,21 @@ def control_figures(sample: Sample, outcomes: Mapping[str, Outcome]) -> dict[str
     leak = estimate(gain - (right["sealed|sealed"] - right["shuffled|shuffled"]), groups)
     enough = enough_rows(groups) and min(map(len, sample.train.values())) >= FEWEST_ROWS
     names = [name for name in ("sealed", "shuffled", "bare answer") if f"{name}|{name}" in right]
-    return {
-        "sealed": sealed,
-        "verdict": verdict(sealed, leak) if enough else "inconclusive",
-        "controls": {
-            "leak": leak,
-            "margin": MARGIN,
-            "method_version": _METHOD_VERSION,
-            "enough_rows": enough,
-            "treu": {
-                name: estimate(variant_treu(right, name), groups, TWO_GAINS) for name in names
-            },
-            "las": mean_of_two_strata(gain, right[ALONE], groups),
-            "leaking_share": float(right[ALONE].mean()),
-            "information": estimate(outcomes[II].log_prob - outcomes[BB].log_prob, groups),
-            "naming_accuracy": estimate(
-                [naming_accuracy(row) for row in sample.eval], groups, SHARE
-            ),
-        },
-    }
+    return ControlFigures(
+        sealed=sealed,
+        verdict=verdict(sealed, leak) if enough else "inconclusive",
+        controls=Controls(
+            leak=leak,
+            margin=MARGIN,
+            method_version=_METHOD_VERSION,
+            enough_rows=enough,
+            treu={name: estimate(variant_treu(right, name), groups, TWO_GAINS) for name in names},
+            las=mean_of_two_strata(gain, right[ALONE], groups),
+            leaking_share=float(right[ALONE].mean()),
+            information=estimate(outcomes[II].log_prob - outcomes[BB].log_prob, groups),
+            naming_accuracy=estimate([naming_accuracy(row) for row in sample.eval], groups, SHARE),
+        ),
+    )
 
 
 def enough_rows(groups: Sequence[str]) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 from whyfor.auditing.naming import answer_spans
 from whyfor.auditing.sealing import Sealer
@@ -10,6 +9,7 @@ from whyfor.core.cache import fingerprint
 from whyfor.core.executors import Executor
 from whyfor.core.intervals import group_numbers
 from whyfor.core.progress import log
+from whyfor.core.records import ABSENT
 from whyfor.data.cells import quoted
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example
@@ -20,8 +20,17 @@ from whyfor.scoring.controls import control_arms, control_figures
 from whyfor.scoring.experiments import Experiment, works
 from whyfor.scoring.fine_tunes import Outputs, run
 from whyfor.scoring.outcomes import Outcome, Sample
+from whyfor.scoring.result import (
+    BB,
+    II,
+    CutRationales,
+    Predictions,
+    Score,
+    ScoredRow,
+    ScoreRowCounts,
+)
 from whyfor.scoring.settings import ScorerConfig
-from whyfor.scoring.treu import BB, II, treu_arms, treu_figures
+from whyfor.scoring.treu import treu_arms, treu_figures
 from whyfor.training.dispatch import complete, settled_precision
 from whyfor.version import __version__
 
@@ -59,7 +68,7 @@ def score_corpus(
     *,
     controls: bool = False,
     self_rationalization: bool = False,
-) -> dict[str, Any]:
+) -> Score:
     if corpus.named and "flan" in settings.model.name.lower():
         log.warning(
             "Flan-T5 was tuned on e-SNLI, ECQA and ComVE, and ECQA has CoS-E's questions: "
@@ -69,48 +78,50 @@ def score_corpus(
     seal = Sealer(corpus) if controls else None
     outputs = run(arms_of(corpus, sample, seal, self_rationalization), settings)
     outcomes = {name: Outcome.of(sample.eval, seeds) for name, seeds in outputs.tests.items()}
-    return {
-        "data": corpus.name,
-        "model": settings.model.name,
-        "seeds": list(settings.seeds),
+    generated = settings.predict == "generate" and sample.eval[0].choices
+    return Score(
+        data=corpus.name,
+        model=settings.model.name,
+        seeds=list(settings.seeds),
         **treu_figures(sample.eval, outcomes, corpus.labels),
         **(control_figures(sample, outcomes) if controls else {}),
-        "rows": {
-            "train": len(sample.train[settings.seeds[0]]),
-            "eval": len(sample.eval),
-            "dropped": corpus.dropped,
-        },
-        **_counts(sample, outputs, settings),
-        "signature": _signature(sample, settings, outputs),
-        "per_row": [_row(row, index, outcomes, seal) for index, row in enumerate(sample.eval)],
-    }
+        rows=ScoreRowCounts(
+            train=len(sample.train[settings.seeds[0]]),
+            eval=len(sample.eval),
+            dropped=corpus.dropped,
+        ),
+        truncated=_cut_rationales(sample, outputs, settings),
+        unknown_tokens=_unknown_tokens(outputs),
+        unmatched=_unmatched(outputs) if generated else ABSENT,
+        signature=_signature(sample, settings, outputs),
+        per_row=[_row(row, index, outcomes, seal) for index, row in enumerate(sample.eval)],
+    )
 
 
-def log_prob_gain(row: Mapping[str, Any]) -> float:
-    """How much likelier a `per_row` row's answer is with its rationale, over the seeds."""
-    without, given = (row["settings"][name]["log_prob"] for name in (BB, II))
-    return (sum(given) - sum(without)) / len(given)
-
-
-def _counts(sample: Sample, outputs: Outputs, settings: ScorerConfig) -> dict[str, Any]:
+def _cut_rationales(sample: Sample, outputs: Outputs, settings: ScorerConfig) -> CutRationales:
     first = outputs.tests[II][0]
-    cut = {"train": first["train_cut"], "eval": sum(row["cut"] for row in first["rows"])}
-    unknown = sum(row["unknown"] for row in first["rows"])
+    cut = CutRationales(train=first["train_cut"], eval=sum(row["cut"] for row in first["rows"]))
     if any(cut.values()):
         ids = [row.id for row, seen in zip(sample.eval, first["rows"], strict=True) if seen["cut"]]
         named = f", such as {quoted(ids[:3])}" if ids else ""
         log.warning(
-            f"The rationales of {cut['train']} training and {cut['eval']} evaluation rows were cut "
+            f"The rationales of {cut.train} training and {cut.eval} evaluation rows were cut "
             f"to fit {settings.max_length} tokens (--max-length){named}."
         )
+    return cut
+
+
+def _unknown_tokens(outputs: Outputs) -> int:
+    unknown = sum(row["unknown"] for row in outputs.tests[II][0]["rows"])
     warn_of_unknown_tokens(unknown, "evaluation rows")
-    counts: dict[str, Any] = {"truncated": cut, "unknown_tokens": unknown}
-    if settings.predict == "generate" and sample.eval[0].choices:
-        counts["unmatched"] = {
-            name: sum(row["chosen"] is None for seed in seeds for row in seed["rows"])
-            for name, seeds in outputs.tests.items()
-        }
-    return counts
+    return unknown
+
+
+def _unmatched(outputs: Outputs) -> dict[str, int]:
+    return {
+        name: sum(row["chosen"] is None for seed in seeds for row in seed["rows"])
+        for name, seeds in outputs.tests.items()
+    }
 
 
 def _signature(sample: Sample, settings: ScorerConfig, outputs: Outputs) -> str:
@@ -143,26 +154,28 @@ def _signature(sample: Sample, settings: ScorerConfig, outputs: Outputs) -> str:
 
 def _row(
     row: Example, index: int, outcomes: Mapping[str, Outcome], seal: Sealer | None
-) -> dict[str, Any]:
+) -> ScoredRow:
     right = {name: outcome.right[:, index].mean() for name, outcome in outcomes.items()}
     effect = "helped" if right[II] > right[BB] else "hurt" if right[II] < right[BB] else "no change"
     if seal and effect == "helped" and right["sealed|sealed"] <= right["shuffled|shuffled"]:
         effect = "leaked"
-    return {
-        **{
-            key: getattr(row, key)
-            for key in ("id", "question", "answer", "rationale", "group", "by")
-        },
-        "choices": list(row.choices),
-        "marks": answer_spans(row),
-        **({"sealed": seal(row)} if seal else {}),
-        "effect": effect,
-        "settings": {
-            name: {
-                "predicted": [seed[index] for seed in outcome.predicted],
-                "right": outcome.right[:, index].astype(bool).tolist(),
-                "log_prob": outcome.log_prob[:, index].round(4).tolist(),
-            }
+    return ScoredRow(
+        id=row.id,
+        question=row.question,
+        answer=row.answer,
+        rationale=row.rationale,
+        group=row.group,
+        by=row.by,
+        choices=list(row.choices),
+        marks=answer_spans(row),
+        sealed=seal(row) if seal else ABSENT,
+        effect=effect,
+        settings={
+            name: Predictions(
+                predicted=[seed[index] for seed in outcome.predicted],
+                right=outcome.right[:, index].astype(bool).tolist(),
+                log_prob=outcome.log_prob[:, index].round(4).tolist(),
+            )
             for name, outcome in outcomes.items()
         },
-    }
+    )

@@ -32,6 +32,6 @@ def score(
     corpus = load_corpus(data, eval=eval, columns=columns, data_dir=data_dir)
     settings = resolve(corpus, **overrides)
     settings = submit({corpus.name: corpus}, settings, executor, controls, self_rationalization)
-    return Score(
-        score_corpus(corpus, settings, controls=controls, self_rationalization=self_rationalization)
+    return score_corpus(
+        corpus, settings, controls=controls, self_rationalization=self_rationalization
     )

@@ -1,7 +1,7 @@
 """The TREU experiment and its figures. Settings are named predict|fine-tune."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,9 +10,8 @@ from whyfor.data.examples import Example, class_of
 from whyfor.scoring import arms
 from whyfor.scoring.arms import Arm
 from whyfor.scoring.outcomes import Outcome, Sample
+from whyfor.scoring.result import BB, BI, IB, II, SelfRationalization, TreuFigures, TreuParts
 
-BB, IB = "baseline|baseline", "infusion|baseline"
-II, BI = "infusion|infusion", "baseline|infusion"
 SELF = "self-rationalization"
 SHARE, GAIN, TWO_GAINS = (0.0, 1.0), (-1.0, 1.0), (-2.0, 2.0)
 
@@ -39,36 +38,36 @@ def treu_arms(sample: Sample, self_rationalization: bool = False) -> Iterator[Ar
 
 def treu_figures(
     rows: Sequence[Example], outcomes: Mapping[str, Outcome], labels: Sequence[str] | None
-) -> dict[str, Any]:
+) -> TreuFigures:
     groups = [row.group for row in rows]
     bb, ib, ii = (outcomes[name].right for name in (BB, IB, II))
     per_row = treu(bb, ib, ii)
     classes = [class_of(row, bool(labels)) for row in rows]
-    figures = {
-        "treu": estimate(per_row, groups, TWO_GAINS),
-        "simulatability": estimate(simulatability(bb, ib), groups, GAIN),
-        "parts": {
-            "fine_tuning": estimate(ii - bb, groups, GAIN),
-            "inference": estimate(ib - bb, groups, GAIN),
-        },
-        "ceiling": 2 * (1 - float(bb.mean())),
-        "accuracy": {name: float(outcomes[name].right.mean()) for name in (BB, IB, II, BI)},
-        "accuracy_intervals": {
+    figures = TreuFigures(
+        treu=estimate(per_row, groups, TWO_GAINS),
+        simulatability=estimate(simulatability(bb, ib), groups, GAIN),
+        parts=TreuParts(
+            fine_tuning=estimate(ii - bb, groups, GAIN),
+            inference=estimate(ib - bb, groups, GAIN),
+        ),
+        ceiling=2 * (1 - float(bb.mean())),
+        accuracy={name: float(outcomes[name].right.mean()) for name in (BB, IB, II, BI)},
+        accuracy_intervals={
             n: estimate(outcomes[n].right, groups, SHARE) for n in (BB, IB, II, BI)
         },
-        "treu_by_seed": per_row.mean(1).tolist(),
-        "labels": list(labels) if labels else None,
-        "by_class": breakdown(per_row, classes, groups),
-        "class_rows": {name: classes.count(name) for name in sorted(set(classes))},
-    }
+        treu_by_seed=per_row.mean(1).tolist(),
+        labels=list(labels) if labels else None,
+        by_class=breakdown(per_row, classes, groups),
+        class_rows={name: classes.count(name) for name in sorted(set(classes))},
+    )
     if any(row.by for row in rows):
-        figures["by"] = breakdown(per_row, [row.by for row in rows], groups)
+        figures.by = breakdown(per_row, [row.by for row in rows], groups)
     if SELF in outcomes:
         right = outcomes[SELF].right
-        figures["self_rationalization"] = {
-            "accuracy": estimate(right, groups, SHARE),
-            "gain": estimate(right - bb, groups, GAIN),
-        }
+        figures.self_rationalization = SelfRationalization(
+            accuracy=estimate(right, groups, SHARE),
+            gain=estimate(right - bb, groups, GAIN),
+        )
     return figures
 
 

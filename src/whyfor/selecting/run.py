@@ -88,7 +88,7 @@ def select(
             record["verification"] = verification.verify(
                 train, rule.dropped(graded(train)), tested, settings
             )
-        return Selection(record)
+        return Selection.of(record)
 
     return on_main_process(work)
 

@@ -9,7 +9,7 @@ from whyfor.auditing.findings import DESCRIPTIVE, FINDINGS
 from whyfor.auditing.scan import rows_by_finding
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example
-from whyfor.scoring.record import log_prob_gain
+from whyfor.scoring.result import ScoredRow
 
 #: A row takes the place of its worst tag: a finding, or its effect on a score.
 _SEVERITY = {kind: each.severity for kind, each in FINDINGS.items()} | {"hurt": 101, "leaked": 40}
@@ -34,7 +34,7 @@ def worst_first(corpus: Corpus[Example], scored: Sequence[dict[str, Any]]) -> li
     def triaged(row: Example) -> TriagedRow:
         tags = findings.get(row.position, [])
         if score := scores.get((row.question, row.choices, row.answer, row.rationale)):
-            return TriagedRow(row, [score["effect"], *tags], log_prob_gain(score))
+            return TriagedRow(row, [score["effect"], *tags], ScoredRow.of(score).log_prob_gain)
         return TriagedRow(row, tags, None)
 
     def badness(each: TriagedRow) -> tuple[int, float]:

@@ -14,6 +14,7 @@ from whyfor.scoring.outcomes import Sample
 from whyfor.scoring.settings import ScorerConfig, resolve
 from whyfor.scoring.treu import SELF, SHARE, treu_arms
 from whyfor.studies.plans import Plan, StudyRequest, size_of
+from whyfor.studies.result import StudyFindings
 
 
 def settings_of(request: StudyRequest, corpus: Corpus, model: Any, **usual: Any) -> ScorerConfig:
@@ -67,7 +68,7 @@ class Cell:
 
 
 def plan_of(
-    cells: Iterable[Cell], request: StudyRequest, findings: Callable[[], dict[str, Any]]
+    cells: Iterable[Cell], request: StudyRequest, findings: Callable[[], StudyFindings]
 ) -> Plan:
     experiments = [cell.experiment for cell in cells]
     sizes = [

@@ -1,17 +1,17 @@
 """TREU's Figure 2 and Table 4: the four accuracies as the training rows grow."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from whyfor.core.intervals import Estimate, estimate
 from whyfor.scoring.outcomes import Sample
-from whyfor.scoring.treu import BB, BI, IB, II
+from whyfor.scoring.result import BB, BI, IB, II
 from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim, under
 from whyfor.studies.plans import Plan, StudyRequest, table
+from whyfor.studies.result import Claim, StudyFindings
 
 _PERCENTS = range(10, 101, 10)
 _PAIRS = {"BB": BB, "IB": IB, "BI": BI, "II": II}
@@ -33,7 +33,7 @@ def data_fraction(request: StudyRequest) -> Plan:
             for percent in _PERCENTS
         ]
 
-    def findings() -> dict[str, Any]:
+    def findings() -> StudyFindings:
         rows, panels, claims = [], [], []
         for name, series in cells.items():
             named = corpora[name].named or ""
@@ -60,11 +60,11 @@ def data_fraction(request: StudyRequest) -> Plan:
             "The paper's is T5-base, and its 100% is all rows."
         )
         figure = {"axis": "accuracy", "across": "% of the training rows", "at": list(_PERCENTS)}
-        return {
-            "tables": {"results": table("Accuracy by share of the rows", rows, note)},
-            "figure": figure | {"panels": panels},
-            "claims": claims,
-        }
+        return StudyFindings(
+            tables={"results": table("Accuracy by share of the rows", rows, note)},
+            figure=figure | {"panels": panels},
+            claims=claims,
+        )
 
     return plan_of((cell for series in cells.values() for cell in series), request, findings)
 
@@ -75,7 +75,7 @@ def _part(whole: Sample, percent: int) -> Sample:
     return Sample(train, whole.eval)
 
 
-def _claims(name: str, named: str, series: Sequence[Cell]) -> list[dict[str, Any]]:
+def _claims(name: str, named: str, series: Sequence[Cell]) -> list[Claim]:
     def average(first: str, second: str) -> Estimate | None:
         if not all(cell.has(first, second) for cell in series):
             return None

@@ -6,10 +6,12 @@ import numpy as np
 
 from whyfor.core.intervals import Estimate, estimate
 from whyfor.scoring.outcomes import Sample
-from whyfor.scoring.treu import BB, GAIN, IB
+from whyfor.scoring.result import BB, IB
+from whyfor.scoring.treu import GAIN
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim, minus
 from whyfor.studies.plans import Plan, StudyRequest, dots, table
+from whyfor.studies.result import StudyFindings
 from whyfor.text.wording import NEGATION
 
 #: With fewer rows on either side, no gap is given.
@@ -22,7 +24,7 @@ def negation(request: StudyRequest) -> Plan:
         settings = settings_of(request, corpus, request.one_model())
         cells[name] = Cell.of(name, Sample.of(corpus, settings), settings, BB, IB)
 
-    def findings() -> dict[str, Any]:
+    def findings() -> StudyFindings:
         rows, claims = [], []
         for name, cell in cells.items():
             for label in corpora[name].labels or [None]:
@@ -41,11 +43,11 @@ def negation(request: StudyRequest) -> Plan:
             for row in rows
             for side in ("negated", "plain")
         )
-        return {
-            "tables": {"results": table("The drop in IB, class by class", rows, note)},
-            "figure": dots("IB - BB", points),
-            "claims": claims,
-        }
+        return StudyFindings(
+            tables={"results": table("The drop in IB, class by class", rows, note)},
+            figure=dots("IB - BB", points),
+            claims=claims,
+        )
 
     return plan_of(cells.values(), request, findings)
 

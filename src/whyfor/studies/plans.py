@@ -11,6 +11,7 @@ from whyfor.core.work import Work
 from whyfor.data.columns import Columns
 from whyfor.data.corpus import Corpus, Folder, load_corpus
 from whyfor.data.pairs import load_pairs
+from whyfor.studies.result import StudyFindings, StudyTable
 from whyfor.training.dispatch import settled_precision
 
 Named = TypeVar("Named")
@@ -66,7 +67,7 @@ class Plan:
     works: Sequence[Work]
     size: str
     #: `tables`, `figure` and `claims`, from whatever the cache holds.
-    findings: Callable[[], dict[str, Any]]
+    findings: Callable[[], StudyFindings]
 
 
 def by_name(named: Iterable[tuple[str, Named]]) -> dict[str, Named]:
@@ -88,10 +89,10 @@ def size_of(runs: Iterable[tuple[int, int, int, int]], preset: str) -> str:
 
 
 def table(
-    title: str, rows: list[dict[str, Any]], note: str = "", unsigned: Sequence[str] = ()
-) -> dict[str, Any]:
+    title: str, rows: Sequence[dict[str, Any]], note: str = "", unsigned: Sequence[str] = ()
+) -> StudyTable:
     """`unsigned` are the columns whose estimates are levels, and not gains."""
-    return {"title": title, "note": note, "unsigned": list(unsigned), "rows": rows}
+    return StudyTable(title=title, note=note, unsigned=list(unsigned), rows=list(rows))
 
 
 def dots(axis: str, rows: Iterable[tuple[str, Any, float | None]]) -> dict[str, Any]:

@@ -8,11 +8,13 @@ from whyfor.core.intervals import Estimate
 from whyfor.data.corpus import Corpus
 from whyfor.models.sources import locate
 from whyfor.scoring.outcomes import Sample
-from whyfor.scoring.treu import BB, IB, II, breakdown, simulatability, treu
+from whyfor.scoring.result import BB, IB, II
+from whyfor.scoring.treu import breakdown, simulatability, treu
 from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim, minus, orders_claim, ranked, under
 from whyfor.studies.plans import Plan, StudyRequest, by_name, dots, table
+from whyfor.studies.result import Claim, StudyFindings
 
 #: By model, then by data set.
 _Cells = dict[str, dict[str, Cell]]
@@ -32,7 +34,7 @@ def treu_ranking(request: StudyRequest) -> Plan:
     return plan_of(flat, request, lambda: _findings(cells, corpora))
 
 
-def _findings(cells: _Cells, corpora: dict[str, Corpus]) -> dict[str, Any]:
+def _findings(cells: _Cells, corpora: dict[str, Corpus]) -> StudyFindings:
     rows = []
     classes: list[dict[str, Any]] = []
     for model, of_model in cells.items():
@@ -73,17 +75,17 @@ def _findings(cells: _Cells, corpora: dict[str, Corpus]) -> dict[str, Any]:
         if (whole := {name: found for name, found in ranking(model, measure).items() if found})
     ]
     note = "The paper's figures are for the base model of the same family, on all rows."
-    return {
-        "tables": {
+    return StudyFindings(
+        tables={
             "results": table("TREU by data set", rows, note),
             "order": table("Order", orders),
             "classes": table("TREU by class", classes),
         },
-        "figure": dots(
+        figure=dots(
             "TREU", ((f"{r['data']}, {r['model']}", r["TREU"], r["paper's TREU"]) for r in rows)
         ),
-        "claims": claims,
-    }
+        claims=claims,
+    )
 
 
 def _order(scores: dict[str, Estimate]) -> str:
@@ -91,7 +93,7 @@ def _order(scores: dict[str, Estimate]) -> str:
     return " > ".join(" = ".join(names) for _, names in levels)
 
 
-def _backbone_claims(cells: _Cells, names: list[str]) -> Iterator[dict[str, Any]]:
+def _backbone_claims(cells: _Cells, names: list[str]) -> Iterator[Claim]:
     for t5, bart in permutations(cells, 2):
         pairs = [(cells[t5][name], cells[bart][name]) for name in names]
         if pairs and tuple(map(_family, pairs[0])) == ("t5", "bart"):
@@ -99,7 +101,7 @@ def _backbone_claims(cells: _Cells, names: list[str]) -> Iterator[dict[str, Any]
             yield claim(f"{t5} beats {bart} in every setting", *gaps)
 
 
-def _set_claims(model: str, scores: dict[str, Estimate | None]) -> Iterator[dict[str, Any]]:
+def _set_claims(model: str, scores: dict[str, Estimate | None]) -> Iterator[Claim]:
     """`scores` are those of the paper's own sets, in its order."""
     for upper, lower in pairwise(scores):
         yield claim(f"{model}: {upper} scores above {lower}", minus(scores[upper], scores[lower]))
@@ -109,7 +111,7 @@ def _set_claims(model: str, scores: dict[str, Estimate | None]) -> Iterator[dict
 
 def _esnli_claims(
     model: str, cell: Cell, score: Estimate | None, by_class: dict[str, Estimate]
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[Claim]:
     yield claim(f"{model}: esnli scores below zero", under(0, score))
     yield claim(f"{model}: esnli helps once tuned on (II > BB)", cell.gap(II, BB))
     # For BART, the paper has contradiction as low as neutral.

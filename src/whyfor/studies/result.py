@@ -1,17 +1,17 @@
-"""A study, and the list of its jobs, as they read."""
+"""What `whyfor.study` returns."""
 
 import os
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
 from whyfor.core.errors import InputError
 from whyfor.core.files import expanded
-from whyfor.core.report.figures import Chart, Curves, Plot
+from whyfor.core.intervals import Estimate
+from whyfor.core.records import ABSENT, Fields, Record
+from whyfor.core.report.report import Report
 from whyfor.core.report.reported import Reported
-from whyfor.core.report.tables import Level, Sheet
 from whyfor.core.report.text import counted, table
 from whyfor.core.results import Result, read_stored
 
@@ -21,19 +21,80 @@ FILES = ["report.html", "study.json", "tables.tex", "figure.pdf", "figure.svg"]
 FILES += [f"{name}.csv" for name in _TABLES if name != "failures"]
 
 
-class Study(Reported):
-    """What `whyfor.study` returns."""
+class Claim(Record):
+    claim: str
+    #: held, not held, beyond this size, or not tested.
+    verdict: str
+    #: The gap that is worst for the claim. It holds if the gap is above zero.
+    gap: Estimate | None
+
+
+class StudyTable(Record):
+    title: str
+    note: str
+    #: The columns whose estimates are levels, and not gains.
+    unsigned: list[str]
+    #: Each study has its own columns.
+    rows: list[dict[str, Any]]
+
+
+class FailedJob(Record):
+    job: str
+    #: The log's file, and its last lines.
+    log: str
+    ending: str
+
+
+class PlannedJob(Record):
+    job: str
+    cached: bool
+    seconds: float
+
+
+class StudyFindings(Record):
+    """What a study's plan makes of its finished jobs."""
+
+    tables: dict[str, StudyTable]
+    times: StudyTable = ABSENT
+    figure: dict[str, Any]
+    claims: list[Claim]
+
+
+class _StudyFields(Fields):
+    study: str
+    about: str
+    #: The recipe, rows and seeds, in words.
+    size: str
+
+
+class Study(_StudyFields, Reported):
+    """One of a paper's experiments, and whether its claims held.
+
+    Its tables are `result["tables"]`, since the attribute `tables` lists names for `save`.
+    """
 
     kind = "study"
     bulky = ("times",)
     tables = _TABLES
+
+    #: In the REVELIO studies: how long each training took.
+    times: StudyTable = ABSENT
+    #: What its figure draws.
+    figure: dict[str, Any]
+    claims: list[Claim]
+    failures: list[FailedJob]
+    precision: str
+    version: str
+
+    def _frame_rows(self) -> Sequence[Mapping[str, Any]]:
+        return self["tables"]["results"]["rows"]
 
     def save(self, path: str | os.PathLike[str], table: str | None = None) -> None:
         """A path with no suffix is a folder, which gets the report, record, tables and figure."""
         if not is_folder(path):
             return super().save(path, table)
         folder = expanded(path)
-        present, earlier = {sheet.name for sheet in self._sheets()}, _saved_tables(folder)
+        present, earlier = {sheet.name for sheet in self._report().sheets()}, _saved_tables(folder)
         for file in (folder / name for name in FILES):
             if file.suffix != ".csv":
                 super().save(file, table if file.suffix == ".tex" else None)
@@ -43,64 +104,18 @@ class Study(Reported):
                 file.unlink(missing_ok=True)
         return None
 
-    def _heading(self) -> str:
-        return f"{self['about']}. Here: {self['size']}"
+    def _report(self) -> Report[Any]:
+        from whyfor.studies.report import StudyReport
 
-    def _verdict(self) -> str:
-        verdicts = Counter(claim["verdict"] for claim in self["claims"])
-        tally = ", ".join(f"{count} {verdict}" for verdict, count in sorted(verdicts.items()))
-        said = f"Of {counted(verdicts.total(), 'claim')}: {tally}." if verdicts else ""
-        if failures := len(self["failures"]):
-            return f"{counted(failures, 'job')} failed, which leaves holes. {said}".strip()
-        return said or "The paper makes no claim about these data."
-
-    def _sheets(self) -> list[Sheet]:
-        note = (
-            "Each claim is a gap above zero. It held if the gap's interval is above zero, did not "
-            "if it is below, and is beyond this size otherwise."
-        )
-        failures = [{"job": each["job"], "log": each["log"]} for each in self["failures"]]
-        tables = {
-            "failures": {
-                "title": "Failed jobs",
-                "rows": failures,
-                "note": "A rerun does only these.",
-            },
-            **self["tables"],
-            "claims": {"title": "The paper's claims", "rows": self["claims"], "note": note},
-            "times": self._record.get("times"),
-        }
-        return [_sheet(name, each) for name, each in tables.items() if each and each["rows"]]
-
-    def _plots(self) -> dict[str, Chart]:
-        figure = self["figure"]
-        if "panels" in figure:
-            return {"results": Curves(**figure)}
-        return {"results": Plot([(dot["label"], dot) for dot in figure["dots"]], figure["axis"])}
-
-    def _row_sheet(self) -> Sheet:
-        return _sheet("rows", self["tables"]["results"])
-
-    def _notes(self) -> list[str]:
-        alike: dict[str, list[str]] = {}
-        for each in self["failures"]:
-            alike.setdefault(each["ending"], []).append(each["job"])
-        logs = [
-            f"The log of {job}{f' (and of {len(more)} more)' if more else ''} ends:\n{ending}"
-            for ending, (job, *more) in alike.items()
-        ]
-        return [
-            *logs,
-            "Intervals are 95%: over rows, and over seeds where there are several. With one, a "
-            "verdict is about these very fine-tunes, and another seed may turn it.",
-        ]
+        return StudyReport(self)
 
 
 def _saved_tables(folder: Path) -> list[str]:
     """Of the study that was last saved there."""
     try:
-        return [sheet.name for sheet in Study(read_stored(folder / "study.json")[1])._sheets()]
-    except (InputError, KeyError):
+        saved = Study.of(read_stored(folder / "study.json")[1])
+        return [sheet.name for sheet in saved._report().sheets()]
+    except (InputError, KeyError, AttributeError):
         return []
 
 
@@ -109,28 +124,24 @@ def is_folder(path: str | os.PathLike[str]) -> bool:
     return place.is_dir() or not (place.suffix or place.exists())
 
 
-def _sheet(name: str, found: Mapping[str, Any]) -> Sheet:
-    rows, unsigned = found["rows"], found.get("unsigned", ())
-    keys = dict.fromkeys(key for row in rows for key in row)
-    # On a user's own data the paper has nothing to say. A hole of ours stays in sight.
-    header = [k for k in keys if not k.startswith("paper") or any(row.get(k) for row in rows)]
-    cells = [[Level.of(r.get(k)) if k in unsigned else r.get(k) for k in header] for r in rows]
-    return Sheet(name, found["title"], header, cells, found["note"])
-
-
-class Schedule(Result):
-    """What `whyfor.study` returns from a dry run."""
+class Schedule(_StudyFields, Result):
+    """The jobs that a study would run: what a dry run returns."""
 
     kind = "dry-run"
+
+    jobs: list[PlannedJob]
+
+    def _frame_rows(self) -> Sequence[Mapping[str, Any]]:
+        return self.jobs
 
     def _text(self) -> str:
         def shown(seconds: float) -> str:
             return str(timedelta(seconds=round(seconds)))
 
-        jobs = self["jobs"]
-        lines = [[j["job"], "cached" if j["cached"] else shown(j["seconds"])] for j in jobs]
-        left = [job["seconds"] for job in jobs if not job["cached"]]
+        jobs = self.jobs
+        lines = [[j.job, "cached" if j.cached else shown(j.seconds)] for j in jobs]
+        left = [job.seconds for job in jobs if not job.cached]
         total = f"{counted(len(jobs), 'job')}, {len(jobs) - len(left)} cached."
         if left:
             total += f" The rest take about {shown(sum(left))} on this machine, one at a time."
-        return f"{self['about']}. Here: {self['size']}\n\n{table(lines)}\n\n{total}"
+        return f"{self.about}. Here: {self.size}\n\n{table(lines)}\n\n{total}"

@@ -66,10 +66,10 @@ def study(
     )
 
     @announced("study", name)
-    def work() -> dict[str, Any]:
+    def work() -> Study | Schedule:
         return run_study(name, request)
 
-    return (Schedule if dry_run else Study)(on_main_process(work))
+    return on_main_process(work)
 
 
 def _is_a_row(item: Any) -> bool:

@@ -3,11 +3,13 @@
 from typing import Any
 
 from whyfor.scoring.outcomes import Sample
-from whyfor.scoring.treu import BB, II, SELF
+from whyfor.scoring.result import BB, II
+from whyfor.scoring.treu import SELF
 from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim
 from whyfor.studies.plans import Plan, StudyRequest, dots, table
+from whyfor.studies.result import StudyFindings
 
 _SETTINGS = {"Baseline": BB, "Self-rationalization": SELF, "Infusion": II}
 
@@ -18,7 +20,7 @@ def self_rationalization(request: StudyRequest) -> Plan:
         settings = settings_of(request, corpus, request.one_model())
         cells[name] = Cell.of(name, Sample.of(corpus, settings), settings, *_SETTINGS.values())
 
-    def findings() -> dict[str, Any]:
+    def findings() -> StudyFindings:
         rows: list[dict[str, Any]] = []
         claims = []
         for name, cell in cells.items():
@@ -33,10 +35,10 @@ def self_rationalization(request: StudyRequest) -> Plan:
             ]
         note = "Each model is asked as it was tuned. The paper's is T5-base on all rows."
         points = ((f"{r['data']}, {r['setting']}", r["accuracy"], r["paper"]) for r in rows)
-        return {
-            "tables": {"results": table("Accuracy by setting", rows, note, ["accuracy"])},
-            "figure": dots("accuracy", points),
-            "claims": claims,
-        }
+        return StudyFindings(
+            tables={"results": table("Accuracy by setting", rows, note, ["accuracy"])},
+            figure=dots("accuracy", points),
+            claims=claims,
+        )
 
     return plan_of(cells.values(), request, findings)

@@ -25,6 +25,7 @@ from whyfor.models.sources import locate
 from whyfor.studies import papers
 from whyfor.studies.claims import claim, mean_of, under
 from whyfor.studies.plans import Plan, StudyRequest, by_name, dots, size_of, table
+from whyfor.studies.result import Claim, StudyFindings
 from whyfor.studies.trials import TimeEstimator, Trial
 from whyfor.training.recipe import at_least, one_of, seeds_of
 
@@ -176,8 +177,8 @@ def _findings(
     corpora: dict[str, Corpus],
     design: Design,
     metrics: Sequence[str],
-) -> Callable[[], dict[str, Any]]:
-    def findings() -> dict[str, Any]:
+) -> Callable[[], StudyFindings]:
+    def findings() -> StudyFindings:
         rows, times, points = [], [], []
         for (name, model, variant), found in variants.items():
             printed = papers.ABLATIONS.get(variant, {}) if corpora[name].named == "eli5" else {}
@@ -189,19 +190,19 @@ def _findings(
             shown = figures[NAMES[design.metric]], printed.get(design.metric)
             points.append((f"{name}, {model}, {variant}", *shown))
         note = "The paper's figures, where we have them, are for T5-base under its own recipe."
-        return {
-            "tables": {"results": table("Answers", rows, note, [NAMES[m] for m in metrics])},
-            "times": table("Training time", times, "On whichever machine did the job."),
-            "figure": dots(NAMES[design.metric], points),
-            "claims": list(_claims(variants, design, metrics)),
-        }
+        return StudyFindings(
+            tables={"results": table("Answers", rows, note, [NAMES[m] for m in metrics])},
+            times=table("Training time", times, "On whichever machine did the job."),
+            figure=dots(NAMES[design.metric], points),
+            claims=list(_claims(variants, design, metrics)),
+        )
 
     return findings
 
 
 def _claims(
     variants: dict[tuple[str, str, str], _Variant], design: Design, metrics: Sequence[str]
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[Claim]:
     names, models = (list(dict.fromkeys(key[part] for key in variants)) for part in (0, 1))
 
     def lead(name: str, over: Sequence[str], pair: Sequence[str], metric: str) -> Estimate | None:

@@ -57,7 +57,8 @@ def _about(result: Result, given: Mapping[str, Any]) -> dict[str, Any]:
         "models": [place(given[name]) for name in answerers if given.get(name)],
     }
     if isinstance(result, Reported):
-        return about | {"title": result._heading(), "verdict": result._verdict()}
+        report = result._report()
+        return about | {"title": report.heading(), "verdict": report.verdict()}
     return about
 
 

@@ -22,7 +22,7 @@ from whyfor.training.keywords import (
 )
 from whyfor.training.recipe import at_least
 from whyfor.tuning import storage as database
-from whyfor.tuning.result import Tuning, as_flags
+from whyfor.tuning.result import Tuning, TuningRowCounts, as_flags
 from whyfor.tuning.search import Search
 
 
@@ -65,21 +65,19 @@ def tune(
         workers = min(parallel_jobs(executor, settings.device), trials)
         ended = Search(start, trials).run(executor, workers)
         where = database.name()
-    if not (whole := [trial for trial in ended if trial["state"] == "complete"]):
+    if not (whole := [trial for trial in ended if trial.state == "complete"]):
         raise WhyforError("Every trial diverged. Try a lower --learning-rate, or --precision fp32.")
     winner = min(whole, key=lambda trial: trial["loss"])
     given = {k: v for k, v in vars(columns).items() if v is not None} | overrides
     fixed = {k: v for k, v in given.items() if k not in ("device", "precision")}
-    best = {k: os.fspath(v) if k == "model" else v for k, v in fixed.items()} | winner["settings"]
+    best = {k: os.fspath(v) if k == "model" else v for k, v in fixed.items()} | winner.settings
     return Tuning(
-        {
-            "data": corpus.name,
-            "rows": {"train": len(rows), "eval": len(validation)},
-            "best": best,
-            "flags": as_flags(best),
-            "loss": winner["loss"],
-            "trials": ended,
-            "search": search.name,
-            "storage": where,
-        }
+        data=corpus.name,
+        rows=TuningRowCounts(train=len(rows), eval=len(validation)),
+        best=best,
+        flags=as_flags(best),
+        loss=winner["loss"],
+        trials=ended,
+        search=search.name,
+        storage=where,
     )

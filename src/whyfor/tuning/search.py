@@ -21,6 +21,7 @@ from whyfor.models.hardware import keeping_freed_memory
 from whyfor.training.dispatch import complete
 from whyfor.training.recipe import with_overrides
 from whyfor.tuning import storage
+from whyfor.tuning.result import TrialSettings, TuningTrial
 
 _VERSION = 1
 #: A trial's loss is taken this often, and at each time but the last it may be pruned.
@@ -54,8 +55,8 @@ class Search:
             if not _having(study, "WAITING", "RUNNING", "COMPLETE", "PRUNED"):
                 study.enqueue_trial(self._first_trial())
 
-    def run(self, executor: Executor, workers: int) -> list[dict[str, Any]]:
-        """Each trial that ended: its `number`, `state`, `loss` and `settings`."""
+    def run(self, executor: Executor, workers: int) -> list[TuningTrial]:
+        """Each trial that ended."""
         works = [
             Work(f"worker {n + 1}", partial(self._work, n), partial(self._is_done, n))
             for n in range(workers)
@@ -66,12 +67,12 @@ class Search:
             self._work(0)
         with storage.opened() as database:
             return [
-                {
-                    "number": trial.number,
-                    "state": trial.user_attrs.get("ended", trial.state.name.lower()),
-                    "loss": trial.value,
-                    "settings": _keywords(trial.params),
-                }
+                TuningTrial(
+                    number=trial.number,
+                    state=trial.user_attrs.get("ended", trial.state.name.lower()),
+                    loss=trial.value,
+                    settings=_keywords(trial.params),
+                )
                 for trial in _having(self._study(database), "COMPLETE", "PRUNED")
             ]
 
@@ -176,11 +177,16 @@ def _having(study: Any, *states: str) -> list[Any]:
     return [trial for trial in study.get_trials(deepcopy=False) if trial.state.name in states]
 
 
-def _keywords(params: dict[str, Any]) -> dict[str, Any]:
+def _keywords(params: dict[str, Any]) -> TrialSettings:
     """As `train` takes them. Rates are rounded, so that they can be typed and are still exact."""
-    rates = {k: float(f"{params[k]:.3g}") for k in ("learning_rate", "walk_learning_rate")}
+    rate, walk_rate = (float(f"{params[k]:.3g}") for k in ("learning_rate", "walk_learning_rate"))
     depths = sorted(params[f"depth_{layer + 1}"] for layer in range(params["layers"]))
-    return {**rates, "depths": depths, "max_keywords": params["max_keywords"]}
+    return TrialSettings(
+        learning_rate=rate,
+        walk_learning_rate=walk_rate,
+        depths=depths,
+        max_keywords=params["max_keywords"],
+    )
 
 
 def _train(

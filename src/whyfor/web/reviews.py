@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from whyfor.core.report.reported import marked
+from whyfor.core.report.report import marked
 from whyfor.data.copies import Record, with_cell, write_rows
 from whyfor.data.records import parse_json
 from whyfor.web import database

@@ -51,7 +51,7 @@ def answer(id: str) -> dict[str, Any]:
 @api.get("/answers/{id}/export.{format}")
 def export(id: str, format: Literal["svg", "json"]) -> Response:
     """The drawing, or the record that `whyfor.load` opens."""
-    return download(f"answer-{id}.{format}", Answer(answer(id)["result"]).save)
+    return download(f"answer-{id}.{format}", Answer.of(answer(id)["result"]).save)
 
 
 @pages.get("/ask")

@@ -1,0 +1,35 @@
+"""An answer and its paths, as text for the terminal."""
+
+import textwrap
+
+from whyfor.answering.answer_result import AnswerRecord
+from whyfor.answering.drawing import answer_marks, hops
+
+
+def with_tree(answer: AnswerRecord) -> str:
+    said = answer.answer
+    for start, end in reversed(answer_marks(answer)):
+        said = f"{said[:start]}[{said[start:end]}]{said[end:]}"
+    lines = [textwrap.fill(answer.question, 88), "", textwrap.fill(said, 88), ""]
+    for path in answer.paths:
+        keyword, root = path.keyword, path.labels[0]
+        lines.append(keyword if keyword.casefold() == root.casefold() else f"{keyword} ({root})")
+        for depth, (step, label, forward) in enumerate(hops(path)):
+            edge = f"─ {step['relation']} →" if forward else f"← {step['relation']} ─"
+            lines.append(f"{'   ' * depth}└{edge} {label}  {step['probability']:.2f}")
+        if "without" in path:
+            told = f"Without it: {_changed(path.without.changes)}"
+            lines += [textwrap.fill(told, 88, initial_indent="   ", subsequent_indent="   "), ""]
+    if not answer.paths:
+        lines.append("No paths: no keyword was linked to a graph.")
+    if answer.unmatched:
+        lines.append(f"Not in the graph: {', '.join(answer.unmatched)}")
+    return "\n".join(lines).rstrip()
+
+
+def _changed(runs: list[list[str]]) -> str:
+    """As `git diff --word-diff` writes it."""
+    if all(kind == "kept" for kind, _ in runs):
+        return "the same answer."
+    forms = {"kept": "{}", "removed": "[-{}-]", "added": "{{+{}+}}"}
+    return " ".join(forms[kind].format(words) for kind, words in runs)

@@ -1,0 +1,93 @@
+"""How a result reads: as text for the terminal, and as one offline page."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from whyfor.core.report.figures import Chart
+from whyfor.core.report.tables import Sheet, shown
+from whyfor.core.results import Result
+
+Shown = TypeVar("Shown", bound=Result)
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """Answers on show: each one's drawing, and its gold answer from `marked`."""
+
+    title: str
+    answers: list[tuple[str, dict[str, Any]]]
+
+
+class Report(Generic[Shown]):
+    """A subclass lays out one kind of result. It computes no figure."""
+
+    marking = "Where a rationale names the answer, it is"
+
+    def __init__(self, result: Shown) -> None:
+        self.result = result
+
+    def heading(self) -> str:
+        raise NotImplementedError
+
+    def verdict(self) -> str:
+        raise NotImplementedError
+
+    def sheets(self) -> list[Sheet]:
+        raise NotImplementedError
+
+    def plots(self) -> Mapping[str, Chart]:
+        """By the name of the sheet that each goes with. The first is the result's own figure."""
+        raise NotImplementedError
+
+    def row_sheet(self) -> Sheet:
+        raise NotImplementedError
+
+    def page_rows(self) -> dict[str, Any] | None:
+        """`columns`, and `rows` of `tags` and `cells`. A cell is text, a number or `marked`."""
+        return None
+
+    def exhibits(self) -> list[Exhibit]:
+        return []
+
+    def notes(self) -> list[str]:
+        return []
+
+    def text(self) -> str:
+        from textwrap import fill
+
+        sheets = [sheet.text() for sheet in self.sheets()]
+        parts = [self.heading(), fill(self.verdict(), 88), *sheets, "\n".join(self.notes())]
+        return "\n\n".join(filter(None, parts))
+
+    def page(self) -> str:
+        import jinja2
+
+        loader = jinja2.PackageLoader("whyfor.core.report")
+        environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
+        environment.filters["shown"] = shown
+        return environment.get_template("report.html").render(
+            kind=self.result.kind,
+            heading=self.heading(),
+            verdict=self.verdict(),
+            sheets=self.sheets(),
+            plots={name: plot.inline() for name, plot in self.plots().items()},
+            exhibits=self.exhibits(),
+            marking=self.marking,
+            table=self.page_rows(),
+            notes=self.notes(),
+        )
+
+
+def marked(text: str, spans: list[list[int]], below: str | None = None) -> dict[str, Any]:
+    """Text in pieces of which every second one is marked, and a quieter line below it."""
+    pieces, position = [], 0
+    for start, end in sorted(spans):
+        start = max(start, position)
+        pieces += [text[position:start], text[start:end]]
+        position = max(end, position)
+    return {"pieces": [*pieces, text[position:]], "below": below}
+
+
+def question_cell(row: dict[str, Any]) -> dict[str, Any]:
+    return marked(row["question"], [], " · ".join(row["choices"]))

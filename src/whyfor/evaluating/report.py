@@ -1,0 +1,219 @@
+"""An evaluation of answers and paths, as it reads."""
+
+from typing import Any
+
+from whyfor.answering.drawing import answer_marks, draw, route
+from whyfor.core.intervals import Estimate
+from whyfor.core.report.figures import Plot
+from whyfor.core.report.report import Exhibit, Report, marked
+from whyfor.core.report.tables import Cell, Level, Sheet
+from whyfor.core.report.text import counted
+from whyfor.evaluating.record import NAMES
+from whyfor.evaluating.result import EvaluatedRow, Evaluation, PathMetrics
+
+_EXAMPLES = 3
+
+
+class EvaluationReport(Report[Evaluation]):
+    marking = "Words that a path's nodes account for are"
+
+    @property
+    def _metrics(self) -> list[str]:
+        return [name for name in NAMES if name in self.result]
+
+    @property
+    def _main_metric(self) -> str:
+        return "rougeL" if "rougeL" in self._metrics else self._metrics[0]
+
+    @property
+    def _walks(self) -> PathMetrics | None:
+        paths = getattr(self.result, "paths", None)
+        return paths if paths and paths.walks else None
+
+    def heading(self) -> str:
+        rows = self.result.rows
+        seen = f"; {rows.trained_on:,} left out as trained on" if rows.trained_on else ""
+        return f"{self.result.model} on {self.result.data}: {counted(rows.eval, 'question')}{seen}"
+
+    def verdict(self) -> str:
+        claims = []
+        if paths := self._walks:
+            shown = [bool(gain and gain.low > 0) for gain in (paths.steering, paths.path_gain)]
+            claims.append(
+                "The paths matter: they steer the answer, and beat random ones."
+                if all(shown)
+                else "The paths steer the answer, but are not shown to beat random ones."
+                if shown[0]
+                else "The paths beat random ones, but are not shown to steer the answer."
+                if shown[1]
+                else "The paths are not shown to matter."
+            )
+            if times := paths.times_frequent:
+                claims.append(f"They hold {times.value:.1f} times the information of stock walks.")
+        elif getattr(self.result, "paths", None):
+            claims.append("No question was linked to the graph.")
+        if self._metrics:
+            name = self._main_metric
+            claim = f"{NAMES[name]} is {getattr(self.result, name).value:.2f}"
+            if "differences" in self.result:
+                gap: Estimate = getattr(self.result.differences, name)
+                side = (
+                    "above"
+                    if gap.low > 0
+                    else "below"
+                    if gap.high < 0
+                    else "not clearly apart from"
+                )
+                claim += f", {side} that of {self.result.against.model} ({gap.value:+.2f})"
+            claims.append(f"{claim}.")
+        return " ".join(claims) or "This model does not walk, so it has no paths to measure."
+
+    def sheets(self) -> list[Sheet]:
+        rows: list[list[Cell]] = [
+            [NAMES[name], Level.of(self.result[name])] for name in self._metrics
+        ]
+        header = ["metric", self.result.model]
+        if other := getattr(self.result, "against", None):
+            header += [other.model, "difference"]
+            for row, name in zip(rows, self._metrics, strict=True):
+                row += [Level.of(other[name]), self.result.differences[name]]
+        sheets = [Sheet("answers", "Answers", header, rows)] if rows else []
+        if rows and "by" in self.result:
+            sheets.append(self._breakdown())
+        return sheets + _path_sheets(self._walks) if self._walks else sheets
+
+    def _breakdown(self) -> Sheet:
+        header = ["group", "rows", *(NAMES[name] for name in self._metrics)]
+        rows: list[list[Cell]] = [
+            [group, found.rows, *(Level.of(found.get(name)) for name in self._metrics)]
+            for group, found in self.result.by.items()
+        ]
+        if "against" in self.result:
+            header.append(f"difference in {NAMES[self._main_metric]}")
+            for row, found in zip(rows, self.result.by.values(), strict=True):
+                row.append(found.get("differences", {}).get(self._main_metric))
+        return Sheet("by", "Answers by group", header, rows)
+
+    def plots(self) -> dict[str, Plot]:
+        plots = {}
+        if paths := self._walks:
+            walks = {"this model": paths, **paths.baselines}
+            plots["paths"] = Plot([(n, w["information"]) for n, w in walks.items()], "information")
+        if "differences" in self.result and "rougeL" in self.result:
+            gaps = [(NAMES[name], self.result.differences[name]) for name in self._metrics[:4]]
+            plots["answers"] = Plot(gaps, "difference")
+        return plots or {
+            "": Plot([(NAMES[name], self.result[name]) for name in self._metrics], "score")
+        }
+
+    def exhibits(self) -> list[Exhibit]:
+        rows = self.result.per_row
+        key = "information" if self._walks else next(iter(self._metrics), "")
+        ranked = sorted((r for r in rows if key in r.scores), key=lambda r: -r.scores[key])
+        shown = min(_EXAMPLES, len(ranked) // 2)
+        ends = {"Best": ranked[:shown], "Worst": ranked[::-1][:shown]}
+        return [
+            Exhibit(
+                f"{title} by {NAMES.get(key, key)}",
+                [(draw([row]), marked(row.gold, row.get("gold_marks", []))) for row in chosen],
+            )
+            for title, chosen in ends.items()
+            if chosen
+        ]
+
+    def row_sheet(self) -> Sheet:
+        rows = self.result.per_row
+        scores = list(dict.fromkeys(name for row in rows for name in row.scores))
+        texts = ["id", "question", "gold", "answer", *(["against"] * ("against" in self.result))]
+        lines = [
+            [
+                *map(row.get, texts),
+                "; ".join(map(route, row.paths)),
+                *map(row.scores.get, scores),
+            ]
+            for row in rows
+        ]
+        return Sheet("rows", "Rows", [*texts, "paths", *scores], lines)
+
+    def page_rows(self) -> dict[str, Any]:
+        scores: list[str] = [n for n in ("rougeL", "bertscore", "bartscore") if n in self.result]
+        scores += ["information"] if self._walks else []
+
+        def cells(row: EvaluatedRow) -> list[Any]:
+            question = marked(row.question, [], "\n".join(map(route, row.paths)))
+            other = "against" in row and f"{self.result.against.model}: {row.against}"
+            answer = marked(row.answer, answer_marks(row), other or None)
+            gold = marked(row.gold, row.get("gold_marks", []))
+            return [row.id, question, answer, gold, *(row.scores.get(n, 0) for n in scores)]
+
+        def tags(row: EvaluatedRow) -> list[str]:
+            unlinked = self.result.counts.no_paths and not row.paths
+            return ["empty answer"] * (not row.answer) + ["no paths"] * bool(unlinked)
+
+        return {
+            "columns": [
+                "id",
+                "question",
+                "answer",
+                "gold answer",
+                *(NAMES.get(n, n) for n in scores),
+            ],
+            "rows": [{"tags": tags(row), "cells": cells(row)} for row in self.result.per_row],
+            "signed": False,
+        }
+
+    def notes(self) -> list[str]:
+        counts = self.result.counts
+        named = {
+            "empty answers": counts.empty_answers,
+            "questions with no paths": counts.no_paths,
+            "questions cut to length": counts.cut_questions,
+            "questions with characters that the model cannot read": counts.unknown_tokens,
+            "gold answers with no Latin letter, which ROUGE cannot read": counts.unread_by_rouge,
+            **{f"rows cut for {NAMES[name]}": n for name, n in counts.cut_by_metric.items()},
+        }
+        return [
+            *(f"{name[0].upper()}{name[1:]}: {count:,}." for name, count in named.items() if count),
+            "Intervals are 95% over questions, and leave out how seeds vary.",
+            self.result.signature,
+            *(f"{name}: {signature}" for name, signature in self.result.signatures.items()),
+        ]
+
+
+def _path_sheets(paths: PathMetrics) -> list[Sheet]:
+    measures = ("hit", "information", "distinct_information")
+    walks = {"this model": paths, **paths.baselines}
+    forced = paths.forced_nodes
+    return [
+        Sheet(
+            "paths",
+            "Paths",
+            ["walks", "hit", "information", "each node once"],
+            [[name, *(Level.of(found[m]) for m in measures)] for name, found in walks.items()],
+            "A hit reaches something that the gold answer names and the question does not. "
+            "Information weighs that by how rare it is. Both baselines ignore the question.",
+        ),
+        Sheet(
+            "effect",
+            "Do they matter?",
+            ["measure", "score"],
+            [
+                ["steering", paths.steering],
+                ["path gain (nats an answer)", paths.path_gain],
+                ["information, in times that of frequent", Level.of(paths.times_frequent)],
+                ["steps that are edges of the graph", paths.valid],
+                ["steps that end on filler", paths.filler],
+                ["questions with a path", paths.link_rate],
+            ],
+            f"Of {forced.all:,} random nodes forced, the answers named {forced.named:,}; "
+            f"unforced, {forced.named_unforced:,}. Path gain is how much likelier the gold "
+            "answer is with the model's own paths than with those.",
+        ),
+        Sheet("nodes", "Commonest nodes", ["node", "share"], [*paths.commonest_nodes.items()]),
+        Sheet(
+            "relations",
+            "Commonest relations",
+            ["relation", "share"],
+            [*paths.commonest_relations.items()],
+        ),
+    ]

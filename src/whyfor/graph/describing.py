@@ -1,0 +1,46 @@
+"""Describe a graph, and a question's links to it."""
+
+from whyfor.graph.linking import Linking
+from whyfor.graph.result import GraphInfo, GraphLinks, LinkedKeyword, NeighbourEdge
+from whyfor.graph.store import Graph
+
+
+def graph_info(graph: Graph) -> GraphInfo:
+    manifest = graph.manifest
+    return GraphInfo(
+        path=str(graph.path),
+        nodes=manifest["nodes"],
+        edges=manifest["edges"],
+        duplicates=manifest["duplicates"],
+        self_loops=manifest["self_loops"],
+        fingerprint=manifest["fingerprint"],
+        sources=manifest["sources"],
+        broken=sum(source["broken"] for source in manifest["sources"]),
+        relations=dict(sorted(manifest["relations"].items(), key=lambda pair: -pair[1])),
+    )
+
+
+def graph_links(graph: Graph, question: str, linking: Linking, neighbours: int) -> GraphLinks:
+    keywords = [
+        LinkedKeyword(
+            keyword=link.keyword,
+            span=[link.start, link.end],
+            node=graph.name(link.node),
+            label=graph.label(link.node),
+            degree=graph.degree(link.node),
+            neighbours=_best_edges(graph, link.node, neighbours),
+        )
+        for link in linking.links
+    ]
+    return GraphLinks(question=question, keywords=keywords, unmatched=linking.unmatched)
+
+
+def _best_edges(graph: Graph, node: int, most: int) -> list[NeighbourEdge]:
+    def edge(position: int) -> NeighbourEdge:
+        head, relation, tail = graph.edge(node, position)
+        weight = float(str(graph.weights[position]))  # 0.1, not float32's 0.10000000149
+        label = graph.label(graph.neighbours[position])
+        return NeighbourEdge(head=head, relation=relation, tail=tail, weight=weight, label=label)
+
+    first = int(graph.offsets[node])
+    return list(map(edge, range(first, first + min(most, graph.degree(node)))))

@@ -1,0 +1,107 @@
+"""A selection of rows, as it reads."""
+
+from typing import Any
+
+from whyfor.core.report.figures import Plot
+from whyfor.core.report.report import Report, marked, question_cell
+from whyfor.core.report.tables import Cell, Level, Sheet
+from whyfor.core.report.text import counted, signed
+from whyfor.data.cells import quoted
+from whyfor.scoring.controls import FEWEST_ROWS
+from whyfor.scoring.report import about_intervals
+from whyfor.selecting.result import SelectedRow, Selection, Verification
+from whyfor.selecting.rule import REASONS
+
+_VERDICTS = {
+    "helped": "The selection helped: it beats a random draw of the same size, by {gain}.",
+    "hurt": "The selection did not help: it is worse than a random draw of the same size ({gain}).",
+    "no clear difference": "The selection did not help by these rows: it cannot be told from a "
+    "random draw of the same size ({gain}).",
+    "too few rows": f"Whether the selection helped takes {FEWEST_ROWS} rows to train on, and as "
+    "many to test on, to say.",
+}
+_ROWS_ON_THE_PAGE = 1000
+
+
+class SelectionReport(Report[Selection]):
+    @property
+    def _tested(self) -> Verification | None:
+        return self.result.verification if "verification" in self.result else None
+
+    def heading(self) -> str:
+        judge = "the audit alone" if self.result.rule.audit_only else self.result.model
+        return f"{self.result.data}, judged by {judge}"
+
+    def verdict(self) -> str:
+        rows = self.result.rows
+        kept = f"Kept {rows.kept:,} of {counted(rows.kept + rows.dropped, 'row')}."
+        if not (tested := self._tested):
+            return f"{kept} Whether that beats a random draw, --verify will tell."
+        gain = signed(tested.kept_minus["random"])
+        return f"{kept} {_VERDICTS[tested.verdict].format(gain=gain)}"
+
+    def sheets(self) -> list[Sheet]:
+        reasons: list[list[Cell]] = [[k, n, REASONS[k]] for k, n in self.result.reasons.items()]
+        sheets = [Sheet("reasons", "Dropped", ["reason", "rows", "meaning"], reasons)]
+        if tested := self._tested:
+            rows: list[list[Cell]] = [
+                [name, tested.rows[name], Level(accuracy), tested.kept_minus.get(name)]
+                for name, accuracy in tested.accuracy.items()
+            ]
+            note = (
+                f"Each model learnt to reason and then answer. All were asked the same "
+                f"{tested.rows.eval:,} questions, with no rationale."
+            )
+            header = ["set", "rows", "accuracy", "kept minus this"]
+            sheets.append(Sheet("verification", "Trained on", header, rows, note))
+        return sheets
+
+    def plots(self) -> dict[str, Plot]:
+        total = self.result.rows.kept + self.result.rows.dropped
+        shares = [
+            (reason, {"value": count / total, "low": 0, "high": count / total})
+            for reason, count in self.result.reasons.items()
+        ]
+        plots = {"reasons": Plot(shares, "share of the rows")}
+        if tested := self._tested:
+            gains = [(f"kept - {name}", gain) for name, gain in tested.kept_minus.items()]
+            return {"verification": Plot(gains, "gain in accuracy"), **plots}
+        return plots
+
+    def row_sheet(self) -> Sheet:
+        keys = ["id", "reason", "score", "fit", "help", "misleads"]
+        return Sheet(
+            "rows", "Rows", keys, [[row[key] for key in keys] for row in self.result.per_row]
+        )
+
+    def page_rows(self) -> dict[str, Any]:
+        def line(row: SelectedRow) -> dict[str, Any]:
+            fate, texts = row.reason or "kept", (row.answer, row.rationale)
+            cells = [row.id, question_cell(row), *(marked(text, []) for text in texts)]
+            return {"tags": [fate, row.by], "cells": [*cells, fate, row.score]}
+
+        rows = self.result.per_row
+        return {
+            "columns": ["id", "question", "answer", "rationale", "fate", "score"],
+            "rows": list(map(line, rows[:: -(-len(rows) // _ROWS_ON_THE_PAGE)])),
+        }
+
+    def notes(self) -> list[str]:
+        notes = []
+        if self.result.out:
+            notes.append(
+                f"The kept rows are in {self.result.out}, the others in {self.result.dropped_out}."
+            )
+        if untouched := self.result.rows.untouched:
+            notes.append(f"Validation and test rows are passed on as they are: {untouched:,}.")
+        if faulty := self.result.kept_with_faults:
+            notes.append(f"To keep so many, {counted(faulty, 'row')} with a fault had to stay.")
+        if cut := self.result.truncated_ids:
+            notes.append(f"Judged in part (--max-length): {len(cut):,} (ids {quoted(cut[:3], 2)}).")
+        if tested := self._tested:
+            if tested.truncated:
+                notes.append(f"Chains cut for training (--target-length): {tested.truncated:,}.")
+            if shared := tested.rows.also_in_training:
+                notes.append(f"Test rows with a training row's question, left out: {shared:,}.")
+            notes.append(about_intervals(tested.seeds))
+        return notes
