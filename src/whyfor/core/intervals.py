@@ -158,8 +158,7 @@ def rows_to_tell(values: np.ndarray, groups: Sequence[object]) -> int | None:
 
 def share(count: int, total: int) -> Estimate:
     """With Wilson's interval, which holds up for few rows and near 0 or 1."""
-    value, pull = count / total, _Z**2 / total
-    centre = (value + pull / 2) / (1 + pull)
-    margin = _Z * ((value * (1 - value) + pull / 4) / total) ** 0.5 / (1 + pull)
-    low, high = round(centre - margin, 12) + 0.0, round(centre + margin, 12)
-    return Estimate(value=value, low=low, high=high)
+    from scipy.stats import binomtest  # slow to load, and only votes need it
+
+    low, high = binomtest(count, total).proportion_ci(method="wilson")
+    return Estimate(value=count / total, low=float(low), high=float(high))
