@@ -1,7 +1,7 @@
 """The processes of one `accelerate launch`.
 
-The first one leads: it alone runs the command, and so it alone writes. The others wait for it to
-tell them what to help with. Torch loads only if there are others.
+The main process alone runs the command, and so it alone writes. The workers wait for it to send
+them a task. Torch loads only if there are workers.
 """
 
 import logging
@@ -21,16 +21,16 @@ if TYPE_CHECKING:
 Row = TypeVar("Row")
 Output = TypeVar("Output")
 
-#: Helpers wait while the leader evaluates or saves. The launcher notices a process that dies.
+#: Workers wait while the main process evaluates or saves. The launcher notices one that dies.
 _PATIENCE = timedelta(days=7)
 
-_leading = False
-#: While this holds, helpers await tensors, and must not be sent a message.
-_busy = False
+_in_main_call = False
+#: While this holds, workers await tensors, and must not be sent a message.
+_workers_busy = False
 
 
 class MainProcessFailed(WhyforError):
-    """What a helper raises. The leader has the real error."""
+    """What a worker raises. The main process has the real error."""
 
 
 @dataclass(frozen=True)
@@ -72,47 +72,47 @@ def launched() -> bool:
 
 
 def on_main_process(call: Callable[[], Output]) -> Output:
-    """Make the call in the leader, with the others at its service. All get its result."""
-    global _leading
-    if _leading or not launched():
+    """Make the call in the main process, with the workers at its service. All get its result."""
+    global _in_main_call
+    if _in_main_call or not launched():
         return call()
     if not _process_group().is_main:
         return _serve()
-    _leading = True
+    _in_main_call = True
     try:
         result = call()
         _check_in_step()
     except BaseException as error:
-        if not _busy:
+        if not _workers_busy:
             _broadcast(("failed", str(error)))
         raise
     finally:
-        _leading = False
+        _in_main_call = False
     _broadcast(("done", result))
     return result
 
 
 @contextmanager
 def with_workers(task: Callable[[ProcessGroup], object]) -> Iterator[ProcessGroup]:
-    """The others run `task`, while the leader does its own part of it in this block."""
-    global _busy
-    if not _leading:
+    """The workers run `task`, while the main process does its own part of it in this block."""
+    global _workers_busy
+    if not _in_main_call:
         yield ALONE
         return
     _check_in_step()
     _broadcast(("help", task))
-    _busy = True
+    _workers_busy = True
     try:
         yield _process_group()
-    except Diverged:  # the loss is pooled, so the helpers have stopped at the same step
-        _busy = False
+    except Diverged:  # the loss is pooled, so the workers have stopped at the same step
+        _workers_busy = False
         raise
-    _busy = False
+    _workers_busy = False
 
 
 def _check_in_step() -> None:
-    """A study goes on after a job fails, but helpers that were left in that job cannot."""
-    if _busy:
+    """A study goes on after a job fails, but workers that were left in that job cannot."""
+    if _workers_busy:
         raise WhyforError(
             "A job failed in the first process alone, so the processes are no longer in step. "
             "Launch again: finished jobs are cached."
@@ -124,7 +124,7 @@ def _serve() -> Any:
     log.setLevel(logging.ERROR)
     try:
         while (message := _broadcast(None))[0] == "help":
-            with suppress(Diverged):  # the leader tells of it
+            with suppress(Diverged):  # the main process tells of it
                 message[1](_process_group())
     finally:
         log.setLevel(level)
