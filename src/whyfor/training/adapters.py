@@ -2,14 +2,18 @@
 
 from pathlib import Path
 
-import torch
 from safetensors.torch import load_file
+from torch import Tensor
 
+from whyfor.core.errors import WhyforError
 from whyfor.core.extras import require
 from whyfor.models.pretrained import LanguageModel
+from whyfor.models.randomness import own_random_state
 from whyfor.training.checkpoints import write_tensors
 
 _FILE = "adapters.safetensors"
+#: How a key ends in that file, which keeps the adapter's name, and in peft's state dicts.
+_IN_FILE, _IN_PEFT = ".default.weight", ".weight"
 _RANK, _ALPHA = 16, 32
 #: Attention alone: T5's sparse feed-forward layer reads its weights directly.
 _TARGETS = {"t5": ["q", "k", "v", "o"], "bart": ["q_proj", "k_proj", "v_proj", "out_proj"]}
@@ -23,17 +27,32 @@ def add_adapters(backbone: LanguageModel, seed: int) -> None:
         target_modules=_TARGETS.get(family, "all-linear"),
         fan_in_fan_out=family == "gpt2",
     )
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
+    with own_random_state(seed=seed):
         peft.inject_adapter_in_model(config, backbone.model)
 
 
 def save_adapters(backbone: LanguageModel, folder: Path) -> None:
-    weights = backbone.model.named_parameters()
-    write_tensors({name: weight for name, weight in weights if "lora_" in name}, folder / _FILE)
+    weights = _adapter_weights(backbone).items()
+    write_tensors({key.removesuffix(_IN_PEFT) + _IN_FILE: w for key, w in weights}, folder / _FILE)
 
 
 def load_adapters(backbone: LanguageModel, folder: Path) -> None:
     add_adapters(backbone, 0)
-    backbone.model.load_state_dict(load_file(folder / _FILE), strict=False)
+    stored = {key.replace(_IN_FILE, _IN_PEFT): w for key, w in load_file(folder / _FILE).items()}
+    # peft passes over a key that is missing or unknown.
+    found, wanted = (
+        {(key, weight.shape) for key, weight in weights.items()}
+        for weights in (stored, _adapter_weights(backbone))
+    )
+    if found != wanted:
+        raise WhyforError(
+            f"The adapters in {folder} do not fit this model: they differ at "
+            f"{min(found ^ wanted)[0]}. Delete that folder, and they are trained again."
+        )
+    require("peft", "lora").set_peft_model_state_dict(backbone.model, stored)
     backbone.eval()
+
+
+def _adapter_weights(backbone: LanguageModel) -> dict[str, Tensor]:
+    peft = require("peft", "lora")
+    return peft.get_peft_model_state_dict(backbone.model, save_embedding_layers=False)
