@@ -17,6 +17,7 @@ from whyfor.core.extras import installed
 from whyfor.core.files import home
 from whyfor.core.progress import log
 from whyfor.core.work import Failure, Work, attempt_as_job, attempt_here, new_log_folder
+from whyfor.version import __version__
 
 _SLURM_MINUTES = 240
 #: submitit's local executor must have a limit.
@@ -178,10 +179,23 @@ def _queued() -> set[str] | None:
     return None
 
 
+@dataclass(frozen=True)
+class _AsBytes:
+    """Arrives as the pickle of `do`, which is made late: all jobs' rows may not fit at once."""
+
+    do: Callable[[], object]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        import cloudpickle
+
+        return bytes, (cloudpickle.dumps(self.do),)
+
+
 def _requeued(work: Work, slot: Slot) -> Callable[[], None]:
     """The job as submitit wants it, to be started again after a preemption or timeout."""
     from submitit.helpers import DelayedSubmission
 
-    job: Any = partial(attempt_as_job, work.do, {"WHYFOR_HOME": str(home()), **slot})
+    environment = {"WHYFOR_HOME": str(home()), **slot}
+    job: Any = partial(attempt_as_job, __version__, _AsBytes(work.do), environment)
     job.checkpoint = partial(DelayedSubmission, job)
     return job

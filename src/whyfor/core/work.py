@@ -2,6 +2,7 @@
 
 import logging
 import os
+import pickle
 import re
 import time
 import traceback
@@ -12,9 +13,15 @@ from pathlib import Path
 
 from whyfor.core.errors import OUT_OF_MEMORY, WhyforError, is_out_of_memory
 from whyfor.core.files import home
+from whyfor.core.own_process import claim_process
 from whyfor.core.progress import log
+from whyfor.version import __version__
 
 _LINES_SHOWN = 12
+SUBMIT_AGAIN = (
+    "This job was queued by another version of whyfor. Run the same command to submit it again: "
+    "finished steps and checkpoints are still in the cache."
+)
 
 
 @dataclass(frozen=True)
@@ -81,9 +88,23 @@ def attempt_here(do: Callable[[], object], path: Path) -> None:
         handler.close()
 
 
-def attempt_as_job(do: Callable[[], object], environment: Mapping[str, str]) -> None:
+def attempt_as_job(version: str, pickled: bytes, environment: Mapping[str, str]) -> None:
+    """Where a queued job starts. Keep its name, module and arguments: a queue outlasts an upgrade.
+
+    The work comes as bytes, so that the job loads even when the code that it names has moved.
+    """
     os.environ.update(environment)  # before torch loads, and reads them
+    claim_process()
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     log.propagate = False
-    attempt(do)
+    attempt(lambda: _unpickled(version, pickled)())
+
+
+def _unpickled(version: str, pickled: bytes) -> Callable[[], object]:
+    if version != __version__:  # it might load, and then fill other keys than those awaited
+        raise WhyforError(SUBMIT_AGAIN)
+    try:
+        return pickle.loads(pickled)
+    except (ImportError, AttributeError, TypeError) as error:
+        raise WhyforError(f"{SUBMIT_AGAIN} ({error})") from error
