@@ -23,6 +23,7 @@ from whyfor.web.guard import Access
 PINNED = json.loads((PINS / "pins.json").read_bytes())
 #: Rounding to bf16 differs among processors, so only its keys are pinned.
 INEXACT = "score bf16"
+SLOW = ("score standard", "select", "study", "tune")
 
 
 @pytest.fixture(autouse=True)
@@ -61,7 +62,9 @@ def assert_as_released(name, result, home):
         assert_holds({"said": said(result), "cached": entries}, pinned)
 
 
-@pytest.mark.parametrize("name", CALLS)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * (name in SLOW)) for name in CALLS]
+)
 def test_a_call_has_the_keys_signature_and_figures_of_the_release(name, home):
     assert_as_released(name, CALLS[name](), home)
 
