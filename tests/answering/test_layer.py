@@ -207,3 +207,12 @@ def test_layers_go_at_the_papers_depths():
         Walk(depths=[2, 7]).placed(6)
     with pytest.raises(whyfor.InputError, match="1 to 4 layers"):
         Walk(layers=5)
+
+
+def test_attach_leaves_the_model_its_own_attention(folder, graph):
+    held, tokenizer = stock(folder)
+    whyfor.attach(held, tokenizer, graph).loss(["why salt"], ["ice"]).backward()
+    configs = [part.config for part in held.modules() if hasattr(part, "config")]
+    assert {config._attn_implementation for config in configs} == {"eager"}
+    ids = tokenizer("why salt", return_tensors="pt").input_ids
+    assert held(ids, labels=ids, output_attentions=True).cross_attentions[0] is not None

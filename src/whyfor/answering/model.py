@@ -23,6 +23,7 @@ from whyfor.models.backbones import Backbone
 from whyfor.models.batches import map_in_passes
 from whyfor.models.hardware import Hardware
 from whyfor.models.packing import Memory
+from whyfor.models.randomness import own_random_state
 from whyfor.training.loop import Task, tokens_a_pass
 
 
@@ -66,7 +67,8 @@ class Answerer(Task[TrainingExample]):
         if walk and graph:
             self._enter(graph, walk, answer_index or AnswerIndex.of(graph))
             relations = len(self.candidates.answer_index.relations)
-            self.hops.extend(Hop(backbone.width, relations, walk.guided) for _ in self.depths)
+            with own_random_state():
+                self.hops.extend(Hop(backbone.width, relations, walk.guided) for _ in self.depths)
             self.hops.to(backbone.device)
 
     def loss(self, questions: Sequence[str], answers: Sequence[str]) -> Tensor:

@@ -159,16 +159,14 @@ class TrainingRun:
 
 
 def untrained(rows: Texts, graph: Graph | None, settings: AnswererConfig) -> "Answerer":
-    import torch
-
     from whyfor.answering.model import Answerer
     from whyfor.models.backbones import Backbone
+    from whyfor.models.randomness import own_random_state
 
     backbone, walk = Backbone.load(settings.model), settings.walk
     answer_index = AnswerIndex.of(graph, rows) if walk and graph else None
     lengths = Lengths(settings.max_length, settings.target_length)
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(settings.seed)
+    with own_random_state(seed=settings.seed):
         model = Answerer(backbone, walk, graph, answer_index, lengths, settings.decoding)
     model.walk_learning_rate = settings.walk_learning_rate
     return model

@@ -1,7 +1,5 @@
 """The `whyfor` command."""
 
-import atexit
-import gc
 import io
 import logging
 import sys
@@ -11,6 +9,7 @@ import typer
 
 from whyfor.cli import answering, cache, convert, demo, evaluate, graph, score, select, serve, study
 from whyfor.core.errors import OUT_OF_MEMORY, InputError, WhyforError, is_out_of_memory
+from whyfor.core.own_process import claim_process
 from whyfor.core.processes import MainProcessFailed, on_main_process
 from whyfor.core.progress import log
 from whyfor.version import __version__
@@ -64,10 +63,8 @@ class _Notes(logging.Handler):
 
 
 def main(arguments: list[str] | None = None) -> None:
-    # Torch, Transformers and a large file make millions of objects that all live to the end.
-    # Searching them for cycles, again and again and at exit, costs seconds.
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    if arguments is None:  # with arguments, it is a call from someone else's program
+        claim_process()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # an old code page lacks arrows and most scripts
     notes, level = _Notes(), log.level

@@ -1,10 +1,11 @@
 """Rows of cells from delimited text, and which row of any grid is the header."""
 
-import csv
+import importlib.util
 import re
 import statistics
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -48,6 +49,16 @@ def delimiter_of(path: Path, encoding: str) -> str:
     return max(_DELIMITERS, key=fit)
 
 
+@cache
+def _own_csv() -> Any:
+    """A second instance of the standard parser: in `csv`, a cell's limit is the whole process's."""
+    spec = importlib.util.find_spec("_csv")
+    assert spec and spec.loader
+    spec.loader.exec_module(csv := importlib.util.module_from_spec(spec))
+    csv.field_size_limit(limits.CELL_CHARACTERS)
+    return csv
+
+
 def delimited_lines(
     path: Path,
     encoding: str,
@@ -59,7 +70,7 @@ def delimited_lines(
 
     `on_doubt` is told where lines are read as rows that could also be one quoted cell.
     """
-    csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS))
+    csv = _own_csv()
     source = lines_of(path, encoding)
     taken: list[str] = []
     put_back: deque[str] = deque()

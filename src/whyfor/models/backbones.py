@@ -5,6 +5,7 @@ attention through Transformers' attention interface. No hook is set and no state
 calls, so threads can share a backbone.
 """
 
+import copy
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import chain
@@ -15,8 +16,6 @@ import torch
 import transformers
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
-from transformers.integrations.sdpa_attention import sdpa_attention_forward
-from transformers.masking_utils import AttentionMaskInterface, sdpa_mask
 from transformers.modeling_outputs import BaseModelOutput
 
 from whyfor.models.packing import Attention, Memory, PackedRows, TargetTree, Tokens
@@ -29,9 +28,7 @@ from whyfor.models.vocabulary import Vocabulary
 def _attention(
     module: Any, query: Tensor, key: Tensor, value: Tensor, mask: Any, **options: Any
 ) -> tuple[Tensor, None]:
-    packed: Attention | None = options.pop("packed", None)
-    if packed is None:
-        return sdpa_attention_forward(module, query, key, value, mask, **options)
+    packed: Attention = options["packed"]
     query, key, value = (part.squeeze(0).transpose(0, 1) for part in (query, key, value))
     scale, dropout = options["scaling"], options["dropout"]
     if module.is_decoder and not module.is_causal:
@@ -43,7 +40,17 @@ def _attention(
 
 
 transformers.AttentionInterface.register("whyfor", _attention)
-AttentionMaskInterface.register("whyfor", sdpa_mask)
+
+
+def _with_config(module: Any, config: Any) -> Any:
+    """A stand-in for `module`, with the same weights, whose attention reads another config."""
+    parts = {name: _with_config(part, config) for name, part in module._modules.items()}
+    if parts == module._modules and "config" not in vars(module):
+        return module
+    stand_in = copy.copy(module)
+    vars(stand_in).pop("forward", None)  # Accelerate's wrapper would call the original
+    vars(stand_in).update(_modules=parts, config=config)
+    return stand_in
 
 
 class Backbone(LanguageModel):
@@ -53,8 +60,9 @@ class Backbone(LanguageModel):
         check_family(model.config.model_type, type(model).__name__)
         super().__init__(model, tokenizer)
         self.width: int = model.config.d_model
-        for part in (model, model.get_encoder(), model.get_decoder()):
-            part.set_attn_implementation("whyfor")
+        # The model may be the user's, so its own attention stays as it is.
+        self._packed_config = copy.deepcopy(model.config)
+        self._packed_config._attn_implementation = "whyfor"
 
     @classmethod
     def load(cls, source: ModelSource | Path, flag: str = "--model") -> "Backbone":
@@ -199,6 +207,7 @@ class Backbone(LanguageModel):
             options["encoder_hidden_states"] = stand_in
         if self.is_t5:
             options |= {"position_bias": stand_in, "encoder_decoder_position_bias": stand_in}
+        block = _with_config(block, self._packed_config)
         if self.checkpointing and torch.is_grad_enabled():
             output = checkpoint(block, states[None], use_reentrant=False, **options)
         else:

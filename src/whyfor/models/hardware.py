@@ -15,13 +15,16 @@ from typing import TYPE_CHECKING
 from whyfor.core.cache import fingerprint
 from whyfor.core.errors import InputError
 from whyfor.core.files import home, replacing
+from whyfor.core.own_process import is_own_process
 from whyfor.core.processes import launched
 
 if TYPE_CHECKING:
     import torch
 
 _PRECISIONS = ("fp32", "bf16")
-_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_MMAP_MAX = -1, -3, -4
+#: The most that glibc raises its own mmap threshold to.
+_LARGE_BLOCK = 32 * 2**20
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Hardware:
         import torch
 
         kind = torch.device(self.device).type
-        if (kind, self.precision) == ("cpu", "bf16"):
+        if (kind, self.precision) == ("cpu", "bf16") and is_own_process():
             # Packed rows seldom repeat a shape, and oneDNN would keep a kernel for each of 1,024.
             for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
                 os.environ.setdefault(cache, "128")
@@ -87,8 +90,11 @@ def _has_bf16(device: str) -> bool:
 
 @contextmanager
 def keeping_freed_memory() -> Iterator[None]:
-    """Stop glibc from handing each large tensor back to the kernel, to fault it in again."""
-    if sys.platform != "linux" or platform.libc_ver()[0] != "glibc":
+    """Stop glibc from handing each large tensor back to the kernel, to fault it in again.
+
+    Only in our own process: after any `mallopt`, glibc never adapts its thresholds again.
+    """
+    if not is_own_process() or sys.platform != "linux" or platform.libc_ver()[0] != "glibc":
         yield
         return
     libc = ctypes.CDLL(None)
@@ -98,5 +104,6 @@ def keeping_freed_memory() -> Iterator[None]:
         yield
     finally:
         libc.mallopt(_M_MMAP_MAX, 65536)
-        libc.mallopt(_M_TRIM_THRESHOLD, 128 * 1024)
+        libc.mallopt(_M_MMAP_THRESHOLD, _LARGE_BLOCK)
+        libc.mallopt(_M_TRIM_THRESHOLD, 2 * _LARGE_BLOCK)
         libc.malloc_trim(0)

@@ -1,6 +1,7 @@
 """Loading a pretrained model, and what every kind of them shares."""
 
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +15,13 @@ from torch import Tensor, nn
 from whyfor.core.errors import InputError
 from whyfor.core.extras import how_to_download
 from whyfor.core.files import naming_failures, open_up
+from whyfor.models.randomness import own_random_state
 from whyfor.models.sources import ModelSource, has_tokenizer, window_of
+
+#: Else Transformers asks a service to convert an old release, and downloads the weights twice.
+_NO_CONVERSION = "DISABLE_SAFETENSORS_CONVERSION"
+#: Two threads would each put back the other's settings.
+_settings_lock = threading.RLock()
 
 
 @contextmanager
@@ -30,11 +37,27 @@ def evaluating(model: nn.Module) -> Iterator[None]:
             module.training = True
 
 
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """No progress bar and no conversion in the block. Both are settings of the whole process."""
+    with _settings_lock:
+        is_unset = _NO_CONVERSION not in os.environ
+        os.environ.setdefault(_NO_CONVERSION, "1")
+        hook = transformers.logging.set_tqdm_hook(
+            lambda bar, arguments, options: bar(*arguments, **options | {"disable": True})
+        )
+        try:
+            yield
+        finally:
+            transformers.logging.set_tqdm_hook(hook)
+            if is_unset:
+                del os.environ[_NO_CONVERSION]
+
+
+@_quietly()
+@own_random_state()  # weights that the files lack are drawn
 def pretrained(kind: Any, source: ModelSource, flag: str) -> tuple[Any, Any]:
     """A model of one of Transformers' Auto classes, in fp32, and its tokenizer."""
-    transformers.logging.disable_progress_bar()
-    # Else it asks a service to convert an old release, and downloads the weights a second time.
-    os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
     where: dict[str, Any] = {"trust_remote_code": False}
     name = str(source.folder)  # by name, even a cached model waits minutes for an absent network
     if fetching := bool(source.commit and not source.is_downloaded()):
@@ -56,6 +79,7 @@ def pretrained(kind: Any, source: ModelSource, flag: str) -> tuple[Any, Any]:
         ) from error
 
 
+@_quietly()
 def load_encoder(source: ModelSource, flag: str) -> tuple[Any, Any]:
     """A BERT-like model without its head, and its tokenizer."""
     level = transformers.logging.get_verbosity()
@@ -81,6 +105,7 @@ class LanguageModel(nn.Module):
         self.longest_input = window_of(model.config.get_text_config().to_dict())
         self.checkpointing = False
 
+    @_quietly()
     def save(self, folder: Path) -> None:
         with naming_failures(folder, Exception):  # the tokenizers library raises just that
             self.model.save_pretrained(folder)

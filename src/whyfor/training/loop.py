@@ -8,7 +8,6 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 import torch
-from accelerate import Accelerator
 from torch import Tensor, nn
 
 from whyfor.core.errors import Diverged
@@ -17,6 +16,7 @@ from whyfor.core.progress import log, progress
 from whyfor.models.batches import passes
 from whyfor.models.hardware import Hardware
 from whyfor.models.pretrained import LanguageModel, evaluating
+from whyfor.models.randomness import own_random_state, reseed
 from whyfor.training.checkpoints import Checkpoints
 from whyfor.training.recipe import Recipe
 
@@ -78,11 +78,7 @@ def fine_tune(
     checkpoints = Checkpoints(scratch, weights, optimizer)
     done, seconds_before = checkpoints.restore()
 
-    # Device and precision stay ours: accelerate fixes its own once for the whole process.
-    accelerator = Accelerator(device_placement=False)
-    accelerator.native_amp, accelerator.scaler = False, None
-    accelerator.gradient_accumulation_steps = 1
-    stepper = accelerator.prepare(optimizer)
+    # No `Accelerator`: the first one fixes the device and precision of all others in the process.
     steps_an_epoch = math.ceil(len(rows) / recipe.batch_size)
     steps = steps_an_epoch * recipe.epochs
     if done:
@@ -91,21 +87,21 @@ def fine_tune(
     began = saved = time.monotonic()
     with (
         progress(label, steps, done) as advance,
-        torch.random.fork_rng(devices=[]),
+        own_random_state(hardware.device),
         task.backbone.rounded_head(hardware.precision),
     ):
         for step, batch in enumerate(batches(rows, recipe, seed)):
             if step < done:
                 continue
             entropy = [seed, step] if workers.is_main else [seed, step, workers.rank]
-            torch.manual_seed(int(np.random.SeedSequence(entropy).generate_state(1)[0]))
+            reseed(hardware.device, int(np.random.SeedSequence(entropy).generate_state(1)[0]))
             for group, rate in zip(optimizer.param_groups, rates, strict=True):
                 group["lr"] = rate * (1 - step / steps)
             tokens, loss = sum(map(task.weight, batch)), 0.0
             for part in passes(workers.share(batch), task.size, tokens_a_pass(hardware)):
                 with hardware.autocast():
                     share = task(part) / tokens
-                accelerator.backward(share)
+                share.backward()
                 loss += share.item()
             if workers.size > 1:
                 loss = _pool(workers, weights, loss)
@@ -114,8 +110,8 @@ def fine_tune(
                     f"{label}: the loss or its gradient became NaN or infinite at step {step + 1}, "
                     "so the run was stopped. Try a lower --learning-rate, or --precision fp32."
                 )
-            stepper.step()
-            stepper.zero_grad()
+            optimizer.step()
+            optimizer.zero_grad()
             if validation and (step + 1) % steps_an_epoch == 0:
                 held_out_loss = mean_loss(task, validation, hardware, workers)
                 if workers.is_main:

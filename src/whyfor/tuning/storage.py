@@ -1,5 +1,6 @@
 """The database that a search's workers share. Its password goes into no message and no file."""
 
+import logging
 import os
 import warnings
 from collections.abc import Iterator
@@ -56,18 +57,32 @@ def name() -> str:
 
 
 @contextmanager
+def _quiet_optuna() -> Iterator[None]:
+    from optuna.exceptions import ExperimentalWarning
+
+    # Optuna's storage sets the level of Alembic's log itself.
+    levels = {log: log.level for log in map(logging.getLogger, ("optuna", "alembic"))}
+    logging.getLogger("optuna").setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore", category=ExperimentalWarning):
+            yield
+    finally:
+        for log, level in levels.items():
+            log.setLevel(level)
+
+
+@contextmanager
 def opened(error: type[WhyforError] = WhyforError) -> Iterator[Any]:
     """Optuna's storage. A trial whose worker has died is started again by the next worker."""
     address = url()
     import optuna
     import sqlalchemy
 
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
     waits = {"timeout": 60} if address.get_backend_name() == "sqlite" else {}
     waits = waits or {"connect_timeout": _CONNECT_SECONDS}
     faults = (sqlalchemy.exc.SQLAlchemyError, optuna.exceptions.StorageInternalError)
     storage = None
-    with warnings.catch_warnings(action="ignore", category=optuna.exceptions.ExperimentalWarning):
+    with _quiet_optuna():
         try:
             storage = optuna.storages.RDBStorage(
                 address.render_as_string(hide_password=False),

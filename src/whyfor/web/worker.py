@@ -15,6 +15,7 @@ import whyfor
 from whyfor.core.errors import WhyforError
 from whyfor.core.files import home
 from whyfor.core.jobs import Job
+from whyfor.core.own_process import claim_process
 from whyfor.core.progress import log
 from whyfor.training.recording import stored_id
 from whyfor.web import judging
@@ -76,4 +77,5 @@ def main(job: Job) -> None:
 
 
 if __name__ == "__main__":
+    claim_process()
     main(Job(sys.argv[1]))
