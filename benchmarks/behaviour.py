@@ -19,7 +19,7 @@ from whyfor.scoring.controls import MARGIN, control_arms, control_figures
 from whyfor.scoring.fine_tunes import run
 from whyfor.scoring.outcomes import Outcome, Sample
 from whyfor.scoring.result import BB, BI, IB, II
-from whyfor.scoring.settings import resolve
+from whyfor.scoring.settings import ScorerSettings
 from whyfor.scoring.treu import treu, treu_arms
 
 KINDS = ("reasons", "giveaway", "restated", "another_row", "reasons_and_answer")
@@ -94,7 +94,7 @@ def main():
     corpus = load_corpus(data)
     if "reasons_and_answer" in kinds:
         kinds = ["reasons", *kinds]
-    settings, found = resolve(corpus, **options), {}
+    settings, found = ScorerSettings(**options).config(corpus), {}
     for kind in dict.fromkeys(kinds):
         found[kind] = measure(rewritten(corpus, kind, half), settings)
         found[kind]["holds"] = holds(kind, found, data)

@@ -13,7 +13,7 @@ from whyfor.data.prompts import baseline_prompt, infusion_prompt
 from whyfor.models.backbones import Backbone
 from whyfor.models.hardware import choose
 from whyfor.scoring.outcomes import Sample
-from whyfor.scoring.settings import resolve
+from whyfor.scoring.settings import ScorerSettings
 from whyfor.training.loop import batches
 
 PEER = Path(__file__).with_name("trainer_peer.py")
@@ -21,7 +21,7 @@ PEER = Path(__file__).with_name("trainer_peer.py")
 
 def write_rows(path):
     """The very rows that whyfor draws, in the order that it trains on them."""
-    settings = resolve()
+    settings = ScorerSettings().config()
     Backbone.load(settings.model)  # so that neither side pays for the download
     sample = Sample.of(load_corpus("cose-v1.0"), settings)
     train = [row for batch in batches(sample.train[0], settings.recipe, 0) for row in batch]

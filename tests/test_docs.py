@@ -16,7 +16,7 @@ import whyfor
 from whyfor.cli.main import app
 from whyfor.data import named
 from whyfor.data.publishers import COMVE_FILES
-from whyfor.demonstration import SAMPLES
+from whyfor.demonstration.run import SAMPLES
 from whyfor.graph.conceptnet import SUBSET_NAME
 
 ROOT = Path(__file__).parent.parent

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from whyfor.converting.result import Converted
     from whyfor.converting.run import convert
     from whyfor.core.intervals import Estimate
-    from whyfor.demonstration import demo
+    from whyfor.demonstration.run import demo
     from whyfor.evaluating.result import Evaluation
     from whyfor.evaluating.run import evaluate
     from whyfor.explaining.result import Explained
@@ -103,7 +103,7 @@ _MODULES = {
     "cache": "housekeeping.run",
     "compare": "comparing.run",
     "convert": "converting.run",
-    "demo": "demonstration",
+    "demo": "demonstration.run",
     "evaluate": "evaluating.run",
     "explain": "explaining.run",
     "load": "loading",

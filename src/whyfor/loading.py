@@ -9,6 +9,7 @@ from whyfor.comparing.result import Comparison
 from whyfor.converting.result import Converted
 from whyfor.core.errors import InputError
 from whyfor.core.files import expanded
+from whyfor.core.options import PathName
 from whyfor.core.results import read_stored
 from whyfor.evaluating.result import Evaluation
 from whyfor.explaining.result import Explained
@@ -18,7 +19,6 @@ from whyfor.housekeeping.result import Cache
 from whyfor.scoring.result import Score
 from whyfor.selecting.result import Selection
 from whyfor.studies.result import Schedule, Study
-from whyfor.training.keywords import Path
 from whyfor.tuning.result import Tuning
 
 _RESULTS = (
@@ -41,7 +41,7 @@ _RESULTS = (
 )
 
 
-def load(path: Path, *, graph: store.Graph | Path | None = None) -> Any:
+def load(path: PathName, *, graph: store.Graph | PathName | None = None) -> Any:
     """Open what whyfor saved: a result's `.json` file, a graph's folder or a model's folder.
 
     For a model, `graph` stands in for the one that it names.

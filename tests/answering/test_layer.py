@@ -7,8 +7,8 @@ from tiny import stock
 from torch.testing import assert_close
 
 import whyfor
+from whyfor.answering.config import Walk
 from whyfor.answering.model import Answerer
-from whyfor.answering.settings import Walk
 from whyfor.answering.walk import Walks
 from whyfor.models.backbones import Backbone
 from whyfor.models.pretrained import evaluating

@@ -1,6 +1,6 @@
 import pytest
 
-from whyfor.answering.settings import resolve
+from whyfor.answering.settings import AnswererSettings
 from whyfor.answering.training_run import training_rows
 from whyfor.data.pairs import load_pairs
 from whyfor.data.splits import train_and_eval
@@ -14,6 +14,8 @@ def test_rows_that_choose_a_setting_are_neither_trained_on_nor_scored(splits, ti
         for n in range(60)
     ]
     corpus = load_pairs(rows)
-    train, choosing = training_rows(corpus, resolve(model=tiny("t5")), 200, choosing=True)
+    train, choosing = training_rows(
+        corpus, AnswererSettings(model=tiny("t5")).config(), 200, choosing=True
+    )
     others = {pair.question for pair in (*train, *train_and_eval(corpus, 0)[1])}
     assert choosing and not others & {pair.question for pair in choosing}

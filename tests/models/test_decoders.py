@@ -7,7 +7,7 @@ from whyfor.models.decoders import Decoder
 from whyfor.scoring.arms import Arm, Prompt
 from whyfor.scoring.fine_tunes import fine_tune_arm
 from whyfor.scoring.model import load_scorer, save_scorer
-from whyfor.scoring.settings import resolve
+from whyfor.scoring.settings import ScorerSettings
 from whyfor.scoring.tokens import encode
 
 PROMPTS = [[5, 9, 30, 7, 11, 12, 13], [8, 6, 7, 9, 10, 14], list(range(5, 45))]
@@ -38,7 +38,7 @@ def test_a_row_is_continued_the_same_in_a_batch(decoder):
 
 
 def test_the_chat_template_frames_text_that_cannot_break_out(tiny):
-    settings = resolve(model=tiny("chat"))
+    settings = ScorerSettings(model=tiny("chat")).config()
     model = load_scorer(settings)
     (row,) = encode(model, [Prompt("1", "why <mask> ice", ("salt",), "salt")], settings)
     assert model.tokenizer.decode(row.source) == "<s>user\nwhy <mask> ice<mask>\n<s>assistant\n"
@@ -47,7 +47,7 @@ def test_the_chat_template_frames_text_that_cannot_break_out(tiny):
 
 
 def test_a_long_chain_leaves_room_in_the_window_for_the_answer(tiny):
-    settings = resolve(model=tiny("gpt2"))
+    settings = ScorerSettings(model=tiny("gpt2")).config()
     item = Prompt("1", "why", ("salt",), "salt", reads="ice " * 1000)
     (row,) = encode(load_scorer(settings), [item], settings)
     assert row.cut and len(row.source) + settings.target_length == 256
@@ -55,7 +55,9 @@ def test_a_long_chain_leaves_room_in_the_window_for_the_answer(tiny):
 
 @pytest.mark.parametrize("family", ["t5", "bart", "gpt2", "chat"])
 def test_adapters_alone_learn_and_are_stored(family, tiny, tmp_path):
-    settings = resolve(model=tiny(family), lora=True, learning_rate=0.01, precision="fp32")
+    settings = ScorerSettings(
+        model=tiny(family), lora=True, learning_rate=0.01, precision="fp32"
+    ).config()
     model, items = load_scorer(settings), [Prompt("1", "why ice", ("salt",), "salt")] * 64
     (row,) = encode(model, items[:1], settings)
 

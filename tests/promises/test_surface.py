@@ -1,9 +1,9 @@
 """The public functions, flags and routes. Lines are added to `surface.txt`, and never taken out."""
 
 import inspect
-import typing
 from pathlib import Path
 
+import pytest
 import typer
 
 import whyfor
@@ -12,18 +12,22 @@ from whyfor.auditing.result import Audit
 from whyfor.cli.main import app
 from whyfor.core.report.reported import Reported
 from whyfor.core.results import Result
+from whyfor.core.settings import REQUIRED, declared
 from whyfor.web.app import create_app
 from whyfor.web.catalog import Catalog
 from whyfor.web.guard import Access
+
+COMMANDS = {
+    f"whyfor.{name}": function.__wrapped__.__annotations__["settings"]
+    for name in whyfor.__all__
+    if hasattr(function := getattr(whyfor, name), "__wrapped__")
+}
 
 
 def arguments(name, function):
     yield name
     for place, given in enumerate(inspect.signature(function).parameters.values()):
-        if given.kind is given.VAR_KEYWORD:
-            (keywords,) = typing.get_args(given.annotation)
-            yield from (f"{name}({keyword}=None)" for keyword in keywords.__annotations__)
-        elif given.name != "self":
+        if given.name != "self":
             at = "" if given.kind is given.KEYWORD_ONLY else f"{place}: "
             default = "" if given.default is given.empty else f"={given.default!r}"
             yield f"{name}({at}{given.name}{default})"
@@ -77,10 +81,27 @@ def surface():
     return {*functions(), *flags("whyfor", typer.main.get_command(app)), *routes()}
 
 
+def nones():
+    """A command's keyword takes `None` for its default, whichever default its signature shows."""
+    for name, settings in COMMANDS.items():
+        yield from (f"{name}({keyword}=None)" for keyword in optional(settings))
+
+
+def optional(settings):
+    return [name for name, each in declared(settings).items() if each.default is not REQUIRED]
+
+
 def test_the_surface_is_the_pinned_one():
     pinned = set(Path(__file__).with_name("surface.txt").read_text().splitlines())
-    assert pinned - surface() == set(), "released programs rely on these"
+    assert pinned - surface() - set(nones()) == set(), "released programs rely on these"
     assert surface() - pinned == set(), "add these to surface.txt, or make them private"
+
+
+@pytest.mark.parametrize("settings", COMMANDS.values(), ids=COMMANDS)
+def test_none_means_the_default(settings):
+    needed = {name: "treu-ranking" for name in declared(settings) if name not in optional(settings)}
+    needed |= {"graph": "graph"} if "graph" in declared(settings) else {}
+    assert settings(**dict.fromkeys(optional(settings)) | needed) == settings(**needed)
 
 
 def test_the_version(cli):

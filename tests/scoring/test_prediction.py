@@ -12,7 +12,7 @@ from whyfor.models.backbones import Backbone
 from whyfor.models.hardware import Hardware
 from whyfor.scoring import arms
 from whyfor.scoring.model import predict
-from whyfor.scoring.settings import resolve
+from whyfor.scoring.settings import ScorerSettings
 from whyfor.scoring.tokens import encode
 
 ROW = Example("7", "which is red", ("apple", "big fig"), "big fig", "it is old", "7")
@@ -21,7 +21,9 @@ ROW = Example("7", "which is red", ("apple", "big fig"), "big fig", "it is old",
 def test_the_model_sees_the_prompts_that_convert_prints(folder):
     backbone = Backbone.load(folder)
     items = [*arms.baseline([ROW]), *arms.infusion([ROW]), *arms.self_rationalization([ROW])]
-    without, with_rationale, explaining = encode(backbone, items, resolve(model=folder))
+    without, with_rationale, explaining = encode(
+        backbone, items, ScorerSettings(model=folder).config()
+    )
     sep = "<sep>" if backbone.is_t5 else "<s>"
 
     def ids(text):  # the space before a control token is no token of its own
@@ -37,7 +39,7 @@ def test_the_model_sees_the_prompts_that_convert_prints(folder):
 def test_rank_equals_a_slow_plain_computation(folder, monkeypatch, tmp_path, tokens_a_pass):
     monkeypatch.setattr("whyfor.training.loop.TOKENS_A_PASS", tokens_a_pass)
     rows = [ROW, *load_corpus(guessing_game(6), need_rationale=False).rows]
-    settings, hardware = resolve(model=folder), Hardware("cpu", "fp32")
+    settings, hardware = ScorerSettings(model=folder).config(), Hardware("cpu", "fp32")
     backbone = Backbone.load(folder)
     found = predict(backbone, arms.baseline(rows), settings, hardware, "x")
 
@@ -57,7 +59,9 @@ def test_rank_equals_a_slow_plain_computation(folder, monkeypatch, tmp_path, tok
 def test_only_the_rationale_is_cut(folder, truncate, ending):
     backbone = Backbone.load(folder)
     items = arms.infusion([replace(ROW, rationale="pear" + " old" * 300 + " plum"), ROW])
-    long, short = encode(backbone, items, resolve(model=folder, max_length=60, truncate=truncate))
+    long, short = encode(
+        backbone, items, ScorerSettings(model=folder, max_length=60, truncate=truncate).config()
+    )
     text = backbone.tokenizer.decode(long.source, skip_special_tokens=True)
     assert (len(long.source), long.cut, short.cut) == (60, True, False)
     assert text.startswith(f"{baseline_prompt(ROW)} because pear old")
@@ -65,7 +69,10 @@ def test_only_the_rationale_is_cut(folder, truncate, ending):
 
 
 def test_a_long_question_is_kept_whole_or_refused(tiny):
-    backbone, settings = Backbone.load(tiny("bart")), resolve(model=tiny("bart"), max_length=20)
+    backbone, settings = (
+        Backbone.load(tiny("bart")),
+        ScorerSettings(model=tiny("bart"), max_length=20).config(),
+    )
     row = replace(ROW, question="old " * 100)
     (kept,) = encode(backbone, arms.infusion([row]), settings)
     assert backbone.tokenizer.decode(kept.source[1:-1]) == infusion_prompt(row, "<s>").replace(

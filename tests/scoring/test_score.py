@@ -9,7 +9,7 @@ from tiny import guessing_game
 
 import whyfor
 from whyfor.data.corpus import load_corpus
-from whyfor.scoring.settings import resolve
+from whyfor.scoring.settings import ScorerSettings
 from whyfor.training.recipe import Recipe
 
 LEARNING = {"epochs": 6, "learning_rate": 4e-3, "precision": "fp32"}
@@ -178,11 +178,11 @@ def test_cut_rationales_and_unknown_characters_are_counted(small):
 
 
 def test_the_paper_preset_is_appendix_b2(tiny):
-    paper = resolve(preset="paper", model=tiny("t5"))
+    paper = ScorerSettings(preset="paper", model=tiny("t5")).config()
     assert paper.recipe == Recipe(5e-5, 12, 1, dropout=True, train_tables=True)
     assert (paper.max_length, paper.target_length, paper.predict) == (512, 64, "generate")
     esnli = replace(load_corpus(guessing_game(4), need_rationale=False), named="esnli")
-    assert resolve(esnli, preset="paper", model=tiny("t5")).recipe.epochs == 2
+    assert ScorerSettings(preset="paper", model=tiny("t5")).config(esnli).recipe.epochs == 2
 
 
 def test_the_demo_explains_its_own_figures(cli, tiny):

@@ -9,7 +9,7 @@ import whyfor
 from whyfor.data.columns import Columns
 from whyfor.data.corpus import load_corpus
 from whyfor.data.examples import Example
-from whyfor.scoring.settings import resolve
+from whyfor.scoring.settings import ScorerSettings
 from whyfor.selecting import crossfit, verification
 from whyfor.selecting.crossfit import Signals
 from whyfor.selecting.relevance import fits
@@ -156,7 +156,9 @@ def test_verify_says_whether_a_selection_helped(family, keeps_clean, tiny):
         question = " ".join([("salt", "ice")[kind], *chance.sample(FILLER, 4)])
         rows.append({"question": question, "answer": answer, "rationale": f"it is {answer}"})
     corpus = load_corpus(rows, columns=Columns(answer_format="open"))
-    settings = resolve(corpus, model=tiny(family), epochs=10, learning_rate=3e-3, **FAST)
+    settings = ScorerSettings(model=tiny(family), epochs=10, learning_rate=3e-3, **FAST).config(
+        corpus
+    )
     dropped = {n for n in range(300) if n % 10 >= 3} if keeps_clean else set()
     found = verification.verify(corpus.rows[:300], dropped, corpus.rows[300:], settings)
     assert found["verdict"] == ("helped" if keeps_clean else "no clear difference")

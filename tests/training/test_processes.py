@@ -15,6 +15,7 @@ from torch.testing import assert_close
 import whyfor
 from whyfor.core.work import Work
 from whyfor.training import dispatch
+from whyfor.training.settings import ExecutorOptions
 
 
 @pytest.mark.slow
@@ -41,21 +42,21 @@ def test_each_gpu_has_one_job_at_a_time_and_a_killed_job_stops_no_other(tmp_path
         work("killed", "echo dying; kill -9 $PPID"),
         *(work(f"job{n}", hold) for n in range(3)),
     ]
-    (failure,) = dispatch.run_missing(dispatch.executor_of("local"), works)
+    (failure,) = dispatch.run_missing(ExecutorOptions(executor="local").chosen_executor(), works)
     assert (failure.label, failure.ending()) == ("killed", "dying")
     assert {Path(p.read_text().strip()).name for p in tmp_path.glob("job?")} == {"3", "GPU-f00"}
 
 
 def test_the_local_executor_says_that_it_has_no_partition(caplog):
-    dispatch.executor_of("local")
+    ExecutorOptions(executor="local").chosen_executor()
     assert caplog.text == ""
-    assert dispatch.executor_of("local", partition="gpu").kind == "local"
+    assert ExecutorOptions(executor="local", partition="gpu").chosen_executor().kind == "local"
     assert "--partition is for Slurm" in caplog.text
 
 
 @pytest.mark.parametrize(("time", "minutes"), [(90, 90), ("1-2:03:00", 1563), ("0:00:30", 1)])
 def test_a_time_is_taken_in_whole_minutes(time, minutes):
-    assert dispatch.executor_of("local", time=time).minutes == minutes
+    assert ExecutorOptions(executor="local", time=time).chosen_executor().minutes == minutes
 
 
 def launch(*arguments):

@@ -1,44 +1,30 @@
 """`whyfor.ask`."""
 
 import os
-from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from whyfor.answering.answer_result import Answer, Answers
 from whyfor.answering.folders import read_manifest
+from whyfor.answering.settings import AskSettings, DecodingOptions
 from whyfor.core.errors import InputError
 from whyfor.core.files import expanded
+from whyfor.core.settings import command
 from whyfor.data.cells import whole_characters
 from whyfor.graph.store import Graph
 from whyfor.models.hardware import choose
 from whyfor.models.sources import warn_of_unknown_tokens
-from whyfor.training.keywords import Path
-
-if TYPE_CHECKING:
-    from whyfor.answering.model import Answerer
 
 
-def ask(
-    model: "Answerer | Path",
-    question: str | Iterable[str],
-    *,
-    graph: Graph | Path | None = None,
-    via: Mapping[str, str] | None = None,
-    ablate: bool = False,
-    beams: int | None = None,
-    min_tokens: int | None = None,
-    max_tokens: int | None = None,
-    device: str = "auto",
-    precision: str = "fp32",
-) -> Answer | Answers:
+@command(AskSettings)
+def ask(settings: AskSettings) -> Answer | Answers:
     """Answer a question, or each of several, and give the paths that the model walked.
 
-    `model` is a folder from `train`, or a model from `load` or `attach`, which spares loading it
-    for each call. `via` maps a keyword to the node that its first hop must reach. `graph` stands
-    in for the model's own, with no retraining. With `ablate`, each path also has the answer that
-    the model writes `without` it.
+    `model` may also be one from `load` or `attach`, which spares loading it for each call. `via`
+    maps a keyword to the node that its first hop must reach. `graph` stands in for the model's
+    own, with no retraining. With `ablate`, each path has the answer written `without` it.
     """
+    model, question, graph, via = settings.model, settings.question, settings.graph, settings.via
+    device, precision = settings.device, settings.precision
     texts = [question] if isinstance(question, str) else list(question)
     if not texts or not all(isinstance(text, str) and text.strip() for text in texts):
         raise InputError("A question is empty. Type one, or give --questions a file of them.")
@@ -61,8 +47,9 @@ def ask(
 
     from whyfor.answering.asking import answer
 
-    given = {"beams": beams, "min_tokens": min_tokens, "max_tokens": max_tokens}
-    decoding = replace(answerer.decoding, **{k: v for k, v in given.items() if v is not None})
-    answers = answer(answerer, list(map(whole_characters, texts)), decoding, hardware, via, ablate)
+    decoding = replace(answerer.decoding, **settings.given(DecodingOptions))
+    answers = answer(
+        answerer, list(map(whole_characters, texts)), decoding, hardware, via, settings.ablate
+    )
     warn_of_unknown_tokens(sum(found["unknown_tokens"] for found in answers), "questions")
     return Answer.of(answers[0]) if isinstance(question, str) else Answers.of({"answers": answers})

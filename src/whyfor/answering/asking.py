@@ -7,9 +7,9 @@ from typing import Any
 import torch
 
 from whyfor.answering.changes import changes
+from whyfor.answering.config import Decoding
 from whyfor.answering.model import Answerer
 from whyfor.answering.questions import Question
-from whyfor.answering.settings import Decoding
 from whyfor.answering.walk import Step
 from whyfor.core.errors import InputError
 from whyfor.core.progress import log

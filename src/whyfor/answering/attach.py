@@ -4,17 +4,17 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from whyfor.answering.answer_index import AnswerIndex
+from whyfor.answering.config import Walk
 from whyfor.answering.model import Answerer
-from whyfor.answering.settings import Walk
+from whyfor.core.options import PathName
 from whyfor.graph.store import Graph
 from whyfor.models.backbones import Backbone
-from whyfor.training.keywords import Path
 
 
 def attach(
     model: Any,
     tokenizer: Any,
-    graph: Graph | Path,
+    graph: Graph | PathName,
     *,
     layers: int = 2,
     depths: Sequence[int] | None = None,

@@ -10,11 +10,11 @@ import torch
 from torch import Tensor, nn
 
 from whyfor.answering.answer_index import AnswerIndex
+from whyfor.answering.config import Decoding, Lengths, Walk
 from whyfor.answering.layer import Hop
 from whyfor.answering.mentions import Mentions
 from whyfor.answering.neighbours import NeighbourCandidates
 from whyfor.answering.questions import MARKERS, Question, tokenize
-from whyfor.answering.settings import Decoding, Lengths, Walk
 from whyfor.answering.walk import Walks
 from whyfor.core.files import expanded
 from whyfor.graph.linking import Linker

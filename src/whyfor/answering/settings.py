@@ -1,69 +1,47 @@
-"""Everything that decides a trained answerer, and the presets that fill it in."""
+"""The options of `train` and `ask`, and the presets that fill them in."""
 
-import os
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import field, replace
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
 
+from whyfor.answering.config import Decoding, Lengths, Walk
 from whyfor.core.errors import InputError
+from whyfor.core.options import Argument, Option, PathName, whole_numbers
+from whyfor.core.settings import Settings
+from whyfor.data.settings import PairColumns, Pairs
+from whyfor.graph.settings import EXTRACTOR_NAMES, GraphOption
+from whyfor.models.settings import Device, HardwareOptions, Precision
 from whyfor.models.sources import ModelSource, locate
-from whyfor.training.recipe import Recipe, at_least, one_of, with_overrides
+from whyfor.training.recipe import Recipe
+from whyfor.training.settings import RecipeOptions, SizeOptions, parse_seeds, seeds_of, training
+
+if TYPE_CHECKING:
+    from whyfor.answering.model import Answerer
+    from whyfor.graph.store import Graph
 
 #: `quick`, the default of `score` and `study`, is another name for `guided`.
 PRESETS = ("guided", "quick", "paper")
-#: After which of 12 encoder blocks each hop is made. Two after 3 and 7 are the paper's.
-_DEPTHS_OF_TWELVE = {1: (3,), 2: (3, 7), 3: (3, 6, 9), 4: (2, 5, 7, 10)}
+#: Options that a cache key spells out in its own way, or that change no output. Every other one
+#: joins the key by itself, when it is set.
+_SPELLED_OUT = {
+    *("train_rows", "max_length", "target_length", "seed", "walk_learning_rate"),
+    *("device", "precision"),
+}
+
+_walking = partial(Option, panel="Walk")
+Extractor = Annotated[str | None, _walking("rake, yake or keybert.", choices=EXTRACTOR_NAMES)]
 
 
-@dataclass(frozen=True)
-class Walk:
-    layers: int = 2
-    #: Encoder blocks, counted from 1. Without them, the layers go at the paper's relative depths.
-    depths: Sequence[int] | None = None
-    #: Whether answers guide the hops in training, and only the chosen node is injected.
-    guided: bool = True
-    extractor: str = "rake"
-    max_keywords: int = 5
-    exact: bool = False
-    #: The hub cap: a hop chooses among this many of a node's most promising edges.
-    max_neighbours: int = 64
+class AnswererOptions(SizeOptions, HardwareOptions):
+    """What the model's own code reads. An option here reaches it through `AnswererConfig`."""
 
-    def __post_init__(self) -> None:
-        at_least(1, max_keywords=self.max_keywords, max_neighbours=self.max_neighbours)
-        one_of("extractor", self.extractor, "rake", "yake", "keybert")
-        count = self.layers if self.depths is None else len(self.depths)
-        if count not in _DEPTHS_OF_TWELVE:
-            raise InputError(f"A walk has 1 to 4 layers, not {count}.")
-
-    def placed(self, blocks: int) -> list[int]:
-        if self.depths is None:
-            return [max(1, int(d * blocks / 12 + 0.5)) for d in _DEPTHS_OF_TWELVE[self.layers]]
-        if not all(1 <= depth <= blocks for depth in self.depths):
-            raise InputError(f"--depths must lie from 1 to {blocks}, this model's encoder blocks.")
-        return sorted(self.depths)
+    seed: Annotated[int | None, training("For the rows and their order.", least=0)] = None
 
 
-@dataclass(frozen=True)
-class Decoding:
-    beams: int = 1
-    min_tokens: int = 0
-    max_tokens: int = 140
-    #: No run of this many tokens is written twice; 0 allows any.
-    no_repeat: int = 3
+class AnswererConfig(AnswererOptions):
+    """Everything that decides a trained answerer, with the preset filled in. It holds no rows."""
 
-    def __post_init__(self) -> None:
-        at_least(1, beams=self.beams, max_tokens=self.max_tokens)
-        at_least(0, min_tokens=self.min_tokens, no_repeat=self.no_repeat)
-
-
-@dataclass(frozen=True)
-class Lengths:
-    question: int = 256
-    answer: int = 140
-
-
-@dataclass(frozen=True)
-class AnswererConfig:
     model: ModelSource
     recipe: Recipe
     #: `None` for the plain backbone.
@@ -72,41 +50,67 @@ class AnswererConfig:
     walk_learning_rate: float = 1e-3
     max_length: int = Lengths.question
     target_length: int = Lengths.answer
-    train_rows: int | None = None
     seed: int = 0
     #: Whether a question's body (ELI5's `selftext`) follows its title.
     with_context: bool = False
     keep_best_epoch: bool = False
-    device: str = "auto"
-    precision: str = "auto"
+
+    def key(self) -> dict[str, Any]:
+        """What the cache key gains. Empty at the defaults."""
+        return self.given(AnswererOptions, but=_SPELLED_OUT)
+
+
+class WalkOptions(Settings):
+    """Each takes the place of the preset's value in a `Walk`."""
+
+    layers: Annotated[int | None, _walking("Hops, from 1 to 4.")] = None
+    depths: Annotated[
+        Sequence[int] | None,
+        _walking(
+            "The encoder block before each hop: 2,4.", parse=partial(whole_numbers, "--depths")
+        ),
+    ] = None
+    extractor: Extractor = None
+    max_keywords: Annotated[int | None, _walking("Walks a question.", least=1)] = None
+    max_neighbours: Annotated[
+        int | None, _walking("The most promising edges that a hop weighs.", least=1)
+    ] = None
 
     def __post_init__(self) -> None:
-        at_least(8, max_length=self.max_length, target_length=self.target_length)
-        at_least(1, train_rows=self.train_rows)
-        at_least(0, seed=self.seed)
-        if not self.walk_learning_rate > 0:
-            raise InputError("--walk-learning-rate must be above 0.")
+        super().__post_init__()
+        if self.layers is not None and self.depths is not None and self.layers != len(self.depths):
+            raise InputError("--depths must name one encoder block for each of the --layers.")
 
 
-def resolve(
-    *,
-    preset: str = "guided",
-    model: str | os.PathLike[str] | None = None,
-    walk: bool = True,
-    **overrides: Any,
-) -> AnswererConfig:
-    """A preset, with each override that is not `None`."""
-    one_of("preset", preset, *PRESETS)
-    source = locate(model or ("t5-base" if preset == "paper" else "t5-small"))
-    if preset != "paper":
-        recipe = Recipe(learning_rate=3e-4 if source.family == "t5" else 5e-5)
-        settings = AnswererConfig(source, recipe, Walk(), Decoding())
-    else:
-        settings = AnswererConfig(
-            source,
-            Recipe(3e-5, 5, 8, dropout=True, train_tables=True, gradient_checkpointing=True),
-            Walk(guided=False, exact=True, max_neighbours=256),
-            Decoding(beams=3, min_tokens=50, no_repeat=4),
+class BackboneSettings(AnswererOptions, RecipeOptions):
+    """What `train` and `tune` share."""
+
+    model: Annotated[PathName | None, training("A T5 or BART, by name or folder.")] = None
+    preset: Annotated[str | None, training("guided (the default) or paper.", choices=PRESETS)] = (
+        None
+    )
+
+    def config(self) -> AnswererConfig:
+        """The preset, with each option that was given."""
+        preset = self._preset()
+        assert preset.walk
+        return replace(
+            preset,
+            recipe=replace(preset.recipe, **self.given(RecipeOptions)),
+            walk=replace(preset.walk, **self.given(WalkOptions)),
+            **self.given(AnswererOptions),
+        )
+
+    def _preset(self) -> AnswererConfig:
+        source = locate(self.model or ("t5-base" if self.preset == "paper" else "t5-small"))
+        if self.preset != "paper":
+            recipe = Recipe(learning_rate=3e-4 if source.family == "t5" else 5e-5)
+            return AnswererConfig(model=source, recipe=recipe, walk=Walk(), decoding=Decoding())
+        return AnswererConfig(
+            model=source,
+            recipe=Recipe(3e-5, 5, 8, dropout=True, train_tables=True, gradient_checkpointing=True),
+            walk=Walk(guided=False, exact=True, max_neighbours=256),
+            decoding=Decoding(beams=3, min_tokens=50, no_repeat=4),
             walk_learning_rate=1e-6,
             max_length=512,
             target_length=256,
@@ -114,10 +118,73 @@ def resolve(
             with_context=True,
             keep_best_epoch=True,
         )
-    assert settings.walk
-    of_walk = {k: overrides.pop(k) for k in vars(settings.walk) if k in overrides}
-    of_walk = {name: value for name, value in of_walk.items() if value is not None}
-    if {"layers", "depths"} <= set(of_walk) and of_walk["layers"] != len(of_walk["depths"]):
-        raise InputError("--depths must name one encoder block for each of the --layers.")
-    checked = replace(settings.walk, **of_walk)
-    return with_overrides(replace(settings, walk=checked if walk else None), **overrides)
+
+
+class AnswererSettings(BackboneSettings, WalkOptions):
+    walk: Annotated[bool, Option("--no-walk trains the plain backbone.")] = True
+    walk_learning_rate: Annotated[float | None, _walking("The walk layers' own rate.")] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.walk_learning_rate is not None and not self.walk_learning_rate > 0:
+            raise InputError("--walk-learning-rate must be above 0.")
+
+    def config(self) -> AnswererConfig:
+        found = super().config()
+        rate = self.walk_learning_rate or found.walk_learning_rate
+        return replace(found, walk=found.walk if self.walk else None, walk_learning_rate=rate)
+
+
+class TrainSettings(AnswererSettings, PairColumns):
+    data: Pairs = field(kw_only=False)
+    out: Annotated[PathName, Option("The folder for the model.", metavar="PATH")]
+    graph: GraphOption = None
+    eval_rows: Annotated[int, training("Held-out rows for the loss.", least=1)] = 200
+    seeds: Annotated[
+        int | Sequence[int] | None, training("As for score, but one: 1, or 7,", parse=parse_seeds)
+    ] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.seeds not in (None, 1):
+            assert self.seeds is not None
+            if len(seeds := seeds_of(self.seeds)) > 1 or self.seed is not None:
+                raise InputError("train makes one model, from one seed. Choose that with --seed.")
+            object.__setattr__(self, "seed", seeds[0])
+            object.__setattr__(self, "seeds", None)
+
+
+class DecodingOptions(Settings):
+    """Each takes the place of the model's own value in its `Decoding`."""
+
+    beams: Annotated[int | None, Option("1 is greedy.", least=1)] = None
+    min_tokens: Annotated[int | None, Option("The shortest answer.", least=0)] = None
+    max_tokens: Annotated[int | None, Option("The longest answer.", least=1)] = None
+
+
+class AskingOptions(DecodingOptions):
+    """What `ask` and `evaluate` share."""
+
+    graph: Annotated[
+        "Graph | PathName | None", Option("Walk this graph, not the model's.", metavar="PATH")
+    ] = None
+    device: Device = "auto"
+    precision: Precision = "fp32"
+
+
+def _parse_via(pairs: list[str]) -> dict[str, str]:
+    if wrong := [pair for pair in pairs if "=" not in pair]:
+        raise InputError(f"--via takes KEYWORD=NODE, such as salt=ocean, not {wrong[0]!r}.")
+    return {k.strip(): v.strip() for k, v in (pair.split("=", 1) for pair in pairs)}
+
+
+class AskSettings(AskingOptions):
+    model: Annotated["Answerer | PathName", Argument("A folder from `whyfor train`.")] = field(
+        kw_only=False
+    )
+    question: Annotated[str | Iterable[str], Argument("What to ask.")] = field(kw_only=False)
+    via: Annotated[
+        Mapping[str, str] | None,
+        Option("Force a first hop.", metavar="KEYWORD=NODE", repeated=True, parse=_parse_via),
+    ] = None
+    ablate: Annotated[bool, Option("Show how the answer changes without each path.")] = False

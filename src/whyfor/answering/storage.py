@@ -8,6 +8,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 
 from whyfor.answering.answer_index import AnswerIndex
+from whyfor.answering.config import Decoding, Lengths, Walk
 from whyfor.answering.folders import (
     TRAINED_ON,
     check_target,
@@ -17,7 +18,6 @@ from whyfor.answering.folders import (
     write_manifest,
 )
 from whyfor.answering.model import Answerer
-from whyfor.answering.settings import Decoding, Lengths, Walk
 from whyfor.core.files import replacing
 from whyfor.core.progress import log
 from whyfor.graph.store import Graph

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from whyfor.answering.answer_index import AnswerIndex, question_hash
+from whyfor.answering.config import Lengths
 from whyfor.answering.folders import MANIFEST, check_target, read_manifest, write_manifest
-from whyfor.answering.settings import AnswererConfig, Lengths
+from whyfor.answering.settings import AnswererConfig
 from whyfor.core import processes
 from whyfor.core.cache import Entry
 from whyfor.core.errors import InputError
@@ -82,7 +83,7 @@ class TrainingRun:
             graph=self.graph and self.graph.fingerprint,
             walk=settings.walk and [asdict(settings.walk), settings.walk_learning_rate],
             lengths=[settings.max_length, settings.target_length],
-            recipe=settings.recipe.key(),
+            recipe=settings.recipe.key() | settings.key(),
             precision=settings.precision,
             seed=settings.seed,
         )

@@ -1,25 +1,14 @@
 """`whyfor cache`."""
 
-from typing import Annotated
-
-from typer import Option
+from typing import Any
 
 import whyfor
+from whyfor.cli.flags import flags_of
 from whyfor.cli.output import AsJson, show
+from whyfor.housekeeping.settings import CacheSettings
 
 
-def cache(
-    prune: Annotated[
-        list[str] | None,
-        Option(
-            metavar="KIND",
-            help="Remove weights, checkpoints, outputs, downloads, logs or all. May be repeated.",
-        ),
-    ] = None,
-    older_than: Annotated[
-        float | None, Option(metavar="DAYS", help="Remove only what has lain unused this long.")
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
+@flags_of(CacheSettings)
+def cache(as_json: AsJson = False, **given: Any) -> None:
     """List the cache, with sizes, or prune it."""
-    show(whyfor.cache(prune=prune or (), older_than=older_than), as_json)
+    show(whyfor.cache(**given), as_json)

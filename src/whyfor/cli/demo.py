@@ -7,18 +7,15 @@ from typing import Annotated, Any
 import typer
 
 import whyfor
-from whyfor.cli import flags
+from whyfor.cli.flags import flags_of
 from whyfor.cli.output import AsJson, check_out, show
 from whyfor.core.files import home
 from whyfor.core.results import Result
+from whyfor.demonstration.settings import DemoSettings
 
 
-@flags.with_flags(flags.hardware)
+@flags_of(DemoSettings)
 def demo(
-    walk: Annotated[
-        bool, typer.Option("--walk", help="Show a model that walks a graph, instead of a score.")
-    ] = False,
-    model: Annotated[str | None, typer.Option(help="A T5 or BART other than T5-small.")] = None,
     out: Annotated[
         Path | None, typer.Option(help="Also save it, as `score` or `ask` would.")
     ] = None,
@@ -29,11 +26,11 @@ def demo(
     from whyfor.answering.answer_result import Answer
     from whyfor.scoring.result import Score
 
-    check_out(out, Answer if walk else Score)
-    result = whyfor.demo(walk=walk, model=model, **given)
+    check_out(out, Answer if given["walk"] else Score)
+    result = whyfor.demo(**given)
     show(result, as_json, out)
     if not as_json:
-        *paragraphs, command = _about_the_walk() if walk else _about_the_score(result)
+        *paragraphs, command = _about_the_walk() if given["walk"] else _about_the_score(result)
         typer.echo(
             "".join(f"\n{textwrap.fill(text, 80)}\n" for text in paragraphs) + f"  {command}"
         )

@@ -1,155 +1,83 @@
-"""Flags that several commands share, declared once as signatures."""
+"""A command's flags, made from its settings class."""
 
 import inspect
-from collections.abc import Callable
-from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from collections.abc import Callable, Sequence
+from functools import wraps
+from types import NoneType
+from typing import Annotated, Any, get_args
 
 import typer
 
-from whyfor.cli import options
-from whyfor.core.errors import InputError
+from whyfor.core.options import Argument, flag_of
+from whyfor.core.settings import REQUIRED, Declared, declared
 
-Command = TypeVar("Command", bound=Callable[..., None])
-Device = Annotated[str, typer.Option(help="auto, cpu, mps, cuda or cuda:N.")]
-Precision = Annotated[str, typer.Option(help="auto, fp32 or bf16.")]
+Command = Callable[..., None]
 
 
-def with_flags(*groups: Callable[..., None]) -> Callable[[Command], Command]:
-    """Give a command the parameters of each group. They reach it as `**flags`."""
+def flags_of(
+    settings: Callable[..., Any], required: Sequence[str] = ()
+) -> Callable[[Command], Command]:
+    """Give a command a flag for each option. They reach it as `**given`.
+
+    A parameter of the command's own takes the place of the option of that name. Python may
+    leave out those that are `required`.
+    """
+    options = declared(settings)
+    options = options | {name: options[name]._replace(default=REQUIRED) for name in required}
 
     def add(command: Command) -> Command:
-        functions: list[Callable[..., None]] = [command, *groups]
+        own = inspect.signature(command).parameters
+        derived = {name: each for name, each in options.items() if name not in own}
+
+        @wraps(command)
+        def call(**given: Any) -> None:
+            for name, (_, option, _) in derived.items():
+                if option.parse and given[name] is not None:
+                    given[name] = option.parse(given[name])
+            command(**given)
+
         parameters = [
-            parameter
-            for function in functions
-            for parameter in inspect.signature(function).parameters.values()
-            if parameter.kind is not parameter.VAR_KEYWORD
+            *(_parameter(name, each) for name, each in derived.items()),
+            *(p.replace(kind=p.KEYWORD_ONLY) for p in own.values() if p.kind is not p.VAR_KEYWORD),
         ]
-        command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        command.__annotations__ = {p.name: p.annotation for p in parameters}
-        return command
+        parameters.sort(key=lambda p: not _is_positional(p))
+        call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        call.__annotations__ = {p.name: p.annotation for p in parameters}
+        return call
 
     return add
 
 
-def whole_numbers(flag: str, text: str) -> list[int]:
-    try:
-        return [int(part) for part in text.removesuffix(",").split(",")]
-    except ValueError:
-        raise InputError(f"{flag} takes whole numbers with commas between, not {text!r}.") from None
+def _is_positional(parameter: inspect.Parameter) -> bool:
+    return isinstance(parameter.annotation.__metadata__[0], typer.models.ArgumentInfo)
 
 
-def _seeds(text: str | None) -> int | list[int] | None:
-    if text is None:
-        return None
-    numbers = whole_numbers("--seeds", text)
-    return numbers if "," in text else numbers[0]
+def _parameter(name: str, each: Declared) -> inspect.Parameter:
+    kind, option, default = each
+    words = list(option.choices or option.suggestions)
+    shared: dict[str, Any] = {
+        "metavar": option.metavar,
+        "autocompletion": (lambda: words) if words else None,
+    }
+    plain = _plain_type(kind)
+    if isinstance(option, Argument):
+        described = typer.Argument(help=option.help, **shared)
+    else:
+        # Named outright, or typer would add `--no-...` to a switch that is off.
+        spellings = [] if default is True else [flag_of(name)]
+        help = f"{option.help} May be repeated." if option.repeated else option.help
+        described = typer.Option(*spellings, help=help, rich_help_panel=option.panel, **shared)
+    if isinstance(default, tuple):
+        default = ",".join(default) or None
+    return inspect.Parameter(
+        name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=default,
+        annotation=Annotated[list[str] if option.repeated else plain, described],
+    )
 
 
-def training(help: str, **more: Any) -> Any:
-    return typer.Option(help=help, rich_help_panel="Training", **more)
-
-
-def pair_columns(
-    data_dir: options.DataDir = None,
-    question: options.Question = None,
-    answer: options.Answer = None,
-    id: options.Id = None,
-    group: options.Group = None,
-) -> None: ...
-
-
-@with_flags(pair_columns)
-def row_columns(
-    choices: options.Choices = None, answer_format: options.AnswerFormat = None
-) -> None: ...
-
-
-def breakdown(by: options.By = None) -> None: ...
-
-
-@with_flags(row_columns, breakdown)
-def columns() -> None: ...
-
-
-def asking(
-    graph: Annotated[Path | None, typer.Option(help="Walk this graph, not the model's.")] = None,
-    beams: Annotated[int | None, typer.Option(help="1 is greedy.")] = None,
-    min_tokens: Annotated[int | None, typer.Option(help="The shortest answer.")] = None,
-    max_tokens: Annotated[int | None, typer.Option(help="The longest answer.")] = None,
-    device: Device = "auto",
-    precision: Precision = "fp32",
-) -> None: ...
-
-
-def hardware(device: Device = "auto", precision: Precision = "auto") -> None: ...
-
-
-def _jobs(help: str) -> Any:
-    return typer.Option(help=help, rich_help_panel="Jobs")
-
-
-def executor(
-    executor: Annotated[str | None, _jobs("local or slurm. Else this process works.")] = None,
-    partition: Annotated[str | None, _jobs("Slurm's partition.")] = None,
-    time: Annotated[str | None, _jobs("Requeue a job after this long: 90 or 1:30:00.")] = None,
-    gpus: Annotated[int | None, _jobs("GPUs a job: 0 or 1.")] = None,
-    cpus: Annotated[int | None, _jobs("Cores a job.")] = None,
-    workers: Annotated[int | None, _jobs("The most jobs at a time.")] = None,
-) -> None: ...
-
-
-def sizes(
-    train_rows: Annotated[int | None, training("Train on this many random rows.")] = None,
-    epochs: Annotated[int | None, training("Passes over the training rows.")] = None,
-    batch_size: Annotated[int | None, training("Rows a step.")] = None,
-    learning_rate: Annotated[float | None, training("AdamW's rate at the first step.")] = None,
-    max_length: Annotated[int | None, training("Tokens of input.")] = None,
-    target_length: Annotated[int | None, training("Tokens of output.")] = None,
-) -> None: ...
-
-
-@with_flags(sizes)
-def recipe(
-    model: Annotated[str | None, training("A T5 or BART, by name or folder.")] = None,
-) -> None: ...
-
-
-def metric(help: str) -> Any:
-    return typer.Option(help=help, rich_help_panel="Metrics")
-
-
-def metric_models(
-    bertscore_model: Annotated[str | None, metric("Not microsoft/deberta-large-mnli.")] = None,
-    bertscore_layer: Annotated[int | None, metric("That model's layer, from 1.")] = None,
-    bartscore_model: Annotated[str | None, metric("Not facebook/bart-large-cnn.")] = None,
-) -> None: ...
-
-
-EvalRows = Annotated[int | None, training("Score this many random rows.")]
-Seeds = Annotated[str | None, training("A count (3), or a list (7,8,9).", callback=_seeds)]
-
-
-def one_seed(
-    seeds: Annotated[
-        str | None, training("As for score, but one: 1, or 7,", callback=_seeds)
-    ] = None,
-) -> None: ...
-
-
-@with_flags(sizes)
-def scoring(
-    model: Annotated[
-        str | None, training("A T5, BART or decoder-only model, by name or folder.")
-    ] = None,
-    lora: Annotated[
-        bool, typer.Option("--lora", help="Train adapters alone.", rich_help_panel="Training")
-    ] = False,
-    preset: Annotated[str, training("quick, standard or paper.")] = "quick",
-    eval_rows: EvalRows = None,
-    seeds: Seeds = None,
-    predict: Annotated[str | None, training("rank or generate.")] = None,
-    truncate: Annotated[str | None, training("Cut a long rationale's middle or end.")] = None,
-    eval: options.Eval = None,
-) -> None: ...
+def _plain_type(kind: Any) -> type:
+    """All but a switch or a number is typed as text."""
+    members = set(get_args(kind) or [kind]) - {NoneType}
+    return next((plain for plain in (bool, int, float) if members == {plain}), str)

@@ -17,7 +17,6 @@ from whyfor.version import __version__
 app = typer.Typer(
     help="Make explanations, and test whether they are worth anything.",
     no_args_is_help=True,
-    add_completion=False,
     pretty_exceptions_enable=False,
 )
 

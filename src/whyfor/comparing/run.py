@@ -2,48 +2,38 @@
 
 import os
 import pathlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Any
 
 from whyfor.comparing.differences import differences
 from whyfor.comparing.result import Comparison, ScoreSummary
+from whyfor.comparing.settings import CompareSettings
 from whyfor.core.errors import InputError
+from whyfor.core.options import flag_of
 from whyfor.core.progress import log
 from whyfor.core.results import read_stored
+from whyfor.core.settings import command
 from whyfor.data.corpus import load_corpus
 from whyfor.scoring.record import score_corpus, submit
 from whyfor.scoring.result import Score
-from whyfor.scoring.settings import resolve
-from whyfor.training.keywords import Path, ScoreKeywords, separate, take_executor
 from whyfor.training.recording import recorded
 
 
+@command(CompareSettings)
 @recorded
-def compare(
-    data: Any,
-    *,
-    rationale: Sequence[str] = (),
-    eval: Any = None,
-    controls: bool = False,
-    data_dir: Path | None = None,
-    **keywords: Unpack[ScoreKeywords],
-) -> Comparison:
+def compare(settings: CompareSettings) -> Comparison:
     """Score several `rationale` columns on the same questions and seeds, and compare them in pairs.
 
-    The keywords are those of `score`. Without `rationale`, `data` holds scores that are already
-    made: results of `score` or their saved files, in a list or in a dict by name.
+    Without `rationale`, `data` holds scores that are already made: results of `score` or their
+    saved files, in a list or in a dict by name.
     """
-    columns, overrides = separate(keywords, ScoreKeywords)
+    data, rationale, controls = settings.data, settings.rationale, settings.controls
     names = [rationale] if isinstance(rationale, str) else list(dict.fromkeys(rationale))
     if not names and _holds_scores(data):
-        defaults = {"preset": "quick", "device": "auto", "precision": "auto", "lora": False}
-        given = [
-            k for k, v in {**keywords, "eval": eval}.items() if v not in (None, defaults.get(k))
-        ]
-        if given:
-            flag = given[0].replace("_", "-")
-            raise InputError(f"--{flag} cannot change scores that are already made. Leave it out.")
+        if given := settings.given(but=("data", "rationale", "controls", "data_dir")):
+            flag = flag_of(next(iter(given)))
+            raise InputError(f"{flag} cannot change scores that are already made. Leave it out.")
         records = _stored(data, controls)
     elif len(names) < 2:
         raise InputError(
@@ -51,19 +41,22 @@ def compare(
             "saved with `whyfor score --out FILE.json`."
         )
     else:
-        executor = take_executor(overrides)
+        executor = settings.chosen_executor()
         # All are read first, so that a wrong column is refused before any training.
         corpora = {
             name: load_corpus(
-                data, eval=eval, columns=replace(columns, rationale=name), data_dir=data_dir
+                data,
+                eval=settings.eval,
+                columns=replace(settings.columns(), rationale=name),
+                data_dir=settings.data_dir,
             )
             for name in names
         }
-        settings, records = resolve(corpora[names[0]], **overrides), {}
-        settings = submit(corpora, settings, executor, controls)
+        config = submit(corpora, settings.config(corpora[names[0]]), executor, controls)
+        records = {}
         for number, (name, corpus) in enumerate(corpora.items(), start=1):
             log.info("Column %d of %d: %s", number, len(names), name)
-            records[name] = score_corpus(corpus, settings, controls=controls)
+            records[name] = score_corpus(corpus, config, controls=controls)
     return Comparison(
         columns={name: ScoreSummary.of(score.to_dict()) for name, score in records.items()},
         differences=differences(records),

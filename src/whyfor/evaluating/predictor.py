@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from whyfor.answering.answer_index import AnswerIndex
+from whyfor.answering.config import Decoding
 from whyfor.answering.folders import TRAINED_ON, damaged, named_graph, read_manifest
-from whyfor.answering.settings import Decoding
 from whyfor.answering.training_run import texts
 from whyfor.core.cache import Entry
 from whyfor.data.pairs import Pair

@@ -2,7 +2,6 @@
 
 import pathlib
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from whyfor.answering.answer_index import question_hash
 from whyfor.answering.folders import folder_of, read_manifest
@@ -10,54 +9,44 @@ from whyfor.answering.sentences import sentences
 from whyfor.core.errors import InputError
 from whyfor.core.jobs import announced
 from whyfor.core.progress import log, tracked
-from whyfor.data.columns import Columns, plain
+from whyfor.core.settings import command
+from whyfor.data.columns import plain
 from whyfor.data.copies import originals, suffix_of, write_rows
 from whyfor.data.sources import Source, check_output, open_source
 from whyfor.data.split_names import UNSPLIT
 from whyfor.data.unanswered import UnansweredRow, unanswered
 from whyfor.explaining.result import Explained, ExplainedExample
+from whyfor.explaining.settings import ExplainSettings
 from whyfor.graph.bridges import Bridges, Edge
 from whyfor.graph.store import Graph
 from whyfor.models.hardware import choose
-from whyfor.training.keywords import Path
 
 
-def explain(
-    data: Any,
-    *,
-    graph: Graph | Path | None = None,
-    out: Path | None = None,
-    model: Path | None = None,
-    column: str = "graph",
-    device: str = "auto",
-    data_dir: Path | None = None,
-    question: str | None = None,
-    choices: str | Sequence[str] | None = None,
-    answer: str | None = None,
-) -> Explained:
+@command(ExplainSettings)
+def explain(settings: ExplainSettings) -> Explained:
     """Put paths through `graph` into words, as a rationale for each row of `data`.
 
     With `model` they are its walks; without, the best path from the question to each choice.
     `out` gets a copy of the rows with the rationales in one more column.
     """
+    data, out, column = settings.data, settings.out, settings.column
+    graph, model = settings.graph, settings.model
     if out is not None:
         suffix_of(pathlib.Path(out))
         check_output(pathlib.Path(out), data)
     if not plain(column):
         raise InputError(f"--column needs a name with a letter or digit, not {column!r}.")
-    if graph is None and model is None:
-        raise InputError("Give --graph, a folder from `whyfor graph build`, or a trained --model.")
     opened = None if graph is None else Graph.open(graph)
     folder = None if model is None else folder_of(model)
     if folder and not read_manifest(folder)["walk"]:
         raise InputError(f"{model} was trained with --no-walk, so it has no paths to tell.")
     with announced("explain", data):
-        source = open_source(data, data_dir, "rationales")
+        source = open_source(data, settings.data_dir, "rationales")
         _refuse_a_taken_name(source, column)
-        asked = unanswered(source, Columns(question, choices, answer))
+        asked = unanswered(source, settings.columns())
 
         if folder:
-            opened, paths = _walked(folder, opened, asked, device)
+            opened, paths = _walked(folder, opened, asked, settings.device)
         else:
             assert opened
             bridges = Bridges(opened)

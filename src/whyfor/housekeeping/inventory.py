@@ -13,14 +13,6 @@ from whyfor.core.files import remove
 from whyfor.core.work import log_folders
 from whyfor.data.download import downloaded
 
-#: What can be pruned, and what each kind holds.
-KINDS = {
-    "weights": "fine-tuned models; finished scores do not need them",
-    "checkpoints": "of stopped runs, which would start again",
-    "outputs": "predictions, answers and metrics",
-    "downloads": "data sets and graph dumps",
-    "logs": "of jobs",
-}
 _STEPS_WITH_WEIGHTS = ("fine-tune", "answerer")
 
 

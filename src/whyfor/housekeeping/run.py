@@ -4,29 +4,26 @@ import time
 from collections.abc import Sequence
 
 from whyfor.core import jobs
-from whyfor.core.errors import InputError, WhyforError
+from whyfor.core.errors import WhyforError
 from whyfor.core.files import home, uploads_folder
+from whyfor.core.settings import command
 from whyfor.housekeeping import inventory
-from whyfor.housekeeping.inventory import KINDS, CacheItem
+from whyfor.housekeeping.inventory import CacheItem
 from whyfor.housekeeping.result import Cache, CacheKind, DiskUse
+from whyfor.housekeeping.settings import KINDS, CacheSettings
 
 _SECONDS_A_DAY = 86_400
 
 
-def cache(*, prune: str | Sequence[str] = (), older_than: float | None = None) -> Cache:
-    """List the cache, with sizes, after removing the kinds in `prune` (or `"all"`).
+@command(CacheSettings)
+def cache(settings: CacheSettings) -> Cache:
+    """List the cache, with sizes, after pruning it.
 
-    With `older_than`, only what has not been used for that many days is removed. Results, reviews,
-    votes and uploads are never removed.
+    Results, reviews, votes and uploads are never removed.
     """
-    named = [prune] if isinstance(prune, str) else list(prune)
-    if strange := [kind for kind in named if kind not in (*KINDS, "all")]:
-        raise InputError(f"--prune is one of {', '.join(KINDS)} or all; not {strange[0]!r}.")
-    if older_than is not None and not (named and older_than >= 0):
-        raise InputError("--older-than is a number of days, 0 or more, and needs --prune.")
-    if named:
+    kinds, older_than = settings.pruned, settings.older_than
+    if kinds:
         _refuse_during_a_run()
-    kinds = KINDS if "all" in named else named
     before = float("inf") if older_than is None else time.time() - older_than * _SECONDS_A_DAY
     kept: list[CacheItem] = []
     gone: list[CacheItem] = []
@@ -40,7 +37,7 @@ def cache(*, prune: str | Sequence[str] = (), older_than: float | None = None) -
         kinds={kind: CacheKind(**listed[kind], holds=holds) for kind, holds in KINDS.items()},
         uploads=DiskUse(entries=len(uploads), bytes=sum(uploads)),
         other_bytes=max(everything - _total(kept).bytes - sum(uploads), 0),
-        removed=_total(gone) if named else None,
+        removed=_total(gone) if kinds else None,
     )
 
 

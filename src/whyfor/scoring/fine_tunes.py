@@ -72,7 +72,7 @@ def plan(arm: Arm, settings: ScorerConfig, revision: str, precision: str | None)
         model=revision,
         rows=[(i.stem, i.reads, i.answer, i.writes) for i in arm.train],
         limits=_limits(arm.train, settings),
-        recipe=settings.recipe.key() | ({"lora": True} if settings.lora else {}),
+        recipe=settings.recipe.key() | settings.key(),
         precision=precision,
         seed=arm.seed,
     )

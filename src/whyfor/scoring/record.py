@@ -143,7 +143,7 @@ def _signature(sample: Sample, settings: ScorerConfig, outputs: Outputs) -> str:
         "dropout": "on" if recipe.dropout else "off",
         "tables": "trained" if recipe.train_tables else "fixed",
         "length": f"{settings.max_length},{settings.target_length},{settings.truncate}",
-        **({"lora": "on"} if settings.lora else {}),
+        **{name: "on" if value is True else value for name, value in settings.key().items()},
         "predict": settings.predict,
         **({"matching": "math"} if sample.eval[0].symbolic else {}),
         "precision": outputs.precision,

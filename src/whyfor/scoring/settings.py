@@ -1,70 +1,127 @@
-"""Everything that decides a score, and the presets that fill it in."""
+"""The options of `score`, and the presets that fill them in."""
 
-import os
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import field, replace
+from typing import TYPE_CHECKING, Annotated, Any
 
 from whyfor.core.errors import InputError
 from whyfor.core.extras import installed
-from whyfor.data.corpus import Corpus
+from whyfor.core.options import FormField, Option, PathName
+from whyfor.data.settings import BreakdownColumn, Data, RationaleColumns
+from whyfor.models.settings import HardwareOptions
 from whyfor.models.sources import SCORERS, ModelSource, locate
-from whyfor.training.recipe import Recipe, at_least, one_of, seeds_of, with_overrides
+from whyfor.training.recipe import Recipe
+from whyfor.training.settings import (
+    ExecutorOptions,
+    RecipeOptions,
+    Seeds,
+    SizeOptions,
+    seeds_of,
+    training,
+)
+
+if TYPE_CHECKING:
+    from whyfor.data.corpus import Corpus
+
+#: Options that cache keys and signatures spell out in their own way, or that change no output.
+#: Every other one joins both by itself, when it is set.
+_SPELLED_OUT = {
+    *("train_rows", "eval_rows", "max_length", "target_length", "truncate", "predict"),
+    *("device", "precision"),
+}
+
+Preset = Annotated[
+    str, training("quick, standard or paper.", choices=("quick", "standard", "paper"))
+]
+EvalData = Annotated[Any, Option("Score on these rows instead.", metavar="FILE")]
+Controls = Annotated[
+    bool,
+    Option(
+        "Also tell help from leaks: four more fine-tunes.",
+        form=FormField("Tell help from leaks", True),
+    ),
+]
 
 
-@dataclass(frozen=True)
-class ScorerConfig:
+class ScorerOptions(SizeOptions, HardwareOptions):
+    """What the model's own code reads. An option here reaches it through `ScorerConfig`."""
+
+    train_rows: Annotated[
+        int | None,
+        training("Train on this many random rows.", least=2, form=FormField("Train on", 1000)),
+    ] = None
+    eval_rows: Annotated[
+        int | None, training("Score this many random rows.", least=2, form=FormField("Score", 1000))
+    ] = None
+    lora: Annotated[bool, training("Train adapters alone.")] = False
+    predict: Annotated[str | None, training("rank or generate.", choices=("rank", "generate"))] = (
+        None
+    )
+    truncate: Annotated[
+        str | None, training("Cut a long rationale's middle or end.", choices=("middle", "end"))
+    ] = None
+
+
+class ScorerConfig(ScorerOptions):
+    """Everything that decides a score, with the preset filled in. It holds no rows."""
+
     model: ModelSource
     recipe: Recipe
-    train_rows: int | None
-    eval_rows: int | None
-    seeds: tuple[int, ...]
+    seeds: tuple[int, ...] = (0,)
     predict: str = "rank"
     max_length: int = 512
     target_length: int = 64
     truncate: str = "middle"
-    device: str = "auto"
-    precision: str = "auto"
-    lora: bool = False
 
-    def __post_init__(self) -> None:
-        at_least(2, train_rows=self.train_rows, eval_rows=self.eval_rows)
-        at_least(8, max_length=self.max_length, target_length=self.target_length)
-        one_of("predict", self.predict, "rank", "generate")
-        one_of("truncate", self.truncate, "middle", "end")
+    def key(self) -> dict[str, Any]:
+        """What a fine-tune's key and the signature gain. Empty at the defaults."""
+        return self.given(ScorerOptions, but=_SPELLED_OUT)
 
 
-def resolve(
-    corpus: Corpus | None = None,
-    /,
-    *,
-    preset: str = "quick",
-    model: str | os.PathLike[str] | None = None,
-    seeds: int | Sequence[int] | None = None,
-    lora: bool = False,
-    **overrides: Any,
-) -> ScorerConfig:
-    """A preset, with each override that is not `None`."""
-    one_of("preset", preset, "quick", "standard", "paper")
-    source = locate(model or ("t5-small" if preset == "quick" else "t5-base"), families=SCORERS)
-    if lora:
-        installed("peft", "lora")
-    if corpus and corpus.is_open:
-        if overrides.get("predict") == "rank":
-            raise InputError(
-                f"--predict rank picks among choices, and {corpus.name} has open answers: there "
-                "is nothing to rank. Leave it out, or name the choices with --choices."
-            )
-        overrides["predict"] = overrides.get("predict") or "generate"
-    # Adapters start from nothing, and need longer steps.
-    scale = 5 if lora else 1
-    fast = Recipe(learning_rate=scale * (3e-4 if source.family == "t5" else 5e-5))
-    epochs = 2 if corpus and corpus.named == "esnli" else 12
-    paper = Recipe(scale * 5e-5, epochs, 1, dropout=True, train_tables=not lora)
-    settings = {
-        "quick": ScorerConfig(source, fast, train_rows=1000, eval_rows=1000, seeds=(0,)),
-        "standard": ScorerConfig(source, replace(fast, epochs=2), 10_000, 10_000, seeds=(0, 1, 2)),
-        "paper": ScorerConfig(source, paper, None, None, seeds=(0,), predict="generate"),
-    }[preset]
-    chosen = None if seeds is None else seeds_of(seeds)
-    return with_overrides(settings, seeds=chosen, lora=lora, **overrides)
+class ScorerSettings(ScorerOptions, RecipeOptions):
+    """What `score`, `compare` and `select` share."""
+
+    model: Annotated[
+        PathName | None, training("A T5, BART or decoder-only model, by name or folder.")
+    ] = None
+    preset: Preset = "quick"
+    seeds: Seeds = None
+
+    def config(self, corpus: "Corpus | None" = None) -> ScorerConfig:
+        """The preset, with each option that was given."""
+        usual = "t5-small" if self.preset == "quick" else "t5-base"
+        source = locate(self.model or usual, families=SCORERS)
+        if self.lora:
+            installed("peft", "lora")
+        given = self.given(ScorerOptions)
+        if self.seeds is not None:
+            given["seeds"] = seeds_of(self.seeds)
+        if corpus and corpus.is_open:
+            if self.predict == "rank":
+                raise InputError(
+                    f"--predict rank picks among choices, and {corpus.name} has open answers: "
+                    "there is nothing to rank. Leave it out, or name the choices with --choices."
+                )
+            given["predict"] = "generate"
+        preset = self._preset(source, corpus)
+        return replace(preset, recipe=replace(preset.recipe, **self.given(RecipeOptions)), **given)
+
+    def _preset(self, model: ModelSource, corpus: "Corpus | None") -> ScorerConfig:
+        scale = 5 if self.lora else 1  # adapters start from nothing, and need longer steps
+        if self.preset == "paper":
+            epochs = 2 if corpus and corpus.named == "esnli" else 12
+            recipe = Recipe(scale * 5e-5, epochs, 1, dropout=True, train_tables=not self.lora)
+            return ScorerConfig(model=model, recipe=recipe, predict="generate")
+        rows, epochs, seeds = (1000, 1, (0,)) if self.preset == "quick" else (10_000, 2, (0, 1, 2))
+        recipe = Recipe(scale * (3e-4 if model.family == "t5" else 5e-5), epochs)
+        return ScorerConfig(
+            model=model, recipe=recipe, train_rows=rows, eval_rows=rows, seeds=seeds
+        )
+
+
+class ScoreSettings(ScorerSettings, ExecutorOptions, RationaleColumns, BreakdownColumn):
+    data: Data = field(kw_only=False)
+    eval: EvalData = None
+    controls: Controls = False
+    self_rationalization: Annotated[bool, Option("Also train a model to write the rationale.")] = (
+        False
+    )

@@ -11,7 +11,7 @@ from whyfor.core.intervals import Estimate, estimate
 from whyfor.data.corpus import Corpus
 from whyfor.scoring.experiments import Experiment, works
 from whyfor.scoring.outcomes import Sample
-from whyfor.scoring.settings import ScorerConfig, resolve
+from whyfor.scoring.settings import ScorerConfig, ScorerSettings
 from whyfor.scoring.treu import SELF, SHARE, treu_arms
 from whyfor.studies.plans import Plan, StudyRequest, size_of
 from whyfor.studies.result import StudyFindings
@@ -19,7 +19,9 @@ from whyfor.studies.result import StudyFindings
 
 def settings_of(request: StudyRequest, corpus: Corpus, model: Any, **usual: Any) -> ScorerConfig:
     """`usual` are the study's own defaults, which flags override."""
-    return resolve(corpus, preset=request.preset, model=model, **(usual | request.flags))
+    return ScorerSettings(preset=request.preset, model=model, **(usual | request.flags)).config(
+        corpus
+    )
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from whyfor.answering.answer_index import question_hash
-from whyfor.answering.settings import PRESETS, resolve
+from whyfor.answering.settings import PRESETS, AnswererSettings
 from whyfor.answering.training_run import TrainingRun, training_rows
 from whyfor.core.errors import InputError
 from whyfor.core.extras import installed
 from whyfor.core.intervals import Estimate, estimate
+from whyfor.core.options import one_of
 from whyfor.data.corpus import Corpus
 from whyfor.data.pairs import Pair
 from whyfor.data.splits import draw, train_and_eval
@@ -27,7 +28,7 @@ from whyfor.studies.claims import claim, mean_of, under
 from whyfor.studies.plans import Plan, StudyRequest, by_name, dots, size_of, table
 from whyfor.studies.result import Claim, StudyFindings
 from whyfor.studies.trials import TimeEstimator, Trial
-from whyfor.training.recipe import at_least, one_of, seeds_of
+from whyfor.training.settings import seeds_of
 
 _VALIDATION_ROWS, _QUICK_TEST_ROWS = 200, 200
 #: In ROUGE points: variants this close are level.
@@ -123,7 +124,6 @@ def _plan(
 
     flags = dict(request.flags)
     seeds = seeds_of(flags.pop("seeds")) if "seeds" in flags else [None]
-    at_least(2, eval_rows=flags.get("eval_rows"))
     variants: dict[tuple[str, str, str], _Variant] = {}
     for name, corpus in corpora.items():
         train_rows, validation_rows, test_rows = _sizes(corpus, preset)
@@ -133,7 +133,9 @@ def _plan(
             for variant, sets in design.variants.items():
                 trials = []
                 for seed in seeds:
-                    settings = resolve(preset=preset, model=source, seed=seed, **sized, **sets)
+                    settings = AnswererSettings(
+                        preset=preset, model=source, seed=seed, **sized, **sets
+                    ).config()
                     rows = training_rows(
                         corpus, settings, validation_rows, settings.keep_best_epoch
                     )

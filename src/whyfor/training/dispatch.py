@@ -1,61 +1,17 @@
 """Fit an executor to the hardware that its jobs will have."""
 
 import os
-import re
 import sys
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from whyfor.core import processes
 from whyfor.core.cache import fingerprint
 from whyfor.core.errors import InputError, WhyforError
 from whyfor.core.executors import Executor, Slot
 from whyfor.core.files import home, replacing
-from whyfor.core.progress import log
 from whyfor.core.work import Failure, Work
 from whyfor.models.hardware import choose, remembered_precision
-from whyfor.training.recipe import at_least, one_of
-
-_TIME = re.compile(r"(\d+)|(?:(\d+)-)?(\d+):(\d\d):(\d\d)")
-
-
-def executor_of(
-    executor: str | None = None,
-    partition: str | None = None,
-    time: int | str | None = None,
-    gpus: int | None = None,
-    cpus: int | None = None,
-    workers: int | None = None,
-) -> Executor:
-    """From the flags of the same names, and checked before any work."""
-    given = {"partition": partition, "time": time, "gpus": gpus, "cpus": cpus, "workers": workers}
-    if executor is None:
-        if flags := [name for name, value in given.items() if value is not None]:
-            raise InputError(f"--{flags[0]} needs --executor local or --executor slurm.")
-        return Executor()
-    one_of("executor", executor, "local", "slurm")
-    at_least(0, gpus=gpus)
-    at_least(1, cpus=cpus, workers=workers, time=(minutes := _minutes(time)))
-    if (gpus or 0) > 1 or processes.launched():
-        raise InputError(
-            "A job takes one GPU, so --gpus is 0 or 1, and --workers says how many jobs run at "
-            "once. To spread one fine-tune over several, use `accelerate launch` and no --executor."
-        )
-    if executor == "local" and partition is not None:
-        log.warning("--partition is for Slurm. The local executor runs the jobs on this machine.")
-    found = Executor(executor, partition, minutes, gpus, cpus, workers)
-    found.check()
-    return found
-
-
-def _minutes(time: int | str | None) -> int | None:
-    if time is None:
-        return None
-    if not (parts := _TIME.fullmatch(str(time).strip())):
-        raise InputError(f"--time takes minutes (90) or hours (1:30:00), not {time!r}.")
-    plain, days, hours, minutes, seconds = (int(part or 0) for part in parts.groups())
-    return plain + 60 * (24 * days + hours) + minutes + (seconds > 0)  # up, as Slurm rounds
 
 
 def settled_precision(executor: Executor, device: str, precision: str, ask: bool = True) -> str:

@@ -1,11 +1,11 @@
 """Show a call on the web page: as a job while it runs, and as a stored result afterwards."""
 
-import inspect
 import os
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
+from dataclasses import fields
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, TypeVar
 
 from whyfor.core import history, jobs
 from whyfor.core.files import expanded
@@ -13,25 +13,25 @@ from whyfor.core.processes import on_main_process
 from whyfor.core.progress import log
 from whyfor.core.report.reported import Reported
 from whyfor.core.results import Result
+from whyfor.core.settings import Settings
+from whyfor.data.columns import Columns
 from whyfor.data.named import SETS
-from whyfor.training.keywords import ColumnKeywords
 
-Arguments = ParamSpec("Arguments")
+Given = TypeVar("Given", bound=Settings)
 Returned = TypeVar("Returned", bound=Result)
 
 _stored = ContextVar("stored", default="")
 
 
-def recorded(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
-    @wraps(function)
-    def call(*positional: Arguments.args, **keywords: Arguments.kwargs) -> Returned:
-        return on_main_process(lambda: record(*positional, **keywords))
+def recorded(run: Callable[[Given], Returned]) -> Callable[[Given], Returned]:
+    @wraps(run)
+    def call(settings: Given) -> Returned:
+        return on_main_process(lambda: record(settings))
 
-    def record(*positional: Arguments.args, **keywords: Arguments.kwargs) -> Returned:
-        given = inspect.signature(function).bind(*positional, **keywords).arguments
-        given |= given.pop("keywords", {})
-        with jobs.announced(function.__name__, given["data"]):
-            result = function(*positional, **keywords)
+    def record(settings: Given) -> Returned:
+        given = vars(settings)
+        with jobs.announced(run.__name__, given["data"]):
+            result = run(settings)
             if not jobs.current.get():
                 return result
             try:
@@ -69,10 +69,11 @@ def _origin(given: Mapping[str, Any]) -> dict[str, Any] | None:
         return None
     data_dir = given.get("data_dir") or os.environ.get("WHYFOR_DATA_DIR")
     rationale = given.get("rationale")
+    roles = [role.name for role in fields(Columns) if role.name != "rationale"]
     return {
         "data": place(data),
         "data_dir": data_dir and place(data_dir),
-        "columns": {k: given[k] for k in ColumnKeywords.__annotations__ if given.get(k)},
+        "columns": {role: given[role] for role in roles if given.get(role)},
         "rationales": list(rationale) if isinstance(rationale, list | tuple) else [rationale],
     }
 

@@ -2,74 +2,52 @@
 
 import os
 from dataclasses import replace
-from typing import Any, Unpack
 
-from whyfor.answering.settings import resolve
+from whyfor.answering.settings import BackboneSettings, WalkOptions
 from whyfor.answering.training_run import TrainingRun, training_rows
 from whyfor.core.errors import WhyforError
 from whyfor.core.jobs import announced
 from whyfor.core.progress import log
+from whyfor.core.settings import command
 from whyfor.data.pairs import load_pairs
+from whyfor.data.settings import PairColumns
 from whyfor.graph.store import Graph
 from whyfor.training.dispatch import parallel_jobs, settled_precision
-from whyfor.training.keywords import (
-    ExecutorKeywords,
-    PairKeywords,
-    Path,
-    RecipeKeywords,
-    separate,
-    take_executor,
-)
-from whyfor.training.recipe import at_least
 from whyfor.tuning import storage as database
 from whyfor.tuning.result import Tuning, TuningRowCounts, as_flags
 from whyfor.tuning.search import Search
+from whyfor.tuning.settings import TuneSettings
 
 
-class TuneKeywords(PairKeywords, RecipeKeywords, ExecutorKeywords, total=False):
-    seed: int | None
-    extractor: str | None
-
-
-def tune(
-    data: Any,
-    *,
-    graph: Graph | Path,
-    trials: int = 20,
-    storage: str | None = None,
-    eval_rows: int = 200,
-    data_dir: Path | None = None,
-    **keywords: Unpack[TuneKeywords],
-) -> Tuning:
+@command(TuneSettings)
+def tune(settings: TuneSettings) -> Tuning:
     """Search both learning rates, the walk's layers and its keywords, on validation rows alone.
 
     `trials` counts those that ended earlier too. `storage` is a database URL that workers on other
     machines can share. `whyfor.train(data, graph=graph, out=..., **result.best)` trains the best.
     """
-    columns, overrides = separate(keywords, TuneKeywords)
-    executor = take_executor(overrides)
-    at_least(1, trials=trials, eval_rows=eval_rows)
-    with announced("tune", data), database.handed_on(storage):
+    executor, trials = settings.chosen_executor(), settings.trials
+    with announced("tune", settings.data), database.handed_on(settings.storage):
         if database.url().get_backend_name() == "sqlite" and executor.kind == "slurm":
             log.warning(
                 "SQLite is unsafe for several workers over NFS. Give --storage a MySQL URL."
             )
-        opened = Graph.open(graph)
-        corpus = load_pairs(data, columns=columns, data_dir=data_dir)
-        settings = resolve(**overrides)
-        rows, validation = training_rows(corpus, settings, eval_rows, choosing=True)
-        search = Search(TrainingRun(rows, validation, opened, settings), trials)
+        graph = Graph.open(settings.graph)
+        corpus = load_pairs(settings.data, columns=settings.columns(), data_dir=settings.data_dir)
+        config = settings.config()
+        rows, validation = training_rows(corpus, config, settings.eval_rows, choosing=True)
+        search = Search(TrainingRun(rows, validation, graph, config), trials)
         search.prepare()
-        precision = settled_precision(executor, settings.device, settings.precision)
-        start = replace(search.start, settings=replace(settings, precision=precision))
-        workers = min(parallel_jobs(executor, settings.device), trials)
+        precision = settled_precision(executor, config.device, config.precision)
+        start = replace(search.start, settings=replace(config, precision=precision))
+        workers = min(parallel_jobs(executor, config.device), trials)
         ended = Search(start, trials).run(executor, workers)
         where = database.name()
     if not (whole := [trial for trial in ended if trial.state == "complete"]):
         raise WhyforError("Every trial diverged. Try a lower --learning-rate, or --precision fp32.")
     winner = min(whole, key=lambda trial: trial["loss"])
-    given = {k: v for k, v in vars(columns).items() if v is not None} | overrides
-    fixed = {k: v for k, v in given.items() if k not in ("device", "precision")}
+    of_the_machine = ("device", "precision", "data_dir")
+    fixed = settings.given(PairColumns, BackboneSettings, WalkOptions, but=of_the_machine)
     best = {k: os.fspath(v) if k == "model" else v for k, v in fixed.items()} | winner.settings
     return Tuning(
         data=corpus.name,

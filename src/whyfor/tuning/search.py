@@ -19,7 +19,6 @@ from whyfor.core.progress import log
 from whyfor.core.work import Work
 from whyfor.models.hardware import keeping_freed_memory
 from whyfor.training.dispatch import complete
-from whyfor.training.recipe import with_overrides
 from whyfor.tuning import storage
 from whyfor.tuning.result import TrialSettings, TuningTrial
 
@@ -116,13 +115,14 @@ class Search:
         settings = self.start.settings
         assert settings.walk
         depths = keywords.pop("depths")
+        recipe = replace(settings.recipe, learning_rate=keywords.pop("learning_rate"))
         walk = replace(
             settings.walk,
             layers=len(depths),
             depths=depths,
             max_keywords=keywords.pop("max_keywords"),
         )
-        run = replace(self.start, settings=with_overrides(settings, walk=walk, **keywords))
+        run = replace(self.start, settings=replace(settings, walk=walk, recipe=recipe, **keywords))
 
         reported: set[int] = set()
 

@@ -3,7 +3,7 @@
 import os
 import pathlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -12,9 +12,10 @@ from fastapi import Depends, Request
 from whyfor.answering.folders import MANIFEST, read_manifest
 from whyfor.core import history
 from whyfor.core.cache import fingerprint
+from whyfor.core.options import PathName
 from whyfor.data.named import SETS
-from whyfor.training.keywords import Path
 from whyfor.training.recording import place
+from whyfor.web.settings import Several
 
 _USUAL_BACKBONES = ("t5-small", "t5-base", "bart-base")
 
@@ -39,11 +40,11 @@ class Catalog:
     @classmethod
     def of(
         cls,
-        models: Sequence[Path] = (),
-        data: Sequence[Path] = (),
-        backbones: Sequence[Path] = (),
+        models: Several = (),
+        data: Several = (),
+        backbones: Several = (),
         device: str = "auto",
-        data_dir: Path | None = None,
+        data_dir: PathName | None = None,
     ) -> "Catalog":
         folders, sets, names = (
             [place(one) for one in ([many] if isinstance(many, str | os.PathLike) else many)]

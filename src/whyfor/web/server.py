@@ -4,36 +4,26 @@ import ipaddress
 import os
 import secrets
 import socket
-from collections.abc import Sequence
 from contextlib import suppress
 from urllib.parse import quote
 
 import uvicorn
 
 from whyfor.core.errors import InputError
-from whyfor.training.keywords import Path
+from whyfor.core.settings import command
 from whyfor.web.app import create_app
 from whyfor.web.catalog import Catalog
 from whyfor.web.guard import Access
+from whyfor.web.settings import ServeSettings
 
 _SHORTEST_TOKEN = 16
 
 
-def serve(
-    *,
-    port: int = 8642,
-    model: Sequence[Path] = (),
-    data: Sequence[Path] = (),
-    backbone: Sequence[Path] = (),
-    device: str = "auto",
-    data_dir: Path | None = None,
-    share: str | None = None,
-    host: str | None = None,
-    token: str | None = None,
-) -> None:
-    """Serve the page until Ctrl-C. The keywords are the flags of `whyfor serve`."""
-    share = share and share.strip("[]").lower()
-    host = host or share or "127.0.0.1"
+@command(ServeSettings)
+def serve(settings: ServeSettings) -> None:
+    """Serve the page until Ctrl-C."""
+    share = settings.share and settings.share.strip("[]").lower()
+    host, port, token = settings.host or share or "127.0.0.1", settings.port, settings.token
     if not share and not _is_loopback(host):
         raise InputError(
             f"--host {host} would let other machines in. To allow that, add --share NAME, with "
@@ -50,7 +40,12 @@ def serve(
         raise InputError(f"--token needs {_SHORTEST_TOKEN} or more letters, digits, - or _.")
     token = token or (secrets.token_urlsafe(24) if share else None)
     access = Access(share or host, token, bool(share))
-    app = create_app(Catalog.of(model, data, backbone, device, data_dir), access)
+    app = create_app(
+        Catalog.of(
+            settings.model, settings.data, settings.backbone, settings.device, settings.data_dir
+        ),
+        access,
+    )
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)

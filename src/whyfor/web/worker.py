@@ -1,6 +1,5 @@
 """Long work in a process of its own, which outlives the page and the server."""
 
-import inspect
 import logging
 import os
 import subprocess
@@ -17,6 +16,8 @@ from whyfor.core.files import home
 from whyfor.core.jobs import Job
 from whyfor.core.own_process import claim_process
 from whyfor.core.progress import log
+from whyfor.evaluating.run import evaluate_unrecorded
+from whyfor.evaluating.settings import EvaluateSettings
 from whyfor.training.recording import stored_id
 from whyfor.web import judging
 
@@ -53,7 +54,7 @@ def _work(job: Job) -> None:
         job.update(result=stored_id(lambda: whyfor.score(**wanted["keywords"])))
     else:
         # Not recorded among the runs: its report would tell which model wrote which answer.
-        evaluation = inspect.unwrap(whyfor.evaluate)(**wanted["keywords"], metrics="rouge")
+        evaluation = evaluate_unrecorded(EvaluateSettings(**wanted["keywords"], metrics="rouge"))
         judging.fill(wanted["study"], evaluation["per_row"])
 
 

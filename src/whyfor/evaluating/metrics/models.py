@@ -10,10 +10,10 @@ import numpy as np
 
 from whyfor.core.cache import Entry
 from whyfor.core.errors import InputError
+from whyfor.core.options import one_of
 from whyfor.core.progress import log
 from whyfor.models.hardware import Hardware
 from whyfor.models.sources import ModelSource, locate
-from whyfor.training.recipe import at_least, one_of
 
 Pair = tuple[str, str]
 #: Gives each pair of answer and gold answer its score, and whether either text was cut.
@@ -37,7 +37,6 @@ class BertScore:
 
     @classmethod
     def of(cls, model: str | os.PathLike[str] | None, layer: int | None) -> "BertScore":
-        at_least(1, bertscore_layer=layer)
         source = locate(model or next(iter(_BERTSCORE_MODELS)), "--bertscore-model", None)
         usual, baseline = _BERTSCORE_MODELS.get(source.name, (None, None))
         if not (chosen := layer or usual):

@@ -1,47 +1,37 @@
 """A dropped file: its columns, its audit and its score."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
-from pydantic import BaseModel, Field
+from pydantic import create_model
 
 import whyfor
 from whyfor.core.errors import InputError
 from whyfor.data.columns import Columns
 from whyfor.data.preview import preview
 from whyfor.data.sources import open_source
+from whyfor.scoring.settings import ScoreSettings
 from whyfor.training.recording import stored_id
-from whyfor.web import uploads, worker
+from whyfor.web import forms, uploads, worker
 from whyfor.web.catalog import ServedCatalog, listed
 from whyfor.web.pages import existing, page
 from whyfor.web.routes.runs import run, shown_job
 
 pages, api = APIRouter(), APIRouter(tags=["uploads"])
 
-Name = Annotated[str | None, Field(max_length=2000)]
-Count = Annotated[int | None, Field(ge=2, le=10_000_000)]
-
-
-class ColumnChoice(BaseModel, extra="forbid"):
-    """The column flags. Those left out are found by their usual names."""
-
-    question: Name = None
-    choices: list[Annotated[str, Field(max_length=2000)]] | None = None
-    answer: Name = None
-    rationale: Name = None
-    id: Name = None
-    group: Name = None
-    by: Name = None
-    answer_format: Literal["text", "letter", "index0", "index1", "open"] | None = None
-
-
-class ScoreRequest(BaseModel, extra="forbid"):
-    columns: ColumnChoice = ColumnChoice()
-    backbone: str | None = None
-    controls: bool = False
-    train_rows: Count = None
-    eval_rows: Count = None
-    seeds: int = Field(1, ge=1, le=10)
+ColumnChoice: Any = create_model(
+    "ColumnChoice",
+    __doc__="The column flags. Those left out are found by their usual names.",
+    __config__={"extra": "forbid"},
+    **forms.column_fields(),
+)
+ScoreRequest: Any = create_model(
+    "ScoreRequest",
+    __config__={"extra": "forbid"},
+    columns=(ColumnChoice, ColumnChoice()),
+    backbone=(str | None, None),
+    **forms.request_fields(ScoreSettings),
+)
 
 
 @api.post("/uploads", status_code=201)
@@ -85,4 +75,10 @@ def score(id: str, form: ScoreRequest, catalog: ServedCatalog) -> dict[str, Any]
 @pages.get("/uploads/{id}")
 def upload_page(id: str, catalog: ServedCatalog) -> Response:
     name = existing(uploads.find(id), "upload").name
-    return page("upload.html", id=id, name=name, backbones=backbones(catalog))
+    return page(
+        "upload.html",
+        id=id,
+        name=name,
+        backbones=backbones(catalog),
+        inputs=forms.inputs(ScoreSettings),
+    )

@@ -78,7 +78,8 @@ byId("reading").onchange = async ({ target }) => {
 };
 
 onSubmit(byId("score"), "Starting…", async (form) => {
-  await call("POST", `${upload}/score`, { ...form, controls: "controls" in form, columns });
+  for (const box of byId("score").querySelectorAll("[type=checkbox]")) form[box.name] = box.checked;
+  await call("POST", `${upload}/score`, { ...form, columns });
   location.href = "/runs";
 });
 read();

@@ -7,6 +7,8 @@ from whyfor.answering.ask import ask
 from whyfor.answering.train import train
 from whyfor.core.files import home
 from whyfor.core.results import Result
+from whyfor.core.settings import command
+from whyfor.demonstration.settings import DemoSettings
 from whyfor.scoring.run import score
 
 SAMPLES = Path(__file__).parent.parent / "samples"
@@ -14,11 +16,11 @@ SAMPLES = Path(__file__).parent.parent / "samples"
 QUESTION = "Why would someone need a kettle?"
 
 
-def demo(
-    *, walk: bool = False, model: str | None = None, device: str = "auto", precision: str = "auto"
-) -> Result:
+@command(DemoSettings)
+def demo(settings: DemoSettings) -> Result:
     """Score the sample's rationales; or, with `walk`, train on its graph and ask a question."""
-    if not walk:
+    model, device, precision = settings.model, settings.device, settings.precision
+    if not settings.walk:
         rows = SAMPLES / "synthetic_rationales.csv"
         return score(rows, model=model, epochs=2, device=device, precision=precision)
     built = graph.build(SAMPLES / "synthetic_graph.csv", out=home() / "demo" / "graph")

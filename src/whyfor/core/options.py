@@ -1,0 +1,98 @@
+"""One option of a command: its help, its limits, and how a flag or a form spells it."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import cache
+from typing import Any, ForwardRef
+
+from whyfor.core.errors import InputError
+
+PathName = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class FormField:
+    """Puts an option on the page's form."""
+
+    label: str
+    #: What the form shows at first. Its type is the field's.
+    start: bool | int | float | str
+    least: int | None = None
+    most: int | None = None
+
+
+@dataclass(frozen=True)
+class Option:
+    help: str
+    _: KW_ONLY
+    #: The heading under which `--help` lists it.
+    panel: str | None = None
+    metavar: str | None = None
+    #: For a whole number.
+    least: int | None = None
+    choices: Sequence[str] = ()
+    #: For shell completion, where other code checks the value.
+    suggestions: Sequence[str] = ()
+    #: Whether the flag may be given several times.
+    repeated: bool = False
+    #: Turns the flag's text into the keyword's value.
+    parse: Callable[[Any], Any] | None = None
+    form: FormField | None = None
+
+    def checked(self, name: str, kind: Any, value: Any) -> Any:
+        """The value to use, or an `InputError` that names the flag."""
+        if self.least is not None:
+            at_least(self.least, **{name: value})
+        if self.choices:
+            one_of(name, value, *self.choices)
+        if kind is Any or isinstance(kind, ForwardRef):
+            return value
+        if isinstance(value, Iterable) and not isinstance(value, Sequence | Mapping):
+            value = list(value)  # such as a frame's columns
+        try:
+            converted = _adapter(kind).validate_python(value)
+        except ValueError as error:
+            wanted = error.errors()[0]["msg"].removeprefix("Input ")  # type: ignore[attr-defined]
+            raise InputError(f"{flag_of(name)} {wanted}, not {value!r}.") from None
+        # 1 and 1.0 are equal, but would give two cache keys.
+        return value if converted == value and kind is not bool else converted
+
+
+class Argument(Option):
+    """An option that is given by its place. Whatever reads it checks it."""
+
+    def checked(self, name: str, kind: Any, value: Any) -> Any:
+        return value
+
+
+@cache
+def _adapter(kind: Any) -> Any:
+    from pydantic import TypeAdapter  # here, so that `--help` does not wait for it
+
+    return TypeAdapter(kind)
+
+
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def one_of(name: str, value: object, *allowed: str) -> None:
+    if value not in allowed:
+        raise InputError(f"{flag_of(name)} is one of {', '.join(allowed)}; not {value!r}.")
+
+
+def at_least(least: int, **counts: int | None) -> None:
+    """Check whole numbers, each named as its keyword. `None` passes."""
+    for name, count in counts.items():
+        if count is not None and (not isinstance(count, int) or count < least):
+            raise InputError(
+                f"{flag_of(name)} must be a whole number, {least} or more, not {count!r}."
+            )
+
+
+def whole_numbers(flag: str, text: str) -> list[int]:
+    try:
+        return [int(part) for part in text.removesuffix(",").split(",")]
+    except ValueError:
+        raise InputError(f"{flag} takes whole numbers with commas between, not {text!r}.") from None

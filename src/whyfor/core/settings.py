@@ -1,0 +1,107 @@
+"""A command's settings are one class. Its keywords, flags, help and checks all come from that."""
+
+import inspect
+import textwrap
+from collections.abc import Callable, Container
+from dataclasses import dataclass, field
+from functools import cache, wraps
+from typing import Annotated, Any, NamedTuple, ParamSpec, TypeVar, dataclass_transform, get_origin
+
+from whyfor.core.options import Argument, Option
+
+Keywords = ParamSpec("Keywords")
+Given = TypeVar("Given", bound="Settings")
+Returned = TypeVar("Returned")
+
+REQUIRED = inspect.Parameter.empty
+
+
+class Declared(NamedTuple):
+    kind: Any
+    option: Option
+    default: Any
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(field,))
+class Settings:
+    """Each subclass is a frozen dataclass, whose fields are `Annotated` with an `Option`.
+
+    `None` means the default. Options that must agree are checked in `__post_init__`.
+    """
+
+    def __init_subclass__(cls) -> None:
+        dataclass(cls, frozen=True, kw_only=True)
+
+    def __post_init__(self) -> None:
+        for name, (kind, option, default) in declared(type(self)).items():
+            value = getattr(self, name)
+            if value is None and default is not REQUIRED:
+                object.__setattr__(self, name, default)
+            elif value is not default:
+                object.__setattr__(self, name, option.checked(name, kind, value))
+
+    def given(self, *groups: type["Settings"], but: Container[str] = ()) -> dict[str, Any]:
+        """The options that differ from their defaults: all, or only those of the groups."""
+        own = declared(type(self))
+        return {
+            name: value
+            for group in groups or [type(self)]
+            for name in declared(group)
+            if name in own and name not in but
+            if not _is_default(value := getattr(self, name), own[name].default)
+        }
+
+
+def _is_default(value: Any, default: Any) -> bool:
+    return value is None or (isinstance(value, str | int | float | tuple) and value == default)
+
+
+def declared(source: Callable[..., Any]) -> dict[str, Declared]:
+    """The options of a settings class or a function: arguments first, and a class's own next."""
+    return _declared(source)
+
+
+@cache
+def _declared(source: Any) -> dict[str, Declared]:
+    parameters = inspect.signature(source).parameters
+    inherited = (inspect.get_annotations(base) for base in getattr(source, "__mro__", [source]))
+    names = dict.fromkeys(name for names in inherited for name in names if name in parameters)
+    found = {
+        name: Declared(kind.__origin__, kind.__metadata__[0], parameters[name].default)
+        for name in names
+        if get_origin(kind := parameters[name].annotation) is Annotated
+    }
+    return {name: found[name] for name in parameters if _is_argument(found.get(name))} | found
+
+
+def _is_argument(found: Declared | None) -> bool:
+    return found is not None and isinstance(found.option, Argument)
+
+
+def command(
+    settings: Callable[Keywords, Given],
+) -> Callable[[Callable[[Given], Returned]], Callable[Keywords, Returned]]:
+    """Make a function of settings into one that takes them as arguments and keywords."""
+    options = declared(settings)
+
+    def decorate(run: Callable[[Given], Returned]) -> Callable[Keywords, Returned]:
+        @wraps(run)
+        def call(*arguments: Keywords.args, **keywords: Keywords.kwargs) -> Returned:
+            if unknown := sorted(set(keywords) - set(options)):
+                raise TypeError(f"Unexpected keyword {unknown[0]!r}. Known: {', '.join(options)}.")
+            return run(settings(*arguments, **keywords))
+
+        parameters = inspect.signature(settings).parameters
+        shown = [parameters[name].replace(annotation=each.kind) for name, each in options.items()]
+        call.__signature__ = inspect.signature(run).replace(parameters=shown)  # type: ignore[attr-defined]
+        call.__doc__ = f"{inspect.getdoc(run)}\n\nArgs:\n{_described(options)}"
+        return call
+
+    return decorate
+
+
+def _described(options: dict[str, Declared]) -> str:
+    lines = (f"{name}: {each.option.help}" for name, each in options.items())
+    return "\n".join(
+        textwrap.fill(line, 96, initial_indent=" " * 4, subsequent_indent=" " * 8) for line in lines
+    )

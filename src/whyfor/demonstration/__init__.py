@@ -1,0 +1,1 @@
+"""`demo`: a first result, on the samples inside the package."""

@@ -1,0 +1,32 @@
+"""The options of `evaluate`."""
+
+from collections.abc import Sequence
+from dataclasses import field
+from functools import partial
+from typing import Annotated
+
+from whyfor.answering.settings import AskingOptions
+from whyfor.core.options import Argument, Option, PathName
+from whyfor.core.settings import Settings
+from whyfor.data.settings import BreakdownColumn, PairColumns, Pairs
+
+metric = partial(Option, panel="Metrics")
+
+
+class MetricModelOptions(Settings):
+    bertscore_model: Annotated[PathName | None, metric("Not microsoft/deberta-large-mnli.")] = None
+    bertscore_layer: Annotated[int | None, metric("That model's layer, from 1.", least=1)] = None
+    bartscore_model: Annotated[PathName | None, metric("Not facebook/bart-large-cnn.")] = None
+
+
+class EvaluateSettings(MetricModelOptions, AskingOptions, PairColumns, BreakdownColumn):
+    model: Annotated[PathName, Argument("A folder from `whyfor train`.")] = field(kw_only=False)
+    data: Pairs = field(kw_only=False)
+    against: Annotated[
+        PathName | None, Option("Give paired differences from this model.", metavar="PATH")
+    ] = None
+    #: One row would give intervals of no width.
+    eval_rows: Annotated[int | None, Option("Test on this many random rows.", least=2)] = None
+    metrics: Annotated[
+        str | Sequence[str], metric("Any of rouge, bertscore, bartscore and paths.")
+    ] = ("rouge", "paths")

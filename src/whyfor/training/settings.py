@@ -1,0 +1,124 @@
+"""The options of every command that fine-tunes: its sizes, its seeds, and where its jobs run."""
+
+import math
+import re
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
+
+from whyfor.core.errors import InputError
+from whyfor.core.options import FormField, Option, at_least, flag_of, whole_numbers
+from whyfor.core.processes import launched
+from whyfor.core.progress import log
+from whyfor.core.settings import Settings
+from whyfor.models.settings import HardwareOptions
+
+if TYPE_CHECKING:
+    from whyfor.core.executors import Executor
+
+training = partial(Option, panel="Training")
+_jobs = partial(Option, panel="Jobs")
+
+_MOST_SEEDS = 30
+_TIME = re.compile(r"(\d+)|(?:(\d+)-)?(\d+):(\d\d):(\d\d)")
+
+
+def parse_seeds(text: str) -> int | list[int]:
+    numbers = whole_numbers("--seeds", text)
+    return numbers if "," in text else numbers[0]
+
+
+def seeds_of(seeds: int | Sequence[int]) -> tuple[int, ...]:
+    if isinstance(seeds, int) and seeds > _MOST_SEEDS:
+        raise InputError(
+            f"--seeds is a count, up to {_MOST_SEEDS}. For the one seed {seeds}, write {seeds}, "
+            f"with its comma, or [{seeds}] in Python."
+        )
+    chosen = tuple(range(seeds) if isinstance(seeds, int) else seeds)
+    valid = all(isinstance(seed, int) and 0 <= seed < 2**32 for seed in chosen)
+    if not chosen or not valid or len(set(chosen)) < len(chosen):
+        raise InputError("--seeds is a count, such as 3, or different seeds, such as 7,8,9.")
+    return chosen
+
+
+Seeds = Annotated[
+    int | Sequence[int] | None,
+    training(
+        "A count (3), or a list (7,8,9).",
+        parse=parse_seeds,
+        form=FormField("Seeds", 1, least=1, most=10),
+    ),
+]
+
+
+class RecipeOptions(Settings):
+    """Each takes the place of the preset's value in a `Recipe`."""
+
+    epochs: Annotated[int | None, training("Passes over the training rows.", least=1)] = None
+    batch_size: Annotated[int | None, training("Rows a step.", least=1)] = None
+    learning_rate: Annotated[float | None, training("AdamW's rate at the first step.")] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.learning_rate is not None and not 0 < self.learning_rate < math.inf:
+            raise InputError(f"--learning-rate must be above 0, not {self.learning_rate}.")
+
+
+class SizeOptions(Settings):
+    train_rows: Annotated[int | None, training("Train on this many random rows.", least=1)] = None
+    max_length: Annotated[int | None, training("Tokens of input.", least=8)] = None
+    target_length: Annotated[int | None, training("Tokens of output.", least=8)] = None
+
+
+class ExecutorOptions(HardwareOptions):
+    executor: Annotated[
+        str | None, _jobs("local or slurm. Else this process works.", choices=("local", "slurm"))
+    ] = None
+    partition: Annotated[str | None, _jobs("Slurm's partition.")] = None
+    time: Annotated[int | str | None, _jobs("Requeue a job after this long: 90 or 1:30:00.")] = None
+    gpus: Annotated[int | None, _jobs("GPUs a job: 0 or 1.", least=0)] = None
+    cpus: Annotated[int | None, _jobs("Cores a job.", least=1)] = None
+    workers: Annotated[int | None, _jobs("The most jobs at a time.", least=1)] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.executor and (
+            given := self.given(ExecutorOptions, but=("device", "precision"))
+        ):
+            raise InputError(
+                f"{flag_of(next(iter(given)))} needs --executor local or --executor slurm."
+            )
+        if self.executor == "local" and self.gpus == 0:
+            if self.device not in ("auto", "cpu"):
+                raise InputError(f"--gpus 0 keeps to the CPU, so leave out --device {self.device}.")
+            object.__setattr__(
+                self, "device", "cpu"
+            )  # submitit hides CUDA devices, but not a Mac's
+
+    def chosen_executor(self) -> "Executor":
+        """Checked against this machine. Ask for it before any work."""
+        from whyfor.core.executors import Executor
+
+        at_least(1, time=(minutes := _minutes(self.time)))
+        if self.executor and ((self.gpus or 0) > 1 or launched()):
+            raise InputError(
+                "A job takes one GPU, so --gpus is 0 or 1, and --workers says how many jobs run at "
+                "once. To spread one fine-tune over several, use `accelerate launch` and no "
+                "--executor."
+            )
+        if self.executor == "local" and self.partition is not None:
+            log.warning(
+                "--partition is for Slurm. The local executor runs the jobs on this machine."
+            )
+        found = Executor(self.executor, self.partition, minutes, self.gpus, self.cpus, self.workers)
+        found.check()
+        return found
+
+
+def _minutes(time: int | str | None) -> int | None:
+    if time is None:
+        return None
+    if not (parts := _TIME.fullmatch(str(time).strip())):
+        raise InputError(f"--time takes minutes (90) or hours (1:30:00), not {time!r}.")
+    plain, days, hours, minutes, seconds = (int(part or 0) for part in parts.groups())
+    return plain + 60 * (24 * days + hours) + minutes + (seconds > 0)  # up, as Slurm rounds

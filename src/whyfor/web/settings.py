@@ -1,0 +1,41 @@
+"""The options of `serve`."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Annotated
+
+from whyfor.core.errors import InputError
+from whyfor.core.options import Option, PathName
+from whyfor.core.settings import Settings
+from whyfor.data.settings import DataDir
+from whyfor.models.settings import Device
+
+_sharing = partial(Option, panel="Other machines")
+_HIGHEST_PORT = 65535
+
+Several = PathName | Sequence[PathName]
+
+
+class ServeSettings(Settings):
+    port: Annotated[int, Option("0 takes any free port.", least=0)] = 8642
+    model: Annotated[
+        Several, Option("Also offer these trained models.", metavar="PATH", repeated=True)
+    ] = ()
+    data: Annotated[
+        Several, Option("Also offer these pairs for judging.", metavar="QA", repeated=True)
+    ] = ()
+    backbone: Annotated[Several, Option("Offer these models for scores.", repeated=True)] = ()
+    device: Device = "auto"
+    data_dir: DataDir = None
+    share: Annotated[
+        str | None, _sharing("Serve others, who reach this machine as NAME.", metavar="NAME")
+    ] = None
+    host: Annotated[str | None, _sharing("The address to listen on, if it is not NAME.")] = None
+    token: Annotated[
+        str | None, _sharing("Opens the whole page. Else WHYFOR_TOKEN, or one is made.")
+    ] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.port > _HIGHEST_PORT:
+            raise InputError(f"--port is at most {_HIGHEST_PORT}, not {self.port}.")

@@ -1,0 +1,103 @@
+"""An option is written once, and reaches the keyword, the flag, the help, the form and the key."""
+
+import inspect
+import pydoc
+import subprocess
+import sys
+from dataclasses import field
+from typing import Annotated
+
+import pandas as pd
+import pytest
+import typer
+from typer.testing import CliRunner
+
+import whyfor
+from whyfor.cli.flags import flags_of
+from whyfor.cli.main import app
+from whyfor.core.options import Argument, FormField, Option
+from whyfor.core.settings import Settings, command, declared
+from whyfor.scoring.settings import ScorerSettings, ScoreSettings
+from whyfor.web import forms
+
+
+class Brewing(Settings):
+    tea: Annotated[str, Argument("Which tea.")] = field(kw_only=False)
+    minutes: Annotated[int, Option("How long.", least=1, form=FormField("Minutes", 4, most=9))] = 3
+    cup: Annotated[str, Option("Which cup.", choices=("tall", "wide"))] = "tall"
+    milk: Annotated[bool, Option("Add milk.")] = False
+    litres: Annotated[float | None, Option("How much.")] = None
+
+
+@command(Brewing)
+def brew(settings):
+    """Brew it."""
+    return settings
+
+
+def test_keywords_and_help_come_from_the_class():
+    assert brew("green", minutes=None, milk=True).given() == {"tea": "green", "milk": True}
+    assert str(inspect.signature(brew)).startswith("(tea: str, *, minutes: int = 3, cup: str")
+    assert "minutes: How long." in brew.__doc__
+    with pytest.raises(TypeError, match=r"Unexpected keyword 'sugar'\. Known: tea, minutes"):
+        brew("green", sugar=1)
+
+
+def test_flags_and_the_form_come_from_the_class():
+    small, got = typer.Typer(), []
+    small.command()(flags_of(Brewing)(lambda **given: got.append(brew(**given))))
+    CliRunner().invoke(small, ["green", "--minutes", "5", "--milk", "--litres", "0.5"])
+    assert got == [Brewing("green", minutes=5, milk=True, litres=0.5)]
+    assert forms.inputs(Brewing) == {"minutes": FormField("Minutes", 4, 1, 9)}
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"minutes": 0}, "--minutes must be a whole number, 1 or more, not 0."),
+        ({"minutes": 2.5}, "--minutes must be a whole number, 1 or more, not 2.5."),
+        ({"cup": "flat"}, "--cup is one of tall, wide; not 'flat'."),
+        ({"litres": [1]}, "--litres should be a valid number, not [1]."),
+    ],
+)
+def test_a_wrong_value_names_its_flag(given, message):
+    with pytest.raises(whyfor.InputError) as refusal:
+        brew("green", **given)
+    assert str(refusal.value) == message
+
+
+def test_columns_may_be_any_collection():
+    columns = pd.DataFrame(columns=["a", "b"]).columns
+    assert ScoreSettings("rows.csv", choices=columns).columns().choices == ["a", "b"]
+
+
+def test_only_what_is_set_joins_a_cache_key(tiny):
+    def key(**given):
+        return ScorerSettings(model=tiny("t5"), **given).config().key()
+
+    assert (key(), key(device="cpu", eval_rows=5), key(lora=True)) == ({}, {}, {"lora": True})
+
+
+def test_help_shows_every_option():
+    shown = pydoc.render_doc(whyfor.score, renderer=pydoc.plaintext)
+    assert len(declared(ScoreSettings)) == 34
+    assert [name for name in declared(ScoreSettings) if f"  {name}: " not in shown] == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [("score x --ep", ["--epochs"]), ("score x --preset s", ["standard"])],
+)
+def test_the_shell_completes_flags_and_values(typed, offered):
+    asking = {
+        "_WHYFOR_COMPLETE": "complete_bash",
+        "COMP_WORDS": f"whyfor {typed}",
+        "COMP_CWORD": str(len(typed.split())),
+    }
+    assert CliRunner().invoke(app, env=asking, prog_name="whyfor").output.split() == offered
+
+
+def test_the_command_line_starts_without_the_heavy_libraries():
+    code = "import sys, whyfor.cli.main; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert {"numpy", "pydantic", "torch", "fastapi"} & set(loaded) == set()
