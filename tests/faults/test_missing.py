@@ -1,9 +1,11 @@
 """What a new user may lack: an extra, a model, a connection, a tokenizer for their text."""
 
+import importlib
 import shlex
 import subprocess
 import sys
 import tomllib
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -15,6 +17,23 @@ from whyfor.demonstration.run import SAMPLES
 
 PROJECT = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
 ROWS, PAIRS = SAMPLES / "synthetic_rationales.csv", SAMPLES / "synthetic_answers.csv"
+
+
+@contextmanager
+def lacking(package):
+    """`package` cannot be imported. whyfor is imported anew, so an eager import fails too."""
+
+    def forget():
+        names = [name for name in sys.modules if name.partition(".")[0] in ("whyfor", package)]
+        return {name: sys.modules.pop(name) for name in names}
+
+    loaded = forget()
+    sys.modules[package] = None
+    try:
+        yield
+    finally:
+        forget()
+        sys.modules.update(loaded)
 
 
 @pytest.mark.parametrize(
@@ -30,17 +49,18 @@ ROWS, PAIRS = SAMPLES / "synthetic_rationales.csv", SAMPLES / "synthetic_answers
     ],
 )
 def test_a_missing_extra_names_its_command(
-    extra, module, arguments, tiny, tmp_path, monkeypatch, offline
+    extra, module, arguments, tiny, tmp_path, monkeypatch, offline, capsys
 ):
     monkeypatch.chdir(tmp_path)
     hub_cache(offline, {"google-t5/t5-small": tiny("t5")})
     whyfor.graph.build([("salt", "In", "sea")], out="graph")
     (tmp_path / "a.ttl").write_text("<a:b> <a:c> <a:d> .")
     (tmp_path / "open.csv").write_text("question,answer,rationale\nq,1,r\np,2,s\n")
-    script = f"import sys; sys.modules[{module!r}] = None; from whyfor.cli.main import main; main()"
-    run = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True)
-    assert run.returncode == 2, run.stderr
-    command = shlex.split(run.stderr.rpartition("Add it with: ")[2])
+    with lacking(module), pytest.raises(SystemExit) as stop:
+        importlib.import_module("whyfor.cli.main").main(list(map(str, arguments)))
+    message = capsys.readouterr().err
+    assert stop.value.code == 2, message
+    command = shlex.split(message.rpartition("Add it with: ")[2])
     assert command == ["pip", "install", *PROJECT["optional-dependencies"][extra]]
 
 

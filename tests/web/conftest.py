@@ -6,9 +6,13 @@ from types import SimpleNamespace
 
 import httpx
 import pytest
+from fastapi.testclient import TestClient
 from tiny import FILLER, guessing_game
 
 import whyfor
+from whyfor.web.app import create_app
+from whyfor.web.catalog import Catalog
+from whyfor.web.guard import Access
 
 HOSTILE = '=1+1 </script><img src=x onerror="document.title=7"> {{ 6*7 }}'
 
@@ -41,8 +45,11 @@ def serve():
 
 
 @pytest.fixture
-def client(serve):
-    return serve().client
+def client():
+    """The routes, served inside this process."""
+    app = create_app(Catalog.of(), Access())
+    with TestClient(app, base_url="http://127.0.0.1", raise_server_exceptions=False) as client:
+        yield client
 
 
 @pytest.fixture

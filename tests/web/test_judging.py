@@ -19,6 +19,7 @@ def study():
     return judging.find(id)
 
 
+@pytest.mark.slow
 def test_twenty_judges_lose_no_vote_though_the_server_is_killed(serve, study):
     server, route = serve(), f"/api/j/{study['key']}"
 

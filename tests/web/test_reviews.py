@@ -11,6 +11,7 @@ def opened(client, **more):
     return f"/api/reviews/{client.post('/api/reviews', json={'run': run, **more}).json()['id']}"
 
 
+@pytest.mark.slow
 def test_decisions_survive_a_kill_and_the_loss_of_the_file(serve, tmp_path):
     line = '{"id": "a", "question": "q%d", "choices": ["x", "y"], "answer": "x", %s, "n": 1.50}\n'
     lines = [line % (n, '"explanation": {"open-ended": "so", "selected": "s"}') for n in range(3)]
