@@ -1,7 +1,6 @@
 """Measure a model's answers and paths, and write down all that was found as one record."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from whyfor.core.cache import fingerprint
 from whyfor.core.errors import InputError
 from whyfor.core.intervals import Estimate, estimate_from, rows_by_name
 from whyfor.core.progress import log
+from whyfor.core.records import ABSENT
 from whyfor.data.corpus import Corpus
 from whyfor.data.pairs import Pair
 from whyfor.data.splits import draw, train_and_eval
@@ -17,6 +17,16 @@ from whyfor.evaluating.metrics.models import BartScore, BertScore
 from whyfor.evaluating.metrics.paths import PathJudge
 from whyfor.evaluating.metrics.rouge import KINDS, RANGE, aggregate, rouge
 from whyfor.evaluating.predictor import CachedPredictor
+from whyfor.evaluating.result import (
+    AnswerMetrics,
+    EvaluatedRow,
+    Evaluation,
+    EvaluationRowCounts,
+    GroupMetrics,
+    OtherModelMetrics,
+    PathMetrics,
+    TroubleCounts,
+)
 from whyfor.models.hardware import Hardware
 from whyfor.models.sources import warn_of_unknown_tokens
 from whyfor.version import __version__
@@ -65,46 +75,48 @@ def evaluation(
     metrics: Sequence[str],
     judges: Judges,
     hardware: Callable[[], Hardware],
-) -> dict[str, Any]:
+) -> Evaluation:
     """The second predictor, if there is one, is the model to compare the first with."""
     pairs, left_out = unseen_rows(corpus, predictors, count)
     golds, groups = [pair.answer for pair in pairs], [pair.group for pair in pairs]
     answers = [predictor.answers(pairs) for predictor in predictors]
     said = [[found["answer"] for found in each] for each in answers]
     marks = [_marks(each, golds, "rouge" in metrics, judges, hardware) for each in said]
+    scores = [each for each, _ in marks]
     rows = [
-        {"id": pair.id, "gold": pair.answer, **found, "scores": _row_scores(marks[0][0], index)}
+        EvaluatedRow(id=pair.id, gold=pair.answer, **found, scores=_row_scores(scores[0], index))
         for index, (pair, found) in enumerate(zip(pairs, answers[0], strict=True))
     ]
-    model = predictors[0]
-    record: dict[str, Any] = {
-        "data": corpus.name,
-        "model": model.folder.resolve().name,
-        **_figures(marks[0][0], None, groups),
-        "rows": {"eval": len(pairs), "trained_on": left_out, "dropped": corpus.dropped},
-        "counts": _counts(answers[0], golds, marks[0][1], walks=bool(model.hops)),
-    }
-    warn_of_unknown_tokens(record["counts"]["unknown_tokens"], "questions")
-    if "paths" in metrics:
-        record["paths"] = _paths(model, corpus, pairs, rows) if model.hops else None
-    if len(predictors) > 1:
-        record["against"] = {
-            "model": predictors[1].folder.resolve().name,
-            **_figures(marks[1][0], None, groups),
-            "signature": predictors[1].signature(),
-        }
-        record["differences"] = _figures(marks[0][0], marks[1][0], groups)
+    model, compared = predictors[0], len(predictors) > 1
+    counts = _counts(rows, marks[0][1], walks=bool(model.hops))
+    warn_of_unknown_tokens(counts.unknown_tokens, "questions")
+    paths = _paths(model, corpus, pairs, rows) if "paths" in metrics and model.hops else None
+    if compared:
         for row, other in zip(rows, said[1], strict=True):
-            row["against"] = other
-    if any(pair.by for pair in pairs):
-        record["by"] = _breakdown(pairs, [scores for scores, _ in marks])
+            row.against = other
     tested = f"{len(pairs)}@{fingerprint([(p.question, p.answer) for p in pairs])[:7]}"
     signatures = {"rouge": "f1|stemmed|rouge-score"} if "rouge" in metrics else {}
-    return record | {
-        "signature": f"{model.signature()}|eval:{tested}|version:{__version__}",
-        "signatures": signatures | {name: judge.signature() for name, judge in judges.items()},
-        "per_row": rows,
-    }
+    return Evaluation(
+        data=corpus.name,
+        model=model.folder.resolve().name,
+        **_figures(scores[0], None, groups),
+        rows=EvaluationRowCounts(eval=len(pairs), trained_on=left_out, dropped=corpus.dropped),
+        counts=counts,
+        paths=paths if "paths" in metrics else ABSENT,
+        against=_other_model(predictors[1], scores[1], groups) if compared else ABSENT,
+        differences=_figures(scores[0], scores[1], groups) if compared else ABSENT,
+        by=_breakdown(pairs, scores) if any(pair.by for pair in pairs) else ABSENT,
+        signature=f"{model.signature()}|eval:{tested}|version:{__version__}",
+        signatures=signatures | {name: judge.signature() for name, judge in judges.items()},
+        per_row=rows,
+    )
+
+
+def _other_model(
+    predictor: CachedPredictor, scores: Mapping[str, np.ndarray], groups: list[str]
+) -> OtherModelMetrics:
+    name, figures = predictor.folder.resolve().name, _figures(scores, None, groups)
+    return OtherModelMetrics(model=name, **figures, signature=predictor.signature())
 
 
 def _marks(
@@ -129,7 +141,7 @@ def _row_scores(scores: Mapping[str, np.ndarray], index: int) -> dict[str, float
 
 def _figures(
     scores: Mapping[str, np.ndarray], minus: Mapping[str, np.ndarray] | None, groups: list[str]
-) -> dict[str, Estimate]:
+) -> AnswerMetrics:
     sides = [scores, minus] if minus else [scores]
 
     def figure(names: Sequence[str], summary: Callable[[np.ndarray], np.ndarray]) -> Estimate:
@@ -144,43 +156,41 @@ def _figures(
     figures = {name: figure([name], lambda means: means[:, 0]) for name in scores}
     if KINDS[0] in scores:
         r = figure(KINDS, lambda means: 100 * aggregate(means / 100))
-        return {kind: figures[kind] for kind in KINDS} | {"r": r} | figures
-    return figures
+        figures = {kind: figures[kind] for kind in KINDS} | {"r": r} | figures
+    return AnswerMetrics.of(figures)
 
 
 def _breakdown(
     pairs: Sequence[Pair], scores: Sequence[Mapping[str, np.ndarray]]
-) -> dict[str, dict[str, Any]]:
+) -> dict[str, GroupMetrics]:
     """The answer metrics for each value of `--by`. `scores` are those of each model."""
-    found: dict[str, dict[str, Any]] = {}
+    found: dict[str, GroupMetrics] = {}
     for name, rows in rows_by_name([pair.by for pair in pairs]).items():
         groups = [pairs[row].group for row in rows]
-        found[name] = {"rows": len(rows)}
+        found[name] = GroupMetrics(rows=len(rows))
         if len(set(groups)) > 1:  # one would give intervals of no width
             own, *other = ({metric: each[metric][rows] for metric in each} for each in scores)
-            found[name] |= _figures(own, None, groups)
+            found[name].update(_figures(own, None, groups))
             if other:
-                found[name]["differences"] = _figures(own, other[0], groups)
+                found[name].differences = _figures(own, other[0], groups)
     return found
 
 
-def _counts(
-    answers: Sequence[dict[str, Any]], golds: Sequence[str], cut: dict[str, int], walks: bool
-) -> dict[str, Any]:
-    return {
-        "empty_answers": sum(not found["answer"] for found in answers),
-        "no_paths": sum(not found["paths"] for found in answers) if walks else None,
-        "cut_questions": sum(found["truncated"] for found in answers),
-        "unknown_tokens": sum(found["unknown_tokens"] for found in answers),
-        "cut_by_metric": cut,
+def _counts(rows: Sequence[EvaluatedRow], cut: dict[str, int], walks: bool) -> TroubleCounts:
+    return TroubleCounts(
+        empty_answers=sum(not row.answer for row in rows),
+        no_paths=sum(not row.paths for row in rows) if walks else None,
+        cut_questions=sum(row.truncated for row in rows),
+        unknown_tokens=sum(row.unknown_tokens for row in rows),
+        cut_by_metric=cut,
         # ROUGE reads a to z and digits alone.
-        "unread_by_rouge": sum(not any(c.isascii() and c.isalnum() for c in g) for g in golds),
-    }
+        unread_by_rouge=sum(not any(c.isascii() and c.isalnum() for c in r.gold) for r in rows),
+    )
 
 
 def _paths(
-    model: CachedPredictor, corpus: Corpus[Pair], pairs: Sequence[Pair], rows: list[dict[str, Any]]
-) -> dict[str, Any]:
+    model: CachedPredictor, corpus: Corpus[Pair], pairs: Sequence[Pair], rows: list[EvaluatedRow]
+) -> PathMetrics:
     """The path metrics. Each row gains its own `information`."""
     assert model.graph and model.answer_index
     answer_index = model.answer_index
@@ -192,10 +202,10 @@ def _paths(
     for row, walked in zip(rows, walks, strict=True):
         if walked.own:
             found = judge.information(walked.own, walked.gold) / len(walked.own)
-            row["scores"]["information"] = round(found, 4)
+            row.scores["information"] = round(found, 4)
         reached = {node for walk in walked.own for node in walk} & walked.gold
-        row["gold_marks"] = [
-            place[:2] for place in map(list, judge.mentions.places(row["gold"], reached))
+        row.gold_marks = [
+            place[:2] for place in map(list, judge.mentions.places(row.gold, reached))
         ]
     steered = model.steered(pairs, [walked.random for walked in walks])
     return judge.figures(walks, rows, steered, [pair.group for pair in pairs])

@@ -40,4 +40,4 @@ def evaluate_unrecorded(settings: EvaluateSettings) -> Evaluation:
     ]
     corpus = load_pairs(settings.data, columns=settings.columns(), data_dir=settings.data_dir)
     exact = cache(lambda: choose(device, "fp32"))  # a metric must not vary with the precision
-    return Evaluation.of(evaluation(corpus, predictors, settings.eval_rows, wanted, judges, exact))
+    return evaluation(corpus, predictors, settings.eval_rows, wanted, judges, exact)

@@ -11,6 +11,7 @@ from whyfor.answering.answer_index import AnswerIndex, AnswerRetriever, question
 from whyfor.answering.mentions import Mentions
 from whyfor.core.intervals import Estimate, estimate_from
 from whyfor.evaluating.metrics.baselines import Choice, at_random, walk_blindly
+from whyfor.evaluating.result import ForcedNodes, PathMetrics, WalkQuality
 from whyfor.graph.store import Graph
 
 Walks = list[list[int]]
@@ -59,7 +60,7 @@ class PathJudge:
         answers: Sequence[dict[str, Any]],
         steered: Sequence[dict[str, Any]],
         groups: Sequence[str],
-    ) -> dict[str, Any]:
+    ) -> PathMetrics:
         """A figure that no row can give, as when nothing is linked, is `None`."""
         paths = [path for answer in answers for path in answer["paths"]]
         steps = [step for path in paths for step in path["steps"]]
@@ -71,32 +72,31 @@ class PathJudge:
             for row, answer, other in zip(rows, answers, steered, strict=True)
         ]
         forced = np.array(steering, dtype=float)
+        named, unforced, total = map(int, forced.sum(0))
         gains = [(other["gain"], bool(row.own)) for row, other in zip(rows, steered, strict=True)]
 
-        def quality(tally: np.ndarray) -> dict[str, Estimate | None]:
-            return {
-                "hit": _ratio(tally[:, [1, 0]], groups, counted=True, within=(0, 1)),
-                "information": _ratio(tally[:, [2, 0]], groups, within=(0, np.inf)),
-                "distinct_information": _ratio(tally[:, [3, 0]], groups, within=(0, np.inf)),
-            }
+        def quality(tally: np.ndarray) -> WalkQuality:
+            return WalkQuality(
+                hit=_ratio(tally[:, [1, 0]], groups, counted=True, within=(0, 1)),
+                information=_ratio(tally[:, [2, 0]], groups, within=(0, np.inf)),
+                distinct_information=_ratio(tally[:, [3, 0]], groups, within=(0, np.inf)),
+            )
 
-        return {
-            "valid": real / len(steps) if steps else None,
+        return PathMetrics(
+            valid=real / len(steps) if steps else None,
             **quality(own),
-            "baselines": {"random": quality(by_chance), "frequent": quality(frequent)},
-            "times_frequent": _ratio(np.c_[own[:, 2], frequent[:, 2]], groups, within=(0, np.inf)),
-            "steering": _ratio(np.c_[forced[:, 0] - forced[:, 1], forced[:, 2]], groups, True),
-            "forced_nodes": dict(
-                zip(("named", "named_unforced", "all"), map(int, forced.sum(0)), strict=True)
-            ),
-            "path_gain": _ratio(np.array(gains, dtype=float), groups),
-            "link_rate": float(np.mean([bool(row.own) for row in rows])),
-            "walks": len(paths),
-            "unmatched_keywords": sum(len(answer["unmatched"]) for answer in answers),
-            "filler": float(self._retriever.filler[reached].mean()) if reached else None,
-            "commonest_nodes": _shares(list(map(self.graph.label, reached))),
-            "commonest_relations": _shares([step["relation"] for step in steps]),
-        }
+            baselines={"random": quality(by_chance), "frequent": quality(frequent)},
+            times_frequent=_ratio(np.c_[own[:, 2], frequent[:, 2]], groups, within=(0, np.inf)),
+            steering=_ratio(np.c_[forced[:, 0] - forced[:, 1], forced[:, 2]], groups, True),
+            forced_nodes=ForcedNodes(named=named, named_unforced=unforced, all=total),
+            path_gain=_ratio(np.array(gains, dtype=float), groups),
+            link_rate=float(np.mean([bool(row.own) for row in rows])),
+            walks=len(paths),
+            unmatched_keywords=sum(len(answer["unmatched"]) for answer in answers),
+            filler=float(self._retriever.filler[reached].mean()) if reached else None,
+            commonest_nodes=_shares(list(map(self.graph.label, reached))),
+            commonest_relations=_shares([step["relation"] for step in steps]),
+        )
 
     def _idf(self, held: np.ndarray) -> np.ndarray:
         return np.log(max(self._retriever.answers, 1) / (1 + held)).clip(0)
