@@ -7,6 +7,7 @@ from typing import Any
 from whyfor.auditing.findings import DESCRIPTIVE, FINDINGS
 from whyfor.auditing.findings.content import repeated_rationales
 from whyfor.auditing.naming import answer_spans
+from whyfor.auditing.result import EveryRow
 from whyfor.auditing.scan import rows_by_finding
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example, class_of
@@ -37,7 +38,14 @@ def audit_corpus(
         "classes": {c: {"rows": n, "negation": negated[c]} for c, n in sorted(classes.items())},
         "by": dict(sorted(sources.items())) if any(sources) else None,
         "per_row": _flagged_rows(found),
+        "every_row": _every_row(rows, {kind: found[kind] for kind in findings}),
     }
+
+
+def _every_row(rows: list[Example], found: dict[str, list[Example]]) -> EveryRow:
+    place = {id(row): number for number, row in enumerate(rows)}
+    findings = {kind: [place[id(row)] for row in having] for kind, having in found.items()}
+    return EveryRow(ids=[row.id for row in rows], findings=findings)
 
 
 def _finding(kind: str, rows: list[Example], sources: Counter[str]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """What `whyfor.audit` returns."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from whyfor.core.errors import InputError
@@ -43,11 +43,19 @@ class ClassCounts(Record):
     negation: int
 
 
+class EveryRow(Record):
+    """Which rows have which findings. Ids alone would not do, since a file may repeat them."""
+
+    ids: list[str]
+    #: For each kind, places in `ids`.
+    findings: dict[str, list[int]]
+
+
 class Audit(Reported):
     """What is wrong with the rationales: an `AuditFinding` for each kind that was found."""
 
     kind = "audit"
-    bulky = ("per_row",)
+    bulky = ("per_row", "every_row")
     tables = ("findings", "classes", "by", "rows")
 
     data: str
@@ -61,11 +69,23 @@ class Audit(Reported):
     by: dict[str, int] | None
     #: The first rows of each finding.
     per_row: list[FlaggedRow]
+    #: An audit saved by the first release lacks this.
+    every_row: EveryRow = ABSENT
 
     def over(self, limits: float | Mapping[str, float]) -> list[AuditFinding]:
         """The findings whose share of the rows is above a limit: one for all faults, or by kind."""
         limits = check_limits(limits)
         return [f for f in self.findings if f.share > limits.get(f.kind, 1)]
+
+    def _frame_rows(self) -> Sequence[Mapping[str, Any]]:
+        """Each row's id, and whether it has each kind of finding."""
+        if "every_row" not in self:
+            raise InputError("This audit was saved without its rows' ids. Run the audit again.")
+        found = {kind: set(places) for kind, places in self.every_row.findings.items()}
+        return [
+            {"id": row_id} | {kind: place in places for kind, places in found.items()}
+            for place, row_id in enumerate(self.every_row.ids)
+        ]
 
     def _report(self) -> Report[Any]:
         from whyfor.auditing.report import AuditReport
