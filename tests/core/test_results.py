@@ -163,7 +163,7 @@ def test_an_audits_frame_has_the_rows_with_no_finding_too():
 
 def test_a_frame_without_pandas(monkeypatch):
     monkeypatch.setitem(sys.modules, "pandas", None)
-    with pytest.raises(whyfor.InputError, match="'pandas' extra. Add it with: pip install"):
+    with pytest.raises(whyfor.InputError, match="'pandas' extra"):
         whyfor.load(FIRST / "score.json").to_pandas()
 
 

@@ -18,7 +18,7 @@ from whyfor.studies.catalogue import STUDIES
 
 
 def around(value, margin=0.1):
-    return {"value": value, "low": value - margin, "high": value + margin}
+    return whyfor.Estimate(value=value, low=value - margin, high=value + margin)
 
 
 def results(study):

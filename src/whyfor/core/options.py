@@ -48,7 +48,7 @@ class Option:
             one_of(name, value, *self.choices)
         if kind is Any or isinstance(kind, ForwardRef):
             return value
-        if isinstance(value, Iterable) and not isinstance(value, Sequence | Mapping):
+        if isinstance(value, Iterable) and not isinstance(value, Sequence | Mapping | os.PathLike):
             value = list(value)  # such as a frame's columns
         try:
             converted = _adapter(kind).validate_python(value)
