@@ -1,49 +1,11 @@
-"""Rewrite a rationale so that it cannot give the answer away.
-
-Where a row has choices, no step looks at which is right. Where it has none, its accepted answers
-and its rationale's own conclusion stand in for them.
-"""
-
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+"""Sealing for the rows of a corpus. `whyfor.text.sealing` does the rewriting."""
 
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example
 from whyfor.data.splits import draw, train_and_eval
-from whyfor.text.conclusions import as_answer
-from whyfor.text.giveaways import (
-    JOINED,
-    mentions,
-    numbers_of,
-    pointers,
-    without_numbers,
-    without_spelled_choices,
-)
-from whyfor.text.matching import number_of
-from whyfor.text.wording import (
-    ANNOUNCING,
-    base,
-    bases,
-    typed_words,
-)
-from whyfor.text.words import is_stop_word
-
-PLACEHOLDER = "___"
+from whyfor.text.sealing import Phrase, label_cues, sealed
 
 _CUE_ROWS = 20_000
-_COPIED_RUN = 3
-_LONGEST_ANSWER = 4
-_MARKS = re.compile(r"\\(?:boxed|fbox)|</?answer>|####")
-_SENTENCE_END = re.compile(r"[.!?]\S*\s|\n")
-_DRESSED = re.compile(
-    rf"[(\[\"'“‘*#$]*{PLACEHOLDER}(?:[)\]\"'”’*%:,\s(\[]*{PLACEHOLDER})*[)\]\"'”’*%]*"
-)
-_SINGULAR = {"are": "is", "were": "was", "have": "has", "do": "does"}
-_PLURAL_VERB = re.compile(rf"(?<={PLACEHOLDER} )({'|'.join(_SINGULAR)})\b")
-
-Phrase = tuple[str, ...]
 
 
 class Sealer:
@@ -51,123 +13,12 @@ class Sealer:
 
     def __init__(self, corpus: Corpus[Example]) -> None:
         self.fixed_labels = corpus.labels is not None
-        self.cues: set[Phrase] = set()
+        self.cues: set[Phrase] | None = None
         if self.fixed_labels:
             train, _ = train_and_eval(corpus, 0, fewest=(1, 0))
-            self.cues = label_cues(draw(train, _CUE_ROWS, 0))
+            rows = draw(train, _CUE_ROWS, 0)
+            self.cues = label_cues([(row.question, row.rationale, row.answer) for row in rows])
 
     def __call__(self, row: Example) -> str:
-        text, choices = (row.rationale, row.choices) if row.choices else _without_open_answers(row)
-        text = without_spelled_choices(text, choices)
-        if numbers := numbers_of(row.choices):
-            text = without_numbers(text, numbers)
-        found = typed_words(text)
-        words = [word[0].lower() for word in found]
-        gaps = [text[a.end() : b.start()] for a, b in pairwise(found)]
-        gaps += [text[word.end() :] for word in found[-1:]]
-        said, asked = list(map(base, words)), bases(row.question)
-
-        if row.choices:
-            hidden = mentions(words, gaps, choices) | pointers(found, gaps, len(choices))
-        else:  # each by itself: they are not to be told apart, but hidden whole
-            hidden = set().union(*(mentions(words, gaps, [c] if c else []) for c in ("", *choices)))
-        for first, phrase in _phrases(said):
-            if phrase in self.cues:
-                hidden.update(range(first, first + len(phrase)))
-        copied = _restatement(said, asked, 1 / 2)
-        if self.fixed_labels:  # to repeat a premise or a hypothesis is to restate too
-            for part in _SENTENCE_END.split(row.question):
-                copied |= _restatement(said, bases(part), 2 / 3)
-        content = {
-            index
-            for index, word in enumerate(words)
-            if not (index in hidden or is_stop_word(word))
-            and (len(word) > 1 or (word.isdigit() and not row.choices))
-            and said[index] not in ANNOUNCING
-        }
-        new = {index for index in content if said[index] not in asked}
-        computes = not row.choices and any(sign in text for sign in "=+*×")
-
-        kept = []
-        for sentence in _sentences(gaps):
-            # With fixed labels, picking out words of the question is a way of giving a reason.
-            # So is reckoning with its numbers.
-            says_something = (content if self.fixed_labels or computes else new).intersection(
-                sentence
-            )
-            length = len(set(sentence) - (hidden - copied)) if self.fixed_labels else len(sentence)
-            restates = 2 * len(copied.intersection(sentence)) >= length
-            if says_something and not (restates and len(new.intersection(sentence)) <= 2):
-                kept.append(_written(sentence, found, gaps, hidden))
-        text = _DRESSED.sub(PLACEHOLDER, " ".join(" ".join(kept).split()))
-        return _PLURAL_VERB.sub(lambda verb: _SINGULAR[verb[0]], text)
-
-
-def _without_open_answers(row: Example) -> tuple[str, tuple[str, ...]]:
-    """The text without the answers that are numbers, and the answers that are not."""
-    concluded = as_answer(row.concluded.rpartition("=")[2].strip())
-    # A long conclusion is a sentence, of which only the answer has to go.
-    own = [concluded] if len(concluded.split()) <= _LONGEST_ANSWER else []
-    answers = {text: number_of(text) for text in (row.answer, *row.also, *own) if text}
-    text = without_numbers(_MARKS.sub(" ", row.rationale), set(answers.values()))
-    return text, tuple(answer for answer, value in answers.items() if value is None)
-
-
-def _sentences(gaps: list[str]) -> Iterator[range]:
-    first = 0
-    for index, gap in enumerate(gaps):
-        if index == len(gaps) - 1 or _SENTENCE_END.search(gap):
-            yield range(first, index + 1)
-            first = index + 1
-
-
-def _written(sentence: range, found: list[re.Match[str]], gaps: list[str], hidden: set[int]) -> str:
-    pieces = []
-    for index in sentence:
-        run_goes_on = {index, index + 1} <= hidden and JOINED.fullmatch(gaps[index])
-        gap = " " if run_goes_on else gaps[index]
-        if index == sentence[-1]:  # without the opening quote of a sentence that may be dropped
-            gap = "".join(gap.split()[:1])
-        pieces += [PLACEHOLDER if index in hidden else found[index][0], gap]
-    return "".join(pieces)
-
-
-def label_cues(rows: Sequence[Example]) -> set[Phrase]:
-    """Phrases that take a label at least halfway from its base rate to certainty, beyond chance."""
-    labels = Counter(row.answer for row in rows)
-    seen: dict[Phrase, Counter[str]] = defaultdict(Counter)
-    for row in rows:
-        own, asked = (
-            {p for _, p in _phrases(bases(text))} for text in (row.rationale, row.question)
-        )
-        for phrase in own - asked:
-            seen[phrase][row.answer] += 1
-    cues = set()
-    for phrase, counts in seen.items():
-        total = counts.total()
-        for label, count in counts.items():
-            rate = labels[label] / len(rows)
-            spread = (total * rate * (1 - rate)) ** 0.5
-            if count >= max(5, total * (1 + rate) / 2) and count - total * rate > 3 * spread:
-                cues.add(phrase)
-    return cues
-
-
-def _phrases(words: Sequence[str]) -> Iterator[tuple[int, Phrase]]:
-    for length in (1, 2, 3):
-        for first in range(len(words) - length + 1):
-            yield first, tuple(words[first : first + length])
-
-
-def _restatement(said: list[str], asked: list[str], share: float) -> set[int]:
-    """The words copied from the question, if they make up this share of it."""
-    runs = defaultdict(list)
-    for first in range(len(asked) - _COPIED_RUN + 1):
-        runs[tuple(asked[first : first + _COPIED_RUN])].append(first)
-    copied: set[int] = set()
-    covered: set[int] = set()
-    for first in range(len(said)):
-        for origin in runs.get(tuple(said[first : first + _COPIED_RUN]), ()):
-            copied.update(range(first, first + _COPIED_RUN))
-            covered.update(range(origin, origin + _COPIED_RUN))
-    return copied if len(covered) >= share * len(asked) else set()
+        answers = () if row.choices else (row.answer, *row.also)
+        return sealed(row.rationale, row.question, row.choices, answers, row.concluded, self.cues)

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from whyfor.auditing.findings import DROPPING, FINDINGS
 from whyfor.auditing.scan import rows_by_finding
-from whyfor.auditing.sealing import PLACEHOLDER, Sealer
+from whyfor.auditing.sealing import Sealer
 from whyfor.core.errors import InputError
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example, question_keys
 from whyfor.data.splits import draw
 from whyfor.selecting.crossfit import Signals
+from whyfor.text.sealing import PLACEHOLDER
 from whyfor.text.wording import typed_words
 
 REASONS = {kind: FINDINGS[kind].meaning for kind in DROPPING} | {

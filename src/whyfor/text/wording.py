@@ -37,7 +37,11 @@ NEGATION = re.compile(
     re.IGNORECASE,
 )
 
-_WORD = re.compile(r"[^\W_]+(?:(?:['’&]|(?<=\d)[.,](?=\d))[^\W_]+)*")
+#: As in `words.words`, S&P, don't, 3.5 and C++ are one word. But there a word must match a graph's
+#: label, such as "U.S.", and here "owl.It" must not hide an answer: a full stop parts letters.
+_WORD = re.compile(
+    r"[^\W_]+(?:(?:['’&]|(?<=\d)[.,](?=\d))[^\W_]+)*(?:(?<=[A-Za-z])(?:\+\+|#)(?![\w#+]))?"
+)
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _TEENS = "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety hundred"
@@ -95,15 +99,22 @@ def _spelled_alike(one: str, other: str) -> bool:
         return False
     if long.startswith(short) or long.endswith(short) or short[:6] == long[:6]:
         return True
-    slips = _less_a_letter(short) if len(long) > 5 else {short}
-    return not slips.isdisjoint(_less_a_letter(long))
+    if len(long) - len(short) > 1:
+        return False
+    same = _shared_start(short, long)
+    if len(long) > len(short):
+        return short[same:] == long[same + 1 :]
+    # Of one length, they are alike if dropping a letter from each makes them equal.
+    end = len(long) - _shared_start(short[::-1], long[::-1])
+    one, other = short[same:end], long[same:end]
+    return len(long) > 5 and (one[1:] == other[:-1] or one[:-1] == other[1:])
+
+
+def _shared_start(short: str, long: str) -> int:
+    return next((n for n, letter in enumerate(short) if letter != long[n]), len(short))
 
 
 def _stem(word: str) -> str:
     stem = _ENDING.sub("", word)
     stem = stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] else stem  # running
     return stem if len(stem) >= 3 else word
-
-
-def _less_a_letter(word: str) -> set[str]:
-    return {word[:n] + word[n + 1 :] for n in range(len(word) + 1)}

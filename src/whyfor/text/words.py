@@ -47,7 +47,7 @@ ACRONYMS = frozenset({"US", "IT", "WHO"})
 
 _ADVERB = re.compile(r"...(?:ally|ously|tly|ely|ingly|edly)$")
 _LETTERS = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*"
-# S&P, don't, 3.5, 1,000 and C++ stay whole.
+# S&P, don't, 3.5, 1,000 and C++ stay whole. A stored graph's keys were made with this pattern.
 _PART = rf"{_LETTERS}(?:(?:['’&.]|(?<=\d),(?=\d)){_LETTERS})*(?:(?:\+\+|#)(?!\w))?"
 _PARTS = re.compile(_PART)
 _WORDS = re.compile(rf"{_PART}(?:[-‐‑]{_PART})*")
