@@ -3,6 +3,7 @@ import pytest
 from whyfor.core.errors import InputError
 from whyfor.data.columns import Columns
 from whyfor.data.corpus import load_corpus
+from whyfor.data.split_names import roles_of
 from whyfor.data.splits import draw, train_and_eval
 
 
@@ -43,3 +44,18 @@ def test_test_comes_before_validation():
 def test_too_few_rows():
     with pytest.raises(InputError, match="too few rows: 4 to train on and 1 to score"):
         train_and_eval(load_corpus(rows(5)), 0)
+
+
+@pytest.mark.parametrize(
+    ("splits", "roles"),
+    [
+        ("test validation train", ("train", "test", "validation")),
+        ("train test", ("train", "test", None)),
+        ("train validation", ("train", "validation", None)),
+        ("validation test", ("validation", "test", None)),
+        ("test", None),
+        ("all", None),
+    ],
+)
+def test_what_each_split_is_for(splits, roles):
+    assert roles_of(splits.split()) == roles

@@ -19,6 +19,7 @@ from whyfor.core.files import replacing
 from whyfor.core.progress import log
 from whyfor.data.corpus import Corpus
 from whyfor.data.pairs import Pair
+from whyfor.data.split_names import roles_of
 from whyfor.data.splits import draw, hold_out, train_and_eval
 from whyfor.graph.store import Graph
 from whyfor.models.hardware import Hardware, choose, keeping_freed_memory
@@ -43,8 +44,9 @@ def training_rows(
 ) -> tuple[list[Pair], list[Pair]]:
     """Rows to train on, and to take the loss of. With `choosing`, that loss decides something."""
     rows, held_out = train_and_eval(corpus, 0, fewest=(2, 1))
-    validation = corpus.splits.get("validation", []) if "train" in corpus.splits else []
-    if choosing and not (validation and "test" in corpus.splits):
+    roles = roles_of(corpus.splits)
+    validation = corpus.splits[roles.choosing] if roles and roles.choosing else []
+    if choosing and not validation:
         # The rows that a model is scored on must not choose its epoch or its settings.
         rows, validation = hold_out(rows, 0, share=0.1)
         if not validation:

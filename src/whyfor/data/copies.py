@@ -15,6 +15,7 @@ from typing import Any, TextIO
 from whyfor.core.errors import InputError
 from whyfor.core.files import replacing
 from whyfor.core.progress import log
+from whyfor.core.spreadsheets import inert
 from whyfor.data import parquet
 from whyfor.data.cells import as_cell, quoted, whole_characters
 from whyfor.data.chats import turns_in, with_reply
@@ -27,8 +28,6 @@ Write = Callable[[Record], object]
 
 _TEXT_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json")
 _SUFFIXES = (*_TEXT_SUFFIXES, ".parquet", ".xlsx")
-#: What a spreadsheet would run. "-1" and "- a point" can call nothing, and stay as they are.
-_FORMULA = re.compile(r"\s*(?:[=@]|[+-].*[(|!])", re.DOTALL)
 _WORKBOOK_ROWS, _WORKBOOK_CELL = 1_048_575, 32_767
 
 
@@ -140,9 +139,9 @@ def _delimited_writer(file: TextIO, delimiter: str, header: list[str]) -> Iterat
 
     def write(cells: list[str]) -> None:
         nonlocal guarded
-        inert = [f"'{cell}" if _FORMULA.match(cell) else cell for cell in cells]
-        guarded += inert != cells
-        writer.writerow(inert)
+        safe = [inert(cell, is_copy=True) for cell in cells]
+        guarded += safe != cells
+        writer.writerow(safe)
 
     write(header)
     yield lambda row: write([flat(row.get(key)) for key in header])

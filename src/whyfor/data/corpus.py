@@ -18,7 +18,7 @@ from whyfor.data.examples import Example, question_keys
 from whyfor.data.layout import find_layout, has_answers
 from whyfor.data.open_answers import announce_open, are_open, vote
 from whyfor.data.sources import Source, open_source
-from whyfor.data.split_names import SPLITS, UNSPLIT
+from whyfor.data.split_names import SPLITS, UNSPLIT, scored_split
 
 RowT = TypeVar("RowT")
 Folder = str | os.PathLike[str] | None
@@ -194,8 +194,7 @@ class _Reading:
 
 
 def _with_eval_as_test(drafts: list[Draft], scored: list[Draft]) -> list[Draft]:
-    present = {draft.split for draft in scored}
-    wanted = next(split for split in (*SPLITS[::-1], UNSPLIT) if split in present)
+    wanted = scored_split({draft.split for draft in scored})
     scored = [draft for draft in scored if draft.split == wanted]
     kept = [draft for draft in drafts if draft.split != "test"] or drafts
     has_train = any(draft.split == "train" for draft in kept)

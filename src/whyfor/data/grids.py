@@ -176,6 +176,10 @@ class Header:
         is_named = not all(map(str.isdecimal, filter(None, self._names)))
         self._may_move = is_named and len(self._known) == len(self._names)
 
+    def stands_in(self, cells: list[Any]) -> bool:
+        """Whether `cells` are the header, in its own order."""
+        return self.repeated_in(cells) == list(range(len(self._names)))
+
     def repeated_in(self, cells: list[Any]) -> list[int] | None:
         """If `cells` are the header, where each of its columns stands among them."""
         if str(cells[0]).strip().casefold() not in self._known:

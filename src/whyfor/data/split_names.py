@@ -1,8 +1,9 @@
-"""What splits are called, in columns and in file names."""
+"""What splits are called, in columns and in file names, and what each is for."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from whyfor.core.errors import InputError
 from whyfor.data.cells import quoted
@@ -17,6 +18,30 @@ _SPELLINGS = {
 }
 _DATA_FILE = re.compile(r"\.(csv|tsv|json|jsonl|ndjson|parquet|xlsx)(\.gz)?$", re.IGNORECASE)
 _NOT_DATA = re.compile(r"(^|/)(\.|~\$|__)|(dataset_(infos?|dict)|(^|/)state)\.json$")
+
+
+class SplitRoles(NamedTuple):
+    train: str
+    scored: str
+    #: A third split, on which epochs and settings may be chosen.
+    choosing: str | None
+
+
+def roles_of(splits: Collection[str]) -> SplitRoles | None:
+    """The split rule: the first trains and the last is scored. `None` if rows must be held out."""
+    if len(splits) == 1 or UNSPLIT in splits:
+        return None
+    train, *between, scored = (split for split in SPLITS if split in splits)
+    return SplitRoles(train, scored, between[0] if between else None)
+
+
+def scored_split(splits: Collection[str]) -> str:
+    """The one that counts, of data that is given only to be scored."""
+    return next((split for split in reversed(SPLITS) if split in splits), UNSPLIT)
+
+
+def may_be_scored(word: str) -> bool:
+    return split_named(word) in SPLITS[1:]
 
 
 def split_named(word: str) -> str | None:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from whyfor.core.errors import InputError
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import question_keys
-from whyfor.data.split_names import UNSPLIT
+from whyfor.data.split_names import roles_of
 
 RowT = TypeVar("RowT")
 
@@ -29,11 +29,10 @@ def train_and_eval(
 ) -> tuple[list[RowT], list[RowT]]:
     """The test split is scored, else validation, else a fifth of the rows, held out by seed."""
     splits = corpus.splits
-    if len(splits) == 1 or UNSPLIT in splits:
-        train, scored = hold_out([row for rows in splits.values() for row in rows], seed)
+    if roles := roles_of(splits):
+        train, scored = splits[roles.train], splits[roles.scored]
     else:
-        train = splits.get("train") or splits["validation"]
-        scored = splits.get("test") or splits["validation"]
+        train, scored = hold_out([row for rows in splits.values() for row in rows], seed)
     if len(train) < fewest[0] or len(scored) < fewest[1]:
         raise InputError(
             f"{corpus.name} has too few rows: {len(train)} to train on and {len(scored)} to "

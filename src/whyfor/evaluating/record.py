@@ -12,6 +12,7 @@ from whyfor.core.progress import log
 from whyfor.core.records import ABSENT
 from whyfor.data.corpus import Corpus
 from whyfor.data.pairs import Pair
+from whyfor.data.split_names import roles_of
 from whyfor.data.splits import draw, train_and_eval
 from whyfor.evaluating.metrics.models import BartScore, BertScore
 from whyfor.evaluating.metrics.paths import PathJudge
@@ -50,7 +51,7 @@ def unseen_rows(
     trained = set().union(*(predictor.trained_on for predictor in predictors))
     train, rows = train_and_eval(corpus, 0, fewest=(0, 0))
     left_out = 0
-    if len(corpus.splits) == 1:
+    if not roles_of(corpus.splits):
         # A file that the models were trained from keeps its held-out rows. Any other is all test.
         hashes = [question_hash(pair.question) for pair in train]
         if trained and trained <= set(hashes) and rows:

@@ -10,7 +10,7 @@ from whyfor.core.errors import InputError
 from whyfor.core.progress import log
 from whyfor.data.cells import Row, quoted
 from whyfor.data.columns import plain
-from whyfor.data.grids import Knows, OnBroken, extent
+from whyfor.data.grids import Header, Knows, OnBroken, extent
 from whyfor.data.tables import Table
 
 TRIPLE = ("head", "relation", "tail")
@@ -148,10 +148,11 @@ def _below_numbers(table: Table, flags: dict[str, str]) -> Table:
         return table
     skipped = has_index and not flags  # flags count the columns as the file has them
     columns = table.columns[: len(table.columns) - skipped]
+    header = Header(cells)
 
     def read(on_broken: OnBroken) -> Iterator[tuple[int, Row]]:
         for number, row in table.rows(on_broken):
-            if row != first:  # files that were joined have it again
+            if not header.stands_in(list(row.values())):
                 yield number, dict(zip(columns, list(row.values())[skipped:], strict=True))
 
     return replace(table, columns=columns, read=read)

@@ -8,6 +8,7 @@ from typing import Any
 from whyfor.core.errors import InputError
 from whyfor.core.progress import log
 from whyfor.data.cells import CellError, as_cell, quoted
+from whyfor.data.grids import Header
 from whyfor.data.literals import listed
 from whyfor.data.tables import read_table
 from whyfor.graph.builder import GraphBuilder
@@ -82,6 +83,7 @@ def _entries(
                 quoted(header),
                 ", ".join(["id", *kinds.values()]),
             )
+    heading = Header(header[:2])  # further columns may have no name
     for _, row in table.rows():
-        if not header or [str(cell).strip() for cell in row.values()][:2] != header[:2]:
+        if not heading.stands_in(list(row.values())[:2]):
             yield from ((row[node], kind, row[str(column)]) for column, kind in kinds.items())

@@ -6,7 +6,7 @@ from typing import Any
 
 from whyfor.data.copies import Record, originals, suffix_of, write_rows
 from whyfor.data.sources import Source, check_output
-from whyfor.data.split_names import split_named
+from whyfor.data.split_names import may_be_scored
 from whyfor.selecting.rule import Graded
 
 _SHOWN_CHARACTERS = 2000
@@ -23,7 +23,7 @@ def files_for(out: Path, *inputs: Any) -> tuple[Path, Path]:
 
 def is_for_testing(record: Record) -> bool:
     split = next((value for key, value in record.items() if key.lower() == "split"), "")
-    return split_named(str(split)) in ("validation", "test")
+    return may_be_scored(str(split))
 
 
 def hand_back(

@@ -10,7 +10,7 @@ from whyfor.core.settings import command
 from whyfor.data.corpus import Corpus, load_corpus
 from whyfor.data.examples import Example
 from whyfor.data.sources import open_source
-from whyfor.data.split_names import UNSPLIT
+from whyfor.data.split_names import UNSPLIT, roles_of
 from whyfor.data.splits import train_and_eval
 from whyfor.selecting import verification
 from whyfor.selecting.crossfit import cross_fit
@@ -88,7 +88,6 @@ def select(settings: SelectSettings) -> Selection:
 def _candidates(corpus: Corpus[Example]) -> tuple[list[Example], list[Example]]:
     """Those with an answer, and those without. Rows to test on are left as they are."""
     splits, unanswered = corpus.splits, corpus.own_unanswered
-    if len(splits) == 1 or UNSPLIT in splits:
+    if not (roles := roles_of(splits)):
         return corpus.rows, [row for rows in unanswered.values() for row in rows]
-    chosen = "train" if "train" in splits else "validation"
-    return splits[chosen], unanswered.get(chosen, []) + unanswered.get(UNSPLIT, [])
+    return splits[roles.train], unanswered.get(roles.train, []) + unanswered.get(UNSPLIT, [])

@@ -1,13 +1,13 @@
 """A result laid out as titled tables, which the terminal, the page, CSV and LaTeX all render."""
 
 import csv
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from whyfor.core.report.text import signed, table
+from whyfor.core.spreadsheets import inert
 
 #: Text, a count, a share or score, or an estimate.
 Cell = str | int | float | Mapping[str, float] | None
@@ -15,7 +15,6 @@ Cell = str | int | float | Mapping[str, float] | None
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
 _LATEX |= {character: "\\" + character for character in "&%$#_{}"}
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
 class Level(dict[str, float]):
@@ -88,8 +87,7 @@ def _values(cell: Cell, wide: bool) -> list[Any]:
 
 
 def _inert(value: Any) -> Any:
-    """A spreadsheet would run text that starts like a formula."""
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    return inert(value) if isinstance(value, str) else value
 
 
 def _latex(cell: Cell) -> str:

@@ -1,0 +1,20 @@
+import pytest
+
+from whyfor.core.spreadsheets import inert
+
+
+@pytest.mark.parametrize(
+    ("text", "in_report", "in_copy"),
+    [
+        ("-1", False, False),
+        ("+1,000.5", False, False),
+        ("a = b", False, False),
+        ("- a point", True, False),
+        ("-1+cmd|' /C calc'!A0", True, True),
+        (" =1+1", True, True),
+        ("@SUM(A1)", True, True),
+    ],
+)
+def test_what_gets_a_leading_quote(text, in_report, in_copy):
+    assert inert(text) == "'" * in_report + text
+    assert inert(text, is_copy=True) == "'" * in_copy + text
