@@ -52,3 +52,7 @@ def test_sealing_a_long_word_takes_memory_in_proportion():
         tracemalloc.stop()
     assert text == f"___ squeaks {word}."
     assert peak < 100 * len(word)
+
+
+def test_sealing_finds_a_choice_inside_a_word_with_symbols():
+    assert sealed("C++ has classes.", "Which?", ["C", "Java"]) == "___++ has classes."

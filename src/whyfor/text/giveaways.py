@@ -16,7 +16,7 @@ from whyfor.text.wording import (
     ORDINALS,
     akin,
     base,
-    typed_words,
+    word_pieces,
 )
 
 _STAND_IN = "hiddenchoice"
@@ -85,7 +85,7 @@ def _telling_words(spelled: list[list[str]]) -> set[str]:
 
 def mentions(words: list[str], gaps: list[str], choices: Sequence[str]) -> set[int]:
     """The words that belong to a mention of any choice, whole or in part."""
-    spelled = [[word[0].lower() for word in typed_words(choice)] for choice in set(choices)]
+    spelled = [[word[0].lower() for word in word_pieces(choice)] for choice in set(choices)]
     telling = _telling_words(spelled)
     squashed = {base(a + b) for choice in spelled for a, b in pairwise(choice)} - FUNCTION_WORDS
     hidden = {

@@ -22,8 +22,8 @@ from whyfor.text.matching import number_of
 from whyfor.text.wording import (
     ANNOUNCING,
     base,
-    bases,
-    typed_words,
+    piece_bases,
+    word_pieces,
 )
 from whyfor.text.words import is_stop_word
 
@@ -60,11 +60,11 @@ def sealed(
     text = without_spelled_choices(text, options)
     if numbers := numbers_of(choices):
         text = without_numbers(text, numbers)
-    found = typed_words(text)
+    found = word_pieces(text)
     words = [word[0].lower() for word in found]
     gaps = [text[a.end() : b.start()] for a, b in pairwise(found)]
     gaps += [text[word.end() :] for word in found[-1:]]
-    said, asked = list(map(base, words)), bases(question)
+    said, asked = list(map(base, words)), piece_bases(question)
 
     if choices:
         hidden = mentions(words, gaps, choices) | pointers(found, gaps, len(choices))
@@ -76,7 +76,7 @@ def sealed(
     copied = _restatement(said, asked, 1 / 2)
     if fixed_labels:  # to repeat a premise or a hypothesis is to restate too
         for part in _split_at_ends(question):
-            copied |= _restatement(said, bases(part), 2 / 3)
+            copied |= _restatement(said, piece_bases(part), 2 / 3)
     content = {
         index
         for index, word in enumerate(words)
@@ -147,7 +147,7 @@ def label_cues(rows: Sequence[tuple[str, str, str]]) -> set[Phrase]:
     labels = Counter(label for _, _, label in rows)
     seen: dict[Phrase, Counter[str]] = defaultdict(Counter)
     for question, rationale, label in rows:
-        own, asked = ({p for _, p in _phrases(bases(text))} for text in (rationale, question))
+        own, asked = ({p for _, p in _phrases(piece_bases(text))} for text in (rationale, question))
         for phrase in own - asked:
             seen[phrase][label] += 1
     cues = set()

@@ -37,11 +37,11 @@ NEGATION = re.compile(
     re.IGNORECASE,
 )
 
+#: Sealing errs toward hiding, so it finds the C in C++. Its texts are part of cache keys.
+_PIECE = re.compile(r"[^\W_]+(?:(?:['’&]|(?<=\d)[.,](?=\d))[^\W_]+)*")
 #: As in `words.words`, S&P, don't, 3.5 and C++ are one word. But there a word must match a graph's
 #: label, such as "U.S.", and here "owl.It" must not hide an answer: a full stop parts letters.
-_WORD = re.compile(
-    r"[^\W_]+(?:(?:['’&]|(?<=\d)[.,](?=\d))[^\W_]+)*(?:(?<=[A-Za-z])(?:\+\+|#)(?![\w#+]))?"
-)
+_WORD = re.compile(_PIECE.pattern + r"(?:(?<=[A-Za-z])(?:\+\+|#)(?![\w#+]))?")
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _TEENS = "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety hundred"
@@ -53,6 +53,14 @@ _ENDING = re.compile(r"(?:iness|ness|ation|ment|ing|ion|ful|ity|ies|ers|ly|ed|er
 
 def typed_words(text: str) -> list[re.Match[str]]:
     return list(_WORD.finditer(text))
+
+
+def word_pieces(text: str) -> list[re.Match[str]]:
+    return list(_PIECE.finditer(text))
+
+
+def piece_bases(text: str) -> list[str]:
+    return list(map(base, _PIECE.findall(text.lower())))
 
 
 @lru_cache(maxsize=500_000)
