@@ -24,7 +24,7 @@ def test_the_model_sees_the_prompts_that_convert_prints(folder):
     without, with_rationale, explaining = encode(
         backbone, items, ScorerSettings(model=folder).config()
     )
-    sep = "<sep>" if backbone.is_t5 else "<s>"
+    sep = "<sep>" if backbone.family.name == "t5" else "<s>"
 
     def ids(text):  # the space before a control token is no token of its own
         return backbone.tokenizer(text.replace(f" {sep}", sep)).input_ids

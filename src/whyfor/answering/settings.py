@@ -104,7 +104,7 @@ class BackboneSettings(AnswererOptions, RecipeOptions):
     def _preset(self) -> AnswererConfig:
         source = locate(self.model or ("t5-base" if self.preset == "paper" else "t5-small"))
         if self.preset != "paper":
-            recipe = Recipe(learning_rate=3e-4 if source.family == "t5" else 5e-5)
+            recipe = Recipe(learning_rate=source.learning_rate)
             return AnswererConfig(model=source, recipe=recipe, walk=Walk(), decoding=Decoding())
         return AnswererConfig(
             model=source,

@@ -1,4 +1,4 @@
-"""Stock T5 and BART behind one interface. The only module that knows Transformers' internals.
+"""Stock encoder-decoders behind one interface. What differs among them is in `families`.
 
 The models' own blocks do the work. We call them in order on packed rows, and hand them our
 attention through Transformers' attention interface. No hook is set and no state is kept between
@@ -18,10 +18,11 @@ from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 from transformers.modeling_outputs import BaseModelOutput
 
+from whyfor.models.families import ENCODER_DECODERS
+from whyfor.models.families.family import EncoderDecoder
 from whyfor.models.packing import Attention, Memory, PackedRows, TargetTree, Tokens
 from whyfor.models.pretrained import LanguageModel, pretrained
 from whyfor.models.sources import ModelSource, check_family
-from whyfor.models.sparse import SparseFeedForward
 from whyfor.models.vocabulary import Vocabulary
 
 
@@ -32,9 +33,7 @@ def _attention(
     query, key, value = (part.squeeze(0).transpose(0, 1) for part in (query, key, value))
     scale, dropout = options["scaling"], options["dropout"]
     if module.is_decoder and not module.is_causal:
-        keys, values = (
-            (module.k, module.v) if hasattr(module, "k") else (module.k_proj, module.v_proj)
-        )
+        keys, values = (getattr(module, name) for name in options["projections"][1:3])
         return packed.to_memory(query, keys, values, scale, dropout)[None], None
     return packed.within_rows(query, key, value, scale, dropout)[None], None
 
@@ -54,11 +53,14 @@ def _with_config(module: Any, config: Any) -> Any:
 
 
 class Backbone(LanguageModel):
-    """A T5 or BART."""
+    """An encoder-decoder, such as T5 or BART."""
+
+    family: EncoderDecoder
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
         check_family(model.config.model_type, type(model).__name__)
         super().__init__(model, tokenizer)
+        self.family = ENCODER_DECODERS[model.config.model_type]
         self.width: int = model.config.d_model
         # The model may be the user's, so its own attention stays as it is.
         self._packed_config = copy.deepcopy(model.config)
@@ -69,13 +71,9 @@ class Backbone(LanguageModel):
         if isinstance(source, Path):
             source = ModelSource.in_folder(source)
         model, tokenizer = pretrained(transformers.AutoModelForSeq2SeqLM, source, flag)
-        if model.config.model_type == "t5" and model.config.feed_forward_proj == "relu":
-            for block in chain(model.encoder.block, model.decoder.block):
-                dense = block.layer[-1].DenseReluDense
-                block.layer[-1].DenseReluDense = SparseFeedForward(
-                    dense.wi, dense.wo, dense.dropout
-                )
-        return cls(model, tokenizer).eval()
+        backbone = cls(model, tokenizer)
+        backbone.family.prepare(model)
+        return backbone.eval()
 
     @cached_property
     def words(self) -> Vocabulary:
@@ -83,7 +81,7 @@ class Backbone(LanguageModel):
 
     @property
     def depth(self) -> int:
-        return len(self._blocks(self.model.get_encoder()))
+        return len(self.family.blocks(self.model.get_encoder()))
 
     def add_token(self, token: str) -> int:
         """The token's id. A new one takes a spare row if there is one; no table ever shrinks."""
@@ -107,9 +105,7 @@ class Backbone(LanguageModel):
             if isinstance(table, nn.Embedding):
                 table.num_embeddings = size
         self.model.lm_head.out_features = self.model.config.vocab_size = size
-        if not self.is_t5:
-            bias = self.model.final_logits_bias
-            self.model.final_logits_bias = nn.functional.pad(bias, (0, size - bias.shape[1]))
+        self.family.grow(self.model, size)
 
     def encode(
         self, rows: Sequence[Tokens], after_block: Callable[[int, Tensor], Tensor] | None = None
@@ -119,35 +115,29 @@ class Backbone(LanguageModel):
         layout = PackedRows([len(row) for row in rows], self.device)
         longest = max(layout.lengths)
         ids = torch.tensor(list(chain.from_iterable(rows)), device=self.device)
-        bias = self._relative_bias(stack, longest)[None].contiguous() if self.is_t5 else None
-        attention = Attention(layout, bias)
-        states = self._embed(stack, ids, layout.slots % longest)
-        for number, block in enumerate(self._blocks(stack), start=1):
+        bias = self.family.position_bias(stack, longest)
+        attention = Attention(layout, None if bias is None else bias[None].contiguous())
+        states = self.family.embed(stack, ids, layout.slots % longest)
+        for number, block in enumerate(self.family.blocks(stack), start=1):
             states = self._run(block, states, attention)
             if after_block:
                 states = after_block(number, states)
-        return Memory(self._finish(stack, states), layout)
+        return Memory(self.family.finish(stack, states), layout)
 
     def log_probs(self, memory: Memory, targets: Sequence[Sequence[Tokens]]) -> Tensor:
         """The log-probability of each of each row's targets, in one flat tensor."""
         stack, config = self.model.get_decoder(), self.model.config
         tree = TargetTree(targets, config.decoder_start_token_id, self.device)
         bias: Tensor | float = 0.0
-        if self.is_t5:
+        if (table := self.family.position_bias(stack, max(tree.layout.lengths))) is not None:
             depths = tree.layout.pad(tree.depths)
-            table = self._relative_bias(stack, depths.shape[1])
             bias = table[:, depths[:, :, None], depths[:, None, :]].transpose(0, 1)
         seen = torch.where(tree.visible[:, None], bias, -torch.inf).contiguous()
         attention = Attention(tree.layout, seen, memory)
-        states = self._embed(stack, tree.ids, tree.depths)
-        for block in self._blocks(stack):
+        states = self.family.embed(stack, tree.ids, tree.depths)
+        for block in self.family.blocks(stack):
             states = self._run(block, states, attention)
-        states = self._finish(stack, states)
-        if self.is_t5:
-            scale = self.width**-0.5 if config.scale_decoder_outputs else 1.0
-            logits = self.model.lm_head(states * scale)
-        else:
-            logits = self.model.lm_head(states) + self.model.final_logits_bias
+        logits = self.family.logits(self.model, self.family.finish(stack, states))
         chosen = logits.float().log_softmax(-1)[tree.nodes, tree.following]
         return chosen.new_zeros(tree.count).index_add(0, tree.sequences, chosen)
 
@@ -180,36 +170,17 @@ class Backbone(LanguageModel):
         )
         return output[:, 1:].tolist()
 
-    def _blocks(self, stack: Any) -> nn.ModuleList:
-        return stack.block if self.is_t5 else stack.layers
-
-    def _relative_bias(self, stack: Any, length: int) -> Tensor:
-        return stack.block[0].layer[0].SelfAttention.compute_bias(length, length)[0]
-
-    def _embed(self, stack: Any, ids: Tensor, positions: Tensor) -> Tensor:
-        states = stack.embed_tokens(ids)
-        if self.is_t5:
-            return stack.dropout(states)
-        states = states + stack.embed_positions(None, position_ids=positions)[0]
-        return nn.functional.dropout(
-            stack.layernorm_embedding(states), stack.dropout, stack.training
-        )
-
-    def _finish(self, stack: Any, states: Tensor) -> Tensor:
-        return stack.dropout(stack.final_layer_norm(states)) if self.is_t5 else states
-
     def _run(self, block: nn.Module, states: Tensor, attention: Attention) -> Tensor:
         # Our attention holds the real biases and memory. The block gets stand-ins, or it would
         # work out its own for the whole packed length.
         stand_in = states.new_zeros(1, 1, self.width)
         options: dict[str, Any] = {"attention_mask": None, "packed": attention}
+        options |= {"projections": self.family.projections, **self.family.block_options(stand_in)}
         if attention.memory is not None:
             options["encoder_hidden_states"] = stand_in
-        if self.is_t5:
-            options |= {"position_bias": stand_in, "encoder_decoder_position_bias": stand_in}
         block = _with_config(block, self._packed_config)
         if self.checkpointing and torch.is_grad_enabled():
             output = checkpoint(block, states[None], use_reentrant=False, **options)
         else:
             output = block(states[None], **options)
-        return (output[0] if self.is_t5 else output).squeeze(0)
+        return self.family.block_states(output).squeeze(0)

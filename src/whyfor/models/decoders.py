@@ -1,4 +1,4 @@
-"""Any decoder-only model of Transformers, behind the calls that scoring makes of a T5 or BART."""
+"""Any decoder-only model of Transformers, behind the calls that scoring makes of a `Backbone`."""
 
 import inspect
 from collections.abc import Iterator, Sequence
@@ -11,6 +11,7 @@ import transformers
 from torch import Tensor
 
 from whyfor.core.errors import InputError
+from whyfor.models.families import DECODER_ONLY
 from whyfor.models.packing import Tokens
 from whyfor.models.pretrained import LanguageModel, pretrained
 from whyfor.models.sources import ModelSource
@@ -58,6 +59,8 @@ class Conversation(Vocabulary):
 
 class Decoder(LanguageModel):
     """Rows are padded on the left, so that their answers line up at the end."""
+
+    family = DECODER_ONLY
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
         super().__init__(model, tokenizer)

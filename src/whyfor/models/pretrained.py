@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from whyfor.core.errors import InputError
 from whyfor.core.extras import how_to_download
 from whyfor.core.files import naming_failures, open_up
+from whyfor.models.families.family import Family
 from whyfor.models.randomness import own_random_state
 from whyfor.models.sources import ModelSource, has_tokenizer, window_of
 
@@ -98,10 +99,11 @@ def load_encoder(source: ModelSource, flag: str) -> tuple[Any, Any]:
 class LanguageModel(nn.Module):
     """A model with its tokenizer. The model can still be called in the usual way."""
 
+    family: Family
+
     def __init__(self, model: Any, tokenizer: Any) -> None:
         super().__init__()
         self.model, self.tokenizer = model, tokenizer
-        self.is_t5 = model.config.model_type == "t5"
         self.longest_input = window_of(model.config.get_text_config().to_dict())
         self.checkpointing = False
 

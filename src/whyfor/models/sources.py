@@ -12,19 +12,19 @@ from whyfor.core.errors import InputError
 from whyfor.core.extras import how_to_download
 from whyfor.core.files import expanded
 from whyfor.core.progress import log
+from whyfor.models.families import DECODER_ONLY, ENCODER_DECODERS, FAMILIES
 
-_SHORT_NAMES = {
-    **{f"t5-{size}": f"google-t5/t5-{size}" for size in ("small", "base", "large", "3b", "11b")},
-    **{f"flan-t5-{s}": f"google/flan-t5-{s}" for s in ("small", "base", "large", "xl", "xxl")},
-    **{f"bart-{size}": f"facebook/bart-{size}" for size in ("base", "large")},
+#: For BERTScore. They are never fine-tuned, and so are no family.
+_ENCODERS = {
     **{f"roberta-{size}": f"FacebookAI/roberta-{size}" for size in ("base", "large")},
-    "bart-large-cnn": "facebook/bart-large-cnn",
     "deberta-large-mnli": "microsoft/deberta-large-mnli",
 }
-_DECODERS = {"gpt2": "openai-community/gpt2", "distilgpt2": "distilbert/distilgpt2"}
-#: The families that can be fine-tuned.
-BACKBONES = ("t5", "bart")
-DECODER = "decoder-only"
+_SHORT_NAMES = _ENCODERS | {k: v for f in FAMILIES.values() for k, v in f.short_names.items()}
+_OLD_RELEASES = set(_ENCODERS.values()).union(
+    *(family.short_names.values() for family in FAMILIES.values() if family.predates_safetensors)
+)
+BACKBONES = tuple(ENCODER_DECODERS)
+DECODER = DECODER_ONLY.name
 SCORERS = (*BACKBONES, DECODER)
 #: Relative positions, as in T5, set no limit, but attention's memory grows with the square.
 _UNSTATED_WINDOW = 4096
@@ -54,7 +54,12 @@ class ModelSource:
     @property
     def safetensors_only(self) -> bool:
         """Some of the original releases are published only in PyTorch's own format."""
-        return self.location not in _SHORT_NAMES.values()
+        return self.location not in _OLD_RELEASES
+
+    @property
+    def learning_rate(self) -> float:
+        """Of the fast presets."""
+        return FAMILIES[self.family].learning_rate
 
     def revision(self) -> str:
         """What tells this model from any other: its commit, or a hash of its files."""
@@ -101,7 +106,7 @@ def locate(
     if (folder := expanded(model)).is_dir():
         source = ModelSource.in_folder(folder)
     else:
-        name = (_SHORT_NAMES | _DECODERS).get(str(model).lower(), str(model))
+        name = _SHORT_NAMES.get(str(model).lower(), str(model))
         config = hub_file(name, "config.json", flag)
         source = ModelSource(name, name, _family(config, name), commit=config.parent.name)
     if families:
@@ -117,7 +122,8 @@ def window_of(config: dict[str, Any]) -> int:
     """The most tokens that a model reads."""
     config = config.get("text_config") or config
     stated = config.get("max_position_embeddings") or config.get("n_positions")
-    return stated if stated and config.get("model_type") != "t5" else _UNSTATED_WINDOW
+    family = FAMILIES.get(config.get("model_type", ""), DECODER_ONLY)
+    return stated if stated and family.has_window else _UNSTATED_WINDOW
 
 
 def hub_file(name: str, filename: str, flag: str = "--model") -> Path:
@@ -145,9 +151,7 @@ def check_family(
     family: object, name: str, flag: str = "--model", families: Sequence[str] = BACKBONES
 ) -> None:
     if family not in families:
-        wanted = " or ".join(
-            f"a {each} model" if each == DECODER else f"a {each.upper()}" for each in families
-        )
+        wanted = " or ".join(FAMILIES[each].title for each in families)
         raise InputError(f"{name} is a {family} model. Give {flag} {wanted}.")
 
 

@@ -112,7 +112,7 @@ class ScorerSettings(ScorerOptions, RecipeOptions):
             recipe = Recipe(scale * 5e-5, epochs, 1, dropout=True, train_tables=not self.lora)
             return ScorerConfig(model=model, recipe=recipe, predict="generate")
         rows, epochs, seeds = (1000, 1, (0,)) if self.preset == "quick" else (10_000, 2, (0, 1, 2))
-        recipe = Recipe(scale * (3e-4 if model.family == "t5" else 5e-5), epochs)
+        recipe = Recipe(scale * model.learning_rate, epochs)
         return ScorerConfig(
             model=model, recipe=recipe, train_rows=rows, eval_rows=rows, seeds=seeds
         )

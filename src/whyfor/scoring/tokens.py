@@ -32,7 +32,8 @@ class Encoded:
 def separator(backbone: Scorer) -> int:
     if isinstance(backbone, Decoder):
         return backbone.words.encode(["\n"])[0][-1]
-    return backbone.add_token(SEPARATOR) if backbone.is_t5 else backbone.tokenizer.bos_token_id
+    own = backbone.family.separator(backbone.tokenizer)
+    return backbone.add_token(SEPARATOR) if own is None else own
 
 
 def longest_output(answers: Sequence[Sequence[int]], thinks: bool, settings: ScorerConfig) -> int:

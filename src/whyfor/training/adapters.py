@@ -15,18 +15,11 @@ _FILE = "adapters.safetensors"
 #: How a key ends in that file, which keeps the adapter's name, and in peft's state dicts.
 _IN_FILE, _IN_PEFT = ".default.weight", ".weight"
 _RANK, _ALPHA = 16, 32
-#: Attention alone: T5's sparse feed-forward layer reads its weights directly.
-_TARGETS = {"t5": ["q", "k", "v", "o"], "bart": ["q_proj", "k_proj", "v_proj", "out_proj"]}
 
 
 def add_adapters(backbone: LanguageModel, seed: int) -> None:
-    peft, family = require("peft", "lora"), backbone.model.config.model_type
-    config = peft.LoraConfig(
-        r=_RANK,
-        lora_alpha=_ALPHA,
-        target_modules=_TARGETS.get(family, "all-linear"),
-        fan_in_fan_out=family == "gpt2",
-    )
+    peft, options = require("peft", "lora"), backbone.family.adapter_options(backbone.model)
+    config = peft.LoraConfig(r=_RANK, lora_alpha=_ALPHA, **options)
     with own_random_state(seed=seed):
         peft.inject_adapter_in_model(config, backbone.model)
 
