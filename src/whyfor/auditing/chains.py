@@ -1,63 +1,33 @@
 """What goes wrong in a chain of thought: its ending, loops, and its length."""
 
-import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from whyfor.auditing.naming import names_answer
+from whyfor.auditing.answer_check import check_answer, is_chain
 from whyfor.core.errors import InputError
 from whyfor.data.examples import Example
 from whyfor.data.prompts import infusion_prompt
 from whyfor.models.sources import ModelSource, window_of
-from whyfor.text.choices import choice_meant
-from whyfor.text.conclusions import as_answer, is_finished, last_sentence
-from whyfor.text.matching import SCALES, canonical, number_of, numbers_in
-from whyfor.text.wording import WordCache
+from whyfor.text.closings import calculates
+from whyfor.text.sealing import PLACEHOLDER
+from whyfor.text.wording import ANNOUNCING, WordCache, bases, typed_words
+from whyfor.text.words import FILLER, STOP_WORDS
 
-_AFTERTHOUGHT = re.compile(r",? (?:since|because)\b|, (?:not|as|which|so)\b")
-_FORMULA = re.compile(r"[\\^=+]|\b[a-z] ?[-/] ?\d|[(\[]-?\w+, ?-?\w+[)\]]")
 #: A loop is the same words three times in a row, or as often as it takes to fill this many.
 _LOOP_WORDS = 24
 _GRAM = 6
 _PERIODS_TRIED = 3
-
-
-def ends_rightly(row: Example) -> bool | None:
-    """Whether its conclusion is the gold answer. `None` if it has none that can be told."""
-    if not row.concluded:
-        return None
-    if not row.choices:
-        return _ends_on_open_answer(row)
-    meant = choice_meant(row.concluded, row.choices)
-    return None if meant is None else canonical(meant) == canonical(row.answer)
+#: Sealing is slow, and a longer text is never just an answer.
+_LONGEST_GIVEAWAY = 600
+_IDLE = STOP_WORDS | FILLER | ANNOUNCING | {"be"}
 
 
 def own_answer(row: Example) -> str:
     """What a model that learns from the chain learns to answer."""
-    if ends_rightly(row) is not False:
-        return row.answer
-    return choice_meant(row.concluded, row.choices) or as_answer(row.concluded)
-
-
-def _ends_on_open_answer(row: Example) -> bool | None:
-    stated = _AFTERTHOUGHT.split(row.concluded)[0]
-    result = as_answer(stated.rpartition("=")[2].strip())
-    if any(map(row.accepts, dict.fromkeys((row.concluded, stated, result)))):
-        return True
-    if number_of(row.answer) is None:
-        is_prose = not _FORMULA.search(f"{stated} {row.answer}")
-        return is_prose and names_answer(replace(row, rationale=stated))
-    if _FORMULA.search(re.sub(r"\\[$%]|\^\{?\\circ", "", result)):
-        return False
-    numbers = []
-    for number, (start, end) in numbers_in(result):
-        scale = SCALES.get(result[end:].strip().partition(" ")[0], 1)
-        numbers += [number, number * scale]  # the question may ask "how many million"
-        if not start:  # "40 dollars for the 5 days" says 40
-            break
-    return any(row.accepts(str(number)) for number in numbers) if numbers else None
+    check = check_answer(row)
+    is_usable = check.answer in row.choices if row.choices else check.answer
+    return check.answer if check.outcome == "wrong" and is_usable and is_chain(row) else row.answer
 
 
 def ending_fault(row: Example, concluding: float) -> str | None:
@@ -67,16 +37,24 @@ def ending_fault(row: Example, concluding: float) -> str | None:
     """
     if row.flaw == "no_assistant_turn" or not (row.rationale or row.flaw):
         return None
-    if row.flaw or not row.answer:
-        return "no_conclusion"
-    if (is_right := ends_rightly(row)) is not None:
-        return None if is_right else "wrong_conclusion"
-    if not is_finished(row.rationale):
-        return "no_conclusion" if concluding >= 0.25 else None
-    ends_on_answer = concluding < 0.75 or names_answer(
-        replace(row, rationale=last_sentence(row.rationale))
-    )
-    return None if ends_on_answer else "no_conclusion"
+    must_conclude = row.flaw or concluding >= 0.5
+    reason = check_answer(row).reason if must_conclude or row.concluded else ""
+    is_fault = reason == "wrong_conclusion" or (reason == "no_conclusion" and must_conclude)
+    return reason if is_fault else None
+
+
+def gives_no_reason(row: Example, seal: Callable[[Example], str]) -> bool:
+    """Whether nothing is left once the answer and the question's own words are taken out."""
+    if len(row.rationale) > _LONGEST_GIVEAWAY or calculates(row.rationale):
+        return False
+    left = seal(row).replace(PLACEHOLDER, "")
+    if len(typed_words(left)) >= 2 or len(left) >= 12:  # or a script without spaces
+        return False
+    # Sealing drops a sentence that is mostly the question's, though one new word can be a reason.
+    known = set(bases(" ".join((row.question, row.answer, *row.choices, *row.also))))
+    said = bases(row.rationale)
+    new = {word for word in said if word.isalpha() and len(word) > 2} - known - _IDLE
+    return not (new and len(known.intersection(said) - _IDLE) >= 2)
 
 
 def loops(words: Sequence[str], different: int) -> bool:

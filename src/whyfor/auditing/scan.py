@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from whyfor.auditing.answer_check import is_chain
 from whyfor.auditing.findings import FINDINGS
 from whyfor.auditing.findings.finding import AuditedCorpus, AuditedRow
 from whyfor.core.progress import tracked
@@ -21,7 +22,7 @@ def rows_by_finding(
 ) -> tuple[dict[str, list[Example]], AuditedCorpus]:
     # A chain that gives no answer cannot be scored, but it is audited.
     rows = sorted([*corpus.rows, *corpus.unanswered], key=lambda row: row.position)
-    concluding = sum(bool(row.concluded) for row in rows) / len(rows)
+    concluding = sum(map(is_chain, rows)) / len(rows)
     found: dict[str, list[Example]] = {kind: [] for kind in FINDINGS}
     wordings = []
     for row, whole in zip(tracked(rows, "Auditing"), in_full(corpus, rows), strict=True):

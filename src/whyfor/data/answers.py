@@ -39,6 +39,7 @@ class Draft:
     also: tuple[str, ...] = ()
     concluded: str = ""
     flaw: str = ""
+    closing: str = ""
 
     @property
     def place(self) -> str:

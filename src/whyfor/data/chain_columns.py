@@ -5,9 +5,12 @@ from contextlib import suppress
 from typing import Any
 
 from whyfor.core.errors import InputError
+from whyfor.core.progress import log
 from whyfor.data.cells import CellError, quoted
 from whyfor.data.chats import chain_in, speaker, turns_in
 from whyfor.data.columns import Finder, cell_at
+from whyfor.text.answer_patterns import TOO_SLOW, compiled, conclusion_by
+from whyfor.text.closings import calculates, closing, draws_conclusion
 from whyfor.text.conclusions import conclusion, is_bare
 
 
@@ -35,14 +38,31 @@ def is_wordy(finder: Finder, column: str) -> bool:
     return any(_of_top_cells(finder, column, lambda cell: not is_bare(chain_in(cell, column).text)))
 
 
-def concludes(finder: Finder, column: str) -> bool:
-    """Whether the column holds chains that end on an answer."""
+def concludes(finder: Finder, column: str, in_prose: bool = False) -> bool:
+    """Whether the column holds chains that end on an answer, marked as one unless `in_prose`."""
 
     def ends(cell: Any) -> bool:
         chain = chain_in(cell, column)
-        return bool(chain.reply or conclusion(chain.text))
+        if chain.reply or conclusion(text := chain.lines or chain.text):
+            return True
+        last = closing(text) if in_prose else ""
+        return any(map(str.isdigit, last)) and (draws_conclusion(last) or calculates(text))
 
     return 2 * sum(_of_top_cells(finder, column, ends)) >= len(finder.top) > 0
+
+
+def try_pattern(finder: Finder, column: str | None, pattern: str) -> None:
+    """Refuse a bad `--answer-pattern` now, and not row by row."""
+    compiled(pattern)
+
+    def matches(cell: Any) -> bool:
+        return bool(conclusion_by(pattern, chain_in(cell, column or "").text))
+
+    try:
+        if column and not sum(_of_top_cells(finder, column, matches)):
+            log.warning("--answer-pattern matches nothing in the first rows of %r.", column)
+    except TimeoutError:
+        raise InputError(f"{TOO_SLOW}.") from None
 
 
 def _of_top_cells(finder: Finder, column: str, test: Callable[[Any], bool]) -> Iterator[bool]:

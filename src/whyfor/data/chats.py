@@ -10,9 +10,26 @@ from whyfor.text.conclusions import conclusion
 _SPEAKERS = dict.fromkeys(("user", "human", "prompter"), "user")
 _SPEAKERS |= dict.fromkeys(("assistant", "gpt", "model", "bot", "chatgpt"), "assistant")
 _THOUGHTS = ("reasoning_content", "reasoning", "thinking")
-_OPENING = re.compile(r"<(?:think|thinking|reasoning)>|<\|begin_of_thought\|>")
-_CLOSING = re.compile(r"</(?:think|thinking|reasoning)>|<\|end_of_thought\|>")
-_TAG = re.compile(rf"{_OPENING.pattern}|{_CLOSING.pattern}|<\|(?:begin|end)_of_solution\|>")
+_THOUGHT_TAG = "(?i:think|thinking|reasoning|thoughts?|scratchpad|seed:think)"
+_OPENING = re.compile(
+    rf"<{_THOUGHT_TAG}>|<\|(?:begin_of_thought|START_THINKING)\|>|\[THINK\]|◁think▷"
+)
+_CLOSING = re.compile(
+    rf"</{_THOUGHT_TAG}>|<\|(?:end_of_thought|END_THINKING)\|>|\[/THINK\]|◁/think▷"
+)
+#: These count as tags only beside thoughts: by itself, `<output>` may be HTML.
+_REPLY_TAG = re.compile(
+    r"</?(?i:output|response|solution|reflection)>"
+    r"|<\|(?:(?:begin|end)_of_solution|(?:START|END)_RESPONSE)\|>"
+)
+#: All that may be a tag. One pattern with a plain start is many times quicker than the three.
+_ANY_TAG = re.compile(r"<[/|]?[\w:]{5,20}\|?>")
+_RARE_TAG = re.compile(r"\[/?THINK\]|◁/?think▷")
+_CHANNEL = re.compile(
+    r"(?:<\|start\|>[^<]{0,80})?<\|channel\|>(\w+)[^<]{0,80}(?:<\|constrain\|>\w+)?<\|message\|>"
+    r"|<\|(?:end|return|call|message)\|>|<\|start\|>\w*"
+)
+_STEP_FIELDS = ("text", "content", "step", "explanation")
 _TURNS_AS_TEXT = re.compile(r"""\s*\[\s*\{\s*["'](?:role|content|from|value)["']""")
 
 Turn = dict[str, Any]
@@ -25,6 +42,8 @@ class Chain(NamedTuple):
     reply: str | None = None
     #: `no_assistant_turn` or `unclosed_think`.
     flaw: str = ""
+    #: Of a list of steps, the same text with a line for each.
+    lines: str = ""
 
 
 def turns_in(cell: Any) -> list[Turn]:
@@ -68,10 +87,7 @@ def question_in(cell: Any, column: str) -> str:
 def chain_in(cell: Any, column: str) -> Chain:
     """Of a conversation, the last reply."""
     if not (turns := turns_in(cell)):
-        steps = [] if cell == "[]" else listed(cell)
-        if len(steps) > 1 and sum(map(_is_whole_chain, steps)) > 1:
-            raise CellError(f"{column!r} lists several chains. Give each a row of its own")
-        return _untagged(text_of(steps, column))
+        return _of_steps([] if cell == "[]" else listed(cell), column)
     if (last := _last_reply(turns)) is None:
         return Chain("", flaw="no_assistant_turn")
     turn = turns[last]
@@ -82,21 +98,65 @@ def chain_in(cell: Any, column: str) -> Chain:
     return _untagged(_said(turn))
 
 
-def _is_whole_chain(item: Any) -> bool:
-    """And no sentence or step of one."""
-    text = str(item)
-    return bool(_CLOSING.search(text) or (". " in text.strip() and conclusion(text)))
+def _of_steps(steps: list[Any], column: str) -> Chain:
+    texts = list(filter(None, (text_of(_step_text(step), column) for step in steps)))
+    if len(texts) < 2:
+        return _untagged("".join(texts))
+    if _are_whole_chains(texts, column):
+        raise CellError(f"{column!r} lists several chains. Give each a row of its own")
+    chain = _untagged(" ".join(texts))
+    return chain if chain.reply is not None else chain._replace(lines="\n".join(texts))
+
+
+def _step_text(step: Any) -> Any:
+    """Of a record, its longest text: `step` may hold the step, or its number."""
+    if not isinstance(step, dict):
+        return step
+    texts = [step[field] for field in _STEP_FIELDS if isinstance(step.get(field), str)]
+    return max(texts, key=len, default=step)
+
+
+def _are_whole_chains(texts: list[str], column: str) -> bool:
+    """And no steps of one, of which only the last few conclude."""
+    if sum(bool(_CLOSING.search(text)) for text in texts) > 1:
+        return True
+    if "step" in column.lower():
+        return False
+    whole = sum(". " in text and bool(conclusion(text)) for text in texts[:-1])
+    return 2 * whole >= len(texts) and ". " in texts[-1]
 
 
 def _untagged(text: str) -> Chain:
-    if "<" not in text or not _TAG.search(text):
+    text = _without_channels(text)
+    found = _RARE_TAG if "THINK]" in text or "think▷" in text else _ANY_TAG
+    tags = list(found.finditer(text))
+    has_thoughts = any(_OPENING.match(tag[0]) or _CLOSING.match(tag[0]) for tag in tags)
+    parts: list[str] = []
+    start, reply_from, is_open = 0, None, False
+    for tag in tags:
+        opens, closes = _OPENING.match(tag[0]), _CLOSING.match(tag[0])
+        if opens or closes or ((has_thoughts or "|" in tag[0]) and _REPLY_TAG.match(tag[0])):
+            parts.append(text[start : tag.start()].strip())
+            start, is_open = tag.end(), bool(opens or (is_open and not closes))
+            # Some chat templates put the opening tag in the prompt, so a closing one is enough.
+            reply_from = len(parts) if closes else reply_from
+    if not parts:
         return Chain(text)
-    plain = "\n".join(filter(None, map(str.strip, _TAG.split(text))))
-    # Some chat templates put the opening tag in the prompt, so a closing one is enough.
-    *thoughts, reply = _CLOSING.split(text)
-    if _OPENING.search(reply):
+    parts.append(text[start:].strip())
+    plain = "\n".join(filter(None, parts))
+    if is_open:
         return Chain(plain, "", "unclosed_think")
-    return Chain(plain, _TAG.sub("", reply).strip() if thoughts else None)
+    return Chain(plain, None if reply_from is None else "\n".join(parts[reply_from:]).strip())
+
+
+def _without_channels(text: str) -> str:
+    """gpt-oss's channels become `<think>` tags, also where decoding has dropped their marks."""
+    if text.startswith("analysis") and "assistantfinal" in text:
+        return text.removeprefix("analysis").replace("assistantfinal", "</think>")
+    if "<|channel|>" not in text:
+        return text
+    tags = {"analysis": "<think>", "final": "</think>"}
+    return _CHANNEL.sub(lambda mark: tags.get(mark[1], "\n"), text).strip()
 
 
 def with_reply(turns: list[Turn], text: str) -> list[Turn]:

@@ -113,7 +113,7 @@ def load_corpus(
 
 def _example(d: Draft, key: str, symbolic: bool) -> Example:
     asked = d.id, d.question, d.choices, d.answer, d.rationale, d.group or key, d.by, d.position
-    return Example(*asked, d.also, symbolic, d.concluded, d.flaw)
+    return Example(*asked, d.also, symbolic, d.concluded, d.flaw, d.closing)
 
 
 def in_full(corpus: Corpus[Example], rows: list[Example]) -> Iterator[Example]:

@@ -11,7 +11,10 @@ from whyfor.data.columns import cell_at, question_at, split_at, text_at
 from whyfor.data.layout import ColumnLayout
 from whyfor.data.literals import listed
 from whyfor.data.tables import Table
+from whyfor.text.answer_patterns import TOO_SLOW, conclusion_by
+from whyfor.text.closings import calculates, closing, sentences
 from whyfor.text.conclusions import as_answer, conclusion, is_bare
+from whyfor.text.statements import stated_in
 
 _NO_LABEL = ("", "-", "-1")
 
@@ -44,8 +47,8 @@ class DraftReader:
         """The row with no split yet. A broken one raises `CellError`."""
         layout = self.layout
         chain = _chain(row, layout.rationale)
-        concluded = _concluded(chain, row, layout.reply)
-        answers = _answers(row, layout) if layout.answer else [as_answer(concluded)]
+        concluded, closes_on = _ending(chain, row, layout)
+        answers = _answers(row, layout) if layout.answer else [""]
         draft = Draft(
             source=self.source,
             number=number,
@@ -61,7 +64,10 @@ class DraftReader:
             also=tuple(answers[1:]),
             concluded=concluded,
             flaw=chain.flaw,
+            closing=closes_on,
         )
+        if not layout.answer:
+            draft.answer = _own_answer(draft, question_at(row, layout.question), layout)
         if draft.answer in self.no_label and not _is_a_choice(draft.answer, self.choices, row):
             draft.answer = ""
             # A chain with no conclusion is still read: other chains may answer its question.
@@ -80,17 +86,50 @@ def _chain(row: Row, column: str | None) -> Chain:
     return chain_in(cell_at(row, column), column) if column else Chain("")
 
 
-def _concluded(chain: Chain, row: Row, reply_column: str | None) -> str:
-    reply = chain.reply
-    if reply_column:
-        cell = cell_at(row, reply_column)
-        is_list = isinstance(cell, str) and (cell == "[]" or listed(cell) != [cell])
-        # A reply written as a list is the answer itself, and no list of sentences.
-        given = Chain(cell.strip()) if is_list else chain_in(cell, reply_column)
-        reply = given.text if given.reply is None else given.reply
-    if chain.flaw or reply is None:
-        return "" if chain.flaw else conclusion(chain.text)
-    return conclusion(reply) or (reply if is_bare(reply) else "") or conclusion(chain.text)
+def _ending(chain: Chain, row: Row, layout: ColumnLayout) -> tuple[str, str]:
+    """The conclusion that it marks as one, or else the sentence on which it closes."""
+    if chain.flaw:
+        return "", ""
+    text = chain.lines or chain.text
+    reply = _reply(row, layout.reply) if layout.reply else chain.reply
+    if layout.answer_pattern:
+        return _by_pattern(layout.answer_pattern, reply or text), ""
+    if not reply:
+        return (marked, "") if (marked := conclusion(text)) else ("", closing(text))
+    if marked := conclusion(reply):
+        return marked, ""
+    if is_bare(reply) and len(sentences(reply)) < 2:
+        return reply, ""
+    # What a model replies outweighs what it had thought.
+    last = closing(reply)
+    return (last if any(map(str.isdigit, last)) else conclusion(text) or last), ""
+
+
+def _reply(row: Row, column: str) -> str:
+    cell = cell_at(row, column)
+    is_list = isinstance(cell, str) and (cell == "[]" or listed(cell) != [cell])
+    # A reply written as a list is the answer itself, and no list of sentences.
+    given = Chain(cell.strip()) if is_list else chain_in(cell, column)
+    return given.text if given.reply is None else given.reply
+
+
+def _by_pattern(pattern: str, text: str) -> str:
+    try:
+        return conclusion_by(pattern, text)
+    except TimeoutError:
+        raise CellError(TOO_SLOW) from None
+
+
+def _own_answer(draft: Draft, question: str, layout: ColumnLayout) -> str:
+    """What stands in for the gold answer until the chains have voted."""
+    if layout.choices or (draft.concluded and is_bare(draft.concluded)):
+        return as_answer(draft.concluded)
+    return _only_answer(draft.concluded or draft.closing, question) or draft.concluded
+
+
+def _only_answer(statement: str, question: str = "") -> str:
+    answers = stated_in(statement, question).answers
+    return as_answer(answers[0]) if len(answers) == 1 else ""
 
 
 def _answers(row: Row, layout: ColumnLayout) -> list[str]:
@@ -102,8 +141,15 @@ def _answers(row: Row, layout: ColumnLayout) -> list[str]:
             raise CellError(f"{layout.answer!r} lists several answers. Keep one for each row")
         return [text_of(cell, layout.answer)]
     texts = (text_of(each, layout.answer) for each in listed(cell))
-    # A gold solution may stand for its answer.
-    return [as_answer(conclusion(text)) or text for text in texts if text] or [""]
+    return [_gold(text) for text in texts if text] or [""]
+
+
+def _gold(text: str) -> str:
+    """A worked solution may stand for its answer."""
+    marked = conclusion(text)
+    if not is_bare(marked or text) and calculates(text):
+        marked = _only_answer(marked or closing(text)) or marked
+    return as_answer(marked) or text
 
 
 def _checksum(choice: str) -> int:

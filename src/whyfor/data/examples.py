@@ -29,6 +29,8 @@ class Example:
     concluded: str = ""
     #: How its chain is broken, as the audit names it.
     flaw: str = ""
+    #: Where it marks no conclusion, the sentence on which it closes.
+    closing: str = ""
 
     def accepts(self, answer: str) -> bool:
         return is_accepted(answer, (self.answer, *self.also), self.symbolic)

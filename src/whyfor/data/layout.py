@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from whyfor.core.errors import InputError
 from whyfor.data.answers import OPEN_FORMATS
 from whyfor.data.cells import quoted
-from whyfor.data.chain_columns import concludes, conversation, is_wordy, thinks
+from whyfor.data.chain_columns import concludes, conversation, is_wordy, thinks, try_pattern
 from whyfor.data.columns import (
     ID_NAMES,
     QUESTION_NAMES,
@@ -23,10 +23,12 @@ _ANSWER_NAMES = (
     "(correct|right)(answer|choice|option)|target|groundtruth",
     "(answer|label|correct|gold)(index|idx|id|letter)|ans|class|key",
     "(final|expected|reference|accepted|true)answers?|answerstext|answeraliases",
+    "rewardmodelgroundtruth|gts",  # verl's
 )
 _REASON = "rationale|explanation|reason|reasoning|justification|cot|chainofthought"
 _THOUGHT_NAMES = "thinking|thoughts?|chain|trace"
 _REPLY_NAMES = "response|output|completion|generation|reply"
+_RARER_CHAIN_NAMES = ("(solution)?steps", "(model|generated)(solution|response|output|text)")
 _ABOUT_REASONS = "effort|tokens|length|count|type|score|level|complete"
 _RATIONALE_NAMES = (
     f"({_REASON})s?|taskb|abstractiveexplanation|explanationopenended",
@@ -53,6 +55,7 @@ class ColumnLayout:
     group: str | None
     by: str | None
     split: str | None
+    answer_pattern: str | None = None
 
 
 def find_asked(finder: Finder, columns: Columns) -> tuple[list[str], list[str]]:
@@ -83,7 +86,7 @@ def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> Colum
     is_nli = "premise" in finder.taken
     answer = finder.find("answer", *_ANSWER_NAMES)
     rationale = _find_rationale(finder, is_nli)
-    if answer and not (rationale or choices) and concludes(finder, answer):  # as in GSM8K
+    if answer and not (rationale or choices) and _holds_chains(finder, answer, columns):
         rationale, answer = (
             finder.taken.setdefault("rationale", finder.taken.pop("answer"))[0],
             None,
@@ -92,7 +95,9 @@ def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> Colum
     has_reply = are_thoughts or not (choices or is_nli or columns.rationale)
     replies = finder.matching(_REPLY_NAMES) if has_reply else []
     reply = finder.find("reply", _REPLY_NAMES) if len(replies) == 1 else None
-    if not (answer or reply or (rationale and concludes(finder, rationale))):
+    if columns.answer_pattern:
+        try_pattern(finder, reply or rationale, columns.answer_pattern)
+    elif not (answer or reply or (rationale and concludes(finder, rationale, in_prose=True))):
         finder.need("answer")
     if need_rationale:
         finder.need("rationale")
@@ -112,7 +117,13 @@ def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> Colum
         group=finder.find("group"),
         by=finder.find("by"),
         split=split,
+        answer_pattern=columns.answer_pattern,
     )
+
+
+def _holds_chains(finder: Finder, answer: str, columns: Columns) -> bool:
+    """As GSM8K's `answer` does."""
+    return is_wordy(finder, answer) if columns.answer_pattern else concludes(finder, answer)
 
 
 def has_answers(finder: Finder, columns: Columns) -> bool:
@@ -135,7 +146,7 @@ def _find_rationale(finder: Finder, is_nli: bool) -> str | None:
                 f"{finder.table.name} has several columns that could be the rationale: "
                 f"{quoted(solutions + replies)}. Choose with --rationale."
             )
-    return finder.find("rationale", "solution|why", _REPLY_NAMES)
+    return finder.find("rationale", "solution|why", _REPLY_NAMES, *_RARER_CHAIN_NAMES)
 
 
 def _take_nli_pair(finder: Finder) -> bool:

@@ -25,6 +25,8 @@ def are_open(rows: Sequence[Draft], answer_format: str | None) -> bool:
     labels = {label_key(row.answer) for row in rows}
     if labels <= {"true", "false", "yes", "no"}:
         return False
+    if len(labels) == 1 and any(row.concluded for row in rows):  # chains for one question
+        return True
     asked = len({(row.question, label_key(row.answer)) for row in rows})
     if len(labels) > min(limits.LABELS, max(10, asked / 2)) or 2 < len(labels) == asked:
         return True

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 _FINE_TUNE_VERSION = 1
 _PREDICT_VERSION = 1
+#: For an answer that is read from a generated chain. Raised whenever that reading changes.
+_CHAIN_PREDICT_VERSION = 2
 #: What training on a row costs, in predictions of it. Only the time left depends on this.
 _TRAINING_COST = 2.2
 #: What it costs to write a chain, in characters read.
@@ -76,14 +78,15 @@ def plan(arm: Arm, settings: ScorerConfig, revision: str, precision: str | None)
         precision=precision,
         seed=arm.seed,
     )
+    writes_answer = settings.predict == "generate"
     predictions = {
         name: Entry.of(
             "prediction",
-            _PREDICT_VERSION,
+            _CHAIN_PREDICT_VERSION if writes_answer and items[0].thinks else _PREDICT_VERSION,
             model=model.key,
             rows=[(i.stem, i.reads, i.choices, i.writes) for i in items],
             limits=_limits(items, settings),
-            generate=settings.predict == "generate" and settings.target_length,
+            generate=writes_answer and settings.target_length,
         )
         for name, items in arm.tests.items()
     }

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from whyfor.auditing.chains import gives_no_reason
 from whyfor.auditing.findings import DROPPING, FINDINGS
 from whyfor.auditing.scan import rows_by_finding
 from whyfor.auditing.sealing import Sealer
@@ -11,8 +12,6 @@ from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example, question_keys
 from whyfor.data.splits import draw
 from whyfor.selecting.crossfit import Signals
-from whyfor.text.sealing import PLACEHOLDER
-from whyfor.text.wording import typed_words
 
 REASONS = {kind: FINDINGS[kind].meaning for kind in DROPPING} | {
     "no_reason": "Nothing is left once the answer and the question's own words are taken out",
@@ -24,8 +23,6 @@ REASONS = {kind: FINDINGS[kind].meaning for kind in DROPPING} | {
 }
 #: Half of what a rationale scores that fits, misleads no one and makes no difference.
 DEFAULT_THRESHOLD = 0.25
-#: Sealing is slow, and a longer text is never just an answer.
-_LONGEST_GIVEAWAY = 600
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,8 +88,6 @@ def faults_of(corpus: Corpus[Example], seal: Sealer) -> Mapping[int, str]:
     found, _ = rows_by_finding(corpus)
     faults = {row.position: kind for kind in reversed(DROPPING) for row in found[kind]}
     for row in corpus.rows:
-        if row.position not in faults and len(row.rationale) <= _LONGEST_GIVEAWAY:
-            left = seal(row).replace(PLACEHOLDER, "")
-            if len(typed_words(left)) < 2 and len(left) < 12:  # not a script without spaces
-                faults[row.position] = "no_reason"
+        if row.position not in faults and gives_no_reason(row, seal):
+            faults[row.position] = "no_reason"
     return faults

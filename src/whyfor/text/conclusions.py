@@ -1,79 +1,238 @@
-"""The answer on which a chain of thought ends."""
+"""The conclusion that a chain of thought marks as one: `\\boxed{42}`, "the answer is 42"."""
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
+from whyfor.text.closings import (
+    CHECK,
+    CONCLUDING,
+    RETRACTION,
+    TAIL,
+    closing,
+    is_finished,
+    sentences,
+    tail_of,
+    without_pleasantries,
+)
+from whyfor.text.languages import ANSWER_IS
 from whyfor.text.matching import numbers_in, undressed
 
-_HASHES = re.compile(r"(?:^|\s)####[ \t]*([^\n#]{1,200})\Z")
-_BOX = re.compile(r"\\(?:boxed|fbox)\s*\{")
-_TAGGED = re.compile(r"<answer>\s*([^<]{1,200}?)\s*</answer>", re.IGNORECASE)
-_STATED = re.compile(
-    r"\banswer\**(?: (?:is|would be|will be)\b[ *]*:?|\s?:|(?<=\*\*)(?=\n))(?:[\s*]|\\\[)*+"
-    r"(?!(?:not|that|because|(?:indeed )?(?:correct|right|wrong|incorrect)(?=[.,!]))\b)"
-    # Looked ahead at, so that "Answer: the answer is 5" is found twice.
-    r"(?=((?:[^\n.!?]|(?<=\b[A-Za-z])\.|(?<=\b(?:St|Mr|Dr|Mt))\.|[.!?](?=[^\s*\"'”’])){1,200}))",
+#: In a finished text, a conclusion from this far up will do.
+_FAR = 4000
+_LONGEST = 300
+
+_ANNOUNCED = re.compile(
+    r"(?P<heading>^[\W\d]{0,9}(?:the )?(?:final |correct )?answer[ *_:]*$)"
+    r"|(?<![a-z])(?:answer|ans\b\.?|final result|(?:correct|right|best) (?:option|choice))"
+    r"[*_\"']*(?:(?: to (?:the|this|your) (?:question|problem))?,?(?: then| therefore| here)?,?"
+    r" (?:is|would be|will be|(?:should|must) be(?= \W{0,3}(?:\d|(?-i:[A-J])\b)))\b[ *]*:?"
+    r"| ?(?:[:：]|=>?|→|[-–—](?= |(?-i:[A-J])\b))"
+    r"|(?<!to answer)(?= \(?(?:(?-i:[A-J])|(?:option|choice) \w|[\d.,]+)\)?\.? *$))",
+    re.IGNORECASE | re.MULTILINE,
+)
+_SUPPOSED = re.compile(
+    r"\b(?:if|whether|suppose|assume|assuming|unless)(?: that)?(?: \w+){0,2} \Z", re.I
+)
+_NO_ANSWER = re.compile(
+    r"(?:not|that|because|as follows|(?:indeed |also |still )?(?:correct|right|wrong"
+    r"|incorrect|consistent|confirmed|verified|reasonable)(?=[.,!]|$| with))\b",
     re.IGNORECASE,
 )
-_END_TOKENS = re.compile(r"(?:\s*+(?:<\|\w{1,30}\|>|</s>)){1,4}\Z")
+_SHORT_LABEL = re.compile(r"(?:^\**|(?<=[.\d] ))A\**:(?=[^\n]*(?:\n(?!\W*B\W)|\Z))", re.MULTILINE)
+_HASHES = re.compile(r"(?<!\S)####[ \t]*([^\n#]{1,200})$", re.MULTILINE)
+_NO_HEADING = re.compile(r"\W{0,4}(?:\d(?!\d?[.):]\** +\**[^\W\d])|frac|[A-J]\W*$)")
+_BOX = re.compile(r"\\(?:boxed|fbox|framebox)(?:\s*\{| +([^\s${}]+))")
+_BRACE = re.compile(r"(?<!\\)[{}]")
+_BETWEEN_BOXES = re.compile(r"(?:[\s$,;]|\\[(), ]|\\q?quad|\\text\{|\}|\b(?:or|and)\b|\b\w ?=)*")
+_OR_ELSE = re.compile(r"[\s$,*]*(?:\\\))?,? *(or [^\n.]*(?:\.\d+)?)")
+_TAGGED = re.compile(
+    r"(?:<(?:final[_ ]?)?answer>|\[answer\]|<\|begin_of_box\|>)((?:(?!<answer>).)*?)"
+    r"(?:</(?:final[_ ]?)?answer>|\[/answer\]|<\|end_of_box\|>)",
+    re.IGNORECASE | re.DOTALL,
+)
+_JSON_FIELD = re.compile(
+    r"""["'](?:final[_ ]?)?(?:answer|result)["']\s*:\s*"""
+    r"""(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|(?!null|None)([-+.\w]+))""",
+    re.IGNORECASE,
+)
+_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|([\\\"/]))")
 _MARKUP = re.compile(r"\\(?:begin|end)\{[\w*]+\}|\\[a-z]+|</?\w+>")
-_FINISHED = re.compile(r"[.!?。][\"'”’)\]*$\s]*\Z")
-_SENTENCE_END = re.compile(r"[.!?]\s|\n")
+_OPENING = re.compile(r"(?:[\s:：>✅👉]|[*_#]+(?=\s)|\*+|- (?!\d)|```\w*)*")
+_CONFIRMED = re.compile(
+    r"\b(?:yes|yep|correct|right|checks out|holds|works|match\w*|same|fine|confirm\w*|stands)\b"
+    r"|[✓✔✅]",
+    re.IGNORECASE,
+)
+_CORRECTED = re.compile(r"n['’]t\b|\b(?:not|wrong|incorrect|mistake|should be|instead)\b", re.I)
+_INITIAL = re.compile(r"[A-Z]\. [A-Z]\w+\.?")
+_PROSE = re.compile(r"(?<![\\\w])[^\W\d]{2,} ")
 _UNIT = re.compile(r"(?:(?:\\[,; ]|[ ~])++(?!thousand|[mb]illion)[a-z]{2,}(?:\^\{?\d\}?)?){1,3}")
-#: A conclusion is looked for this near the end; in a finished text, a box from further up will do.
-_TAIL, _BOX_TAIL = 600, 4000
+
+
+class _Mark(NamedTuple):
+    start: int
+    answer: str
+    #: The sentences after it.
+    rest: list[str]
+    #: A box, a tag or `####`, which prose does not overrule.
+    is_firm: bool = True
 
 
 def conclusion(chain: str) -> str:
-    """What its last `#### 42`, `\\boxed{42}`, `<answer>` or "the answer is 42" says, or "".
+    """What the last marked conclusion says, or "".
 
-    A guess is no conclusion if the chain goes on after it and breaks off.
+    A guess is no conclusion if the chain takes it back, or goes on after it and breaks off.
     """
-    if chain.endswith("[/asy]"):  # MATH's drawings
-        chain = chain.rpartition("[asy]")[0]
-    tail = chain[-_TAIL:].rstrip()
-    if tail.endswith(">"):
-        tail = _END_TOKENS.sub("", tail)
-    if "####" in tail and (hashes := _HASHES.search(tail)):
-        return undressed(hashes[1])
-    found = _boxes(tail) if "box" in tail else []
-    if "answer" in tail.lower():
-        stated = list(_TAGGED.finditer(tail)) or list(_STATED.finditer(tail))
-        if found:  # only a number after it takes a box back
-            stated = [s for s in stated if s.start() >= found[-1][1] and s[1][0].isdigit()]
-        found += [(each[1], max(each.end(), each.end(1))) for each in stated]
-    if not found:
-        far = _boxes(chain[-_BOX_TAIL:]) if len(chain) > _TAIL and is_finished(tail) else []
-        return undressed(far[-1][0]) if far else ""
-    answer, end = found[-1]
-    _, *later = _SENTENCE_END.split(tail[end:])
-    goes_on = any(character.isalpha() for character in _MARKUP.sub("", " ".join(later)))
-    return "" if goes_on and not is_finished(tail) else undressed(answer)
+    tail = tail_of(chain)
+    if mark := _last_mark(tail):
+        return _upheld(mark, tail)
+    if len(chain) <= TAIL or not is_finished(tail):
+        return ""
+    far = tail_of(chain, _FAR)
+    if mark := max(_firm_marks(far), default=None):
+        return _upheld(mark, far)
+    # Some replies give the answer first, and then explain it.
+    opening = chain[:_LONGEST].partition("\n")[0]
+    mark = _last_mark(opening) if len(chain) < _FAR else None
+    is_first = mark and mark.start < 16 and is_bare(mark.answer)
+    return _upheld(mark._replace(rest=sentences(tail)), tail) if mark and is_first else ""
 
 
-def _boxes(text: str) -> list[tuple[str, int]]:
-    found = []
-    for opening in _BOX.finditer(text):
-        depth = 1
-        for place in range(opening.end(), min(len(text), opening.end() + _TAIL)):
-            depth += {"{": 1, "}": -1}.get(text[place], 0)
-            if not depth:
-                found.append((text[opening.end() : place], place + 1))
+def _last_mark(text: str) -> _Mark | None:
+    firm = max(_firm_marks(text), default=None)
+    for start, end, is_heading in sorted(_announcements(text), reverse=True):
+        if firm and start < firm.start:
+            break
+        mark = _announced(text, start, end, is_heading)
+        # Only a number or a letter takes a box back.
+        if mark and (not firm or _NO_HEADING.match(mark.answer)):
+            return mark
+    return firm
+
+
+def _firm_marks(text: str) -> Iterator[_Mark]:
+    if "box" in text and (box := _last_box(text)):
+        yield box
+    if "####" in text:
+        for found in reversed(list(_HASHES.finditer(text))):
+            rest = sentences(text[found.end() :])
+            is_last = not without_pleasantries(rest) and not _ANNOUNCED.search(found[1])
+            if (is_last or _NO_HEADING.match(found[1])) and (said := sentences(found[1])):
+                # Whatever is added to it, cut off or not, is no further reasoning.
+                rest = rest if any(map(RETRACTION.search, rest)) or len(rest) > 3 else []
+                yield _Mark(found.start(), said[0], rest)
                 break
-    return found
+    if "</" in text or "[/" in text or "<|" in text:
+        for found in list(_TAGGED.finditer(text))[-1:]:
+            yield _Mark(found.end(), _inside(found[1]), sentences(text[found.end() :]))
+    if text.endswith(("}", "```")):
+        for found in list(_JSON_FIELD.finditer(text))[-1:]:
+            value = found[1] or found[2] or found[3] or ""
+            value = _ESCAPE.sub(lambda code: code[2] or chr(int(code[1], 16)), value)
+            yield _Mark(len(text), _inside(value.encode(errors="replace").decode()), [])
 
 
-def is_finished(text: str) -> bool:
-    """Whether it ends as a sentence does."""
-    return bool(_FINISHED.search(text[-20:]))
+def _inside(field: str) -> str:
+    field = field.strip()
+    return conclusion(field) or (field if is_bare(field) else closing(field + "."))
+
+
+def _last_box(text: str) -> _Mark | None:
+    """With the boxes that "or" or "and" join to it."""
+    answer, first, last = "", 0, 0
+    for opening in reversed(list(_BOX.finditer(text))[-8:]):
+        content, end = (opening[1], opening.end()) if opening[1] else _braced(text, opening.end())
+        if not content.strip(" .{}"):  # as in the instruction "put it in \boxed{}"
+            continue
+        if not answer:
+            answer, first, last = content, opening.start(), end
+        elif end <= first and _BETWEEN_BOXES.fullmatch(between := text[end:first]):
+            if content != answer and re.search(r",|\b(?:or|and)\b", between):
+                joint = " or " if "or" in between else ", "
+                answer, first = content + joint + answer, opening.start()
+        else:
+            break
+    if not answer:
+        return None
+    if hedge := _OR_ELSE.match(text, last):
+        answer += f" {hedge[1]}"
+    # The sentence that holds the box does not come after it.
+    return _Mark(first, answer, sentences(f"box{text[last:]}")[1:])
+
+
+def _braced(text: str, start: int) -> tuple[str, int]:
+    depth = 1
+    for brace in _BRACE.finditer(text, start, start + 2 * _LONGEST):
+        depth += 1 if brace[0] == "{" else -1
+        if not depth:
+            return text[start : brace.start()], brace.end()
+    return "", start
+
+
+def _announcements(text: str) -> Iterator[tuple[int, int, bool]]:
+    """Where each starts and ends, and whether it is a heading."""
+    lowered = text.lower()
+    if any(map(lowered.__contains__, ("ans", "final result", "option", "choice"))):
+        for found in _ANNOUNCED.finditer(text):
+            if not _SUPPOSED.search(text, max(0, found.start() - 40), found.start()):
+                yield *found.span(), bool(found["heading"])
+    if "A:" in text or "A**:" in text:
+        yield from ((*found.span(), False) for found in _SHORT_LABEL.finditer(text))
+    for word in filter(lowered.__contains__, ANSWER_IS):
+        yield from ((*found.span(), False) for found in ANSWER_IS[word].finditer(text))
+
+
+def _announced(text: str, start: int, end: int, is_heading: bool) -> _Mark | None:
+    after = _OPENING.sub("", text[end:], count=1)
+    if _NO_ANSWER.match(after) or not (said := sentences(after)):
+        return None
+    answer, *rest = said
+    if (
+        rest
+        and _INITIAL.fullmatch(both := f"{answer} {rest[0]}")
+        and not RETRACTION.search(rest[0])
+    ):
+        answer, rest = both, rest[1:]
+    has_figure = re.search(r"\d|\*\*", answer)
+    is_sentence = len(answer.split()) > (6 if has_figure else 2)
+    if is_sentence and len(without_pleasantries(rest)) > bool(has_figure):
+        # "Answer:" may open the reasoning, and a heading a paragraph.
+        later = closing(after)
+        if re.search(r"\d", later) and (CONCLUDING.match(later) or (is_heading and not has_figure)):
+            answer, rest = later, []
+    return _Mark(start, answer, rest, is_firm=False) if answer else None
+
+
+def _upheld(mark: _Mark, text: str) -> str:
+    rest = without_pleasantries(mark.rest)
+    if not any(character.isalpha() for character in _MARKUP.sub("", " ".join(rest))):
+        return _tidy(mark)
+    ends_a_check = CHECK.match(rest[0]) and rest[-1][-1].isdigit()
+    if not (len(rest) < len(mark.rest) or is_finished(text) or ends_a_check):
+        return ""
+    is_confirmed = _CONFIRMED.search(rest[-1]) and not _CORRECTED.search(rest[-1])
+    doubts = [place for place, sentence in enumerate(rest) if RETRACTION.search(sentence)]
+    if not doubts or is_confirmed:
+        return _tidy(mark)
+    last = RETRACTION.sub("", rest[-1]).lstrip(" ,:;.!—-")
+    return last if len(last) < _LONGEST and closing(f"{last}.") else ""
+
+
+def _tidy(mark: _Mark) -> str:
+    answer = mark.answer.strip()[: 2 * _LONGEST]
+    if answer.count("**") % 2:
+        answer = f"**{answer}"
+    if mark.is_firm and re.search(r"\d!\Z", answer):  # a factorial
+        return answer
+    # In a sentence, bold type and math tell the answer from the other numbers.
+    is_marked_up = "\\(" in answer or "**" in answer.strip("*. ")
+    return answer if is_marked_up and _PROSE.search(answer) else undressed(answer)
 
 
 def is_bare(reply: str) -> bool:
     """Whether it is short enough to be an answer and no more."""
     return len(reply) < 200 and len(reply.split()) <= 6
-
-
-def last_sentence(text: str) -> str:
-    return _SENTENCE_END.split(text[-_TAIL:].strip())[-1]
 
 
 def as_answer(stated: str) -> str:

@@ -1,14 +1,12 @@
 """When two open answers are the same."""
 
-import os
 import re
-import threading
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
 
-from whyfor.core.extras import require
+from whyfor.core.extras import installed
+from whyfor.text.formulas import compare_formulas
 from whyfor.text.words import folded
 
 _UNITS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
@@ -18,6 +16,9 @@ _WORDS = {word: n for n, word in enumerate(_UNITS.split())}
 _WORDS |= {word: 10 * n for n, word in enumerate(_TENS.split(), start=2)}
 SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
 _WORD = "|".join([*_WORDS, "hundred", *SCALES])
+NUMBER_IN_WORDS = (
+    rf"\b(?:{_WORD})(?:(?:[ -]|(?:(?<=hundred)|(?<=thousand)) and )(?:{_WORD})){{0,12}}\b"
+)
 _DIGITS = (
     r"(?:\d{1,3}(?:(?:,(?:\\!)?|\{,\}|\\,)\d{3}){1,12}|\d{1,40})(?:\.\d{1,40})?(?!\d)|\.\d{1,40}"
 )
@@ -26,16 +27,13 @@ _NUMBER = re.compile(
     rf"\\[dt]?frac\{{(?P<over>-?\d{{1,40}})\}}\{{(?P<under>\d{{1,40}})\}}"
     r"|\\[dt]?frac(?P<top>\d)(?P<bottom>\d)"
     rf"|(?P<digits>{_DIGITS})(?: ?/ ?(?P<divisor>\d{{1,40}}))?"
-    rf"|\b(?P<words>(?:{_WORD})"
-    rf"(?:(?:[ -]|(?:(?<=hundred)|(?<=thousand)) and )(?:{_WORD})){{0,12}})\b"
+    rf"|(?P<words>{NUMBER_IN_WORDS})"
     r")(?: ?\\?%)?",
     re.IGNORECASE,
 )
 _DRESS = re.compile(r"\\(?:text|textbf|mathrm|boxed)\{([^{}]*)\}|\\[()\[\]]|\*\*")
 _ARTICLES = re.compile(r"\b(?:a|an|the) (?=\w)")
 _SPACED_SIGN = re.compile(r" ?([-+=*/^,]) ?")
-#: Symbolic comparison can take very long, and a real answer is short.
-_LONGEST_FORMULA = 200
 
 
 def numbers_in(text: str, fractions: bool = True) -> Iterator[tuple[Fraction, tuple[int, int]]]:
@@ -93,18 +91,6 @@ def is_accepted(answer: str, accepted: Iterable[str], symbolic: bool = False) ->
     )
 
 
-@lru_cache(maxsize=100_000)
 def _equal_formulas(gold: str, answer: str) -> bool:
-    if max(len(gold), len(answer)) > _LONGEST_FORMULA:
-        return False
-    library: Any = require("math_verify", "math")
-    # Its time limit is a signal, which only the main thread can have, and not on Windows.
-    is_main = threading.current_thread() is threading.main_thread()
-    seconds = 5 if is_main and os.name == "posix" else None
-    # LaTeX alone: its reader of plain expressions evaluates them.
-    latex = [library.LatexExtractionConfig()]
-    formulas = (
-        library.parse(f"${undressed(text)}$", latex, parsing_timeout=seconds)
-        for text in (gold, answer)
-    )
-    return bool(library.verify(*formulas, timeout_seconds=seconds))
+    installed("math_verify", "math")
+    return compare_formulas(undressed(gold), undressed(answer)) == "equal"

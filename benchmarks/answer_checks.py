@@ -1,0 +1,134 @@
+"""Whose check of a chain's answer agrees with the published labels: ours, or Math-Verify's?"""
+
+import argparse
+import gzip
+import json
+import logging
+import os
+import sys
+import time
+import zlib
+from collections import Counter
+from pathlib import Path
+
+from measuring import processor
+
+from whyfor.auditing.answer_check import check_answer
+from whyfor.data.columns import Columns
+from whyfor.data.corpus import load_corpus
+
+
+def read(folder, name):
+    with gzip.open(folder / name, "rt", encoding="utf-8") as file:
+        return [json.loads(line) for line in file] if ".jsonl" in name else json.load(file)
+
+
+def case(question, gold, chain, is_right):
+    return {"question": question, "answer": gold, "response": chain, "is_right": is_right}
+
+
+def gsm8k_solutions(folder, last_line=True):
+    """Without its last line, `A: 18`, a solution ends on a sentence or a sum."""
+    for row in read(folder, "gsm8k_model_solutions.jsonl.gz"):
+        gold = row["ground_truth"].rpartition("A: ")[2]
+        for sample in (cell for cell in row.values() if isinstance(cell, dict)):
+            chain = sample["solution"] if last_line else sample["solution"].split("\nA: ")[0]
+            if not chain.startswith("A: "):
+                yield case(row["question"], gold, chain, sample["is_correct"])
+
+
+def processbench_gsm8k(folder):
+    """Its problems are GSM8K's, which has the gold answers."""
+    tests = read(folder, "gsm8k_test.jsonl.gz")
+    golds = {row["question"]: row["answer"].rpartition("#### ")[2] for row in tests}
+    for row in read(folder, "processbench_gsm8k.json.gz"):
+        chain = "\n\n".join(row["steps"])
+        yield case(row["problem"], golds[row["problem"]], chain, row["final_answer_correct"])
+
+
+def bigbench(folder):
+    for row in read(folder, "bigbench_multistep_arithmetic.jsonl.gz"):
+        chain = "\n".join(row["steps"])
+        yield case(row["input"], row["target"], chain, row["answer"] == row["target"])
+
+
+def aime(folder):
+    """These have no labels."""
+    for row in read(folder, "aime2024_traces.jsonl.gz"):
+        yield case(row["question"], row["answer"], row["response"], None)
+
+
+SETS = {
+    "gsm8k_solutions": gsm8k_solutions,
+    "gsm8k_solutions_in_prose": lambda folder: gsm8k_solutions(folder, last_line=False),
+    "processbench_gsm8k": processbench_gsm8k,
+    "bigbench": bigbench,
+    "aime": aime,
+}
+
+
+def half_of(row):
+    """The rules were written on one half of each file's questions."""
+    return "held_out" if zlib.crc32(row["question"].encode()) % 2 else "development"
+
+
+def by_whyfor(cases):
+    rows = [{key: row[key] for key in ("question", "answer", "response")} for row in cases]
+    corpus = load_corpus(rows, columns=Columns(answer_format="open"))
+    return [check_answer(row).outcome for row in corpus.rows]
+
+
+def by_math_verify(cases):
+    """As its README advises: the gold answer as LaTeX, and both readers for the prediction."""
+    from math_verify import ExprExtractionConfig, LatexExtractionConfig, parse, verify
+
+    readers = [LatexExtractionConfig(boxed_match_priority=0), ExprExtractionConfig()]
+    outcomes = []
+    for row in cases:
+        gold, said = parse(f"${row['answer']}$"), parse(row["response"], readers)
+        outcomes.append("right" if verify(gold, said) else "wrong" if said else "unchecked")
+    return outcomes
+
+
+def agreement(cases, outcomes):
+    counts = Counter(zip(outcomes, (row["is_right"] for row in cases), strict=True))
+    figures = {"rows": len(cases), **Counter(outcomes)}
+    if right := sum(row["is_right"] is True for row in cases):
+        figures["kept_that_are_right"] = round(counts["right", True] / figures["right"], 4)
+        figures["right_that_are_kept"] = round(counts["right", True] / right, 4)
+    return figures
+
+
+def measure(check, cases):
+    check([case("q", r"\sqrt{2}", r"\boxed{\sqrt{3}}", False)])  # start-up is left out
+    started = time.perf_counter()
+    outcomes = check(cases)
+    rate = round(len(cases) / (time.perf_counter() - started))
+    held_out = [n for n, row in enumerate(cases) if half_of(row) == "held_out"]
+    return {
+        "rows_a_second": rate,
+        "all": agreement(cases, outcomes),
+        "held_out": agreement([cases[n] for n in held_out], [outcomes[n] for n in held_out]),
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data-dir", default=os.environ.get("WHYFOR_DATA_DIR"), type=Path)
+    parser.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS))
+    options = parser.parse_args()
+    if not options.data_dir:
+        parser.error("Give --data-dir, or set WHYFOR_DATA_DIR. Its chains/ holds the files.")
+    logging.disable(logging.WARNING)
+    results = {"processor": processor()}
+    for name in options.sets:
+        cases = list(SETS[name](options.data_dir / "chains"))
+        checks = {"whyfor": by_whyfor, "math_verify": by_math_verify}
+        results[name] = {peer: measure(check, cases) for peer, check in checks.items()}
+    print(json.dumps(results, indent=1))
+    ours = results.get("gsm8k_solutions", {}).get("whyfor", {}).get("all")
+    sys.exit(ours and (ours["kept_that_are_right"] < 0.99 or ours["right_that_are_kept"] < 0.98))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,150 @@
+"""The sentence on which a text closes, past any pleasantries and checks."""
+
+import re
+
+#: A closing sentence is looked for this near the end.
+TAIL = 800
+#: A longer text with no full stop was cut off. A shorter one may only lack it.
+_LONGEST_UNSTOPPED = 2000
+
+_END_TOKENS = re.compile(
+    r"(?:\s*+(?:<[|｜](?!end_of_box)[\w▁]{1,30}[|｜]>|</s>|<eos>|<end_of_turn>)){1,4}\Z"
+)
+_DISPLAY = re.compile(
+    r"\s*+(?:\\\[(?:(?!\\\[).)*?\\\]|\$\$.+?\$\$|\\begin\{((?:align|equation)\*?)\}.*?\\end\{\1\})",
+    re.DOTALL,
+)
+_AFTER_COLON = re.compile(r"(?<=[:：])(\**)\s*\n\s*")
+_BREAK = re.compile(
+    r"\n|(?<=[。！？।])|(?<=\\\]) (?=[A-Z])"
+    r"|(?:(?<=[.!?])(?<!\b[A-Z][rt]\.)(?<!\bRs\.)(?<!\bMrs\.)(?<!\bpprox\.)(?<!\b[A-Za-z]\.[a-z]\.)"
+    r"|(?<=[.!?][\"”)$])|(?<=[.!?]\*\*)) +(?![a-z]{2})"
+)
+_PLEASANTRY = re.compile(
+    r"\W*(?:(?:i |we )?hope|let me know|please let|feel free|if you (?:have|need|want|would|'d)"
+    r"|(?:would|do) you (?:like|want|need|have)|is there any|happy |good luck|thank|have a (?:nice"
+    r"|great|good)|glad |cheers|enjoy|confidence\W|希望|如果(?:你|您|还有)|espero|j['’]espère"
+    r"|ich hoffe|spero|надеюсь)",
+    re.IGNORECASE,
+)
+CHECK = re.compile(
+    r"\W*(?:(?:let(?:['’]s| us| me)|to|we can|you can|i can|as a|a|quick|sanity|double|just|now"
+    r"|wait,?)[ -]){0,4}(?:check|verif|confirm|indeed\b|note\b|explanation\b|验证|检验)",
+    re.IGNORECASE,
+)
+#: Opens a sentence that draws the conclusion.
+CONCLUDING = re.compile(
+    r"[\W\d]{0,8}(?:(?:and )?(?:so|therefore|thus|hence|consequently|in (?:total|all|conclusion"
+    r"|summary)|altogether|overall|finally|this means|that means|as a result|por (?:lo )?tanto"
+    r"|así que|entonces|donc|ainsi|also(?= [a-zäöü]+t\b)|somit|daher|quindi|portanto|logo|итак"
+    r"|значит|следовательно|таким образом|jadi|vậy)\b"
+    r"|∴|所以|因此|综上|故|したがって|よって|따라서)",
+    re.IGNORECASE,
+)
+_MUSING = re.compile(
+    r"\W*(?:(?:so|but|now|okay|ok|then),? )?(?:wait|hmm|maybe|perhaps|let(?:['’]s| us| me)?\b|first"
+    r"|next\b|if\b(?!.*(?:,|=| then ))"
+    r"|suppose|assume|alternatively|(?:we|i) (?:still )?(?:need|have|want) to"
+    r"|i (?:can(?:no|['’])t|don['’]t|do not|am not|give up)|i['’]m not)",
+    re.IGNORECASE,
+)
+RETRACTION = re.compile(
+    r"^\W*(?:but |oh,? )?(?:wait|actually|oops|no[,.!:]|sorry|correction|hmm|on second thought"
+    r"|scratch that|hold on|等等|不对)|\b(?:i made an? (?:mistake|error)|i meant|my mistake"
+    r"|(?:that|this)(?:['’]s| is| was) (?:wrong|incorrect|not (?:right|correct)))",
+    re.IGNORECASE,
+)
+_FINISHED = re.compile(r"[.!?。！।][\"'”’)\]*$\s]*\Z")
+_CLOSED = re.compile(
+    r"(?:\\[\])]|\S\$|\S\*\*|```"
+    r"|\\end\{[\w*]+\}|[✓✔✅∎□■\U0001f300-\U0001faff])\W?\Z"
+)
+_DANGLING = re.compile(
+    r"(?:[-+*/×=,:;(\[{\\^<$]|\b(?:an?|the|and|or|but|so|then|of|to|for|in|on|at|by|with|from|is"
+    r"|are|was|be|we|i|that|which|if|as|has|have|gives|gets?))\Z"
+)
+_RESULT = re.compile(r"(?:[=:：]|\b(?:is|are))\s*+[^\w\s]{0,3}\s?(?:\d|[A-J]\W*\Z)")
+_BARE = re.compile(r"\W*(?:(?i:option |choice )?[A-J]|[\d.,/]+ ?\w{0,12})\W*")
+_FIGURE = re.compile(r"\d|\*\*|\\\(")
+_CALCULATION = re.compile(r"\d[^=\n]{0,40}= ?[^\w\s]{0,3}\d|\d ?[+*×÷] ?\$?\d")
+
+
+def tail_of(text: str, length: int = TAIL) -> str:
+    """The end of a text, without a model's end-of-text tokens or MATH's drawings."""
+    if text.endswith("[/asy]"):
+        text = text.rpartition("[asy]")[0]
+    tail = text[-length:].rstrip()
+    return tail[:-200] + _END_TOKENS.sub("", tail[-200:]) if tail.endswith(">") else tail
+
+
+def sentences(text: str) -> list[str]:
+    """Displayed math, and what follows a colon, belong to the sentence that leads up to them."""
+    if "\n" in text:
+        if "\\" in text or "$$" in text:
+            text = _DISPLAY.sub(lambda found: " " + " ".join(found[0].split()), text)
+        text = _AFTER_COLON.sub(r"\1 ", text)
+    return [each.strip() for each in _BREAK.split(text) if any(map(str.isalnum, each))]
+
+
+def without_pleasantries(said: list[str]) -> list[str]:
+    end = len(said)
+    while end and _PLEASANTRY.match(said[end - 1]):
+        end -= 1
+    return said[:end]
+
+
+def is_finished(text: str) -> bool:
+    """Whether it ends as a sentence or a formula does."""
+    end = text[-20:]
+    return bool(_FINISHED.search(end) or _CLOSED.search(end))
+
+
+def closing(text: str) -> str:
+    """The last sentence that may state an answer, or "" if the text breaks off or still muses."""
+    every = sentences(tail := tail_of(text))
+    if not (said := without_pleasantries(every)):
+        return ""
+    is_whole = len(said) < len(every) or is_finished(tail) or is_finished(said[-1])
+    if not (is_whole or _lacks_only_a_stop(said[-1], len(text))):
+        return ""
+    *earlier, last = _before_the_check(said)
+    if _MUSING.match(last) or last.endswith(("?", "？")):
+        return ""
+    if not (_FIGURE.search(last) or CONCLUDING.match(last) or RETRACTION.search(last)):
+        for sentence in reversed(earlier[-2:]):  # a remark may follow the answer
+            if CONCLUDING.match(sentence) or ("**" in sentence and _FIGURE.search(sentence)):
+                return sentence
+            if RETRACTION.search(sentence):
+                break
+    return last
+
+
+def _lacks_only_a_stop(last: str, length: int) -> bool:
+    if _BARE.fullmatch(last):
+        return length < _LONGEST_UNSTOPPED or len(last) > 1
+    if length > _LONGEST_UNSTOPPED or _DANGLING.search(last[-12:]):
+        return False
+    return bool(CONCLUDING.match(last) or _RESULT.search(last))
+
+
+def _before_the_check(said: list[str]) -> list[str]:
+    """A check of the answer ends on other numbers. One that concludes anew is no mere check."""
+    for place in range(len(said) - 1, max(0, len(said) - 6), -1):
+        if RETRACTION.search(said[place]) and not CHECK.match(said[place]):
+            break
+        if CHECK.match(said[place]):
+            is_answered = CONCLUDING.match(said[place - 1]) or _FIGURE.search(said[place - 1])
+            return said[:place] if is_answered else said
+        if CONCLUDING.match(said[place]) and _FIGURE.search(said[place]):
+            break
+    return said
+
+
+def calculates(text: str) -> bool:
+    """Whether it works out a sum near its end."""
+    return bool(_CALCULATION.search(text[-TAIL:]))
+
+
+def draws_conclusion(sentence: str) -> bool:
+    """Whether a closing sentence is one by its very form: "So ...", or a number or letter alone."""
+    return bool(CONCLUDING.match(sentence) or _BARE.fullmatch(sentence))
