@@ -95,7 +95,7 @@ LOOP = "Wait, let me check the sum of both numbers again. "
         (row_of("So the answer is a big city.", "rome", **CHOICES), ["no_conclusion"]),
         (row_of("The answer is B because it is big.", "rome", **CHOICES), ["wrong_conclusion"]),
         (row_of("The answer is C, the old one.", "rome", **CHOICES), []),
-        (row_of("The answer is rome or new york.", "new york city", **CHOICES), ["no_conclusion"]),
+        (row_of("The answer is rome or new york.", "rome", **CHOICES), ["wrong_conclusion"]),
         (row_of("So the answer is probably going to", "7"), ["no_conclusion"]),
         (row_of("<think>7</think>I cannot solve this.", "7"), ["no_conclusion"]),
         (row_of("<think>x</think>所以答案是64。", "63"), ["wrong_conclusion"]),

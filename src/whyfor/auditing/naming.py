@@ -15,7 +15,7 @@ _POINTER = re.compile(
     r"|(?P<bare>(?<=[ :])[B-HJ-Z]\b|(?<=[ :])[Aa-z](?= *(?:[.,;)]|$))))"
     r"|\b(?i:option|choice)[ #]*(?P<number>\d\d?)\b"
 )
-_EVERYDAY = FUNCTION_WORDS | {"yes", "no", "0", "1", "2"}
+_EVERYDAY = FUNCTION_WORDS | {"yes", "no", "true", "false", "0", "1", "2"}
 
 
 def named_choices(row: Example, said: list[str] | None = None) -> Counter[str]:

@@ -30,7 +30,7 @@ class Example:
     #: How its chain is broken, as the audit names it.
     flaw: str = ""
     #: Where it marks no conclusion, the sentence on which it closes.
-    closing: str = ""
+    closing: str = field(default="", compare=False)
 
     def accepts(self, answer: str) -> bool:
         return is_accepted(answer, (self.answer, *self.also), self.symbolic)

@@ -44,6 +44,7 @@ CONCLUDING = re.compile(
 _MUSING = re.compile(
     r"\W*(?:(?:so|but|now|okay|ok|then),? )?(?:wait|hmm|maybe|perhaps|let(?:['’]s| us| me)?\b|first"
     r"|next\b|if\b(?!.*(?:,|=| then ))"
+    r"|(?:add|subtract|multiply|divide|compute|calculate|find)\b(?!.*(?:[=:]| get | gives | is ))"
     r"|suppose|assume|alternatively|(?:we|i) (?:still )?(?:need|have|want) to"
     r"|i (?:can(?:no|['’])t|don['’]t|do not|am not|give up)|i['’]m not)",
     re.IGNORECASE,
