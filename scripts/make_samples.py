@@ -1,6 +1,7 @@
 """Write the demo's synthetic samples from things.csv, a model-written table of everyday facts."""
 
 import csv
+import json
 import random
 from pathlib import Path
 
@@ -84,6 +85,44 @@ def triples(facts):
             yield {"head": fact["thing"], "relation": relation, "tail": fact[column]}
 
 
+# A sum's question, and ways to work it out. Each chain ends in a way of its own.
+SUM = "The {thing} shop has {boxes} boxes of {each}, and sells {sold} pieces. How many remain?"
+CHAINS = {
+    "terse": "{boxes} * {each} = {total} in stock.\n{total} - {sold} = {left}\n#### {left}",
+    "thinker": "<think>I need the stock first. {boxes} boxes of {each} make {total}. Taking away "
+    "the {sold} that were sold leaves {left}.</think>The shop has \\boxed{{{left}}} left.",
+    "chatty": "Each of the {boxes} boxes holds {each}, so the shop starts with {total}. Then it "
+    "sells {sold} of those. Therefore, {left} remain.",
+}
+
+
+def sums(facts, chance):
+    for fact in facts:
+        boxes, each, sold = chance.randint(4, 19), chance.randint(6, 24), chance.randint(2, 11)
+        numbers = {"boxes": boxes, "each": each, "sold": sold}
+        yield SUM.format(thing=fact["thing"], **numbers), numbers
+
+
+def chain_rows(asked, chance):
+    """Some count a box too many, some are cut off, and some were saved twice."""
+    for number, (question, numbers) in enumerate(asked, 1):
+        boxes, each, sold = numbers.values()
+        for model, chain in CHAINS.items():
+            luck = chance.random()
+            total = boxes * each + (each if luck < 0.2 else 0)
+            text = chain.format(total=total, left=total - sold, **numbers)
+            row = {"id": f"q{number}-{model}", "model": model, "question": question}
+            row |= {"response": text[:60].rpartition(" ")[0] if luck > 0.94 else text}
+            yield (row := row | {"answer": boxes * each - sold})
+            if 0.5 < luck < 0.56:
+                yield row | {"id": f"{row['id']}-again", "question": f"Question: {question}"}
+
+
+def write_lines(name, rows):
+    text = "".join(json.dumps(row) + "\n" for row in rows)
+    (SAMPLES / name).write_text(text, encoding="utf-8", newline="")
+
+
 def write(name, rows):
     rows = list(rows)
     with (SAMPLES / name).open("w", newline="", encoding="utf-8") as file:
@@ -98,3 +137,7 @@ if __name__ == "__main__":
     write("synthetic_rationales.csv", rationale_rows(facts, random.Random(0)))
     write("synthetic_answers.csv", pair_rows(facts, random.Random(0)))
     write("synthetic_graph.csv", triples(facts))
+    asked = list(sums(facts[:50], random.Random(0)))
+    write_lines("synthetic_chains.jsonl", chain_rows(asked[:40], random.Random(1)))
+    tested = ({"id": f"test-{n}", "question": q.upper()} for n, (q, _) in enumerate(asked[38:], 1))
+    write_lines("synthetic_benchmark.jsonl", tested)

@@ -42,6 +42,7 @@ def test_each_kind_has_exactly_its_rows():
         "names_wrong_choice": ["wrong"],
         "boilerplate": ["junk0", "junk1", "junk2"],
         "empty": ["empty"],
+        "no_reason": ["restates"],
         "short": ["short"],
         "restates_question": ["restates"],
         "duplicate_choices": ["twice"],

@@ -222,7 +222,7 @@ def test_an_unknown_role_is_named():
 @pytest.mark.parametrize("splits", [("train", "test"), ("validation", "test")])
 def test_select_drops_a_chain_with_no_conclusion_only_outside_the_tested_rows(splits):
     rows = [
-        {"question": f"q{n}", "answer": f"Add {n} more." + (f" #### {50 + n}" if n % 5 else "")}
+        {"question": f"q{n}", "answer": "Add some more." + (f" #### {50 + n}" if n % 5 else "")}
         | {"split": splits[n // 5]}
         for n in range(10)
     ]

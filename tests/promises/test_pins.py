@@ -30,6 +30,8 @@ SLOW = ("score standard", "select", "study", "tune")
 def inputs(tmp_path, monkeypatch):
     make_pins.lay_out(tmp_path)
     monkeypatch.chdir(tmp_path)
+    # The release trained for --verify on any number of rows.
+    monkeypatch.setattr("whyfor.selecting.verification._reason_not_to_train", lambda *_: "")
 
 
 @pytest.fixture

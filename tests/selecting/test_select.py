@@ -78,6 +78,7 @@ def game(count):
 
 @pytest.fixture
 def plans(monkeypatch):
+    monkeypatch.setattr(verification, "_reason_not_to_train", lambda *_: "")
     seen = []
     for module in (crossfit, verification):
 
@@ -101,7 +102,6 @@ def test_no_row_is_judged_or_tested_by_a_model_that_trained_on_its_question(tiny
     assert len(kept.train) == len(drawn.train) == len(everything.train) // 2
     assert kept.train != drawn.train
     assert result.rows == {"kept": 30, "dropped": 30, "untouched": 0}
-    assert result.verification["verdict"] == "too few rows"
 
 
 def test_giving_the_answer_away_adds_nothing_to_a_score(tiny):
@@ -159,9 +159,9 @@ def test_verify_says_whether_a_selection_helped(family, keeps_clean, tiny):
     settings = ScorerSettings(model=tiny(family), epochs=10, learning_rate=3e-3, **FAST).config(
         corpus
     )
-    dropped = {n for n in range(300) if n % 10 >= 3} if keeps_clean else set()
+    dropped = {n for n in range(300) if (n % 10 >= 3) == keeps_clean}
     found = verification.verify(corpus.rows[:300], dropped, corpus.rows[300:], settings)
-    assert found["verdict"] == ("helped" if keeps_clean else "no clear difference")
+    assert found["verdict"] == ("helped" if keeps_clean else "this model cannot do the task")
     assert (found["accuracy"]["kept"]["value"] > 0.9) == keeps_clean
 
 
@@ -181,7 +181,7 @@ def test_verify_teaches_a_chains_own_answer_and_asks_no_training_question(tiny, 
 
 def test_a_test_row_with_no_conclusion_is_passed_on_too():
     rows = [
-        {"question": f"q{n}", "answer": f"Add {n} more." + (f" #### {50 + n}" if n % 5 else "")}
+        {"question": f"q{n}", "answer": "Add some more." + (f" #### {50 + n}" if n % 5 else "")}
         | {"split": "train" if n < 5 else "test"}
         for n in range(10)
     ]
@@ -195,3 +195,34 @@ def test_another_rows_rationale_does_not_fit(about):
     swapped = [replace(row, rationale=own[n - 1].rationale) for n, row in enumerate(own)]
     good, bad = fits(own[2:], swapped[2:], [own[1], swapped[1]])
     assert good > 0.7 > 0.3 > bad
+
+
+@pytest.mark.parametrize("keep, verdict", [(1, "nothing to compare"), (0.5, "too few rows")])
+def test_verify_trains_nothing_where_it_could_tell_nothing(keep, verdict, tiny, trainings):
+    result = whyfor.select(game(60), model=tiny("t5"), audit_only=True, verify=True, keep=keep)
+    assert (result.verification.verdict, trainings) == (verdict, [])
+    assert verdict in " ".join(repr(result).split()) and result._page()
+
+
+@pytest.mark.parametrize(
+    "lowest, gain, verdict",
+    [
+        (0.0, (0, 0), "this model cannot do the task"),
+        (0.2, (0.01, 0.2), "this model cannot do the task"),
+        (0.5, (0.01, 0.2), "helped"),
+        (0.5, (-0.2, -0.01), "hurt"),
+        (0.5, (-0.02, 0.12), "cannot tell"),
+        (0.5, (-0.02, 0.03), "no clear difference"),
+    ],
+)
+def test_a_verdict_says_only_what_the_intervals_show(lowest, gain, verdict):
+    accuracy = {"kept": {"low": lowest}, "random": {"low": 0}}
+    assert verification.verdict(accuracy, {"low": gain[0], "high": gain[1]}, 0.25) == verdict
+
+
+def test_a_broken_row_shifts_no_score(tiny):
+    rows = game(40)
+    clean, mixed = (
+        whyfor.select(each, model=tiny("t5"), **FAST).per_row for each in (rows, ["?", *rows])
+    )
+    assert [row.score for row in mixed] == [0, *(row.score for row in clean)]

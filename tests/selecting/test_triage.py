@@ -20,6 +20,6 @@ def test_rows_that_hurt_come_first_and_a_changed_row_loses_its_score():
         scored(rows[3], "leaked", 2),
         scored(rows[5], "hurt", -3),
     ]
-    order = worst_first(load_corpus(rows), scores)
+    order = worst_first(load_corpus(rows), {4: ["empty"]}, scores)
     assert [each.row.id for each in order] == ["q5", "q2", "q4", "q3", "q1", "q0"]
     assert [each.gain for each in order] == [-3, -1, None, 2, None, 1]

@@ -1,17 +1,14 @@
-"""What goes wrong in a chain of thought: its ending, loops, and its length."""
+"""What goes wrong in a chain of thought: a wrong ending, no reason, and loops."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from whyfor.auditing.answer_check import check_answer, is_chain
-from whyfor.core.errors import InputError
 from whyfor.data.examples import Example
-from whyfor.data.prompts import infusion_prompt
-from whyfor.models.sources import ModelSource, window_of
 from whyfor.text.closings import calculates
 from whyfor.text.sealing import PLACEHOLDER
-from whyfor.text.wording import ANNOUNCING, WordCache, bases, typed_words
+from whyfor.text.wording import ANNOUNCING, bases, typed_words
 from whyfor.text.words import FILLER, STOP_WORDS
 
 #: A loop is the same words three times in a row, or as often as it takes to fill this many.
@@ -28,19 +25,6 @@ def own_answer(row: Example) -> str:
     check = check_answer(row)
     is_usable = check.answer in row.choices if row.choices else check.answer
     return check.answer if check.outcome == "wrong" and is_usable and is_chain(row) else row.answer
-
-
-def ending_fault(row: Example, concluding: float) -> str | None:
-    """`concluding` is the share of the corpus's rationales that state a conclusion.
-
-    Few people's rationales do, so only among chains is a missing one a fault.
-    """
-    if row.flaw == "no_assistant_turn" or not (row.rationale or row.flaw):
-        return None
-    must_conclude = row.flaw or concluding >= 0.5
-    reason = check_answer(row).reason if must_conclude or row.concluded else ""
-    is_fault = reason == "wrong_conclusion" or (reason == "no_conclusion" and must_conclude)
-    return reason if is_fault else None
 
 
 def gives_no_reason(row: Example, seal: Callable[[Example], str]) -> bool:
@@ -78,30 +62,3 @@ def loops(words: Sequence[str], different: int) -> bool:
         if has_words and end - start >= max(3 * period, _LOOP_WORDS):
             return True
     return False
-
-
-def length_test(model: ModelSource, longest: int | None) -> Callable[[Example], bool]:
-    """Whether a row's question and rationale take more tokens than `longest`, or than fit."""
-    from tokenizers import Tokenizer
-
-    longest, file = longest or window_of(model.config()), model.file("tokenizer.json")
-    if not file.is_file():
-        raise InputError(f"{model.name} has no tokenizer.json. Add it with save_pretrained.")
-    tokenizer = Tokenizer.from_file(str(file))
-    tokenizer.no_truncation()
-    tokenizer.no_padding()
-
-    tokens_of = WordCache(lambda word: len(tokenizer.encode(f" {word}", add_special_tokens=False)))
-
-    def is_too_long(row: Example) -> bool:
-        text = infusion_prompt(row, "\n")
-        # Word by word is far quicker, and only near the limit is it not near enough.
-        if len(words := text.split()) > longest:
-            return True
-        about = sum(map(tokens_of.__getitem__, words))
-        spaces = text.count("  ") + text.count("\n")
-        if about * 0.85 > longest or about * 1.15 + 2 * spaces + 8 < longest:
-            return about > longest
-        return len(tokenizer.encode(text)) > longest
-
-    return is_too_long

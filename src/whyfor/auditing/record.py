@@ -1,81 +1,112 @@
 """The record of an audit: each finding's rows, counted and shown."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable
-from typing import Any
+from collections import Counter
+from dataclasses import replace
 
+from whyfor.auditing.facts import RowFacts
 from whyfor.auditing.findings import DESCRIPTIVE, FINDINGS
 from whyfor.auditing.findings.content import repeated_rationales
+from whyfor.auditing.inspection import Inspection
 from whyfor.auditing.naming import answer_spans
-from whyfor.auditing.result import EveryRow
-from whyfor.auditing.scan import rows_by_finding
-from whyfor.data.corpus import Corpus
-from whyfor.data.examples import Example, class_of
+from whyfor.auditing.result import (
+    Audit,
+    AuditFinding,
+    ClassCounts,
+    EveryRow,
+    FlaggedRow,
+    SelectionPreview,
+)
+from whyfor.auditing.summary import answer_counts, warn
+from whyfor.core.records import ABSENT
+from whyfor.data.examples import Example, abridged
 
 _EXAMPLES = 3
 _ROWS_SHOWN_A_KIND = 300
+_SHOWN_CHARACTERS = 2000
 
 
-def audit_corpus(
-    corpus: Corpus[Example], is_too_long: Callable[[Example], bool] | None = None
-) -> dict[str, Any]:
-    found, audited = rows_by_finding(corpus, is_too_long)
-    rows = audited.rows
-    classes = Counter(class_of(row, bool(corpus.labels)) for row in rows)
+def audit_of(inspection: Inspection) -> Audit:
+    found = {kind: rows for kind, rows in inspection.found.items() if rows}
+    rows = [row for members in inspection.splits.values() for row in members]
+    everyone = [r for r in inspection.rows if r.problem or inspection.survey.shards[r.shard].reader]
+    repeats = repeated_rationales(inspection.audited)[:_EXAMPLES] if "boilerplate" in found else []
+    flagged = dict.fromkeys(
+        row for kind in found if kind not in DESCRIPTIVE for row in found[kind][:_ROWS_SHOWN_A_KIND]
+    )
+    examples = {kind: members[:_EXAMPLES] for kind, members in found.items()}
+    examples |= {"boilerplate": [line[0] for line in repeats]}
+    wanted = [*flagged, *(row for members in examples.values() for row in members)]
+    shown = {row: _shown(example) for row, example in inspection.examples(wanted)}
     sources = Counter(row.by for row in rows)
-    findings = {kind: _finding(kind, found[kind], sources) for kind in FINDINGS if found[kind]}
-    if repeats := repeated_rationales(audited):
-        findings["boilerplate"]["examples"] = [
-            _shown(line[0]) | {"repeats": len(line)} for line in repeats[:_EXAMPLES]
-        ]
-    negated = Counter(class_of(row, bool(corpus.labels)) for row in found["negation"])
-    return {
-        "data": corpus.name,
-        "rows": len(rows),
-        "dropped": corpus.dropped - len(corpus.unanswered),
-        "splits": {name: len(members) for name, members in corpus.splits.items()},
-        "findings": list(findings.values()),
-        "classes": {c: {"rows": n, "negation": negated[c]} for c, n in sorted(classes.items())},
-        "by": dict(sorted(sources.items())) if any(sources) else None,
-        "per_row": _flagged_rows(found),
-        "every_row": _every_row(rows, {kind: found[kind] for kind in findings}),
-    }
+
+    def summary(kind: str) -> AuditFinding:
+        counts = Counter(row.by for row in found[kind])
+        some = [FlaggedRow.of(shown[row]) for row in examples[kind]]
+        for example, row in zip(some, examples[kind], strict=True):
+            if match := inspection.matches.get((kind, row)):
+                example.match, example.match_at = match
+        for example, line in zip(some, repeats if kind == "boilerplate" else (), strict=False):
+            example.repeats = len(line)
+        matches = [m.id for row in found[kind] if (m := inspection.matches.get((kind, row)))]
+        among = everyone if kind in ("broken", "no_answer") else inspection.audited.rows
+        return AuditFinding(
+            kind=kind,
+            count=len(found[kind]),
+            share=len(found[kind]) / len(among),
+            meaning=FINDINGS[kind].meaning,
+            advice=FINDINGS[kind].advice,
+            examples=some,
+            ids=[row.id for row in found[kind]],
+            matches=matches or ABSENT,
+            by={source: counts[source] for source in sorted(sources)} if any(sources) else ABSENT,
+        )
+
+    kinds = inspection.kinds_by_position()
+    return Audit(
+        data=inspection.survey.name,
+        rows=len(rows),
+        dropped=sum(not row.problem for row in everyone) - len(rows),
+        splits={name: len(members) for name, members in inspection.splits.items()},
+        answers=answer_counts(inspection, everyone),
+        select=_preview(inspection),
+        warnings=warn(inspection, everyone),
+        findings=list(map(summary, found)),
+        classes=_classes(rows, found.get("negation", [])),
+        by=dict(sorted(sources.items())) if any(sources) else None,
+        per_row=[FlaggedRow.of(shown[r] | {"findings": kinds[r.position]}) for r in flagged],
+        every_row=_every_row(everyone, found),
+    )
 
 
-def _every_row(rows: list[Example], found: dict[str, list[Example]]) -> EveryRow:
-    place = {id(row): number for number, row in enumerate(rows)}
-    findings = {kind: [place[id(row)] for row in having] for kind, having in found.items()}
+def _every_row(rows: list[RowFacts], found: dict[str, list[RowFacts]]) -> EveryRow:
+    place = {row: number for number, row in enumerate(rows)}
+    findings = {kind: [place[row] for row in having] for kind, having in found.items()}
     return EveryRow(ids=[row.id for row in rows], findings=findings)
 
 
-def _finding(kind: str, rows: list[Example], sources: Counter[str]) -> dict[str, Any]:
-    finding = {
-        "kind": kind,
-        "count": len(rows),
-        "share": len(rows) / sources.total(),
-        "meaning": FINDINGS[kind].meaning,
-        "advice": FINDINGS[kind].advice,
-        "examples": [_shown(row) for row in rows[:_EXAMPLES]],
-        "ids": [row.id for row in rows],
-    }
-    if any(sources):
-        counts = Counter(row.by for row in rows)
-        finding["by"] = {source: counts[source] for source in sorted(sources)}
-    return finding
+def _preview(inspection: Inspection) -> SelectionPreview:
+    faults = inspection.faults()
+    reasons = Counter(faults[row] for row in inspection.candidates if row in faults)
+    return SelectionPreview(
+        kept=len(inspection.candidates) - reasons.total(),
+        dropped=reasons.total(),
+        reasons=dict(reasons.most_common()),
+    )
 
 
-def _shown(row: Example) -> dict[str, Any]:
-    shown = {key: getattr(row, key) for key in ("id", "question", "answer", "rationale", "by")}
-    return shown | {"choices": list(row.choices), "marks": answer_spans(row)}
+def _classes(rows: list[RowFacts], negated: list[RowFacts]) -> dict[str, ClassCounts]:
+    counts, negations = (Counter(row.label or "open" for row in each) for each in (rows, negated))
+    return {c: ClassCounts(rows=n, negation=negations[c]) for c, n in sorted(counts.items())}
 
 
-def _flagged_rows(found: dict[str, list[Example]]) -> list[dict[str, Any]]:
-    """Some rows of each kind, with all their findings, for the report's table."""
-    kinds = [kind for kind in FINDINGS if kind not in DESCRIPTIVE]
-    shown = {id(row): row for kind in kinds for row in found[kind][:_ROWS_SHOWN_A_KIND]}
-    findings = defaultdict(list)
-    for kind in kinds:
-        for row in found[kind]:
-            if id(row) in shown:
-                findings[id(row)].append(kind)
-    return [_shown(row) | {"findings": findings[key]} for key, row in shown.items()]
+def _shown(row: Example) -> FlaggedRow:
+    row = replace(row, rationale=abridged(row.rationale, _SHOWN_CHARACTERS))
+    return FlaggedRow(
+        id=row.id,
+        question=row.question,
+        answer=row.answer,
+        rationale=row.rationale,
+        by=row.by,
+        choices=list(row.choices),
+        marks=answer_spans(row) if row.answer else [],
+    )

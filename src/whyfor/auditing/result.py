@@ -20,6 +20,9 @@ class FlaggedRow(Record):
     marks: list[list[int]]
     #: In an example of boilerplate: how many rows have this rationale.
     repeats: int = ABSENT
+    #: In an example of a copy or a leak: the id of the row that it repeats, and where that is.
+    match: str = ABSENT
+    match_at: str = ABSENT
     #: In `per_row`: the kinds of this row's faults.
     findings: list[str] = ABSENT
 
@@ -33,6 +36,8 @@ class AuditFinding(Record):
     examples: list[FlaggedRow]
     #: Of every row with this finding.
     ids: list[str]
+    #: For copies and leaks: the id of the row that each of those repeats.
+    matches: list[str] = ABSENT
     #: With `by`: the count for each value of that column.
     by: dict[str, int] = ABSENT
 
@@ -41,6 +46,26 @@ class ClassCounts(Record):
     rows: int
     #: Those whose rationale holds a negation.
     negation: int
+
+
+class AnswerCounts(Record):
+    """Every row is right, wrong or unchecked."""
+
+    #: What the file was taken for: chains or rationales.
+    kind: str
+    #: gold or vote. None if there was nothing to check by.
+    checked_by: str | None
+    right: int
+    wrong: int
+    unchecked: int
+
+
+class SelectionPreview(Record):
+    """What `select --audit-only` does with the same options."""
+
+    kept: int
+    dropped: int
+    reasons: dict[str, int]
 
 
 class EveryRow(Record):
@@ -69,13 +94,28 @@ class Audit(Reported):
     by: dict[str, int] | None
     #: The first rows of each finding.
     per_row: list[FlaggedRow]
-    #: An audit saved by the first release lacks this.
+    #: An audit saved by the first release lacks these.
+    answers: AnswerCounts = ABSENT
+    select: SelectionPreview = ABSENT
+    warnings: list[str] = ABSENT
     every_row: EveryRow = ABSENT
 
     def over(self, limits: float | Mapping[str, float]) -> list[AuditFinding]:
-        """The findings whose share of the rows is above a limit: one for all faults, or by kind."""
+        """The findings whose share of the rows is above a limit: one for all faults, or by kind.
+
+        The kind "" stands for all faults. A chain's naming its answer is none.
+        """
         limits = check_limits(limits)
+        if "" in limits:
+            limits = {each.kind: limits[""] for each in self._faults()} | dict(limits)
         return [f for f in self.findings if f.share > limits.get(f.kind, 1)]
+
+    def _faults(self) -> list[AuditFinding]:
+        from whyfor.auditing.findings import DESCRIPTIVE
+
+        are_chains = "answers" in self and self.answers.kind == "chains"
+        harmless = (*DESCRIPTIVE, *["names_answer"] * are_chains)
+        return [finding for finding in self.findings if finding.kind not in harmless]
 
     def _frame_rows(self) -> Sequence[Mapping[str, Any]]:
         """Each row's id, and whether it has each kind of finding."""
@@ -94,12 +134,12 @@ class Audit(Reported):
 
 
 def check_limits(limits: float | Mapping[str, float]) -> Mapping[str, float]:
-    from whyfor.auditing.findings import DESCRIPTIVE, FINDINGS  # it builds these records
+    from whyfor.auditing.findings import FINDINGS  # it builds these records
 
     if not isinstance(limits, Mapping):
-        limits = {kind: limits for kind in FINDINGS if kind not in DESCRIPTIVE}
+        limits = {"": limits}
     for kind, share in limits.items():
-        if kind not in FINDINGS:
+        if kind and kind not in FINDINGS:
             raise InputError(
                 f"--fail-above: there is no kind {kind!r}. There are: {', '.join(FINDINGS)}."
             )

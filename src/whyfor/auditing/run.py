@@ -1,15 +1,12 @@
 """`whyfor.audit`."""
 
-from whyfor.auditing.chains import length_test
-from whyfor.auditing.record import audit_corpus
+from whyfor.auditing.inspection import inspect
+from whyfor.auditing.length import length_limit
+from whyfor.auditing.record import audit_of
 from whyfor.auditing.result import Audit
 from whyfor.auditing.settings import AuditSettings
 from whyfor.core.settings import command
-from whyfor.data.corpus import load_corpus
-from whyfor.models.sources import locate
 from whyfor.training.recording import recorded
-
-_SHOWN_CHARACTERS = 2000
 
 
 @command(AuditSettings)
@@ -17,14 +14,7 @@ _SHOWN_CHARACTERS = 2000
 def audit(settings: AuditSettings) -> Audit:
     """Find what is wrong with the rationales, over all splits, with no training.
 
-    `data` is anything that `score` takes.
+    `data` is anything that `score` takes, or a pattern such as `shards/*.jsonl`.
     """
-    model = locate(settings.model, families=None) if settings.model else None
-    is_too_long = length_test(model, settings.max_length) if model else None
-    corpus = load_corpus(
-        settings.data,
-        columns=settings.columns(),
-        data_dir=settings.data_dir,
-        abridge=_SHOWN_CHARACTERS,
-    )
-    return Audit.of(audit_corpus(corpus, is_too_long))
+    limit = length_limit(settings.model, settings.max_length)
+    return audit_of(inspect(settings.data, settings, limit))

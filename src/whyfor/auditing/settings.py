@@ -1,19 +1,75 @@
-"""The options of `audit`."""
+"""The options of `audit`, most of which `select` shares."""
 
+import os
+from collections.abc import Sequence
 from dataclasses import field
-from typing import Annotated
+from functools import partial
+from typing import Annotated, Any
 
 from whyfor.core.errors import InputError
 from whyfor.core.options import Option, PathName
 from whyfor.data.settings import BreakdownColumn, Data, RationaleColumns
+from whyfor.training.settings import JobOptions
+
+_checks = partial(Option, panel="Checks")
 
 
-class AuditSettings(RationaleColumns, BreakdownColumn):
-    data: Data = field(kw_only=False)
-    model: Annotated[PathName | None, Option("Find rows too long for this model.")] = None
-    max_length: Annotated[int | None, Option("Its tokens, if not its window.", least=1)] = None
+class CurationOptions(RationaleColumns, BreakdownColumn, JobOptions):
+    kind: Annotated[
+        str | None,
+        _checks(
+            "chains, which must end on an answer, or rationales. By default the rows tell.",
+            choices=("chains", "rationales"),
+        ),
+    ] = None
+    answer_pattern: Annotated[
+        str | None,
+        _checks("A regular expression whose group is a chain's answer.", metavar="REGEX"),
+    ] = None
+    keep_unchecked: Annotated[bool, _checks("Keep chains whose answer cannot be checked.")] = False
+    min_agreement: Annotated[
+        float | None,
+        _checks("With no gold answers: the share (0.75) or count (3) of chains that must agree."),
+    ] = None
+    against: Annotated[
+        Any,
+        _checks("A benchmark, whose questions no row may ask.", metavar="FILE", repeated=True),
+    ] = None
+    ignore: Annotated[
+        str | Sequence[str] | None,
+        _checks("Turn a finding off, such as copy. Repeat it.", metavar="KIND", repeated=True),
+    ] = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.max_length and not self.model:
-            raise InputError("--max-length counts a model's tokens. Name that model with --model.")
+        bar = self.min_agreement
+        if bar is not None and not (0 <= bar <= 1 or (bar > 1 and float(bar).is_integer())):
+            raise InputError(
+                f"--min-agreement is a share up to 1, such as 0.75, or a count of chains, such "
+                f"as 3; not {bar:g}."
+            )
+
+    def benchmarks(self) -> list[Any]:
+        """A list of paths is several. Any other list is the rows of one."""
+        given = self.against
+        if isinstance(given, list | tuple) and all(isinstance(g, str | os.PathLike) for g in given):
+            return list(given)
+        return [] if given is None else [given]
+
+    def ignored(self) -> set[str]:
+        from whyfor.auditing.findings import FINDINGS
+
+        given = [self.ignore] if isinstance(self.ignore, str) else self.ignore or []
+        kinds = {kind.strip() for each in given for kind in each.split(",")}
+        known = [kind for kind in FINDINGS if kind != "broken"]
+        if unknown := sorted(kinds.difference(known)):
+            raise InputError(f"--ignore takes one of {', '.join(known)}; not {unknown[0]!r}.")
+        return kinds
+
+
+class AuditSettings(CurationOptions):
+    data: Data = field(kw_only=False)
+    model: Annotated[PathName | None, Option("Find rows too long for this model.")] = None
+    max_length: Annotated[
+        int | None, Option("Find rows of more tokens of --model, or else of more words.", least=1)
+    ] = None

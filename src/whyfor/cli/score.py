@@ -51,7 +51,7 @@ def audit(
     """Find what is wrong with the rationales, in seconds and with no training."""
     from whyfor.auditing.result import Audit
 
-    check_report(out, table, Audit, given["data"])
+    check_report(out, table, Audit, given["data"], *given["against"] or ())
     limits = _limits(fail_above or [])
     result = whyfor.audit(**given)
     hand_over(result, as_json, out, table)
@@ -63,12 +63,12 @@ def _limits(texts: list[str]) -> dict[str, float]:
     from whyfor.auditing.result import check_limits
 
     limits: dict[str, float] = {}
-    for kind, _, text in sorted(text.rpartition("=") for text in texts):  # a kind's own comes last
+    for kind, _, text in (text.rpartition("=") for text in texts):
         try:
             share = float(text)
         except ValueError:
             raise InputError(
                 f"--fail-above takes 0.05 or boilerplate=0.05, not {text!r}."
             ) from None
-        limits |= check_limits({kind: share} if kind else share)
+        limits |= check_limits({kind: share})
     return limits

@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from whyfor.core.errors import InputError
 from whyfor.core.extras import installed
 from whyfor.core.progress import log
 from whyfor.data import limits
-from whyfor.data.cells import quoted
+from whyfor.data.cells import CellError, quoted
 from whyfor.text.choices import choice_copied, choice_keyed, choice_written
 from whyfor.text.words import folded
 
@@ -17,6 +17,8 @@ NLI_LABELS: tuple[str, ...] = ("entailment", "neutral", "contradiction")
 OPEN_FORMATS = ("open", "math")
 
 _NUMBER = re.compile(r"(\d{1,9})(?:\.0*)?")
+#: Where fewer of the answers are among the choices, the column or its reading is at fault.
+_MOST_FIT = 0.9
 
 
 @dataclass(slots=True)
@@ -80,6 +82,45 @@ _MEANINGS = {
 }
 
 
+@dataclass(frozen=True)
+class AnswerReading:
+    """How an answer column is read. Once many rows have shown that, it serves for any other."""
+
+    #: open, labels, mixed, or one of `_READINGS`.
+    form: str = "open"
+    #: Each label by its `label_key`, in the order of the choices.
+    labels: dict[str, str] = field(default_factory=dict)
+
+    def settle(self, row: Draft) -> None:
+        """Replace the answer by its choice's text. One that fits none raises `CellError`."""
+        if self.form == "labels":
+            row.answer = self.labels.get(label_key(row.answer), row.answer)
+            row.choices = tuple(dict.fromkeys([*self.labels.values(), row.answer]))
+        elif self.form != "open":
+            if not (answer := _read(self.form, row)):
+                raise CellError(
+                    f"the answer {quoted([row.answer])} is not one of the choices "
+                    f"({quoted(filter(None, row.choices))}). Correct it"
+                )
+            row.answer, row.choices = answer, tuple(filter(None, row.choices))
+
+
+def _read(form: str, row: Draft) -> str:
+    if form != "mixed":
+        return _READINGS[form](row)
+    readings = {_by_text(row), _by_letter(row)} - {""}
+    return readings.pop() if len(readings) == 1 else ""
+
+
+def without_misfits(rows: list[Draft], answer_format: str | None) -> list[Draft]:
+    """All but the few whose answer is no choice under the reading that fits the most."""
+    fitting: list[Draft] = []
+    for form in [answer_format] if answer_format else [*_READINGS, "mixed"]:
+        if len(fitting) < len(rows):
+            fitting = max(fitting, [row for row in rows if _read(form, row)], key=len)
+    return fitting if len(fitting) >= _MOST_FIT * len(rows) else rows
+
+
 def check_answer_format(answer_format: str | None) -> None:
     known = (*_READINGS, *OPEN_FORMATS)
     if answer_format and answer_format not in known:
@@ -88,7 +129,7 @@ def check_answer_format(answer_format: str | None) -> None:
         installed("math_verify", "math")
 
 
-def settle_answers(rows: Sequence[Draft], answer_format: str | None) -> None:
+def settle_answers(rows: Sequence[Draft], answer_format: str | None) -> AnswerReading:
     """Replace each answer by its choice's text, under the one reading that fits every row."""
     formats = [answer_format] if answer_format else list(_READINGS)
     fits = {}
@@ -114,14 +155,13 @@ def settle_answers(rows: Sequence[Draft], answer_format: str | None) -> None:
         row.answer = answer
         if "" in row.choices:
             row.choices = tuple(filter(None, row.choices))
+    return AnswerReading(name)
 
 
 def _text_or_letter(rows: Sequence[Draft], formats: list[str]) -> list[str]:
     """Files typed by hand mix these two. Any other misfit is an error."""
-    if len(formats) > 1:
-        readings = [{_by_text(row), _by_letter(row)} - {""} for row in rows]
-        if all(len(each) == 1 for each in readings):
-            return [each.pop() for each in readings]
+    if len(formats) > 1 and all(answers := [_read("mixed", row) for row in rows]):
+        return answers
     misfits = {name: [row for row in rows if not _READINGS[name](row)] for name in formats}
     likeliest = min(formats, key=lambda name: len(misfits[name]))
     row, count = misfits[likeliest][0], len(misfits[likeliest])
@@ -133,7 +173,7 @@ def _text_or_letter(rows: Sequence[Draft], formats: list[str]) -> list[str]:
     )
 
 
-def settle_labels(rows: Sequence[Draft], is_nli: bool, answer_format: str | None) -> None:
+def settle_labels(rows: Sequence[Draft], is_nli: bool, answer_format: str | None) -> AnswerReading:
     """Give rows that have no choices the set of labels as their choices."""
     spelling: dict[str, str] = {}
     counts = Counter(row.answer for row in rows)
@@ -158,6 +198,8 @@ def settle_labels(rows: Sequence[Draft], is_nli: bool, answer_format: str | None
     gold = {label: spelling[label_key(label)] for label in counts}
     for row in rows:
         row.choices, row.answer = labels, gold[row.answer]
+    in_place = sorted(spelling.items(), key=lambda item: labels.index(item[1]))
+    return AnswerReading("labels", dict(in_place))
 
 
 def label_key(label: str) -> str:

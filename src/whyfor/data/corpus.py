@@ -2,19 +2,19 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Generic, TypeVar
 
 from whyfor.core.errors import InputError
 from whyfor.core.progress import log
 from whyfor.data import answers
-from whyfor.data.answers import Draft
+from whyfor.data.answers import AnswerReading, Draft
 from whyfor.data.cells import quoted
 from whyfor.data.columns import Columns, Finder
 from whyfor.data.drafts import read_drafts
-from whyfor.data.examples import Example, question_keys
+from whyfor.data.examples import Example, abridged, question_keys
 from whyfor.data.layout import find_layout, has_answers
 from whyfor.data.open_answers import announce_open, are_open, vote
 from whyfor.data.sources import Source, open_source
@@ -35,12 +35,6 @@ class Corpus(Generic[RowT]):
     dropped: int = 0  # rows with no label
     rows: list[RowT] = field(default_factory=list)  # every split's, in file order
     rationale_column: str | None = None
-    #: Those of the dropped rows whose chain should have given the answer.
-    unanswered: list[RowT] = field(default_factory=list)
-    #: The same by split, without those of `eval`.
-    own_unanswered: dict[str, list[RowT]] = field(default_factory=dict)
-    #: Where rationales were abridged: reads each position's whole one again.
-    reread: Callable[[], Iterator[tuple[int, str]]] | None = None
 
     @property
     def is_open(self) -> bool:
@@ -75,55 +69,49 @@ def load_corpus(
     source = open_source(data, data_dir, "rationales")
     reading = _Reading(columns, need_rationale, abridge)
     drafts = reading.labelled_rows(source)
-    own_splits = [draft.split for draft in reading.unanswered]
     if eval is not None:
         scored = reading.labelled_rows(open_source(eval, data_dir, "rationales"), "eval-")
         drafts = _with_eval_as_test(drafts, scored)
+    settle(drafts, columns.answer_format, reading.is_nli)
+    keys, splits = question_keys(drafts), [draft.split for draft in drafts]
+    _warn_of_faults(drafts, keys, reading)
+    example = partial(example_of, symbolic=columns.answer_format == "math")
+    rows = list(map(example, drafts, keys))
+    return Corpus(
+        name=source.name,
+        named=source.named,
+        splits=by_split(splits, rows),
+        labels=shared_choices(rows),
+        dropped=reading.dropped,
+        rows=rows,
+        rationale_column=reading.rationale,
+    )
+
+
+def settle(drafts: list[Draft], answer_format: str | None, is_nli: bool) -> AnswerReading:
+    """Find out how their answers are to be read, and read them so."""
     if with_choices := [draft for draft in drafts if draft.choices]:
         if bare := next((draft for draft in drafts if not draft.choices), None):
             raise InputError(
                 f"{bare.source[0]} has no choices column, but {with_choices[0].source[0]} has. "
                 "Give both the same columns."
             )
-        answers.settle_answers(drafts, columns.answer_format)
-    elif are_open(drafts, columns.answer_format) and (columns.answer_format or not reading.is_nli):
-        announce_open(drafts, columns.answer_format)
-    else:
-        answers.settle_labels(drafts, reading.is_nli, columns.answer_format)
-
-    keys, splits = question_keys(drafts), [draft.split for draft in drafts]
-    _warn_of_faults(drafts, keys, reading)
-    example = partial(_example, symbolic=columns.answer_format == "math")
-    rows = list(map(example, drafts, keys))
-    unanswered = [example(replace(d, choices=()), d.question) for d in reading.unanswered]
-    first = set(rows[0].choices)
-    return Corpus(
-        name=source.name,
-        named=source.named,
-        splits=by_split(splits, rows),
-        labels=rows[0].choices if first and all(set(r.choices) == first for r in rows) else None,
-        dropped=reading.dropped,
-        rows=rows,
-        rationale_column=reading.rationale,
-        unanswered=unanswered,
-        own_unanswered=by_split(own_splits, unanswered[: len(own_splits)]),
-        reread=reading.rationales if reading.abridged else None,
-    )
+        return answers.settle_answers(drafts, answer_format)
+    if are_open(drafts, answer_format) and (answer_format or not is_nli):
+        announce_open(drafts, answer_format)
+        return AnswerReading()
+    return answers.settle_labels(drafts, is_nli, answer_format)
 
 
-def _example(d: Draft, key: str, symbolic: bool) -> Example:
+def shared_choices(rows: Sequence[Example]) -> tuple[str, ...] | None:
+    """The labels, if every row has the same choices."""
+    first = set(rows[0].choices) if rows else None
+    return rows[0].choices if first and all(set(row.choices) == first for row in rows) else None
+
+
+def example_of(d: Draft, key: str, symbolic: bool) -> Example:
     asked = d.id, d.question, d.choices, d.answer, d.rationale, d.group or key, d.by, d.position
     return Example(*asked, d.also, symbolic, d.concluded, d.flaw, d.closing)
-
-
-def in_full(corpus: Corpus[Example], rows: list[Example]) -> Iterator[Example]:
-    """These rows, which are in file order, with their whole rationales, one at a time."""
-    whole = corpus.reread() if corpus.reread else None
-    for row in rows:
-        if whole:
-            yield replace(row, rationale=next(text for n, text in whole if n == row.position))
-        else:
-            yield row
 
 
 class _Reading:
@@ -131,10 +119,8 @@ class _Reading:
 
     def __init__(self, columns: Columns, need_rationale: bool, abridge: int | None) -> None:
         self.columns, self.need_rationale, self.abridge = columns, need_rationale, abridge
-        self.abridged, self.passed = False, 0
+        self.passed = 0
         self.unanswered: list[Draft] = []
-        #: For each table: its first row's position, and how to read it.
-        self.passes: list[tuple[int, Callable[[], Iterator[Draft]]]] = []
         self.dropped, self.is_nli, self.summary = 0, False, ""
         self.rationale: str | None = None
 
@@ -155,16 +141,13 @@ class _Reading:
             self.rationale = self.rationale or layout.rationale
             start = len(drafts)
             split_by_column = split == UNSPLIT and layout.split
-            read = partial(read_drafts, table, layout, None if split_by_column else split)
-            self.passes.append((self.passed, read))
             has_gold = has_gold or bool(layout.answer)
-            for draft in read():
+            for draft in read_drafts(table, layout, None if split_by_column else split):
                 positions[split] += 1
                 draft.position, self.passed = self.passed, self.passed + 1
                 draft.id = draft.id or id_prefix + made_id(split, positions[split])
-                if self.abridge and len(text := draft.rationale) > self.abridge:
-                    end, self.abridged = self.abridge // 2, True
-                    draft.rationale = f"{text[:end]} ... {text[-end:]}"
+                if self.abridge:
+                    draft.rationale = abridged(draft.rationale, self.abridge)
                 if draft.answer or not layout.answer:
                     drafts.append(draft)
                 else:
@@ -187,10 +170,6 @@ class _Reading:
                 f"Add some, or name another column with --answer. {finder.listing()}"
             )
         return drafts
-
-    def rationales(self) -> Iterator[tuple[int, str]]:
-        for first, read in self.passes:
-            yield from enumerate((draft.rationale for draft in read()), first)
 
 
 def _with_eval_as_test(drafts: list[Draft], scored: list[Draft]) -> list[Draft]:

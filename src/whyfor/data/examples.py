@@ -43,6 +43,12 @@ def class_of(row: Example, fixed_labels: bool) -> str:
     return row.answer if fixed_labels else f"choice{row.choices.index(row.answer) + 1}"
 
 
+def abridged(text: str, characters: int) -> str:
+    """A longer text keeps only its two ends."""
+    end = characters // 2
+    return f"{text[:end]} ... {text[-end:]}" if len(text) > characters else text
+
+
 def question_key(question: str) -> str:
     return folded(question).rstrip("?.! ") or question
 

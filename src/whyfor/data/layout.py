@@ -62,8 +62,8 @@ def find_asked(finder: Finder, columns: Columns) -> tuple[list[str], list[str]]:
     """The columns of the question, and those of the choices, if any."""
     for role in ("question", "choices"):
         finder.take_flagged(role, getattr(columns, role))
-    for role in ("answer", "rationale"):
-        finder.take_one(role, getattr(columns, role))
+    finder.take_one("answer", None if _has_no_gold(finder, columns) else columns.answer)
+    finder.take_one("rationale", columns.rationale)
     if not (finder.find("question", QUESTION_NAMES) or _take_nli_pair(finder)):
         if chat := conversation(finder, "user"):
             finder.taken["question"] = [chat]
@@ -84,7 +84,8 @@ def find_asked(finder: Finder, columns: Columns) -> tuple[list[str], list[str]]:
 def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> ColumnLayout:
     question, choices = find_asked(finder, columns)
     is_nli = "premise" in finder.taken
-    answer = finder.find("answer", *_ANSWER_NAMES)
+    has_no_gold = _has_no_gold(finder, columns)
+    answer = None if has_no_gold else finder.find("answer", *_ANSWER_NAMES)
     rationale = _find_rationale(finder, is_nli)
     if answer and not (rationale or choices) and _holds_chains(finder, answer, columns):
         rationale, answer = (
@@ -97,7 +98,7 @@ def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> Colum
     reply = finder.find("reply", _REPLY_NAMES) if len(replies) == 1 else None
     if columns.answer_pattern:
         try_pattern(finder, reply or rationale, columns.answer_pattern)
-    elif not (answer or reply or (rationale and concludes(finder, rationale, in_prose=True))):
+    elif not (answer or reply or has_no_gold or _concludes_in_prose(finder, rationale)):
         finder.need("answer")
     if need_rationale:
         finder.need("rationale")
@@ -119,6 +120,15 @@ def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> Colum
         split=split,
         answer_pattern=columns.answer_pattern,
     )
+
+
+def _concludes_in_prose(finder: Finder, rationale: str | None) -> bool:
+    return bool(rationale and concludes(finder, rationale, in_prose=True))
+
+
+def _has_no_gold(finder: Finder, columns: Columns) -> bool:
+    """`--answer none`, where a column only looks like the gold answer."""
+    return columns.answer == "none" and "none" not in finder.names
 
 
 def _holds_chains(finder: Finder, answer: str, columns: Columns) -> bool:

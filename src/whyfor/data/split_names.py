@@ -40,10 +40,6 @@ def scored_split(splits: Collection[str]) -> str:
     return next((split for split in reversed(SPLITS) if split in splits), UNSPLIT)
 
 
-def may_be_scored(word: str) -> bool:
-    return split_named(word) in SPLITS[1:]
-
-
 def split_named(word: str) -> str | None:
     return _SPELLINGS.get(word.strip().lower())
 

@@ -61,8 +61,11 @@ class Table:
             yield entry
         yield from broken
 
+    def place(self, number: int) -> str:
+        return f"{self.name}, {self.unit} {number}"
+
     def refuse(self, number: int, reason: str) -> None:
-        raise InputError(f"{self.name}, {self.unit} {number}: {reason}.")
+        raise InputError(f"{self.place(number)}: {reason}.")
 
 
 def read_table(

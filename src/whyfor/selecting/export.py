@@ -1,15 +1,20 @@
-"""A selection as two files of the user's own rows, and as a record."""
+"""A selection as two files of the user's own rows, which are one result."""
 
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from whyfor.data.copies import Record, originals, suffix_of, write_rows
-from whyfor.data.sources import Source, check_output
-from whyfor.data.split_names import may_be_scored
+from whyfor.auditing.facts import RowFacts
+from whyfor.auditing.inspection import Inspection
+from whyfor.core.files import replacing_together
+from whyfor.core.progress import progress
+from whyfor.data import limits
+from whyfor.data.cells import Fault, whole_characters
+from whyfor.data.copies import json_text, row_writer, suffix_of
+from whyfor.data.sources import check_output
+from whyfor.data.split_names import UNSPLIT
 from whyfor.selecting.rule import Graded
 
-_SHOWN_CHARACTERS = 2000
+_ROWS_A_STEP = 256
 
 
 def files_for(out: Path, *inputs: Any) -> tuple[Path, Path]:
@@ -21,54 +26,54 @@ def files_for(out: Path, *inputs: Any) -> tuple[Path, Path]:
     return files
 
 
-def is_for_testing(record: Record) -> bool:
-    split = next((value for key, value in record.items() if key.lower() == "split"), "")
-    return may_be_scored(str(split))
-
-
-def hand_back(
-    source: Source,
-    graded: list[Graded],
-    dropped: dict[int, str],
-    files: tuple[Path, Path] | None,
-) -> dict[str, Any]:
-    scores = {each.row.position: round(each.score, 4) for each in graded}
-    kept, gone, untouched = [], [], 0
-    for position, record in enumerate(originals(source)):
-        if position not in scores:
-            if is_for_testing(record):
-                untouched += 1
+def write_both(
+    files: tuple[Path, Path], inspection: Inspection, graded: list[Graded], dropped: dict[int, str]
+) -> None:
+    """Every row of the input goes to exactly one of them."""
+    scores = {each.row: round(each.score, 4) for each in graded if each.row.position in dropped}
+    shards = inspection.survey.shards
+    columns = [name for shard in shards for name in shard.table.columns] + inspection.columns
+    columns += ["split"] * any(shard.split != UNSPLIT for shard in shards)
+    added = ["whyfor_reason", "whyfor_score"]
+    if any((dropped[row.position], row) in inspection.matches for row in scores):
+        added += ["whyfor_match", "whyfor_match_at"]
+    added += ["whyfor_problem", "whyfor_raw"] * bool(inspection.found["broken"])
+    with (
+        replacing_together(*files) as drafts,
+        row_writer(files[0], drafts[0], list(dict.fromkeys(columns))) as keep,
+        row_writer(files[1], drafts[1], list(dict.fromkeys(columns + added))) as drop,
+        progress("Writing", len(inspection.rows)) as advance,
+    ):
+        for row, cells in inspection.read_again(inspection.rows, typed=True):
+            record = _salvaged(cells.content) if isinstance(cells, Fault) else cells
+            if (split := shards[row.shard].split) != UNSPLIT:
+                record = {**record, "split": split}
+            if reason := dropped.get(row.position):
+                drop(record | _why(inspection, row, reason, scores[row]))
             else:
-                dropped[position] = "no_answer"
-        if position in dropped:
-            why = {"whyfor_reason": dropped[position], "whyfor_score": scores.get(position, 0.0)}
-            gone.append(record | why)
-        else:
-            kept.append(record)
-    if files:
-        columns = [name for _, table in source.tables for name in table.columns]
-        write_rows(files[1], gone, [*columns, "whyfor_reason", "whyfor_score"])
-        write_rows(files[0], kept, columns)
-    judged = [each for each in graded if each.row.position not in dropped]
-    return {
-        "out": files and str(files[0]),
-        "dropped_out": files and str(files[1]),
-        "rows": {"kept": len(kept) - untouched, "dropped": len(gone), "untouched": untouched},
-        "reasons": dict(Counter(dropped.values()).most_common()),
-        "kept_with_faults": sum(bool(each.fault) for each in judged),
-        "truncated_ids": [each.row.id for each in graded if each.signals and each.signals.cut],
-        "per_row": [_row(each, dropped.get(each.row.position)) for each in graded],
-    }
+                keep(record)
+            if (row.position + 1) % _ROWS_A_STEP == 0:
+                advance(_ROWS_A_STEP)
 
 
-def _row(graded: Graded, reason: str | None) -> dict[str, Any]:
-    row, signals = graded.row, graded.signals
-    return {
-        **{key: getattr(row, key) for key in ("id", "position", "question", "answer", "by")},
-        "choices": list(row.choices),
-        "rationale": row.rationale[-_SHOWN_CHARACTERS:],
-        "kept": reason is None,
-        "reason": reason,
-        "score": graded.score,
-        **{key: signals and getattr(signals, key) for key in ("fit", "help", "misleads")},
-    }
+def _why(inspection: Inspection, row: RowFacts, reason: str, score: float) -> dict[str, Any]:
+    why: dict[str, Any] = {"whyfor_reason": reason, "whyfor_score": score}
+    if match := inspection.matches.get((reason, row)):
+        why |= {"whyfor_match": match.id, "whyfor_match_at": match.place}
+    if row.problem:
+        why["whyfor_problem"] = f"{inspection.place(row)}: {row.problem}"
+    return why
+
+
+def _salvaged(content: Any) -> dict[str, Any]:
+    """What a broken row held: its columns if it has any, and else its text."""
+    if isinstance(content, str):
+        return {"whyfor_raw": whole_characters(content.rstrip("\n"))}
+    if not _is_shallow(content, limits.NESTING):
+        return {"whyfor_raw": repr(content)}
+    return content if isinstance(content, dict) else {"whyfor_raw": json_text(content)}
+
+
+def _is_shallow(value: Any, levels: int) -> bool:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return levels >= 0 and all(_is_shallow(each, levels - 1) for each in inner)

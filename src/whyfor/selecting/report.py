@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from whyfor.auditing.report import about_answers
 from whyfor.core.report.figures import Plot
 from whyfor.core.report.report import Report, marked, question_cell
 from whyfor.core.report.tables import Cell, Level, Sheet
@@ -15,10 +16,15 @@ from whyfor.selecting.rule import REASONS
 _VERDICTS = {
     "helped": "The selection helped: it beats a random draw of the same size, by {gain}.",
     "hurt": "The selection did not help: it is worse than a random draw of the same size ({gain}).",
-    "no clear difference": "The selection did not help by these rows: it cannot be told from a "
-    "random draw of the same size ({gain}).",
-    "too few rows": f"Whether the selection helped takes {FEWEST_ROWS} rows to train on, and as "
-    "many to test on, to say.",
+    "no clear difference": "The selection is no different from a random draw of the same size "
+    "({gain}).",
+    "cannot tell": "We cannot tell whether the selection helped: the interval is too wide "
+    "({gain}). Give more --eval-rows.",
+    "this model cannot do the task": "Whether the selection helped is unknown: this model cannot "
+    "do the task. On all three sets it does no better than guessing. Try a stronger --model.",
+    "nothing to compare": "No training row was dropped, so --verify has nothing to compare.",
+    "too few rows": f"There are too few rows to tell whether that helped: --verify takes "
+    f"{FEWEST_ROWS} to train on, some of them kept, and as many to test on.",
 }
 _ROWS_ON_THE_PAGE = 1000
 
@@ -35,15 +41,17 @@ class SelectionReport(Report[Selection]):
     def verdict(self) -> str:
         rows = self.result.rows
         kept = f"Kept {rows.kept:,} of {counted(rows.kept + rows.dropped, 'row')}."
+        if "answers" in self.result:
+            kept = f"{kept} {about_answers(self.result.answers)}"
         if not (tested := self._tested):
-            return f"{kept} Whether that beats a random draw, --verify will tell."
-        gain = signed(tested.kept_minus["random"])
+            return kept
+        gain = signed(tested.kept_minus["random"]) if tested.kept_minus else ""
         return f"{kept} {_VERDICTS[tested.verdict].format(gain=gain)}"
 
     def sheets(self) -> list[Sheet]:
         reasons: list[list[Cell]] = [[k, n, REASONS[k]] for k, n in self.result.reasons.items()]
         sheets = [Sheet("reasons", "Dropped", ["reason", "rows", "meaning"], reasons)]
-        if tested := self._tested:
+        if (tested := self._tested) and tested.accuracy:
             rows: list[list[Cell]] = [
                 [name, tested.rows[name], Level(accuracy), tested.kept_minus.get(name)]
                 for name, accuracy in tested.accuracy.items()
@@ -63,15 +71,15 @@ class SelectionReport(Report[Selection]):
             for reason, count in self.result.reasons.items()
         ]
         plots = {"reasons": Plot(shares, "share of the rows")}
-        if tested := self._tested:
+        if (tested := self._tested) and tested.accuracy:
             gains = [(f"kept - {name}", gain) for name, gain in tested.kept_minus.items()]
             return {"verification": Plot(gains, "gain in accuracy"), **plots}
         return plots
 
     def row_sheet(self) -> Sheet:
-        keys = ["id", "reason", "score", "fit", "help", "misleads"]
+        keys = ["id", "reason", "score", "fit", "help", "misleads", "outcome", "match"]
         return Sheet(
-            "rows", "Rows", keys, [[row[key] for key in keys] for row in self.result.per_row]
+            "rows", "Rows", keys, [[row.get(key) for key in keys] for row in self.result.per_row]
         )
 
     def page_rows(self) -> dict[str, Any]:
@@ -81,6 +89,7 @@ class SelectionReport(Report[Selection]):
             return {"tags": [fate, row.by], "cells": [*cells, fate, row.score]}
 
         rows = self.result.per_row
+        rows = rows[: max((n + 1 for n, row in enumerate(rows) if row.rationale), default=None)]
         return {
             "columns": ["id", "question", "answer", "rationale", "fate", "score"],
             "rows": list(map(line, rows[:: -(-len(rows) // _ROWS_ON_THE_PAGE)])),
@@ -103,5 +112,5 @@ class SelectionReport(Report[Selection]):
                 notes.append(f"Chains cut for training (--target-length): {tested.truncated:,}.")
             if shared := tested.rows.also_in_training:
                 notes.append(f"Test rows with a training row's question, left out: {shared:,}.")
-            notes.append(about_intervals(tested.seeds))
+            notes += [about_intervals(tested.seeds)] * bool(tested.accuracy)
         return notes

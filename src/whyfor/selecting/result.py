@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from whyfor.auditing.result import AnswerCounts
 from whyfor.core.intervals import Estimate
 from whyfor.core.records import ABSENT, Record
 from whyfor.core.report.report import Report
@@ -36,7 +37,8 @@ class VerificationRowCounts(Record):
 class Verification(Record):
     """Whether the kept rows teach better than a random draw of the same size."""
 
-    #: helped, hurt, no clear difference, or too few rows.
+    #: helped, hurt, no clear difference, cannot tell, or this model cannot do the task. With no
+    #: training, and so no accuracies: nothing to compare, or too few rows.
     verdict: str
     #: Of the models trained on the `kept`, `random` and `all` rows.
     accuracy: dict[str, Estimate]
@@ -44,6 +46,8 @@ class Verification(Record):
     rows: VerificationRowCounts
     truncated: int
     seeds: list[int]
+    #: The accuracy of the best blind guess, which a model must beat.
+    guessing: float = ABSENT
 
 
 class SelectedRow(Record):
@@ -54,10 +58,15 @@ class SelectedRow(Record):
     answer: str
     by: str
     choices: list[str]
+    #: Its last 2,000 characters. In a very large file, only the first rows have theirs.
     rationale: str
     kept: bool
     #: Why it was dropped.
     reason: str | None
+    #: right, wrong or unchecked.
+    outcome: str = ABSENT
+    #: The id of the row that a copy or a leak repeats.
+    match: str | None = ABSENT
     score: float
     #: The parts of the score. They are None where no model judged the row.
     fit: float | None
@@ -85,6 +94,9 @@ class Selection(Reported):
     #: Rows that were too long to be judged whole.
     truncated_ids: list[str]
     per_row: list[SelectedRow]
+    #: A selection saved by the first release lacks these two.
+    answers: AnswerCounts = ABSENT
+    warnings: list[str] = ABSENT
     #: With `verify`.
     verification: Verification = ABSENT
 

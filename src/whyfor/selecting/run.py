@@ -1,27 +1,24 @@
 """`whyfor.select`."""
 
-from dataclasses import asdict, replace
+from collections.abc import Iterable
+from dataclasses import asdict
 
-from whyfor.auditing.sealing import Sealer
+from whyfor.auditing.facts import RowFacts
+from whyfor.auditing.inspection import inspect
+from whyfor.auditing.length import length_limit
+from whyfor.auditing.summary import answer_counts, warn
 from whyfor.core.files import expanded
 from whyfor.core.jobs import announced
 from whyfor.core.processes import on_main_process
+from whyfor.core.records import ABSENT
 from whyfor.core.settings import command
-from whyfor.data.corpus import Corpus, load_corpus
-from whyfor.data.examples import Example
-from whyfor.data.sources import open_source
-from whyfor.data.split_names import UNSPLIT, roles_of
-from whyfor.data.splits import train_and_eval
 from whyfor.selecting import verification
-from whyfor.selecting.crossfit import cross_fit
-from whyfor.selecting.export import files_for, hand_back
-from whyfor.selecting.result import Selection
-from whyfor.selecting.rule import Graded, Rule, faults_of
+from whyfor.selecting.export import files_for, write_both
+from whyfor.selecting.ranking import TrainingRows, rank
+from whyfor.selecting.record import selection_of
+from whyfor.selecting.result import Selection, SelectionRule
+from whyfor.selecting.rule import Graded, Rule
 from whyfor.selecting.settings import SelectSettings
-
-#: No tokenizer needs more characters than this for a token of usual text.
-_CHARACTERS_A_TOKEN = 16
-_CHAIN_TOKENS = 128
 
 
 @command(SelectSettings)
@@ -30,64 +27,44 @@ def select(settings: SelectSettings) -> Selection:
 
     `out` gets the kept rows with all their columns, and a file beside it the dropped ones.
     """
-    data, out, audit_only, verify = (
-        settings.data,
-        settings.out,
-        settings.audit_only,
-        settings.verify,
-    )
+    return on_main_process(announced("select", settings.data)(lambda: _select(settings)))
+
+
+def _select(settings: SelectSettings) -> Selection:
     rule = Rule(settings.keep, settings.threshold, settings.best_per_question)
-    target_length = settings.target_length or _CHAIN_TOKENS
-    files = files_for(expanded(out), data, settings.eval) if out is not None else None
-    source = open_source(data, settings.data_dir, "rationales")
-    corpus = load_corpus(
-        source,
-        eval=settings.eval,
-        columns=settings.columns(),
-        data_dir=settings.data_dir,
-        abridge=_CHARACTERS_A_TOKEN * max(settings.max_length or 512, target_length),
+    inputs = settings.data, settings.eval, *settings.benchmarks()
+    files = files_for(expanded(settings.out), *inputs) if settings.out is not None else None
+    limit = length_limit(settings.model, settings.max_length) if settings.max_length else None
+
+    inspection = inspect(settings.data, settings, limit)
+    warnings = warn(inspection, inspection.candidates)
+    faults, barred = inspection.faults(), inspection.barred()
+    trains = settings.verify or not settings.audit_only
+    training = TrainingRows(inspection, settings) if trains else None
+    signals = rank(training) if training and not settings.audit_only else {}
+
+    def graded(rows: Iterable[RowFacts]) -> list[Graded]:
+        return [Graded(r, faults.get(r), signals.get(r), bool(signals), r in barred) for r in rows]
+
+    everyone = graded(inspection.candidates)
+    dropped = rule.dropped(everyone)
+    if files:
+        write_both(files, inspection, everyone, dropped)
+    verified = ABSENT
+    if training and settings.verify:
+        # By the training rows alone, so that no tested row has a say in what is kept.
+        going = rule.dropped(graded(map(training.facts, training.train)))
+        gone = {row.position for row in training.train if training.facts(row).position in going}
+        verified = verification.verify(training.train, gone, training.tested, training.config)
+    return selection_of(
+        inspection,
+        everyone,
+        dropped,
+        model=training.config.model.name if training else None,
+        rule=SelectionRule(**asdict(rule), audit_only=settings.audit_only),
+        out=files and str(files[0]),
+        dropped_out=files and str(files[1]),
+        answers=answer_counts(inspection, inspection.candidates),
+        warnings=warnings,
+        verification=verified,
     )
-
-    @announced("select", data)
-    def work() -> Selection:
-        trains = verify or not audit_only
-        config = replace(settings, target_length=target_length).config(corpus) if trains else None
-        candidates, unanswered = _candidates(corpus)
-        seal = Sealer(corpus)
-        faults, signals = faults_of(corpus, seal), {}
-        train, tested = train_and_eval(corpus, 0) if config else ([], [])
-        if config and not audit_only:
-            taught = {id(row) for row in train}
-            held_out = [row for row in candidates if id(row) not in taught]
-            signals = cross_fit(train, held_out, seal, config)
-
-        def graded(rows: list[Example]) -> list[Graded]:
-            return [
-                Graded(row, faults.get(row.position), signals.get(row.position)) for row in rows
-            ]
-
-        everyone = graded([*candidates, *unanswered])
-        dropped = rule.dropped(everyone[: len(candidates)])
-        dropped |= {row.position: faults.get(row.position, "no_answer") for row in unanswered}
-        record = {
-            "data": corpus.name,
-            "model": config.model.name if config else None,
-            "rule": asdict(rule) | {"audit_only": audit_only},
-            **hand_back(source, everyone, dropped, files),
-        }
-        if config and verify:
-            # By the training rows alone, so that no tested row has a say in what is kept.
-            record["verification"] = verification.verify(
-                train, rule.dropped(graded(train)), tested, config
-            )
-        return Selection.of(record)
-
-    return on_main_process(work)
-
-
-def _candidates(corpus: Corpus[Example]) -> tuple[list[Example], list[Example]]:
-    """Those with an answer, and those without. Rows to test on are left as they are."""
-    splits, unanswered = corpus.splits, corpus.own_unanswered
-    if not (roles := roles_of(splits)):
-        return corpus.rows, [row for rows in unanswered.values() for row in rows]
-    return splits[roles.train], unanswered.get(roles.train, []) + unanswered.get(UNSPLIT, [])

@@ -3,13 +3,14 @@
 from dataclasses import field
 from typing import Annotated
 
+from whyfor.auditing.settings import CurationOptions
 from whyfor.core.errors import InputError
 from whyfor.core.options import Option, PathName
-from whyfor.data.settings import BreakdownColumn, Data, RationaleColumns
+from whyfor.data.settings import Data
 from whyfor.scoring.settings import EvalData, ScorerSettings
 
 
-class SelectSettings(ScorerSettings, RationaleColumns, BreakdownColumn):
+class SelectSettings(ScorerSettings, CurationOptions):
     data: Data = field(kw_only=False)
     out: Annotated[
         PathName | None,
@@ -25,6 +26,10 @@ class SelectSettings(ScorerSettings, RationaleColumns, BreakdownColumn):
         bool, Option("Test the choice against a random one: three more fine-tunes.")
     ] = False
     eval: EvalData = None
+    max_length: Annotated[
+        int | None,
+        Option("Drop rows of more tokens of --model, or else words. Models read as many.", least=8),
+    ] = None
 
     def __post_init__(self) -> None:
         super().__post_init__()

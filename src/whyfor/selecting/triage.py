@@ -1,12 +1,10 @@
 """The order in which to read a corpus's rationales: the likeliest to be bad first."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from whyfor.auditing.findings import DESCRIPTIVE, FINDINGS
-from whyfor.auditing.scan import rows_by_finding
+from whyfor.auditing.findings import FINDINGS
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example
 from whyfor.scoring.result import ScoredRow
@@ -23,12 +21,13 @@ class TriagedRow:
     gain: float | None
 
 
-def worst_first(corpus: Corpus[Example], scored: Sequence[dict[str, Any]]) -> list[TriagedRow]:
-    """`scored` are a score's `per_row`. One that has changed since then is not matched."""
-    findings = defaultdict(list)
-    for kind, rows in rows_by_finding(corpus)[0].items():
-        for row in () if kind in DESCRIPTIVE else rows:
-            findings[row.position].append(kind)
+def worst_first(
+    corpus: Corpus[Example], findings: Mapping[int, list[str]], scored: Sequence[dict[str, Any]]
+) -> list[TriagedRow]:
+    """`findings` are by position, and `scored` are a score's `per_row`.
+
+    A row that has changed since it was scored is not matched.
+    """
     scores = {(r["question"], tuple(r["choices"]), r["answer"], r["rationale"]): r for r in scored}
 
     def triaged(row: Example) -> TriagedRow:

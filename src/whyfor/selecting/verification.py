@@ -1,13 +1,13 @@
-"""Was a selection better than a random draw?"""
+"""Was a selection better than a random draw? Where that cannot be known, the verdict says why."""
 
-from collections.abc import Container, Sequence
+from collections import Counter
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 from whyfor.auditing.chains import own_answer
-from whyfor.core.errors import InputError
-from whyfor.core.intervals import estimate
+from whyfor.core.intervals import Estimate, estimate
 from whyfor.data.examples import Example
+from whyfor.data.overlaps import asked_again
 from whyfor.data.splits import apart_from, draw
 from whyfor.scoring import arms
 from whyfor.scoring.arms import Arm
@@ -16,6 +16,13 @@ from whyfor.scoring.fine_tunes import run
 from whyfor.scoring.outcomes import Outcome
 from whyfor.scoring.settings import ScorerConfig
 from whyfor.scoring.treu import GAIN, SHARE
+from whyfor.selecting.result import Verification, VerificationRowCounts
+
+#: An interval that reaches this far from zero leaves room for a difference that matters.
+NEGLIGIBLE = 0.05
+
+#: The rows of the `kept`, `random` and `all` models.
+Sets = dict[str, list[Example]]
 
 
 def verify(
@@ -23,37 +30,68 @@ def verify(
     dropped: Container[int],
     tested: Sequence[Example],
     settings: ScorerConfig,
-) -> dict[str, Any]:
+) -> Verification:
     """Teach three models to reason and then answer, and ask them the bare questions of `tested`."""
     unseen = apart_from(train, tested)
-    if len(unseen) < 2:
-        raise InputError("--verify needs test rows whose questions are in no training row.")
+    leaked = {match for _, matches in asked_again(unseen, train) for match in matches}
+    unseen = [row for place, row in enumerate(unseen) if place not in leaked]
     shared, tested = len(tested) - len(unseen), draw(unseen, settings.eval_rows, 0)
+    draws = {seed: _sets(train, dropped, settings.train_rows, seed) for seed in settings.seeds}
+    sizes = {name: len(rows) for name, rows in draws[settings.seeds[0]].items()}
+    result = Verification(
+        verdict=_reason_not_to_train(list(draws.values()), tested),
+        accuracy={},
+        kept_minus={},
+        rows=VerificationRowCounts(**sizes, eval=len(tested), also_in_training=shared),
+        truncated=0,
+        seeds=list(settings.seeds),
+    )
+    if result.verdict:
+        return result
     asked = arms.chain_of_thought(replace(row, rationale="") for row in tested)
-    plan = []
-    for seed in settings.seeds:
-        # A wrong chain teaches its own answer, as it would in the user's training.
-        pool = [replace(r, answer=own_answer(r)) for r in draw(train, settings.train_rows, seed)]
-        if not (kept := [row for row in pool if row.position not in dropped]):
-            raise InputError("None of the rows drawn for --verify is kept. Keep more of them.")
-        lot = set(draw(range(len(pool)), len(kept), seed + 1))
-        sets = {"kept": kept, "random": [r for n, r in enumerate(pool) if n in lot], "all": pool}
-        plan += [Arm(n, seed, arms.chain_of_thought(rows), {n: asked}) for n, rows in sets.items()]
+    plan = [
+        Arm(name, seed, arms.chain_of_thought(rows), {name: asked})
+        for seed, sets in draws.items()
+        for name, rows in sets.items()
+    ]
     tests = run(plan, settings).tests
     right = {name: Outcome.of(tested, seeds).right for name, seeds in tests.items()}
     groups = [row.group for row in tested]
-    gains = {n: estimate(right["kept"] - right[n], groups, GAIN) for n in ("random", "all")}
-    rows = {arm.label: len(arm.train) for arm in plan[:3]}
-    gain, verdict = gains["random"], "no clear difference"
-    if not enough_rows(groups) or rows["all"] < FEWEST_ROWS:
-        verdict = "too few rows"
-    elif gain["low"] > 0 or gain["high"] < 0:
-        verdict = "helped" if gain["low"] > 0 else "hurt"
-    return {
-        "verdict": verdict,
-        "accuracy": {name: estimate(each, groups, SHARE) for name, each in right.items()},
-        "kept_minus": gains,
-        "rows": rows | {"eval": len(tested), "also_in_training": shared},
-        "truncated": tests["all"][0]["train_cut"],
-        "seeds": list(settings.seeds),
+    result.accuracy = {name: estimate(each, groups, SHARE) for name, each in right.items()}
+    result.kept_minus = {
+        name: estimate(right["kept"] - right[name], groups, GAIN) for name in ("random", "all")
     }
+    result.guessing = _guessing(tested)
+    result.truncated = tests["all"][0]["train_cut"]
+    result.verdict = verdict(result.accuracy, result.kept_minus["random"], result.guessing)
+    return result
+
+
+def _sets(train: Sequence[Example], dropped: Container[int], count: int | None, seed: int) -> Sets:
+    # A wrong chain teaches its own answer, as it would in the user's training.
+    pool = [replace(row, answer=own_answer(row)) for row in draw(train, count, seed)]
+    kept = [row for row in pool if row.position not in dropped]
+    lot = set(draw(range(len(pool)), len(kept), seed + 1))
+    return {"kept": kept, "random": [r for n, r in enumerate(pool) if n in lot], "all": pool}
+
+
+def _reason_not_to_train(draws: list[Sets], tested: Sequence[Example]) -> str:
+    if all(len(sets["kept"]) == len(sets["all"]) for sets in draws):
+        return "nothing to compare"
+    if any(not sets["kept"] or len(sets["all"]) < FEWEST_ROWS for sets in draws):
+        return "too few rows"
+    return "" if enough_rows([row.group for row in tested]) else "too few rows"
+
+
+def _guessing(tested: Sequence[Example]) -> float:
+    """The accuracy of always giving the commonest answer, or of picking a choice at random."""
+    ((_, commonest),) = Counter(row.answer for row in tested).most_common(1)
+    return max(commonest, sum(1 / len(row.choices) for row in tested if row.choices)) / len(tested)
+
+
+def verdict(accuracy: Mapping[str, Estimate], gain: Estimate, guessing: float) -> str:
+    if all(each["low"] <= guessing for each in accuracy.values()):
+        return "this model cannot do the task"
+    if gain["low"] > 0 or gain["high"] < 0:
+        return "helped" if gain["low"] > 0 else "hurt"
+    return "cannot tell" if max(-gain["low"], gain["high"]) > NEGLIGIBLE else "no clear difference"

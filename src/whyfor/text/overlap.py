@@ -11,6 +11,7 @@ Gram = tuple[str, ...]
 #: Scripts without spaces go by the character. Signs count: "2 + 3" is not "2 * 3".
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(rf"\d+|[{_UNSPACED}]|[^\W\d_{_UNSPACED}]+|[-+/^=<>×÷]|(?<!\*)\*(?!\*)")
+_SPACED = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
 _STOP = re.compile(r"[.?!:\n。]")
 _GRAM = 3
 #: The share of one question that must be in the other.
@@ -19,6 +20,11 @@ _CONTAINED = 0.8
 _SHORT = 10
 #: A gram in more of the known questions than this is their template, and is not looked up.
 _RARE = 3
+
+
+def words_in(text: str) -> list[str]:
+    """As spaces part them. In a script without spaces, each character is one."""
+    return text.split() if text.isascii() else _SPACED.findall(text)
 
 
 class Wording:
@@ -67,15 +73,11 @@ class QuestionIndex:
     """Known questions, such as a benchmark's, among which to find the one that a text asks."""
 
     def __init__(self, questions: Iterable[str]) -> None:
-        self._first: dict[object, int] = {}
-        self._known: dict[int, Wording] = {}
-        for place, wording in enumerate(map(Wording, questions)):
-            if wording.text and self._first.setdefault(_exact(wording), place) == place:
-                self._known[place] = wording
-        self._counts = Counter(gram for each in self._known.values() for gram in each.grams)
+        self._known = list(map(Wording, questions))
+        self._counts = Counter(gram for each in self._known for gram in each.grams)
         self._holders: dict[Gram, list[int]] = defaultdict(list)
         self._indexed: dict[int, int] = {}
-        for place, wording in self._known.items():
+        for place, wording in enumerate(self._known):
             most = max(_RARE, min(map(self._counts.__getitem__, wording.grams)))
             rare = [gram for gram in wording.grams if self._counts[gram] <= most]
             self._indexed[place] = len(rare)
@@ -84,7 +86,8 @@ class QuestionIndex:
 
     def matches(self, question: str) -> list[int]:
         """The places of the known questions that it holds or is part of, the closest first."""
-        asked = Wording(question)
+        if not (asked := Wording(question)).text:
+            return []
         hits = Counter(
             p for gram in asked.grams & self._holders.keys() for p in self._holders[gram]
         )
@@ -97,13 +100,8 @@ class QuestionIndex:
                 or asked.is_in(self._known[place], self._weight)
             )
         ]
-        exact = self._first.get(_exact(asked))
-        return sorted(found, key=lambda place: (place != exact, -hits[place], place))
+        return sorted(found, key=lambda p: (len(self._known[p].grams ^ asked.grams), p))
 
     def _weight(self, gram: Gram) -> float:
         """An instruction that many questions share says little about which one this is."""
         return 1 / self._counts.get(gram, 1) ** 2
-
-
-def _exact(wording: Wording) -> object:
-    return wording.tokens or wording.text

@@ -70,37 +70,32 @@ class SizeOptions(Settings):
     target_length: Annotated[int | None, training("Tokens of output.", least=8)] = None
 
 
-class ExecutorOptions(HardwareOptions):
+class JobOptions(Settings):
+    """Where jobs that need no GPU run."""
+
     executor: Annotated[
         str | None, _jobs("local or slurm. Else this process works.", choices=("local", "slurm"))
     ] = None
     partition: Annotated[str | None, _jobs("Slurm's partition.")] = None
     time: Annotated[int | str | None, _jobs("Requeue a job after this long: 90 or 1:30:00.")] = None
-    gpus: Annotated[int | None, _jobs("GPUs a job: 0 or 1.", least=0)] = None
     cpus: Annotated[int | None, _jobs("Cores a job.", least=1)] = None
     workers: Annotated[int | None, _jobs("The most jobs at a time.", least=1)] = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not self.executor and (
-            given := self.given(ExecutorOptions, but=("device", "precision"))
-        ):
+        given = self.given(ExecutorOptions, but=("device", "precision"))
+        if given and not self.executor:
             raise InputError(
                 f"{flag_of(next(iter(given)))} needs --executor local or --executor slurm."
             )
-        if self.executor == "local" and self.gpus == 0:
-            if self.device not in ("auto", "cpu"):
-                raise InputError(f"--gpus 0 keeps to the CPU, so leave out --device {self.device}.")
-            object.__setattr__(
-                self, "device", "cpu"
-            )  # submitit hides CUDA devices, but not a Mac's
 
     def chosen_executor(self) -> "Executor":
         """Checked against this machine. Ask for it before any work."""
         from whyfor.core.executors import Executor
 
         at_least(1, time=(minutes := _minutes(self.time)))
-        if self.executor and ((self.gpus or 0) > 1 or launched()):
+        gpus = getattr(self, "gpus", None)
+        if self.executor and ((gpus or 0) > 1 or launched()):
             raise InputError(
                 "A job takes one GPU, so --gpus is 0 or 1, and --workers says how many jobs run at "
                 "once. To spread one fine-tune over several, use `accelerate launch` and no "
@@ -110,9 +105,21 @@ class ExecutorOptions(HardwareOptions):
             log.warning(
                 "--partition is for Slurm. The local executor runs the jobs on this machine."
             )
-        found = Executor(self.executor, self.partition, minutes, self.gpus, self.cpus, self.workers)
+        found = Executor(self.executor, self.partition, minutes, gpus, self.cpus, self.workers)
         found.check()
         return found
+
+
+class ExecutorOptions(JobOptions, HardwareOptions):
+    gpus: Annotated[int | None, _jobs("GPUs a job: 0 or 1.", least=0)] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.executor == "local" and self.gpus == 0:
+            if self.device not in ("auto", "cpu"):
+                raise InputError(f"--gpus 0 keeps to the CPU, so leave out --device {self.device}.")
+            # submitit hides CUDA devices, but not a Mac's.
+            object.__setattr__(self, "device", "cpu")
 
 
 def _minutes(time: int | str | None) -> int | None:

@@ -9,10 +9,13 @@ from dataclasses import replace
 from typing import Any
 
 import whyfor
+from whyfor.auditing.inspection import inspect
 from whyfor.auditing.naming import answer_spans
+from whyfor.auditing.settings import CurationOptions
 from whyfor.core import history
 from whyfor.core.cache import fingerprint
 from whyfor.core.errors import InputError
+from whyfor.core.progress import quietly
 from whyfor.data.columns import Columns, Finder
 from whyfor.data.copies import json_text, originals
 from whyfor.data.corpus import load_corpus
@@ -49,10 +52,15 @@ def _import(run: dict[str, Any], rationale: str | None) -> str:
     source = open_source(origin["data"], origin["data_dir"], "rationales")
     flags = Columns(rationale=rationale, **origin["columns"])
     corpus = load_corpus(source, columns=flags)
+    options = CurationOptions(rationale=rationale, **origin["columns"])
+    with quietly():
+        findings = inspect(source, options).kinds_by_position()
     scored: Any = []
     if run["kind"] != "audit":
         scored = whyfor.load(history.result_file(run["id"])).per_row
-    ranked = worst_first(corpus, scored[rationale] if run["kind"] == "compare" else scored)
+    ranked = worst_first(
+        corpus, findings, scored[rationale] if run["kind"] == "compare" else scored
+    )
     records, holders = _records(source, flags)
     digest = hashlib.sha256(f"{corpus.rationale_column}\n".encode())
     for record in records:

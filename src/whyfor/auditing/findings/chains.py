@@ -1,16 +1,18 @@
 """Faults of a chain of thought."""
 
+from functools import partial
+
+from whyfor.auditing.answer_check import UNCHECKED
 from whyfor.auditing.chains import loops
 from whyfor.auditing.findings.finding import Finding
 
 WRONG_CONCLUSION = Finding(
     kind="wrong_conclusion",
-    meaning="The chain ends on another answer than the gold one",
+    meaning="The chain ends on a wrong or outvoted answer",
     advice="Drop it. If most chains for a question do, check its gold answer.",
     severity=70,
     drops=True,
     shows="ending_and_gold",
-    in_row=lambda audited: audited.ending == "wrong_conclusion",
 )
 
 NO_CONCLUSION = Finding(
@@ -19,8 +21,38 @@ NO_CONCLUSION = Finding(
     advice="Drop it, or sample it again with a higher limit on tokens.",
     severity=75,
     drops=True,
+    unchecked=True,
     shows="ending",
-    in_row=lambda audited: audited.ending == "no_conclusion",
+)
+
+_unchecked = partial(Finding, severity=65, drops=True, unchecked=True, shows="ending_and_gold")
+
+UNCLEAR_CONCLUSION = _unchecked(
+    kind="unclear_conclusion",
+    meaning=UNCHECKED["unclear_conclusion"],
+    advice="Read these. If they end in a form of your own, give it with --answer-pattern.",
+)
+
+NEEDS_MATH = _unchecked(
+    kind="needs_math", meaning=UNCHECKED["needs_math"], advice="Install it, and run this again."
+)
+
+TIMEOUT = _unchecked(kind="timeout", meaning=UNCHECKED["timeout"], advice="Compare them by eye.")
+
+NO_AGREEMENT = _unchecked(
+    kind="no_agreement",
+    meaning="The question's chains tie, or too few of them agree",
+    advice="Sample more chains for it, or lower --min-agreement.",
+    shows="ending",
+)
+
+NO_ANSWER = _unchecked(
+    kind="no_answer",
+    meaning="The row has no answer",
+    advice="Fill it in, or drop the row.",
+    severity=97,
+    bars=True,
+    shows="question",
 )
 
 REPETITION = Finding(
@@ -35,9 +67,11 @@ REPETITION = Finding(
 
 TOO_LONG = Finding(
     kind="too_long",
-    meaning="The question and rationale are too long for the model",
+    meaning="The question and rationale are too long",
     advice="Training would cut them. Drop or shorten them, or choose a longer window.",
     severity=10,
+    drops=True,
+    bars=True,
     in_row=lambda audited: audited.is_too_long,
 )
 

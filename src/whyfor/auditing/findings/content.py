@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 
+from whyfor.auditing.chains import gives_no_reason
+from whyfor.auditing.facts import RowFacts
 from whyfor.auditing.findings.finding import AuditedCorpus, AuditedRow, Finding
-from whyfor.data.examples import Example
 from whyfor.text import wording
 from whyfor.text.wording import ANNOUNCING, bases
 from whyfor.text.words import STOP_WORDS
@@ -12,16 +13,16 @@ _BOILERPLATE_QUESTIONS = 3
 _IDLE = STOP_WORDS | ANNOUNCING | {"be"}
 
 
-def repeated_rationales(audited: AuditedCorpus) -> list[list[Example]]:
+def repeated_rationales(audited: AuditedCorpus) -> list[list[RowFacts]]:
     """The rows of each rationale that serves several questions, the commonest first."""
-    counts, lines = Counter(audited.wordings), defaultdict(list)
-    for index, words in enumerate(audited.wordings):
-        if words and counts[words] >= _BOILERPLATE_QUESTIONS:
-            lines[words].append(index)
+    counts, lines = Counter(row.wording for row in audited.rows), defaultdict(list)
+    for row in audited.rows:
+        if row.wording and counts[row.wording] >= _BOILERPLATE_QUESTIONS:
+            lines[row.wording].append(row)
     varied = (
-        [audited.rows[n] for n in indexes]
-        for indexes in lines.values()
-        if len({audited.questions[n] for n in indexes}) >= _BOILERPLATE_QUESTIONS
+        rows
+        for rows in lines.values()
+        if len({audited.questions[row] for row in rows}) >= _BOILERPLATE_QUESTIONS
     )
     return sorted(varied, key=len, reverse=True)
 
@@ -43,6 +44,15 @@ EMPTY = Finding(
     drops=True,
     shows="question",
     in_row=lambda audited: not (audited.words or audited.row.flaw),
+)
+
+NO_REASON = Finding(
+    kind="no_reason",
+    meaning="Nothing is left once the answer and the question's own words are taken out",
+    advice="Ask for a reason, or drop the row.",
+    severity=55,
+    drops=True,
+    in_row=lambda audited: bool(audited.words) and gives_no_reason(audited.row, audited.seal),
 )
 
 SHORT = Finding(

@@ -1,9 +1,9 @@
-"""Faults of the questions, choices and labels, whatever the rationales say."""
+"""Faults of the file: its questions, choices and labels, and rows that are broken or repeated."""
 
 from collections import Counter
 
+from whyfor.auditing.facts import RowFacts
 from whyfor.auditing.findings.finding import AuditedCorpus, AuditedRow, Finding
-from whyfor.data.examples import Example, class_of
 
 
 def _has_duplicate_choices(audited: AuditedRow) -> bool:
@@ -21,17 +21,34 @@ DUPLICATE_CHOICES = Finding(
 )
 
 
-def _in_an_earlier_split(audited: AuditedCorpus) -> list[Example]:
-    if len(audited.corpus.splits) < 2:
-        return []
-    question_of = dict(zip(map(id, audited.rows), audited.questions, strict=True))
-    earlier: set[int] = set()
-    shared = []
-    for members in audited.corpus.splits.values():
-        shared += [row for row in members if question_of[id(row)] in earlier]
-        earlier.update(question_of[id(row)] for row in members)
-    return shared
+BROKEN = Finding(
+    kind="broken",
+    meaning="The row cannot be read",
+    advice="Mend it where it stands, or do without it.",
+    severity=100,
+    drops=True,
+    bars=True,
+    shows="question",
+)
 
+COPY = Finding(
+    kind="copy",
+    meaning="Another row has the same question and nearly the same rationale",
+    advice="Keep one of them.",
+    severity=5,
+    drops=True,
+    bars=True,
+)
+
+IN_BENCHMARK = Finding(
+    kind="in_benchmark",
+    meaning="The question is in a benchmark that --against names",
+    advice="Drop it, or scores on that benchmark will reward memory.",
+    severity=98,
+    drops=True,
+    bars=True,
+    shows="question",
+)
 
 SHARED_QUESTION = Finding(
     kind="shared_question",
@@ -39,21 +56,18 @@ SHARED_QUESTION = Finding(
     advice="Keep each question in one split, or scores will reward memory.",
     severity=20,
     shows="question",
-    in_corpus=_in_an_earlier_split,
 )
 
 
-def _in_an_oversized_class(audited: AuditedCorpus) -> list[Example]:
+def _in_an_oversized_class(audited: AuditedCorpus) -> list[RowFacts]:
     """The commonest class's rows, if it has over 1.4 times an even share, and not by chance."""
-    corpus, fixed_labels = audited.corpus, bool(audited.corpus.labels)
-    if corpus.is_open:
+    if not (rows := [row for row in audited.rows if row.choices and row.label]):
         return []
-    classes = Counter(class_of(row, fixed_labels) for row in audited.rows)
-    ((commonest, count),) = classes.most_common(1)
-    even = sum(1 / len(row.choices) for row in corpus.rows)
-    if count <= max(1.4 * even, even + 3 * (even * (1 - even / len(corpus.rows))) ** 0.5):
+    ((commonest, count),) = Counter(row.label for row in rows).most_common(1)
+    even = sum(1 / len(row.choices) for row in rows)
+    if count <= max(1.4 * even, even + 3 * (even * (1 - even / len(rows))) ** 0.5):
         return []
-    return [row for row in corpus.rows if class_of(row, fixed_labels) == commonest]
+    return [row for row in rows if row.label == commonest]
 
 
 LABEL_IMBALANCE = Finding(

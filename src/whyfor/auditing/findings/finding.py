@@ -5,9 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from whyfor.auditing.chains import ending_fault
+from whyfor.auditing.facts import RowFacts
 from whyfor.auditing.naming import named_choices
-from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example
 from whyfor.text.wording import bases
 
@@ -15,26 +14,23 @@ from whyfor.text.wording import bases
 class AuditedRow:
     """One row with its whole rationale, and what several tests need to know of it."""
 
-    __slots__ = ("different", "ending", "is_too_long", "named", "row", "words")
+    __slots__ = ("different", "is_too_long", "named", "row", "seal", "words")
 
-    def __init__(self, row: Example, concluding: float, is_too_long: bool = False) -> None:
-        """`concluding` is the share of the corpus's rationales that state a conclusion."""
-        self.row, self.is_too_long = row, is_too_long
+    def __init__(self, row: Example, seal: Callable[[Example], str], is_too_long: bool) -> None:
+        self.row, self.seal, self.is_too_long = row, seal, is_too_long
         #: The rationale's lemmas.
         self.words = bases(row.rationale)
         self.different = set(self.words)
         self.named: Counter[str] = named_choices(row, self.words)
-        self.ending = ending_fault(row, concluding)
 
 
 @dataclass(frozen=True)
 class AuditedCorpus:
-    corpus: Corpus[Example]
-    #: In file order, with the chains that give no answer.
-    rows: list[Example]
-    #: For each row, a hash of its question, and one of its rationale's lemmas (0 for none).
-    questions: list[int]
-    wordings: list[int]
+    """The rows that could be read, in file order, and how they stand to one another."""
+
+    rows: list[RowFacts]
+    #: Equal for rows that ask the same question.
+    questions: dict[RowFacts, str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,14 +44,15 @@ class Finding:
     severity: int
     #: Whether `select` drops a row for it.
     drops: bool = False
+    #: Whether such a row goes even where `--keep` would need it to make up its share.
+    bars: bool = False
+    #: Whether it says only that the answer could not be checked, so `--keep-unchecked` keeps it.
+    unchecked: bool = False
     #: What the terminal shows of an example. "rationale" is how it opens.
     shows: Literal["rationale", "ending", "ending_and_gold", "question", "choices", "answer"] = (
         "rationale"
     )
-    #: Its test is one of these two: of a row by itself, or one that picks rows from them all.
+    #: Its test is of a row by itself, or picks rows from them all. With neither, `inspection`
+    #: marks its rows.
     in_row: Callable[[AuditedRow], bool] | None = None
-    in_corpus: Callable[[AuditedCorpus], list[Example]] | None = None
-
-    def __post_init__(self) -> None:
-        if (self.in_row is None) == (self.in_corpus is None):
-            raise TypeError(f"The finding {self.kind} needs either in_row or in_corpus.")
+    in_corpus: Callable[[AuditedCorpus], list[RowFacts]] | None = None

@@ -1,0 +1,73 @@
+"""What is kept of each row once it has been read: enough to judge it beside all the others."""
+
+import base64
+import hashlib
+import json
+import sys
+from dataclasses import dataclass, fields
+from typing import Any
+
+
+@dataclass(slots=True, eq=False)
+class RowFacts:
+    #: Its line or row in its file.
+    number: int
+    split: str
+    #: Why it could not be read. Such a row has no other facts.
+    problem: str = ""
+    id: str = ""
+    by: str = ""
+    question: str = ""
+    choices: tuple[str, ...] = ()
+    answer: str = ""
+    #: Its gold answer's class, or "" if it has no gold answer.
+    label: str = ""
+    #: The findings that the row shows by itself.
+    kinds: tuple[str, ...] = ()
+    is_chain: bool = False
+    #: Whether it states an answer outright, as in "the answer is".
+    concludes: bool = False
+    has_number_answer: bool = False
+    #: "" if it ends on the gold answer; else `wrong_conclusion`, or why it is unchecked.
+    check: str = ""
+    #: Digests of the answer that it ends on, and of its lemmas. 0 for none.
+    vote: int = 0
+    wording: int = 0
+    #: What `copies` compares.
+    sketch: bytes = b""
+    #: Among all the rows of the source, from 0; and its table's place among them.
+    position: int = 0
+    shard: int = 0
+
+
+_STORED = [each.name for each in fields(RowFacts)][:-3]
+
+
+def digest(text: str) -> int:
+    """Unlike `hash`, the same in every process."""
+    return int.from_bytes(hashlib.sha1(text.encode()).digest()[:7]) if text else 0
+
+
+def packed(rows: list[RowFacts], columns: list[str]) -> bytes:
+    """A batch as one line of JSON, in which form it travels and is cached."""
+    values = [
+        [*(getattr(row, name) for name in _STORED), base64.b64encode(row.sketch).decode()]
+        for row in rows
+    ]
+    return json.dumps({"columns": columns, "rows": values}).encode() + b"\n"
+
+
+def unpacked(line: bytes) -> tuple[list[RowFacts], list[str]]:
+    batch = json.loads(line)
+    rows = []
+    for *values, sketch in batch["rows"]:
+        rows.append(row := RowFacts(*map(_shared, values)))
+        row.sketch = base64.b64decode(sketch)
+    return rows, batch["columns"]
+
+
+def _shared(value: Any) -> Any:
+    """The chains of one question hold its text once between them."""
+    if isinstance(value, list):
+        return tuple(map(sys.intern, value))
+    return sys.intern(value) if isinstance(value, str) else value

@@ -1,0 +1,170 @@
+"""The one pass that `audit` and `select` share: from a source to what is wrong with each row."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+from typing import Any
+
+from whyfor.auditing import leaks
+from whyfor.auditing.copies import copy_groups
+from whyfor.auditing.facts import RowFacts
+from whyfor.auditing.findings import DESCRIPTIVE, DROPPING, FINDINGS
+from whyfor.auditing.findings.finding import AuditedCorpus
+from whyfor.auditing.leaks import Match
+from whyfor.auditing.length import LengthLimit
+from whyfor.auditing.outcomes import Outcomes, outcomes_of
+from whyfor.auditing.row_audit import RowAudit
+from whyfor.auditing.scan import scan
+from whyfor.auditing.sealing import Sealer
+from whyfor.auditing.settings import CurationOptions
+from whyfor.core.errors import InputError
+from whyfor.data.cells import Fault, Row
+from whyfor.data.corpus import by_split
+from whyfor.data.examples import Example, question_keys
+from whyfor.data.sources import open_source
+from whyfor.data.split_names import UNSPLIT, roles_of
+from whyfor.data.survey import Survey, survey
+
+
+@dataclass
+class Inspection:
+    survey: Survey
+    options: CurationOptions
+    #: Whether `too_long` is only a finding, by a model's window, and drops no row.
+    keeps_long: bool
+    #: Every row of the source, the broken ones too, and every column that one of them has.
+    rows: list[RowFacts]
+    columns: list[str]
+    audited: AuditedCorpus
+    outcomes: Outcomes
+    #: The rows of each kind of finding, in file order. One that is ignored has none.
+    found: dict[str, list[RowFacts]]
+    #: For a kind and a row, the row that it repeats.
+    matches: dict[tuple[str, RowFacts], Match]
+
+    @cached_property
+    def splits(self) -> dict[str, list[RowFacts]]:
+        rows = [row for row in self.audited.rows if row.label or not self.survey.gold]
+        return by_split([row.split for row in rows], rows)
+
+    @cached_property
+    def candidates(self) -> list[RowFacts]:
+        """The rows that `select` keeps or drops. It passes on validation and test rows."""
+        roles = roles_of(self.splits)
+        own = [roles.train] if roles else self.splits
+        return [row for row in self.rows if row.problem or row.split in (*own, UNSPLIT)]
+
+    def faults(self) -> dict[RowFacts, str]:
+        """The worst finding for which `select` drops each row that has one."""
+        return {row: kind for kind in reversed(self.dropping) for row in self.found[kind]}
+
+    def barred(self) -> set[RowFacts]:
+        """The rows that go even where `--keep` would need them to make up its share."""
+        return {row for kind in self.dropping if FINDINGS[kind].bars for row in self.found[kind]}
+
+    @property
+    def dropping(self) -> list[str]:
+        return [
+            kind
+            for kind in DROPPING
+            if not (FINDINGS[kind].unchecked and self.options.keep_unchecked)
+            if not (kind == "too_long" and self.keeps_long)
+        ]
+
+    def kinds_by_position(self) -> dict[int, list[str]]:
+        kinds: dict[int, list[str]] = {}
+        for kind, rows in self.found.items():
+            for row in () if kind in DESCRIPTIVE else rows:
+                kinds.setdefault(row.position, []).append(kind)
+        return kinds
+
+    def place(self, row: RowFacts) -> str:
+        return self.survey.shards[row.shard].table.place(row.number)
+
+    def read_again(
+        self, rows: Iterable[RowFacts], typed: bool = False
+    ) -> Iterator[tuple[RowFacts, Row | Fault]]:
+        """What the file holds for each of these, which are in its order."""
+        for shard, wanted in groupby(rows, lambda row: row.shard):
+            table = self.survey.shards[shard].table
+            entries = table.entries(typed)
+            for row in wanted:
+                found = next((cells for number, cells in entries if number == row.number), None)
+                if found is None:
+                    raise InputError(f"{table.name} changed while it was read. Run this again.")
+                yield row, found
+
+    def examples(self, rows: Iterable[RowFacts]) -> Iterator[tuple[RowFacts, Example]]:
+        """With their texts. A broken row has its place and its fault as its question."""
+        for row, cells in self.read_again(sorted(set(rows), key=lambda row: row.position)):
+            read = self.survey.shards[row.shard].reader
+            if row.problem or isinstance(cells, Fault) or not read:
+                problem = f"{self.place(row)}: {row.problem}"
+                yield row, Example(row.id, problem, (), "", "", "", position=row.position)
+            else:
+                yield row, replace(read(row.number, cells)[1], id=row.id, position=row.position)
+
+
+def inspect(data: Any, options: CurationOptions, limit: LengthLimit | None = None) -> Inspection:
+    ignored, columns, executor = options.ignored(), options.columns(), options.chosen_executor()
+    source = open_source(data, options.data_dir, "rationales", streaming=True)
+    benchmark = [
+        row
+        for each in options.benchmarks()
+        for row in leaks.read_benchmark(each, columns, options.data_dir)
+    ]
+    plan = survey(source, columns)
+    seal = Sealer(plan.sample)
+    audits = [RowAudit(shard.reader, shard.split, seal, limit) for shard in plan.shards]
+    rows, names = scan(plan.shards, audits, executor)
+
+    read = [row for row in rows if not row.problem and plan.shards[row.shard].reader]
+    unlabelled = [row for row in read if not row.label] if plan.gold else []
+    if unlabelled and not (options.keep_unchecked or "no_answer" in ignored):
+        read = [row for row in read if row.label]
+    audited = AuditedCorpus(read, dict(zip(read, question_keys(read), strict=True)))
+    copies = [] if "copy" in ignored and plan.gold else copy_groups(read)
+    for group in copies:  # a copy asks its original's question, however it spells it
+        audited.questions.update(dict.fromkeys(group, audited.questions[group[0]]))
+    outcomes = outcomes_of(audited, copies, bool(plan.gold), options)
+
+    found = _by_kind(audited, outcomes)
+    found["broken"], found["no_answer"] = [row for row in rows if row.problem], unlabelled
+    keeps_long = not (limit and limit.is_given)
+    inspection = Inspection(plan, options, keeps_long, rows, names, audited, outcomes, found, {})
+    _add(inspection, "in_benchmark", leaks.in_benchmark(read, benchmark))
+    if "shared_question" not in ignored:
+        _add_repeats(inspection, "shared_question", leaks.in_an_earlier_split(inspection.splits))
+    found |= {kind: [] for kind in ignored}
+    if "copy" not in ignored:
+        _add_repeats(inspection, "copy", _spare_copies(copies, inspection.faults()))
+    return inspection
+
+
+def _by_kind(audited: AuditedCorpus, outcomes: Outcomes) -> dict[str, list[RowFacts]]:
+    found: dict[str, list[RowFacts]] = {kind: [] for kind in FINDINGS}
+    for row in audited.rows:
+        for kind in filter(None, (*row.kinds, outcomes.finding(row))):
+            found[kind].append(row)
+    return found | {k: each.in_corpus(audited) for k, each in FINDINGS.items() if each.in_corpus}
+
+
+def _spare_copies(
+    groups: list[list[RowFacts]], faults: dict[RowFacts, str]
+) -> dict[RowFacts, RowFacts]:
+    """Each with the row that stays in its place: the first that has no other fault."""
+    spare: dict[RowFacts, RowFacts] = {}
+    for group in groups:
+        kept = next((row for row in group if row not in faults), group[0])
+        spare |= {row: kept for row in group if row is not kept}
+    return spare
+
+
+def _add_repeats(inspection: Inspection, kind: str, repeats: dict[RowFacts, RowFacts]) -> None:
+    _add(inspection, kind, {r: Match(of.id, inspection.place(of)) for r, of in repeats.items()})
+
+
+def _add(inspection: Inspection, kind: str, matches: dict[RowFacts, Match]) -> None:
+    inspection.found[kind] = sorted(matches, key=lambda row: row.position)
+    inspection.matches |= {(kind, row): match for row, match in matches.items()}

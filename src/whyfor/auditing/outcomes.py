@@ -1,0 +1,61 @@
+"""Whether each row is right, wrong or unchecked: by its gold answer, or else by a vote."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from whyfor.auditing.facts import RowFacts
+from whyfor.auditing.findings.finding import AuditedCorpus
+from whyfor.auditing.settings import CurationOptions
+from whyfor.auditing.votes import vote
+
+#: A file is one of chains if this share of its rows read as chains.
+_CHAINS = 0.5
+_NO_TEXT = {"empty", "no_assistant_turn"}
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    #: chains or rationales.
+    kind: str
+    #: gold or vote. None if there is nothing to check by.
+    basis: str | None
+    votes: Mapping[RowFacts, str]
+
+    def outcome(self, row: RowFacts) -> str:
+        return {"": "right", "wrong_conclusion": "wrong"}.get(self._check(row), "unchecked")
+
+    def finding(self, row: RowFacts) -> str | None:
+        """Only among chains is it a fault to be unchecked."""
+        check = self._check(row)
+        if check == "wrong_conclusion":
+            return check
+        if check in ("", "no_gold") or _NO_TEXT.intersection(row.kinds):
+            return None
+        if self.kind != "chains" and "unclosed_think" not in row.kinds:
+            return None
+        return check if self.basis or check == "no_conclusion" else None
+
+    def _check(self, row: RowFacts) -> str:
+        if row.problem or not row.question:
+            return "no_gold"
+        # A plain rationale often ends on a choice in order to rule it out.
+        if self.kind != "chains" and not row.concludes:
+            return "no_conclusion"
+        return self.votes.get(row, row.check)
+
+
+def outcomes_of(
+    audited: AuditedCorpus,
+    copies: Sequence[Sequence[RowFacts]],
+    has_gold: bool,
+    options: CurationOptions,
+) -> Outcomes:
+    rows = audited.rows
+    # Whoever reasons toward a number writes a chain, even if no ending can be read.
+    chains = sum(row.is_chain or row.has_number_answer for row in rows)
+    are_chains = not has_gold or options.answer_pattern or chains >= _CHAINS * len(rows)
+    kind = options.kind or ("chains" if are_chains else "rationales")
+    if has_gold:
+        return Outcomes(kind, "gold", {})
+    votes = vote(rows, audited.questions, copies, options.min_agreement)
+    return Outcomes(kind, None if votes is None else "vote", votes or {})

@@ -1,0 +1,97 @@
+"""All that can be told of a row by itself. It runs in workers, a batch at a time."""
+
+from dataclasses import asdict, dataclass, replace
+from importlib.util import find_spec
+from typing import Any
+
+from whyfor.auditing.answer_check import check_answer, is_chain
+from whyfor.auditing.copies import sketches
+from whyfor.auditing.facts import RowFacts, digest, packed
+from whyfor.auditing.findings import FINDINGS
+from whyfor.auditing.findings.finding import AuditedRow
+from whyfor.auditing.length import LengthLimit
+from whyfor.auditing.sealing import Sealer
+from whyfor.data.cells import CellError, Fault, Row
+from whyfor.data.examples import Example, abridged, class_of
+from whyfor.data.survey import ExampleReader
+from whyfor.text.matching import number_of
+
+Batch = list[tuple[int, Row | Fault]]
+
+_ROW_TESTS = [(kind, finding.in_row) for kind, finding in FINDINGS.items() if finding.in_row]
+#: Of a longer question, only the two ends are held and compared.
+QUESTION_CHARACTERS = 4000
+
+
+@dataclass(frozen=True)
+class RowAudit:
+    #: None for a table whose rows are only counted.
+    reader: ExampleReader | None
+    split: str
+    seal: Sealer
+    limit: LengthLimit | None
+
+    def __call__(self, batch: Batch) -> bytes:
+        """The facts of each row, packed."""
+        everyone, read = [], []
+        columns: dict[str, Any] = {}
+        for number, row in batch:
+            facts = RowFacts(number, self.split)
+            if isinstance(row, Fault):
+                facts.problem = str(row)
+            elif self.reader:
+                try:
+                    split, example = self.reader(number, row)
+                    facts, lemmas = self._facts(number, split, example)
+                    read.append((facts, example.rationale, lemmas))
+                except (CellError, RecursionError, ArithmeticError) as error:
+                    facts.problem = str(error)
+            columns.update(row if isinstance(row, dict) else {})
+            everyone.append(facts)
+        if read:
+            rows, texts, wordings = zip(*read, strict=True)
+            made = sketches([each.question for each in rows], texts, wordings)
+            for facts, sketch in zip(rows, made, strict=True):
+                facts.sketch = sketch
+        return packed(everyone, list(columns))
+
+    def _facts(self, number: int, split: str, row: Example) -> tuple[RowFacts, str]:
+        check = check_answer(row)
+        answered = row if row.answer else _with_its_own_answer(row, check.answer)
+        parsed = AuditedRow(answered, self.seal, bool(self.limit and self.limit(row)))
+        lemmas = " ".join(parsed.words)
+        facts = RowFacts(
+            number,
+            split,
+            id=row.id,
+            by=row.by,
+            question=abridged(row.question, QUESTION_CHARACTERS),
+            choices=row.choices,
+            answer=row.answer,
+            label=row.answer and class_of(row, self.seal.fixed_labels),
+            kinds=tuple(kind for kind, test in _ROW_TESTS if test(parsed)),
+            is_chain=is_chain(row),
+            concludes=bool(row.concluded or row.flaw),
+            has_number_answer=not row.choices and number_of(row.answer) is not None,
+            check=check.reason,
+            vote=digest(check.key),
+            wording=digest(lemmas),
+        )
+        return facts, lemmas
+
+    def signature(self) -> dict[str, Any]:
+        """All that the facts depend on, beside the rows."""
+        reader = self.reader
+        return {
+            "reader": reader and [asdict(reader.layout), reader.reading.form, reader.symbolic],
+            "labels": reader and list(reader.reading.labels.items()),
+            "split": self.split,
+            "math": find_spec("math_verify") is not None,
+            "cues": sorted(self.seal.cues or ()) if self.seal.fixed_labels else None,
+            "limit": self.limit and asdict(self.limit),
+        }
+
+
+def _with_its_own_answer(row: Example, answer: str) -> Example:
+    """It stands in for a gold one."""
+    return replace(row, answer=answer, choices=row.choices if answer in row.choices else ())

@@ -1,0 +1,116 @@
+"""Copies, and questions that a benchmark or another split asks."""
+
+import json
+import random
+
+import pytest
+
+import whyfor
+from whyfor.text.overlap import QuestionIndex
+
+QUESTION = "A tray holds 6 buns, and the baker fills 7 trays before dawn. How many buns are there?"
+STEPS = (
+    "Every tray has the same number of buns, so we multiply the buns on one tray by the count of "
+    "trays that the baker filled, which is 6 * 7."
+)
+ROW = {"id": "first", "question": QUESTION, "rationale": f"{STEPS}\n#### 42", "answer": 42}
+
+
+def dropped(rows, **options):
+    result = whyfor.select(rows, audit_only=True, **options)
+    return {row.id: (row.reason, row.match) for row in result.per_row if row.reason}
+
+
+@pytest.mark.parametrize(
+    "change, is_copy",
+    [
+        ({}, True),
+        ({"question": QUESTION.upper(), "rationale": ROW["rationale"].replace(" ", "  ")}, True),
+        ({"question": f"Problem 12: {QUESTION}"}, True),
+        ({"rationale": ROW["rationale"].replace("same", "equal")}, True),
+        ({"rationale": f"Let us think about this. {ROW['rationale']}"}, True),
+        ({"rationale": "Seven sixes: 6, 12, 18, 24, 30, 36 and one more.\n#### 42"}, False),
+        ({"question": QUESTION.replace("6", "3").replace("7", "14")}, False),
+        ({"question": "What is the product of six and seven?"}, False),
+    ],
+)
+def test_a_copy_names_its_original(change, is_copy):
+    rows = [ROW, ROW | change | {"id": "second"}]
+    assert dropped(rows) == ({"second": ("copy", "first")} if is_copy else {})
+    assert not dropped(rows, ignore="copy")
+
+
+@pytest.mark.parametrize(
+    "letters, gap", [("abcdefghijklmnop", " "), ("苹果香蕉西瓜葡萄草莓水", "")]
+)
+def test_long_chains_are_compared_by_minhash(letters, gap):
+    chance = random.Random(0)
+    words, others = (["".join(chance.choices(letters, k=5)) for _ in range(900)] for _ in "ab")
+    edited = ["then" if place % 40 == 0 else word for place, word in enumerate(words)]
+    texts = {"first": words, "edited": edited, "same start": words[:300] + others[300:]}
+    rows = [ROW | {"id": id, "rationale": f"{gap.join(t)}\n#### 42"} for id, t in texts.items()]
+    assert dropped(rows) == {"edited": ("copy", "first")}
+
+
+def test_of_copies_the_first_sound_one_stays():
+    longer = ROW | {"id": "longer", "rationale": f"Let us think about this. {ROW['rationale']}"}
+    assert dropped([longer, ROW], max_length=52) == {"longer": ("too_long", None)}
+
+
+TEMPLATE = "Read the question with care, think it through, and reply with one word and no more. "
+KNOWN = [QUESTION, "What do bees make?", "What is 2 + 3?", "小王有四十元，花了二十元，还剩几元？"]
+
+
+@pytest.mark.parametrize("wrapped", ["", TEMPLATE])
+@pytest.mark.parametrize(
+    "asked, place",
+    [
+        (QUESTION.upper().replace(" ", " \n"), 0),
+        (f"Solve this in 3 steps.\n\nQuestion: {QUESTION}\nAnswer:", 0),
+        (QUESTION.replace("baker", "cook"), 0),
+        ("WHAT DO BEES MAKE", 1),
+        ("what is 2+3", 2),
+        ("请回答：小王有四十元，花了二十元，还剩几元？", 3),
+        (QUESTION.replace("7", "8"), None),
+        ("What do bees make their hives from?", None),
+        ("What is 2 * 3?", None),
+        ("What is 2 + 3 + 4?", None),
+        (f"{TEMPLATE}Where do otters sleep?", None),
+        ("Why?", None),
+    ],
+)
+def test_a_question_is_found_however_it_is_dressed(asked, place, wrapped):
+    index = QuestionIndex(wrapped + known for known in KNOWN)
+    assert index.matches(asked) == ([] if place is None else [place])
+
+
+def test_against_names_the_benchmarks_row(cli, tmp_path):
+    data, test, out = (tmp_path / name for name in ("data.json", "test.csv", "kept.jsonl"))
+    other = ROW | {"id": "clean", "question": "What is the product of six and seven?"}
+    data.write_text(json.dumps([ROW, other]))
+    test.write_text(f'id,problem\nt1,What do bees make?\nt2,"{QUESTION.lower()}"\n')
+    assert cli("select", data, "--audit-only", "--against", test, "--out", out).code == 0
+    gone = json.loads((tmp_path / "kept.dropped.jsonl").read_text())
+    assert (gone["id"], gone["whyfor_reason"]) == ("first", "in_benchmark")
+    assert (gone["whyfor_match"], gone["whyfor_match_at"]) == ("t2", f"{test}, line 3")
+    assert "replace the input" in cli("select", data, "--against", test, "--out", test).err
+
+
+def test_a_stock_question_is_told_apart_by_its_choices():
+    def row(number):
+        choices = [f"pigs fly {number} miles", f"birds fly {number} miles"]
+        asked = {"question": "Which of these makes no sense?", "choices": choices}
+        return asked | {
+            "id": str(number),
+            "answer": choices[0],
+            "rationale": f"No wing{number} fits.",
+        }
+
+    assert list(dropped([row(3), row(50)], against=list(map(row, range(12))))) == ["3"]
+
+
+def test_test_rows_are_held_against_training_rows_in_the_same_way():
+    test = ROW | {"id": "tested", "question": f"Question:  {QUESTION.upper()}", "split": "test"}
+    findings = whyfor.audit([ROW | {"split": "train"}, test]).findings
+    (shared,) = (finding for finding in findings if finding.kind == "shared_question")
+    assert (shared.ids, shared.matches) == (["tested"], ["first"])
