@@ -3,30 +3,41 @@
 import csv
 import json
 import re
-import shlex
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import transformers
-import typer
+from doc_examples import Reader, blocks
 from tiny import FILLER, FRUITS, guessing_game, hub_cache, stock
 
 import whyfor
-from whyfor.cli.main import app
 from whyfor.data import named
 from whyfor.data.publishers import COMVE_FILES
 from whyfor.demonstration.run import SAMPLES
 from whyfor.graph.conceptnet import SUBSET_NAME
+from whyfor.scoring.treu import BB, BI, IB, II
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-#: These start other processes, or never end, and have tests of their own. Their flags are checked.
-ONLY_PARSED = re.compile(r"--executor|^accelerate|^whyfor serve")
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
-def blocks(page):
-    return re.findall(r"^```(sh|console|python)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+def between(low, value, high):
+    return {"value": value, "low": low, "high": high}
+
+
+#: Of real runs whose output a page shows. See `doc_examples.py`.
+FIGURES = {
+    "whyfor score cose-v1.11": {
+        "rows": {"train": 1000, "eval": 1000, "dropped": 0},
+        "accuracy": {BB: 0.317, IB: 0.396, BI: 0.298, II: 0.603},
+        "treu": between(0.308, 0.365, 0.421),
+        "parts": {"fine_tuning": between(0.248, 0.286, 0.322)},
+        "simulatability": between(0.049, 0.079, 0.108),
+        "ceiling": 1.366,
+    },
+}
 
 
 def write(path, rows):
@@ -80,20 +91,19 @@ def write_named_sets(folder, rows, pairs):
     shutil.copy(SAMPLES / "synthetic_graph.csv", folder / "graph" / SUBSET_NAME)
 
 
-@pytest.fixture
-def desk(tiny, tmp_path, offline, monkeypatch):
-    """The files and models that the examples speak of. Gives the names that they take as known."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("WHYFOR_DATA_DIR", str(tmp_path / "sets"))
-    deep = shutil.copytree(tiny("roberta"), tmp_path / "deep")
+def download_models(tiny, hub):
+    deep = shutil.copytree(tiny("roberta"), hub.with_name("deep"))
     config = transformers.AutoConfig.from_pretrained(deep, num_hidden_layers=18)
     transformers.AutoModel.from_config(config).save_pretrained(deep)
     families = {"google-t5/t5-small": "t5", "google-t5/t5-base": "t5", "facebook/bart-base": "bart"}
     families |= {"facebook/bart-large-cnn": "bart", "openai-community/gpt2": "gpt2"}
     families |= {"HuggingFaceTB/SmolLM2-135M": "chat"}
     models = {name: tiny(family) for name, family in families.items()}
-    hub_cache(offline, models | {"microsoft/deberta-large-mnli": deep})
+    hub_cache(hub, models | {"microsoft/deberta-large-mnli": deep})
 
+
+def write_files(folder):
+    """The files and models that the examples speak of. Gives the pairs."""
     rows = guessing_game(20)
     columns = dict.fromkeys(("rationale", "a", "vendor_a", "human"), "tells")
     columns |= dict.fromkeys(("b", "vendor_b"), "noise")
@@ -116,7 +126,7 @@ def desk(tiny, tmp_path, offline, monkeypatch):
     write("chains.jsonl", chains)
     pairs = [{"question": f"{r['question']} kettle", "answer": "boiling water"} for r in rows]
     write("pairs.csv", pairs)
-    write_named_sets(tmp_path / "sets", rows, pairs)
+    write_named_sets(folder / "sets", rows, pairs)
     for name in ("triples.csv", "my-facts.csv"):
         shutil.copy(SAMPLES / "synthetic_graph.csv", name)
     for name in ("graph", "conceptnet-graph"):
@@ -124,41 +134,46 @@ def desk(tiny, tmp_path, offline, monkeypatch):
         whyfor.graph.build("triples.csv", colours, out=name)
     whyfor.train("eli5", graph="conceptnet-graph", out="eli5-model")
     whyfor.train("eli5", walk=False, out="eli5-plain")
-    model, tokenizer = stock(tiny("t5"))
-    known = {"whyfor": whyfor, "model": model, "tokenizer": tokenizer}
-    return known | {f"{key}s": [pair[key] for pair in pairs] for key in ("question", "answer")}
+    return pairs
 
 
-def run_line(line, cli):
-    words = shlex.split(line.partition(" | ")[0], comments=True)
-    if "whyfor" not in words:
-        return None
-    arguments = words[words.index("whyfor") + 1 :]
-    if ONLY_PARSED.search(line):
-        command = typer.main.get_command(app).commands[arguments[0]]
-        return command.make_context(arguments[0], arguments[1:])
-    run = cli(*arguments)
-    assert run.code == 0, f"{line}\n{run.err}"
-    return run
+@pytest.fixture(scope="module")
+def desk(tiny, tmp_path_factory):
+    """Offline, with the models downloaded. Gives the `files`, and the `pairs` in them."""
+    hub, files = tmp_path_factory.mktemp("docs") / "hub", tmp_path_factory.mktemp("files")
+    download_models(tiny, hub)
+    with pytest.MonkeyPatch.context() as offline:
+        for name, value in {"HF_HUB_OFFLINE": True, "HF_HUB_CACHE": str(hub)}.items():
+            offline.setattr(f"huggingface_hub.constants.{name}", value)
+            offline.setenv(name, str(value))
+        with pytest.MonkeyPatch.context() as patch:
+            patch.chdir(files)
+            patch.setenv("WHYFOR_HOME", str(files / "home"))
+            patch.setenv("WHYFOR_DATA_DIR", str(files / "sets"))
+            pairs = write_files(files)
+        yield SimpleNamespace(files=files, pairs=pairs)
 
 
-@pytest.mark.parametrize("page", [*filter(blocks, PAGES)], ids=lambda page: page.name)
-def test_the_examples_run(page, desk, cli):
-    for language, text in blocks(page):
-        if language == "python":
-            exec(text, dict(desk))
-        elif language == "sh":
-            for line in text.splitlines():
-                run_line(line, cli)
-        else:
-            for line, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
-                if line.startswith("cat "):
-                    Path(line.removeprefix("cat ")).write_text(shown)
-                elif (run := run_line(line, cli)) and not shown.endswith("...\n"):
-                    assert run.err + run.out == shown
+def name_of(page):
+    return page.relative_to(ROOT).as_posix().removeprefix("docs/")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(blocks, PAGES)], ids=name_of)
+def test_the_examples_run(page, desk, cli, tiny, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("WHYFOR_DATA_DIR", str(desk.files / "sets"))
+    if page.parent.name == "tutorials":  # whose reader has a clone, and no other file
+        shutil.copytree(SAMPLES, "src/whyfor/samples")
+        names = {}
+    else:
+        shutil.copytree(desk.files, tmp_path, dirs_exist_ok=True)
+        model, tokenizer = stock(tiny("t5"))
+        names = {"whyfor": whyfor, "model": model, "tokenizer": tokenizer}
+        names |= {f"{key}s": [pair[key] for pair in desk.pairs] for key in ("question", "answer")}
+    Reader(cli, names, FIGURES).follow(page)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_the_links_lead_somewhere(page):
     for file, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / file if file else page
