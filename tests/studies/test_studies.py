@@ -228,7 +228,7 @@ def test_faults_are_named_before_any_training(
     assert message in run.err
 
 
-@pytest.mark.parametrize("executor", [None, "local"])
+@pytest.mark.parametrize("executor", [None, pytest.param("local", marks=pytest.mark.slow)])
 def test_a_study_holds_off_pruning_and_stops_whole_when_cancelled(
     tiny, rows_file, trainings, monkeypatch, executor
 ):
@@ -307,13 +307,10 @@ def test_the_papers_own_accuracies_bear_out_its_claims_but_one(tiny, monkeypatch
     (refuted,) = (each for each in study.claims if each["verdict"] == claims.NOT_HELD)
     assert "in every setting" in refuted["claim"]
     assert refuted["gap"]["value"] == pytest.approx(0.527 - 0.596)
-
-
-def test_the_papers_accuracies_give_its_printed_scores():
-    found = [
-        round(ib + ii - 2 * bb, 3) for t in papers.ACCURACIES.values() for bb, ib, ii in t.values()
-    ]
-    assert found == [0.591, 0.197, 0.133, -0.157, -0.284, 0.483, 0.263, 0.252, -0.14, -0.164]
+    # Table 3's TREU: BART, then T5. The study works it out from the rows, and from the table.
+    table = [0.483, 0.263, 0.252, -0.14, -0.164, 0.591, 0.197, 0.133, -0.157, -0.284]
+    assert [row["TREU"]["value"] for row in results(study)] == pytest.approx(table)
+    assert [row["paper's TREU"] for row in results(study)] == table
 
 
 def test_a_studys_rouge_interval_stays_in_range(tiny, pairs_file, small_graph, monkeypatch):

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+from commands import Forked
 from safetensors.torch import load_file
 from torch.testing import assert_close
 
@@ -59,12 +60,26 @@ def test_a_time_is_taken_in_whole_minutes(time, minutes):
     assert ExecutorOptions(executor="local", time=time).chosen_executor().minutes == minutes
 
 
-def launch(*arguments):
+ON_LOOPBACK = {"CUDA_VISIBLE_DEVICES": "", "GLOO_SOCKET_IFNAME": "lo"}
+
+
+def free_port():
     with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+        return free.getsockname()[1]
+
+
+def as_if_launched(program, folder):
+    """In two processes with the launcher's variables, which spares loading torch three times."""
+    group = ON_LOOPBACK | {"WORLD_SIZE": "2", "LOCAL_WORLD_SIZE": "2"}
+    group |= {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(free_port())}
+    both = [Forked(partial(exec, program, {}), folder, **group, RANK=n, LOCAL_RANK=n) for n in "01"]
+    return [each.end() for each in both]
+
+
+def launch(*arguments):
     command = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu"]
-    command += ["--num_processes", 2, "--main_process_port", port, *arguments]
-    environment = os.environ | {"CUDA_VISIBLE_DEVICES": "", "GLOO_SOCKET_IFNAME": "lo"}
+    command += ["--num_processes", 2, "--main_process_port", free_port(), *arguments]
+    environment = os.environ | ON_LOOPBACK
     return subprocess.run(
         list(map(str, command)), capture_output=True, text=True, env=environment, timeout=600
     )
@@ -103,16 +118,15 @@ def test_a_launched_script_trains_a_walk_as_one_process_does(
     (backbone / "config.json").write_text(json.dumps(config))
     options = {"graph": str(small_graph), "model": str(backbone), "preset": "paper", "epochs": 2}
     options |= {"learning_rate": 1e-3, "walk_learning_rate": 1e-3, "precision": "fp32"}
-    script = tmp_path / "script.py"
-    script.write_text(
+    program = (
         f"import whyfor\nfound = whyfor.train({str(pairs_file)!r}, out={str(tmp_path / 'two')!r}, "
-        f"**{options!r})\nprint(f'{{found.validation_loss}} ', end='')"
+        f"**{options!r})\nprint(found.validation_loss)"
     )
-    run = launch(script)
-    assert run.returncode == 0, run.stderr
+    runs = as_if_launched(program, tmp_path)
+    assert [run.code for run in runs] == [0, 0], runs
     elsewhere()
     alone = whyfor.train(pairs_file, out=tmp_path / "one", **options)
-    assert list(map(float, run.stdout.split())) == pytest.approx([alone.validation_loss] * 2, 1e-4)
+    assert [float(run.out) for run in runs] == pytest.approx([alone.validation_loss] * 2, 1e-4)
     weights = (load_file(tmp_path / name / "model.safetensors") for name in ("one", "two"))
     assert_close(*weights, atol=2e-4, rtol=0)
 
