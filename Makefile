@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/whyfor demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 
 test-slow: .venv/installed-dev
 	$(BIN)/pytest -q -m slow

@@ -80,6 +80,22 @@ def trainings(monkeypatch):
     return labels
 
 
+@pytest.fixture
+def trained_once(home, tmp_path_factory):
+    """`trained_once(name, call)` makes the call, with the run cache that its first use left."""
+
+    def run(name, call):
+        first = tmp_path_factory.getbasetemp() / "trained-once" / name
+        if first.exists():
+            shutil.copytree(first, home / "runs", dirs_exist_ok=True)
+            return call()
+        result = call()
+        shutil.copytree(home / "runs", first)
+        return result
+
+    return run
+
+
 @pytest.fixture(scope="module")
 def browser():
     if not (chromium := shutil.which("chromium")):

@@ -5,6 +5,8 @@ import random
 import shutil
 import string
 
+import pytest
+
 FRUITS = ["apple", "pear", "plum", "fig", "lime", "peach", "melon", "grape"]
 FILLER = ["red", "old", "big", "wet", "new", "dry", "hot", "soft", "tall", "dark", "cold", "thin"]
 WORDS = [*FRUITS, *FILLER, "explain", "choice", "because", "which", "is", "the", "answer", "it"]
@@ -120,6 +122,12 @@ def make_model(family, folder):
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder
+
+
+def families(*quick, slow):
+    """Parametrizes `family` for a test that trains for seconds: `make test` takes only some."""
+    later = [pytest.param(family, marks=pytest.mark.slow) for family in slow]
+    return pytest.mark.parametrize("family", [*quick, *later])
 
 
 def stock(folder):

@@ -3,7 +3,7 @@ import shutil
 from xml.etree import ElementTree
 
 import pytest
-from tiny import FILLER
+from tiny import FILLER, families
 
 import whyfor
 
@@ -15,13 +15,16 @@ PAIRS = [
 
 
 @pytest.fixture
-def trained(tiny, graph, tmp_path):
-    return whyfor.train(PAIRS, graph=graph, out=tmp_path / "model", model=tiny("t5"))
+def trained(tiny, graph, tmp_path, trained_once):
+    options = {"graph": graph, "out": tmp_path / "model", "model": tiny("t5")}
+    return trained_once("salt", lambda: whyfor.train(PAIRS, **options))
 
 
-def test_guided_training_walks_to_what_the_answers_name(folder, graph, tmp_path):
+@families("t5", slow=["flan", "bart"])
+def test_guided_training_walks_to_what_the_answers_name(family, tiny, graph, tmp_path):
     options = {"epochs": 30, "learning_rate": 2e-3, "batch_size": 4, "precision": "fp32"}
-    trained = whyfor.train(PAIRS, graph=graph, out=tmp_path / "model", model=folder, **options)
+    options |= {"graph": graph, "out": tmp_path / "model", "model": tiny(family)}
+    trained = whyfor.train(PAIRS, **options)
     salt, ice = whyfor.ask(trained, ["what is salt", "what is ice"])
     assert (salt.paths[0]["nodes"], ice.paths[0]["nodes"]) == (["salt", "grape"], ["ice", "winter"])
     assert {salt.answer, ice.answer} <= {"it is grape", "it is winter"}
@@ -70,7 +73,8 @@ def test_a_model_moves_with_or_without_its_graph(trained, graph, tmp_path):
 
 def test_another_graph_needs_no_training_and_new_relations_are_named(cli, trained, tmp_path):
     other = whyfor.graph.build([("lime", "Seasons", "salt")], out=tmp_path / "other")
-    run = cli("ask", trained.model, "what is salt", "--graph", tmp_path / "other", "--json")
+    flags = ["--graph", tmp_path / "other", "--max-tokens", 2, "--json"]
+    run = cli("ask", trained.model, "what is salt", *flags)
     (path,) = json.loads(run.out)["paths"]
     assert path["nodes"] == ["salt", "lime"]
     assert path["steps"] == [
@@ -79,8 +83,8 @@ def test_another_graph_needs_no_training_and_new_relations_are_named(cli, traine
     assert "never saw the relations Seasons" in run.err
 
     held = whyfor.load(trained)
-    assert whyfor.ask(held, "what is salt", graph=other).paths == [path]
-    assert "lime" not in whyfor.ask(held, "what is salt").paths[0]["nodes"]
+    assert whyfor.ask(held, "what is salt", graph=other, max_tokens=2).paths == [path]
+    assert "lime" not in whyfor.ask(held, "what is salt", max_tokens=2).paths[0]["nodes"]
 
 
 def test_the_tree_shows_each_edge_in_its_stored_direction(cli, trained):

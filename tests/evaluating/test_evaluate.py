@@ -16,8 +16,9 @@ PAIRS = [
 
 
 @pytest.fixture
-def trained(tiny, graph, tmp_path):
-    return whyfor.train(PAIRS, graph=graph, out=tmp_path / "model", model=tiny("t5")).model
+def trained(tiny, graph, tmp_path, trained_once):
+    options = {"graph": graph, "out": tmp_path / "model", "model": tiny("t5")}
+    return trained_once("salt", lambda: whyfor.train(PAIRS, **options)).model
 
 
 @pytest.fixture
@@ -26,6 +27,7 @@ def file(tmp_path):
     return tmp_path / "pairs.json"
 
 
+@pytest.mark.slow
 def test_paths_that_carry_the_answer_are_shown_to_matter(tiny, tmp_path):
     """Each thing is met once, so only its path can tell the model which fruit to write."""
     things = [f"q{a}{b}x" for a in "bcdfghjklmnpqrstvwz" for b in "bcdfghjklmnpqrstvwz"]
@@ -173,14 +175,16 @@ def test_a_breakdown_has_the_figures_of_each_part_and_no_interval_for_one_row(tr
         {"question": f"why {pair['question']}", "answer": pair["answer"], "topic": "ab"[n % 2]}
         for n, pair in enumerate(PAIRS)
     ]
-    found = whyfor.evaluate(trained, rows, against=trained, by="topic", metrics="rouge")
+    short = {"metrics": "rouge", "max_tokens": 6}
+    found = whyfor.evaluate(trained, rows, against=trained, by="topic", **short)
     for topic, part in found.by.items():
         own = [row for row in rows if row["topic"] == topic]
-        alone = whyfor.evaluate(trained, own, metrics="rouge")
+        alone = whyfor.evaluate(trained, own, **short)
         assert part["rows"] == len(own)
         assert part["rougeL"]["value"] == pytest.approx(alone.rougeL["value"])
         assert part["differences"]["rougeL"]["value"] == 0
+    assert list(found.by) == ["a", "b"]
     rows[0]["topic"] = "lone"
-    found = whyfor.evaluate(trained, rows, against=trained, by="topic", metrics="rouge")
+    found = whyfor.evaluate(trained, rows, against=trained, by="topic", **short)
     assert found.by["lone"] == {"rows": 1}
     assert "lone" in str(found)

@@ -11,7 +11,10 @@ import xlsxwriter
 
 from whyfor.data import limits
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the caps are Linux's")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="the caps are Linux's"),
+]
 
 CAPPED = """
 import resource

@@ -14,6 +14,7 @@ def game(count):
     return [row | {"reason": f"it is {FACTS[row['answer']]}"} for row in guessing_game(count)]
 
 
+@pytest.mark.slow
 def test_a_reason_helps_and_a_giveaway_leaks(tiny, trainings):
     rows = [
         row

@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from tiny import FILLER, FRUITS
+from tiny import FILLER, FRUITS, families
 
 import whyfor
 from whyfor.auditing.sealing import Sealer
@@ -24,7 +24,7 @@ def open_game(count):
     ]
 
 
-@pytest.mark.parametrize("family", ["t5", "gpt2", "chat"])
+@families("t5", slow=["gpt2", "chat"])
 def test_a_model_learns_to_write_the_answer_that_a_rationale_gives(family, tiny):
     result = whyfor.score(open_game(300), model=tiny(family), **FAST)
     assert result.accuracy["infusion|infusion"] > 0.9 > 0.4 > result.accuracy["baseline|baseline"]

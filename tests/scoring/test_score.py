@@ -31,6 +31,7 @@ def file(tmp_path):
     return path
 
 
+@pytest.mark.slow
 def test_a_rationale_that_holds_the_answer_helps_and_noise_does_not(small, trainings):
     # Said several times, so that a tiny model need not learn to read positions.
     rows = [row | {"tells": f"{row['answer']} " * 5} for row in guessing_game(600)]
@@ -44,6 +45,7 @@ def test_a_rationale_that_holds_the_answer_helps_and_noise_does_not(small, train
     assert tells.signature == noise.signature
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family", ["t5", "bart"])
 def test_generation_and_self_rationalization_learn_a_constant_answer(small, tiny, family):
     rows = [row | {"choices": ["fig", "lime"], "answer": "lime"} for row in guessing_game(120)]
@@ -92,8 +94,8 @@ BOTH = ["Baseline", "Infusion"]
         ({"precision": "bf16"}, BOTH),
     ],
 )
-def test_what_changes_a_cache_key(small, trainings, change, retrained):
-    small()
+def test_what_changes_a_cache_key(small, trainings, trained_once, change, retrained):
+    trained_once("small score", small)
     trainings.clear()
     small(**change)
     assert trainings == retrained

@@ -146,6 +146,7 @@ def test_each_rule(rule, reasons):
     assert rule.dropped(graded) == reasons
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("family, keeps_clean", [("gpt2", True), ("gpt2", False), ("bart", True)])
 def test_verify_says_whether_a_selection_helped(family, keeps_clean, tiny):
     """The question's first word decides the answer, and most training rows teach it wrongly."""

@@ -1,7 +1,6 @@
 import csv
 import subprocess
 import sys
-import time
 from types import SimpleNamespace
 
 import httpx
@@ -50,18 +49,6 @@ def client():
     app = create_app(Catalog.of(), Access())
     with TestClient(app, base_url="http://127.0.0.1", raise_server_exceptions=False) as client:
         yield client
-
-
-@pytest.fixture
-def until():
-    def wait(look):
-        deadline = time.monotonic() + 180
-        while not (found := look()):
-            assert time.monotonic() < deadline
-            time.sleep(0.1)
-        return found
-
-    return wait
 
 
 @pytest.fixture
