@@ -59,13 +59,14 @@ def check_tables(printed, shown):
 
 
 class Reader:
-    """Does what a page says, in the working folder. `names` are those that it takes as known."""
+    """Does what a page says, in the working folder. Each block is given the `known` names."""
 
-    def __init__(self, cli, names, figures):
-        self.cli, self.names, self.figures = cli, dict(names), figures
+    def __init__(self, cli, known, figures):
+        self.cli, self.known, self.figures, self.names = cli, known, figures, {}
 
     def follow(self, page):
         for language, text in blocks(page):
+            self.names |= self.known
             getattr(self, language)(text)
 
     def python(self, text):
