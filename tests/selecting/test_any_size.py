@@ -44,6 +44,7 @@ def shards(tmp_path):
     for number, start in enumerate(range(0, len(LINES), 46)):
         text = "".join(LINES[start : start + 46])
         (folder / f"part-{number}.jsonl.gz").write_bytes(gzip.compress(text.encode()))
+    (folder / "part-9.jsonl.gz").write_bytes(gzip.compress(b""))
     return folder
 
 
@@ -51,6 +52,20 @@ def shards(tmp_path):
 def test_votes_and_copies_work_across_shards(pattern, shards, out):
     assert selected(shards / pattern, out) == (whole := selected(CHAINS, out))
     assert {"copy", "no_agreement", "wrong_conclusion"} <= set(whole[1])
+
+
+def test_a_file_that_grows_while_it_is_read_is_not_half_copied(tmp_path, out, monkeypatch):
+    data, audit = tmp_path / "chains.jsonl", RowAudit.__call__
+    data.write_text("".join(LINES[:9]))
+
+    def growing(self, batch):
+        data.write_text("".join(LINES))
+        return audit(self, batch)
+
+    monkeypatch.setattr(RowAudit, "__call__", growing)
+    with pytest.raises(whyfor.WhyforError, match="changed while it was read"):
+        selected(data, out)
+    assert not out.exists()
 
 
 def test_the_output_may_not_join_the_shards(shards):

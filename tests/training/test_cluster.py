@@ -11,8 +11,10 @@ from urllib.parse import urlsplit
 import pytest
 
 import whyfor
+from whyfor.auditing.row_audit import RowAudit
 from whyfor.core.executors import Executor
 from whyfor.core.work import Work
+from whyfor.demonstration.run import SAMPLES
 
 pytestmark = pytest.mark.cluster
 
@@ -139,3 +141,13 @@ def test_a_wrong_password_is_refused_and_not_shown(cli, tiny, pairs_file, small_
     assert run.code == 2
     assert "Access denied" in run.err
     assert "hunter2" not in run.err
+
+
+def test_shards_are_audited_the_same_on_slurm(tmp_path, monkeypatch):
+    lines = (SAMPLES / "synthetic_chains.jsonl").read_text().splitlines(keepends=True)
+    for number in range(2):
+        (tmp_path / f"part-{number}.jsonl").write_text("".join(lines[number::2]))
+    here = whyfor.audit(SAMPLES / "synthetic_chains.jsonl", answer="none")
+    monkeypatch.setattr(RowAudit, "__call__", None)  # so only a job can do it
+    there = whyfor.audit(tmp_path / "part-*", answer="none", executor="slurm", partition="test")
+    assert (there.answers, there.select) == (here.answers, here.select)

@@ -31,14 +31,14 @@ def gives_no_reason(row: Example, seal: Callable[[Example], str]) -> bool:
     """Whether nothing is left once the answer and the question's own words are taken out."""
     if len(row.rationale) > _LONGEST_GIVEAWAY or calculates(row.rationale):
         return False
-    left = seal(row).replace(PLACEHOLDER, "")
-    if len(typed_words(left)) >= 2 or len(left) >= 12:  # or a script without spaces
-        return False
     # Sealing drops a sentence that is mostly the question's, though one new word can be a reason.
     known = set(bases(" ".join((row.question, row.answer, *row.choices, *row.also))))
     said = bases(row.rationale)
     new = {word for word in said if word.isalpha() and len(word) > 2} - known - _IDLE
-    return not (new and len(known.intersection(said) - _IDLE) >= 2)
+    if new and len(known.intersection(said) - _IDLE) >= 2:
+        return False
+    left = seal(row).replace(PLACEHOLDER, "")
+    return len(typed_words(left)) < 2 and len(left) < 12  # not a script without spaces
 
 
 def loops(words: Sequence[str], different: int) -> bool:

@@ -90,4 +90,4 @@ def _are_alike(one: bytes, other: bytes) -> bool:
     if len(long) - LCSseq.similarity(short, long) <= max(len(long) / 10, min(2, len(long) // 12)):
         return True
     is_whole = Prefix.similarity(short, long) + Postfix.similarity(short, long) >= len(short)
-    return is_whole and len(short) >= max(12, len(long) / 2)
+    return is_whole and len(short) >= max(8, len(long) / 2)

@@ -27,7 +27,7 @@ class RowFacts:
     is_chain: bool = False
     #: Whether it states an answer outright, as in "the answer is".
     concludes: bool = False
-    has_number_answer: bool = False
+    asks_a_number: bool = False
     #: "" if it ends on the gold answer; else `wrong_conclusion`, or why it is unchecked.
     check: str = ""
     #: Digests of the answer that it ends on, and of its lemmas. 0 for none.

@@ -13,18 +13,17 @@ from whyfor.auditing.findings import DESCRIPTIVE, DROPPING, FINDINGS
 from whyfor.auditing.findings.finding import AuditedCorpus
 from whyfor.auditing.leaks import Match
 from whyfor.auditing.length import LengthLimit
-from whyfor.auditing.outcomes import Outcomes, outcomes_of
+from whyfor.auditing.outcomes import Outcomes, kind_at_sight, outcomes_of
 from whyfor.auditing.row_audit import RowAudit
 from whyfor.auditing.scan import scan
 from whyfor.auditing.sealing import Sealer
 from whyfor.auditing.settings import CurationOptions
-from whyfor.core.errors import InputError
 from whyfor.data.cells import Fault, Row
 from whyfor.data.corpus import by_split
 from whyfor.data.examples import Example, question_keys
 from whyfor.data.sources import open_source
 from whyfor.data.split_names import UNSPLIT, roles_of
-from whyfor.data.survey import Survey, survey
+from whyfor.data.survey import Survey, stamp_of, survey
 
 
 @dataclass
@@ -86,14 +85,15 @@ class Inspection:
         self, rows: Iterable[RowFacts], typed: bool = False
     ) -> Iterator[tuple[RowFacts, Row | Fault]]:
         """What the file holds for each of these, which are in its order."""
-        for shard, wanted in groupby(rows, lambda row: row.shard):
-            table = self.survey.shards[shard].table
-            entries = table.entries(typed)
+        for place, wanted in groupby(rows, lambda row: row.shard):
+            shard = self.survey.shards[place]
+            entries = shard.table.entries(typed)
             for row in wanted:
-                found = next((cells for number, cells in entries if number == row.number), None)
-                if found is None:
-                    raise InputError(f"{table.name} changed while it was read. Run this again.")
+                if (found := next((c for n, c in entries if n == row.number), None)) is None:
+                    raise shard.changed()
                 yield row, found
+            if stamp_of(shard.table) != shard.stamp:
+                raise shard.changed()
 
     def examples(self, rows: Iterable[RowFacts]) -> Iterator[tuple[RowFacts, Example]]:
         """With their texts. A broken row has its place and its fault as its question."""
@@ -115,8 +115,8 @@ def inspect(data: Any, options: CurationOptions, limit: LengthLimit | None = Non
         for row in leaks.read_benchmark(each, columns, options.data_dir)
     ]
     plan = survey(source, columns)
-    seal = Sealer(plan.sample)
-    audits = [RowAudit(shard.reader, shard.split, seal, limit) for shard in plan.shards]
+    seal, kind = Sealer(plan.sample), kind_at_sight(plan, options)
+    audits = [RowAudit(s.reader, s.split, seal, limit, kind == "rationales") for s in plan.shards]
     rows, names = scan(plan.shards, audits, executor)
 
     read = [row for row in rows if not row.problem and plan.shards[row.shard].reader]
@@ -127,7 +127,7 @@ def inspect(data: Any, options: CurationOptions, limit: LengthLimit | None = Non
     copies = [] if "copy" in ignored and plan.gold else copy_groups(read)
     for group in copies:  # a copy asks its original's question, however it spells it
         audited.questions.update(dict.fromkeys(group, audited.questions[group[0]]))
-    outcomes = outcomes_of(audited, copies, bool(plan.gold), options)
+    outcomes = outcomes_of(audited, copies, bool(plan.gold), kind, options.min_agreement)
 
     found = _by_kind(audited, outcomes)
     found["broken"], found["no_answer"] = [row for row in rows if row.problem], unlabelled
@@ -136,7 +136,7 @@ def inspect(data: Any, options: CurationOptions, limit: LengthLimit | None = Non
     _add(inspection, "in_benchmark", leaks.in_benchmark(read, benchmark))
     if "shared_question" not in ignored:
         _add_repeats(inspection, "shared_question", leaks.in_an_earlier_split(inspection.splits))
-    found |= {kind: [] for kind in ignored}
+    found |= {each: [] for each in ignored}
     if "copy" not in ignored:
         _add_repeats(inspection, "copy", _spare_copies(copies, inspection.faults()))
     return inspection

@@ -3,13 +3,19 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from whyfor.auditing.answer_check import is_chain
 from whyfor.auditing.facts import RowFacts
 from whyfor.auditing.findings.finding import AuditedCorpus
 from whyfor.auditing.settings import CurationOptions
 from whyfor.auditing.votes import vote
+from whyfor.data.examples import Example
+from whyfor.data.survey import Survey
+from whyfor.text.matching import number_of
 
 #: A file is one of chains if this share of its rows read as chains.
 _CHAINS = 0.5
+#: Under this share of its first rows, it is known for plain rationales before it is read.
+_SURELY_PLAIN = 0.1
 _NO_TEXT = {"empty", "no_assistant_turn"}
 
 
@@ -44,18 +50,31 @@ class Outcomes:
         return self.votes.get(row, row.check)
 
 
+def kind_at_sight(survey: Survey, options: CurationOptions) -> str | None:
+    """chains or rationales, where that is clear without reading every row."""
+    if options.kind or options.answer_pattern or not survey.gold:
+        return options.kind or "chains"
+    rows = survey.sample.rows
+    chains = sum(is_chain(row) or asks_a_number(row) for row in rows)
+    return "rationales" if chains < _SURELY_PLAIN * len(rows) else None
+
+
+def asks_a_number(row: Example) -> bool:
+    """Whoever reasons toward a number writes a chain, even if its ending cannot be read."""
+    return not row.choices and number_of(row.answer) is not None
+
+
 def outcomes_of(
     audited: AuditedCorpus,
     copies: Sequence[Sequence[RowFacts]],
     has_gold: bool,
-    options: CurationOptions,
+    kind: str | None,
+    min_agreement: float | None,
 ) -> Outcomes:
     rows = audited.rows
-    # Whoever reasons toward a number writes a chain, even if no ending can be read.
-    chains = sum(row.is_chain or row.has_number_answer for row in rows)
-    are_chains = not has_gold or options.answer_pattern or chains >= _CHAINS * len(rows)
-    kind = options.kind or ("chains" if are_chains else "rationales")
+    are_chains = sum(row.is_chain or row.asks_a_number for row in rows) >= _CHAINS * len(rows)
+    kind = kind or ("chains" if are_chains else "rationales")
     if has_gold:
         return Outcomes(kind, "gold", {})
-    votes = vote(rows, audited.questions, copies, options.min_agreement)
+    votes = vote(rows, audited.questions, copies, min_agreement)
     return Outcomes(kind, None if votes is None else "vote", votes or {})

@@ -4,21 +4,22 @@ from dataclasses import asdict, dataclass, replace
 from importlib.util import find_spec
 from typing import Any
 
-from whyfor.auditing.answer_check import check_answer, is_chain
+from whyfor.auditing.answer_check import AnswerCheck, check_answer, is_chain
 from whyfor.auditing.copies import sketches
 from whyfor.auditing.facts import RowFacts, digest, packed
 from whyfor.auditing.findings import FINDINGS
 from whyfor.auditing.findings.finding import AuditedRow
 from whyfor.auditing.length import LengthLimit
+from whyfor.auditing.outcomes import asks_a_number
 from whyfor.auditing.sealing import Sealer
 from whyfor.data.cells import CellError, Fault, Row
 from whyfor.data.examples import Example, abridged, class_of
 from whyfor.data.survey import ExampleReader
-from whyfor.text.matching import number_of
 
 Batch = list[tuple[int, Row | Fault]]
 
 _ROW_TESTS = [(kind, finding.in_row) for kind, finding in FINDINGS.items() if finding.in_row]
+_NOT_CHECKED = AnswerCheck("unchecked", "no_conclusion", "")
 #: Of a longer question, only the two ends are held and compared.
 QUESTION_CHARACTERS = 4000
 
@@ -30,6 +31,8 @@ class RowAudit:
     split: str
     seal: Sealer
     limit: LengthLimit | None
+    #: Among plain rationales, only one that states an answer outright is checked.
+    is_plain: bool
 
     def __call__(self, batch: Batch) -> bytes:
         """The facts of each row, packed."""
@@ -56,7 +59,8 @@ class RowAudit:
         return packed(everyone, list(columns))
 
     def _facts(self, number: int, split: str, row: Example) -> tuple[RowFacts, str]:
-        check = check_answer(row)
+        concludes = bool(row.concluded or row.flaw)
+        check = check_answer(row) if concludes or not self.is_plain else _NOT_CHECKED
         answered = row if row.answer else _with_its_own_answer(row, check.answer)
         parsed = AuditedRow(answered, self.seal, bool(self.limit and self.limit(row)))
         lemmas = " ".join(parsed.words)
@@ -71,8 +75,8 @@ class RowAudit:
             label=row.answer and class_of(row, self.seal.fixed_labels),
             kinds=tuple(kind for kind, test in _ROW_TESTS if test(parsed)),
             is_chain=is_chain(row),
-            concludes=bool(row.concluded or row.flaw),
-            has_number_answer=not row.choices and number_of(row.answer) is not None,
+            concludes=concludes,
+            asks_a_number=asks_a_number(row),
             check=check.reason,
             vote=digest(check.key),
             wording=digest(lemmas),
@@ -86,6 +90,7 @@ class RowAudit:
             "reader": reader and [asdict(reader.layout), reader.reading.form, reader.symbolic],
             "labels": reader and list(reader.reading.labels.items()),
             "split": self.split,
+            "plain": self.is_plain,
             "math": find_spec("math_verify") is not None,
             "cues": sorted(self.seal.cues or ()) if self.seal.fixed_labels else None,
             "limit": self.limit and asdict(self.limit),

@@ -69,8 +69,7 @@ def scan(
 
 def _entries(shards: list[Shard], audits: list[RowAudit], always: bool) -> list[Entry | None]:
     """Where each shard's facts are kept, if they are. A file is known by its size and times."""
-    paths = [shard.table.path for shard in shards]
-    size = sum(path.stat().st_size for path in paths if path)
+    size = sum(shard.table.path.stat().st_size for shard in shards if shard.table.path)
     is_kept = always or len(shards) > 1 or size >= CACHED_FROM_BYTES
     try:
         check_writable(home() / "runs" / "entry")
@@ -79,13 +78,14 @@ def _entries(shards: list[Shard], audits: list[RowAudit], always: bool) -> list[
             raise
         is_kept = False
 
-    def entry(path: Path, audit: RowAudit) -> Entry:
-        found = path.stat()
-        file = [str(real(path)), found.st_size, found.st_mtime_ns, found.st_ctime_ns]
+    def entry(shard: Shard, audit: RowAudit) -> Entry | None:
+        if not (is_kept and shard.table.path):
+            return None
         reading = audit.signature() | {"batch": BATCH_CHARACTERS, "whyfor": __version__}
+        file = [str(real(shard.table.path)), *shard.stamp]
         return Entry.of("audit", _VERSION, file=file, **reading)
 
-    return [entry(p, a) if p and is_kept else None for p, a in zip(paths, audits, strict=True)]
+    return list(map(entry, shards, audits))
 
 
 def _submit(

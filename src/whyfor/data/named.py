@@ -14,6 +14,7 @@ from whyfor.data.hub import hub_files
 from whyfor.data.publishers import Locate, Rows
 from whyfor.data.split_names import files_by_split
 from whyfor.data.tables import Table, read_table
+from whyfor.data.text import first_bytes
 
 Tables = list[tuple[str, Table]]
 Loader = Callable[[Locate], Rows]
@@ -84,7 +85,12 @@ def file_table(path: Path, streaming: bool = False) -> Table:
 
 
 def file_tables(paths: dict[str, list[Path]], streaming: bool = False) -> Tables:
-    return [(split, file_table(p, streaming)) for split, files in paths.items() for p in files]
+    """A job that had nothing to write leaves an empty shard, which is passed over."""
+    return [
+        (split, file_table(path, streaming))
+        for split, files in paths.items()
+        for path in [path for path in files if first_bytes(path, 1)] or files
+    ]
 
 
 def open_publishers_folder(name: str, folder: Path) -> Tables:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from whyfor.core.errors import InputError
+from whyfor.core.errors import InputError, WhyforError
 from whyfor.core.progress import log
 from whyfor.data import answers
 from whyfor.data.answers import AnswerReading, Draft
@@ -71,6 +71,16 @@ class Shard:
     table: Table
     #: None for a test table without answers, which is left as it is.
     reader: ExampleReader | None
+    stamp: tuple[int, ...]
+
+    def changed(self) -> WhyforError:
+        return WhyforError(f"{self.table.name} changed while it was read. Run this again.")
+
+
+def stamp_of(table: Table) -> tuple[int, ...]:
+    """Its file's size and times, by which a change is noticed."""
+    found = table.path.stat() if table.path else None
+    return (found.st_size, found.st_mtime_ns, found.st_ctime_ns) if found else ()
 
 
 @dataclass(frozen=True)
@@ -89,7 +99,10 @@ def survey(source: Source, columns: Columns) -> Survey:
     shards = list(_shards(source, columns))
     readable = [(shard.table, shard.reader) for shard in shards if shard.reader]
     sampled = readable[:: -(-len(readable) // _TABLES)]
-    drafts = [draft for table, read in sampled for draft in _first_rows(table, read, len(sampled))]
+    faults: list[str] = []
+    drafts = [d for table, read in sampled for d in _first_rows(table, read, len(sampled), faults)]
+    if len(faults) > len(drafts):
+        raise InputError(faults[0])
     table, first = readable[0]
     gold = next((read.layout.answer for _, read in readable if read.layout.answer), None)
     labelled, reading = [draft for draft in drafts if draft.answer], AnswerReading()
@@ -131,19 +144,20 @@ def _shards(source: Source, columns: Columns) -> Iterator[Shard]:
         names = frozenset(table.columns)
         if split == "test" and layouts and not has_answers(_finder(table), columns):
             log.warning("%s has no answers, so it is left out.", table.name)
-            yield Shard(split, table, None)
+            yield Shard(split, table, None, stamp_of(table))
             continue
         if names not in layouts:
             layouts[names] = find_layout(finder := _finder(table), columns, need_rationale=True)
             log.info("Columns of %s: %s", table.name, finder.summary())
         drafts = DraftReader(table, layouts[names])
         symbolic = columns.answer_format == "math"
-        yield Shard(split, table, ExampleReader(drafts, split, AnswerReading(), symbolic))
+        reader = ExampleReader(drafts, split, AnswerReading(), symbolic)
+        yield Shard(split, table, reader, stamp_of(table))
 
 
-def _first_rows(table: Table, read: ExampleReader, tables: int) -> list[Draft]:
+def _first_rows(table: Table, read: ExampleReader, tables: int, faults: list[str]) -> list[Draft]:
+    """Its share of the sample. What is wrong with each broken row is added to `faults`."""
     drafts: list[Draft] = []
-    faults: list[tuple[int, str]] = []
     size, entries = 0, table.entries()
     for number, row in islice(entries, _ROWS // tables):
         try:
@@ -151,12 +165,10 @@ def _first_rows(table: Table, read: ExampleReader, tables: int) -> list[Draft]:
                 raise CellError(row)
             drafts.append(draft := read.draft(number, row))
         except CellError as error:
-            faults.append((number, str(error)))
+            faults.append(f"{table.place(number)}: {error}.")
             continue
         if (size := size + len(draft.rationale) + len(draft.question)) > _CHARACTERS // tables:
             break
-    if len(faults) > len(drafts):
-        table.refuse(*faults[0])
     # In a file that is sorted by label, the first rows show only one.
     if read.layout.answer and len(seen := {d.answer for d in drafts if d.answer}) < 2:
         for number, row in entries:
