@@ -11,6 +11,7 @@ from pathlib import Path
 from measuring import processor
 
 import whyfor
+from whyfor.core.own_process import claim_process
 from whyfor.data.pairs import load_pairs
 from whyfor.data.splits import draw
 from whyfor.models.hardware import choose, keeping_freed_memory
@@ -33,6 +34,7 @@ def seconds_by_side(sides, turns, work):
 
 
 def main():
+    claim_process()  # as the command line does
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", help="a folder from `whyfor train`")
     parser.add_argument("--data", default="eli5")
