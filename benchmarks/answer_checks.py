@@ -9,13 +9,17 @@ import sys
 import time
 import zlib
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from measuring import processor
 
 from whyfor.auditing.answer_check import check_answer
+from whyfor.auditing.chains import gives_no_reason, loops
+from whyfor.auditing.sealing import Sealer
 from whyfor.data.columns import Columns
 from whyfor.data.corpus import load_corpus
+from whyfor.text.wording import bases
 
 
 def read(folder, name):
@@ -112,6 +116,27 @@ def measure(check, cases):
     }
 
 
+def false_alarms(folder):
+    """Sound chains, with no gold answer, that a fault of the row itself would drop."""
+    judged = [
+        row for part in ("gsm8k", "math") for row in read(folder, f"processbench_{part}.json.gz")
+    ]
+    sound = [{"question": r["problem"], "steps": r["steps"]} for r in judged if r["label"] == -1]
+    files = {"gsm8k_train": read(folder, "gsm8k_train.jsonl.gz"), "processbench": sound}
+    for name, rows in files.items():
+        corpus, counts = load_corpus(rows), {"all": Counter(), "held_out": Counter()}
+        seal = Sealer(corpus)
+        for row in (*corpus.rows, *corpus.unanswered):
+            words, reason = bases(row.rationale), check_answer(replace(row, answer="")).reason
+            if loops(words, len(set(words))):
+                reason = "repetition"
+            elif gives_no_reason(row, seal):
+                reason = "no_reason"
+            for part in counts.keys() & {"all", half_of({"question": row.question})}:
+                counts[part]["passed" if reason == "no_gold" else reason] += 1
+        yield name, counts
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data-dir", default=os.environ.get("WHYFOR_DATA_DIR"), type=Path)
@@ -125,6 +150,7 @@ def main():
         cases = list(SETS[name](options.data_dir / "chains"))
         checks = {"whyfor": by_whyfor, "math_verify": by_math_verify}
         results[name] = {peer: measure(check, cases) for peer, check in checks.items()}
+    results["sound_rows"] = dict(false_alarms(options.data_dir / "chains"))
     print(json.dumps(results, indent=1))
     ours = results.get("gsm8k_solutions", {}).get("whyfor", {}).get("all")
     sys.exit(ours and (ours["kept_that_are_right"] < 0.99 or ours["right_that_are_kept"] < 0.98))

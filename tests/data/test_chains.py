@@ -113,6 +113,20 @@ SAVED = {
         "reasoning_effort": "high",
         "response": f"{steps} #### {a}",
     },
+    "steps": lambda q, steps, a: {"problem": q, "steps": [steps, f"So it is {a}", f"A: {a}"]},
+    "prose": lambda q, steps, a: {"problem": q, "solution": f"{steps} So we get {a} in all."},
+    "channels": lambda q, steps, a: {
+        "prompt": q,
+        "response": f"<|channel|>analysis<|message|>{steps}<|end|>"
+        f"<|start|>assistant<|channel|>final<|message|>{a}<|return|>",
+    },
+    "decoded": lambda q, steps, a: {"prompt": q, "output": f"analysis{steps}assistantfinal{a}"},
+    "thought": lambda q, steps, a: {
+        "prompt": q,
+        "response": f"<Thought>\n{steps}\n</Thought>\n<Output>\n{a}\n</Output>",
+    },
+    "brackets": lambda q, steps, a: {"prompt": q, "response": f"[THINK]{steps}[/THINK]{a}"},
+    "gold solution": lambda q, steps, a: {"prompt": q, "output": steps, "target": f"Go.\nA: {a}"},
     "with gold": lambda q, steps, a: {"messages": chat(q, f"{steps} #### 0"), "answer": a},
 }
 
@@ -131,7 +145,7 @@ def test_chains_are_read_however_they_are_saved(saved, suffix, tmp_path):
     for row, (question, steps, answer) in zip(whyfor.convert(path), facts, strict=True):
         assert (row["baseline"], row["choices"]) == (f"explain: {question}", [])
         assert row["accepted"] == [answer]
-        assert row["rationale"].startswith(steps) and "think>" not in row["rationale"]
+        assert row["rationale"].startswith(steps) and not set("<|[") & set(row["rationale"])
 
 
 @pytest.mark.parametrize(
@@ -206,6 +220,23 @@ def test_several_chains_in_a_cell_are_not_joined():
     row = {"question": "q", "answer": 42, "reasoning": ["<think>a</think>1", "<think>b</think>2"]}
     with pytest.raises(whyfor.InputError, match="several chains"):
         whyfor.convert([row])
+
+
+def test_steps_that_each_conclude_are_one_chain():
+    steps = [r"We add. It is \boxed{41}.", "Add again. The answer is 42."]
+    (row,) = load_corpus([{"question": "q", "answer": 42, "steps": steps}]).rows
+    assert (row.rationale, row.concluded) == (" ".join(steps), "42")
+
+
+def test_verls_gold_answer_is_found_in_its_record():
+    row = {"prompt": chat("q", "")[:2], "reward_model": {"ground_truth": "42"}}
+    (read,) = load_corpus([row | {"response": "<think>Add.</think>41"}]).rows
+    assert (read.answer, read.concluded) == ("42", "41")
+
+
+def test_html_in_a_reply_is_no_tag():
+    text = "Put it in <output></output>. #### 42"
+    assert load_corpus([{"question": "q", "response": text}]).rows[0].rationale == text
 
 
 def test_a_rewrite_replaces_the_reply_and_keeps_the_conversation():

@@ -29,6 +29,7 @@ _WRONG = "wrong_conclusion"
 _BY_COMPARISON = {"equal": "", "different": _WRONG, "unreadable": "unclear_conclusion"}
 _LETTER = re.compile(r"\(?[A-Za-z][).]?")
 _NAMES_LETTER = re.compile(r"\([A-Ja-j]\)|^\W*[A-J]\b(?! [a-z])|\b(?i:option|choice|is) [A-J]\b")
+_PICKS = re.compile(r"\b(?:best|most|correct|right|answer|choose|pick|[Ii]t is)\b|\*\*")
 _GIVES_UP = re.compile(r"\b(?:can ?not|can['’]t|unable|unknown|unclear|not sure|don['’]t know)\b")
 
 
@@ -102,7 +103,11 @@ def _check_choice(row: Example, choices: Sequence[str], gold: str) -> AnswerChec
         return _checked(_WRONG if gives_all and gold else "unclear_conclusion")
     if not gold:
         return _checked("no_gold", given[0])
-    return _checked("" if canonical(given[0]) == canonical(gold) else _WRONG, given[0])
+    if canonical(given[0]) == canonical(gold):
+        return _checked("", given[0])
+    # A last sentence may name a wrong choice only to rule it out.
+    is_picked = row.concluded or draws_conclusion(statement) or _PICKS.search(statement)
+    return _checked(_WRONG, given[0]) if is_picked else _checked("unclear_conclusion")
 
 
 def _check_open(row: Example) -> AnswerCheck:

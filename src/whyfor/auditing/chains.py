@@ -13,7 +13,11 @@ from whyfor.text.words import FILLER, STOP_WORDS
 
 #: A loop is the same words three times in a row, or as often as it takes to fill this many.
 _LOOP_WORDS = 24
-_GRAM = 6
+#: So in any loop, this many words in a row come again. A power of two.
+_GRAM = 16
+#: Sound algebra repeats a term a few times.
+_FORMULA_REPEATS = 8
+_LATEX = {"frac", "sqrt", "left", "leave", "right", "cdot", "time", "text", "sin", "cos", "log"}
 _PERIODS_TRIED = 3
 #: Sealing is slow, and a longer text is never just an answer.
 _LONGEST_GIVEAWAY = 600
@@ -46,19 +50,22 @@ def loops(words: Sequence[str], different: int) -> bool:
     if len(words) < _LOOP_WORDS or len(words) - different < _LOOP_WORDS * 2 // 3:
         return False
     ids = np.fromiter(map(hash, words), np.int64, len(words))
-    grams = ids[: 1 - _GRAM].copy()
-    for shift in range(1, _GRAM):
-        grams = grams * 1_000_003 + ids[shift : shift + len(grams)]
-    order = np.argsort(grams, kind="stable")
-    gaps = np.diff(order)[np.diff(grams[order]) == 0]
-    if len(gaps) < _LOOP_WORDS // 3:
-        return False
-    for period in np.argsort(-np.bincount(gaps), kind="stable")[:_PERIODS_TRIED].tolist():
+    grams, width = ids, 1
+    while width < _GRAM:
+        grams, width = grams[:-width] * (1_000_003 + 2 * width) + grams[width:], 2 * width
+    # With its place in the low bits, a plain sort does the work of a far slower stable one.
+    bits = len(grams).bit_length()
+    ordered = np.sort(grams << bits | np.arange(len(grams)))
+    gaps = np.diff(ordered)[np.diff(ordered >> bits) == 0]
+    periods, counts = np.unique(gaps, return_counts=True)
+    for period in periods[np.argsort(-counts / periods, kind="stable")[:_PERIODS_TRIED]].tolist():
         breaks = np.flatnonzero(np.r_[True, ids[period:] != ids[: len(ids) - period], True])
         longest = int(np.diff(breaks).argmax())
         start, end = breaks[longest], breaks[longest + 1] - 1 + period
-        # A row of zeros in a matrix is no loop.
-        has_words = any(map(str.isalpha, words[start : start + period]))
-        if has_words and end - start >= max(3 * period, _LOOP_WORDS):
-            return True
+        if end - start >= max(3 * period, _LOOP_WORDS):
+            # A row of zeros in a matrix is no loop.
+            spelled = set(filter(str.isalpha, words[start : start + period]))
+            is_prose = any(len(word) > 2 for word in spelled - _LATEX)
+            if is_prose or (spelled and end - start >= _FORMULA_REPEATS * period):
+                return True
     return False

@@ -10,6 +10,8 @@ from whyfor.text.wording import ANNOUNCING, bases
 from whyfor.text.words import STOP_WORDS
 
 _BOILERPLATE_QUESTIONS = 3
+_LONG = 4000
+_DENYING = {"not", "no", "never", "none", "nothing", "neither", "nor", "cannot", "without"}
 _IDLE = STOP_WORDS | ANNOUNCING | {"be"}
 
 
@@ -81,10 +83,18 @@ RESTATES_QUESTION = Finding(
     in_row=_restates_question,
 )
 
+
+def _negates(audited: AuditedRow) -> bool:
+    text = audited.row.rationale
+    if len(text) > _LONG:  # its lemmas are at hand, and the pattern is slow on a long trace
+        return not _DENYING.isdisjoint(audited.different) or "n't" in text or "n’t" in text
+    return bool(wording.NEGATION.search(text))
+
+
 NEGATION = Finding(
     kind="negation",
     meaning="The rationale holds a negation",
     advice="No fault by itself. If its rate differs by class, it hints at the label.",
     severity=0,
-    in_row=lambda audited: bool(wording.NEGATION.search(audited.row.rationale)),
+    in_row=_negates,
 )
