@@ -163,7 +163,7 @@ def test_an_ending_is_read_whatever_its_number(ending):
         ("thirty-six", "36"),
         ("٣٦", "36"),
         ("5 metres", "5 m"),
-        ("11:45", "11:45"),
+        ("11:45 AM", "11:45"),
         ("(3, -4)", "(3,-4)"),
         (r"\dfrac{\pi}{2}", r"\frac{\pi}{2}"),
         ("15√2", r"15\sqrt{2}"),
@@ -200,6 +200,8 @@ def test_a_hedge_or_a_longer_number_never_matches_its_part(said, frame):
     [
         (r"\boxed{12} or \boxed{13}", "13"),
         (r"$\boxed{12}$ or 13.", "12"),
+        ("The answer is 12. Or maybe 13.", "12"),
+        ("Answer: 12; alternatively 13.", "12"),
         (r"\boxed{5!}", "5"),
         (r"\boxed{5 \text{ cm}}", "5 m"),
         ("The answer is 0.45%.", "45%"),
@@ -245,7 +247,7 @@ def test_a_decimal_comma_is_read_by_the_language():
         *(r"\boxed{{\text{{({L})}}}}", "Hence, option {L}", "Option {L} is correct."),
         *("The answer is ({L}), not (B).", "It is not zinc but {text}.", "答案是{L}。", "故选{L}"),
         *("Zinc is wrong, so the best metal is {text}.", '{{"answer": "{L}"}}', "#### {L}"),
-        "The answer is B. Wait, no. It is {L}.",
+        *("The answer is B. Wait, no. It is {L}.", "{L}) {text}"),
     ],
 )
 @pytest.mark.parametrize("letter", "ACGI")

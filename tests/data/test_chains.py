@@ -72,6 +72,7 @@ def test_formulas_match_by_value_when_asked():
         ("#### 18\n<|endoftext|>", "18"),
         ("The answer is:\n\\[\n18\n\\]", "18"),
         ("**Final Answer**\n\n18", "18"),
+        ("Add.\r\n### Final Answer\r\n\r\n**18**", "18"),
         ("Final Answer: The final answer is $60$. I hope it is correct.", "60"),
         ("The answer is 25. Checking it, the answer is correct.", "25"),
         ("\\boxed{18}. " + "It holds. " * 80, "18"),

@@ -29,6 +29,7 @@ _WRONG = "wrong_conclusion"
 _BY_COMPARISON = {"equal": "", "different": _WRONG, "unreadable": "unclear_conclusion"}
 _LETTER = re.compile(r"\(?[A-Za-z][).]?")
 _NAMES_LETTER = re.compile(r"\([A-Ja-j]\)|^\W*[A-J]\b(?! [a-z])|\b(?i:option|choice|is) [A-J]\b")
+_HALF_OF_DAY = re.compile(r"(?<=:\d\d) ?[ap]\.?m\.?\Z", re.IGNORECASE)
 _PICKS = re.compile(r"\b(?:best|most|correct|right|answer|choose|pick|[Ii]t is)\b|\*\*")
 _GIVES_UP = re.compile(r"\b(?:can ?not|can['’]t|unable|unknown|unclear|not sure|don['’]t know)\b")
 
@@ -156,7 +157,7 @@ def _compare(gold: str, answer: str) -> str:
     if wanted and said:
         same = same_amount(wanted, said)
         return "unclear_conclusion" if same is None else "" if same else _WRONG
-    if _same_text(gold, answer):
+    if _same_text(gold, answer) or _HALF_OF_DAY.sub("", answer) == gold:
         return ""
     if wanted and re.fullmatch(r"[\d.]+(?:, ?[\d.]+)+", answer):
         # Math-Verify takes a list for its set, which "5, 5" would pass as.

@@ -66,6 +66,7 @@ _DANGLING = re.compile(
 )
 _RESULT = re.compile(r"(?:[=:：]|\b(?:is|are))\s*+[^\w\s]{0,3}\s?(?:\d|[A-J]\W*\Z)")
 _BARE = re.compile(r"\W*(?:(?i:option |choice )?[A-J]|[\d.,/]+ ?\w{0,12})\W*")
+_OPTION = re.compile(r"\(?[A-J]\)(?: \S+){1,4}")
 _FIGURE = re.compile(r"\d|\*\*|\\\(")
 _CALCULATION = re.compile(r"\d[^=\n]{0,40}= ?[^\w\s]{0,3}\d|\d ?[+*×÷] ?\$?\d")
 
@@ -74,7 +75,7 @@ def tail_of(text: str, length: int = TAIL) -> str:
     """The end of a text, without a model's end-of-text tokens or MATH's drawings."""
     if text.endswith("[/asy]"):
         text = text.rpartition("[asy]")[0]
-    tail = text[-length:].rstrip()
+    tail = text[-length:].rstrip().replace("\r\n", "\n")
     return tail[:-200] + _END_TOKENS.sub("", tail[-200:]) if tail.endswith(">") else tail
 
 
@@ -125,7 +126,7 @@ def _lacks_only_a_stop(last: str, length: int) -> bool:
         return length < _LONGEST_UNSTOPPED or len(last) > 1
     if length > _LONGEST_UNSTOPPED or _DANGLING.search(last[-12:]):
         return False
-    return bool(CONCLUDING.match(last) or _RESULT.search(last))
+    return bool(CONCLUDING.match(last) or _RESULT.search(last) or _OPTION.fullmatch(last))
 
 
 def _before_the_check(said: list[str]) -> list[str]:
@@ -148,4 +149,6 @@ def calculates(text: str) -> bool:
 
 def draws_conclusion(sentence: str) -> bool:
     """Whether a closing sentence is one by its very form: "So ...", or a number or letter alone."""
-    return bool(CONCLUDING.match(sentence) or _BARE.fullmatch(sentence))
+    return bool(
+        CONCLUDING.match(sentence) or _BARE.fullmatch(sentence) or _OPTION.fullmatch(sentence)
+    )

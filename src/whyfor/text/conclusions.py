@@ -66,6 +66,7 @@ _CONFIRMED = re.compile(
 )
 _CORRECTED = re.compile(r"n['’]t\b|\b(?:not|wrong|incorrect|mistake|should be|instead)\b", re.I)
 _INITIAL = re.compile(r"[A-Z]\. [A-Z]\w+\.?")
+_SECOND_GUESS = re.compile(r"(?:Or|Alternatively|Maybe|Perhaps),?(?: [a-z]+){0,3} (\S+)")
 _PROSE = re.compile(r"(?<![\\\w])[^\W\d]{2,} ")
 _UNIT = re.compile(r"(?:(?:\\[,; ]|[ ~])++(?!thousand|[mb]illion)[a-z]{2,}(?:\^\{?\d\}?)?){1,3}")
 
@@ -206,6 +207,8 @@ def _announced(text: str, start: int, end: int, is_heading: bool) -> _Mark | Non
 
 def _upheld(mark: _Mark, text: str) -> str:
     rest = without_pleasantries(mark.rest)
+    if rest and (second := _SECOND_GUESS.fullmatch(rest[0])):
+        mark = mark._replace(answer=f"{mark.answer.rstrip('.')} or {second[1]}")
     if not any(character.isalpha() for character in _MARKUP.sub("", " ".join(rest))):
         return _tidy(mark)
     ends_a_check = CHECK.match(rest[0]) and rest[-1][-1].isdigit()

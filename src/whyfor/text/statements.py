@@ -63,7 +63,8 @@ DENIES = re.compile(
 _JOINS = re.compile(
     r"[*)]*(?: (?!(?:or|and|to|o|ou|oder)\b)[a-z]+)?[*]*"
     r"(?:,? \(?(?P<word>or|and|to|o|ou|oder|или)|,|;| ?(?P<han>或者?|还是)|(?= ))"
-    r"(?: (?:maybe|possibly|perhaps|even|about|it (?:could|might|may) be))? ?(?:\w ?= ?)?[*(]*",
+    r"(?: (?P<guess>maybe|possibly|perhaps|alternatively)| (?:even|about"
+    r"|it (?:could|might|may) be))? ?(?:\w ?= ?)?[*(]*",
     re.IGNORECASE,
 )
 
@@ -179,7 +180,7 @@ def _side_by_side(candidates: list[_Candidate], place: int) -> list[str]:
         word = (joint["word"] or joint["han"] or "").lower()
         if word == "to":  # and not "gives 5 sweets to 3 friends"
             return other.gap == " to " and "from" not in one.gap
-        if word and word != "and":
+        if joint["guess"] or (word and word != "and"):
             return True
         if other.gap == " ":  # as in "3 hours 20 minutes"
             return one.text[-1].isalpha() and other.text[-1].isalpha()
