@@ -6,6 +6,7 @@ test set. Pairs of different model solutions to one question are among the clean
 
 import json
 import random
+import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -79,13 +80,14 @@ def write(path, rows):
 
 
 def shares(rows, dropped):
+    """For each kind of row: how many were dropped, of how many, and that share."""
     counts = Counter(row["id"].partition("#")[0] for row in rows)
     gone = Counter(id.partition("#")[0] for id in dropped)
     for whole in ("copy", "leak", "clean"):
         for each in (counts, gone):
             each[f"all: {whole}"] = sum(n for kind, n in each.items() if kind.startswith(whole))
     return {
-        kind: f"{gone[kind]}/{count} ({gone[kind] / count:.1%})" for kind, count in counts.items()
+        kind: [gone[kind], count, round(gone[kind] / count, 4)] for kind, count in counts.items()
     }
 
 
@@ -95,7 +97,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     rows, benchmark = planted(options.data_dir, 200, options.seed)
-    print(f"{len(rows):,} rows on {processor()}")
+    found = {"processor": processor(), "rows": len(rows)}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         data, against = write(folder / "rows.jsonl", rows), write(folder / "test.jsonl", benchmark)
@@ -112,11 +114,14 @@ def main():
         _, figures = measured([*WHYFOR, *command], WHYFOR_HOME=str(folder / "home"))
         dropped = map(json.loads, (folder / "k.dropped.jsonl").read_text("utf-8").splitlines())
         ids = [row["id"] for row in dropped if row["whyfor_reason"] in ("copy", "in_benchmark")]
-        print("whyfor", json.dumps(figures | shares(rows, ids), indent=1))
+        ours = found["whyfor"] = figures | shares(rows, ids)
         if options.datatrove:
             peer = Path(__file__).with_name("copies_datatrove.py")
             output, figures = measured([options.datatrove, peer, data, against, folder / "peer"])
-            print("datatrove", json.dumps(figures | shares(rows, json.loads(output)), indent=1))
+            found["datatrove"] = figures | shares(rows, json.loads(output))
+    print(json.dumps(found))
+    copy, leak, clean = (ours[f"all: {whole}"][2] for whole in ("copy", "leak", "clean"))
+    sys.exit(min(copy, leak) < 0.98 or clean >= 0.01)
 
 
 if __name__ == "__main__":

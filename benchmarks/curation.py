@@ -5,6 +5,7 @@ import gzip
 import json
 import logging
 import os
+import sys
 from pathlib import Path
 
 import whyfor
@@ -76,8 +77,11 @@ def main():
         "GSM8K train": of_sound_rows(rows_of(folder, "gsm8k_train.jsonl.gz")),
         "ProcessBench's sound chains": of_sound_rows(sound_processbench(folder)),
     }
-    for name, each in figures.items():
-        print(f"{name}: {json.dumps(each)}")
+    print(json.dumps(figures, indent=1))
+    gold, voted, _, *sound = figures.values()
+    reached = gold["kept_that_are_right"] >= 0.99 and gold["right_that_are_kept"] >= 0.98
+    reached &= voted["kept_that_are_right"] >= 0.75 and all(s["dropped"] < 0.01 for s in sound)
+    sys.exit(not reached)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import json
 import os
 import random
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -51,7 +52,8 @@ def run(path, **environment):
         time.sleep(0.2)
     assert not process.returncode
     seconds, size = time.perf_counter() - started, path.stat().st_size / 1e6
-    return f"{size:,.0f} MB in {seconds:.1f} s: {size / seconds:.1f} MB/s, {peak / 1e9:.2f} GB"
+    figures = {"mb": size, "seconds": seconds, "mb_a_second": size / seconds, "peak_gb": peak / 1e9}
+    return {name: round(value, 2) for name, value in figures.items()}
 
 
 def main():
@@ -61,13 +63,17 @@ def main():
     parser.add_argument("--baseline-megabytes", type=int, default=150)
     options = parser.parse_args()
     traces = rows_of(options.data_dir, "aime2024_traces.jsonl.gz")
-    print(processor())
+    found = {"processor": processor()}
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "chains.jsonl")
         if options.baseline:
             write_chains(path, traces, options.baseline_megabytes)
-            print("baseline:", run(path, PYTHONPATH=options.baseline), flush=True)
-        print(f"{write_chains(path, traces, options.megabytes):,} rows:", run(path))
+            found["baseline"] = run(path, PYTHONPATH=options.baseline)
+        found["rows"] = write_chains(path, traces, options.megabytes)
+        ours = found["whyfor"] = run(path)
+    print(json.dumps(found))
+    least = 2 * found["baseline"]["mb_a_second"] if options.baseline else 0
+    sys.exit(ours["peak_gb"] >= 1.5 or ours["mb_a_second"] < least)
 
 
 if __name__ == "__main__":
