@@ -6,6 +6,7 @@ import random
 import pytest
 
 import whyfor
+from whyfor.text.hashed_words import HashedWords
 from whyfor.text.overlap import QuestionIndex
 
 QUESTION = "A tray holds 6 buns, and the baker fills 7 trays before dawn. How many buns are there?"
@@ -114,3 +115,18 @@ def test_test_rows_are_held_against_training_rows_in_the_same_way():
     findings = whyfor.audit([ROW | {"split": "train"}, test]).findings
     (shared,) = (finding for finding in findings if finding.kind == "shared_question")
     assert (shared.ids, shared.matches) == (["tested"], ["first"])
+
+
+@pytest.mark.parametrize(
+    "text, words",
+    [
+        ("", []),
+        ("It's 3.5, INCOMPREHENSIBLE!", ["it", "s", "3", "5", "incomprehensible"]),
+        ("Привет, МИР", ["привет", "мир"]),
+        ("苹果 ok", ["苹", "果", "ok"]),
+    ],
+)
+def test_words_are_hashed_by_their_spelling(text, words):
+    hashed = HashedWords(text)
+    assert hashed[:] == words and len(set(hashed.hashes)) == len(words)
+    assert list(hashed.hashes) == [HashedWords(word).hashes[0] for word in words]

@@ -54,6 +54,12 @@ def test_votes_and_copies_work_across_shards(pattern, shards, out):
     assert {"copy", "no_agreement", "wrong_conclusion"} <= set(whole[1])
 
 
+def test_the_order_of_the_rows_changes_no_count():
+    rows = list(map(json.loads, LINES))
+    one, other = (whyfor.audit(each, answer="none") for each in (rows, rows[::-1]))
+    assert (one.answers, one.select) == (other.answers, other.select)
+
+
 def test_a_file_that_grows_while_it_is_read_is_not_half_copied(tmp_path, out, monkeypatch):
     data, audit = tmp_path / "chains.jsonl", RowAudit.__call__
     data.write_text("".join(LINES[:9]))

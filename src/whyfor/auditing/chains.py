@@ -49,7 +49,13 @@ def loops(words: Sequence[str], different: int) -> bool:
     """`different` is the number of different words, which rules out most short texts."""
     if len(words) < _LOOP_WORDS or len(words) - different < _LOOP_WORDS * 2 // 3:
         return False
-    ids = np.fromiter(map(hash, words), np.int64, len(words))
+    return has_loop(words, np.fromiter(map(hash, words), np.int64, len(words)))
+
+
+def has_loop(words: Sequence[str], ids: np.ndarray) -> bool:
+    """`ids` has a hash for each word."""
+    if len(ids) < _LOOP_WORDS:
+        return False
     grams, width = ids, 1
     while width < _GRAM:
         grams, width = grams[:-width] * (1_000_003 + 2 * width) + grams[width:], 2 * width

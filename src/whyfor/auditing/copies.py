@@ -5,10 +5,12 @@ MinHash finds each row's likeliest original among the earlier rows. That pair is
 
 import zlib
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from whyfor.auditing.facts import RowFacts
+from whyfor.text.hashed_words import HashedWords
 from whyfor.text.minhash import signatures
 from whyfor.text.overlap import same_question, words_in
 from whyfor.text.wording import WordCache
@@ -25,14 +27,21 @@ _BYTES = WordCache(
 )
 
 
-def sketches(questions: Sequence[str], texts: Sequence[str], lemmas: Sequence[str]) -> list[bytes]:
-    """`lemmas` are those of each text, with spaces between."""
-    said = signatures([each.encode() for each in lemmas], _SLOTS)
-    asked = signatures([" ".join(each.casefold().split()).encode() for each in questions], _BANDS)
+def sketches(
+    questions: Sequence[str], texts: Sequence[str], hashes: Sequence[np.ndarray]
+) -> list[bytes]:
+    """`hashes` are those of each text's words."""
+    said = signatures(hashes, _SLOTS)
+    asked = signatures([_hashed(question) for question in questions], _BANDS)
     return [
         signed.tobytes() + _words(text)
         for signed, text in zip(np.hstack([said, asked]), texts, strict=True)
     ]
+
+
+@lru_cache(maxsize=16)
+def _hashed(question: str) -> np.ndarray:
+    return HashedWords(question).hashes
 
 
 def _words(text: str) -> bytes:

@@ -30,7 +30,7 @@ class RowFacts:
     asks_a_number: bool = False
     #: "" if it ends on the gold answer; else `wrong_conclusion`, or why it is unchecked.
     check: str = ""
-    #: Digests of the answer that it ends on, and of its lemmas. 0 for none.
+    #: Digests of the answer that it ends on, and of its words. 0 for none.
     vote: int = 0
     wording: int = 0
     #: What `copies` compares.
@@ -43,9 +43,9 @@ class RowFacts:
 _STORED = [each.name for each in fields(RowFacts)][:-3]
 
 
-def digest(text: str) -> int:
+def digest(text: bytes) -> int:
     """Unlike `hash`, the same in every process."""
-    return int.from_bytes(hashlib.sha1(text.encode()).digest()[:7]) if text else 0
+    return int.from_bytes(hashlib.sha1(text).digest()[:7]) if text else 0
 
 
 def packed(rows: list[RowFacts], columns: list[str]) -> bytes:

@@ -1,5 +1,6 @@
 """The one pass that `audit` and `select` share: from a source to what is wrong with each row."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -125,8 +126,7 @@ def inspect(data: Any, options: CurationOptions, limit: LengthLimit | None = Non
         read = [row for row in read if row.label]
     audited = AuditedCorpus(read, dict(zip(read, question_keys(read), strict=True)))
     copies = [] if "copy" in ignored and plan.gold else copy_groups(read)
-    for group in copies:  # a copy asks its original's question, however it spells it
-        audited.questions.update(dict.fromkeys(group, audited.questions[group[0]]))
+    _ask_alike(copies, audited.questions)
     outcomes = outcomes_of(audited, copies, bool(plan.gold), kind, options.min_agreement)
 
     found = _by_kind(audited, outcomes)
@@ -140,6 +140,15 @@ def inspect(data: Any, options: CurationOptions, limit: LengthLimit | None = Non
     if "copy" not in ignored:
         _add_repeats(inspection, "copy", _spare_copies(copies, inspection.faults()))
     return inspection
+
+
+def _ask_alike(copies: list[list[RowFacts]], questions: dict[RowFacts, str]) -> None:
+    """Copies ask one question, however they spell it: that which the most other rows ask."""
+    askers = Counter(questions.values())
+    for group in copies:
+        own = Counter(questions[row] for row in group)
+        usual = max(own, key=lambda key: (askers[key] - own[key], -len(key)))
+        questions.update(dict.fromkeys(group, usual))
 
 
 def _by_kind(audited: AuditedCorpus, outcomes: Outcomes) -> dict[str, list[RowFacts]]:

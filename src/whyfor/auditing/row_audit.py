@@ -4,6 +4,8 @@ from dataclasses import asdict, dataclass, replace
 from importlib.util import find_spec
 from typing import Any
 
+import numpy as np
+
 from whyfor.auditing.answer_check import AnswerCheck, check_answer, is_chain
 from whyfor.auditing.copies import sketches
 from whyfor.auditing.facts import RowFacts, digest, packed
@@ -45,8 +47,8 @@ class RowAudit:
             elif self.reader:
                 try:
                     split, example = self.reader(number, row)
-                    facts, lemmas = self._facts(number, split, example)
-                    read.append((facts, example.rationale, lemmas))
+                    facts, hashes = self._facts(number, split, example)
+                    read.append((facts, example.rationale, hashes))
                 except (CellError, RecursionError, ArithmeticError) as error:
                     facts.problem = str(error)
             columns.update(row if isinstance(row, dict) else {})
@@ -58,12 +60,11 @@ class RowAudit:
                 facts.sketch = sketch
         return packed(everyone, list(columns))
 
-    def _facts(self, number: int, split: str, row: Example) -> tuple[RowFacts, str]:
+    def _facts(self, number: int, split: str, row: Example) -> tuple[RowFacts, np.ndarray]:
         concludes = bool(row.concluded or row.flaw)
         check = check_answer(row) if concludes or not self.is_plain else _NOT_CHECKED
         answered = row if row.answer else _with_its_own_answer(row, check.answer)
         parsed = AuditedRow(answered, self.seal, bool(self.limit and self.limit(row)))
-        lemmas = " ".join(parsed.words)
         facts = RowFacts(
             number,
             split,
@@ -78,10 +79,10 @@ class RowAudit:
             concludes=concludes,
             asks_a_number=asks_a_number(row),
             check=check.reason,
-            vote=digest(check.key),
-            wording=digest(lemmas),
+            vote=digest(check.key.encode()),
+            wording=digest(parsed.wording()),
         )
-        return facts, lemmas
+        return facts, parsed.hashed.hashes
 
     def signature(self) -> dict[str, Any]:
         """All that the facts depend on, beside the rows."""

@@ -60,6 +60,14 @@ def text_of(cell: Any, column: str) -> str:
     raise CellError(f"{column!r} holds a record, not text. Name one of its fields: {fields}")
 
 
+def is_encodable(text: str) -> bool:
+    try:
+        text.encode()
+    except UnicodeError:
+        return False
+    return True
+
+
 def whole_characters(text: str) -> str:
     """Half an emoji, as JSON holds it after a cut, becomes `?`: nothing could encode it."""
     return text if text.isascii() else text.encode(errors="replace").decode()

@@ -16,7 +16,7 @@ from whyfor.core.files import replacing
 from whyfor.core.progress import log
 from whyfor.core.spreadsheets import inert
 from whyfor.data import parquet
-from whyfor.data.cells import as_cell, quoted, whole_characters
+from whyfor.data.cells import as_cell, is_encodable, quoted
 from whyfor.data.chats import turns_in, with_reply
 from whyfor.data.records import Number
 from whyfor.data.sources import Source
@@ -196,7 +196,7 @@ def flat(value: Any) -> str:
 def _quoted(text: str) -> str:
     """Some readers take U+2028 for a line end, and half an emoji breaks them all."""
     is_safe = text.isascii() or (
-        whole_characters(text) == text and not any(map(text.__contains__, "\x85\u2028\u2029"))
+        is_encodable(text) and not any(map(text.__contains__, "\x85\u2028\u2029"))
     )
     return json.encoder.encode_basestring(text) if is_safe else json.dumps(text)
 

@@ -12,7 +12,7 @@ from typing import BinaryIO
 from whyfor.core.errors import InputError
 from whyfor.core.progress import log
 from whyfor.data import limits
-from whyfor.data.cells import Fault
+from whyfor.data.cells import Fault, is_encodable
 
 _ENCODING_SAMPLE_BYTES = 32 * 2**20
 _SHOWN_OF_A_LONG_LINE = 1000
@@ -105,7 +105,7 @@ def lines_of(
                     while line and not line.endswith("\n") and size <= limits.UNPACKED_BYTES:
                         size += len(line := text.readline(limits.LINE_CHARACTERS))
                     line = "\n"
-                elif on_broken and not line.isascii() and not _was_decoded(line):
+                elif on_broken and not line.isascii() and not is_encodable(line):
                     fault = f"the file stops being {encoding}. Save it all as UTF-8"
                     on_broken(number, Fault(fault).holding(line))
                     line = "\n"
@@ -116,11 +116,3 @@ def lines_of(
             raise InputError(
                 f"{path} stops being {encoding} after line {number}. Save it all as UTF-8."
             ) from error
-
-
-def _was_decoded(line: str) -> bool:
-    try:
-        line.encode()
-    except UnicodeError:
-        return False
-    return True

@@ -3,8 +3,8 @@
 from functools import partial
 
 from whyfor.auditing.answer_check import UNCHECKED
-from whyfor.auditing.chains import loops
-from whyfor.auditing.findings.finding import Finding
+from whyfor.auditing.chains import has_loop, loops
+from whyfor.auditing.findings.finding import AuditedRow, Finding
 
 WRONG_CONCLUSION = Finding(
     kind="wrong_conclusion",
@@ -55,6 +55,13 @@ NO_ANSWER = _unchecked(
     shows="question",
 )
 
+
+def _loops(audited: AuditedRow) -> bool:
+    if audited.is_long:
+        return has_loop(audited.hashed, audited.hashed.hashes.view("int64"))
+    return loops(audited.words, len(audited.different))
+
+
 REPETITION = Finding(
     kind="repetition",
     meaning="The chain loops",
@@ -62,7 +69,7 @@ REPETITION = Finding(
     severity=80,
     drops=True,
     shows="ending",
-    in_row=lambda audited: loops(audited.words, len(audited.different)),
+    in_row=_loops,
 )
 
 TOO_LONG = Finding(

@@ -86,8 +86,8 @@ RESTATES_QUESTION = Finding(
 
 def _negates(audited: AuditedRow) -> bool:
     text = audited.row.rationale
-    if len(text) > _LONG:  # its lemmas are at hand, and the pattern is slow on a long trace
-        return not _DENYING.isdisjoint(audited.different) or "n't" in text or "n’t" in text
+    if len(text) > _LONG:  # the pattern is slow on a long trace
+        return "n't" in text or "n’t" in text or any(word in audited.hashed for word in _DENYING)
     return bool(wording.NEGATION.search(text))
 
 

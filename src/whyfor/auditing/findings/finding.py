@@ -2,26 +2,39 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from whyfor.auditing.facts import RowFacts
 from whyfor.auditing.naming import named_choices
-from whyfor.data.examples import Example
+from whyfor.data.examples import Example, abridged
+from whyfor.text.hashed_words import HashedWords
 from whyfor.text.wording import bases
+
+#: Lemmas are slow. Of a longer rationale, only the first and last quarter of this get them.
+LONG_CHARACTERS = 3000
 
 
 class AuditedRow:
     """One row with its whole rationale, and what several tests need to know of it."""
 
-    __slots__ = ("different", "is_too_long", "named", "row", "seal", "words")
+    __slots__ = ("different", "hashed", "is_long", "is_too_long", "named", "row", "seal", "words")
 
     def __init__(self, row: Example, seal: Callable[[Example], str], is_too_long: bool) -> None:
         self.row, self.seal, self.is_too_long = row, seal, is_too_long
-        #: The rationale's lemmas.
+        #: All of the rationale's words.
+        self.hashed = HashedWords(row.rationale)
+        self.is_long = len(row.rationale) > LONG_CHARACTERS and self.hashed.is_latin
+        if self.is_long:
+            row = replace(row, rationale=abridged(row.rationale, LONG_CHARACTERS // 2))
+        #: The rationale's lemmas; of a long one, those of its two ends.
         self.words = bases(row.rationale)
         self.different = set(self.words)
         self.named: Counter[str] = named_choices(row, self.words)
+
+    def wording(self) -> bytes:
+        """Equal for rationales with the same words."""
+        return self.hashed.hashes.tobytes() if self.is_long else " ".join(self.words).encode()
 
 
 @dataclass(frozen=True)

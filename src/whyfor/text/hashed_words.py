@@ -1,0 +1,54 @@
+"""A text's words as an array of hashes. On long chains it is far quicker than a list of strings."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+#: ASCII letters and digits in lower case, with other bytes of UTF-8 as they are, and else zero.
+_FOLDED = bytes(b if b > 127 else ord(chr(b).lower()) * chr(b).isalnum() for b in range(256))
+#: It starts a character of a script without spaces, or a sign. Each starts a word.
+_WIDE = 0xE0
+_FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+class HashedWords(Sequence[str]):
+    """Case and punctuation are left out. A word is spelled only when it is asked for."""
+
+    def __init__(self, text: str) -> None:
+        plain = text.encode(errors="replace")
+        #: Whether it is in the Latin script, but for a few signs.
+        self.is_latin = len(plain) < 1.1 * len(text)
+        if not self.is_latin:
+            plain = text.casefold().encode(errors="replace")
+        self._bytes = b"\0" + plain.translate(_FOLDED) + bytes(8)
+        data = np.frombuffer(self._bytes, np.uint8)
+        in_word = data > 0
+        cuts = np.flatnonzero((in_word[1:] != in_word[:-1]) | (data[1:] >= _WIDE)) + 1
+        opening = np.flatnonzero(in_word[cuts])
+        self._starts, self._ends = cuts[opening], cuts[opening + 1]
+        # A word is known by its length, and its first and last eight bytes.
+        lengths = self._ends - self._starts
+        eight_from = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
+        hashes = eight_from[self._starts] & _FIRST_BYTES[np.minimum(lengths, 8)]
+        long = np.flatnonzero(lengths > 8)
+        hashes[long] = mixed(hashes[long] + lengths[long].astype(np.uint64))
+        hashes[long] += eight_from[self._ends[long] - 8]
+        self.hashes = mixed(hashes)
+
+    def __len__(self) -> int:
+        return len(self.hashes)
+
+    def __contains__(self, word: object) -> bool:
+        return f"\0{word}\0".encode() in self._bytes
+
+    def __getitem__(self, place: Any) -> Any:
+        if isinstance(place, slice):
+            return [self[each] for each in range(len(self))[place]]
+        return self._bytes[self._starts[place] : self._ends[place]].decode()
+
+
+def mixed(values: np.ndarray) -> np.ndarray:
+    values = values * _ODD
+    return values ^ (values >> np.uint64(32))
