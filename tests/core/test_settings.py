@@ -1,12 +1,15 @@
 """An option is written once, and reaches the keyword, the flag, the help, the form and the key."""
 
 import inspect
+import json
 import pydoc
 import subprocess
 import sys
 from dataclasses import field
-from typing import Annotated
+from datetime import timedelta
+from typing import Annotated, get_type_hints
 
+import numpy as np
 import pandas as pd
 import pytest
 import typer
@@ -69,6 +72,51 @@ def test_a_wrong_value_names_its_flag(given, message):
 def test_columns_may_be_any_collection():
     columns = pd.DataFrame(columns=["a", "b"]).columns
     assert ScoreSettings("rows.csv", choices=columns).columns().choices == ["a", "b"]
+
+
+def test_numpy_numbers_become_plain():
+    brewing = brew("green", minutes=np.int64(5), litres=np.float32(0.5), milk=np.True_)
+    assert json.dumps(brewing.given(but=["tea"])) == '{"minutes": 5, "milk": true, "litres": 0.5}'
+
+
+@pytest.mark.parametrize(
+    ("given", "meant"), [(2, True), (["x"], True), ([], False), ("", False), ("no", False)]
+)
+def test_a_switch_takes_any_truth_value(given, meant):
+    assert brew("green", milk=given).milk is meant
+
+
+@pytest.mark.parametrize("empty", [False, []])
+def test_an_empty_value_of_another_type_is_the_default(empty):
+    assert ScoreSettings("rows.csv", id=empty, data_dir=empty).given() == {"data": "rows.csv"}
+    with pytest.raises(whyfor.InputError, match="--device should be a valid string"):
+        ScoreSettings("rows.csv", device=empty)
+
+
+def test_a_question_may_be_a_list_of_columns():
+    rows = [{"title": "Why?", "body": "Do tell.", "answer": "So."}]
+    joined = whyfor.convert(rows, question=["title", "body"], answer_format="open")
+    assert joined[0]["question"] == "Why? Do tell."
+
+
+def test_a_time_may_be_a_timedelta():
+    settings = ScoreSettings("rows.csv", executor="local", time=timedelta(hours=1, minutes=30))
+    assert settings.chosen_executor().minutes == 90
+    with pytest.raises(whyfor.InputError, match=r"--time takes minutes \(90\) or hours"):
+        ScoreSettings("rows.csv", executor="local", time=1.5)
+
+
+def test_type_hints_name_the_keywords():
+    for function in (whyfor.score, whyfor.study, whyfor.graph.link):
+        assert list(get_type_hints(function)) == [*inspect.signature(function).parameters, "return"]
+    assert get_type_hints(whyfor.score)["epochs"] == int | None
+
+
+def test_a_form_keeps_a_limit_of_zero():
+    class Sweetening(Settings):
+        sugar: Annotated[float, Option("Spoons.", form=FormField("Sugar", 0.5, least=0))] = 0
+
+    assert forms.inputs(Sweetening)["sugar"].least == 0
 
 
 def test_only_what_is_set_joins_a_cache_key(tiny):

@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cache
-from typing import Any, ForwardRef
+from types import NoneType
+from typing import Any, ForwardRef, get_args
 
 from whyfor.core.errors import InputError
 
@@ -18,8 +19,8 @@ class FormField:
     label: str
     #: What the form shows at first. Its type is the field's.
     start: bool | int | float | str
-    least: int | None = None
-    most: int | None = None
+    least: float | None = None
+    most: float | None = None
 
 
 @dataclass(frozen=True)
@@ -40,23 +41,32 @@ class Option:
     parse: Callable[[Any], Any] | None = None
     form: FormField | None = None
 
+    def __repr__(self) -> str:
+        return repr(self.help)  # `help` prints it, where a function's own signature holds options
+
     def checked(self, name: str, kind: Any, value: Any) -> Any:
-        """The value to use, or an `InputError` that names the flag."""
+        """The value to use, `None` for the default, or an `InputError` that names the flag."""
+        if kind is Any or isinstance(kind, ForwardRef):
+            return value
+        if hasattr(value, "tolist"):  # NumPy's numbers and arrays, and a frame's columns
+            value = value.tolist()
+        if kind is bool and not (value and isinstance(value, str)):
+            return bool(value)
         if self.least is not None:
             at_least(self.least, **{name: value})
         if self.choices:
             one_of(name, value, *self.choices)
-        if kind is Any or isinstance(kind, ForwardRef):
-            return value
         if isinstance(value, Iterable) and not isinstance(value, Sequence | Mapping | os.PathLike):
-            value = list(value)  # such as a frame's columns
+            value = list(value)
         try:
             converted = _adapter(kind).validate_python(value)
         except ValueError as error:
+            if value in (False, [], ()) and NoneType in get_args(kind):  # `id=has_ids and "id"`
+                return None
             wanted = error.errors()[0]["msg"].removeprefix("Input ")  # type: ignore[attr-defined]
             raise InputError(f"{flag_of(name)} {wanted}, not {value!r}.") from None
         # 1 and 1.0 are equal, but would give two cache keys.
-        return value if converted == value and kind is not bool else converted
+        return value if converted == value else converted
 
 
 class Argument(Option):

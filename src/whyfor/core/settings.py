@@ -5,7 +5,16 @@ import textwrap
 from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 from functools import cache, wraps
-from typing import Annotated, Any, NamedTuple, ParamSpec, TypeVar, dataclass_transform, get_origin
+from typing import (
+    Annotated,
+    Any,
+    ForwardRef,
+    NamedTuple,
+    ParamSpec,
+    TypeVar,
+    dataclass_transform,
+    get_origin,
+)
 
 from whyfor.core.options import Argument, Option
 
@@ -35,10 +44,10 @@ class Settings:
     def __post_init__(self) -> None:
         for name, (kind, option, default) in declared(type(self)).items():
             value = getattr(self, name)
-            if value is None and default is not REQUIRED:
-                object.__setattr__(self, name, default)
-            elif value is not default:
-                object.__setattr__(self, name, option.checked(name, kind, value))
+            if value is not default and (value is not None or default is REQUIRED):
+                value = option.checked(name, kind, value)
+            unset = value is None and default is not REQUIRED
+            object.__setattr__(self, name, default if unset else value)
 
     def given(self, *groups: type["Settings"], but: Container[str] = ()) -> dict[str, Any]:
         """The options that differ from their defaults: all, or only those of the groups."""
@@ -94,6 +103,13 @@ def command(
         parameters = inspect.signature(settings).parameters
         shown = [parameters[name].replace(annotation=each.kind) for name, each in options.items()]
         call.__signature__ = inspect.signature(run).replace(parameters=shown)  # type: ignore[attr-defined]
+        kinds = {name: each.kind for name, each in options.items()}
+        kinds["return"] = inspect.signature(run).return_annotation
+        # For `get_type_hints`, which cannot see a class that is imported for type checkers alone.
+        call.__annotations__ = {
+            name: Any if isinstance(kind, str | ForwardRef) else kind
+            for name, kind in kinds.items()
+        }
         call.__doc__ = f"{inspect.getdoc(run)}\n\nArgs:\n{_described(options)}"
         return call
 

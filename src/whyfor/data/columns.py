@@ -17,7 +17,7 @@ from whyfor.data.tables import Table
 class Columns:
     """Which column holds what. Those left as `None` are found by their usual names."""
 
-    question: str | None = None  # several, comma-separated, are joined
+    question: str | Sequence[str] | None = None  # several are joined
     choices: str | Sequence[str] | None = None
     answer: str | None = None
     rationale: str | None = None

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -107,7 +108,7 @@ def load_pairs(
     return Corpus(source.name, source.named, by_split(splits, pairs), None, dropped, pairs)
 
 
-def _question_columns(finder: Finder, flag: str | None) -> list[str]:
+def _question_columns(finder: Finder, flag: str | Sequence[str] | None) -> list[str]:
     finder.take_flagged("question", flag)
     if not (finder.find("question", QUESTION_NAMES) or take_instruction_and_input(finder)):
         finder.need("question", *_OTHER_QUESTION_NAMES)

@@ -36,7 +36,9 @@ Choices = Annotated[
 
 class QuestionColumns(Settings):
     data_dir: DataDir = None
-    question: Annotated[str | None, column("The question.")] = None
+    question: Annotated[
+        str | Sequence[str] | None, column("The question, or several columns to join: A,B.")
+    ] = None
     answer: Annotated[str | None, column("The right answer.")] = None
 
     def columns(self) -> "Columns":

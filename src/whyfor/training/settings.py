@@ -82,6 +82,7 @@ class JobOptions(Settings):
     workers: Annotated[int | None, _jobs("The most jobs at a time.", least=1)] = None
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "time", _minutes(self.time))  # first: it also reads a `timedelta`
         super().__post_init__()
         given = self.given(ExecutorOptions, but=("device", "precision"))
         if given and not self.executor:

@@ -1,5 +1,6 @@
 """The page's forms, made from the commands' settings."""
 
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -15,7 +16,9 @@ _Name = Annotated[str, Field(max_length=2000)]
 def inputs(settings: type[Settings]) -> dict[str, FormField]:
     """The options that ask to be on the form, with their limits. Switches come last."""
     found = {
-        name: FormField(form.label, form.start, form.least or option.least, form.most or _MOST)
+        name: replace(
+            form, least=option.least if form.least is None else form.least, most=form.most or _MOST
+        )
         for name, (_, option, _) in declared(settings).items()
         if (form := option.form)
     }
