@@ -21,6 +21,7 @@ from whyfor.cli.main import app
 from whyfor.core.options import Argument, FormField, Option
 from whyfor.core.settings import Settings, command, declared
 from whyfor.scoring.settings import ScorerSettings, ScoreSettings
+from whyfor.training.recipe import Recipe
 from whyfor.web import forms
 
 
@@ -124,6 +125,16 @@ def test_only_what_is_set_joins_a_cache_key(tiny):
         return ScorerSettings(model=tiny("t5"), **given).config().key()
 
     assert (key(), key(device="cpu", eval_rows=5), key(lora=True)) == ({}, {}, {"lora": True})
+
+
+def test_a_new_option_of_the_loop_leaves_old_keys_alone():
+    class Decaying(Recipe):
+        weight_decay: Annotated[float, Option("AdamW's.")] = 0.0
+
+    first = {"learning_rate": 0.1, "epochs": 1, "batch_size": 16}
+    first |= {"dropout": False, "train_tables": False}
+    assert Recipe(0.1).key() == Decaying(0.1, weight_decay=0).key() == first
+    assert Decaying(0.1, weight_decay=0.5).key() == first | {"weight_decay": 0.5}
 
 
 def test_help_shows_every_option():

@@ -74,7 +74,7 @@ class ScorerConfig(ScorerOptions):
 
     def key(self) -> dict[str, Any]:
         """What a fine-tune's key and the signature gain. Empty at the defaults."""
-        return self.given(ScorerOptions, but=_SPELLED_OUT)
+        return self.recipe.given() | self.given(ScorerOptions, but=_SPELLED_OUT)
 
 
 class ScorerSettings(ScorerOptions, RecipeOptions):

@@ -1,16 +1,18 @@
 """The settings of one fine-tune."""
 
-from dataclasses import dataclass
+from dataclasses import field
 from typing import Any
 
+from whyfor.core.settings import declared
+from whyfor.training.settings import RecipeOptions
 
-@dataclass(frozen=True)
-class Recipe:
+
+class Recipe(RecipeOptions):
     """AdamW with no weight decay, a rate that falls linearly to zero, gradients clipped to 1."""
 
-    learning_rate: float
-    epochs: int = 1
-    batch_size: int = 16
+    learning_rate: float = field(kw_only=False)
+    epochs: int = field(default=1, kw_only=False)
+    batch_size: int = field(default=16, kw_only=False)
     dropout: bool = False
     #: Whether the token and position tables learn. They are a quarter of T5-small's weights,
     #: and a short run moves them by under a thousandth of their size.
@@ -18,5 +20,6 @@ class Recipe:
     gradient_checkpointing: bool = False
 
     def key(self) -> dict[str, Any]:
-        """The settings that change the trained weights."""
-        return {k: v for k, v in vars(self).items() if k != "gradient_checkpointing"}
+        """What changes the trained weights: the fields above, and any other option that is set."""
+        left_out = {"gradient_checkpointing", *declared(type(self))}
+        return {name: v for name, v in vars(self).items() if name not in left_out} | self.given()

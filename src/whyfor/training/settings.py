@@ -52,11 +52,11 @@ Seeds = Annotated[
 
 
 class RecipeOptions(Settings):
-    """Each takes the place of the preset's value in a `Recipe`."""
+    """What the training loop reads. An option here reaches it through `Recipe`."""
 
+    learning_rate: Annotated[float | None, training("AdamW's rate at the first step.")] = None
     epochs: Annotated[int | None, training("Passes over the training rows.", least=1)] = None
     batch_size: Annotated[int | None, training("Rows a step.", least=1)] = None
-    learning_rate: Annotated[float | None, training("AdamW's rate at the first step.")] = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
