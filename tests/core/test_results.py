@@ -182,9 +182,11 @@ reveal_type(result.treu.low)
 result.treuu
 result.treu.lo
 whyfor.Estimate(value=0.0, low=0.0, hihg=0.0)
+whyfor.score("data.csv", epochz=1)
 """
     said, _, _ = api.run([*flags, "-c", program])
     assert ':4: note: Revealed type is "float"' in said.replace("builtins.", "")
     assert ':5: error: "Score" has no attribute "treuu"' in said
     assert ':6: error: "Estimate" has no attribute "lo"' in said
     assert ':7: error: Unexpected keyword argument "hihg"' in said
+    assert ':8: error: Unexpected keyword argument "epochz"' in said

@@ -1,4 +1,4 @@
-"""`whyfor.demo`: each wing's main job, on the synthetic samples inside the package."""
+"""`whyfor.demo`: a score or a walk, on the synthetic samples inside the package."""
 
 from pathlib import Path
 

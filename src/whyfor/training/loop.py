@@ -28,7 +28,7 @@ TOKENS_A_PASS = 1400
 
 
 class Task(nn.Module, Generic[Row]):
-    """What a wing gives the loop. Calling it on rows gives their summed loss."""
+    """What a model gives the loop. Calling it on rows gives their summed loss."""
 
     backbone: LanguageModel
 
