@@ -196,6 +196,7 @@ def _requeued(work: Work, slot: Slot) -> Callable[[], None]:
     from submitit.helpers import DelayedSubmission
 
     environment = {"WHYFOR_HOME": str(home()), **slot}
-    job: Any = partial(attempt_as_job, __version__, _AsBytes(work.do), environment)
+    pickled: Any = _AsBytes(work.do)
+    job: Any = partial(attempt_as_job, __version__, pickled, environment)
     job.checkpoint = partial(DelayedSubmission, job)
     return job
