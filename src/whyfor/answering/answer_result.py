@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from whyfor.answering.drawing import draw, route
-from whyfor.core.records import ABSENT, Fields, Record
+from whyfor.core.records import ABSENT, Record
 from whyfor.core.results import Listed, Result
+from whyfor.routing.result import NodeAnswerFields
 
 
 class PathStep(Record):
@@ -52,7 +53,7 @@ class WalkedPath(Record):
     without: AnswerWithoutPath = ABSENT
 
 
-class _AnswerFields(Fields):
+class _AnswerFields(NodeAnswerFields):
     question: str
     answer: str
     paths: list[WalkedPath]

@@ -2,9 +2,10 @@
 
 import os
 from dataclasses import replace
+from typing import TYPE_CHECKING, Any, cast
 
 from whyfor.answering.answer_result import Answer, Answers
-from whyfor.answering.folders import read_manifest
+from whyfor.answering.nodes import is_router, routed
 from whyfor.answering.settings import AskSettings, DecodingOptions
 from whyfor.core.errors import InputError
 from whyfor.core.files import expanded
@@ -13,6 +14,10 @@ from whyfor.data.cells import whole_characters
 from whyfor.graph.store import Graph
 from whyfor.models.hardware import choose
 from whyfor.models.sources import warn_of_unknown_tokens
+
+if TYPE_CHECKING:
+    from whyfor.answering.model import Answerer
+    from whyfor.core.options import PathName
 
 
 @command(AskSettings)
@@ -23,21 +28,27 @@ def ask(settings: AskSettings) -> Answer | Answers:
     maps a keyword to the node that its first hop must reach. `graph` stands in for the model's
     own, with no retraining. With `ablate`, each path has the answer written `without` it.
     """
-    model, question, graph, via = settings.model, settings.question, settings.graph, settings.via
-    device, precision = settings.device, settings.precision
+    question = settings.question
     texts = [question] if isinstance(question, str) else list(question)
     if not texts or not all(isinstance(text, str) and text.strip() for text in texts):
         raise InputError("A question is empty. Type one, or give --questions a file of them.")
-    if via and len(texts) > 1:
+    if settings.via and len(texts) > 1:
         raise InputError("--via steers one question. Ask that one by itself.")
+    texts = list(map(whole_characters, texts))
+    answers = routed(settings, texts) if is_router(settings.model) else _written(settings, texts)
+    warn_of_unknown_tokens(sum(found["unknown_tokens"] for found in answers), "questions")
+    return Answer.of(answers[0]) if isinstance(question, str) else Answers.of({"answers": answers})
+
+
+def _written(settings: AskSettings, texts: list[str]) -> list[dict[str, Any]]:
+    model, graph = cast("Answerer | PathName", settings.model), settings.graph
+    device, precision = settings.device, settings.precision
     if isinstance(model, str | os.PathLike):
-        folder = expanded(model)
-        read_manifest(folder)  # a wrong path is refused before torch loads
         opened = None if graph is None else Graph.open(graph)
         from whyfor.answering.storage import load
 
         hardware = choose(device, precision)
-        answerer = load(folder, opened).to(hardware.device)
+        answerer = load(expanded(model), opened).to(hardware.device)
     else:
         answerer = model if graph is None else model.on_graph(Graph.open(graph))
         held = model.backbone.device
@@ -48,8 +59,4 @@ def ask(settings: AskSettings) -> Answer | Answers:
     from whyfor.answering.asking import answer
 
     decoding = replace(answerer.decoding, **settings.given(DecodingOptions))
-    answers = answer(
-        answerer, list(map(whole_characters, texts)), decoding, hardware, via, settings.ablate
-    )
-    warn_of_unknown_tokens(sum(found["unknown_tokens"] for found in answers), "questions")
-    return Answer.of(answers[0]) if isinstance(question, str) else Answers.of({"answers": answers})
+    return answer(answerer, texts, decoding, hardware, settings.via, settings.ablate)

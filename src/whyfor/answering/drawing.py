@@ -6,8 +6,10 @@ from itertools import groupby
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+from whyfor.answering.route_view import branches, is_of_nodes, reached, remarks, route_line
+
 _MARGIN, _LINE, _ROW = 24, 21, 58
-_NODE, _EDGE, _NODE_HEIGHT = 150, 150, 42
+_NODE, _EDGE, _NODE_HEIGHT, _FORK = 150, 150, 42, 18
 _CHARACTER = 7.6
 _STYLE = """
 .whyfor-walk{font:14px system-ui,sans-serif;--ink:#1c2330;--soft:#5d6778;--paper:#fff;
@@ -57,6 +59,9 @@ def draw(answers: Sequence[dict[str, Any]]) -> str:
     y = _MARGIN
     for answer in answers:
         y = _paragraph(svg, answer["question"], "question", y, width)
+        if is_of_nodes(answer):
+            y = _routes(svg, answer, y, width) + _MARGIN
+            continue
         for path in answer["paths"]:
             _path(svg, path, y + _ROW // 2)
             y += _ROW
@@ -70,18 +75,50 @@ def draw(answers: Sequence[dict[str, Any]]) -> str:
     return tostring(svg, encoding="unicode")
 
 
-def _path(svg: Element, path: dict[str, Any], y: int) -> None:
-    x = _MARGIN
-    _node(svg, path["labels"][0], "root", x, y)
-    for step, label, forward in hops(path):
-        left, right = x + _NODE + 4, x + _NODE + _EDGE - 4
+def _routes(svg: Element, answer: dict[str, Any], y: int, width: int) -> int:
+    """An answer of nodes: its route, its paths as a tree, and the routes that lost."""
+    y = _paragraph(svg, answer["answer"], "answer", y, width, answer_marks(answer))
+    if answer["route"]:
+        sure = f"; confidence {answer['confidence']:.2f}" * bool(answer["answers"])
+        y = _paragraph(svg, f"Route: {route_line(answer['topics'])}{sure}", "small", y, width)
+    heights: dict[int, int] = {}  # of the last node drawn at each depth
+    for branch in branches(answer):
+        middle, shared = y + _ROW // 2, branch.shared
+        if shared:
+            x = _MARGIN + shared * (_NODE + _EDGE) - _EDGE + _FORK
+            _add(svg, "path", "edge", d=f"M{x} {heights[shared]}V{middle}")
+        _path(svg, dict(branch.path), middle, shared, weighed=False)
+        heights |= dict.fromkeys(range(shared, len(branch.path["nodes"])), middle)
+        y += _ROW
+    others = [
+        f"Runner-up, {other['probability']:.2f}: {route_line(other['topics'])} "
+        f"gives {reached(other)}"
+        for other in answer["runners_up"]
+    ]
+    for line in remarks(answer) + others:
+        y = _paragraph(svg, line, "small", y, width) - 6
+    return y
+
+
+def _path(
+    svg: Element, path: dict[str, Any], y: int, shared: int = 0, weighed: bool = True
+) -> None:
+    """The first `shared` nodes were drawn for the path above."""
+    if not shared:
+        _node(svg, path["labels"][0], "root", _MARGIN, y)
+    for depth, (step, label, forward) in enumerate(hops(path), 1):
+        if depth < shared:
+            continue
+        x = _MARGIN + (depth - 1) * (_NODE + _EDGE)
+        left, right = x + _NODE + (_FORK if depth == shared else 4), x + _NODE + _EDGE - 4
         tip, back = (right, -7) if forward else (left, 7)
         arrow = f"M{left} {y}H{right}M{tip + back} {y - 5}L{tip} {y}L{tip + back} {y + 5}"
-        _add(svg, "path", "edge", d=arrow, stroke_width=round(1 + 2 * step["probability"], 2))
+        weight = step["probability"] * weighed
+        _add(svg, "path", "edge", d=arrow, stroke_width=round(1 + 2 * weight, 2))
         _centred(svg, _short(step["relation"], 22), "small", (left + right) // 2, y - 8)
-        _centred(svg, f"{step['probability']:.2f}", "small", (left + right) // 2, y + 17)
-        x += _NODE + _EDGE
-        _node(svg, label, "node", x, y)
+        if weighed:
+            _centred(svg, f"{weight:.2f}", "small", (left + right) // 2, y + 17)
+        _node(svg, label, "node", x + _NODE + _EDGE, y)
 
 
 def _node(svg: Element, label: str, kind: str, x: int, y: int) -> None:

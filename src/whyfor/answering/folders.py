@@ -12,7 +12,9 @@ from whyfor.core.progress import log
 from whyfor.core.results import read_stored
 from whyfor.graph.store import Graph
 
-FORMAT_VERSION = 1
+#: Format 2 is a model that answers with nodes. One that writes text is still saved as format 1.
+FORMAT_VERSION = 2
+NODES = {"answer_kind": "nodes"}
 MANIFEST, TRAINED_ON = "whyfor.json", "trained_on.json"
 
 
@@ -47,7 +49,7 @@ def write_manifest(draft: Path, content: dict[str, Any], graph: Graph | None, fi
     files = sorted(path.name for path in draft.iterdir())
     manifest = {
         "whyfor": "model",
-        "format": FORMAT_VERSION,
+        "format": FORMAT_VERSION if content == NODES else 1,
         **content,
         "graph": named,
         "files": files,
@@ -68,6 +70,10 @@ def read_manifest(folder: Path) -> dict[str, Any]:
             "Make one with: whyfor train QA --graph GRAPH --out MODEL"
         )
     return read_stored(folder / MANIFEST, FORMAT_VERSION)[1]
+
+
+def answers_with_nodes(folder: Path) -> bool:
+    return read_manifest(folder).get("answer_kind") == "nodes"
 
 
 def named_graph(folder: Path, named: dict[str, Any]) -> Graph:

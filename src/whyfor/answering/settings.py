@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from whyfor.answering.config import Decoding, Lengths, Walk
 from whyfor.core.errors import InputError
-from whyfor.core.options import Argument, Option, PathName, whole_numbers
-from whyfor.core.settings import Settings
-from whyfor.data.settings import PairColumns, Pairs
+from whyfor.core.options import Argument, Option, PathName, flag_of, whole_numbers
+from whyfor.core.settings import Settings, declared
+from whyfor.data.settings import PairColumns
 from whyfor.graph.settings import EXTRACTOR_NAMES, GraphOption
 from whyfor.models.settings import Device, HardwareOptions, Precision
 from whyfor.models.sources import ModelSource, locate
@@ -19,6 +19,7 @@ from whyfor.training.settings import RecipeOptions, SizeOptions, parse_seeds, se
 if TYPE_CHECKING:
     from whyfor.answering.model import Answerer
     from whyfor.graph.store import Graph
+    from whyfor.routing.router import Router
 
 #: `quick`, the default of `score` and `study`, is another name for `guided`.
 PRESETS = ("guided", "quick", "paper")
@@ -136,9 +137,30 @@ class AnswererSettings(BackboneSettings, WalkOptions):
 
 
 class TrainSettings(AnswererSettings, PairColumns):
-    data: Pairs = field(kw_only=False)
+    data: Annotated[
+        Any,
+        Argument(
+            "Questions and answers: a file, folder, hub set, eli5 or aquamuse. With none, "
+            "synthetic questions are made from the graph.",
+            metavar="[QA]",
+        ),
+    ] = field(default=None, kw_only=False)
     out: Annotated[PathName, Option("The folder for the model.", metavar="PATH")]
     graph: GraphOption = None
+    answer_kind: Annotated[
+        str | None,
+        Option(
+            "nodes: what a route through the graph reaches. text: written answers. "
+            "Else the answers decide.",
+            choices=("nodes", "text"),
+        ),
+    ] = None
+    model: Annotated[
+        PathName | None, training("A T5 or BART, by name or folder; for nodes, a sentence encoder.")
+    ] = None
+    synthetic_questions: Annotated[
+        int | None, training("For nodes: how many to make from the graph.", least=1)
+    ] = None
     eval_rows: Annotated[int, training("Held-out rows for the loss.", least=1)] = 200
     seeds: Annotated[
         int | Sequence[int] | None, training("As for score, but one: 1, or 7,", parse=parse_seeds)
@@ -152,6 +174,24 @@ class TrainSettings(AnswererSettings, PairColumns):
                 raise InputError("train makes one model, from one seed. Choose that with --seed.")
             object.__setattr__(self, "seed", seeds[0])
             object.__setattr__(self, "seeds", None)
+        if self.answer_kind == "text" and self.data is None:
+            raise InputError("--answer-kind text needs QA: questions and their answers.")
+        if self.answer_kind == "text" and self.synthetic_questions:
+            raise InputError("--synthetic-questions is for --answer-kind nodes.")
+        if self.wants_nodes() and (name := next(iter(self.text_options()), None)):
+            flag = "--no-walk" if name == "walk" else flag_of(name)
+            raise InputError(
+                f"{flag} is for a model that writes its answers, which needs QA and "
+                "--answer-kind text. For one that answers with nodes, leave it out."
+            )
+
+    def wants_nodes(self) -> bool:
+        return self.answer_kind == "nodes" or self.data is None or bool(self.synthetic_questions)
+
+    def text_options(self) -> dict[str, Any]:
+        """Those given that only a model which writes its answers has a use for."""
+        shared = ("model", "seed", "train_rows", "device", "precision", *declared(RecipeOptions))
+        return self.given(AnswererSettings, but=shared)
 
 
 class DecodingOptions(Settings):
@@ -179,8 +219,8 @@ def _parse_via(pairs: list[str]) -> dict[str, str]:
 
 
 class AskSettings(AskingOptions):
-    model: Annotated["Answerer | PathName", Argument("A folder from `whyfor train`.")] = field(
-        kw_only=False
+    model: Annotated["Answerer | Router | PathName", Argument("A folder from `whyfor train`.")] = (
+        field(kw_only=False)
     )
     question: Annotated[str | Iterable[str], Argument("What to ask.")] = field(kw_only=False)
     via: Annotated[

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from whyfor.answering.folders import check_target
+from whyfor.answering.nodes import answers_are_nodes, train_router
 from whyfor.answering.settings import TrainSettings
 from whyfor.answering.training_result import Training, TrainingRowCounts
 from whyfor.answering.training_run import TrainingRun, training_rows
@@ -18,16 +19,24 @@ from whyfor.training.recording import recorded
 @command(TrainSettings)
 @recorded
 def train(settings: TrainSettings) -> Training:
-    """Fine-tune a model that walks `graph` while it answers, and save it in the folder `out`.
+    """Train a model that answers from `graph`, and save it in the folder `out`.
 
-    With `walk=False` the plain backbone is trained, under the same recipe.
+    If the answers in `data` are nodes, or there is no `data`, the model picks a route and answers
+    with the nodes that it reaches. Otherwise it walks the graph while it writes its answer. With
+    `walk=False` the plain backbone is trained, under the same recipe.
     """
     folder = expanded(settings.out)
     check_target(folder)
     if settings.walk and settings.graph is None:
-        raise InputError("Give --graph, a folder from `whyfor graph build`, or else --no-walk.")
+        instead = "" if settings.wants_nodes() else ", or else --no-walk"
+        raise InputError(f"Give --graph, a folder from `whyfor graph build`{instead}.")
     opened = Graph.open(settings.graph) if settings.walk and settings.graph is not None else None
+    if opened and settings.data is None:
+        return train_router(settings, None, opened, folder)
     corpus = load_pairs(settings.data, columns=settings.columns(), data_dir=settings.data_dir)
+    is_open = not (settings.answer_kind or settings.model or settings.text_options())
+    if opened and (settings.wants_nodes() or (is_open and answers_are_nodes(opened, corpus))):
+        return train_router(settings, corpus, opened, folder)
     config = settings.config()
     config = replace(config, precision=choose(config.device, config.precision).precision)
     rows, validation = training_rows(corpus, config, settings.eval_rows, config.keep_best_epoch)

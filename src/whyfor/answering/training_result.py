@@ -1,8 +1,9 @@
 """What `whyfor.train` returns."""
 
-from whyfor.core.records import Record
+from whyfor.core.records import ABSENT, Record
 from whyfor.core.report.text import counted, table
 from whyfor.core.results import Result
+from whyfor.routing.result import NodeTrainingFields
 
 
 class TrainingRowCounts(Record):
@@ -24,7 +25,7 @@ class CutTexts(Record):
     answers: int
 
 
-class Training(Result):
+class Training(NodeTrainingFields, Result):
     """A trained model. It stands for its folder wherever a path is taken."""
 
     kind = "train"
@@ -32,6 +33,8 @@ class Training(Result):
     data: str
     #: The folder.
     model: str
+    #: It is there, as `nodes`, for a model that answers with nodes.
+    answer_kind: str = ABSENT
     backbone: str
     graph: str | None
     rows: TrainingRowCounts
@@ -51,6 +54,26 @@ class Training(Result):
         return self.model
 
     def _text(self) -> str:
+        return self._of_nodes() if "answer_kind" in self else self._of_text()
+
+    def _of_nodes(self) -> str:
+        rows, made = self.rows, counted(self.synthetic_questions, "synthetic question")
+        left_out = sum(each.count for each in self.unusable.values())
+        pairs = f"{counted(rows.train - left_out, 'pair')} of {self.data}, and " * bool(rows.train)
+        lines = [
+            ["Model", self.model],
+            ["Answers", f"with nodes, by routes over {counted(self.relations, 'relation')}"],
+            ["Graph", str(self.graph)],
+            ["Trained on", f"{pairs}{made} made from the graph"],
+        ]
+        if left_out:
+            lines.append(["Left out", counted(left_out, "pair")])
+        if self.hits_at_1 is None:
+            return table([*lines, ["Hits@1", "not measured: no real question was held out"]])
+        held_out = counted(rows.eval, "held-out pair")
+        return table([*lines, ["Hits@1", f"{self.hits_at_1:.3f}, on {held_out}"]])
+
+    def _of_text(self) -> str:
         rows, linking, cut = self.rows, self.linking, self.truncated
         trained = f"{counted(rows.train, 'row')}, {counted(self.epochs, 'epoch')}"
         lines = [

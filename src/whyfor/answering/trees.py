@@ -4,9 +4,12 @@ import textwrap
 
 from whyfor.answering.answer_result import AnswerRecord
 from whyfor.answering.drawing import answer_marks, hops
+from whyfor.answering.route_view import is_of_nodes, route_text
 
 
 def with_tree(answer: AnswerRecord) -> str:
+    if is_of_nodes(answer):
+        return route_text(answer)
     said = answer.answer
     for start, end in reversed(answer_marks(answer)):
         said = f"{said[:start]}[{said[start:end]}]{said[end:]}"

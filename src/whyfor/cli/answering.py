@@ -14,7 +14,7 @@ from whyfor.core.errors import InputError
 
 @flags_of(TrainSettings)
 def train(as_json: AsJson = False, **given: Any) -> None:
-    """Fine-tune a model that walks a knowledge graph while it answers."""
+    """Train a model that answers from a knowledge graph, with or without QA pairs."""
     show(whyfor.train(**given), as_json)
 
 

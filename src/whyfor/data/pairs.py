@@ -10,6 +10,7 @@ from typing import Any
 from whyfor.core.errors import InputError
 from whyfor.core.files import expanded
 from whyfor.core.progress import log
+from whyfor.data.bracketed import bracketed_source
 from whyfor.data.cells import CellError, Row, as_cell, text_of
 from whyfor.data.chats import turns_in
 from whyfor.data.columns import (
@@ -45,6 +46,8 @@ class Pair:
     context: str  # what the asker added below the question (ELI5's `selftext`), or ""
     group: str
     by: str = ""
+    #: All of them, where the row has several. `answer` is the first.
+    answers: tuple[str, ...] = ()
 
 
 def load_pairs(
@@ -54,7 +57,7 @@ def load_pairs(
     data_dir: Folder = None,
 ) -> Corpus[Pair]:
     """Read pairs from anything that `load_corpus` reads. Rows that lack either half are dropped."""
-    source = open_source(data, data_dir, "lfqa")
+    source = bracketed_source(data) or open_source(data, data_dir, "lfqa")
     pairs, splits, summary = [], [], ""
     positions: Counter[str] = Counter()
     for split, table in source.tables:
@@ -81,13 +84,15 @@ def load_pairs(
                 loose.add(number)
             try:
                 asked = question_at(row, question)
+                answers = _texts(_answers_at(row, answer), answer)
                 pair = Pair(
                     id=text_at(row, id_column) or made_id(split, positions[split]),
                     question=asked,
-                    answer=_first_answer(_answers_at(row, answer), answer),
+                    answer=answers[0] if answers else "",
                     context=text_at(row, context),
                     group=text_at(row, group) or question_key(asked),
                     by=text_at(row, by),
+                    answers=tuple(answers) if len(answers) > 1 else (),
                 )
                 questions[number] = pair.answer and pair.question
                 if questions[number]:
@@ -115,15 +120,15 @@ def _question_columns(finder: Finder, flag: str | Sequence[str] | None) -> list[
     return finder.taken["question"]
 
 
-def _first_answer(cell: Any, column: str) -> str:
-    """A list holds rival answers, the best first."""
+def _texts(cell: Any, column: str) -> list[str]:
+    """A list holds rival answers, the best first, or all the nodes that answer."""
     if turns_in(cell):
         raise CellError(f"{column!r} holds a conversation. Put the reply alone in a column")
     if isinstance(cell, list):
-        return next(filter(None, (_first_answer(each, column) for each in cell)), "")
+        return [text for each in cell for text in _texts(each, column)]
     if isinstance(cell, dict) and (field := cell.get("answer", cell.get("text"))) is not None:
-        return _first_answer(field, column)
-    return text_of(cell, column)
+        return _texts(field, column)
+    return [text] if (text := text_of(cell, column)) else []
 
 
 def _answers_at(row: Row, column: str) -> Any:
@@ -141,7 +146,11 @@ def load_questions(
 ) -> list[str]:
     """The questions of a `.txt` file, one a line, or of any table."""
     path = expanded(path)
-    if Path(path.name.lower().removesuffix(".gz")).suffix in (".txt", "") and not columns.question:
+    if source := bracketed_source(path):
+        questions = [row["question"] for _, table in source.tables for _, row in table.rows()]
+    elif (
+        Path(path.name.lower().removesuffix(".gz")).suffix in (".txt", "") and not columns.question
+    ):
         questions = [line.strip() for line in lines_of(path, encoding_of(path))]
     else:
         questions = _questions_in_table(path, columns)

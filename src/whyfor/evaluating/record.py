@@ -1,6 +1,7 @@
 """Measure a model's answers and paths, and write down all that was found as one record."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Protocol
 
 import numpy as np
 
@@ -44,8 +45,13 @@ NAMES = {
 Judges = Mapping[str, BertScore | BartScore]
 
 
+class Trained(Protocol):
+    #: The hashes of a model's training questions.
+    trained_on: set[str]
+
+
 def unseen_rows(
-    corpus: Corpus[Pair], predictors: Sequence[CachedPredictor], count: int | None
+    corpus: Corpus[Pair], predictors: Sequence[Trained], count: int | None
 ) -> tuple[list[Pair], int]:
     """Rows that none of the models trained on, and how many were left out for that."""
     trained = set().union(*(predictor.trained_on for predictor in predictors))

@@ -20,6 +20,11 @@ class _MetricFields(Fields):
     r: Estimate = ABSENT
     bertscore: Estimate = ABSENT
     bartscore: Estimate = ABSENT
+    #: These four are for a model that answers with nodes. An abstention is a miss.
+    hits_at_1: Estimate = ABSENT
+    f1: Estimate = ABSENT
+    abstained: Estimate = ABSENT
+    accuracy_when_answering: Estimate | None = ABSENT
 
 
 class AnswerMetrics(_MetricFields, Record):
@@ -35,6 +40,7 @@ class GroupMetrics(AnswerMetrics):
     """A group of one question has no figures."""
 
     rows: int
+    baselines: dict[str, AnswerMetrics] = ABSENT
     differences: AnswerMetrics = ABSENT
 
 
@@ -119,6 +125,11 @@ class Evaluation(_MetricFields, Reported):
     counts: TroubleCounts
     #: With the metric `paths`. It is None for a model that does not walk.
     paths: PathMetrics | None = ABSENT
+    #: For nodes: the figures of the `commonest` route, and of the `cosine` of names.
+    baselines: dict[str, AnswerMetrics] = ABSENT
+    #: For nodes: over the questions that were answered, and the others by cause.
+    mean_confidence: float | None = ABSENT
+    abstentions: dict[str, int] = ABSENT
     #: With `against`: the other model, and this one's figures minus its.
     against: OtherModelMetrics = ABSENT
     differences: AnswerMetrics = ABSENT
@@ -133,6 +144,7 @@ class Evaluation(_MetricFields, Reported):
         return [row.flat() for row in self.per_row]
 
     def _report(self) -> Report[Any]:
+        from whyfor.evaluating.node_report import NodeReport
         from whyfor.evaluating.report import EvaluationReport
 
-        return EvaluationReport(self)
+        return NodeReport(self) if "hits_at_1" in self else EvaluationReport(self)

@@ -1,12 +1,16 @@
 """`whyfor.evaluate`."""
 
 from functools import cache
+from pathlib import Path
 
-from whyfor.answering.folders import folder_of
+from whyfor.answering.folders import answers_with_nodes, folder_of
+from whyfor.answering.nodes import refuse_text_options
 from whyfor.answering.settings import DecodingOptions
+from whyfor.core.errors import InputError
 from whyfor.core.settings import command
 from whyfor.data.pairs import load_pairs
 from whyfor.evaluating.metrics.models import judges_of
+from whyfor.evaluating.nodes import CachedRouter, node_evaluation
 from whyfor.evaluating.predictor import CachedPredictor
 from whyfor.evaluating.record import evaluation
 from whyfor.evaluating.result import Evaluation
@@ -27,6 +31,9 @@ def evaluate(settings: EvaluateSettings) -> Evaluation:
 
 
 def evaluate_unrecorded(settings: EvaluateSettings) -> Evaluation:
+    folders = [folder_of(each) for each in (settings.model, settings.against) if each is not None]
+    if any(map(answers_with_nodes, folders)):
+        return _of_nodes(settings, folders)
     wanted, judges = judges_of(settings.metrics, **settings.given(MetricModelOptions))
     device, precision = settings.device, settings.precision
     hardware = cache(lambda: choose(device, precision))  # a cached evaluation loads no torch
@@ -34,10 +41,26 @@ def evaluate_unrecorded(settings: EvaluateSettings) -> Evaluation:
     graph = None if settings.graph is None else Graph.open(settings.graph)
     decoding = settings.given(DecodingOptions)
     predictors = [
-        CachedPredictor(folder_of(folder), graph, hardware, used, None, **decoding)
-        for folder in (settings.model, settings.against)
-        if folder is not None
+        CachedPredictor(folder, graph, hardware, used, None, **decoding) for folder in folders
     ]
     corpus = load_pairs(settings.data, columns=settings.columns(), data_dir=settings.data_dir)
     exact = cache(lambda: choose(device, "fp32"))  # a metric must not vary with the precision
     return evaluation(corpus, predictors, settings.eval_rows, wanted, judges, exact)
+
+
+def _of_nodes(settings: EvaluateSettings, folders: list[Path]) -> Evaluation:
+    if not all(map(answers_with_nodes, folders)):
+        raise InputError(
+            "One of these models answers with nodes and the other writes text, so they share no "
+            "metric. Give --against a model of the same kind."
+        )
+    metrics = settings.metrics
+    named = set(metrics.replace(",", " ").split() if isinstance(metrics, str) else metrics)
+    refuse_text_options(
+        {"metrics": named - {"rouge", "paths"} or None}
+        | settings.given(DecodingOptions, MetricModelOptions)
+    )
+    graph = None if settings.graph is None else Graph.open(settings.graph)
+    routers = [CachedRouter(folder, graph) for folder in folders]
+    corpus = load_pairs(settings.data, columns=settings.columns(), data_dir=settings.data_dir)
+    return Evaluation.of(node_evaluation(corpus, routers, settings.eval_rows))

@@ -2,9 +2,11 @@
 
 import pathlib
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from whyfor.answering.answer_index import question_hash
-from whyfor.answering.folders import folder_of, read_manifest
+from whyfor.answering.folders import answers_with_nodes, folder_of, read_manifest
+from whyfor.answering.nodes import load_router
 from whyfor.answering.sentences import sentences
 from whyfor.core.errors import InputError
 from whyfor.core.jobs import announced
@@ -38,7 +40,7 @@ def explain(settings: ExplainSettings) -> Explained:
         raise InputError(f"--column needs a name with a letter or digit, not {column!r}.")
     opened = None if graph is None else Graph.open(graph)
     folder = None if model is None else folder_of(model)
-    if folder and not read_manifest(folder)["walk"]:
+    if folder and not answers_with_nodes(folder) and not read_manifest(folder)["walk"]:
         raise InputError(f"{model} was trained with --no-walk, so it has no paths to tell.")
     with announced("explain", data):
         source = open_source(data, settings.data_dir, "rationales")
@@ -83,6 +85,10 @@ def _refuse_a_taken_name(source: Source, column: str) -> None:
 def _walked(
     folder: pathlib.Path, graph: Graph | None, asked: Sequence[UnansweredRow], device: str
 ) -> tuple[Graph, Iterable[Iterable[Edge]]]:
+    if answers_with_nodes(folder):
+        router = load_router(folder, graph)
+        answers = router.answer([row.question for row in asked])
+        return router.graph, (_edges(found["paths"]) for found in answers)
     from whyfor.answering.asking import walk
     from whyfor.answering.storage import load
 
@@ -94,7 +100,10 @@ def _walked(
             f"The model was trained on {seen:,} of these questions, so its walks from them may "
             "lead to the answers that it learnt. Use a model that has not seen them, or no --model."
         )
-    return model.candidates.graph, (
-        [(s["head"], s["relation"], s["tail"]) for path in paths for s in path["steps"]]
-        for paths in walk(model, [row.question for row in asked], hardware)
+    return model.candidates.graph, map(
+        _edges, walk(model, [row.question for row in asked], hardware)
     )
+
+
+def _edges(paths: Iterable[dict[str, Any]]) -> list[Edge]:
+    return [(s["head"], s["relation"], s["tail"]) for path in paths for s in path["steps"]]

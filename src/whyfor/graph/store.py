@@ -124,6 +124,10 @@ class Graph:
             nodes = [n for n in nodes if self.label(n) == text and self.degree(n)] or nodes
         return nodes[0] if nodes else None
 
+    def find_all(self, text: str) -> list[int]:
+        """Every node with this label or synonym, as `find_label` compares them."""
+        return list(dict.fromkeys(self._under(label_key(normalise(text)))))
+
     def edge(self, node: int, position: int) -> tuple[str, str, str]:
         """Head, relation and tail, in stored direction, of `node`'s edge at `position`."""
         near, far = self.name(node), self.name(self.neighbours[position])

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -43,6 +44,16 @@ class Task(nn.Module, Generic[Row]):
     def parameter_groups(self, learning_rate: float) -> list[dict[str, Any]]:
         return [{"params": list(self.parameters()), "lr": learning_rate}]
 
+    def prepare(self, recipe: Recipe) -> None:
+        """Set what learns, and how. A task with no backbone overrides this and the next."""
+        self.backbone.train(recipe.dropout)
+        self.backbone.checkpointing = recipe.gradient_checkpointing
+        if not recipe.train_tables:
+            self.backbone.freeze_tables()
+
+    def while_training(self, hardware: Hardware) -> AbstractContextManager[None]:
+        return self.backbone.rounded_head(hardware.precision)
+
 
 def fine_tune(
     task: Task[Row],
@@ -64,10 +75,7 @@ def fine_tune(
     steps taken and the steps in all. The result is the seconds spent, those before a stop included.
     """
     task.to(hardware.device).train()
-    task.backbone.train(recipe.dropout)
-    task.backbone.checkpointing = recipe.gradient_checkpointing
-    if not recipe.train_tables:
-        task.backbone.freeze_tables()
+    task.prepare(recipe)
     groups = [
         {**group, "params": [weight for weight in group["params"] if weight.requires_grad]}
         for group in task.parameter_groups(recipe.learning_rate)
@@ -88,7 +96,7 @@ def fine_tune(
     with (
         progress(label, steps, done) as advance,
         own_random_state(hardware.device),
-        task.backbone.rounded_head(hardware.precision),
+        task.while_training(hardware),
     ):
         for step, batch in enumerate(batches(rows, recipe, seed)):
             if step < done:

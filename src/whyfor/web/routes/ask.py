@@ -8,8 +8,10 @@ from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field, StringConstraints
 from starlette.concurrency import run_in_threadpool
 
+from whyfor.answering import route_view
 from whyfor.answering.answer_result import Answer
 from whyfor.answering.drawing import hops
+from whyfor.core.cache import fingerprint
 from whyfor.web import answers, limits
 from whyfor.web.catalog import ServedCatalog, listed
 from whyfor.web.pages import download, existing, page
@@ -65,7 +67,10 @@ def answer_page(id: str, catalog: ServedCatalog) -> Response:
     result = found["result"]
     keywords: list[Any] = []
     marks: list[Any] = []
-    for number, path in enumerate(result["paths"]):
+    if of_nodes := route_view.is_of_nodes(result):
+        keywords = [(*topic["span"], f"{n}-topic") for n, topic in enumerate(result["topics"])]
+        marks = [(*m["span"], _answer_id(m["node"])) for p in result["paths"] for m in p["marks"]]
+    for number, path in enumerate([] if of_nodes else result["paths"]):
         keywords.append((*path["span"], f"{number}-0"))
         marks += [(*m["span"], f"{number}-{path['nodes'].index(m['node'])}") for m in path["marks"]]
     return page(
@@ -76,7 +81,14 @@ def answer_page(id: str, catalog: ServedCatalog) -> Response:
         asked=_pieces(result["question"], keywords),
         said=_pieces(result["answer"], marks),
         hops=hops,
+        routes=route_view if of_nodes else None,
+        answer_id=_answer_id,
     )
+
+
+def _answer_id(node: str) -> str:
+    """What ties a node to its place in an answer of nodes. Its name may hold spaces."""
+    return f"2-{fingerprint(node)[:8]}"
 
 
 def _pieces(text: str, marks: Sequence[tuple[int, int, str]]) -> list[tuple[str, list[str]]]:

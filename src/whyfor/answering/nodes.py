@@ -1,0 +1,150 @@
+"""`train` and `ask` for a model that answers with nodes."""
+
+import json
+import os
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
+
+from safetensors import SafetensorError
+
+from whyfor.answering.answer_index import question_hash
+from whyfor.answering.folders import (
+    NODES,
+    TRAINED_ON,
+    answers_with_nodes,
+    check_target,
+    damaged,
+    named_graph,
+    read_manifest,
+    write_manifest,
+)
+from whyfor.answering.settings import AskSettings, DecodingOptions, TrainSettings
+from whyfor.answering.training_result import CutTexts, Training, TrainingRowCounts
+from whyfor.core.errors import InputError
+from whyfor.core.files import expanded, replacing
+from whyfor.core.options import PathName, flag_of
+from whyfor.core.progress import log
+from whyfor.data.corpus import Corpus
+from whyfor.data.pairs import Pair
+from whyfor.data.split_names import roles_of
+from whyfor.data.splits import draw, train_and_eval
+from whyfor.graph.store import Graph
+from whyfor.models.sources import locate
+from whyfor.routing.marks import NodePair, separated
+from whyfor.routing.run import ENCODER, RECIPE, SYNTHETIC_QUESTIONS, RouterRun
+from whyfor.training.settings import RecipeOptions
+
+if TYPE_CHECKING:
+    from whyfor.routing.router import Router
+
+_NEARLY_ALL = 0.9
+_ROWS_LOOKED_AT = 2000
+
+
+def node_pairs(graph: Graph, pairs: Sequence[Pair]) -> list[NodePair]:
+    return [(pair.question, separated(graph, pair.answers or [pair.answer])) for pair in pairs]
+
+
+def answers_are_nodes(graph: Graph, corpus: Corpus[Pair]) -> bool:
+    """Whether nearly all are. It says which kind of model that makes."""
+    pairs = node_pairs(graph, draw(corpus.rows, _ROWS_LOOKED_AT, 0))
+    shares = [sum(graph.find(a) is not None for a in own) / len(own) for _, own in pairs]
+    share = sum(shares) / len(shares)
+    kind, other = ("nodes", "text") if share >= _NEARLY_ALL else ("text", "nodes")
+    log.info(
+        f"{share:.0%} of the answers are nodes of the graph, so the model answers with {kind}. "
+        f"--answer-kind {other} chooses otherwise."
+    )
+    return kind == "nodes"
+
+
+def train_router(
+    settings: TrainSettings, corpus: Corpus[Pair] | None, graph: Graph, out: Path
+) -> Training:
+    rows: list[Pair] = []
+    held_out: list[Pair] = []
+    splits, seed = corpus.splits if corpus else {}, settings.seed or 0
+    roles = roles_of(splits) if corpus else None
+    if corpus:
+        rows, scored = train_and_eval(corpus, 0, fewest=(1, 0))
+        rows = draw(rows, settings.train_rows, seed)
+        held_out = splits[roles.choosing] if roles and roles.choosing else scored
+        held_out = draw(held_out, settings.eval_rows, 0)
+    run = RouterRun(
+        graph,
+        node_pairs(graph, rows),
+        node_pairs(graph, held_out),
+        calibrate=not roles or bool(roles.choosing) or roles.scored != "test",
+        encoder=locate(settings.model or ENCODER, families=None),
+        recipe=replace(RECIPE, **settings.given(RecipeOptions)),
+        synthetic_questions=settings.synthetic_questions or SYNTHETIC_QUESTIONS,
+        seed=seed,
+    )
+    unusable, cached = run.unusable(), run.cached()
+    check_target(out)
+    with replacing(out) as draft:
+        shutil.copytree(cached / "model", draft)
+        trained_on = sorted({question_hash(pair.question) for pair in rows})
+        (draft / TRAINED_ON).write_text(json.dumps(trained_on))
+        write_manifest(draft, NODES, graph, out)
+    dropped = corpus.dropped if corpus else 0
+    return Training(
+        data=corpus.name if corpus else "synthetic questions",
+        model=str(out),
+        answer_kind="nodes",
+        backbone=run.encoder.name,
+        graph=str(graph.path),
+        rows=TrainingRowCounts(train=len(rows), eval=len(held_out), dropped=dropped),
+        epochs=run.recipe.epochs,
+        synthetic_questions=run.synthetic_questions,
+        unusable=unusable,
+        **json.loads((cached / "figures.json").read_bytes()),
+        depths=[],
+        walk_parameters=0,
+        linking=None,
+        unknown_tokens=0,
+        truncated=CutTexts(questions=0, answers=0),
+        validation_loss=None,
+        precision="fp32",
+    )
+
+
+def load_router(folder: Path, graph: Graph | None = None) -> "Router":
+    graph = graph or named_graph(folder, read_manifest(folder)["graph"])
+    from whyfor.routing.storage import read_router
+
+    try:
+        return read_router(folder, graph)
+    except InputError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
+        raise damaged(folder, error) from error
+
+
+def is_router(model: object) -> bool:
+    """Of a folder or a loaded model. A wrong path is refused before torch loads."""
+    if isinstance(model, str | os.PathLike):
+        return answers_with_nodes(expanded(model))
+    return hasattr(model, "schema")
+
+
+def routed(settings: AskSettings, texts: Sequence[str]) -> list[dict[str, Any]]:
+    steering = {"via": settings.via, "ablate": settings.ablate or None}
+    refuse_text_options(steering | settings.given(DecodingOptions))
+    model = cast("Router | PathName", settings.model)
+    graph = None if settings.graph is None else Graph.open(settings.graph)
+    if isinstance(model, str | os.PathLike):
+        return load_router(expanded(model), graph).answer(texts)
+    return (model.on_graph(graph) if graph else model).answer(texts)
+
+
+def refuse_text_options(given: dict[str, Any]) -> None:
+    """`given` are options that only a model which writes its answers has a use for."""
+    if name := next((name for name, value in given.items() if value not in (None, {})), None):
+        raise InputError(
+            f"{flag_of(name)} is for a model that writes its answers, and this one answers with "
+            "the nodes that a route reaches. Leave it out."
+        )

@@ -1,0 +1,164 @@
+"""Measure a model that answers with nodes, beside two plain rivals."""
+
+import json
+from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from whyfor.answering.folders import TRAINED_ON, damaged, named_graph, read_manifest
+from whyfor.answering.nodes import load_router, node_pairs
+from whyfor.core.cache import Entry, fingerprint
+from whyfor.core.intervals import Estimate, estimate, rows_by_name
+from whyfor.core.progress import tracked
+from whyfor.data.corpus import Corpus
+from whyfor.data.pairs import Pair
+from whyfor.evaluating.record import unseen_rows
+from whyfor.graph.store import Graph
+from whyfor.models.sources import ModelSource, warn_of_unknown_tokens
+from whyfor.routing.marks import NodePair, is_hit, set_f1
+from whyfor.routing.run import VERSION
+from whyfor.version import __version__
+
+if TYPE_CHECKING:
+    from whyfor.routing.router import Router
+
+RIVALS = {"commonest": "commonest route", "cosine": "cosine of names"}
+_ROWS_AN_ENTRY = 500
+#: A row of the result keeps this many answers. Its scores are those of them all.
+_ANSWERS_KEPT = 100
+
+Scores = Mapping[str, np.ndarray]
+
+
+class CachedRouter:
+    """Its marked answers come from the cache, and it loads only for new ones."""
+
+    def __init__(self, folder: Path, graph: Graph | None) -> None:
+        self.folder, self.name = folder, folder.resolve().name
+        self.graph = graph or named_graph(folder, read_manifest(folder)["graph"])
+        self.revision = ModelSource.in_folder(folder).revision()
+        try:
+            self.trained_on = set(json.loads((folder / TRAINED_ON).read_bytes()))
+        except (OSError, ValueError) as error:
+            raise damaged(folder, error) from error
+
+    def signature(self) -> str:
+        return f"model:{self.name}@{self.revision[:7]}|graph:{self.graph.fingerprint[:7]}"
+
+    def marked(self, pairs: Sequence[Pair]) -> list[dict[str, Any]]:
+        """Each row's answer with its `scores`, and the scores of the `rivals`."""
+        inputs = {"model": self.revision, "graph": self.graph.fingerprint}
+        entry = partial(Entry.of, "node-answers", VERSION, **inputs)
+        return Entry.in_parts(entry, node_pairs(self.graph, pairs), _ROWS_AN_ENTRY, self._mark)
+
+    def _mark(self, pairs: Sequence[NodePair]) -> list[dict[str, Any]]:
+        from whyfor.routing.rivals import rival_answers
+
+        def scores(answers: Sequence[str], gold: Sequence[str]) -> dict[str, float]:
+            return {
+                "hits_at_1": float(is_hit(self.graph, answers, gold)),
+                "f1": round(set_f1(self.graph, answers, gold), 6),
+                "abstained": float(not answers),
+            }
+
+        rows = []
+        for question, gold in tracked(pairs, "Answering"):
+            (found,) = self._router.answer([question])
+            rivals = rival_answers(self._router, found)
+            marks = {
+                "gold": " | ".join(gold),
+                "answers": found["answers"][:_ANSWERS_KEPT],
+                "scores": scores(found["answers"], gold),
+                "rivals": {name: scores(own, gold) for name, own in rivals.items()},
+            }
+            rows.append(found | marks)
+        return rows
+
+    @cached_property
+    def _router(self) -> "Router":
+        return load_router(self.folder, self.graph)
+
+
+def node_evaluation(
+    corpus: Corpus[Pair], routers: Sequence[CachedRouter], count: int | None
+) -> dict[str, Any]:
+    """The second router, if there is one, is the model to compare the first with."""
+    pairs, left_out = unseen_rows(corpus, routers, count)
+    rows, *others = (router.marked(pairs) for router in routers)
+    rivals = [row.pop("rivals") for row in rows]
+    scores = {"own": _columns([row["scores"] for row in rows])}
+    scores |= {name: _columns([each[name] for each in rivals]) for name in RIVALS}
+    if others:
+        scores["other"] = _columns([row["scores"] for row in others[0]])
+    groups = np.array([pair.group for pair in pairs], object)
+
+    def figures(places: Sequence[int]) -> dict[str, Any]:
+        own = {name: {k: v[places] for k, v in each.items()} for name, each in scores.items()}
+        found = _figures(own["own"], groups[places])
+        found["baselines"] = {name: _figures(own[name], groups[places]) for name in RIVALS}
+        if others:
+            found["differences"] = {
+                name: estimate(column - own["other"][name], list(groups[places]), (-1, 1))
+                for name, column in own["own"].items()
+            }
+        return found
+
+    answered = [row for row in rows if row["answers"]]
+    record = {
+        "data": corpus.name,
+        "model": routers[0].name,
+        **figures(list(range(len(rows)))),
+        "mean_confidence": float(np.mean([r["confidence"] for r in answered]))
+        if answered
+        else None,
+        "abstentions": {
+            why: sum(row["abstained"] == why for row in rows)
+            for why in ("no_topic", "no_route", "missing_fact")
+        },
+        "rows": {"eval": len(pairs), "trained_on": left_out, "dropped": corpus.dropped},
+        "counts": {
+            "empty_answers": len(rows) - len(answered),
+            "no_paths": sum(not row["paths"] for row in rows),
+            "cut_questions": sum(row["truncated"] for row in rows),
+            "unknown_tokens": (unknown := sum(row["unknown_tokens"] for row in rows)),
+            "cut_by_metric": {},
+            "unread_by_rouge": 0,
+        },
+    }
+    warn_of_unknown_tokens(unknown, "questions")
+    for router, other in zip(routers[1:], others, strict=True):
+        about = {"model": router.name, "signature": router.signature()}
+        record["against"] = about | _figures(scores["other"], groups)
+        for row, theirs in zip(rows, other, strict=True):
+            row["against"] = theirs["answer"]
+    if any(pair.by for pair in pairs):
+        record["by"] = {
+            # One question would give intervals of no width.
+            name: {"rows": len(places)} | (figures(places) if len(set(groups[places])) > 1 else {})
+            for name, places in rows_by_name([pair.by for pair in pairs]).items()
+        }
+    asked = fingerprint(
+        [(pair.question, row["gold"]) for pair, row in zip(pairs, rows, strict=True)]
+    )
+    tested = f"{len(pairs)}@{asked[:7]}"
+    return record | {
+        "signature": f"{routers[0].signature()}|eval:{tested}|version:{__version__}",
+        "signatures": {},
+        "per_row": [{"id": pair.id, **row} for pair, row in zip(pairs, rows, strict=True)],
+    }
+
+
+def _columns(rows: Sequence[Mapping[str, float]]) -> Scores:
+    return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+
+
+def _figures(scores: Scores, groups: np.ndarray) -> dict[str, Any]:
+    def mean(column: np.ndarray, among: np.ndarray) -> Estimate | None:
+        return estimate(column[among], list(groups[among]), (0, 1)) if among.any() else None
+
+    every = np.ones(len(groups), bool)
+    found = {name: mean(column, every) for name, column in scores.items()}
+    return found | {"accuracy_when_answering": mean(scores["hits_at_1"], scores["abstained"] == 0)}

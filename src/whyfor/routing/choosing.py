@@ -1,0 +1,116 @@
+"""From the scorer's beliefs and the graph, choose what a question asks for."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, reduce
+from itertools import product
+
+import numpy as np
+
+from whyfor.routing.examples import MISREAD, OFF_TOPIC
+from whyfor.routing.following import Followed, follow
+from whyfor.routing.schema import MOST_HOPS, Route, Schema, Steps, reverse
+from whyfor.routing.topics import LinkedQuestion, Reading, TopicMention, log_odds
+
+_BEAM, _LOOKED_UP = 6, 6
+#: How much less likely a question is when the graph cannot answer it.
+UNANSWERABLE = 0.1
+#: The prior of a question that is off the graph's subject, and of one whose topics were misread.
+_OFF_TOPIC, _MISREAD = 0.1, 0.003
+
+
+@dataclass(frozen=True)
+class Belief:
+    """What the scorer makes of one masked question: a row of `RouteScores`."""
+
+    forms: np.ndarray
+    steps: np.ndarray
+    returns: bool
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A reading of the question, a route from each of its topics, and where they lead."""
+
+    reading: Reading
+    routes: tuple[Route, ...]
+    followed: tuple[Followed, ...]
+    #: Best first.
+    answers: np.ndarray
+    probability: float
+
+
+@dataclass(frozen=True)
+class Decision:
+    #: Likeliest first. Their probabilities and `declined` add up to 1.
+    choices: list[Choice]
+    #: The probability that no route is asked for.
+    declined: float
+    reading: Reading
+
+
+def decide(
+    schema: Schema, question: LinkedQuestion, beliefs: dict[Reading, Sequence[Belief]]
+) -> Decision:
+    weighed: list[tuple[float, Reading, tuple[Route, ...]]] = []
+    declined, top = 0.0, max(map(log_odds, beliefs))
+    fits = cache(schema.fits)
+    for reading, own in beliefs.items():
+        prior = math.exp(log_odds(reading) - top)
+        forms = np.exp([belief.forms for belief in own]).mean(0)
+        declined += prior * (_OFF_TOPIC * forms[OFF_TOPIC] + _MISREAD * forms[MISREAD])
+        sides = [
+            _likeliest(schema, belief, np.max([fits(n) for n in m.nodes], 0) if m.nodes else 1)
+            for m, belief in zip(reading, own, strict=True)
+        ]
+        for both in product(*sides):
+            ends = [reverse(route.steps[-1]) for _, route in both]
+            weight = prior * math.prod(p for p, _ in both) * schema.alike[ends[0], ends[-1]]
+            weighed.append((float(weight), reading, tuple(route for _, route in both)))
+    weighed.sort(key=lambda each: -each[0])
+
+    @cache
+    def followed(mention: TopicMention, route: Route) -> Followed:
+        """Of the nodes that share the topic's label, only those of a fitting kind set out."""
+        fit = np.array([fits(node)[route.steps[0]] for node in mention.nodes])
+        fitting = [n for n, own in zip(mention.nodes, fit, strict=True) if own >= fit.max() / 2]
+        return follow(schema, question.spelled(fitting) if fitting else [], route)
+
+    found = []
+    for weight, reading, routes in weighed[:_LOOKED_UP]:
+        if not found or weight > 1e-3 * weighed[0][0]:
+            walks = tuple(map(followed, reading, routes))
+            answers = ranked(schema, walks)
+            known = all(mention.nodes for mention in reading)
+            weight *= UNANSWERABLE if known and not len(answers) else 1
+            found.append((weight, reading, routes, walks, answers))
+    found.sort(key=lambda each: -each[0])
+    rest = UNANSWERABLE * sum(weight for weight, _, _ in weighed[len(found) :])
+    total = sum(each[0] for each in found) + declined + rest
+    choices = [Choice(*choice, weight / total) for weight, *choice in found]
+    return Decision(choices, float(declined / total), next(iter(beliefs)))
+
+
+def ranked(schema: Schema, walks: Sequence[Followed]) -> np.ndarray:
+    """The nodes that every walk reaches: first those with most paths, then with most edges."""
+    nodes = reduce(np.intersect1d, (walk.ends for walk in walks))
+    support = math.prod(walk.support(nodes) for walk in walks)
+    return nodes[np.lexsort((-schema.graph.degrees[nodes], -support))]
+
+
+def _likeliest(
+    schema: Schema, belief: Belief, fit: np.ndarray | float
+) -> list[tuple[float, Route]]:
+    """By beam search, from a topic that takes each first step with the prior `fit`."""
+    found: list[tuple[float, Steps]] = []
+    queries = iter(np.exp(belief.steps.astype(float)))
+    for hops in range(MOST_HOPS):
+        beam: list[tuple[float, Steps]] = [(math.exp(belief.forms[hops]), ())]
+        for _ in range(hops + 1):
+            priors = [p * (schema.follows[s[-1]] if s else fit) * np.ones(1) for p, s in beam]
+            table = np.array(priors) * next(queries)
+            best = np.unravel_index(np.argsort(-table, axis=None)[:_BEAM], table.shape)
+            beam = [(table[r, s], (*beam[r][1], int(s))) for r, s in zip(*best, strict=True)]
+        found += beam
+    return [(p, Route(steps, belief.returns)) for p, steps in sorted(found, reverse=True)[:_BEAM]]

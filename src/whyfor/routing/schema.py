@@ -1,0 +1,89 @@
+"""What a graph's relations join, read from its edges: no types need be declared."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from whyfor.graph.store import Graph
+
+MOST_HOPS = 3
+#: Of a graph with more, routes use those with the most edges.
+MOST_RELATIONS = 1000
+#: The prior of a step from a kind of node that never takes it. It is not zero, so that a question
+#: which plainly asks for that step is declined, and not read as another.
+MISFIT = 1e-3
+#: Two steps leave the same kind of node when this share of the rarer one's nodes take both.
+_SAME_KIND = 1 / 3
+
+#: A step is a relation and a direction: twice the relation's number, plus one if backward.
+Steps = tuple[int, ...]
+
+
+def reverse(step: int) -> int:
+    return step ^ 1
+
+
+def is_forward(step: int) -> bool:
+    return not step & 1
+
+
+@dataclass(frozen=True)
+class Route:
+    steps: Steps
+    #: Whether it may pass through its own topic, or end there.
+    returns: bool = True
+
+
+class Schema:
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        sizes = np.array(list(graph.manifest["relations"].values()))
+        kept = np.sort(np.argsort(-sizes, kind="stable")[:MOST_RELATIONS])
+        self.relations = [graph.relations[number] for number in kept]
+        self.steps = 2 * len(kept)
+        numbers = np.full(len(sizes), -1, np.int16)
+        numbers[kept] = np.arange(len(kept))
+        #: The step that each of the graph's edges makes; negative if its relation is left out.
+        self.edge_steps = 2 * numbers[graph.edge_relations] + ~graph.forward
+
+    def described(self, steps: Steps) -> list[dict[str, str]]:
+        return [
+            {
+                "relation": self.relations[step // 2],
+                "direction": "forward" if is_forward(step) else "backward",
+            }
+            for step in steps
+        ]
+
+    def sources(self, step: int) -> np.ndarray:
+        """The nodes that can take this step."""
+        return self._takers.indices[self._takers.indptr[step] : self._takers.indptr[step + 1]]
+
+    @cached_property
+    def _takers(self):  # type: ignore[no-untyped-def]
+        from scipy.sparse import csr_array
+
+        used = self.edge_steps >= 0
+        nodes = np.repeat(np.arange(self.graph.nodes), self.graph.degrees)[used]
+        shape = (self.steps, self.graph.nodes)
+        takers = csr_array((np.ones(len(nodes), np.float32), (self.edge_steps[used], nodes)), shape)
+        takers.data[:] = 1
+        return takers
+
+    @cached_property
+    def alike(self) -> np.ndarray:
+        """`[steps, steps]`, from `MISFIT` to 1: how surely two steps leave one kind of node."""
+        both = (self._takers @ self._takers.T).toarray()
+        rarer = np.minimum.outer(both.diagonal(), both.diagonal()).clip(1)
+        return (both / rarer / _SAME_KIND).clip(MISFIT, 1).astype(np.float32)
+
+    @cached_property
+    def follows(self) -> np.ndarray:
+        """`[steps, steps]`: the prior that the second step can come after the first."""
+        return self.alike[np.arange(self.steps) ^ 1]
+
+    def fits(self, node: int) -> np.ndarray:
+        """`[steps]`: the prior that a node of this one's kind takes each step."""
+        own = np.unique(self.edge_steps[self.graph.offsets[node] : self.graph.offsets[node + 1]])
+        return self.alike[own[own >= 0]].max(0, initial=MISFIT)

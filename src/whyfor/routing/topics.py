@@ -1,0 +1,167 @@
+"""Find what a question is about: the stretches of it that name nodes."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from whyfor.graph.store import Graph
+from whyfor.text.words import Word, is_filler, is_stop_word, lemma, normalise, words
+
+#: A longer question loses its end.
+MOST_WORDS = 64
+#: In a masked question: the topic whose route is asked for, and the other topic.
+TOPIC, OTHER = "<topic>", "<other>"
+
+_POSSESSIVE = re.compile(r"(?<=.)['’][sS]$")
+_MARKED = re.compile(r"\[([^\[\]]+)\]")
+#: Log odds that a stretch is a topic: of any stretch, and what each kind of word in it adds.
+_ANY, _STOP_WORD, _WORDING, _CONTENT, _CAPITAL, _BRACKETS = -3.0, 0.5, 1.0, 4.5, 3.0, 30.0
+#: Readings that trail the likeliest by more than this are not put to the model.
+_REACH, _MOST_READINGS = 7.0, 5
+
+Masked = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class TopicMention:
+    """The words from `first` up to `end`. A name that the graph lacks has no `nodes`."""
+
+    first: int
+    end: int
+    nodes: tuple[int, ...]
+    log_odds: float
+
+
+#: One topic, or two in the question's order.
+Reading = tuple[TopicMention, ...]
+
+
+def log_odds(reading: Reading) -> float:
+    return sum(mention.log_odds for mention in reading)
+
+
+class LinkedQuestion:
+    """`wording` holds the words that questions are known to use outside their topics."""
+
+    def __init__(self, text: str, graph: Graph, wording: Collection[str]) -> None:
+        self.text, self._graph, self._wording = text, graph, wording
+        every = list(_tokens(text))
+        self.words, self.truncated = every[:MOST_WORDS], len(every) > MOST_WORDS
+        self.plain = tuple(normalise(w.text) if w.text[0] not in "'’" else "'s" for w in self.words)
+        later = [word.text for word in self.words[1:] if word.text != "I"]
+        #: Capitals say nothing in a question that has none, or has them on every word.
+        self._cased = any(w[0].isupper() for w in later) and any(w[0].islower() for w in later)
+        self._cased |= bool(later) and text[:1].isupper() and self._is_content(0)
+        self._marked = [found.span(1) for found in _MARKED.finditer(text)]
+        known = list(self._known())
+        self.mentions = sorted([*known, *self._unknown(known)], key=lambda m: -m.log_odds)
+
+    def span(self, mention: TopicMention) -> tuple[int, int]:
+        return self.words[mention.first].start, self.words[mention.end - 1].end
+
+    def keyword(self, mention: TopicMention) -> str:
+        return self.text[slice(*self.span(mention))]
+
+    def readings(self) -> list[Reading]:
+        """The likeliest choices of one topic or two, best first."""
+        best = self.mentions[:8]
+        found: list[Reading] = [(mention,) for mention in best]
+        for one, other in combinations(sorted(best, key=lambda m: m.first), 2):
+            if one.end <= other.first and min(one.log_odds, other.log_odds) > -1:
+                found.append((one, other))
+        found.sort(key=lambda reading: -log_odds(reading))
+        return [r for r in found[:_MOST_READINGS] if log_odds(r) > log_odds(found[0]) - _REACH]
+
+    def masked(self, reading: Reading) -> list[Masked]:
+        """For each topic, the question as the model reads it to choose that topic's route."""
+        found = []
+        for topic in reading:
+            text = list(self.plain)
+            for mention in reversed(reading):
+                text[mention.first : mention.end] = [TOPIC if mention is topic else OTHER]
+            found.append(tuple(text))
+        return found
+
+    def spelled(self, nodes: Sequence[int]) -> list[int]:
+        """Of namesakes, those whose label the question spells most fully, or else all."""
+        labels = [self._graph.label(node) for node in nodes]
+        exact = [len(label) * (label in self.text) for label in labels]
+        return [node for node, size in zip(nodes, exact, strict=True) if size == max(exact)]
+
+    def _known(self) -> Iterator[TopicMention]:
+        graph, longest = self._graph, 2 * self._graph.longest_label  # a possessive is two words
+        for first, word in enumerate(self.words):
+            for end in range(first + 1, min(first + longest, len(self.words)) + 1):
+                last = self.words[end - 1]
+                phrase = self.text[word.start : last.end]
+                nodes, inflected = graph.find_all(phrase), False
+                if (
+                    not nodes
+                    and end - first <= 3
+                    and last.text[:-1].isalpha()
+                    and last.text[-1] == "s"
+                ):
+                    nodes = graph.find_all(phrase.removesuffix(last.text) + lemma(last.text))
+                    inflected = True
+                if nodes and self.plain[first] != "'s":
+                    odds = self._log_odds(first, end) + self._spelling(phrase, nodes) - inflected
+                    yield TopicMention(first, end, tuple(nodes), odds)
+
+    def _unknown(self, known: Sequence[TopicMention]) -> Iterator[TopicMention]:
+        """Runs of capitals, and words in brackets, that are no label and lie within none."""
+        runs: list[list[int]] = []
+        for place, word in enumerate(self.words):
+            capital = self._cased and word.text[0].isupper() and self._is_content(place)
+            if capital or any(start <= word.start < end for start, end in self._marked):
+                gap = self.text[self.words[place - 1].end : word.start]
+                if runs and runs[-1][1] == place and not gap.strip(" -."):
+                    runs[-1][1] += 1
+                else:
+                    runs.append([place, place + 1])
+        for first, end in runs:
+            covered = {p for m in known if m.log_odds > 0 for p in range(m.first, m.end)}
+            named = any(m.first <= first and end <= m.end for m in known)
+            if not named and not covered.issuperset(range(max(first, 1), end)):
+                yield TopicMention(first, end, (), self._log_odds(first, end) - 2)
+
+    def _is_content(self, place: int) -> bool:
+        return self.plain[place] not in self._wording and not is_filler(self.words[place].text)
+
+    def _log_odds(self, first: int, end: int) -> float:
+        odds, start, stop = _ANY, self.words[first].start, self.words[end - 1].end
+        for place in range(first, end):
+            text = self.words[place].text
+            if is_stop_word(text) or self.plain[place] == "'s":
+                odds += _STOP_WORD
+            else:
+                odds += _CONTENT if self._is_content(place) or text.isdigit() else _WORDING
+            odds += _CAPITAL * (self._cased and place > 0 and text[0].isupper())
+        for left, right in self._marked:
+            if left <= start and stop <= right:
+                odds += _BRACKETS * (
+                    len(words(self.text[left:right])) == len(words(self.text[start:stop]))
+                )
+        return odds
+
+    def _spelling(self, phrase: str, nodes: Sequence[int]) -> float:
+        """Where capitals are in use, `the film` is not the title `The Film`."""
+        labels = [self._graph.label(node) for node in nodes]
+        if any(phrase in label for label in labels):
+            return 0.5
+        missing = min(_capitals(label) for label in labels) - _capitals(phrase)
+        return -2.0 * max(missing, 0) * self._cased
+
+
+def _capitals(text: str) -> int:
+    return sum(word[0].isupper() for word in text.split())
+
+
+def _tokens(text: str) -> Iterator[Word]:
+    """A possessive ending is a word of its own."""
+    for word in words(text, split_hyphens=True):
+        if _POSSESSIVE.search(word.text):
+            yield Word(word.text[:-2], word.start, word.end - 2)
+            yield Word(word.text[-2:], word.end - 2, word.end)
+        else:
+            yield word
