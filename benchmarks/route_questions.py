@@ -6,9 +6,17 @@ TWO_TOPICS = {
         ("which films did {} write and {} direct?", ("written_by", False), ("directed_by", False)),
         ("what movies directed by {} star {}", ("directed_by", False), ("starred_actors", False)),
         ("which movies feature both {} and {}", *[("starred_actors", False)] * 2),
-        ("what did {} act in that was written by {}", ("starred_actors", False), ("written_by", False)),
+        (
+            "what did {} act in that was written by {}",
+            ("starred_actors", False),
+            ("written_by", False),
+        ),
         ("which {} films did {} direct", ("has_genre", False), ("directed_by", False)),
-        ("name a film starring {} released in {}", ("starred_actors", False), ("release_year", False)),
+        (
+            "name a film starring {} released in {}",
+            ("starred_actors", False),
+            ("release_year", False),
+        ),
         ("who acted in both {} and {}", *[("starred_actors", True)] * 2),
         ("who directed {} and wrote {}", ("directed_by", True), ("written_by", True)),
     ],
@@ -18,8 +26,16 @@ TWO_TOPICS = {
         ("which child of {} has the gender {}?", ("children", True), ("gender", False)),
         ("who is a child of both {} and {}?", *[("children", True)] * 2),
         ("which parent of {} has {} as nationality?", ("parents", True), ("nationality", False)),
-        ("who has the profession {} and the religion {}?", ("profession", False), ("religion", False)),
-        ("who was born in {} and died in {}?", ("place_of_birth", False), ("place_of_death", False)),
+        (
+            "who has the profession {} and the religion {}?",
+            ("profession", False),
+            ("religion", False),
+        ),
+        (
+            "who was born in {} and died in {}?",
+            ("place_of_birth", False),
+            ("place_of_death", False),
+        ),
         ("what nationality do {} and {} share?", *[("nationality", True)] * 2),
     ],
 }

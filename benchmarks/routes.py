@@ -117,7 +117,10 @@ class Benchmark:
     def off_topic(self, model):
         topics = list(dict.fromkeys(row["gold_topic"] for row in self.tested))[:CHECKED]
         asked = [OFF_TOPIC[n % len(OFF_TOPIC)].format(topic) for n, topic in enumerate(topics)]
-        yield "decline an off-topic question, synthetic", [not a.answers for a in whyfor.ask(model, asked)]
+        yield (
+            "decline an off-topic question, synthetic",
+            [not a.answers for a in whyfor.ask(model, asked)],
+        )
 
     def checks(self, pairs):
         model = whyfor.load(self.work / f"model-{pairs}")

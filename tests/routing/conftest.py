@@ -12,7 +12,9 @@ FACTS += [(f"screw {n}", "fits", "rear rack") for n in range(30)]
 
 
 def reached(node, relation, forward=True):
-    return [(t if forward else h) for h, r, t in FACTS if (h if forward else t, r) == (node, relation)]
+    return [
+        (t if forward else h) for h, r, t in FACTS if (h if forward else t, r) == (node, relation)
+    ]
 
 
 def make_pairs():

@@ -81,7 +81,9 @@ def test_of_namesakes_those_of_a_fitting_kind_set_out(bikes, built, facts):
     more = [("p1", "manufactured_by", "Softroad"), ("p2", "manufactured_by", "Voltwheel")]
     names = dict.fromkeys(("p1", "p2", "b1"), "Comet")
     graph = built([*facts, *more, ("b1", "contains", "hub motor")], labels=names)
-    made, held = whyfor.ask(bikes.model, ["who builds the Comet", "what is in the Comet"], graph=graph)
+    made, held = whyfor.ask(
+        bikes.model, ["who builds the Comet", "what is in the Comet"], graph=graph
+    )
     assert (sorted(made.answers), held.answers) == (["Softroad", "Voltwheel"], ["hub motor"])
     assert "Comet (p1)" in str(made)
 
@@ -116,7 +118,10 @@ def test_evaluate_sets_the_rivals_beside_the_model(bikes, tmp_path, tiny, small_
 
 
 def test_an_abstention_is_a_miss_but_no_wrong_answer(bikes):
-    rows = [("Who builds the cargo box, then?", "Softroad"), ("Who builds the air fork, then?", "Northgear")]
+    rows = [
+        ("Who builds the cargo box, then?", "Softroad"),
+        ("Who builds the air fork, then?", "Northgear"),
+    ]
     found = whyfor.evaluate(bikes.folder, [{"question": q, "answer": a} for q, a in rows])
     figures = found.hits_at_1, found.abstained, found.accuracy_when_answering
     assert [figure.value for figure in figures] == [0.5, 0.5, 1]
@@ -148,7 +153,8 @@ def test_training_again_comes_from_the_cache(bikes, tmp_path, monkeypatch, train
 @pytest.fixture
 def quickly(tiny, offline, monkeypatch):
     hub_cache(offline, {ENCODER: tiny("roberta"), "google-t5/t5-small": tiny("t5")})
-    monkeypatch.setattr("whyfor.answering.nodes.SYNTHETIC_QUESTIONS", 20)
+    for name in ("SYNTHETIC_QUESTIONS", "SYNTHETIC_BESIDE_PAIRS"):
+        monkeypatch.setattr(f"whyfor.answering.nodes.{name}", 20)
 
 
 def test_the_answers_choose_the_kind_of_model(bikes, quickly, cli, write, tmp_path):

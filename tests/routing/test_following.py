@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from whyfor.routing import following, schema as schemas
+from whyfor.routing import following
+from whyfor.routing import schema as schemas
 from whyfor.routing.following import follow
 from whyfor.routing.marks import is_hit, separated, set_f1
 from whyfor.routing.names import Inflections, name_words, phrasing
@@ -21,7 +22,9 @@ def test_a_route_returns_to_its_topic_only_if_it_may(built, facts, route):
     schema = Schema(graph := built(facts))
     topic = [graph.find("hub motor")]
     ends = [
-        follow(schema, topic, route(schema, "manufactured_by", "-manufactured_by", returns=may)).ends
+        follow(
+            schema, topic, route(schema, "manufactured_by", "-manufactured_by", returns=may)
+        ).ends
         for may in (True, False)
     ]
     assert [labels(graph, each) for each in ends] == [["dynamo lamp", "hub motor"], ["dynamo lamp"]]
@@ -50,7 +53,18 @@ def test_a_node_fits_the_steps_of_its_kind_though_it_lacks_the_edge(built, facts
     assert fits[route(schema, "located_in").steps[0]] == pytest.approx(MISFIT)
 
 
-NAMES = ["pain", "back pain", "It", "The Drug", "drug", "New York", "York", "Ann's Way", "C++", "cat"]
+NAMES = [
+    "pain",
+    "back pain",
+    "It",
+    "The Drug",
+    "drug",
+    "New York",
+    "York",
+    "Ann's Way",
+    "C++",
+    "cat",
+]
 
 
 @pytest.mark.parametrize(
@@ -106,12 +120,21 @@ def test_pairs_of_no_use_are_told_apart(built, facts):
         ("who makes the hub motor", ["reef"]),
     ]
     found = supervise(schema, pairs)
-    assert (len(found.examples), found.unusable) == (1, {"no_topic": [1], "no_node": [2], "no_route": [3]})
+    assert (len(found.examples), found.unusable) == (
+        1,
+        {"no_topic": [1], "no_node": [2], "no_route": [3]},
+    )
 
 
 @pytest.mark.parametrize(
     ("cell", "answers"),
-    [("a|b", ["a", "b"]), ("a; b", ["a", "b"]), ("a, b", ["a", "b"]), ("b, a", ["b, a"]), ("a, z", ["a, z"])],
+    [
+        ("a|b", ["a", "b"]),
+        ("a; b", ["a", "b"]),
+        ("a, b", ["a", "b"]),
+        ("b, a", ["b, a"]),
+        ("a, z", ["a, z"]),
+    ],
 )
 def test_one_cell_may_hold_several_answers(built, cell, answers):
     assert separated(built([("a", "r", "b"), ("b, a", "r", "a b")]), [cell]) == answers
@@ -126,7 +149,8 @@ def test_gold_answers_may_be_names_or_labels(built):
 
 
 @pytest.mark.parametrize(
-    "name", ["hasSideEffect", "HAS_SIDE_EFFECT", "http://x.org/o#hasSideEffect", "a.b.has-side-effect"]
+    "name",
+    ["hasSideEffect", "HAS_SIDE_EFFECT", "http://x.org/o#hasSideEffect", "a.b.has-side-effect"],
 )
 def test_a_name_is_read_in_any_spelling(name):
     assert name_words(name) == ["has", "side", "effect"]

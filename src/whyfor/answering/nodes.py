@@ -34,7 +34,13 @@ from whyfor.data.splits import draw, train_and_eval
 from whyfor.graph.store import Graph
 from whyfor.models.sources import locate
 from whyfor.routing.marks import NodePair, separated
-from whyfor.routing.run import ENCODER, RECIPE, SYNTHETIC_QUESTIONS, RouterRun
+from whyfor.routing.run import (
+    ENCODER,
+    RECIPE,
+    SYNTHETIC_BESIDE_PAIRS,
+    SYNTHETIC_QUESTIONS,
+    RouterRun,
+)
 from whyfor.training.settings import RecipeOptions
 
 if TYPE_CHECKING:
@@ -73,6 +79,7 @@ def train_router(
         rows = draw(rows, settings.train_rows, seed)
         held_out = splits[roles.choosing] if roles and roles.choosing else scored
         held_out = draw(held_out, settings.eval_rows, 0)
+    usual = SYNTHETIC_BESIDE_PAIRS if corpus else SYNTHETIC_QUESTIONS
     run = RouterRun(
         graph,
         node_pairs(graph, rows),
@@ -80,7 +87,7 @@ def train_router(
         calibrate=not roles or bool(roles.choosing) or roles.scored != "test",
         encoder=locate(settings.model or ENCODER, families=None),
         recipe=replace(RECIPE, **settings.given(RecipeOptions)),
-        synthetic_questions=settings.synthetic_questions or SYNTHETIC_QUESTIONS,
+        synthetic_questions=settings.synthetic_questions or usual,
         seed=seed,
     )
     unusable, cached = run.unusable(), run.cached()

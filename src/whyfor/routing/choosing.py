@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, reduce
 from itertools import product
 
@@ -13,11 +13,14 @@ from whyfor.routing.following import Followed, follow
 from whyfor.routing.schema import MOST_HOPS, Route, Schema, Steps, reverse
 from whyfor.routing.topics import LinkedQuestion, Reading, TopicMention, log_odds
 
-_BEAM, _LOOKED_UP = 6, 6
+_BEAM, _LOOKED_UP, _NEGLIGIBLE = 10, 12, 2e-3
+#: A route with this share of the probability stands even if it reaches nothing. One with less
+#: yields to a rival that has answers, and at least `_IN_DOUBT` of its own probability.
+_SURE_OF_ONE_HOP, _SURE, _IN_DOUBT = 0.5, 0.9, 0.02
 #: How much less likely a question is when the graph cannot answer it.
-UNANSWERABLE = 0.1
+_UNANSWERABLE = 0.1
 #: The prior of a question that is off the graph's subject, and of one whose topics were misread.
-_OFF_TOPIC, _MISREAD = 0.1, 0.003
+_OFF_TOPIC, _MISREAD = 0.3, 0.003
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Decision:
-    #: Likeliest first. Their probabilities and `declined` add up to 1.
+    #: The one chosen, then the others, likeliest first.
     choices: list[Choice]
     #: The probability that no route is asked for.
     declined: float
@@ -59,7 +62,7 @@ def decide(
     for reading, own in beliefs.items():
         prior = math.exp(log_odds(reading) - top)
         forms = np.exp([belief.forms for belief in own]).mean(0)
-        declined += prior * (_OFF_TOPIC * forms[OFF_TOPIC] + _MISREAD * forms[MISREAD])
+        declined += prior * float(_OFF_TOPIC * forms[OFF_TOPIC] + _MISREAD * forms[MISREAD])
         sides = [
             _likeliest(schema, belief, np.max([fits(n) for n in m.nodes], 0) if m.nodes else 1)
             for m, belief in zip(reading, own, strict=True)
@@ -79,17 +82,34 @@ def decide(
 
     found = []
     for weight, reading, routes in weighed[:_LOOKED_UP]:
-        if not found or weight > 1e-3 * weighed[0][0]:
+        if not found or weight > _NEGLIGIBLE * weighed[0][0]:
             walks = tuple(map(followed, reading, routes))
-            answers = ranked(schema, walks)
-            known = all(mention.nodes for mention in reading)
-            weight *= UNANSWERABLE if known and not len(answers) else 1
-            found.append((weight, reading, routes, walks, answers))
-    found.sort(key=lambda each: -each[0])
-    rest = UNANSWERABLE * sum(weight for weight, _, _ in weighed[len(found) :])
-    total = sum(each[0] for each in found) + declined + rest
-    choices = [Choice(*choice, weight / total) for weight, *choice in found]
-    return Decision(choices, float(declined / total), next(iter(beliefs)))
+            found.append(Choice(reading, routes, walks, ranked(schema, walks), weight))
+    every = sum(weight for weight, _, _ in weighed)
+    chosen = _chosen(found, every)
+    found.sort(key=lambda choice: choice is not chosen)
+    weights = [c.probability * (_UNANSWERABLE if _is_empty(c) else 1) for c in found]
+    total = sum(weights) + declined + _UNANSWERABLE * (every - sum(c.probability for c in found))
+    choices = [replace(c, probability=w / total) for c, w in zip(found, weights, strict=True)]
+    choices[1:] = sorted(choices[1:], key=lambda choice: -choice.probability)
+    return Decision(choices, declined / total, next(iter(beliefs)))
+
+
+def _chosen(choices: Sequence[Choice], total: float) -> Choice:
+    """The likeliest route, whether or not it reaches anything.
+
+    Only where the wording leaves the scorer in doubt does the graph settle it.
+    """
+    best = choices[0]
+    is_short = all(len(route.steps) == 1 for route in best.routes)
+    if not _is_empty(best) or best.probability > total * (_SURE_OF_ONE_HOP if is_short else _SURE):
+        return best
+    near = (c for c in choices if c.probability > _IN_DOUBT * best.probability)
+    return next((c for c in near if len(c.answers) and c.reading == best.reading), best)
+
+
+def _is_empty(choice: Choice) -> bool:
+    return not len(choice.answers) and all(mention.nodes for mention in choice.reading)
 
 
 def ranked(schema: Schema, walks: Sequence[Followed]) -> np.ndarray:

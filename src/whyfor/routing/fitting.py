@@ -22,7 +22,7 @@ from whyfor.training.loop import fine_tune
 from whyfor.training.recipe import Recipe
 
 #: Real questions are repeated until they are this share of the synthetic ones, within limits.
-_REAL_SHARE, _FEWEST_REPEATS, _MOST_REPEATS = 0.6, 4, 60
+_REAL_SHARE, _FEWEST_REPEATS, _MOST_REPEATS = 0.6, 2, 60
 _BATCHES_SORTED_TOGETHER = 8
 _COMMONEST_ROUTES = 200
 
@@ -41,7 +41,7 @@ def fit(
     maker = QuestionMaker(schema, vocabulary, seed, real)
     made = maker.examples(synthetic)
     repeats = np.clip(_REAL_SHARE * synthetic / max(len(real), 1), _FEWEST_REPEATS, _MOST_REPEATS)
-    rows = made + augmented(schema, real, int(repeats * len(real)), maker.unrelated, seed)
+    rows = made + augmented(schema, real, int(repeats * len(real)), maker.grammar.unrelated, seed)
     lexicon.vectors(sorted({word for row in rows for word in row.words}))
     centre = torch.from_numpy(lexicon.common[1].mean(0))
     with own_random_state(seed=seed):

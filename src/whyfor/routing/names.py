@@ -144,6 +144,11 @@ def phrasing(name: Sequence[str], forms: Inflections) -> Phrasing:
     return found
 
 
+def verb_phrasing(verb: str, head_is_subject: bool, forms: Inflections) -> Phrasing:
+    passive = _states(f"{forms.pasts(verb)[0]} by", not head_is_subject)
+    return Phrasing(predicates=_actions(verb, "", head_is_subject, forms) + passive)
+
+
 def _shortenings(words: Sequence[str]) -> Iterator[str]:
     """`country of origin` is also `origin country`, and `origin`."""
     phrase = " ".join(words)

@@ -12,8 +12,8 @@ from whyfor.routing.topics import LinkedQuestion, TopicMention
 #: The first so many answers are spelled out in `answer`, and have their paths given.
 SHOWN = 10
 _RUNNERS_UP, _RUNNER_UP_ANSWERS = 3, 3
-#: Below this probability, the best route is a guess, and the question is declined.
-_LEAST_PROBABILITY = 0.2
+#: A question is declined if it is this likely to be off topic, or its route is a mere guess.
+_MOST_DOUBT, _LEAST_PROBABILITY = 0.5, 0.05
 
 
 def answer_record(
@@ -38,7 +38,7 @@ def answer_record(
     best, *others = decision.choices
     same = [c for c in others if np.array_equal(c.answers, best.answers) and len(best.answers)]
     probability = best.probability + sum(choice.probability for choice in same)
-    fits = probability >= max(decision.declined, _LEAST_PROBABILITY)
+    fits = decision.declined < _MOST_DOUBT and probability >= _LEAST_PROBABILITY
     reading = best.reading if fits else decision.reading
     if unmatched := [question.keyword(mention) for mention in reading if not mention.nodes]:
         said = f"I don't know: the graph has no node called {' or '.join(unmatched)}."

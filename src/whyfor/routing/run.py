@@ -22,7 +22,8 @@ from whyfor.training.recipe import Recipe
 
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 RECIPE = Recipe(learning_rate=4e-3, batch_size=32)
-SYNTHETIC_QUESTIONS = 40_000
+#: How many are made with no pairs, and beside pairs.
+SYNTHETIC_QUESTIONS, SYNTHETIC_BESIDE_PAIRS = 30_000, 20_000
 VERSION = 1
 
 #: Training stops if under this share of the pairs can be used.

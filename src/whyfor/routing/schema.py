@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -61,7 +62,8 @@ class Schema:
         return self._takers.indices[self._takers.indptr[step] : self._takers.indptr[step + 1]]
 
     @cached_property
-    def _takers(self):  # type: ignore[no-untyped-def]
+    def _takers(self) -> Any:
+        """A sparse `[steps, nodes]` table."""
         from scipy.sparse import csr_array
 
         used = self.edge_steps >= 0

@@ -14,9 +14,10 @@ MOST_WORDS = 64
 TOPIC, OTHER = "<topic>", "<other>"
 
 _POSSESSIVE = re.compile(r"(?<=.)['’][sS]$")
+_PLURAL = re.compile(r"[^\W\d]{3,}s")
 _MARKED = re.compile(r"\[([^\[\]]+)\]")
 #: Log odds that a stretch is a topic: of any stretch, and what each kind of word in it adds.
-_ANY, _STOP_WORD, _WORDING, _CONTENT, _CAPITAL, _BRACKETS = -3.0, 0.5, 1.0, 4.5, 3.0, 30.0
+_ANY, _STOP_WORD, _WORDING, _CONTENT, _CAPITAL, _BRACKETS = -3.0, 0.5, 1.0, 4.5, 3.0, 10.0
 #: Readings that trail the likeliest by more than this are not put to the model.
 _REACH, _MOST_READINGS = 7.0, 5
 
@@ -53,9 +54,13 @@ class LinkedQuestion:
         #: Capitals say nothing in a question that has none, or has them on every word.
         self._cased = any(w[0].isupper() for w in later) and any(w[0].islower() for w in later)
         self._cased |= bool(later) and text[:1].isupper() and self._is_content(0)
-        self._marked = [found.span(1) for found in _MARKED.finditer(text)]
+        self._marked = [
+            [n for n, word in enumerate(self.words) if found.start() < word.start < found.end()]
+            for found in _MARKED.finditer(text)
+        ]
         known = list(self._known())
-        self.mentions = sorted([*known, *self._unknown(known)], key=lambda m: -m.log_odds)
+        found = sorted([*known, *self._unknown(known)], key=lambda m: -m.log_odds)
+        self.mentions = [m for m in found if self._is_marked(m.first, m.end)] or found
 
     def span(self, mention: TopicMention) -> tuple[int, int]:
         return self.words[mention.first].start, self.words[mention.end - 1].end
@@ -102,7 +107,8 @@ class LinkedQuestion:
                     and last.text[:-1].isalpha()
                     and last.text[-1] == "s"
                 ):
-                    nodes = graph.find_all(phrase.removesuffix(last.text) + lemma(last.text))
+                    singular = phrase.removesuffix(last.text) + lemma(last.text)
+                    nodes = graph.find_all(singular) or graph.find_all(phrase[:-1])
                     inflected = True
                 if nodes and self.plain[first] != "'s":
                     odds = self._log_odds(first, end) + self._spelling(phrase, nodes) - inflected
@@ -112,24 +118,26 @@ class LinkedQuestion:
         """Runs of capitals, and words in brackets, that are no label and lie within none."""
         runs: list[list[int]] = []
         for place, word in enumerate(self.words):
-            capital = self._cased and word.text[0].isupper() and self._is_content(place)
-            if capital or any(start <= word.start < end for start, end in self._marked):
+            plain = is_stop_word(word.text) or self.plain[place] in self._wording
+            capital = self._cased and word.text[0].isupper() and not plain
+            capital &= place > 0 or self._is_content(place)
+            if capital or any(place in marked for marked in self._marked):
                 gap = self.text[self.words[place - 1].end : word.start]
                 if runs and runs[-1][1] == place and not gap.strip(" -."):
                     runs[-1][1] += 1
                 else:
                     runs.append([place, place + 1])
+        covered = {p for m in known if m.log_odds > 0 for p in range(m.first, m.end)}
         for first, end in runs:
-            covered = {p for m in known if m.log_odds > 0 for p in range(m.first, m.end)}
             named = any(m.first <= first and end <= m.end for m in known)
-            if not named and not covered.issuperset(range(max(first, 1), end)):
+            if not named and not covered.issuperset(range(first + (first == 0 < end - 1), end)):
                 yield TopicMention(first, end, (), self._log_odds(first, end) - 2)
 
     def _is_content(self, place: int) -> bool:
         return self.plain[place] not in self._wording and not is_filler(self.words[place].text)
 
     def _log_odds(self, first: int, end: int) -> float:
-        odds, start, stop = _ANY, self.words[first].start, self.words[end - 1].end
+        odds = _ANY + _BRACKETS * self._is_marked(first, end)
         for place in range(first, end):
             text = self.words[place].text
             if is_stop_word(text) or self.plain[place] == "'s":
@@ -137,12 +145,10 @@ class LinkedQuestion:
             else:
                 odds += _CONTENT if self._is_content(place) or text.isdigit() else _WORDING
             odds += _CAPITAL * (self._cased and place > 0 and text[0].isupper())
-        for left, right in self._marked:
-            if left <= start and stop <= right:
-                odds += _BRACKETS * (
-                    len(words(self.text[left:right])) == len(words(self.text[start:stop]))
-                )
         return odds
+
+    def _is_marked(self, first: int, end: int) -> bool:
+        return list(range(first, end)) in self._marked
 
     def _spelling(self, phrase: str, nodes: Sequence[int]) -> float:
         """Where capitals are in use, `the film` is not the title `The Film`."""

@@ -15,14 +15,15 @@ from whyfor.routing.names import (
     name_words,
     phrasing,
     plural,
+    verb_phrasing,
 )
 from whyfor.routing.schema import Schema, is_forward, reverse
 from whyfor.text.words import is_stop_word, lemma
 
-#: Cosines, once the mean word is taken away: of a word that may stand for a name's word, and of
-#: one that is safe to use as having nothing to do with any name.
-_SYNONYM, _LOOSE, _UNRELATED = 0.5, 0.28, 0.22
-_MOST_LOOSE = 80
+#: Cosines with a name, once the mean word is taken away: of a word that may stand for it, a verb
+#: that may, a noun that sometimes does, and a word that has nothing to do with it.
+_SYNONYM, _NEAR_VERB, _LOOSE, _UNRELATED = 0.5, 0.42, 0.28, 0.22
+_MOST_VERBS, _MOST_LOOSE = 6, 80
 _MOST_SYNONYMS, _KIND_NOUNS, _LABELS_READ = 24, 5, 24
 #: These ask for whichever relation is nearest to them.
 _SORTS = ("type", "kind", "category")
@@ -34,8 +35,8 @@ class GraphVocabulary:
     #: For each relation: its name read as English, and the same with a word swapped for a near one.
     phrasings: list[Phrasing]
     paraphrases: list[list[Phrasing]]
-    #: For each relation: nouns that are only loosely near it, and how likely each is to mean it.
-    loose_nouns: list[tuple[list[str], list[float]]]
+    #: For each relation: by nouns that are only loosely near it, with a weight for each.
+    loose_phrasings: list[tuple[list[Phrasing], list[float]]]
     #: For each step: nouns for the kind of node that it reaches, and the word that asks for one.
     kind_nouns: list[list[str]]
     wh_words: list[str]
@@ -55,7 +56,7 @@ def vocabulary_of(schema: Schema, lexicon: Lexicon) -> GraphVocabulary:
     return GraphVocabulary(
         words.phrasings,
         [words.paraphrases(number, general) for number in range(len(schema.relations))],
-        [words.loose_nouns(number, general) for number in range(len(schema.relations))],
+        [words.loose(number, general) for number in range(len(schema.relations))],
         kind_nouns,
         [words.wh_word(meaning) for meaning in labels],
         [word for word in words.unrelated() if word not in taken],
@@ -77,16 +78,7 @@ class _Words:
         gists = [gist(relation) for relation in schema.relations]
         self._gists = self._meaning(gists)
         anchors = [
-            sorted(
-                {
-                    own,
-                    *(
-                        noun
-                        for noun in said.tail_nouns + said.head_nouns
-                        if noun in self.forms.words
-                    ),
-                }
-            )
+            [own, *self._single_nouns(said)]
             for own, said in zip(gists, self.phrasings, strict=True)
         ]
         lexicon.vectors([text for own in anchors for text in own] + " ".join(gists).split())
@@ -95,6 +87,7 @@ class _Words:
         self._is_noun = np.array(
             [lemma(w) == w != plural(w) and self.forms.has_plural(w) for w in self._words]
         )
+        self._is_verb = np.array([lemma(w) == w and self.forms.is_verb(w) for w in self._words])
 
     def unrelated(self) -> list[str]:
         limit = max(_UNRELATED, np.quantile(self._nearest, 0.1))
@@ -104,11 +97,16 @@ class _Words:
         name, said = self._names[relation], self.phrasings[relation]
         own = self._nearness[:, relation] >= self._nearest - 0.02
         found = []
-        for noun in dict.fromkeys(
-            n for n in said.tail_nouns if n in self.forms.words and n not in name
-        ):
+        for noun in (noun for noun in self._single_nouns(said) if noun not in name):
             near = self._near(self._cosines([noun])[:, 0] * own * self._is_noun, relation, general)
-            found += [phrasing(["has", word], self.forms) for word in near]
+            noun_name = ["has", "{}"] if noun in said.tail_nouns else ["{}", "of"]
+            found += [phrasing([w.format(word) for w in noun_name], self.forms) for word in near]
+        acts = [p for p in said.predicates if p.auxiliary == "did" and " " not in p.bare.strip()]
+        for act in {act.bare: act for act in acts}.values():
+            cosines = self._cosines([act.finite.strip()])[:, 0] * self._is_verb
+            cosines *= self._nearest < np.maximum(cosines, self._nearness[:, relation]) + 0.02
+            for verb in self._near(cosines, relation, general, _MOST_VERBS, _NEAR_VERB):
+                found.append(verb_phrasing(verb, act.head_is_subject, self.forms))
         for place, word in enumerate(name):
             if not is_stop_word(word):
                 for near_word in self._near(self._cosines([word])[:, 0] * own, relation, general):
@@ -118,14 +116,16 @@ class _Words:
             found += [phrasing(["has", word], self.forms) for word in _SORTS]
         return found
 
-    def loose_nouns(self, relation: int, general: set[str]) -> tuple[list[str], list[float]]:
+    def loose(self, relation: int, general: set[str]) -> tuple[list[Phrasing], list[float]]:
+        if not self.phrasings[relation].tail_nouns:
+            return [], []
         cosines = self._nearness[:, relation] * self._is_noun
         nouns = self._near(cosines, relation, general, _MOST_LOOSE, _LOOSE)
         places = [self._places[noun] for noun in nouns]
         # Common words count for more, and so do those that no other relation is nearer to.
         lead = cosines[places] - self._nearest[places]
         weights = np.exp(3 * cosines[places] + 15 * lead) / np.sqrt(np.add(places, 500))
-        return nouns, weights.tolist()
+        return [phrasing(["has", noun], self.forms) for noun in nouns], weights.tolist()
 
     def label_meaning(self, step: int) -> np.ndarray:
         nodes = self._schema.sources(reverse(step))
@@ -165,6 +165,9 @@ class _Words:
         return [
             w for w in found if lemma(w) not in general and not _is_value(self._schema, w, relation)
         ]
+
+    def _single_nouns(self, said: Phrasing) -> list[str]:
+        return sorted(self.forms.words.intersection(said.tail_nouns + said.head_nouns))
 
     def _cosines(self, texts: Sequence[str]) -> np.ndarray:
         return self._common @ self._meaning(texts).T
