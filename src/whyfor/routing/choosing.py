@@ -80,7 +80,7 @@ def decide(
         fitting = [n for n, own in zip(mention.nodes, fit, strict=True) if own >= fit.max() / 2]
         return follow(schema, question.spelled(fitting) if fitting else [], route)
 
-    found = []
+    found: list[Choice] = []
     for weight, reading, routes in weighed[:_LOOKED_UP]:
         if not found or weight > _NEGLIGIBLE * weighed[0][0]:
             walks = tuple(map(followed, reading, routes))
@@ -115,7 +115,7 @@ def _is_empty(choice: Choice) -> bool:
 def ranked(schema: Schema, walks: Sequence[Followed]) -> np.ndarray:
     """The nodes that every walk reaches: first those with most paths, then with most edges."""
     nodes = reduce(np.intersect1d, (walk.ends for walk in walks))
-    support = math.prod(walk.support(nodes) for walk in walks)
+    support = np.prod([walk.support(nodes) for walk in walks], axis=0)
     return nodes[np.lexsort((-schema.graph.degrees[nodes], -support))]
 
 

@@ -39,7 +39,8 @@ class Followed:
 
     def path(self, node: int, hops: int | None = None) -> tuple[list[int], list[int]]:
         """The nodes and edge positions from the topic to a node that was reached in `hops`."""
-        nodes, edges = [node], []
+        nodes = [node]
+        edges: list[int] = []
         for frontier in reversed(self.frontiers[1 : None if hops is None else hops + 1]):
             place = frontier.nodes.searchsorted(nodes[0])
             nodes.insert(0, int(frontier.parents[place]))

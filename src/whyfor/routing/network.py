@@ -132,9 +132,9 @@ class RouteTask(Task[Sequence[RouteExample]]):
         signs, weights = np.zeros((2, len(rows), most), np.float32)
         for number, row in enumerate(rows):
             forms[number, 0], weights[number, 0] = row.declined, 1
-            for place, (route, returns, weight) in enumerate(row.targets):
+            for place, (route, returns, share) in enumerate(row.targets):
                 steps[number, place, : len(route)] = route
-                forms[number, place], weights[number, place] = len(route) - 1, weight
+                forms[number, place], weights[number, place] = len(route) - 1, share
                 signs[number, place] = 0 if returns is None else 2 * returns - 1
         step, form, sign, weight = (
             torch.from_numpy(a).to(device) for a in (steps, forms, signs, weights)

@@ -16,6 +16,7 @@ from whyfor.graph.store import Graph
 from whyfor.models.sources import ModelSource
 from whyfor.routing.examples import RouteExample
 from whyfor.routing.marks import NodePair, is_hit
+from whyfor.routing.result import UnusablePairs
 from whyfor.routing.schema import MOST_HOPS, MOST_RELATIONS, Schema
 from whyfor.routing.supervision import supervise
 from whyfor.training.recipe import Recipe
@@ -67,17 +68,17 @@ class RouterRun:
         inputs = {"graph": self.graph.fingerprint, "pairs": self.pairs}
         return Entry.of("pair-routes", VERSION, **inputs).value(compute)
 
-    def unusable(self) -> dict[str, dict[str, Any]]:
+    def unusable(self) -> dict[str, UnusablePairs]:
         """The pairs that teach nothing, by cause. It warns of them, and stops if most are so."""
         found, lines = {}, []
         for cause, places in self._supervision["unusable"].items():
             rows = [self.pairs[place] for place in places[:_EXAMPLES]]
             shown = [q if cause == "no_topic" else f"{q} → {answers[0]}" for q, answers in rows]
-            found[cause] = {"count": len(places), "examples": shown}
+            found[cause] = UnusablePairs(count=len(places), examples=shown)
             if places:
                 share = f"{len(places):,} of {len(self.pairs):,} pairs"
                 lines.append(f"{share} {CAUSES[cause]}, such as {quoted(shown)}.")
-        usable = len(self.pairs) - sum(each["count"] for each in found.values())
+        usable = len(self.pairs) - sum(each.count for each in found.values())
         if usable < _LEAST_USABLE * len(self.pairs):
             advice = (
                 "Check that the pairs are about this graph and use its labels. For answers in "
@@ -110,7 +111,7 @@ class RouterRun:
         from whyfor.routing.storage import write_router
 
         real = [
-            RouteExample(tuple(words), tuple((tuple(steps), *rest) for steps, *rest in targets))
+            RouteExample(tuple(words), tuple((tuple(s), back, w) for s, back, w in targets))
             for words, targets in self._supervision["examples"]
         ]
         lexicon, count = Lexicon(self.encoder), self.synthetic_questions

@@ -101,12 +101,7 @@ class LinkedQuestion:
                 last = self.words[end - 1]
                 phrase = self.text[word.start : last.end]
                 nodes, inflected = graph.find_all(phrase), False
-                if (
-                    not nodes
-                    and end - first <= 3
-                    and last.text[:-1].isalpha()
-                    and last.text[-1] == "s"
-                ):
+                if not nodes and end - first <= 3 and _PLURAL.fullmatch(last.text):
                     singular = phrase.removesuffix(last.text) + lemma(last.text)
                     nodes = graph.find_all(singular) or graph.find_all(phrase[:-1])
                     inflected = True
