@@ -17,6 +17,7 @@ from whyfor.data import named
 from whyfor.data.publishers import COMVE_FILES
 from whyfor.demonstration.run import SAMPLES
 from whyfor.graph.conceptnet import SUBSET_NAME
+from whyfor.routing.run import ENCODER
 from whyfor.scoring.treu import BB, BI, IB, II
 
 ROOT = Path(__file__).parent.parent
@@ -97,7 +98,7 @@ def download_models(tiny, hub):
     transformers.AutoModel.from_config(config).save_pretrained(deep)
     families = {"google-t5/t5-small": "t5", "google-t5/t5-base": "t5", "facebook/bart-base": "bart"}
     families |= {"facebook/bart-large-cnn": "bart", "openai-community/gpt2": "gpt2"}
-    families |= {"HuggingFaceTB/SmolLM2-135M": "chat"}
+    families |= {"HuggingFaceTB/SmolLM2-135M": "chat", ENCODER: "roberta"}
     models = {name: tiny(family) for name, family in families.items()}
     hub_cache(hub, models | {"microsoft/deberta-large-mnli": deep})
 
@@ -124,7 +125,7 @@ def write_files(folder):
         for n, r in enumerate(guessing_game(30), 40)
     ]
     write("chains.jsonl", chains)
-    pairs = [{"question": f"{r['question']} kettle", "answer": "boiling water"} for r in rows]
+    pairs = [{"question": f"{r['question']} kettle", "answer": "for boiling water"} for r in rows]
     write("pairs.csv", pairs)
     write_named_sets(folder / "sets", rows, pairs)
     for name in ("triples.csv", "my-facts.csv"):
@@ -162,6 +163,8 @@ def name_of(page):
 def test_the_examples_run(page, desk, cli, tiny, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("WHYFOR_DATA_DIR", str(desk.files / "sets"))
+    for name in ("SYNTHETIC_QUESTIONS", "SYNTHETIC_BESIDE_PAIRS"):
+        monkeypatch.setattr(f"whyfor.answering.nodes.{name}", 100)
     if page.parent.name == "tutorials":  # whose reader has a clone, and no other file
         shutil.copytree(SAMPLES, "src/whyfor/samples")
         names = {}

@@ -12,7 +12,6 @@ from whyfor.answering.folders import TRAINED_ON, damaged, named_graph, read_mani
 from whyfor.answering.nodes import load_router, node_pairs
 from whyfor.core.cache import Entry, fingerprint
 from whyfor.core.intervals import Estimate, estimate, rows_by_name
-from whyfor.core.progress import tracked
 from whyfor.data.corpus import Corpus
 from whyfor.data.pairs import Pair
 from whyfor.evaluating.record import unseen_rows
@@ -55,7 +54,7 @@ class CachedRouter:
         return Entry.in_parts(entry, node_pairs(self.graph, pairs), _ROWS_AN_ENTRY, self._mark)
 
     def _mark(self, pairs: Sequence[NodePair]) -> list[dict[str, Any]]:
-        from whyfor.routing.rivals import rival_answers
+        from whyfor.routing.rivals import Rivals
 
         def scores(answers: Sequence[str], gold: Sequence[str]) -> dict[str, float]:
             return {
@@ -64,10 +63,9 @@ class CachedRouter:
                 "abstained": float(not answers),
             }
 
-        rows = []
-        for question, gold in tracked(pairs, "Answering"):
-            (found,) = self._router.answer([question])
-            rivals = rival_answers(self._router, found)
+        rows, answers = [], self._router.answer([question for question, _ in pairs])
+        others = Rivals(self._router).answers(answers)
+        for (_, gold), found, rivals in zip(pairs, answers, others, strict=True):
             marks = {
                 "gold": " | ".join(gold),
                 "answers": found["answers"][:_ANSWERS_KEPT],

@@ -12,8 +12,8 @@ from whyfor.routing.topics import LinkedQuestion, TopicMention
 #: The first so many answers are spelled out in `answer`, and have their paths given.
 SHOWN = 10
 _RUNNERS_UP, _RUNNER_UP_ANSWERS = 3, 3
-#: A question is declined if it is this likely to be off topic, or its route is a mere guess.
-_MOST_DOUBT, _LEAST_PROBABILITY = 0.5, 0.05
+#: A question is declined if it is this likely to be off topic.
+_MOST_DOUBT = 0.5
 
 
 def answer_record(
@@ -38,7 +38,7 @@ def answer_record(
     best, *others = decision.choices
     same = [c for c in others if np.array_equal(c.answers, best.answers) and len(best.answers)]
     probability = best.probability + sum(choice.probability for choice in same)
-    fits = decision.declined < _MOST_DOUBT and probability >= _LEAST_PROBABILITY
+    fits = decision.declined < _MOST_DOUBT and probability >= _least_probability(best)
     reading = best.reading if fits else decision.reading
     if unmatched := [question.keyword(mention) for mention in reading if not mention.nodes]:
         said = f"I don't know: the graph has no node called {' or '.join(unmatched)}."
@@ -63,6 +63,13 @@ def answer_record(
     if not len(best.answers):
         return record | _missing(schema, question, best)
     return record | _found(schema, question, best) | {"confidence": probability, "abstained": None}
+
+
+def _least_probability(choice: Choice) -> float:
+    """Below it, the choice is a guess. A longer route has more rivals to share it with."""
+    if max(mention.log_odds for mention in choice.reading) <= 0:
+        return 0.8  # a word such as `what` or `first` that happens to be a label
+    return 0.4 if sum(len(route.steps) for route in choice.routes) == 1 else 0.1
 
 
 def _found(schema: Schema, question: LinkedQuestion, choice: Choice) -> dict[str, Any]:

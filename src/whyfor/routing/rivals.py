@@ -4,7 +4,7 @@ Both start from the topic that the model found, and take only routes that exist 
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,44 +12,70 @@ from whyfor.routing.choosing import ranked
 from whyfor.routing.following import follow
 from whyfor.routing.names import name_words
 from whyfor.routing.router import Router
-from whyfor.routing.schema import Route
+from whyfor.routing.schema import Route, Steps
 from whyfor.routing.search import existing_routes
 
-
-def rival_answers(router: Router, answer: dict[str, Any]) -> dict[str, list[str]]:
-    """The labels that the `commonest` route and the `cosine` route reach, best first."""
-    schema, graph, question = router.schema, router.graph, router.linked(answer["question"])
-    known = [mention for mention in question.mentions if mention.nodes]
-    spans = [tuple(topic["span"]) for topic in answer["topics"]]
-    mention = next((m for m in known if question.span(m) in spans), known[0] if known else None)
-    topic = question.spelled(mention.nodes) if mention else []
-    routes = existing_routes(schema, np.array(topic, np.int64)) if topic else []
-    if not mention or not routes:
-        return {"commonest": [], "cosine": []}
-
-    def labels(route: Route) -> list[str]:
-        return list(map(graph.label, ranked(schema, [follow(schema, topic, route)]).tolist()))
-
-    start, end = question.span(mention)
-    asked = router.lexicon.vectors([f"{question.text[:start]}it{question.text[end:]}"])[0]
-    names = router.lexicon.vectors([" ".join(name_words(name)) for name in schema.relations])
-    meanings = np.array([names[[step // 2 for step in steps]].sum(0) for steps in routes])
-    cosines = (meanings @ asked / np.linalg.norm(meanings, axis=1)).round(5)
-    existing = set(routes)
-    usual = (route for route in _commonest(router) if route.steps in existing)
-    return {
-        "commonest": next(filter(None, map(labels, usual)), []),
-        "cosine": labels(Route(routes[int(cosines.argmax())])),
-    }
+#: Of more routes, only those whose relations are nearest on average are encoded as a whole.
+_MOST_ENCODED = 200
 
 
-def _commonest(router: Router) -> Sequence[Route]:
-    trained, numbers = (
-        router.learnt.relations,
-        {n: i for i, n in enumerate(router.schema.relations)},
-    )
-    return [
-        Route(tuple(2 * numbers[trained[step // 2]] + step % 2 for step in steps), returns)
-        for steps, returns in router.learnt.commonest_routes
-        if all(trained[step // 2] in numbers for step in steps)
-    ]
+class _Start(NamedTuple):
+    topic: list[int]
+    #: The question with "it" for its topic.
+    masked: str
+
+
+class Rivals:
+    def __init__(self, router: Router) -> None:
+        self._router, self._schema = router, router.schema
+        self._names = [" ".join(name_words(name)) for name in router.schema.relations]
+        trained = router.learnt.relations
+        numbers = {name: number for number, name in enumerate(router.schema.relations)}
+        self._commonest = [
+            Route(tuple(2 * numbers[trained[step // 2]] + step % 2 for step in steps), returns)
+            for steps, returns in router.learnt.commonest_routes
+            if all(trained[step // 2] in numbers for step in steps)
+        ]
+
+    def answers(self, found: Sequence[dict[str, Any]]) -> list[dict[str, list[str]]]:
+        """For each of the model's answers, the labels that each rival reaches, best first."""
+        starts = list(map(self._start, found))
+        asked = self._router.lexicon.vectors([start.masked for start in starts])
+        return [self._answer(s.topic, meaning) for s, meaning in zip(starts, asked, strict=True)]
+
+    def _start(self, answer: dict[str, Any]) -> _Start:
+        question = self._router.linked(answer["question"])
+        known = [mention for mention in question.mentions if mention.nodes]
+        if not known:
+            return _Start([], "it")
+        spans = [tuple(topic["span"]) for topic in answer["topics"]]
+        mention = next((m for m in known if question.span(m) in spans), known[0])
+        start, end = question.span(mention)
+        masked = (
+            f"{question.text[:start].removesuffix('[')}it{question.text[end:].removeprefix(']')}"
+        )
+        return _Start(question.spelled(mention.nodes), masked)
+
+    def _answer(self, topic: list[int], asked: np.ndarray) -> dict[str, list[str]]:
+        schema = self._schema
+        if not (routes := existing_routes(schema, np.array(topic)) if topic else []):
+            return {"commonest": [], "cosine": []}
+
+        def labels(route: Route) -> list[str]:
+            nodes = ranked(schema, [follow(schema, topic, route)])
+            return list(map(schema.graph.label, nodes.tolist()))
+
+        existing = set(routes)
+        usual = (route for route in self._commonest if route.steps in existing)
+        return {
+            "commonest": next(filter(None, map(labels, usual)), []),
+            "cosine": labels(Route(self._nearest(routes, asked))),
+        }
+
+    def _nearest(self, routes: list[Steps], asked: np.ndarray) -> Steps:
+        vectors = self._router.lexicon.vectors
+        if len(routes) > _MOST_ENCODED:
+            each = (vectors(self._names) @ asked).repeat(2).tolist()
+            routes = sorted(routes, key=lambda steps: -sum(each[s] for s in steps) / len(steps))
+        texts = [" ".join(self._names[s // 2] for s in steps) for steps in routes[:_MOST_ENCODED]]
+        return routes[int((vectors(texts) @ asked).round(5).argmax())]
