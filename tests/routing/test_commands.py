@@ -102,7 +102,7 @@ def test_the_options_of_written_answers_are_refused(bikes, cli, flags):
     assert run.code == 2 and f"{flags[0]} is for a model that writes" in run.err
 
 
-def test_evaluate_sets_the_rivals_beside_the_model(bikes, tmp_path, tiny, small_graph):
+def test_evaluate_sets_the_rivals_beside_the_model(bikes, tmp_path):
     found = whyfor.evaluate(bikes.folder, bikes.pairs, by="hops", against=bikes.folder)
     assert found.rows.trained_on == bikes.training.rows.train
     assert found.hits_at_1.value == bikes.training.hits_at_1 > 0.9
@@ -217,3 +217,14 @@ def test_a_damaged_model_is_named(bikes, tmp_path):
     (folder / "router.safetensors").write_bytes(b"cut")
     with pytest.raises(whyfor.InputError, match="damaged"):
         whyfor.ask(folder, "who builds the hub motor")
+
+
+def test_a_stored_model_answers_as_it_did():
+    then = whyfor.load(STORED / "answers.json")
+    now = whyfor.ask(STORED / "model", [found.question for found in then])
+    assert [found.answers for found in then] == [["dark"], [], []]
+    for old, new in zip(then, now, strict=True):
+        assert (new.answer, new.route, new.abstained) == (old.answer, old.route, old.abstained)
+        assert new.confidence == pytest.approx(old.confidence, abs=1e-3)
+    for name in ("train", "evaluate"):
+        assert "Hits@1" in str(whyfor.load(STORED / f"{name}.json"))
