@@ -11,15 +11,16 @@ from jinja2 import TemplateError
 from torch import Tensor
 
 from whyfor.core.errors import InputError
+from whyfor.generation.attention import share_keys
 from whyfor.generation.protocol import Ending, Prompt, Reply
 from whyfor.models.batches import passes
 from whyfor.models.decoders import Decoder
-from whyfor.models.hardware import Hardware
+from whyfor.models.hardware import Hardware, keeping_freed_memory
 from whyfor.models.pretrained import pretrained
 from whyfor.models.sources import ModelSource
 
 #: Decoding is bound by reading the weights, so many prompts share each read.
-_TOKENS_A_PASS = 8000
+_TOKENS_A_PASS = 12_000
 _PLACEHOLDER = re.compile(r"WHYFORMESSAGE(\d+)X")
 
 
@@ -37,6 +38,7 @@ class ChatModel(Decoder):
                 f"{source.name} keeps no attention cache. Serve it, and give {flag}-url."
             )
         self.eval().to(hardware.device)
+        share_keys(model)
         self._hardware = hardware
         stated = model.generation_config.eos_token_id
         self._ends = {self.words.end, *(stated if isinstance(stated, list) else [stated])}
@@ -55,7 +57,7 @@ class ChatModel(Decoder):
             else:
                 rows[number] = ids
         by_length = sorted(rows, key=lambda number: len(rows[number]))
-        with torch.inference_mode(), self._hardware.autocast():
+        with torch.inference_mode(), self._hardware.autocast(), keeping_freed_memory():
             for batch in passes(by_length, lambda n: len(rows[n]) + max_tokens, _TOKENS_A_PASS):
                 for row, reply in self._decode([rows[n] for n in batch], max_tokens, first_tokens):
                     deliver(batch[row], reply)
