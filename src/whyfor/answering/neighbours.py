@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from whyfor.answering.answer_index import AnswerIndex, AnswerRetriever, Expectation
+from whyfor.answering.promise import AHEAD, Outlook
 from whyfor.core.cache import Entry
 from whyfor.core.progress import log, progress
 from whyfor.graph.store import Graph
@@ -15,8 +16,6 @@ from whyfor.models.vocabulary import Vocabulary
 #: A node's vector comes from this many of its label's tokens.
 _LABEL_TOKENS = 12
 _LABELS_AT_ONCE = 20_000
-#: A hop looks ahead to this many of the most expected nodes, and counts them for this much.
-_LOOKED_FOR, _AHEAD = 64, 0.75
 FEATURES = 7
 
 
@@ -74,7 +73,7 @@ class NeighbourCandidates:
         outlook = None
         for walk in np.flatnonzero(here >= 0).tolist():
             if outlook is None or outlook.expected is not expected[walk]:
-                outlook = _Outlook(graph, expected[walk], look_ahead)
+                outlook = Outlook(graph, expected[walk], look_ahead)
             reach = np.arange(*graph.offsets[here[walk] : here[walk] + 2])
             reach = reach[(graph.neighbours[reach, None] != visited[walk]).all(1)]
             nodes = graph.neighbours[reach]
@@ -108,30 +107,13 @@ class NeighbourCandidates:
     def gains(self, options: Options, named: np.ndarray, named_beyond: np.ndarray) -> np.ndarray:
         """What each step turns out to be worth, given which nodes the answer names."""
         value = self.retriever.value
-        return named * value(options.nodes) + _AHEAD * named_beyond * value(options.beyond)
+        return named * value(options.nodes) + AHEAD * named_beyond * value(options.beyond)
 
     def among(self, nodes: np.ndarray, owners: np.ndarray, sets: Sequence[set[int]]) -> np.ndarray:
         """Whether each of `[walks, options]` nodes is in the set of the row that owns its walk."""
         size = self.graph.nodes + 1
         wanted = [row * size + np.fromiter(members, np.int64) for row, members in enumerate(sets)]
         return np.isin(owners[:, None] * size + nodes, np.concatenate(wanted))
-
-
-class _Outlook:
-    """One question's expectation, spread over the graph."""
-
-    def __init__(self, graph: Graph, expected: Expectation, look_ahead: bool) -> None:
-        self.expected = expected
-        self._worth = np.zeros(graph.nodes + 1, dtype=np.float32)  # the last stands for no node
-        self._worth[expected.nodes] = expected.worth
-        self._beyond = np.full(graph.nodes, -1, dtype=np.int32)
-        for node in expected.nodes[-_LOOKED_FOR:] if look_ahead else ():  # the best comes last
-            self._beyond[graph.neighbours[graph.offsets[node] : graph.offsets[node + 1]]] = node
-
-    def of(self, nodes: np.ndarray, visited: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        beyond = self._beyond[nodes]
-        beyond[(beyond[:, None] == visited).any(1)] = -1
-        return self._worth[nodes] + _AHEAD * self._worth[beyond], beyond
 
 
 def _tokenize_labels(graph: Graph, words: Vocabulary, folder: Path) -> None:

@@ -48,8 +48,14 @@ class EvaluationReport(Report[Evaluation]):
                 if shown[1]
                 else "The paths are not shown to matter."
             )
-            if times := paths.times_frequent:
-                claims.append(f"They hold {times.value:.1f} times the information of stock walks.")
+            if times := paths.get("times_retrieval"):
+                claims.append(
+                    f"They hold {times['value']:.2f} times the information of plain retrieval."
+                )
+            elif times := paths.times_frequent:
+                claims.append(
+                    f"They hold {times.value:.1f} times the information of question-blind walks."
+                )
         elif getattr(self.result, "paths", None):
             claims.append("No question was linked to the graph.")
         if self._metrics:
@@ -191,7 +197,8 @@ def _path_sheets(paths: PathMetrics) -> list[Sheet]:
             ["walks", "hit", "information", "each node once"],
             [[name, *(Level.of(found[m]) for m in measures)] for name, found in walks.items()],
             "A hit reaches something that the gold answer names and the question does not. "
-            "Information weighs that by how rare it is. Both baselines ignore the question.",
+            "Information weighs that by how rare it is. Random and frequent walks ignore the "
+            "question; retrieval follows the answers to like questions, with no model.",
         ),
         Sheet(
             "effect",
@@ -201,6 +208,7 @@ def _path_sheets(paths: PathMetrics) -> list[Sheet]:
                 ["steering", paths.steering],
                 ["path gain (nats an answer)", paths.path_gain],
                 ["information, in times that of frequent", Level.of(paths.times_frequent)],
+                ["information, in times that of retrieval", Level.of(paths.get("times_retrieval"))],
                 ["steps that are edges of the graph", paths.valid],
                 ["steps that end on filler", paths.filler],
                 ["questions with a path", paths.link_rate],

@@ -66,9 +66,11 @@ class ForcedNodes(Record):
 class PathMetrics(WalkQuality):
     #: The steps that are edges of the graph.
     valid: float | None
-    #: The `random` and `frequent` walks, which ignore the question.
+    #: `random` and `frequent` walks ignore the question. `retrieval` follows the promise alone.
     baselines: dict[str, WalkQuality]
     times_frequent: Estimate | None
+    #: Missing from results of the first release.
+    times_retrieval: Estimate | None = ABSENT
     #: How much more often an answer names a node that is forced on it.
     steering: Estimate | None
     forced_nodes: ForcedNodes

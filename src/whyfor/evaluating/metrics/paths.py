@@ -9,6 +9,7 @@ import numpy as np
 
 from whyfor.answering.answer_index import AnswerIndex, AnswerRetriever, question_hash
 from whyfor.answering.mentions import Mentions
+from whyfor.answering.promise import follow_promise, outlooks_of
 from whyfor.core.intervals import Estimate, estimate_from
 from whyfor.evaluating.metrics.baselines import Choice, at_random, walk_blindly
 from whyfor.evaluating.result import ForcedNodes, PathMetrics, WalkQuality
@@ -25,6 +26,7 @@ class Row:
     own: Walks
     random: Walks
     frequent: Walks
+    retrieval: Walks
     #: The nodes that the gold answer names and the question does not.
     gold: set[int]
 
@@ -48,7 +50,11 @@ class PathJudge:
             [walk_blindly(self.graph, root, self.hops, asked, choose) for root in roots]
             for choose in (at_random(answer["question"]), self._frequent(question))
         )
-        return Row([path[1:] for path in nodes], by_chance, frequent, self.mentions(gold) - asked)
+        expected = self._retriever.expect(question or answer["question"], asked)
+        outlooks = outlooks_of(self.graph, expected, self.hops)
+        retrieved = [follow_promise(self.graph, root, outlooks) for root in roots]
+        own = [path[1:] for path in nodes]
+        return Row(own, by_chance, frequent, retrieved, self.mentions(gold) - asked)
 
     def information(self, walks: Walks, gold: set[int]) -> float:
         """Summed over the walks, and scaled to two hops."""
@@ -66,7 +72,8 @@ class PathJudge:
         steps = [step for path in paths for step in path["steps"]]
         real = sum(self.graph.has_edge(s["head"], s["relation"], s["tail"]) for s in steps)
         reached = [node for row in rows for walk in row.own for node in walk]
-        own, by_chance, frequent = (self._tally(rows, k) for k in ("own", "random", "frequent"))
+        own = self._tally(rows, "own")
+        rivals = {name: self._tally(rows, name) for name in ("random", "frequent", "retrieval")}
         steering = [
             self._steering(row, answer["answer"], other["answer"])
             for row, answer, other in zip(rows, answers, steered, strict=True)
@@ -82,11 +89,15 @@ class PathJudge:
                 distinct_information=_ratio(tally[:, [3, 0]], groups, within=(0, np.inf)),
             )
 
+        def times(rival: str) -> Estimate | None:
+            return _ratio(np.c_[own[:, 2], rivals[rival][:, 2]], groups, within=(0, np.inf))
+
         return PathMetrics(
             valid=real / len(steps) if steps else None,
             **quality(own),
-            baselines={"random": quality(by_chance), "frequent": quality(frequent)},
-            times_frequent=_ratio(np.c_[own[:, 2], frequent[:, 2]], groups, within=(0, np.inf)),
+            baselines={name: quality(tally) for name, tally in rivals.items()},
+            times_frequent=times("frequent"),
+            times_retrieval=times("retrieval"),
             steering=_ratio(np.c_[forced[:, 0] - forced[:, 1], forced[:, 2]], groups, True),
             forced_nodes=ForcedNodes(named=named, named_unforced=unforced, all=total),
             path_gain=_ratio(np.array(gains, dtype=float), groups),
