@@ -81,7 +81,7 @@ def make_model(family, folder):
     torch.manual_seed(0)
     if family in ("gpt2", "chat"):
         model, tokenizer = make_decoder(family)
-    elif family == "roberta":
+    elif family in ("roberta", "nli"):
         tokenizer = bart_tokenizer()
         tokenizer.model_max_length = 64
         sizes = {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2}
@@ -89,6 +89,9 @@ def make_model(family, folder):
             vocab_size=len(tokenizer), intermediate_size=64, **sizes
         )
         model = transformers.RobertaModel(config)
+        if family == "nli":
+            config.id2label = dict(enumerate(("contradiction", "entailment", "neutral")))
+            model = transformers.RobertaForSequenceClassification(config)
     elif family == "bart":
         tokenizer = bart_tokenizer()
         sizes = {"layers": 2, "attention_heads": 2, "ffn_dim": 96}

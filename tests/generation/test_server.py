@@ -83,7 +83,7 @@ def test_a_slow_server_and_an_absent_one(chat_server):
 @pytest.mark.parametrize(
     ("response", "reply", "cached"),
     [
-        (completion(None), Reply(""), False),
+        (completion(None), Reply("", "empty"), False),
         (completion("It is", "length"), Reply("It is", "cut_off"), True),
         (completion("<think>Well", "length"), Reply("", "cut_off"), True),
         (completion("<think>Well.</think>\nYes \ud83d"), Reply("Yes ?"), True),

@@ -51,6 +51,20 @@ class WalkedPath(Record):
     marks: list[NodeMark]
     #: With `ablate`.
     without: AnswerWithoutPath = ABSENT
+    #: True, if `via` chose its first hop.
+    forced: bool = ABSENT
+
+
+class PassedFact(PathStep):
+    """A step that the writer was given."""
+
+    text: str
+
+
+class Sentence(Record):
+    span: list[int]
+    #: Those that it states. With none, it is unsupported.
+    steps: list[PathStep]
 
 
 class _AnswerFields(NodeAnswerFields):
@@ -63,6 +77,12 @@ class _AnswerFields(NodeAnswerFields):
     truncated: bool
     #: Whether the question has characters that the model cannot read.
     unknown_tokens: bool
+    #: These four come with a writer, or from a bare graph, whose `writer` may be None.
+    writer: str | None = ABSENT
+    facts: list[PassedFact] = ABSENT
+    sentences: list[Sentence] = ABSENT
+    #: Of the reply: `complete`, `empty`, `cut_off`, `filtered` or `prompt_too_long`.
+    ending: str = ABSENT
 
 
 class AnswerRecord(_AnswerFields, Record):

@@ -27,6 +27,9 @@ def ask(settings: AskSettings) -> Answer | Answers:
     `model` may also be one from `load` or `attach`, which spares loading it for each call. `via`
     maps a keyword to the node that its first hop must reach. `graph` stands in for the model's
     own, with no retraining. With `ablate`, each path has the answer written `without` it.
+
+    With a `writer`, a chat model words the answer from the relevant facts on the paths. A built
+    graph may then stand in `model`'s place: its facts are looked up, with no training.
     """
     question = settings.question
     texts = [question] if isinstance(question, str) else list(question)
@@ -35,12 +38,26 @@ def ask(settings: AskSettings) -> Answer | Answers:
     if settings.via and len(texts) > 1:
         raise InputError("--via steers one question. Ask that one by itself.")
     texts = list(map(whole_characters, texts))
-    answers = routed(settings, texts) if is_router(settings.model) else _written(settings, texts)
+    graph = settings.bare_graph(settings.model)
+    if graph or settings.writer is not None:
+        from whyfor.answering.writing.run import written_answers
+
+        answers = written_answers(settings, texts, graph, _paths_alone)
+    elif is_router(settings.model):
+        answers = routed(settings, texts)
+    else:
+        answers = _in_own_words(settings, texts)
     warn_of_unknown_tokens(sum(found["unknown_tokens"] for found in answers), "questions")
     return Answer.of(answers[0]) if isinstance(question, str) else Answers.of({"answers": answers})
 
 
-def _written(settings: AskSettings, texts: list[str]) -> list[dict[str, Any]]:
+def _paths_alone(settings: AskSettings, texts: list[str]) -> list[dict[str, Any]]:
+    if is_router(settings.model):
+        return routed(replace(settings, max_tokens=None), texts)
+    return _in_own_words(replace(settings, beams=1, max_tokens=1, ablate=False), texts)
+
+
+def _in_own_words(settings: AskSettings, texts: list[str]) -> list[dict[str, Any]]:
     model, graph = cast("Answerer | PathName", settings.model), settings.graph
     device, precision = settings.device, settings.precision
     if isinstance(model, str | os.PathLike):

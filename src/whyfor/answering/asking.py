@@ -9,16 +9,13 @@ import torch
 from whyfor.answering.changes import changes
 from whyfor.answering.config import Decoding
 from whyfor.answering.model import Answerer
+from whyfor.answering.path_records import Step, forced_hops, path_record
 from whyfor.answering.questions import Question
-from whyfor.answering.walk import Step
 from whyfor.core.errors import InputError
 from whyfor.core.progress import log
-from whyfor.graph.linking import Link
-from whyfor.graph.store import Graph
 from whyfor.models.batches import map_in_passes
 from whyfor.models.hardware import Hardware
 from whyfor.models.pretrained import evaluating
-from whyfor.text.words import normalise
 
 #: Decoding is bound by reading the weights, so many questions share each read.
 _TOKENS_A_PASS = 8000
@@ -53,6 +50,8 @@ def answer(
         }
         for text, question, (said, walked) in zip(texts, questions, written, strict=True)
     ]
+    for number in questions[0].forced if via else ():
+        answers[0]["paths"][number]["forced"] = True
     if ablate:
         rests = [
             _held_to(model, question, walked).without(number)
@@ -117,41 +116,9 @@ def paths_of(
     graph = model.candidates.graph
     places = model.mentions.places(said, {step.node for steps in walked for step in steps})
     return [
-        _path(graph, link, steps, places)
+        path_record(graph, link, steps, places)
         for link, steps in zip(question.links, walked, strict=True)
     ]
-
-
-def _path(
-    graph: Graph, link: Link, taken: Sequence[Step], places: list[tuple[int, int, int]]
-) -> dict[str, Any]:
-    def shown(start: int, step: Step) -> dict[str, Any]:
-        head, relation, tail = graph.edge(start, step.edge)
-        probability = round(step.probability, 4)
-        return {"head": head, "relation": relation, "tail": tail, "probability": probability}
-
-    nodes = [link.node, *(step.node for step in taken)]
-    hops = list(zip(nodes, taken, strict=False))
-    return {
-        "keyword": link.keyword,
-        "span": [link.start, link.end],
-        "nodes": [graph.name(node) for node in nodes],
-        "labels": [graph.label(node) for node in nodes],
-        "steps": [shown(start, step) for start, step in hops],
-        "runners_up": [
-            [
-                shown(start, other)
-                | {"node": graph.name(other.node), "label": graph.label(other.node)}
-                for other in step.runners_up
-            ]
-            for start, step in hops
-        ],
-        "marks": [
-            {"node": graph.name(node), "span": [start, end]}
-            for start, end, node in places
-            if node in nodes[1:]
-        ],
-    }
 
 
 def _held_to(model: Answerer, question: Question, walked: list[list[Step]]) -> Question:
@@ -164,27 +131,4 @@ def _held_to(model: Answerer, question: Question, walked: list[list[Step]]) -> Q
 def _forcing(model: Answerer, question: Question, via: Mapping[str, str]) -> Question:
     if not model.walking:
         raise InputError("--via needs a model that walks; this one was trained with --no-walk.")
-    graph, forced = model.candidates.graph, {}
-    for keyword, name in via.items():
-        numbers = [
-            number
-            for number, link in enumerate(question.links)
-            if normalise(keyword) == normalise(link.keyword) or graph.find(keyword) == link.node
-        ]
-        if not numbers:
-            linked = ", ".join(link.keyword for link in question.links) or "none"
-            raise InputError(
-                f"--via: {keyword!r} is no keyword here. The question's are: {linked}."
-            )
-        root = question.links[numbers[0]].node
-        first, last = graph.offsets[root : root + 2]
-        neighbours = graph.neighbours[first:last]
-        node = graph.find(name)
-        if node is None or node not in neighbours:
-            some = list(dict.fromkeys(map(graph.name, neighbours[:40])))[:10]
-            raise InputError(
-                f"--via: {name!r} is no neighbour of {graph.name(root)}. "
-                f"Some that are: {', '.join(some)}."
-            )
-        forced[numbers[0]] = [node]
-    return replace(question, forced=forced)
+    return replace(question, forced=forced_hops(model.candidates.graph, question.links, via))

@@ -7,6 +7,7 @@ from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from whyfor.answering.route_view import branches, is_of_nodes, reached, remarks, route_line
+from whyfor.answering.writing.sources import source_lines, with_citations
 
 _MARGIN, _LINE, _ROW = 24, 21, 58
 _NODE, _EDGE, _NODE_HEIGHT, _FORK = 150, 150, 42, 18
@@ -22,6 +23,7 @@ _STYLE = """
 .whyfor-walk .named{fill:var(--named);font-weight:600}
 .whyfor-walk path{stroke:var(--soft);fill:none;stroke-linecap:round;stroke-linejoin:round}
 """
+_WRITTEN_STYLE = ".whyfor-walk .unsupported{fill:var(--soft);font-style:italic}\n"
 
 
 def hops(path: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str, bool]]:
@@ -54,7 +56,7 @@ def draw(answers: Sequence[dict[str, Any]]) -> str:
     longest = max([2, *(len(path["steps"]) for answer in answers for path in answer["paths"])])
     width = 2 * _MARGIN + _NODE + longest * (_NODE + _EDGE)
     svg = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "class": "whyfor-walk"})
-    SubElement(svg, "style").text = _STYLE
+    SubElement(svg, "style").text = _STYLE + _WRITTEN_STYLE * any("sentences" in a for a in answers)
     _add(svg, "rect", "paper", width="100%", height="100%")
     y = _MARGIN
     for answer in answers:
@@ -67,17 +69,24 @@ def draw(answers: Sequence[dict[str, Any]]) -> str:
             y += _ROW
         if not answer["paths"]:
             y = _paragraph(svg, "No paths: no keyword was linked to a graph.", "small", y, width)
-        y = (
-            _paragraph(svg, answer["answer"], "answer", y + 8, width, answer_marks(answer))
-            + _MARGIN
-        )
+        y = _said(svg, answer, y + 8, width) + _MARGIN
     svg.attrib |= {"viewBox": f"0 0 {width} {y}", "width": str(width), "height": str(y)}
     return tostring(svg, encoding="unicode")
 
 
+def _said(svg: Element, answer: dict[str, Any], y: int, width: int) -> int:
+    if "sentences" not in answer:
+        return _paragraph(svg, answer["answer"], "answer", y, width, answer_marks(answer))
+    text, unsupported = with_citations(answer)
+    y = _paragraph(svg, text, "answer", y, width, unsupported, "unsupported")
+    for line in source_lines(answer):
+        y = _paragraph(svg, line, "small", y, width) - 8
+    return y + 8
+
+
 def _routes(svg: Element, answer: dict[str, Any], y: int, width: int) -> int:
     """An answer of nodes: its route, its paths as a tree, and the routes that lost."""
-    y = _paragraph(svg, answer["answer"], "answer", y, width, answer_marks(answer))
+    y = _said(svg, answer, y, width)
     if answer["route"]:
         sure = f"; confidence {answer['confidence']:.2f}" * bool(answer["answers"])
         y = _paragraph(svg, f"Route: {route_line(answer['topics'])}{sure}", "small", y, width)
@@ -131,7 +140,13 @@ def _node(svg: Element, label: str, kind: str, x: int, y: int) -> None:
 
 
 def _paragraph(
-    svg: Element, text: str, kind: str, y: int, width: int, marks: Sequence[list[int]] = ()
+    svg: Element,
+    text: str,
+    kind: str,
+    y: int,
+    width: int,
+    marks: Sequence[list[int]] = (),
+    marked: str = "named",
 ) -> int:
     per_character = _CHARACTER * (1.12 if kind == "question" else 1)
     named = {place for start, end in marks for place in range(start, end)}
@@ -144,7 +159,7 @@ def _paragraph(
         else:
             element = _add(svg, "text", kind, x=_MARGIN, y=y + 14)
             for is_named, places in groupby(range(start, end), named.__contains__):
-                _add(element, "tspan", "named" * is_named, "".join(text[n] for n in places))
+                _add(element, "tspan", marked * is_named, "".join(text[n] for n in places))
         y += _LINE
     return y + 6
 

@@ -42,23 +42,35 @@ class Question:
 def tokenize(
     text: str, words: Vocabulary, room: int, linker: Linker | None, markers: list[int]
 ) -> tuple[Question, str]:
-    """The question, and its text as far as `room` tokens reach. Only that part is linked."""
-    ((ids, spans),) = words.encode_with_spans([text[: room * _CHARACTERS_A_TOKEN]])
-    cut = len(ids) > room or len(text) > room * _CHARACTERS_A_TOKEN
-    if cut:
-        ids, spans = ids[:room], spans[:room]
-        text = text[: spans[-1][1]] if spans else ""
+    """The question, and the text that fits in `room` tokens. Only that is linked.
+
+    A long one loses its middle: what is asked usually stands at the end, or else in a title.
+    """
+    reach = room * _CHARACTERS_A_TOKEN
+    ((ids, spans),) = words.encode_with_spans([text[:reach]])
+    gap = lost = 0
+    if cut := len(ids) > room or len(text) > reach:
+        start = min(room // 4, len(ids) // 4)
+        gap = spans[start - 1][1] if start else 0
+        offset = max(len(text) - reach, gap)
+        ((last_ids, last_spans),) = words.encode_with_spans([text[offset:]])
+        last_spans = last_spans[start - room :]
+        lost = (offset + last_spans[0][0] if last_spans else len(text)) - gap
+        ids = ids[:start] + last_ids[start - room :]
+        spans = spans[:start] + [(a + offset, b + offset) for a, b in last_spans]
+        text = f"{text[:gap]}|{text[gap + lost :]}"  # no keyword runs across the mark
     if linker is None:
         return Question(words.enclose(ids), cut), text
 
     linking = linker.link(text)
+    links = [link.moved(lost - 1) if cut and link.start > gap else link for link in linking.links]
     marked: list[int] = []
     marks, copied = [], 0
-    for link in linking.links:
+    for link in links:
         place = next((i for i, (_, end) in enumerate(spans) if end > link.start), len(ids))
         marked += ids[copied:place]
         marks.append(len(words.opening) + len(marked))
         marked += markers
         copied = place
     whole = words.enclose(marked + ids[copied:])
-    return Question(whole, cut, linking.links, marks, linking.unmatched), text
+    return Question(whole, cut, links, marks, linking.unmatched), text

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from whyfor.answering.writing.sources import written_lines
 from whyfor.core.report.text import counted
 
 Plain = Mapping[str, Any]
@@ -74,6 +75,8 @@ def remarks(answer: Plain) -> list[str]:
 
 def route_text(answer: Plain) -> str:
     parts = [textwrap.fill(answer[key], 88) for key in ("question", "answer")]
+    if "sentences" in answer:
+        parts[1] = "\n".join(written_lines(answer)).rstrip()
     if answer["route"]:
         sure = f"  (confidence {answer['confidence']:.2f})" * bool(answer["answers"])
         parts.append(f"Route: {route_line(answer['topics'])}{sure}")

@@ -58,3 +58,10 @@ def sentences(graph: Graph, edges: Iterable[tuple[str, str, str]]) -> str:
         f"{label(head)} {wording(relation)} {label(tail)}."
         for head, relation, tail in dict.fromkeys(edges)
     )
+
+
+def fact_text(head: str, relation: str, tail: str) -> str:
+    """One edge, given by its labels, as a sentence on one line."""
+    text = " ".join(f"{head} {wording(relation)} {tail}".split())
+    first = text.partition(" ")[0]
+    return (text[0].upper() + text[1:] if first.islower() else text).removesuffix(".") + "."

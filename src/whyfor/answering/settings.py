@@ -6,10 +6,11 @@ from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 from whyfor.answering.config import Decoding, Lengths, Walk
+from whyfor.answering.writing.settings import WriterOptions, writing
 from whyfor.core.errors import InputError
 from whyfor.core.options import Argument, Option, PathName, flag_of, whole_numbers
 from whyfor.core.settings import Settings, declared
-from whyfor.data.settings import PairColumns
+from whyfor.data.settings import DataDir, PairColumns
 from whyfor.graph.settings import EXTRACTOR_NAMES, GraphOption
 from whyfor.models.settings import Device, HardwareOptions, Precision
 from whyfor.models.sources import ModelSource, locate
@@ -18,6 +19,7 @@ from whyfor.training.settings import RecipeOptions, SizeOptions, parse_seeds, se
 
 if TYPE_CHECKING:
     from whyfor.answering.model import Answerer
+    from whyfor.answering.writing.writer import Writer
     from whyfor.graph.store import Graph
     from whyfor.routing.router import Router
 
@@ -202,7 +204,7 @@ class DecodingOptions(Settings):
     max_tokens: Annotated[int | None, Option("The longest answer.", least=1)] = None
 
 
-class AskingOptions(DecodingOptions):
+class AskingOptions(DecodingOptions, WriterOptions):
     """What `ask` and `evaluate` share."""
 
     graph: Annotated[
@@ -210,6 +212,40 @@ class AskingOptions(DecodingOptions):
     ] = None
     device: Device = "auto"
     precision: Precision = "fp32"
+    writer: Annotated[
+        "Writer | PathName | None",
+        writing("A chat model that writes from the facts: a name or folder.", metavar="NAME"),
+    ] = None
+    pairs: Annotated[
+        Any, Option("For a bare graph: answered questions that guide the lookup.", metavar="QA")
+    ] = None
+
+    def bare_graph(self, model: object) -> "Graph | None":
+        """The graph, if one stands in the model's place. Options that do not fit are refused."""
+        from whyfor.graph.store import Graph, is_graph
+
+        bare, of_writer = is_graph(model), self.given(WriterOptions)
+        if self.writer == "":
+            raise InputError("--writer is empty. Name a chat model.")
+        if self.writer is None:
+            lookups = ("min_relevance", "relevance_model") if bare else ()
+            _refuse(of_writer.keys() - lookups, "needs --writer")
+        elif self.writer_url is None:
+            _refuse(
+                of_writer.keys() & {"writer_timeout", "writer_concurrency"}, "needs --writer-url"
+            )
+        if bare or self.writer is not None:
+            _refuse(self.given(DecodingOptions, but=["max_tokens"]), "is for a model's own words")
+        if bare and self.graph is not None:
+            raise InputError("--graph stands in for a model's own. Here, name only one graph.")
+        if not bare and self.pairs is not None:
+            raise InputError("--pairs guides the lookup in a bare graph. A model has its own.")
+        return Graph.open(model) if bare else None  # type: ignore[arg-type]
+
+
+def _refuse(names: Iterable[str], why: str) -> None:
+    for name in sorted(names):
+        raise InputError(f"{flag_of(name)} {why}.")
 
 
 def _parse_via(pairs: list[str]) -> dict[str, str]:
@@ -219,12 +255,14 @@ def _parse_via(pairs: list[str]) -> dict[str, str]:
 
 
 class AskSettings(AskingOptions):
-    model: Annotated["Answerer | Router | PathName", Argument("A folder from `whyfor train`.")] = (
-        field(kw_only=False)
-    )
+    model: Annotated[
+        "Answerer | Router | Graph | PathName",
+        Argument("A folder from `whyfor train`, or a graph."),
+    ] = field(kw_only=False)
     question: Annotated[str | Iterable[str], Argument("What to ask.")] = field(kw_only=False)
     via: Annotated[
         Mapping[str, str] | None,
         Option("Force a first hop.", metavar="KEYWORD=NODE", repeated=True, parse=_parse_via),
     ] = None
     ablate: Annotated[bool, Option("Show how the answer changes without each path.")] = False
+    data_dir: DataDir = None

@@ -5,15 +5,13 @@ import textwrap
 from whyfor.answering.answer_result import AnswerRecord
 from whyfor.answering.drawing import answer_marks, hops
 from whyfor.answering.route_view import is_of_nodes, route_text
+from whyfor.answering.writing.sources import written_lines
 
 
 def with_tree(answer: AnswerRecord) -> str:
     if is_of_nodes(answer):
         return route_text(answer)
-    said = answer.answer
-    for start, end in reversed(answer_marks(answer)):
-        said = f"{said[:start]}[{said[start:end]}]{said[end:]}"
-    lines = [textwrap.fill(answer.question, 88), "", textwrap.fill(said, 88), ""]
+    lines = [textwrap.fill(answer.question, 88), "", *_said(answer)]
     for path in answer.paths:
         keyword, root = path.keyword, path.labels[0]
         lines.append(keyword if keyword.casefold() == root.casefold() else f"{keyword} ({root})")
@@ -28,6 +26,15 @@ def with_tree(answer: AnswerRecord) -> str:
     if answer.unmatched:
         lines.append(f"Not in the graph: {', '.join(answer.unmatched)}")
     return "\n".join(lines).rstrip()
+
+
+def _said(answer: AnswerRecord) -> list[str]:
+    if "sentences" in answer:
+        return written_lines(answer)
+    said = answer.answer
+    for start, end in reversed(answer_marks(answer)):
+        said = f"{said[:start]}[{said[start:end]}]{said[end:]}"
+    return [textwrap.fill(said, 88), ""]
 
 
 def _changed(runs: list[list[str]]) -> str:

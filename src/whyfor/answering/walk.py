@@ -1,7 +1,6 @@
 """The walks of one batch, from their roots to their last hop. Each encode makes its own."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -10,6 +9,7 @@ from torch import Tensor
 
 from whyfor.answering.layer import Hop, unit_rms
 from whyfor.answering.neighbours import NeighbourCandidates, Options
+from whyfor.answering.path_records import Step
 from whyfor.answering.questions import Question
 
 #: How often, in guided training, a neighbour that the answer names replaces the chosen one.
@@ -17,15 +17,6 @@ _TEACHER_FORCING = 0.5
 #: Brings a hop's gains to about 1 in all, which is what one token of the answer weighs.
 _USUAL_GAIN = 16.0
 _RUNNERS_UP = 4
-
-
-@dataclass(frozen=True)
-class Step:
-    edge: int
-    node: int
-    probability: float
-    #: The likeliest steps to other nodes.
-    runners_up: Sequence["Step"] = ()
 
 
 class Walks:

@@ -39,6 +39,7 @@ class CachedPredictor:
     ) -> None:
         manifest = read_manifest(folder)
         self.folder, self._hardware, self._precision = folder, hardware, precision
+        self.name = folder.resolve().name
         try:
             self.hops: int = manifest["walk"]["layers"] if manifest["walk"] else 0
             self.trained_on = set(json.loads((folder / TRAINED_ON).read_bytes()))
@@ -58,7 +59,7 @@ class CachedPredictor:
     def signature(self) -> str:
         decoding = ",".join(map(str, vars(self.decoding).values()))
         graph = self.graph.fingerprint[:7] if self.graph else "none"
-        model = f"{self.folder.resolve().name}@{self.revision[:7]}"
+        model = f"{self.name}@{self.revision[:7]}"
         return f"model:{model}|graph:{graph}|decoding:{decoding}|precision:{self._precision}"
 
     def answers(self, pairs: Sequence[Pair]) -> list[dict[str, Any]]:

@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from whyfor.answering.answer_index import AnswerIndex, question_hash
+from whyfor.answering.writing.sources import prose
 from whyfor.core.cache import fingerprint
 from whyfor.core.errors import InputError
 from whyfor.core.intervals import Estimate, estimate_from, rows_by_name
@@ -29,6 +30,7 @@ from whyfor.evaluating.result import (
     PathMetrics,
     TroubleCounts,
 )
+from whyfor.evaluating.written import WrittenPredictor, writing_metrics
 from whyfor.models.hardware import Hardware
 from whyfor.models.sources import warn_of_unknown_tokens
 from whyfor.version import __version__
@@ -42,6 +44,7 @@ NAMES = {
     "bartscore": "BARTScore-F",
 }
 
+Predictor = CachedPredictor | WrittenPredictor
 Judges = Mapping[str, BertScore | BartScore]
 
 
@@ -77,7 +80,7 @@ def unseen_rows(
 
 def evaluation(
     corpus: Corpus[Pair],
-    predictors: Sequence[CachedPredictor],
+    predictors: Sequence[Predictor],
     count: int | None,
     metrics: Sequence[str],
     judges: Judges,
@@ -87,7 +90,7 @@ def evaluation(
     pairs, left_out = unseen_rows(corpus, predictors, count)
     golds, groups = [pair.answer for pair in pairs], [pair.group for pair in pairs]
     answers = [predictor.answers(pairs) for predictor in predictors]
-    said = [[found["answer"] for found in each] for each in answers]
+    said = [[prose(found) for found in each] for each in answers]
     marks = [_marks(each, golds, "rouge" in metrics, judges, hardware) for each in said]
     scores = [each for each, _ in marks]
     rows = [
@@ -105,11 +108,12 @@ def evaluation(
     signatures = {"rouge": "f1|stemmed|rouge-score"} if "rouge" in metrics else {}
     return Evaluation(
         data=corpus.name,
-        model=model.folder.resolve().name,
+        model=model.name,
         **_figures(scores[0], None, groups),
         rows=EvaluationRowCounts(eval=len(pairs), trained_on=left_out, dropped=corpus.dropped),
         counts=counts,
         paths=paths if "paths" in metrics else ABSENT,
+        writing=writing_metrics(rows, groups) if "sentences" in rows[0] else ABSENT,
         against=_other_model(predictors[1], scores[1], groups) if compared else ABSENT,
         differences=_figures(scores[0], scores[1], groups) if compared else ABSENT,
         by=_breakdown(pairs, scores) if any(pair.by for pair in pairs) else ABSENT,
@@ -120,9 +124,9 @@ def evaluation(
 
 
 def _other_model(
-    predictor: CachedPredictor, scores: Mapping[str, np.ndarray], groups: list[str]
+    predictor: Predictor, scores: Mapping[str, np.ndarray], groups: list[str]
 ) -> OtherModelMetrics:
-    name, figures = predictor.folder.resolve().name, _figures(scores, None, groups)
+    name, figures = predictor.name, _figures(scores, None, groups)
     return OtherModelMetrics(model=name, **figures, signature=predictor.signature())
 
 
@@ -185,7 +189,7 @@ def _breakdown(
 
 def _counts(rows: Sequence[EvaluatedRow], cut: dict[str, int], walks: bool) -> TroubleCounts:
     return TroubleCounts(
-        empty_answers=sum(not row.answer for row in rows),
+        empty_answers=sum(not prose(row) for row in rows),
         no_paths=sum(not row.paths for row in rows) if walks else None,
         cut_questions=sum(row.truncated for row in rows),
         unknown_tokens=sum(row.unknown_tokens for row in rows),
@@ -196,7 +200,7 @@ def _counts(rows: Sequence[EvaluatedRow], cut: dict[str, int], walks: bool) -> T
 
 
 def _paths(
-    model: CachedPredictor, corpus: Corpus[Pair], pairs: Sequence[Pair], rows: list[EvaluatedRow]
+    model: Predictor, corpus: Corpus[Pair], pairs: Sequence[Pair], rows: list[EvaluatedRow]
 ) -> PathMetrics:
     """The path metrics. Each row gains its own `information`."""
     assert model.graph and model.answer_index

@@ -9,7 +9,7 @@ from whyfor.core.report.report import Exhibit, Report, marked
 from whyfor.core.report.tables import Cell, Level, Sheet
 from whyfor.core.report.text import counted
 from whyfor.evaluating.record import NAMES
-from whyfor.evaluating.result import EvaluatedRow, Evaluation, PathMetrics
+from whyfor.evaluating.result import EvaluatedRow, Evaluation, PathMetrics, WritingMetrics
 
 _EXAMPLES = 3
 
@@ -38,19 +38,14 @@ class EvaluationReport(Report[Evaluation]):
     def verdict(self) -> str:
         claims = []
         if paths := self._walks:
-            shown = [bool(gain and gain.low > 0) for gain in (paths.steering, paths.path_gain)]
-            claims.append(
-                "The paths matter: they steer the answer, and beat random ones."
-                if all(shown)
-                else "The paths steer the answer, but are not shown to beat random ones."
-                if shown[0]
-                else "The paths beat random ones, but are not shown to steer the answer."
-                if shown[1]
-                else "The paths are not shown to matter."
-            )
+            if "writing" not in self.result:
+                claims.append(_whether_paths_matter(paths))
+            elif paths.steering:
+                steer = "steer" if paths.steering.low > 0 else "are not shown to steer"
+                claims.append(f"The paths {steer} the writer.")
             if times := paths.get("times_retrieval"):
                 claims.append(
-                    f"They hold {times['value']:.2f} times the information of plain retrieval."
+                    f"The walks hold {times['value']:.2f} times the information of plain retrieval."
                 )
             elif times := paths.times_frequent:
                 claims.append(
@@ -86,6 +81,8 @@ class EvaluationReport(Report[Evaluation]):
         sheets = [Sheet("answers", "Answers", header, rows)] if rows else []
         if rows and "by" in self.result:
             sheets.append(self._breakdown())
+        if "writing" in self.result:
+            sheets.append(_writing_sheet(self.result.writing))
         return sheets + _path_sheets(self._walks) if self._walks else sheets
 
     def _breakdown(self) -> Sheet:
@@ -186,10 +183,42 @@ class EvaluationReport(Report[Evaluation]):
         ]
 
 
+def _whether_paths_matter(paths: PathMetrics) -> str:
+    steer, gain = (bool(found and found.low > 0) for found in (paths.steering, paths.path_gain))
+    return {
+        (True, True): "The paths matter: they steer the answer, and beat random ones.",
+        (True, False): "The paths steer the answer, but are not shown to beat random ones.",
+        (False, True): "The paths beat random ones, but are not shown to steer the answer.",
+        (False, False): "The paths are not shown to matter.",
+    }[steer, gain]
+
+
+def _writing_sheet(writing: WritingMetrics) -> Sheet:
+    rows: list[list[Cell]] = [
+        ["sentences that are supported", Level.of(writing.supported)],
+        ["facts that a sentence states", Level.of(writing.facts_stated)],
+        ["facts passed on", writing.facts],
+        ["questions with no relevant fact", writing.no_facts],
+        *([f"replies: {name.replace('_', ' ')}", n] for name, n in writing.endings.items() if n),
+    ]
+    note = "A sentence is supported when it states a fact that the writer was given."
+    return Sheet("writing", "Sources", ["measure", "score"], rows, note)
+
+
 def _path_sheets(paths: PathMetrics) -> list[Sheet]:
     measures = ("hit", "information", "distinct_information")
     walks = {"this model": paths, **paths.baselines}
-    forced = paths.forced_nodes
+    forced, notes = paths.forced_nodes, []
+    if forced.all:
+        notes.append(
+            f"Of {forced.all:,} random nodes forced, the answers named {forced.named:,}; "
+            f"unforced, {forced.named_unforced:,}."
+        )
+    if paths.path_gain:
+        notes.append(
+            "Path gain is how much likelier the gold answer is with the model's own paths than "
+            "with those."
+        )
     return [
         Sheet(
             "paths",
@@ -213,9 +242,7 @@ def _path_sheets(paths: PathMetrics) -> list[Sheet]:
                 ["steps that end on filler", paths.filler],
                 ["questions with a path", paths.link_rate],
             ],
-            f"Of {forced.all:,} random nodes forced, the answers named {forced.named:,}; "
-            f"unforced, {forced.named_unforced:,}. Path gain is how much likelier the gold "
-            "answer is with the model's own paths than with those.",
+            " ".join(notes),
         ),
         Sheet("nodes", "Commonest nodes", ["node", "share"], [*paths.commonest_nodes.items()]),
         Sheet(

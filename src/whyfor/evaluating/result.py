@@ -86,6 +86,18 @@ class PathMetrics(WalkQuality):
     commonest_relations: dict[str, float]
 
 
+class WritingMetrics(Record):
+    #: The sentences that state a fact which the writer was given.
+    supported: Estimate | None
+    #: The facts that some sentence states.
+    facts_stated: Estimate | None
+    facts: int
+    #: Questions for which the graph gave no relevant fact.
+    no_facts: int
+    #: Replies that did not end well, by how they ended.
+    endings: dict[str, int]
+
+
 class EvaluationRowCounts(Record):
     eval: int
     #: Left out, because a model was trained on them.
@@ -119,7 +131,7 @@ class Evaluation(_MetricFields, Reported):
 
     kind = "evaluate"
     bulky = ("per_row",)
-    tables = ("answers", "by", "paths", "effect", "nodes", "relations", "rows")
+    tables = ("answers", "by", "writing", "paths", "effect", "nodes", "relations", "rows")
 
     data: str
     model: str
@@ -132,7 +144,9 @@ class Evaluation(_MetricFields, Reported):
     #: For nodes: over the questions that were answered, and the others by cause.
     mean_confidence: float | None = ABSENT
     abstentions: dict[str, int] = ABSENT
-    #: With `against`: the other model, and this one's figures minus its.
+    #: With a writer, or of a bare graph.
+    writing: WritingMetrics = ABSENT
+    #: The other model, or else a writer with no facts; and this one's figures minus its.
     against: OtherModelMetrics = ABSENT
     differences: AnswerMetrics = ABSENT
     #: With `by`: for each value of that column.

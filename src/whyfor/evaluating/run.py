@@ -12,9 +12,10 @@ from whyfor.data.pairs import load_pairs
 from whyfor.evaluating.metrics.models import judges_of
 from whyfor.evaluating.nodes import CachedRouter, node_evaluation
 from whyfor.evaluating.predictor import CachedPredictor
-from whyfor.evaluating.record import evaluation
+from whyfor.evaluating.record import Predictor, evaluation
 from whyfor.evaluating.result import Evaluation
 from whyfor.evaluating.settings import EvaluateSettings, MetricModelOptions
+from whyfor.evaluating.written import written_predictors
 from whyfor.graph.store import Graph
 from whyfor.models.hardware import choose, remembered_precision
 from whyfor.training.recording import recorded
@@ -31,19 +32,34 @@ def evaluate(settings: EvaluateSettings) -> Evaluation:
 
 
 def evaluate_unrecorded(settings: EvaluateSettings) -> Evaluation:
-    folders = [folder_of(each) for each in (settings.model, settings.against) if each is not None]
+    bare = settings.bare_graph(settings.model)
+    models = [settings.against] if bare else [settings.model, settings.against]
+    folders = [folder_of(each) for each in models if each is not None]
     if any(map(answers_with_nodes, folders)):
+        if bare or settings.writer is not None:
+            raise InputError(
+                "A model that answers with nodes is measured on those, which no writer changes. "
+                "Evaluate it by itself, without --writer."
+            )
         return _of_nodes(settings, folders)
     wanted, judges = judges_of(settings.metrics, **settings.given(MetricModelOptions))
     device, precision = settings.device, settings.precision
     hardware = cache(lambda: choose(device, precision))  # a cached evaluation loads no torch
     used = remembered_precision(device, precision) or hardware().precision
     graph = None if settings.graph is None else Graph.open(settings.graph)
-    decoding = settings.given(DecodingOptions)
-    predictors = [
-        CachedPredictor(folder, graph, hardware, used, None, **decoding) for folder in folders
-    ]
+
+    def predictor(folder: Path, **decoding: int) -> CachedPredictor:
+        return CachedPredictor(folder, graph, hardware, used, None, **decoding)
+
+    walker = None
+    if settings.writer is not None and not bare:  # its own words are not needed
+        walker = predictor(folders.pop(0), beams=1, max_tokens=1)
+    predictors: list[Predictor] = [predictor(f, **settings.given(DecodingOptions)) for f in folders]
     corpus = load_pairs(settings.data, columns=settings.columns(), data_dir=settings.data_dir)
+    if source := bare or walker:
+        # A model that --against names takes the place of the writer with no facts.
+        own, *without_facts = written_predictors(settings, source, corpus)
+        predictors = [own, *(predictors or without_facts)]
     exact = cache(lambda: choose(device, "fp32"))  # a metric must not vary with the precision
     return evaluation(corpus, predictors, settings.eval_rows, wanted, judges, exact)
 

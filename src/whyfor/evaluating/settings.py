@@ -20,7 +20,9 @@ class MetricModelOptions(Settings):
 
 
 class EvaluateSettings(MetricModelOptions, AskingOptions, PairColumns, BreakdownColumn):
-    model: Annotated[PathName, Argument("A folder from `whyfor train`.")] = field(kw_only=False)
+    model: Annotated[PathName, Argument("A folder from `whyfor train`, or a graph.")] = field(
+        kw_only=False
+    )
     data: Pairs = field(kw_only=False)
     against: Annotated[
         PathName | None, Option("Give paired differences from this model.", metavar="PATH")

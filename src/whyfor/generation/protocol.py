@@ -15,7 +15,7 @@ class Message(NamedTuple):
 
 
 Prompt = Sequence[Message]
-Ending = Literal["complete", "cut_off", "filtered", "prompt_too_long"]
+Ending = Literal["complete", "empty", "cut_off", "filtered", "prompt_too_long"]
 
 
 @dataclass(frozen=True)

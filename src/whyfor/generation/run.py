@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from whyfor.core.cache import Entry
 from whyfor.core.progress import progress
@@ -49,6 +49,8 @@ def generate(
         with progress(label, len(waiting)) as advance:
 
             def keep(number: int, reply: Reply) -> None:
+                if not reply.text and reply.ending == "complete":
+                    reply = replace(reply, ending="empty")
                 replies[waiting[number]] = reply
                 # A refusal or a blank may not recur. A blank that used up its tokens was paid for.
                 if reply.text or reply.ending == "cut_off":

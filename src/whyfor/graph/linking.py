@@ -29,6 +29,9 @@ class Link:
     end: int
     node: int
 
+    def moved(self, by: int) -> "Link":
+        return Link(self.keyword, self.start + by, self.end + by, self.node)
+
 
 @dataclass(frozen=True)
 class Linking:

@@ -153,3 +153,10 @@ class Graph:
         if first == len(keys) or keys[first] != key:
             return []
         return self._arrays["key_nodes"][first : keys.searchsorted(key, "right")].tolist()
+
+
+def is_graph(given: object) -> bool:
+    """Whether it is an open graph, or a built one's folder."""
+    if isinstance(given, str | os.PathLike):
+        return (expanded(given) / MANIFEST).is_file()
+    return isinstance(given, Graph)

@@ -14,6 +14,8 @@ from starlette.exceptions import HTTPException
 import whyfor
 from whyfor.answering.changes import changes
 from whyfor.answering.folders import MANIFEST
+from whyfor.answering.writing.writer import Writer
+from whyfor.graph.store import is_graph
 from whyfor.models.hardware import choose
 from whyfor.web import database, limits
 from whyfor.web.catalog import CatalogEntry
@@ -29,25 +31,32 @@ class InferenceQueue:
         self._thread = ThreadPoolExecutor(1)
         self._loaded = lru_cache(_MODELS_IN_MEMORY)(lambda folder, _written: whyfor.load(folder))
 
-    async def ask(self, model: str, entry: CatalogEntry, question: str, via: dict[str, str]) -> str:
+    async def ask(
+        self, model: str, entry: CatalogEntry, question: str, via: dict[str, str], writer: Writer
+    ) -> str:
         """The stored answer's id."""
         if self._waiting >= limits.WAITING_QUESTIONS:
             raise HTTPException(429, "The model has too many questions waiting. Ask again shortly.")
         self._waiting += 1
         try:
             return await asyncio.wrap_future(
-                self._thread.submit(self._answer, model, entry, question, via)
+                self._thread.submit(self._answer, model, entry, question, via, writer)
             )
         finally:
             self._waiting -= 1
 
-    def _answer(self, model: str, entry: CatalogEntry, question: str, via: dict[str, str]) -> str:
-        loaded = self._loaded(entry.value, Path(entry.value, MANIFEST).stat().st_mtime_ns)
+    def _answer(
+        self, model: str, entry: CatalogEntry, question: str, via: dict[str, str], writer: Writer
+    ) -> str:
+        loaded = folder = entry.value
+        if not (bare := is_graph(folder)):
+            loaded = self._loaded(folder, Path(folder, MANIFEST).stat().st_mtime_ns)
         device = choose(self._device, "fp32").device  # to `ask`, auto leaves a model where it is
-        record = whyfor.ask(loaded, question, via=via, device=device).to_dict()
+        chosen = writer if bare or writer.name else None
+        record = whyfor.ask(loaded, question, via=via, writer=chosen, device=device).to_dict()
         changed = None
         if via:
-            free = whyfor.ask(loaded, question, device=device)
+            free = whyfor.ask(loaded, question, writer=chosen, device=device)
             changed = json.dumps(changes(free["answer"], record["answer"]))
         id, stored = secrets.token_hex(8), (json.dumps(via), json.dumps(record), changed)
         with database.writing() as connection:

@@ -41,7 +41,7 @@ def create_app(catalog: Catalog, access: Access) -> FastAPI:
 
     @app.get("/", include_in_schema=False)
     def start() -> Response:
-        return RedirectResponse("/ask" if catalog.models() else "/runs")
+        return RedirectResponse("/ask" if catalog.askable() else "/runs")
 
     @app.get("/static/report.css", include_in_schema=False)
     def shared_style() -> Response:

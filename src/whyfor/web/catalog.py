@@ -10,10 +10,13 @@ from typing import Annotated, Any
 from fastapi import Depends, Request
 
 from whyfor.answering.folders import MANIFEST, read_manifest
+from whyfor.answering.writing.settings import WriterOptions
+from whyfor.answering.writing.writer import Writer
 from whyfor.core import history
 from whyfor.core.cache import fingerprint
 from whyfor.core.options import PathName
 from whyfor.data.named import SETS
+from whyfor.graph.store import is_graph
 from whyfor.training.recording import place
 from whyfor.web.settings import Several
 
@@ -36,6 +39,8 @@ class Catalog:
     given_backbones: list[str]
     device: str
     data_dir: str | None
+    #: Each loads its models when it is first asked. The first is no chat model, but plain facts.
+    given_writers: list[Writer]
 
     @classmethod
     def of(
@@ -45,19 +50,33 @@ class Catalog:
         backbones: Several = (),
         device: str = "auto",
         data_dir: PathName | None = None,
+        writers: Several = (),
+        writing: WriterOptions | None = None,
     ) -> "Catalog":
-        folders, sets, names = (
-            [place(one) for one in ([many] if isinstance(many, str | os.PathLike) else many)]
-            for many in (models, data, backbones)
-        )
+        folders, sets, names = (list(map(place, _each(many))) for many in (models, data, backbones))
         for folder in folders:
-            read_manifest(pathlib.Path(folder))
-        return cls(folders, sets, names, device, place(data_dir) if data_dir else None)
+            if not is_graph(folder):
+                read_manifest(pathlib.Path(folder))
+        opened = [
+            Writer(name, writing or WriterOptions(), device) for name in (None, *_each(writers))
+        ]
+        return cls(folders, sets, names, device, place(data_dir) if data_dir else None, opened)
 
     def models(self) -> dict[str, CatalogEntry]:
         used = (model for about in history.entries() for model in about["models"])
         folders = dict.fromkeys([*self.given_models, *used])
         return _by_id((f, f) for f in folders if pathlib.Path(f, MANIFEST).is_file())
+
+    def askable(self) -> dict[str, CatalogEntry]:
+        """The trained models, and the bare graphs that `serve` was given."""
+        return _by_id((f, f) for f in self.given_models if is_graph(f)) | self.models()
+
+    def writers(self) -> dict[str, CatalogEntry]:
+        return {
+            fingerprint([writer.name, number])[:12]: CatalogEntry(writer.name, writer)
+            for number, writer in enumerate(self.given_writers)
+            if writer.name
+        }
 
     def backbones(self) -> dict[str, CatalogEntry]:
         return _by_id((name, name) for name in self.given_backbones or _USUAL_BACKBONES)
@@ -74,6 +93,10 @@ class Catalog:
         for name in (name for name, spec in SETS.items() if spec.kind == "lfqa"):
             found.setdefault(name, {"data": name, "data_dir": self.data_dir})
         return _by_id(found.items())
+
+
+def _each(many: Several) -> list[PathName]:
+    return [many] if isinstance(many, str | os.PathLike) else list(many)
 
 
 def _by_id(places: Iterable[tuple[str, Any]]) -> dict[str, CatalogEntry]:

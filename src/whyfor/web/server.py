@@ -40,12 +40,9 @@ def serve(settings: ServeSettings) -> None:
         raise InputError(f"--token needs {_SHORTEST_TOKEN} or more letters, digits, - or _.")
     token = token or (secrets.token_urlsafe(24) if share else None)
     access = Access(share or host, token, bool(share))
-    app = create_app(
-        Catalog.of(
-            settings.model, settings.data, settings.backbone, settings.device, settings.data_dir
-        ),
-        access,
-    )
+    offered = settings.model, settings.data, settings.backbone
+    catalog = Catalog.of(*offered, settings.device, settings.data_dir, settings.writer, settings)
+    app = create_app(catalog, access)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)

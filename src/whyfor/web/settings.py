@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Annotated
 
+from whyfor.answering.writing.settings import WriterOptions, writing
 from whyfor.core.errors import InputError
 from whyfor.core.options import Option, PathName
-from whyfor.core.settings import Settings
 from whyfor.data.settings import DataDir
 from whyfor.models.settings import Device
 
@@ -16,15 +16,18 @@ _HIGHEST_PORT = 65535
 Several = PathName | Sequence[PathName]
 
 
-class ServeSettings(Settings):
+class ServeSettings(WriterOptions):
     port: Annotated[int, Option("0 takes any free port.", least=0)] = 8642
     model: Annotated[
-        Several, Option("Also offer these trained models.", metavar="PATH", repeated=True)
+        Several, Option("Also offer these models or graphs.", metavar="PATH", repeated=True)
     ] = ()
     data: Annotated[
         Several, Option("Also offer these pairs for judging.", metavar="QA", repeated=True)
     ] = ()
     backbone: Annotated[Several, Option("Offer these models for scores.", repeated=True)] = ()
+    writer: Annotated[
+        Several, writing("Offer these chat models as writers.", metavar="NAME", repeated=True)
+    ] = ()
     device: Device = "auto"
     data_dir: DataDir = None
     share: Annotated[
@@ -37,5 +40,7 @@ class ServeSettings(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.writer_url is not None and not self.writer:
+            raise InputError("--writer-url needs --writer.")
         if self.port > _HIGHEST_PORT:
             raise InputError(f"--port is at most {_HIGHEST_PORT}, not {self.port}.")

@@ -10,6 +10,7 @@ import numpy as np
 from whyfor.answering.answer_index import AnswerIndex, AnswerRetriever, question_hash
 from whyfor.answering.mentions import Mentions
 from whyfor.answering.promise import follow_promise, outlooks_of
+from whyfor.answering.writing.sources import prose
 from whyfor.core.intervals import Estimate, estimate_from
 from whyfor.evaluating.metrics.baselines import Choice, at_random, walk_blindly
 from whyfor.evaluating.result import ForcedNodes, PathMetrics, WalkQuality
@@ -64,7 +65,7 @@ class PathJudge:
         self,
         rows: Sequence[Row],
         answers: Sequence[dict[str, Any]],
-        steered: Sequence[dict[str, Any]],
+        steered: Sequence[dict[str, Any]] | None,
         groups: Sequence[str],
     ) -> PathMetrics:
         """A figure that no row can give, as when nothing is linked, is `None`."""
@@ -75,22 +76,27 @@ class PathJudge:
         own = self._tally(rows, "own")
         rivals = {name: self._tally(rows, name) for name in ("random", "frequent", "retrieval")}
         steering = [
-            self._steering(row, answer["answer"], other["answer"])
-            for row, answer, other in zip(rows, answers, steered, strict=True)
+            self._steering(row, prose(answer), other["answer"])
+            for row, answer, other in zip(rows, answers, steered or (), strict=bool(steered))
         ]
-        forced = np.array(steering, dtype=float)
+        forced = np.array(steering, dtype=float).reshape(-1, 3)
         named, unforced, total = map(int, forced.sum(0))
-        gains = [(other["gain"], bool(row.own)) for row, other in zip(rows, steered, strict=True)]
+        # A writer gives no likelihoods, and so no gain.
+        gains = [
+            (other["gain"], bool(row.own))
+            for row, other in zip(rows, steered or (), strict=False)
+            if "gain" in other
+        ]
 
         def quality(tally: np.ndarray) -> WalkQuality:
             return WalkQuality(
-                hit=_ratio(tally[:, [1, 0]], groups, counted=True, within=(0, 1)),
-                information=_ratio(tally[:, [2, 0]], groups, within=(0, np.inf)),
-                distinct_information=_ratio(tally[:, [3, 0]], groups, within=(0, np.inf)),
+                hit=ratio(tally[:, [1, 0]], groups, counted=True, within=(0, 1)),
+                information=ratio(tally[:, [2, 0]], groups, within=(0, np.inf)),
+                distinct_information=ratio(tally[:, [3, 0]], groups, within=(0, np.inf)),
             )
 
         def times(rival: str) -> Estimate | None:
-            return _ratio(np.c_[own[:, 2], rivals[rival][:, 2]], groups, within=(0, np.inf))
+            return ratio(np.c_[own[:, 2], rivals[rival][:, 2]], groups, within=(0, np.inf))
 
         return PathMetrics(
             valid=real / len(steps) if steps else None,
@@ -98,9 +104,9 @@ class PathJudge:
             baselines={name: quality(tally) for name, tally in rivals.items()},
             times_frequent=times("frequent"),
             times_retrieval=times("retrieval"),
-            steering=_ratio(np.c_[forced[:, 0] - forced[:, 1], forced[:, 2]], groups, True),
+            steering=ratio(np.c_[forced[:, 0] - forced[:, 1], forced[:, 2]], groups, True),
             forced_nodes=ForcedNodes(named=named, named_unforced=unforced, all=total),
-            path_gain=_ratio(np.array(gains, dtype=float), groups),
+            path_gain=ratio(np.array(gains, dtype=float).reshape(-1, 2), groups),
             link_rate=float(np.mean([bool(row.own) for row in rows])),
             walks=len(paths),
             unmatched_keywords=sum(len(answer["unmatched"]) for answer in answers),
@@ -145,7 +151,7 @@ class PathJudge:
         return len(forced & self.mentions(steered)), len(forced & self.mentions(free)), len(forced)
 
 
-def _ratio(
+def ratio(
     columns: np.ndarray,
     groups: Sequence[str],
     counted: bool = False,

@@ -1,7 +1,7 @@
 """Ask."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Request, Response
@@ -11,6 +11,7 @@ from starlette.concurrency import run_in_threadpool
 from whyfor.answering import route_view
 from whyfor.answering.answer_result import Answer
 from whyfor.answering.drawing import hops
+from whyfor.answering.writing.sources import CitedSentence, cited_sentences, source_lines
 from whyfor.core.cache import fingerprint
 from whyfor.web import answers, limits
 from whyfor.web.catalog import ServedCatalog, listed
@@ -28,19 +29,31 @@ class AskRequest(BaseModel, extra="forbid"):
     model: str
     question: Text
     via: dict[Text, Text] = Field({}, max_length=20)
+    #: An id from `/writers`. With none, a model answers in its own words, and a graph in facts.
+    writer: str | None = None
 
 
 @api.get("/models")
 def models(catalog: ServedCatalog) -> list[dict[str, str]]:
-    """The trained models that can be asked."""
-    return listed(catalog.models())
+    """The trained models and the graphs that can be asked."""
+    return listed(catalog.askable())
+
+
+@api.get("/writers")
+def writers(catalog: ServedCatalog) -> list[dict[str, str]]:
+    """The chat models that `serve` was given."""
+    return listed(catalog.writers())
 
 
 @api.post("/answers", status_code=201)
 async def ask(form: AskRequest, catalog: ServedCatalog, request: Request) -> Any:
     """Ask a model. `via` maps keywords to the nodes that their first hops must reach."""
-    entry = existing((await run_in_threadpool(catalog.models)).get(form.model), "model")
-    id = await request.app.state.inference_queue.ask(form.model, entry, form.question, form.via)
+    entry = existing((await run_in_threadpool(catalog.askable)).get(form.model), "model")
+    writer = catalog.given_writers[0]
+    if form.writer:
+        writer = existing(catalog.writers().get(form.writer), "writer").value
+    queue = request.app.state.inference_queue
+    id = await queue.ask(form.model, entry, form.question, form.via, writer)
     return await run_in_threadpool(answer, id)
 
 
@@ -58,7 +71,13 @@ def export(id: str, format: Literal["svg", "json"]) -> Response:
 
 @pages.get("/ask")
 def empty_page(catalog: ServedCatalog) -> Response:
-    return page("ask.html", models=models(catalog), recent=answers.recent(), found=None)
+    return page(
+        "ask.html",
+        models=models(catalog),
+        writers=writers(catalog),
+        recent=answers.recent(),
+        found=None,
+    )
 
 
 @pages.get("/ask/{id}")
@@ -76,10 +95,13 @@ def answer_page(id: str, catalog: ServedCatalog) -> Response:
     return page(
         "ask.html",
         models=models(catalog),
+        writers=writers(catalog),
         recent=answers.recent(),
         found=found,
         asked=_pieces(result["question"], keywords),
         said=_pieces(result["answer"], marks),
+        passages=_passages(result, marks),
+        sources=source_lines(result),
         hops=hops,
         routes=route_view if of_nodes else None,
         answer_id=_answer_id,
@@ -89,6 +111,19 @@ def answer_page(id: str, catalog: ServedCatalog) -> Response:
 def _answer_id(node: str) -> str:
     """What ties a node to its place in an answer of nodes. Its name may hold spaces."""
     return f"2-{fingerprint(node)[:8]}"
+
+
+def _passages(
+    result: dict[str, Any], marks: Sequence[tuple[int, int, str]]
+) -> list[tuple[list[tuple[str, list[str]]], CitedSentence | None]]:
+    """The pieces of each sentence that a writer wrote, and of the text around them."""
+    sentences = {(each.start, each.end): each for each in cited_sentences(result)}
+    cuts = sorted({0, len(result["answer"]), *chain(*sentences)})
+    passages = []
+    for a, b in pairwise(cuts):
+        inside = [(start - a, end - a, node) for start, end, node in marks if a <= start < end <= b]
+        passages.append((_pieces(result["answer"][a:b], inside), sentences.get((a, b))))
+    return passages
 
 
 def _pieces(text: str, marks: Sequence[tuple[int, int, str]]) -> list[tuple[str, list[str]]]:

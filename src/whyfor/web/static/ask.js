@@ -5,8 +5,8 @@ async function ask(question) {
 }
 
 function steer(via) {
-  const { model, question } = byId("found").dataset;
-  attempt("Asking again…", () => ask({ model, question, via }));
+  const { model, question, writer } = byId("found").dataset;
+  attempt("Asking again…", () => ask({ model, question, writer, via }));
 }
 
 onSubmit(byId("ask"), "Asking…", ask);

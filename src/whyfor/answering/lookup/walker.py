@@ -1,0 +1,158 @@
+"""From each keyword of a question, two hops to what bears on it most."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from whyfor.answering.lookup.expectation import PairRetriever
+from whyfor.answering.meaning import QUESTION_CHARACTERS, Meaning
+from whyfor.answering.mentions import Mentions
+from whyfor.answering.path_records import Step, forced_hops, path_record
+from whyfor.answering.promise import Outlook, outlooks_of
+from whyfor.answering.sentences import wording
+from whyfor.core.cache import Entry
+from whyfor.graph.linking import Linker
+from whyfor.graph.store import Graph
+from whyfor.text.sentences import end_of
+
+HOPS = 2
+_VERSION, _QUESTIONS_AN_ENTRY = 1, 100
+#: Of a node's edges, the labels of the first many are read, and then the second many as sentences.
+_MOST_EDGES, _SHORTLIST = 96, 10
+#: How much the meaning of a step's node counts beside its sentence's. It tells senses apart.
+_NODE_WEIGHT = 0.4
+#: Turns differences in relevance into a step's share of the choice.
+_TEMPERATURE = 0.05
+_RUNNERS_UP = 4
+
+#: From the nodes visited and the edges that are open: some of those edges, and a weight for each.
+Weigher = Callable[[list[int], np.ndarray], tuple[np.ndarray, np.ndarray]]
+
+
+class Lookup:
+    """With `pairs`, a walk aims at what the answers to like questions name."""
+
+    def __init__(
+        self, graph: Graph, meaning: Meaning, pairs: Sequence[tuple[str, str]] = ()
+    ) -> None:
+        self.graph, self._meaning = graph, meaning
+        self._linker, self._mentions = Linker(graph), Mentions(graph)
+        self.retriever = PairRetriever(graph, meaning, pairs) if pairs else None
+
+    def answers(
+        self, texts: Sequence[str], via: Mapping[str, str] | None = None
+    ) -> list[dict[str, Any]]:
+        """As `ask` gives them, with nothing written yet."""
+        entry = partial(
+            Entry.of,
+            "lookup",
+            _VERSION,
+            graph=self.graph.fingerprint,
+            model=self._meaning.revision,
+            pairs=self.retriever and self.retriever.fingerprint,
+            via=dict(via or {}),
+        )
+        return Entry.in_parts(
+            entry, texts, _QUESTIONS_AN_ENTRY, lambda part: [self._answer(t, via) for t in part]
+        )
+
+    def _answer(self, text: str, via: Mapping[str, str] | None) -> dict[str, Any]:
+        question = end_of(text, QUESTION_CHARACTERS)
+        linking, shift = self._linker.link(question), len(text) - len(question)
+        links = [link.moved(shift) for link in linking.links]
+        forced = forced_hops(self.graph, links, via or {})
+        named = self._mentions(question) | {link.node for link in links}
+        weighers: list[Weigher] = [partial(self._by_relevance, question, named)] * HOPS
+        if self.retriever and links:
+            outlooks = outlooks_of(self.graph, self.retriever.expect(question, named), HOPS)
+            weighers = [partial(self._by_promise, question, named, each) for each in outlooks]
+        return {
+            "question": text,
+            "answer": "",
+            "paths": [
+                path_record(self.graph, link, self._walk(link.node, weighers, forced.get(number)))
+                | ({"forced": True} if number in forced else {})
+                for number, link in enumerate(links)
+            ],
+            "unmatched": linking.unmatched,
+            "truncated": bool(shift),
+            "unknown_tokens": False,
+        }
+
+    def _walk(self, root: int, weighers: list[Weigher], forced: list[int] | None) -> list[Step]:
+        graph, visited, steps = self.graph, [root], list[Step]()
+        for weigh in weighers:
+            reach = np.arange(*graph.offsets[visited[-1] : visited[-1] + 2])
+            if not len(reach := reach[~np.isin(graph.neighbours[reach], visited)]):
+                break
+            ranked = self._ranked(*weigh(visited, reach))
+            chosen = ranked[0]
+            if forced and not steps:
+                wanted = reach[graph.neighbours[reach] == forced[0]]
+                unweighed = (Step(int(edge), forced[0], 0.0) for edge in wanted)
+                chosen = next((s for s in (*ranked, *unweighed) if s.node == forced[0]), chosen)
+            others = [step for step in ranked if step.node != chosen.node]
+            steps.append(replace(chosen, runners_up=others[:_RUNNERS_UP]))
+            visited.append(chosen.node)
+        return steps
+
+    def _ranked(self, edges: np.ndarray, weights: np.ndarray) -> list[Step]:
+        """The best edge to each node, the best first."""
+        best: dict[int, Step] = {}
+        for place in np.argsort(-weights, kind="stable")[:_MOST_EDGES]:
+            node = int(self.graph.neighbours[edges[place]])
+            best.setdefault(
+                node, Step(int(edges[place]), node, float(weights[place] / weights.sum()))
+            )
+        return list(best.values())
+
+    def _by_relevance(
+        self, question: str, named: set[int], visited: list[int], edges: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        graph, nearness = self.graph, partial(self._meaning.nearness, question)
+        edges = self._of_each_relation(edges)
+        nodes = graph.neighbours[edges]
+        of_node = nearness([graph.label(node) for node in nodes])
+        relations = [wording(graph.relations[number]) for number in graph.edge_relations[edges]]
+        kept = np.argsort(-(of_node + nearness(relations)), kind="stable")[:_SHORTLIST]
+        news = np.where(np.isin(nodes, list(named)), 0, of_node)[kept]
+        scores = self._relevance(question, visited[-1], edges[kept]) + _NODE_WEIGHT * news
+        return edges[kept], np.exp((scores - scores.max()) / _TEMPERATURE)
+
+    def _by_promise(
+        self,
+        question: str,
+        named: set[int],
+        outlook: Outlook,
+        visited: list[int],
+        edges: np.ndarray,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        nodes = self.graph.neighbours[edges]
+        promise, _ = outlook.of(nodes, np.array(visited))
+        if not promise.any():
+            return self._by_relevance(question, named, visited, edges)
+        # Several edges may lead to the best node: the most relevant of them goes first.
+        if len(tied := np.flatnonzero(nodes == nodes[promise.argmax()])) > 1:
+            relevance = self._relevance(question, visited[-1], edges[tied])
+            promise[tied] *= relevance == relevance.max()
+        return edges, promise
+
+    def _of_each_relation(self, edges: np.ndarray) -> np.ndarray:
+        """At a hub, the best few of every relation, so that a rare one is not crowded out."""
+        kinds = 2 * self.graph.edge_relations[edges].astype(int) + self.graph.forward[edges]
+        order = np.argsort(kinds, kind="stable")
+        ranks = np.arange(len(edges)) - np.searchsorted(kinds[order], kinds[order])
+        return edges[np.sort(order[np.argsort(ranks, kind="stable")[:_MOST_EDGES]])]
+
+    def _relevance(self, question: str, node: int, edges: np.ndarray) -> np.ndarray:
+        graph = self.graph
+
+        def labelled(edge: int) -> tuple[str, str, str]:
+            near, far = graph.label(node), graph.label(graph.neighbours[edge])
+            relation = graph.relations[graph.edge_relations[edge]]
+            return (near, relation, far) if graph.forward[edge] else (far, relation, near)
+
+        return self._meaning.relevance(question, list(map(labelled, edges)))

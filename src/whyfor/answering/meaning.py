@@ -1,0 +1,62 @@
+"""How near a label or a fact is to a question, in meaning."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from whyfor.answering.sentences import fact_text, wording
+from whyfor.core.options import PathName
+from whyfor.models.hardware import choose
+from whyfor.models.sources import locate
+
+RELEVANCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+#: A question is read for about as long as the encoder reads: from its end.
+QUESTION_CHARACTERS = 1000
+_FLAG = "--relevance-model"
+_MOST_REMEMBERED = 100_000
+#: Such an edge repeats a keyword, and so sounds relevant, but tells of words and not of things.
+_ABOUT_WORDS = re.compile(
+    r"is the opposite of|means the same as|is a (?:form|term) of"
+    r"|derived from|etymolog|distinct from"
+)
+_WORD_PENALTY, _VAGUE_PENALTY = 0.25, 0.1
+
+
+class Meaning:
+    def __init__(self, model: PathName | None, device: str) -> None:
+        self._source, self._device = locate(model or RELEVANCE_MODEL, _FLAG, None), device
+        self.revision = self._source.revision()
+        self._known: dict[str, np.ndarray] = {}
+
+    def signature(self) -> str:
+        return f"{self._source.short_name}@{self.revision[:7]}"
+
+    def vectors(self, texts: Sequence[str]) -> np.ndarray:
+        if len(self._known) > _MOST_REMEMBERED:
+            self._known.clear()
+        if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
+            self._known.update(zip(new, self._encoder(new), strict=True))
+        return np.stack([self._known[text] for text in texts])
+
+    def nearness(self, question: str, texts: Sequence[str]) -> np.ndarray:
+        vectors = self.vectors([question, *texts])
+        return vectors[1:] @ vectors[0]
+
+    def relevance(self, question: str, edges: Sequence[tuple[str, str, str]]) -> np.ndarray:
+        """Of each edge, given by its labels: how much it bears on the question, up to 1."""
+        penalties = [_penalty(wording(relation)) for _, relation, _ in edges]
+        return self.nearness(question, [fact_text(*edge) for edge in edges]) - np.array(penalties)
+
+    @cached_property
+    def _encoder(self) -> Callable[[Sequence[str]], np.ndarray]:
+        from whyfor.models.sentence_encoder import SentenceEncoder
+
+        return SentenceEncoder(self._source, _FLAG, choose(self._device, "fp32").device)
+
+
+def _penalty(worded: str) -> float:
+    if _ABOUT_WORDS.search(worded):
+        return _WORD_PENALTY
+    return _VAGUE_PENALTY if worded in ("is related to", "is similar to") else 0.0

@@ -1,0 +1,76 @@
+"""The facts on an answer's paths, and which of them bear on its question."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from whyfor.answering.meaning import QUESTION_CHARACTERS, Meaning
+from whyfor.answering.sentences import fact_text
+from whyfor.core.cache import Entry
+from whyfor.text.sentences import end_of
+
+MOST_FACTS = 4
+_QUESTIONS_AN_ENTRY = 100
+
+Plain = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Fact:
+    step: Plain
+    #: The labels of the step's head and tail.
+    ends: tuple[str, str]
+    #: The number of its path, and its place on it.
+    path: int
+    hop: int
+
+    @property
+    def labelled(self) -> tuple[str, str, str]:
+        return self.ends[0], self.step["relation"], self.ends[1]
+
+    @property
+    def text(self) -> str:
+        return fact_text(*self.labelled)
+
+    def record(self) -> dict[str, Any]:
+        return {**self.step, "text": self.text}
+
+
+def facts_on(paths: Sequence[Plain]) -> list[Fact]:
+    facts = []
+    for number, path in enumerate(paths):
+        labels = dict(zip(path["nodes"], path["labels"], strict=True))
+        facts += [
+            Fact(step, (labels[step["head"]], labels[step["tail"]]), number, hop)
+            for hop, step in enumerate(path["steps"])
+        ]
+    return facts
+
+
+def each_once(facts: Sequence[Fact]) -> list[Fact]:
+    """Walks meet, and may cross between two nodes by the same edge."""
+    once: dict[str, Fact] = {}
+    for fact in facts:
+        once.setdefault(fact.text, fact)
+    return list(once.values())
+
+
+def relevant_facts(answers: Sequence[Plain], meaning: Meaning, least: float) -> list[list[Fact]]:
+    """For each answer, the most relevant first."""
+    facts = [each_once(facts_on(answer["paths"])) for answer in answers]
+    rows = [
+        (end_of(answer["question"], QUESTION_CHARACTERS), [fact.labelled for fact in own])
+        for answer, own in zip(answers, facts, strict=True)
+    ]
+    scores = Entry.in_parts(
+        partial(Entry.of, "relevance", 1, model=meaning.revision),
+        rows,
+        _QUESTIONS_AN_ENTRY,
+        lambda part: [meaning.relevance(*row).tolist() if row[1] else [] for row in part],
+    )
+    ranked = (
+        sorted(zip(*both, strict=True), key=lambda scored: -scored[0])
+        for both in zip(scores, facts, strict=True)
+    )
+    return [[fact for score, fact in each[:MOST_FACTS] if score >= least] for each in ranked]

@@ -1,0 +1,35 @@
+"""The options of a writer, which `ask`, `evaluate` and `serve` share."""
+
+from functools import partial
+from typing import Annotated
+
+from whyfor.core.errors import InputError
+from whyfor.core.options import Option, PathName
+from whyfor.core.settings import Settings
+
+writing = partial(Option, panel="Writer")
+
+
+class WriterOptions(Settings):
+    """All but the writer's name, of which `serve` takes several."""
+
+    writer_url: Annotated[
+        str | None,
+        writing("Its OpenAI-compatible server. The key is OPENAI_API_KEY.", metavar="URL"),
+    ] = None
+    writer_timeout: Annotated[float, writing("Seconds to wait for the server's reply.")] = 120.0
+    writer_concurrency: Annotated[int, writing("Requests at a time.", least=1)] = 4
+    min_relevance: Annotated[float, writing("Pass on no fact that scores less, up to 1.")] = 0.5
+    relevance_model: Annotated[
+        PathName | None, writing("Not sentence-transformers/all-MiniLM-L6-v2.")
+    ] = None
+    support_model: Annotated[
+        PathName | None, writing("Not cross-encoder/nli-deberta-v3-xsmall.")
+    ] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 0 < self.writer_timeout < float("inf"):
+            raise InputError("--writer-timeout must be a number of seconds above 0.")
+        if not self.min_relevance <= 1:
+            raise InputError("--min-relevance is at most 1.")

@@ -1,0 +1,75 @@
+"""A written answer's sources, as the terminal, the drawing and the page all show them."""
+
+import re
+import textwrap
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+NO_FACTS = "The graph gave no relevant fact."
+UNSUPPORTED = "unsupported"
+#: What to tell the user of a reply that did not end well.
+ENDINGS = {
+    "empty": "The writer wrote nothing.",
+    "cut_off": "The writer was cut off. Raise --max-tokens for more.",
+    "filtered": "The server's content filter stopped the reply.",
+    "prompt_too_long": "The prompt is past the writer's window. Try a lower --max-tokens.",
+}
+_CONTROL_CODE = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+class CitedSentence(NamedTuple):
+    start: int
+    end: int
+    #: Of its facts, counted from 1.
+    numbers: list[int]
+
+    @property
+    def citation(self) -> str:
+        return f"[{', '.join(map(str, self.numbers)) or UNSUPPORTED}]"
+
+
+def cited_sentences(answer: Mapping[str, Any]) -> list[CitedSentence]:
+    """None, for an answer that no writer wrote."""
+    numbers = {_edge(fact): number for number, fact in enumerate(answer.get("facts", ()), 1)}
+    return [
+        CitedSentence(*sentence["span"], [numbers[_edge(step)] for step in sentence["steps"]])
+        for sentence in answer.get("sentences", ())
+    ]
+
+
+def with_citations(answer: Mapping[str, Any]) -> tuple[str, list[list[int]]]:
+    """The answer with a citation after each sentence, and where its unsupported sentences are."""
+    text, copied, unsupported = "", 0, []
+    for sentence in cited_sentences(answer):
+        start = len(text) + sentence.start - copied
+        text += f"{answer['answer'][copied : sentence.end]} {sentence.citation}"
+        copied = sentence.end
+        if not sentence.numbers:
+            unsupported.append([start, len(text)])
+    return text + answer["answer"][copied:], unsupported
+
+
+def source_lines(answer: Mapping[str, Any]) -> list[str]:
+    """Each fact that the writer was given, and how the reply ended if it did not end well."""
+    stated = {number for sentence in cited_sentences(answer) for number in sentence.numbers}
+    lines = [
+        f"[{number}] {fact['text']}{'' if number in stated else ' (not stated)'}"
+        for number, fact in enumerate(answer.get("facts", ()), 1)
+    ]
+    return lines + ([ENDINGS[answer["ending"]]] if answer.get("ending") in ENDINGS else [])
+
+
+def written_lines(answer: Mapping[str, Any]) -> list[str]:
+    """For the terminal, which would obey the control codes in a writer's text."""
+    blocks = (with_citations(answer)[0].splitlines(), source_lines(answer))
+    lines = [line for block in blocks if block for line in (*block, "")]
+    return [textwrap.fill(_CONTROL_CODE.sub(" ", line), 88) for line in lines]
+
+
+def prose(answer: Mapping[str, Any]) -> str:
+    """The writer's own words, without our notice."""
+    return answer["answer"].removeprefix(NO_FACTS).lstrip()
+
+
+def _edge(step: Mapping[str, Any]) -> tuple[str, str, str]:
+    return step["head"], step["relation"], step["tail"]

@@ -1,0 +1,111 @@
+"""Which facts each sentence of an answer states. The writer's own word is never taken for it."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from whyfor.answering.writing.facts import Fact
+from whyfor.core.cache import Entry
+from whyfor.core.errors import InputError
+from whyfor.core.options import PathName
+from whyfor.models.hardware import choose
+from whyfor.models.sources import locate
+from whyfor.text.sentences import sentence_spans
+from whyfor.text.words import is_stop_word, lemma, normalise, words
+
+SUPPORT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
+_FLAG = "--support-model"
+_ENTAILED = 0.5
+_PAIRS_AN_ENTRY = 200
+_PRONOUN = re.compile(r"\b(?:it|they|he|she)\b", re.IGNORECASE)
+
+Span = tuple[int, int]
+
+
+class Draft(NamedTuple):
+    question: str
+    text: str
+    facts: Sequence[Fact]
+
+
+class SupportChecker:
+    """A sentence states a fact when it names both of its ends, and entails it.
+
+    The names are checked first, so the model reads only a few pairs, and may never load.
+    """
+
+    def __init__(self, model: PathName | None, device: str) -> None:
+        self._source, self._device = locate(model or SUPPORT_MODEL, _FLAG, None), device
+        classes = self._source.config().get("id2label", {})
+        entailed = [int(n) for n, name in classes.items() if name.lower().startswith("entail")]
+        if not entailed:
+            raise InputError(
+                f"{self._source.name} has no class 'entailment'. Give {_FLAG} a model for natural "
+                f"language inference, such as {SUPPORT_MODEL}."
+            )
+        self._entailed, self._revision = entailed[0], self._source.revision()
+
+    def signature(self) -> str:
+        return f"{self._source.short_name}@{self._revision[:7]}"
+
+    def __call__(self, drafts: Sequence[Draft]) -> list[dict[Span, list[Fact]]]:
+        """For each draft, the span of each sentence, with the facts that it states."""
+        found: list[dict[Span, list[Fact]]] = []
+        pairs, claims = [], []
+        for question, text, facts in drafts:
+            found.append({})
+            before = question
+            for start, end in sentence_spans(text):
+                stated = found[-1][start, end] = []
+                for fact in facts:
+                    if premise := _premise(text[start:end], fact, before, not start):
+                        pairs.append((premise, fact.text))
+                        claims.append((stated, fact))
+                before = text[start:end]
+        entry = partial(Entry.of, "entailment", 1, model=self._revision)
+        chances = Entry.in_parts(entry, pairs, _PAIRS_AN_ENTRY, lambda part: self._model(part))
+        for (stated, fact), chance in zip(claims, chances, strict=True):
+            if chance >= _ENTAILED:
+                stated.append(fact)
+        return found
+
+    @cached_property
+    def _model(self) -> Callable[[Sequence[tuple[str, str]]], list[float]]:
+        from whyfor.models.entailment import EntailmentModel
+
+        device = choose(self._device, "fp32").device
+        return EntailmentModel(self._source, self._entailed, _FLAG, device)
+
+
+def _premise(sentence: str, fact: Fact, before: str, is_first: bool) -> str | None:
+    """The sentence as it would read alone, if it names both ends of the fact.
+
+    What comes `before` may name one of them: as what a pronoun stands for, or in the question
+    that a first sentence answers.
+    """
+    if sentence.rstrip("\"'’”)").endswith("?"):
+        return None
+    missing = [label for label in fact.ends if not places_of(label, sentence)]
+    if not missing:
+        return sentence
+    if [label for label in fact.ends if places_of(label, before)] != missing or len(missing) > 1:
+        return None
+    if pronoun := _PRONOUN.search(sentence):
+        return f"{sentence[: pronoun.start()]}{missing[0]}{sentence[pronoun.end() :]}"
+    return f"{before} {sentence}" if is_first else None
+
+
+def places_of(label: str, text: str) -> list[Span]:
+    """Where the text has the label's content words, in any form and order: all of them, or none."""
+    parts = [word.text for word in words(label, split_hyphens=True)]
+    wanted = [_forms(part) for part in parts if not is_stop_word(part)] or list(map(_forms, parts))
+    said = [(_forms(word.text), word) for word in words(text, split_hyphens=True)]
+    found = [[(word.start, word.end) for forms, word in said if forms & each] for each in wanted]
+    return sorted({span for spans in found for span in spans}) if all(found) else []
+
+
+def _forms(word: str) -> set[str]:
+    """No dictionary has the plural of a made-up or a technical name."""
+    plain = normalise(word).removesuffix("'s")
+    return {plain, lemma(plain), plain.removesuffix("s") if len(plain) > 3 else plain}

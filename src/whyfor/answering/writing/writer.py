@@ -1,0 +1,166 @@
+"""Word each answer from its facts, and find the sentences that state them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from whyfor.answering.changes import changes
+from whyfor.answering.meaning import Meaning
+from whyfor.answering.writing.facts import Fact, Plain, relevant_facts
+from whyfor.answering.writing.prompt import prompt_for
+from whyfor.answering.writing.settings import WriterOptions
+from whyfor.answering.writing.sources import ENDINGS, NO_FACTS
+from whyfor.answering.writing.support import Draft, Span, SupportChecker, places_of
+from whyfor.core.options import PathName
+from whyfor.core.progress import log
+from whyfor.generation.protocol import Reply
+from whyfor.generation.run import generate, open_generator
+from whyfor.text.sentences import end_of, sentence_spans
+
+MAX_TOKENS = 200
+#: A question is cut to the first. While its prompt is past the window it is halved, to the second.
+_LONGEST_QUESTION, _SHORTEST_QUESTION = 8000, 125
+
+
+class Writer:
+    """With no `model`, the answer is its facts, as plain sentences."""
+
+    def __init__(
+        self,
+        model: PathName | None,
+        options: WriterOptions,
+        device: str,
+        precision: str = "fp32",
+        max_tokens: int | None = None,
+    ) -> None:
+        self._options, self._device, self._max_tokens = options, device, max_tokens or MAX_TOKENS
+        self._generator, self.name = None, None
+        if model is not None:
+            self._generator = open_generator(
+                model,
+                options.writer_url,
+                flag="--writer",
+                device=device,
+                precision=precision,
+                timeout=options.writer_timeout,
+                concurrency=options.writer_concurrency,
+            )
+            self.name = self._generator.name
+            self._support = SupportChecker(options.support_model, device)
+
+    @cached_property
+    def meaning(self) -> Meaning:
+        return Meaning(self._options.relevance_model, self._device)
+
+    def signature(self) -> str:
+        relevance = f"relevance:{self.meaning.signature()},{self._options.min_relevance:g}"
+        if not self._generator:
+            return f"writer:none|{relevance}"
+        writer = f"writer:{self._generator.signature()},{self._max_tokens}"
+        return f"{writer}|{relevance}|support:{self._support.signature()}"
+
+    def relevant(self, answers: Sequence[Plain]) -> list[list[Fact]]:
+        return relevant_facts(answers, self.meaning, self._options.min_relevance)
+
+    def write(
+        self, answers: Sequence[Plain], facts: Sequence[Sequence[Fact]]
+    ) -> list[dict[str, Any]]:
+        """The records, each with a new `answer`, and its `facts` and `sentences`."""
+        replies, cut = self.replies(answers, facts)
+        if self._generator:
+            rows = zip(answers, replies, facts, strict=True)
+            stated = self._support([Draft(a["question"], r.text, own) for a, r, own in rows])
+        else:
+            stated = list(map(_one_each, facts))
+        written = [
+            _record(*row) | {"writer": self.name, "truncated": row[0]["truncated"] or shortened}
+            for *row, shortened in zip(answers, facts, replies, stated, cut, strict=True)
+        ]
+        for ending, count in Counter(answer["ending"] for answer in written).items():
+            if ending in ENDINGS and len(written) > 1:
+                log.warning(f"For {count:,} of the questions: {ENDINGS[ending]}")
+        return written
+
+    def ablate(self, answers: Sequence[Plain], facts: Sequence[Sequence[Fact]]) -> None:
+        """Give each path the answer that is written `without` its facts."""
+        rows = [
+            (answer, path, [fact for fact in own if fact.path != number])
+            for answer, own in zip(answers, facts, strict=True)
+            for number, path in enumerate(answer["paths"])
+        ]
+        replies, _ = self.replies([row[0] for row in rows], [row[2] for row in rows])
+        for (answer, path, rest), reply in zip(rows, replies, strict=True):
+            other = _with_notice(reply.text, rest)
+            path["without"] = {"answer": other, "changes": changes(answer["answer"], other)}
+
+    def replies(
+        self, answers: Sequence[Plain], facts: Sequence[Sequence[Fact]]
+    ) -> tuple[list[Reply], list[bool]]:
+        """What is written for each, and whether its question had to lose its start."""
+        if not self._generator:
+            plain = [Reply(" ".join(fact.text for fact in own)) for own in facts]
+            return plain, [False] * len(plain)
+        replies: dict[int, Reply] = {}
+        asked = [end_of(answer["question"], _LONGEST_QUESTION) for answer in answers]
+        waiting = list(range(len(answers)))
+        while waiting:
+            prompts = [prompt_for(asked[n], facts[n], answers[n].get("answers")) for n in waiting]
+            found = generate(self._generator, prompts, self._max_tokens)
+            replies.update(zip(waiting, map(_in_whole_sentences, found), strict=True))
+            too_long = (n for n in waiting if replies[n].ending == "prompt_too_long")
+            waiting = [n for n in too_long if len(asked[n]) > _SHORTEST_QUESTION]
+            for number in waiting:
+                asked[number] = end_of(asked[number], len(asked[number]) // 2)
+        cut = [kept != answer["question"] for kept, answer in zip(asked, answers, strict=True)]
+        return [replies[number] for number in range(len(answers))], cut
+
+
+def _in_whole_sentences(reply: Reply) -> Reply:
+    """Half a sentence may say the opposite of the whole."""
+    if reply.ending != "cut_off":
+        return reply
+    ends = [end for _, end in sentence_spans(reply.text) if reply.text[end - 1] in ".!?"]
+    return Reply(reply.text[: ends[-1]], reply.ending) if ends else reply
+
+
+def _one_each(facts: Sequence[Fact]) -> dict[Span, list[Fact]]:
+    stated, start = {}, 0
+    for fact in facts:
+        stated[start, start + len(fact.text)] = [fact]
+        start += len(fact.text) + 1
+    return stated
+
+
+def _with_notice(text: str, facts: Sequence[Fact]) -> str:
+    return text if facts else f"{NO_FACTS} {text}".rstrip()
+
+
+def _record(
+    answer: Plain, facts: Sequence[Fact], reply: Reply, stated: dict[Span, list[Fact]]
+) -> dict[str, Any]:
+    text = _with_notice(reply.text, facts)
+    shift = len(text) - len(reply.text)
+    return {
+        **answer,
+        "answer": text,
+        "paths": [path | {"marks": _marks(path, text, stated)} for path in answer["paths"]],
+        "facts": [fact.record() for fact in facts],
+        "sentences": [
+            {"span": [start + shift, end + shift], "steps": [dict(fact.step) for fact in own]}
+            for (start, end), own in stated.items()
+        ],
+        "ending": reply.ending,
+    }
+
+
+def _marks(path: Plain, text: str, stated: dict[Span, list[Fact]]) -> list[dict[str, Any]]:
+    """Where a sentence that states one of the path's steps names the node that it reaches."""
+    reached = list(zip(path["steps"], path["nodes"][1:], path["labels"][1:], strict=True))
+    return [
+        {"node": node, "span": [start + first, start + last]}
+        for (start, end), facts in stated.items()
+        for step, node, label in reached
+        if any(fact.step == step for fact in facts)
+        for first, last in places_of(label, text[start:end])
+    ]

@@ -1,0 +1,49 @@
+import html
+
+import pytest
+from chat_server import completion, refusal
+from fastapi.testclient import TestClient
+
+from whyfor.answering.writing.settings import WriterOptions
+from whyfor.web.app import create_app
+from whyfor.web.catalog import Catalog
+from whyfor.web.guard import Access
+
+HOSTILE = "<img src=x onerror=alert(1)> {{ 6*7 }}"
+
+
+@pytest.fixture
+def client(facts, writing):
+    options = WriterOptions(**{name: value for name, value in writing.items() if name != "writer"})
+    app = create_app(Catalog.of([facts], writers=["smol"], writing=options), Access())
+    with TestClient(app, base_url="http://127.0.0.1") as client:
+        yield client
+
+
+def asked(client, **more):
+    (model,) = client.get("/api/models").json()
+    question = {"model": model["id"], "question": "What is a florp made of?"}
+    return client.post("/api/answers", json=question | more)
+
+
+def test_a_writer_is_picked_and_its_words_stay_text(client, chat_server):
+    chat_server.respond = lambda _: completion(f"A florp is made of zinth. {HOSTILE}")
+    (writer,) = client.get("/api/writers").json()
+    page = client.get(f"/ask/{asked(client, writer=writer['id']).json()['id']}").text
+    assert f'<span class="unsupported">{html.escape(HOSTILE)}' in page
+    assert "[1] Florp is made of zinth.</li>" in page
+    assert f'<option value="{writer["id"]}" selected>smol' in page
+    assert asked(client).json()["result"]["answer"] == "Florp is made of zinth."
+
+
+def test_a_client_names_no_model_and_no_address(client, chat_server):
+    assert asked(client, writer="smol").status_code == 404
+    assert asked(client, writer_url=chat_server.url).status_code == 400
+    assert chat_server.requests == []
+
+
+def test_a_fault_of_the_server_is_told_without_the_key(client, chat_server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-0123456789")
+    chat_server.respond = lambda _: refusal(401, "Incorrect key sk-0123456789")
+    told = asked(client, writer=client.get("/api/writers").json()[0]["id"]).json()["error"]
+    assert told.endswith("refused the key in OPENAI_API_KEY.")

@@ -1,0 +1,52 @@
+import pytest
+
+from whyfor.answering.writing.facts import Fact
+from whyfor.answering.writing.support import Draft, SupportChecker
+from whyfor.core.errors import InputError
+from whyfor.text.sentences import end_of, sentence_spans
+
+FACT = Fact({"relation": "MadeOf"}, ("florp", "red zinth"), 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "premise", "supported"),
+    [
+        ("Florps consist of zinth, which is red.", "Florps consist of zinth, which is red.", [1]),
+        ("A florp is not made of red zinth.", "A florp is not made of red zinth.", [0]),
+        ("A florp is old. It is made of red zinth.", "florp is made of red zinth.", [0, 1]),
+        ("Red zinth.", "What is a florp made of? Red zinth.", [1]),
+        ("A jug is old. It is made of red zinth.", None, [0, 0]),
+        ("A florp is made of blue zinth [1].", None, [0]),
+        ("Is a florp made of red zinth?", None, [0]),
+    ],
+)
+def test_a_sentence_must_name_a_fact_and_entail_it(tiny, premises, text, premise, supported):
+    checker = SupportChecker(tiny("nli"), "cpu")
+    (stated,) = checker([Draft("What is a florp made of?", text, [FACT])])
+    assert list(map(len, stated.values())) == supported
+    assert premises == [(premise, "Florp is made of red zinth.")] * bool(premise)
+
+
+def test_a_model_that_knows_no_entailment_is_refused(tiny):
+    with pytest.raises(InputError, match="has no class 'entailment'"):
+        SupportChecker(tiny("roberta"), "cpu")
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["It is 3.5 m long.", "Dr. J. Smith says so!", "Why?"],
+        ['He said "no."', "Salt, e.g. NaCl, costs approx. one cent", "\n1. It melts.", "\n2. Ice"],
+        ["It boils at 100 °C.", "Then it is gone."],
+        [],
+    ],
+)
+def test_sentences_are_told_apart(sentences):
+    text = " ".join(sentences)
+    assert [text[a:b] for a, b in sentence_spans(text)] == list(map(str.strip, sentences))
+
+
+def test_the_end_of_a_text_is_in_whole_words():
+    assert [end_of("one two three", n) for n in (13, 9, 8, 3)] == [
+        *("one two three", "two three", "three", "ree")
+    ]
