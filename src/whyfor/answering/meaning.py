@@ -21,7 +21,9 @@ _ABOUT_WORDS = re.compile(
     r"is the opposite of|means the same as|is a (?:form|term) of"
     r"|derived from|etymolog|distinct from"
 )
-_WORD_PENALTY, _VAGUE_PENALTY = 0.25, 0.1
+_WORD_PENALTY, _VAGUE_PENALTY = 0.2, 0.08
+#: A keyword in the wrong sense still makes its fact sound relevant. The fact's other end does not.
+_END_WEIGHT = 0.25
 
 
 class Meaning:
@@ -47,7 +49,9 @@ class Meaning:
     def relevance(self, question: str, edges: Sequence[tuple[str, str, str]]) -> np.ndarray:
         """Of each edge, given by its labels: how much it bears on the question, up to 1."""
         penalties = [_penalty(wording(relation)) for _, relation, _ in edges]
-        return self.nearness(question, [fact_text(*edge) for edge in edges]) - np.array(penalties)
+        texts = [text for edge in edges for text in (fact_text(*edge), edge[0], edge[2])]
+        of_fact, *of_ends = self.nearness(question, texts).reshape(-1, 3).T
+        return (1 - _END_WEIGHT) * of_fact + _END_WEIGHT * np.minimum(*of_ends) - penalties
 
     @cached_property
     def _encoder(self) -> Callable[[Sequence[str]], np.ndarray]:

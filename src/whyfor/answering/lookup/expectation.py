@@ -16,13 +16,13 @@ from whyfor.data.split_names import roles_of
 from whyfor.graph.store import Graph
 from whyfor.text.sentences import end_of
 
-_LIKE_ROWS, _TEMPERATURE = 60, 0.1
+_LIKE_ROWS, _TEMPERATURE = 60, 0.15
 _TEXTS_AT_ONCE = 1000
 #: Keeps the logarithm of a share finite.
 _SMOOTHING = 0.005
-#: A logistic regression for whether an answer names a node, fitted on ELI5's training rows with
-#: all-MiniLM-L6-v2. The weights go in the order of the features in `expect`.
-_BIAS, _WEIGHTS = -4.85, (0.22, 0.51, 5.68, 0.73)
+#: For the columns of `features`: a logistic regression for whether an answer names a node.
+#: benchmarks/lookup_weights.py fits it, on ELI5's training rows with all-MiniLM-L6-v2.
+WEIGHTS = np.array([-6.16, 0.13, 0.64, 8.31, 0.76, -1.22, 2.92])
 
 
 def known_pairs(corpus: Corpus[Pair]) -> list[tuple[str, str]]:
@@ -39,27 +39,38 @@ class PairRetriever:
         self.fingerprint = fingerprint(list(pairs))
 
     def expect(self, question: str, known: set[int]) -> Expectation:
-        questions, labels, nodes = self._arrays
+        nodes, features = self.features(question, known)
+        chance = 1 / (1 + np.exp(-features @ WEIGHTS))
+        worth = (chance * self._by_words.value(nodes)).astype(np.float32)
+        order = np.argsort(worth, kind="stable")
+        return Expectation(nodes[order], worth[order])
+
+    def features(self, question: str, known: set[int]) -> tuple[np.ndarray, np.ndarray]:
+        """The nodes that the pairs' answers name, but for filler and `known`, and a row for each."""
+        rows, labels, nodes = self._arrays
         by_words, vector = self._by_words, self._meaning.vectors([question])[0]
         found, of_like_wording = by_words.expect(question, known), np.zeros(self._graph.nodes)
         of_like_wording[found.nodes] = found.worth / by_words.value(found.nodes)
 
-        nearness, of_like_meaning = questions @ vector, np.zeros(len(nodes))
+        nearness, of_like_meaning = rows @ vector, np.zeros(len(nodes), np.float32)
         like = np.argsort(-nearness, kind="stable")[:_LIKE_ROWS]
         says = np.exp(nearness[like] / _TEMPERATURE)
         for row, say in zip(like, says / says.sum(), strict=True):
             of_like_meaning[self.index.named[row]] += say
 
-        features = (
+        values, commonness = by_words.value(nodes), np.log(by_words.held[nodes] + 0.5)
+        of_label = labels @ vector
+        columns = (
+            np.ones(len(nodes)),
             np.log(of_like_wording[nodes] + _SMOOTHING),
             np.log(of_like_meaning + _SMOOTHING),
-            labels @ vector,
-            np.log(by_words.held[nodes] + 0.5),
+            of_label,
+            commonness,
+            of_label * commonness,
+            labels @ _unit((of_like_meaning * values) @ labels),
         )
-        chance = 1 / (1 + np.exp(-_BIAS - np.dot(_WEIGHTS, features)))
-        worth = (chance * by_words.value(nodes) * ~np.isin(nodes, list(known))).astype(np.float32)
-        order = np.argsort(worth, kind="stable")[np.count_nonzero(worth == 0) :]
-        return Expectation(nodes[order], worth[order])
+        wanted = (values > 0) & ~np.isin(nodes, list(known))
+        return nodes[wanted], np.stack(columns, axis=1)[wanted]
 
     @cached_property
     def index(self) -> AnswerIndex:
@@ -71,10 +82,12 @@ class PairRetriever:
 
     @cached_property
     def _arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The vectors of the questions and of the index's labels, and those labels' nodes."""
-        vectors = np.load(self._folder / "vectors.npy")
+        """A vector for each pair and for each of the index's labels, and those labels' nodes."""
+        questions, labels = np.split(np.load(self._folder / "vectors.npy"), [len(self._pairs)])
         nodes = np.array([self._graph.find_label(label) for label in self.index.labels], np.int64)
-        return vectors[: len(self._pairs)], vectors[len(self._pairs) :], nodes
+        values = self._by_words.value(nodes)
+        answers = [_unit(values[named] @ labels[named]) for named in self.index.named]
+        return questions + np.stack(answers), labels, nodes
 
     @cached_property
     def _folder(self) -> Path:
@@ -91,3 +104,7 @@ class PairRetriever:
 
         sources = {"graph": self._graph.fingerprint, "model": self._meaning.revision}
         return Entry.of("pair-vectors", 1, pairs=self.fingerprint, **sources).make(build)
+
+
+def _unit(vector: np.ndarray) -> np.ndarray:
+    return vector / (np.linalg.norm(vector) or 1)

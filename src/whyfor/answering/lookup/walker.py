@@ -22,8 +22,6 @@ HOPS = 2
 _VERSION, _QUESTIONS_AN_ENTRY = 1, 100
 #: Of a node's edges, the labels of the first many are read, and then the second many as sentences.
 _MOST_EDGES, _SHORTLIST = 96, 10
-#: How much the meaning of a step's node counts beside its sentence's. It tells senses apart.
-_NODE_WEIGHT = 0.4
 #: Turns differences in relevance into a step's share of the choice.
 _TEMPERATURE = 0.05
 _RUNNERS_UP = 4
@@ -64,11 +62,11 @@ class Lookup:
         linking, shift = self._linker.link(question), len(text) - len(question)
         links = [link.moved(shift) for link in linking.links]
         forced = forced_hops(self.graph, links, via or {})
-        named = self._mentions(question) | {link.node for link in links}
-        weighers: list[Weigher] = [partial(self._by_relevance, question, named)] * HOPS
+        weighers: list[Weigher] = [partial(self._by_relevance, question)] * HOPS
         if self.retriever and links:
+            named = self._mentions(question) | {link.node for link in links}
             outlooks = outlooks_of(self.graph, self.retriever.expect(question, named), HOPS)
-            weighers = [partial(self._by_promise, question, named, each) for each in outlooks]
+            weighers = [partial(self._by_promise, question, each) for each in outlooks]
         return {
             "question": text,
             "answer": "",
@@ -110,7 +108,7 @@ class Lookup:
         return list(best.values())
 
     def _by_relevance(
-        self, question: str, named: set[int], visited: list[int], edges: np.ndarray
+        self, question: str, visited: list[int], edges: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         graph, nearness = self.graph, partial(self._meaning.nearness, question)
         edges = self._of_each_relation(edges)
@@ -118,14 +116,12 @@ class Lookup:
         of_node = nearness([graph.label(node) for node in nodes])
         relations = [wording(graph.relations[number]) for number in graph.edge_relations[edges]]
         kept = np.argsort(-(of_node + nearness(relations)), kind="stable")[:_SHORTLIST]
-        news = np.where(np.isin(nodes, list(named)), 0, of_node)[kept]
-        scores = self._relevance(question, visited[-1], edges[kept]) + _NODE_WEIGHT * news
+        scores = self._relevance(question, visited[-1], edges[kept])
         return edges[kept], np.exp((scores - scores.max()) / _TEMPERATURE)
 
     def _by_promise(
         self,
         question: str,
-        named: set[int],
         outlook: Outlook,
         visited: list[int],
         edges: np.ndarray,
@@ -133,7 +129,7 @@ class Lookup:
         nodes = self.graph.neighbours[edges]
         promise, _ = outlook.of(nodes, np.array(visited))
         if not promise.any():
-            return self._by_relevance(question, named, visited, edges)
+            return self._by_relevance(question, visited, edges)
         # Several edges may lead to the best node: the most relevant of them goes first.
         if len(tied := np.flatnonzero(nodes == nodes[promise.argmax()])) > 1:
             relevance = self._relevance(question, visited[-1], edges[tied])

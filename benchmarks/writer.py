@@ -1,0 +1,132 @@
+"""Measure the lookup, a chat model as the writer, and the check of its sentences.
+
+python benchmarks/writer.py GRAPH [--data-dir FOLDER] [--parts information,eli5,made-up,support]
+
+GRAPH is ConceptNet, built. Replies are cached, so a stopped run goes on where it was.
+The sentences in support_sentences.tsv are synthetic and model-labelled.
+"""
+
+import argparse
+import csv
+import json
+import random
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+import whyfor
+from whyfor.answering.lookup.expectation import PairRetriever, known_pairs
+from whyfor.answering.meaning import Meaning
+from whyfor.answering.promise import follow_promise, outlooks_of
+from whyfor.answering.writing.facts import Fact
+from whyfor.answering.writing.support import Draft, SupportChecker
+from whyfor.data.pairs import load_pairs
+from whyfor.evaluating.metrics.paths import PathJudge
+from whyfor.graph import Graph
+from whyfor.graph.linking import Linker
+
+WRITER, MAX_TOKENS = "HuggingFaceTB/SmolLM2-360M-Instruct", 64
+WORDINGS = {
+    "MadeOf": ("What is a {} made of?", "Which material does a {} consist of?"),
+    "AtLocation": ("Where is a {} found?", "Where would I have to go to see a {}?"),
+    "UsedFor": ("What is a {} used for?", "What is the purpose of a {}?"),
+    "invented_by": ("Who invented the {}?", "Who came up with the {}?"),
+    "Causes": ("What does a {} cause?", "What can a {} lead to?"),
+}
+
+
+def information(given):
+    """The walks of `--pairs` on all test rows. Only their nodes are needed, not their edges."""
+    graph, corpus = Graph.open(given.graph), load_pairs("eli5", data_dir=given.data_dir)
+    retriever = PairRetriever(graph, Meaning(None, "auto"), known_pairs(corpus))
+    judge, linker, rows, answers = PathJudge(graph, retriever.index, 2), Linker(graph), [], []
+    for pair in corpus.splits["test"]:
+        roots = [link.node for link in linker.link(pair.question).links]
+        expected = retriever.expect(pair.question, judge.mentions(pair.question) | set(roots))
+        outlooks = outlooks_of(graph, expected, 2)
+        walks = [[root, *follow_promise(graph, root, outlooks)] for root in roots]
+        paths = [{"nodes": list(map(graph.name, walk)), "steps": []} for walk in walks]
+        answers.append({"question": pair.question, "paths": paths, "unmatched": []})
+        rows.append(judge.row(answers[-1], pair.answer))
+    found = judge.figures(rows, answers, None, [pair.group for pair in corpus.splits["test"]])
+    kept = ("hit", "information", "distinct_information", "baselines", "times_retrieval", "filler")
+    return {name: found[name] for name in kept}, found.times_retrieval.value >= 1.2
+
+
+def eli5(given):
+    found = whyfor.evaluate(
+        given.graph,
+        "eli5",
+        pairs="eli5",
+        data_dir=given.data_dir,
+        writer=WRITER,
+        max_tokens=MAX_TOKENS,
+        eval_rows=given.rows,
+    )
+    is_met = found.paths.steering.value >= 0.15 and found.differences.rougeL.value >= -0.5
+    return found.to_dict(), is_met
+
+
+def made_up(_given):
+    """Each of 40 made-up things has five facts, and is asked about one."""
+    chance = random.Random(0)
+    syllables = [a + b for a in ("fl", "gr", "z", "v", "qu", "dr", "m", "t") for b in "aeiou"]
+    names = sorted(
+        {"".join(chance.sample(syllables, 2)) + chance.choice("nkpx") for _ in range(400)}
+    )
+    chance.shuffle(names)
+    triples, asked = [], []
+    for number in range(40):
+        thing = names.pop()
+        own = [(thing, relation, names.pop()) for relation in WORDINGS]
+        triples += own
+        _, relation, tail = own[number % len(own)]
+        asked.append((WORDINGS[relation][number // len(own) % 2].format(thing), tail))
+    with tempfile.TemporaryDirectory() as folder:
+        whyfor.graph.build(triples, out=folder)
+        answers = whyfor.ask(folder, [q for q, _ in asked], writer=WRITER, max_tokens=MAX_TOKENS)
+    outcomes = [
+        (
+            any(fact.tail == tail for fact in answer.facts),
+            tail in answer.answer.lower(),
+            any(step.tail == tail for sentence in answer.sentences for step in sentence.steps),
+        )
+        for answer, (_, tail) in zip(answers, asked, strict=True)
+    ]
+    passed, named, supported = np.mean(outcomes, axis=0).tolist()
+    figures = {"fact_passed_on": passed, "named": named, "stated_and_supported": supported}
+    return figures | {"answers": [answer.answer for answer in answers]}, supported >= 0.9
+
+
+def support(given):
+    with Path(__file__).with_name("support_sentences.tsv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    drafts = [Draft("", r["text"], [Fact(r, (r["head"], r["tail"]), 0, 0)]) for r in rows]
+    stated = SupportChecker(given.support_model, "auto")(drafts)
+    marked = [row for row, found in zip(rows, stated, strict=True) if any(found.values())]
+    counts = {
+        label: [sum(row["label"] == label for row in some) for some in (marked, rows)]
+        for label in ("states", "contradicts", "ignores")
+    }
+    wrong = [row["text"] for row in marked if row["label"] != "states"]
+    is_met = len(wrong) < 0.05 * (len(rows) - counts["states"][1])
+    return {"marked_supported": counts, "wrongly": wrong}, is_met
+
+
+PARTS = {"information": information, "eli5": eli5, "made-up": made_up, "support": support}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("graph")
+    parser.add_argument("--data-dir")
+    parser.add_argument("--parts", default=",".join(PARTS))
+    parser.add_argument("--rows", type=int, default=200)
+    parser.add_argument("--support-model")
+    arguments, missed = parser.parse_args(), False
+    for part in arguments.parts.split(","):
+        figures, met = PARTS[part](arguments)
+        print(json.dumps({"part": part, "met": bool(met), **figures}), flush=True)
+        missed |= not met
+    sys.exit(missed)
