@@ -13,6 +13,7 @@ from doc_examples import Reader, blocks
 from tiny import FILLER, FRUITS, guessing_game, hub_cache, stock
 
 import whyfor
+from whyfor.answering.writing.support import SUPPORT_MODEL
 from whyfor.data import named
 from whyfor.data.publishers import COMVE_FILES
 from whyfor.demonstration.run import SAMPLES
@@ -99,6 +100,7 @@ def download_models(tiny, hub):
     families = {"google-t5/t5-small": "t5", "google-t5/t5-base": "t5", "facebook/bart-base": "bart"}
     families |= {"facebook/bart-large-cnn": "bart", "openai-community/gpt2": "gpt2"}
     families |= {"HuggingFaceTB/SmolLM2-135M": "chat", ENCODER: "roberta"}
+    families |= {"HuggingFaceTB/SmolLM2-360M-Instruct": "chat", SUPPORT_MODEL: "nli"}
     models = {name: tiny(family) for name, family in families.items()}
     hub_cache(hub, models | {"microsoft/deberta-large-mnli": deep})
 

@@ -216,3 +216,11 @@ def test_attach_leaves_the_model_its_own_attention(folder, graph):
     assert {config._attn_implementation for config in configs} == {"eager"}
     ids = tokenizer("why salt", return_tensors="pt").input_ids
     assert held(ids, labels=ids, output_attentions=True).cross_attentions[0] is not None
+
+
+def test_a_long_question_keeps_its_title_and_its_end(model):
+    text = "winter " + "the " * 100 + "fish " + "the " * 900 + "why does salt melt"
+    question = model.question(text)
+    assert question.cut
+    assert [text[link.start : link.end] for link in question.links] == ["winter", "salt"]
+    assert model.words.decode(question.ids[question.marks[1] :]) == "salt melt"

@@ -6,6 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from chat_server import completion
 from fastapi.testclient import TestClient
 from tiny import hub_cache
 
@@ -228,3 +229,16 @@ def test_a_stored_model_answers_as_it_did():
         assert new.confidence == pytest.approx(old.confidence, abs=1e-3)
     for name in ("train", "evaluate"):
         assert "Hits@1" in str(whyfor.load(STORED / f"{name}.json"))
+
+
+def test_a_writer_words_the_answer_and_never_guesses_one(bikes, chat_server, tiny):
+    chat_server.respond = lambda _: completion("It comes from Bergen.")
+    writing = {"writer": "smol", "writer_url": chat_server.url, "support_model": tiny("nli")}
+    questions = ["Where is the disc brake from?", "Where is the unicorn from?"]
+    found, declined = whyfor.ask(bikes.model, questions, max_tokens=9, **writing)
+    assert (found.answer, found.answers) == ("It comes from Bergen.", ["Oslo"])
+    assert "It comes from Bergen. [unsupported]" in str(found)
+    (request,) = chat_server.requests
+    assert "Northgear is located in Oslo." in request["messages"][-1]["content"]
+    assert (declined.answers, declined.sentences) == ([], [])
+    assert declined.answer in " ".join(str(declined).split())

@@ -46,7 +46,7 @@ class PairRetriever:
         return Expectation(nodes[order], worth[order])
 
     def features(self, question: str, known: set[int]) -> tuple[np.ndarray, np.ndarray]:
-        """The nodes that the pairs' answers name, but for filler and `known`, and a row for each."""
+        """The nodes that the answers name, but for filler and `known`, and a row for each."""
         rows, labels, nodes = self._arrays
         by_words, vector = self._by_words, self._meaning.vectors([question])[0]
         found, of_like_wording = by_words.expect(question, known), np.zeros(self._graph.nodes)
