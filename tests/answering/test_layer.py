@@ -135,7 +135,7 @@ def test_dead_ends_unlinked_and_long_questions_are_ordinary(model):
     assert dead_end.paths[0]["steps"][0]["probability"] == 1
     assert unlinked.paths == []
     assert long.truncated
-    assert [path["keyword"] for path in long.paths] == ["fig"]
+    assert [path["keyword"] for path in long.paths] == ["fig", "salt"]
 
 
 def test_a_hub_is_capped_but_via_reaches_past_the_cap(folder, graph):
