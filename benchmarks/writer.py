@@ -28,12 +28,29 @@ from whyfor.graph import Graph
 from whyfor.graph.linking import Linker
 
 WRITER, MAX_TOKENS = "HuggingFaceTB/SmolLM2-360M-Instruct", 64
+#: The third of each was written after the tuning.
 WORDINGS = {
-    "MadeOf": ("What is a {} made of?", "Which material does a {} consist of?"),
-    "AtLocation": ("Where is a {} found?", "Where would I have to go to see a {}?"),
-    "UsedFor": ("What is a {} used for?", "What is the purpose of a {}?"),
-    "invented_by": ("Who invented the {}?", "Who came up with the {}?"),
-    "Causes": ("What does a {} cause?", "What can a {} lead to?"),
+    "MadeOf": (
+        "What is a {} made of?",
+        "Which material does a {} consist of?",
+        "What goes into making a {}?",
+    ),
+    "AtLocation": (
+        "Where is a {} found?",
+        "Where would I have to go to see a {}?",
+        "In which place is there a {}?",
+    ),
+    "UsedFor": (
+        "What is a {} used for?",
+        "What is the purpose of a {}?",
+        "What do people do with a {}?",
+    ),
+    "invented_by": (
+        "Who invented the {}?",
+        "Who came up with the {}?",
+        "Who is the creator of the {}?",
+    ),
+    "Causes": ("What does a {} cause?", "What can a {} lead to?", "What effect does a {} have?"),
 }
 
 
@@ -69,24 +86,26 @@ def eli5(given):
     return found.to_dict(), is_met
 
 
-def made_up(_given):
-    """Each of 40 made-up things has five facts, and is asked about one."""
-    chance = random.Random(0)
+def made_up(_given, seed=1, writer=WRITER):
+    """Each of 45 made-up things has five facts, and is asked about one. Seed 0 was tuned on."""
+    chance = random.Random(seed)
     syllables = [a + b for a in ("fl", "gr", "z", "v", "qu", "dr", "m", "t") for b in "aeiou"]
     names = sorted(
         {"".join(chance.sample(syllables, 2)) + chance.choice("nkpx") for _ in range(400)}
     )
     chance.shuffle(names)
     triples, asked = [], []
-    for number in range(40):
+    for number in range(45):
         thing = names.pop()
         own = [(thing, relation, names.pop()) for relation in WORDINGS]
         triples += own
         _, relation, tail = own[number % len(own)]
-        asked.append((WORDINGS[relation][number // len(own) % 2].format(thing), tail))
+        asked.append(
+            (WORDINGS[relation][number // len(own) % (3 if seed else 2)].format(thing), tail)
+        )
     with tempfile.TemporaryDirectory() as folder:
         whyfor.graph.build(triples, out=folder)
-        answers = whyfor.ask(folder, [q for q, _ in asked], writer=WRITER, max_tokens=MAX_TOKENS)
+        answers = whyfor.ask(folder, [q for q, _ in asked], writer=writer, max_tokens=MAX_TOKENS)
     outcomes = [
         (
             any(fact.tail == tail for fact in answer.facts),
@@ -102,7 +121,7 @@ def made_up(_given):
 
 def support(given):
     with Path(__file__).with_name("support_sentences.tsv").open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))
+        rows = [row for row in csv.DictReader(file, delimiter="\t") if row["split"] == "test"]
     drafts = [Draft("", r["text"], [Fact(r, (r["head"], r["tail"]), 0, 0)]) for r in rows]
     stated = SupportChecker(given.support_model, "auto")(drafts)
     marked = [row for row, found in zip(rows, stated, strict=True) if any(found.values())]
