@@ -199,8 +199,8 @@ def _writing_sheet(writing: WritingMetrics) -> Sheet:
         ["facts that a sentence states", Level.of(writing.facts_stated)],
         ["facts passed on", writing.facts],
         ["questions with no relevant fact", writing.no_facts],
-        *([f"replies: {name.replace('_', ' ')}", n] for name, n in writing.endings.items() if n),
     ]
+    rows += [[f"replies: {name.replace('_', ' ')}", n] for name, n in writing.endings.items() if n]
     note = "A sentence is supported when it states a fact that the writer was given."
     return Sheet("writing", "Sources", ["measure", "score"], rows, note)
 

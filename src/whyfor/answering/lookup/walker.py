@@ -1,6 +1,5 @@
 """From each keyword of a question, two hops to what bears on it most."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -13,7 +12,7 @@ from whyfor.answering.meaning import QUESTION_CHARACTERS, Meaning
 from whyfor.answering.mentions import Mentions
 from whyfor.answering.path_records import Step, forced_hops, path_record
 from whyfor.answering.promise import Outlook, outlooks_of
-from whyfor.answering.sentences import fact_text, wording
+from whyfor.answering.sentences import wording
 from whyfor.core.cache import Entry
 from whyfor.graph.linking import Linker
 from whyfor.graph.store import Graph
@@ -26,8 +25,6 @@ _MOST_EDGES, _SHORTLIST = 96, 10
 #: Turns differences in relevance into a step's share of the choice.
 _TEMPERATURE = 0.05
 _RUNNERS_UP = 4
-#: How much an edge's relation counts by itself. In a sentence, rare names drown it.
-_RELATION_WEIGHT = 0.3
 #: A first hop with this much of the best one's share gets a path too, while there are few paths.
 _CLOSE, _MOST_PATHS = 0.2, 3
 
@@ -132,7 +129,6 @@ class Lookup:
         relations = [wording(graph.relations[number]) for number in graph.edge_relations[edges]]
         kept = np.argsort(-(of_node + nearness(relations)), kind="stable")[:_SHORTLIST]
         scores = self._relevance(question, visited[-1], edges[kept])
-        scores += _RELATION_WEIGHT * self._asked_for(question, visited[0], edges[kept])
         return edges[kept], np.exp((scores - scores.max()) / _TEMPERATURE)
 
     def _by_promise(
@@ -151,19 +147,6 @@ class Lookup:
             relevance = self._relevance(question, visited[-1], edges[tied])
             promise[tied] *= relevance == relevance.max()
         return edges, promise
-
-    def _asked_for(self, question: str, root: int, edges: np.ndarray) -> np.ndarray:
-        """How near each edge's relation is to the question, with the names out of both."""
-        graph = self.graph
-        name = rf"\b(?:(?:an?|the) )?{re.escape(graph.label(root))}s?\b"
-        ends = {True: ("it", "something"), False: ("something", "it")}
-        blanks = [
-            fact_text(ends[forward][0], graph.relations[relation], ends[forward][1])
-            for forward, relation in zip(
-                graph.forward[edges].tolist(), graph.edge_relations[edges], strict=True
-            )
-        ]
-        return self._meaning.nearness(re.sub(name, "it", question, flags=re.I), blanks)
 
     def _of_each_relation(self, edges: np.ndarray) -> np.ndarray:
         """At a hub, the best few of every relation, so that a rare one is not crowded out."""

@@ -59,5 +59,8 @@ def _worded(answers: list[dict[str, Any]], writer: Writer) -> list[dict[str, Any
     found = [answer for answer in answers if answer["answers"]]
     facts = [each_once(facts_on(answer["paths"]))[:_MOST_ROUTE_FACTS] for answer in found]
     worded = iter(writer.write(found, facts))
-    unworded = {"facts": [], "sentences": [], "ending": "complete", "writer": writer.name}
-    return [next(worded) if answer["answers"] else answer | unworded for answer in answers]
+    unworded = {"ending": "complete", "writer": writer.name}
+    return [
+        next(worded) if answer["answers"] else answer | unworded | {"facts": [], "sentences": []}
+        for answer in answers
+    ]

@@ -32,8 +32,9 @@ def cited_sentences(answer: Mapping[str, Any]) -> list[CitedSentence]:
     """None, for an answer that no writer wrote."""
     numbers = {_edge(fact): number for number, fact in enumerate(answer.get("facts", ()), 1)}
     return [
-        CitedSentence(*sentence["span"], [numbers[_edge(step)] for step in sentence["steps"]])
+        CitedSentence(start, end, [numbers[_edge(step)] for step in sentence["steps"]])
         for sentence in answer.get("sentences", ())
+        for start, end in [sentence["span"]]
     ]
 
 

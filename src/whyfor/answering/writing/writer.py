@@ -74,8 +74,9 @@ class Writer:
         else:
             stated = list(map(_one_each, facts))
         written = [
-            _record(*row) | {"writer": self.name, "truncated": row[0]["truncated"] or shortened}
-            for *row, shortened in zip(answers, facts, replies, stated, cut, strict=True)
+            _record(answer, facts[n], replies[n], stated[n])
+            | {"writer": self.name, "truncated": answer["truncated"] or cut[n]}
+            for n, answer in enumerate(answers)
         ]
         for ending, count in Counter(answer["ending"] for answer in written).items():
             if ending in ENDINGS and len(written) > 1:
