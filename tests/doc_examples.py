@@ -26,7 +26,7 @@ from whyfor.cli.main import app
 ONLY_PARSED = re.compile(r"--executor|^accelerate|^whyfor serve")
 RUNS_A_MODEL = re.compile(
     r"whyfor (score|compare|train|ask|evaluate|tune|demo|study(?! --list)|explain.*--model"
-    r"|select(?!.*--audit-only)|select.*--verify)"
+    r"|select(?!.*--audit-only|.*--signal length)|select.*--verify)"
 )
 #: Other programs that are run. The rest install or download something.
 FILE_TOOLS = {"cat", "cp", "cut", "grep", "head", "ls", "mkdir", "sed", "tail", "wc"}

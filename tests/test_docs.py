@@ -10,6 +10,7 @@ from types import SimpleNamespace
 import pytest
 import transformers
 from doc_examples import Reader, blocks
+from rated import rated_rows
 from tiny import FILLER, FRUITS, guessing_game, hub_cache, stock
 
 import whyfor
@@ -20,6 +21,7 @@ from whyfor.demonstration.run import SAMPLES
 from whyfor.graph.conceptnet import SUBSET_NAME
 from whyfor.routing.run import ENCODER
 from whyfor.scoring.treu import BB, BI, IB, II
+from whyfor.signals.settings import FLUENCY_MODEL
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -99,7 +101,7 @@ def download_models(tiny, hub):
     transformers.AutoModel.from_config(config).save_pretrained(deep)
     families = {"google-t5/t5-small": "t5", "google-t5/t5-base": "t5", "facebook/bart-base": "bart"}
     families |= {"facebook/bart-large-cnn": "bart", "openai-community/gpt2": "gpt2"}
-    families |= {"HuggingFaceTB/SmolLM2-135M": "chat", ENCODER: "roberta"}
+    families |= {"HuggingFaceTB/SmolLM2-135M": "chat", ENCODER: "roberta", FLUENCY_MODEL: "gpt2"}
     families |= {"HuggingFaceTB/SmolLM2-360M-Instruct": "chat", SUPPORT_MODEL: "nli"}
     models = {name: tiny(family) for name, family in families.items()}
     hub_cache(hub, models | {"microsoft/deberta-large-mnli": deep})
@@ -122,6 +124,7 @@ def write_files(folder):
         for n, r in enumerate(rows)
     ]
     write("mine.csv", labelled)
+    write("rated.csv", [row | {"choices": "|".join(row["choices"])} for row in rated_rows(48)])
     chains = [
         {"question": r["question"], "answer": n, "reasoning": f"{r['noise']} is {n}. #### {n}"}
         for n, r in enumerate(guessing_game(30), 40)

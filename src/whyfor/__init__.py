@@ -37,6 +37,8 @@ if TYPE_CHECKING:
     from whyfor.studies.run import study
     from whyfor.tuning.result import Tuning
     from whyfor.tuning.run import tune
+    from whyfor.validating.result import Validation
+    from whyfor.validating.run import validate
     from whyfor.web.server import serve
 
 __all__ = [
@@ -58,6 +60,7 @@ __all__ = [
     "Study",
     "Training",
     "Tuning",
+    "Validation",
     "WhyforError",
     "__version__",
     "ask",
@@ -77,6 +80,7 @@ __all__ = [
     "study",
     "train",
     "tune",
+    "validate",
 ]
 
 _MODULES = {
@@ -97,6 +101,7 @@ _MODULES = {
     "Study": "studies.result",
     "Training": "answering.training_result",
     "Tuning": "tuning.result",
+    "Validation": "validating.result",
     "ask": "answering.ask",
     "attach": "answering.attach",
     "audit": "auditing.run",
@@ -113,6 +118,7 @@ _MODULES = {
     "study": "studies.run",
     "train": "answering.train",
     "tune": "tuning.run",
+    "validate": "validating.run",
 }
 
 

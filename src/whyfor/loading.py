@@ -22,6 +22,7 @@ from whyfor.scoring.result import Score
 from whyfor.selecting.result import Selection
 from whyfor.studies.result import Schedule, Study
 from whyfor.tuning.result import Tuning
+from whyfor.validating.result import Validation
 
 _RESULTS = (
     Answer,
@@ -40,6 +41,7 @@ _RESULTS = (
     Study,
     Training,
     Tuning,
+    Validation,
 )
 
 

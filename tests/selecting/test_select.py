@@ -10,10 +10,11 @@ from whyfor.data.columns import Columns
 from whyfor.data.corpus import load_corpus
 from whyfor.data.examples import Example
 from whyfor.scoring.settings import ScorerSettings
-from whyfor.selecting import crossfit, verification
-from whyfor.selecting.crossfit import Signals
-from whyfor.selecting.relevance import fits
+from whyfor.selecting import verification
 from whyfor.selecting.rule import Graded, Rule
+from whyfor.signals import crossfit
+from whyfor.signals.crossfit import Signals
+from whyfor.signals.relevance import fits
 
 FAST = {"precision": "fp32", "target_length": 12}
 

@@ -7,7 +7,19 @@ from typing import Annotated
 
 import typer
 
-from whyfor.cli import answering, cache, convert, demo, evaluate, graph, score, select, serve, study
+from whyfor.cli import (
+    answering,
+    cache,
+    convert,
+    demo,
+    evaluate,
+    graph,
+    score,
+    select,
+    serve,
+    study,
+    validate,
+)
 from whyfor.core.errors import OUT_OF_MEMORY, InputError, WhyforError, is_out_of_memory
 from whyfor.core.own_process import claim_process
 from whyfor.core.processes import MainProcessFailed, on_main_process
@@ -42,6 +54,7 @@ for command in (
     score.score,
     score.compare,
     select.select,
+    validate.validate,
     answering.train,
     answering.ask,
     evaluate.evaluate,

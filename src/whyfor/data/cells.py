@@ -8,6 +8,9 @@ from whyfor.data import limits
 
 Row = dict[str, Any]
 
+#: How tools and people write that a number is not there, in lower case.
+MISSING = frozenset({"", "-", "–", "—", "?", "na", "n/a", "#n/a", "<na>", "nan", "none", "null"})
+
 
 class CellError(ValueError):
     """A fault in one row. Whoever knows the file and the row adds them to the message."""

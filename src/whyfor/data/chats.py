@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from whyfor.data.cells import CellError, as_cell, quoted, text_of
 from whyfor.data.literals import listed, literal
+from whyfor.text.closings import sentences
 from whyfor.text.conclusions import conclusion
 
 _SPEAKERS = dict.fromkeys(("user", "human", "prompter"), "user")
@@ -96,6 +97,16 @@ def chain_in(cell: Any, column: str) -> Chain:
     if thoughts := thoughts or _said(turn, "thinking"):
         return Chain(f"{thoughts}\n{_said(turn)}".strip(), _said(turn))
     return _untagged(_said(turn))
+
+
+def steps_in(cell: Any, column: str) -> list[str]:
+    """The items of a list of steps. Of a text, its paragraphs, or else its lines or sentences."""
+    chain = chain_in(cell, column)
+    if chain.lines:
+        return [text_of(_step_text(step), column) for step in listed(cell)]
+    cuts = (re.split(r"\n\s*\n", chain.text), chain.text.splitlines(), sentences(chain.text))
+    parts = ([part.strip() for part in cut if part.strip()] for cut in cuts)
+    return next((found for found in parts if len(found) > 1), [chain.text])
 
 
 def _of_steps(steps: list[Any], column: str) -> Chain:

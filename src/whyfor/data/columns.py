@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -26,6 +27,7 @@ class Columns:
     by: str | None = None
     answer_format: str | None = None  # text, letter, index0, index1, open or math
     answer_pattern: str | None = None  # a regular expression that finds a chain's conclusion
+    rating: str | Sequence[str] | None = None  # never taken for the answer, even as `label`
 
 
 def plain(name: str) -> str:
@@ -82,6 +84,11 @@ class Finder:
     def take_one(self, role: str, flag: str | None) -> None:
         if flag:
             self.taken[role] = [self._spelled(role, flag)]
+
+    def reserve(self, role: str, flag: str | Sequence[str] | None) -> None:
+        """Take the columns that a flag names, if this table has them."""
+        with suppress(InputError):
+            self.take_flagged(role, flag)
 
     def _spelled(self, role: str, given: str) -> str:
         matches = [given] if given in self.names else self.matching(re.escape(plain(given)), True)

@@ -60,6 +60,7 @@ class ColumnLayout:
 
 def find_asked(finder: Finder, columns: Columns) -> tuple[list[str], list[str]]:
     """The columns of the question, and those of the choices, if any."""
+    finder.reserve("rating", columns.rating)
     for role in ("question", "choices"):
         finder.take_flagged(role, getattr(columns, role))
     finder.take_one("answer", None if _has_no_gold(finder, columns) else columns.answer)

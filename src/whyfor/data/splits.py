@@ -71,6 +71,13 @@ def hold_out(
     return train, [rows[index] for index in sorted(held)]
 
 
+def cluster_numbers(rows: Sequence[Any]) -> list[int]:
+    """Each row's number, drawn at random. Rows of one question or group share theirs."""
+    drawn = draw(_clusters(rows), None, 0)
+    numbers = {index: number for number, cluster in enumerate(drawn) for index in cluster}
+    return [numbers[index] for index in range(len(rows))]
+
+
 def _clusters(rows: Sequence[Any]) -> list[list[int]]:
     """Indexes of rows that are tied by a group or by a question, directly or through others."""
     parents = list(range(len(rows)))

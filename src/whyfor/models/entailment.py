@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 import transformers
 
@@ -10,6 +11,8 @@ from whyfor.models.pretrained import pretrained
 from whyfor.models.sources import ModelSource
 
 _LONGEST, _CHARACTERS_A_PASS = 256, 4000
+#: How deep the states are that tell most of a text. The last ones serve only the three classes.
+_TELLING_DEPTH = 5 / 6
 
 
 class EntailmentModel:
@@ -19,11 +22,15 @@ class EntailmentModel:
         self._model, self._tokenizer = pretrained(kind, source, flag)
         self._model.eval().to(device)
 
-    @torch.inference_mode()
     def __call__(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """For each premise and hypothesis, the probability that the first entails the second."""
+        return [float(np.exp(row[self._entailed])) for row in self.readings(pairs)]
+
+    @torch.inference_mode()
+    def readings(self, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
+        """Each class's log-probability, then the mean state of the premise, and of the rest."""
         sizes = [len(premise) + len(hypothesis) for premise, hypothesis in pairs]
-        found: dict[int, float] = {}
+        found: dict[int, np.ndarray] = {}
         by_length = sorted(range(len(pairs)), key=sizes.__getitem__)
         for batch in passes(by_length, sizes.__getitem__, _CHARACTERS_A_PASS):
             inputs = self._tokenizer(
@@ -34,7 +41,16 @@ class EntailmentModel:
                 max_length=min(_LONGEST, self._tokenizer.model_max_length),
                 split_special_tokens=True,
                 return_tensors="pt",
-            )
-            chances = self._model(**inputs.to(self._model.device)).logits.softmax(1)
-            found.update(zip(batch, chances[:, self._entailed].tolist(), strict=True))
-        return [found[number] for number in range(len(pairs))]
+            ).to(self._model.device)
+            output = self._model(**inputs, output_hidden_states=True)
+            layers = output.get("hidden_states") or output.encoder_hidden_states
+            states = layers[round(_TELLING_DEPTH * (len(layers) - 1))]
+            mask = inputs["attention_mask"]
+            premise = mask * ((inputs["input_ids"] == self._tokenizer.sep_token_id).cumsum(1) == 0)
+            means = [
+                (states * part[..., None]).sum(1) / part.sum(1, keepdim=True).clamp(min=1)
+                for part in (premise, mask - premise)
+            ]
+            rows = torch.cat([output.logits.log_softmax(1), *means], 1).cpu().numpy()
+            found.update(zip(batch, rows, strict=True))
+        return np.array([found[number] for number in range(len(pairs))])

@@ -114,6 +114,21 @@ def locate(
     return source
 
 
+def class_number(source: ModelSource, stem: str) -> int | None:
+    """Of a classifier: the class whose name begins so, if it has one."""
+    classes = source.config().get("id2label", {}).items()
+    return next((int(number) for number, name in classes if name.lower().startswith(stem)), None)
+
+
+def entailed_class(source: ModelSource, flag: str) -> int:
+    if (number := class_number(source, "entail")) is None:
+        raise InputError(
+            f"{source.name} has no class 'entailment'. Give {flag} a model for natural language "
+            "inference, such as cross-encoder/nli-deberta-v3-xsmall."
+        )
+    return number
+
+
 def has_tokenizer(folder: Path) -> bool:
     return any((folder / name).is_file() for name in ("tokenizer.json", "vocab.json", "vocab.txt"))
 

@@ -30,7 +30,8 @@ def write_both(
     files: tuple[Path, Path], inspection: Inspection, graded: list[Graded], dropped: dict[int, str]
 ) -> None:
     """Every row of the input goes to exactly one of them."""
-    scores = {each.row: round(each.score, 4) for each in graded if each.row.position in dropped}
+    going = (each for each in graded if each.row.position in dropped)
+    scores = {each.row: each.known_score and round(each.score, 4) for each in going}
     shards = inspection.survey.shards
     columns = [name for shard in shards for name in shard.table.columns] + inspection.columns
     columns += ["split"] * any(shard.split != UNSPLIT for shard in shards)
@@ -56,7 +57,7 @@ def write_both(
                 advance(_ROWS_A_STEP)
 
 
-def _why(inspection: Inspection, row: RowFacts, reason: str, score: float) -> dict[str, Any]:
+def _why(inspection: Inspection, row: RowFacts, reason: str, score: float | None) -> dict[str, Any]:
     why: dict[str, Any] = {"whyfor_reason": reason, "whyfor_score": score}
     if match := inspection.matches.get((reason, row)):
         why |= {"whyfor_match": match.id, "whyfor_match_at": match.place}

@@ -1,69 +1,91 @@
-"""The step of `select` that takes a model: from the inspected rows to each one's signals."""
+"""The step of `select` that scores rows: by default, by named signals, or from ratings."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
 
 from whyfor.auditing.facts import RowFacts
-from whyfor.auditing.inspection import Inspection
-from whyfor.auditing.sealing import Sealer
-from whyfor.core.progress import quietly
-from whyfor.data.cells import Fault, Row
-from whyfor.data.corpus import load_corpus
-from whyfor.data.examples import Example
-from whyfor.data.sources import Source
-from whyfor.data.splits import train_and_eval
-from whyfor.data.tables import Table
-from whyfor.selecting.crossfit import Signals, cross_fit
+from whyfor.core.errors import InputError
+from whyfor.core.progress import log
+from whyfor.ratings.learning import learn, rated_rows_for
+from whyfor.ratings.result import Learning
+from whyfor.selecting.rule import Graded, NothingPromised, Rule
 from whyfor.selecting.settings import SelectSettings
-
-#: No tokenizer needs more characters than this for a token of usual text.
-_CHARACTERS_A_TOKEN = 16
-_CHAIN_TOKENS = 128
-
-
-class TrainingRows:
-    """The rows as `score` reads them, with their texts. Unlike the audit, this holds them all."""
-
-    def __init__(self, inspection: Inspection, settings: SelectSettings) -> None:
-        self._readable = [row for row in inspection.rows if not row.problem]
-        target_length = settings.target_length or _CHAIN_TOKENS
-        with quietly(settings.eval is None):  # the inspection has said how they are read
-            self.corpus = load_corpus(
-                _without_broken_rows(inspection),
-                eval=settings.eval,
-                columns=settings.columns(),
-                data_dir=settings.data_dir,
-                abridge=_CHARACTERS_A_TOKEN * max(settings.max_length or 512, target_length),
-            )
-        self.config = replace(settings, target_length=target_length).config(self.corpus)
-        self.train, self.tested = train_and_eval(self.corpus, 0)
-        wanted = set(inspection.candidates)
-        own = (row for row in self.corpus.rows if row.position < len(self._readable))
-        #: Those that `select` keeps or drops, and that have an answer to be judged by.
-        self.candidates = [row for row in own if self.facts(row) in wanted]
-
-    def facts(self, row: Example) -> RowFacts:
-        return self._readable[row.position]
+from whyfor.signals.blending import blended
+from whyfor.signals.crossfit import Signals
+from whyfor.signals.default import DEFAULT
+from whyfor.signals.listing import measure
+from whyfor.signals.pool import Pool
+from whyfor.signals.signal import Measured, remarks_on, values_of
+from whyfor.signals.usefulness import PARTS
 
 
-def rank(rows: TrainingRows) -> dict[RowFacts, Signals]:
-    taught = {row.position for row in rows.train}
-    held_out = [row for row in rows.candidates if row.position not in taught]
-    signals = cross_fit(rows.train, held_out, Sealer(rows.corpus), rows.config)
-    return {rows.facts(row): signals[row.position] for row in (*rows.train, *held_out)}
+@dataclass
+class Ranking:
+    #: Each scored row's place in `scores` and `measured`.
+    places: dict[RowFacts, int] = field(default_factory=dict)
+    scores: list[float] = field(default_factory=list)
+    measured: dict[str, Measured] = field(default_factory=dict)
+    #: The signals, unless the default ranked the rows.
+    named: list[str] = field(default_factory=list)
+    learning: Learning | None = None
+
+    def __post_init__(self) -> None:
+        rows = list(self.places)
+        self.cut = {rows[place] for each in self.measured.values() for place in each.cut}
+        self._trained = next((m for m in self.measured.values() if PARTS[0] in m.remarks), None)
+        #: The model that was fine-tuned, if one was.
+        self.model = self._trained and self._trained.model
+
+    def graded(self, row: RowFacts, fault: str | None, is_barred: bool) -> Graded:
+        place, signals = self.places.get(row), None
+        if place is None:
+            return Graded(row, fault, None, bool(self.places), is_barred)
+        if self._trained and self._trained.remarks[PARTS[0]][place] is not None:
+            fit, help, misleads = (self._trained.remarks[part][place] for part in PARTS)
+            signals = Signals(fit, help, misleads, row in self.cut)
+        return Graded(row, fault, signals, True, is_barred, self.scores[place])
+
+    def about(self, row: RowFacts) -> dict[str, Any]:
+        """What the named signals add to a row of the record."""
+        if not self.named or (place := self.places.get(row)) is None:
+            return {}
+        remarks = remarks_on(self.measured, place)
+        own = {key: remark for key, remark in remarks.items() if key not in PARTS}
+        return {"signals": values_of(self.measured, place), **own}
+
+    def promised_rule(self) -> Rule:
+        if self.learning and (threshold := self.learning.promise.threshold) is not None:
+            return Rule(threshold=threshold)
+        log.warning("The ratings cannot promise that precision, so no row is kept.")
+        return NothingPromised()
 
 
-def _without_broken_rows(inspection: Inspection) -> Source:
-    broken = {(row.shard, row.number) for row in inspection.found["broken"]}
+def rank(everyone: Pool, settings: SelectSettings) -> Ranking:
+    names = settings.signals()
+    if not (names or settings.rating):
+        if settings.audit_only:
+            return Ranking()
+        found = everyone.measured(DEFAULT)
+        return Ranking(_places(everyone), found.values.tolist(), {DEFAULT.name: found})
+    rated = rated_rows_for(everyone.inspection, settings) if settings.rating else None
+    # A row with a fault scores 0 whatever else is true of it, so no judge is paid to read it.
+    pool = everyone.only(~everyone.is_faulty)
+    if not pool.facts:
+        return Ranking(named=names)
+    if rated:
+        learnt = learn(rated, pool, settings.precision_target)
+        names = list(learnt.measured)
+        return Ranking(_places(pool), learnt.scores.tolist(), learnt.measured, names, learnt.record)
+    measured = measure(pool, names)
+    scores = blended([each.values for each in measured.values()])
+    if np.isnan(scores).all():
+        raise InputError(f"No row got a score from {' and '.join(names)}, so none can be ranked.")
+    if unscored := int(np.isnan(scores).sum()):
+        log.warning("Rows with no score, which go to the dropped file: %s.", f"{unscored:,}")
+    return Ranking(_places(pool), scores.tolist(), measured, names)
 
-    def readable(place: int, table: Table) -> Table:
-        def rows(_: object) -> Iterator[tuple[int, Row]]:
-            for number, row in table.entries():
-                if not isinstance(row, Fault) and (place, number) not in broken:
-                    yield number, row
 
-        return replace(table, read=rows)
-
-    survey = inspection.survey
-    tables = [(shard.split, readable(n, shard.table)) for n, shard in enumerate(survey.shards)]
-    return Source(survey.name, tables, survey.sample.named)
+def _places(pool: Pool) -> dict[RowFacts, int]:
+    return {row: place for place, row in enumerate(pool.facts)}

@@ -5,6 +5,7 @@ from typing import Any
 
 from whyfor.auditing.facts import RowFacts
 from whyfor.auditing.inspection import Inspection
+from whyfor.selecting.ranking import Ranking
 from whyfor.selecting.result import SelectedRow, Selection, SelectionRowCounts
 from whyfor.selecting.rule import Graded
 
@@ -14,7 +15,11 @@ TEXT_CHARACTERS = 50_000_000
 
 
 def selection_of(
-    inspection: Inspection, graded: list[Graded], dropped: dict[int, str], **more: Any
+    inspection: Inspection,
+    graded: list[Graded],
+    dropped: dict[int, str],
+    ranking: Ranking,
+    **more: Any,
 ) -> Selection:
     """`dropped` has the reason for each position that goes."""
     endings = _endings(inspection, [each.row for each in graded])
@@ -34,10 +39,11 @@ def selection_of(
             reason=reason,
             outcome=inspection.outcomes.outcome(row),
             match=match.id if match else None,
-            score=each.score,
+            score=each.known_score,
             fit=signals.fit if signals else None,
             help=signals.help if signals else None,
             misleads=signals.misleads if signals else None,
+            **ranking.about(row),
         )
 
     return Selection(
@@ -49,7 +55,7 @@ def selection_of(
         ),
         reasons=dict(Counter(dropped.values()).most_common()),
         kept_with_faults=sum(bool(g.fault) for g in graded if g.row.position not in dropped),
-        truncated_ids=[each.row.id for each in graded if each.signals and each.signals.cut],
+        truncated_ids=[each.row.id for each in graded if each.row in ranking.cut],
         per_row=list(map(line, graded)),
         **more,
     )

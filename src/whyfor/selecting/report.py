@@ -3,11 +3,20 @@
 from typing import Any
 
 from whyfor.auditing.report import about_answers
-from whyfor.core.report.figures import Plot
+from whyfor.core.report.figures import Chart, Plot
 from whyfor.core.report.report import Report, marked, question_cell
 from whyfor.core.report.tables import Cell, Level, Sheet
 from whyfor.core.report.text import counted, signed
 from whyfor.data.cells import quoted
+from whyfor.ratings.report import (
+    REMARKS,
+    KeptPrecision,
+    about_learning,
+    about_ratings,
+    agreement_sheet,
+    curve_sheet,
+)
+from whyfor.ratings.result import Learning
 from whyfor.scoring.controls import FEWEST_ROWS
 from whyfor.scoring.report import about_intervals
 from whyfor.selecting.result import SelectedRow, Selection, Verification
@@ -34,8 +43,16 @@ class SelectionReport(Report[Selection]):
     def _tested(self) -> Verification | None:
         return self.result.verification if "verification" in self.result else None
 
+    @property
+    def _learning(self) -> Learning | None:
+        return self.result.learning if "learning" in self.result else None
+
     def heading(self) -> str:
         judge = "the audit alone" if self.result.rule.audit_only else self.result.model
+        if "signals" in self.result:
+            judge = ", ".join(self.result.signals)
+        if self._learning:
+            judge = f"what {counted(self._learning.ratings.rated, 'rating')} teach"
         return f"{self.result.data}, judged by {judge}"
 
     def verdict(self) -> str:
@@ -43,6 +60,8 @@ class SelectionReport(Report[Selection]):
         kept = f"Kept {rows.kept:,} of {counted(rows.kept + rows.dropped, 'row')}."
         if "answers" in self.result:
             kept = f"{kept} {about_answers(self.result.answers)}"
+        if self._learning:
+            kept = f"{kept.rstrip()} {about_learning(self._learning)}"
         if not (tested := self._tested):
             return kept
         gain = signed(tested.kept_minus["random"]) if tested.kept_minus else ""
@@ -51,6 +70,8 @@ class SelectionReport(Report[Selection]):
     def sheets(self) -> list[Sheet]:
         reasons: list[list[Cell]] = [[k, n, REASONS[k]] for k, n in self.result.reasons.items()]
         sheets = [Sheet("reasons", "Dropped", ["reason", "rows", "meaning"], reasons)]
+        if learning := self._learning:
+            sheets += [agreement_sheet(learning.agreement), curve_sheet(learning)]
         if (tested := self._tested) and tested.accuracy:
             rows: list[list[Cell]] = [
                 [name, tested.rows[name], Level(accuracy), tested.kept_minus.get(name)]
@@ -64,13 +85,15 @@ class SelectionReport(Report[Selection]):
             sheets.append(Sheet("verification", "Trained on", header, rows, note))
         return sheets
 
-    def plots(self) -> dict[str, Plot]:
+    def plots(self) -> dict[str, Chart]:
         total = self.result.rows.kept + self.result.rows.dropped
         shares = [
             (reason, {"value": count / total, "low": 0, "high": count / total})
             for reason, count in self.result.reasons.items()
         ]
-        plots = {"reasons": Plot(shares, "share of the rows")}
+        plots: dict[str, Chart] = {"reasons": Plot(shares, "share of the rows")}
+        if self._learning:
+            plots = {"agreement": KeptPrecision(self._learning.agreement), **plots}
         if (tested := self._tested) and tested.accuracy:
             gains = [(f"kept - {name}", gain) for name, gain in tested.kept_minus.items()]
             return {"verification": Plot(gains, "gain in accuracy"), **plots}
@@ -78,6 +101,7 @@ class SelectionReport(Report[Selection]):
 
     def row_sheet(self) -> Sheet:
         keys = ["id", "reason", "score", "fit", "help", "misleads", "outcome", "match"]
+        keys += [key for key in REMARKS if any(key in row for row in self.result.per_row)]
         return Sheet(
             "rows", "Rows", keys, [[row.get(key) for key in keys] for row in self.result.per_row]
         )
@@ -107,6 +131,8 @@ class SelectionReport(Report[Selection]):
             notes.append(f"To keep so many, {counted(faulty, 'row')} with a fault had to stay.")
         if cut := self.result.truncated_ids:
             notes.append(f"Judged in part (--max-length): {len(cut):,} (ids {quoted(cut[:3], 2)}).")
+        if self._learning:
+            notes += [about_ratings(self._learning.ratings)]
         if tested := self._tested:
             if tested.truncated:
                 notes.append(f"Chains cut for training (--target-length): {tested.truncated:,}.")

@@ -7,6 +7,7 @@ from whyfor.core.intervals import Estimate
 from whyfor.core.records import ABSENT, Record
 from whyfor.core.report.report import Report
 from whyfor.core.report.reported import Reported
+from whyfor.ratings.result import Learning
 
 
 class SelectionRule(Record):
@@ -14,6 +15,7 @@ class SelectionRule(Record):
     threshold: float | None
     best_per_question: bool
     audit_only: bool
+    precision_target: float = ABSENT
 
 
 class SelectionRowCounts(Record):
@@ -67,11 +69,18 @@ class SelectedRow(Record):
     outcome: str = ABSENT
     #: The id of the row that a copy or a leak repeats.
     match: str | None = ABSENT
-    score: float
+    #: What the rows are ranked by. None if a signal gave none.
+    score: float | None
     #: The parts of the score. They are None where no model judged the row.
     fit: float | None
     help: float | None
     misleads: float | None
+    #: The value of each signal that was named or learnt from.
+    signals: dict[str, float | None] = ABSENT
+    #: By the signal `arithmetic`, and by a judge. Steps count from 1.
+    wrong_sum: str | None = ABSENT
+    first_wrong_step: int | None = ABSENT
+    unreadable_reply: str | None = ABSENT
 
 
 class Selection(Reported):
@@ -79,7 +88,7 @@ class Selection(Reported):
 
     kind = "select"
     bulky = ("per_row",)
-    tables = ("reasons", "verification", "rows")
+    tables = ("reasons", "agreement", "curve", "verification", "rows")
 
     data: str
     model: str | None
@@ -97,6 +106,10 @@ class Selection(Reported):
     #: A selection saved by the first release lacks these two.
     answers: AnswerCounts = ABSENT
     warnings: list[str] = ABSENT
+    #: With `signal`, `judge` or `rating`: what ranked the rows.
+    signals: list[str] = ABSENT
+    #: With `rating`.
+    learning: Learning = ABSENT
     #: With `verify`.
     verification: Verification = ABSENT
 

@@ -1,5 +1,6 @@
 """Which rows to keep, and why each of the others goes."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,18 +9,18 @@ from whyfor.auditing.findings import DROPPING, FINDINGS
 from whyfor.core.errors import InputError
 from whyfor.data.examples import question_keys
 from whyfor.data.splits import draw
-from whyfor.selecting.crossfit import Signals
+from whyfor.signals.crossfit import Signals
+from whyfor.signals.usefulness import DEFAULT_THRESHOLD, SOUND
 
 REASONS = {kind: FINDINGS[kind].meaning for kind in DROPPING} | {
     "off_topic": "The rationale seems to be about another question",
     "misleads": "The rationale leads a model to a wrong choice",
     "low_score": "The score is too low to be kept",
+    "no_score": "A signal gave no score, as when a judge's reply cannot be read",
+    "not_promised": "The ratings cannot promise --precision-target for any rows",
     "by_lot": "It scores as well as a kept row, and --keep had no room for both",
     "not_the_best": "Another chain for this question is as good or better",
 }
-#: What a rationale scores that fits, misleads no one and makes no difference.
-_SOUND = 0.5
-DEFAULT_THRESHOLD = _SOUND / 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,12 +32,20 @@ class Graded:
     is_ranked: bool = False
     #: Whether it goes whatever the rule.
     is_barred: bool = False
+    #: What the chosen signals make of it, and NaN if one of them could not tell.
+    ranked: float | None = None
 
     @property
     def score(self) -> float:
         if self.fault:
             return 0.0
-        return self.signals.score if self.signals else _SOUND if self.is_ranked else 1.0
+        if self.ranked is not None:
+            return self.ranked
+        return self.signals.score if self.signals else SOUND if self.is_ranked else 1.0
+
+    @property
+    def known_score(self) -> float | None:
+        return None if math.isnan(self.score) else self.score
 
     @property
     def weakness(self) -> str:
@@ -65,6 +74,7 @@ class Rule:
     def dropped(self, graded: Sequence[Graded]) -> dict[int, str]:
         """The reason for each position that goes. Ties are broken by lot."""
         reasons = {g.row.position: g.fault for g in graded if g.fault and g.is_barred}
+        reasons |= {g.row.position: "no_score" for g in graded if g.known_score is None}
         allowed = [each for each in graded if each.row.position not in reasons]
         left = sorted(draw(allowed, None, 0), key=lambda each: -each.score)
         if self.best_per_question:
@@ -83,3 +93,10 @@ class Rule:
             is_tied = not each.fault and each.score == left[count - 1].score
             reasons[each.row.position] = "by_lot" if is_tied else each.weakness
         return reasons
+
+
+class NothingPromised(Rule):
+    """Stands in where no threshold reaches a precision target."""
+
+    def dropped(self, graded: Sequence[Graded]) -> dict[int, str]:
+        return {each.row.position: each.fault or "not_promised" for each in graded}

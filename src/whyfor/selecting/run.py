@@ -14,11 +14,12 @@ from whyfor.core.records import ABSENT
 from whyfor.core.settings import command
 from whyfor.selecting import verification
 from whyfor.selecting.export import files_for, write_both
-from whyfor.selecting.ranking import TrainingRows, rank
+from whyfor.selecting.ranking import rank
 from whyfor.selecting.record import selection_of
 from whyfor.selecting.result import Selection, SelectionRule
 from whyfor.selecting.rule import Graded, Rule
 from whyfor.selecting.settings import SelectSettings
+from whyfor.signals.pool import Pool
 
 
 @command(SelectSettings)
@@ -32,26 +33,28 @@ def select(settings: SelectSettings) -> Selection:
 
 def _select(settings: SelectSettings) -> Selection:
     rule = Rule(settings.keep, settings.threshold, settings.best_per_question)
-    inputs = settings.data, settings.eval, *settings.benchmarks()
+    inputs = settings.data, settings.eval, settings.ratings, *settings.benchmarks()
     files = files_for(expanded(settings.out), *inputs) if settings.out is not None else None
     limit = length_limit(settings.model, settings.max_length) if settings.max_length else None
 
     inspection = inspect(settings.data, settings, limit)
     warnings = warn(inspection, inspection.candidates)
     faults, barred = inspection.faults(), inspection.barred()
-    trains = settings.verify or not settings.audit_only
-    training = TrainingRows(inspection, settings) if trains else None
-    signals = rank(training) if training and not settings.audit_only else {}
+    pool = Pool(inspection, inspection.candidates, settings, settings.eval)
+    training = pool.training if settings.verify else None
+    ranking = rank(pool, settings)
+    if settings.precision_target:
+        rule = ranking.promised_rule()
 
     def graded(rows: Iterable[RowFacts]) -> list[Graded]:
-        return [Graded(r, faults.get(r), signals.get(r), bool(signals), r in barred) for r in rows]
+        return [ranking.graded(row, faults.get(row), row in barred) for row in rows]
 
     everyone = graded(inspection.candidates)
     dropped = rule.dropped(everyone)
     if files:
         write_both(files, inspection, everyone, dropped)
     verified = ABSENT
-    if training and settings.verify:
+    if training:
         # By the training rows alone, so that no tested row has a say in what is kept.
         going = rule.dropped(graded(map(training.facts, training.train)))
         gone = {row.position for row in training.train if training.facts(row).position in going}
@@ -60,11 +63,18 @@ def _select(settings: SelectSettings) -> Selection:
         inspection,
         everyone,
         dropped,
-        model=training.config.model.name if training else None,
-        rule=SelectionRule(**asdict(rule), audit_only=settings.audit_only),
+        ranking,
+        model=training.config.model.name if training else ranking.model,
+        rule=SelectionRule(
+            **asdict(rule),
+            audit_only=settings.audit_only,
+            precision_target=settings.precision_target or ABSENT,
+        ),
         out=files and str(files[0]),
         dropped_out=files and str(files[1]),
         answers=answer_counts(inspection, inspection.candidates),
         warnings=warnings,
+        signals=ranking.named or ABSENT,
+        learning=ranking.learning or ABSENT,
         verification=verified,
     )

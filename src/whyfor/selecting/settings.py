@@ -3,14 +3,14 @@
 from dataclasses import field
 from typing import Annotated
 
-from whyfor.auditing.settings import CurationOptions
 from whyfor.core.errors import InputError
 from whyfor.core.options import Option, PathName
 from whyfor.data.settings import Data
-from whyfor.scoring.settings import EvalData, ScorerSettings
+from whyfor.ratings.settings import RatingOptions
+from whyfor.scoring.settings import EvalData
 
 
-class SelectSettings(ScorerSettings, CurationOptions):
+class SelectSettings(RatingOptions):
     data: Data = field(kw_only=False)
     out: Annotated[
         PathName | None,
@@ -20,6 +20,9 @@ class SelectSettings(ScorerSettings, CurationOptions):
     threshold: Annotated[float | None, Option("Keep scores from this one up. By default 0.25.")] = (
         None
     )
+    precision_target: Annotated[
+        float | None, Option("Keep as many as the ratings promise at this share of good rows: 0.9.")
+    ] = None
     best_per_question: Annotated[bool, Option("Keep one chain for each question.")] = False
     audit_only: Annotated[bool, Option("Judge with no training.")] = False
     verify: Annotated[
@@ -36,4 +39,21 @@ class SelectSettings(ScorerSettings, CurationOptions):
         if self.eval is not None and not self.verify:
             raise InputError(
                 "--eval names the rows on which --verify tests. Give both, or neither."
+            )
+        if self.precision_target is not None:
+            self._check_target(self.precision_target)
+        if self.audit_only and {"usefulness", "select"}.intersection(self.signals()):
+            raise InputError("--audit-only trains no model, and that --signal needs one.")
+
+    def _check_target(self, target: float) -> None:
+        if not 0 < target < 1:
+            raise InputError(
+                f"--precision-target is a share above 0 and below 1, such as 0.9, not {target}."
+            )
+        if not self.rating:
+            raise InputError("--precision-target rests on ratings. Give --ratings and --rating.")
+        if self.keep is not None or self.threshold is not None or self.best_per_question:
+            raise InputError(
+                "--precision-target decides how many rows to keep. Leave out --keep, --threshold "
+                "and --best-per-question."
             )

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-_INK, _ACCENT = "#1c2330", "#2563c9"
+INK, _ACCENT = "#1c2330", "#2563c9"
 _MOST_ROWS = 40
 #: In characters. A label longer than usual widens the figure.
 _USUAL_LABEL, _LONGEST_LABEL = 34, 80
-_HOLLOW = {"color": _INK, "markerfacecolor": "none", "markersize": 5}
-_LINE_STYLES = [{"color": c, "linestyle": s} for c in (_INK, _ACCENT) for s in ("--", "-")]
+_HOLLOW = {"color": INK, "markerfacecolor": "none", "markersize": 5}
+_LINE_STYLES = [{"color": c, "linestyle": s} for c in (INK, _ACCENT) for s in ("--", "-")]
 
 
 class Chart:
@@ -25,8 +25,8 @@ class Chart:
         from matplotlib.figure import Figure
 
         style: Any = {"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": self.axis}
-        style |= dict.fromkeys(("text.color", "axes.labelcolor", "axes.edgecolor"), _INK)
-        style |= {"xtick.color": _INK, "ytick.color": _INK, "pdf.fonttype": 42}
+        style |= dict.fromkeys(("text.color", "axes.labelcolor", "axes.edgecolor"), INK)
+        style |= {"xtick.color": INK, "ytick.color": INK, "pdf.fonttype": 42}
         with matplotlib.rc_context(style):
             figure = Figure(layout="constrained")
             self._draw(figure)
@@ -39,7 +39,7 @@ class Chart:
         """For a page: the colours follow its theme."""
         svg = self.render("svg").decode()
         svg = svg[svg.index("<svg") : svg.index("<metadata>")] + svg.split("</metadata>", 1)[1]
-        return svg.replace(f": {_INK}", ": var(--ink)").replace(f": {_ACCENT}", ": var(--accent)")
+        return svg.replace(f": {INK}", ": var(--ink)").replace(f": {_ACCENT}", ": var(--accent)")
 
 
 @dataclass(frozen=True)
@@ -65,11 +65,11 @@ class Plot(Chart):
                 papers = axes.plot(found["paper"], place, "D", **_HOLLOW)
         if papers:
             figure.legend(papers, ["the paper's"], loc="outside upper right", frameon=False)
-        axes.axvline(0, color=_INK, linewidth=0.8)
+        axes.axvline(0, color=INK, linewidth=0.8)
         if self.margin:
-            axes.axvspan(-self.margin, self.margin, color=_INK, alpha=0.09, linewidth=0)
+            axes.axvspan(-self.margin, self.margin, color=INK, alpha=0.09, linewidth=0)
         if self.ceiling is not None:
-            axes.axvline(self.ceiling, color=_INK, linewidth=0.8, linestyle="--")
+            axes.axvline(self.ceiling, color=INK, linewidth=0.8, linestyle="--")
             axes.text(self.ceiling, -0.65, "ceiling", ha="center", va="bottom", fontsize=9)
         axes.set_yticks(range(len(rows)), labels)
         cut = f" (the first {len(rows)} of {len(self.rows):,})" * (len(rows) < len(self.rows))

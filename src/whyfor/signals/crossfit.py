@@ -19,7 +19,7 @@ from whyfor.scoring.controls import shuffled
 from whyfor.scoring.fine_tunes import run
 from whyfor.scoring.outcomes import Outcome
 from whyfor.scoring.settings import ScorerConfig
-from whyfor.selecting.relevance import fits
+from whyfor.signals.relevance import fits
 
 #: One training row in this many has no rationale, so that the model knows how to do without.
 _BARE_EVERY = 8

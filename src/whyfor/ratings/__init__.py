@@ -1,0 +1,1 @@
+"""People's ratings of rationales: reading them, holding scores against them, learning from them."""

@@ -1,0 +1,114 @@
+"""Learn from rated rows, score others, and say how well that went."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from whyfor.auditing.inspection import Inspection, inspect
+from whyfor.core.intervals import Estimate
+from whyfor.core.progress import progress
+from whyfor.core.records import ABSENT
+from whyfor.data.splits import cluster_numbers
+from whyfor.ratings.agreement import Yardstick
+from whyfor.ratings.learner import FOLDS, Features, cross_predict, folds_of
+from whyfor.ratings.precision import fewest_good, lowest_cut
+from whyfor.ratings.ranking_figures import RankingFigures, average_precision
+from whyfor.ratings.reading import RatedRows, read_ratings
+from whyfor.ratings.result import CurvePoint, Learning, PrecisionPromise
+from whyfor.ratings.settings import RatingOptions
+from whyfor.signals.length import LENGTH
+from whyfor.signals.listing import LEARNED, measure
+from whyfor.signals.pool import Pool
+from whyfor.signals.signal import Measured
+
+#: Of good rows, of bad ones, and of questions.
+FEWEST_TO_LEARN = FOLDS
+#: Fluency takes longer than all of these together, and added nothing to them.
+USUAL_SIGNALS = ("length", "overlap", "arithmetic", "nearness", "entailment")
+_SHARES = (1 / 8, 1 / 4, 1 / 2)
+#: A smaller gain in average precision is not worth twice the ratings.
+_WORTH_IT = 0.02
+
+
+@dataclass(frozen=True)
+class Learnt:
+    #: For the rows that were asked about.
+    scores: np.ndarray
+    measured: dict[str, Measured]
+    record: Learning
+
+
+def rated_rows_for(inspection: Inspection, options: RatingOptions) -> RatedRows:
+    """Those of `--ratings`, or else those among the data itself."""
+    holder = inspection if options.ratings is None else inspect(options.ratings, options)
+    return read_ratings(holder, options, FEWEST_TO_LEARN)
+
+
+def learn(
+    rated: RatedRows, asked: Pool, target: float | None = None, names: list[str] | None = None
+) -> Learnt:
+    """`target` is a precision to promise among the `asked` rows. A row with a fault scores 0."""
+    names = names or asked.options.signals(USUAL_SIGNALS)
+    known, measured = measure(rated.pool, names), measure(asked, names)
+    features = Features.of(list(known.values()), list(measured.values()))
+    count, grades = len(rated.questions), rated.ratings.grade
+    questions = np.array(cluster_numbers([*rated.pool.passages, *asked.passages]))
+    folds, own = folds_of(questions, count), questions[:count]
+    is_sound = ~_faulty(rated.pool, is_sample=rated.pool.inspection is not asked.inspection)
+
+    with progress("Learning from the ratings", sum(_SHARES) + 1) as advance:
+        scores = cross_predict(features, grades, folds) * np.r_[is_sound, ~asked.is_faulty]
+        advance(1)
+        by_size = {}
+        for share in _SHARES:  # questions are numbered in random order
+            taught = own <= np.quantile(np.unique(own), share)
+            found = cross_predict(features, grades, folds[:count], taught)
+            by_size[int(taught.sum())] = found * is_sound
+            advance(share)
+    held_out, half = scores[:count], list(by_size.values())[-1]
+    whole, halved = (RankingFigures.of(each, rated.ratings, own) for each in (held_out, half))
+    gain, good = whole.minus(halved)[0], rated.ratings.good
+    rivals = {"length": rated.pool.measured(LENGTH).values, LEARNED: held_out}
+    promise = ABSENT
+    if target:
+        sound = held_out[is_sound], good[is_sound], own[is_sound]
+        promise = _promise(*sound, scores[count:], target)
+    record = Learning(
+        ratings=rated.counts,
+        signals=names,
+        agreement=Yardstick(rivals, rated.ratings, own).agreement(),
+        curve=[
+            CurvePoint(ratings=size, average_precision=average_precision(found, good))
+            for size, found in (by_size | {count: held_out}).items()
+        ],
+        last_doubling=gain,
+        more_would_help=_would_help(gain),
+        promise=promise,
+    )
+    return Learnt(scores[count:], measured, record)
+
+
+def _faulty(pool: Pool, is_sample: bool) -> np.ndarray:
+    """With no gold answers chains vote, and a sample holds too few of a question's for that."""
+    if not is_sample or pool.inspection.survey.gold:
+        return pool.is_faulty
+    dropping = set(pool.inspection.dropping)
+    return np.array([not dropping.isdisjoint(row.kinds) for row in pool.facts])
+
+
+def _would_help(gain: Estimate) -> str:
+    return "yes" if gain.low > 0 else "no" if gain.high < _WORTH_IT else "cannot tell"
+
+
+def _promise(
+    scores: np.ndarray, good: np.ndarray, questions: np.ndarray, unrated: np.ndarray, target: float
+) -> PrecisionPromise:
+    cut, best = lowest_cut(scores, good, questions, unrated, target)
+    return PrecisionPromise(
+        target=target,
+        threshold=cut.score if cut else None,
+        lower_bound=cut.bound if cut else best,
+        rated=cut.rated if cut else 0,
+        good=cut.good if cut else 0,
+        fewest_good=fewest_good(target),
+    )

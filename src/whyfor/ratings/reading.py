@@ -1,0 +1,106 @@
+"""The rated rows of a file."""
+
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from whyfor.auditing.facts import RowFacts
+from whyfor.auditing.inspection import Inspection
+from whyfor.core.cache import fingerprint
+from whyfor.core.errors import InputError
+from whyfor.core.progress import log
+from whyfor.core.report.text import counted
+from whyfor.data.columns import plain
+from whyfor.data.splits import cluster_numbers
+from whyfor.ratings.result import RatingCounts
+from whyfor.ratings.scale import Ratings, ratings_of, votes_in
+from whyfor.ratings.settings import RatingOptions
+from whyfor.signals.listing import column_of
+from whyfor.signals.pool import Pool
+
+Votes = dict[RowFacts, list[float | str]]
+
+
+@dataclass(frozen=True)
+class RatedRows:
+    pool: Pool
+    ratings: Ratings
+    #: A number for each row's question.
+    questions: np.ndarray
+    counts: RatingCounts
+
+
+def read_ratings(inspection: Inspection, options: RatingOptions, fewest: int) -> RatedRows:
+    """It takes `fewest` good rows, as many bad ones, and as many questions."""
+    everyone = Pool(inspection, inspection.rows, options)
+    columns = everyone.columns("rating", options.rating or ())
+    _check_apart(columns, options)
+    cells = everyone.cells(columns, votes_in)
+    given = {row: list(chain(*own)) for row, own in zip(everyone.facts, cells, strict=True)}
+    if options.rater:
+        given = _by_rationale(everyone, given, options.rater)
+    rated = {row: votes for row, votes in given.items() if votes}
+    if missing := len(given) - len(rated):
+        log.info("Rows of %s with no rating: %s.", everyone.name, f"{missing:,}")
+    if not rated:
+        raise InputError(
+            f"No row of {everyone.name} has a rating in {', '.join(columns)}. At least {fewest} "
+            f"good rows and {fewest} bad ones are needed."
+        )
+    pool = Pool(inspection, rated, options)
+    ratings = ratings_of(list(rated.values()), options.good, options.out_of)
+    questions = np.array(cluster_numbers(pool.passages))
+    counts = RatingCounts(
+        data=pool.name,
+        columns=columns,
+        line=ratings.line,
+        rated=len(rated),
+        good=int(ratings.good.sum()),
+        questions=int(questions.max()) + 1,
+        missing=missing,
+        broken=len(inspection.found["broken"]),
+    )
+    _check_enough(counts, ratings, fewest)
+    return RatedRows(pool, ratings, questions, counts)
+
+
+def _check_apart(columns: list[str], options: RatingOptions) -> None:
+    named = {plain(column) for name in options.signals() if (column := column_of(name))}
+    if both := [column for column in columns if plain(column) in named]:
+        raise InputError(f"{both[0]!r} holds the ratings, so it cannot be a --signal too.")
+
+
+def _by_rationale(pool: Pool, given: Votes, rater: str) -> Votes:
+    """The first row with each rationale takes the ratings of all. A rater's last one holds."""
+    raters = pool.cells(pool.columns("rater", [rater]), lambda cell, _: str(cell).strip())
+    first: dict[Any, RowFacts] = {}
+    votes: dict[RowFacts, dict[str, list[float | str]]] = {}
+    for row, text, (who,) in zip(pool.facts, pool.whole(), raters, strict=True):
+        key = text.question, text.choices, text.answer, fingerprint(text.rationale)
+        own = votes.setdefault(first.setdefault(key, row), {})
+        if given[row]:
+            own[who or f"row {row.position}"] = given[row]
+    return {row: list(chain(*own.values())) for row, own in votes.items()}
+
+
+def _check_enough(counts: RatingCounts, ratings: Ratings, fewest: int) -> None:
+    good, bad = counts.good, counts.rated - counts.good
+    short = [
+        f"{fewest - n} more {kind}" for n, kind in ((good, "good"), (bad, "bad")) if n < fewest
+    ]
+    if short:
+        alike = len({vote for row in ratings.votes for vote in row}) == 1
+        has = (
+            f"All {counts.rated:,} ratings of {counts.data} are the same"
+            if alike
+            else f"{counts.data} has {good:,} good rows ({counts.line}) and {bad:,} bad ones"
+        )
+        advice = "Rate more rows" if alike else f"Rate {' and '.join(short)}, or move --good"
+        raise InputError(f"{has}. At least {fewest} good and {fewest} bad are needed. {advice}.")
+    if counts.questions < fewest:
+        raise InputError(
+            f"The rated rows of {counts.data} are about {counted(counts.questions, 'question')} or "
+            f"--group. At least {fewest} are needed."
+        )

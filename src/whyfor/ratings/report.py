@@ -1,0 +1,122 @@
+"""Agreement with ratings, as it reads in the reports of `validate` and `select`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from whyfor.core.report.figures import INK, Chart
+from whyfor.core.report.tables import Cell, Level, Sheet, shown
+from whyfor.core.report.text import counted, signed
+from whyfor.ratings.agreement import KEPT_SHARES
+from whyfor.ratings.result import Learning, RatingCounts, SignalAgreement
+
+#: The keys with which a signal tells more of a row.
+REMARKS = ("wrong_sum", "first_wrong_step", "unreadable_reply")
+_RIVALS = {"chance": ":", "length": "--", "-length": "-."}
+#: Okabe and Ito's, which stay apart for colour-blind readers.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+_MORE = {
+    "yes": "More ratings would still help",
+    "no": "More ratings would add little",
+    "cannot tell": "We cannot tell whether more ratings would help",
+}
+
+
+def best_first(agreement: Mapping[str, SignalAgreement]) -> list[str]:
+    """The signals that have figures, without chance and length."""
+    gains = {name: each.over_chance for name, each in agreement.items() if name not in _RIVALS}
+    known = {name: gain.value for name, gain in gains.items() if gain}
+    return sorted(known, key=lambda name: -known[name])
+
+
+def standing_of(found: SignalAgreement) -> str:
+    """What the paired intervals allow us to say."""
+    if not (found.over_chance and found.over_length and found.auroc):
+        return "no figures"
+    if found.auroc.high < 0.5:
+        return "worse than chance"
+    # Average precision runs a little above the share of good rows even for a random order.
+    if found.over_chance.low <= 0 or found.auroc.low <= 0.5:
+        return "not shown to beat chance"
+    return "beats chance and length" if found.over_length.low > 0 else "beats chance"
+
+
+def agreement_sheet(agreement: Mapping[str, SignalAgreement]) -> Sheet:
+    rows: list[list[Cell]] = [
+        [name, *map(Level.of, (each.average_precision, each.auroc, each.correlation))]
+        for name, each in agreement.items()
+    ]
+    note = (
+        "Average precision is at finding the good rows. Rank correlation is Spearman's, with the "
+        "ratings themselves. The 95% intervals draw whole questions. `length` prefers short "
+        "rows, and `-length` long ones."
+    )
+    header = ["signal", "average precision", "AUROC", "rank correlation"]
+    return Sheet("agreement", "Agreement", header, rows, note)
+
+
+def curve_sheet(learning: Learning) -> Sheet:
+    rows: list[list[Cell]] = [[point.ratings, point.average_precision] for point in learning.curve]
+    note = "Cross-validated by question, on all the rated rows."
+    return Sheet("curve", "Learnt from", ["ratings", "average precision"], rows, note)
+
+
+def about_ratings(counts: RatingCounts) -> str:
+    said = (
+        f"{counts.data}: {counted(counts.rated, 'rated row')} on "
+        f"{counted(counts.questions, 'question')}, of which {counts.good:,} are good "
+        f"({counts.line})."
+    )
+    said += f" With no rating: {counts.missing:,}." * bool(counts.missing)
+    return said + f" Not readable: {counts.broken:,}." * bool(counts.broken)
+
+
+def about_learning(learning: Learning) -> str:
+    found, chance = learning.agreement["learned"], learning.ratings.good / learning.ratings.rated
+    said = (
+        f"On rated questions that it had not seen, what was learnt has an average precision of "
+        f"{shown(Level.of(found.average_precision))}, where chance has {chance:.3f}: "
+        f"{standing_of(found)}. {_MORE[learning.more_would_help]}: their second half added "
+        f"{signed(learning.last_doubling)}."
+    )
+    return f"{said} {about_promise(learning)}" if "promise" in learning else said
+
+
+def about_promise(learning: Learning) -> str:
+    promise = learning.promise
+    if promise.threshold is None:
+        return (
+            f"No rows can be promised at a precision of {promise.target:g}. The best-scored rated "
+            f"rows promise {int(100 * promise.lower_bound) / 100:.2f} at most. It takes at least "
+            f"{promise.fewest_good:,} good rows at the top, of different questions, with no bad "
+            "one among them. Lower --precision-target, or rate more rows."
+        )
+    return (
+        f"At least {promise.target:.1%} of the kept rows should be good: from the score "
+        f"{promise.threshold:.3f} up, {promise.good:,} of {promise.rated:,} rated rows are. This "
+        "holds if the rated rows were drawn at random from rows like these."
+    ).replace(".0%", "%")
+
+
+@dataclass(frozen=True)
+class KeptPrecision(Chart):
+    """The share of good rows among those kept, against the share that is kept."""
+
+    agreement: Mapping[str, SignalAgreement]
+    axis: str = "share of the kept rows that are good"
+
+    def _draw(self, figure: Any) -> None:
+        figure.set_size_inches(6.8, 3.6)
+        axes = figure.subplots()
+        best = zip(best_first(self.agreement), _COLOURS, strict=False)
+        styles: dict[str, Any] = {name: {"color": colour} for name, colour in best}
+        for name in filter(self.agreement.__contains__, _RIVALS):
+            styles[name] = {"color": INK, "linestyle": _RIVALS[name], "linewidth": 1}
+        lines = [
+            axes.plot(KEPT_SHARES, self.agreement[name].precision, **style)[0]
+            for name, style in styles.items()
+        ]
+        axes.set(xlabel="share of the rows that are kept, the best first", ylabel=self.axis)
+        axes.spines[["top", "right"]].set_visible(False)
+        labels = [name[:30] for name in styles]
+        figure.legend(lines, labels, loc="outside right upper", frameon=False)

@@ -1,0 +1,1 @@
+"""Numbers by which rationales are ranked. `listing.py` lists them."""

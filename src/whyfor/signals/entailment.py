@@ -1,0 +1,43 @@
+"""Whether a rationale bears its answer out, by a model for natural language inference."""
+
+import numpy as np
+
+from whyfor.models.sources import ModelSource, class_number, entailed_class, locate
+from whyfor.signals.cached import RowModel, outputs_of
+from whyfor.signals.passages import cut_among
+from whyfor.signals.pool import Pool
+from whyfor.signals.settings import ENTAILMENT_MODEL
+from whyfor.signals.signal import Measured, Signal
+
+_FLAG = "--entailment-model"
+
+
+def _measure(pool: Pool) -> Measured:
+    source = locate(pool.options.entailment_model or ENTAILMENT_MODEL, _FLAG, None)
+    entailed, classes = entailed_class(source, _FLAG), len(source.config()["id2label"])
+    pairs = [(row.reasons, row.claim) for row in pool.passages]
+    found = outputs_of("inference", 1, source, _load, pool.options.device, pairs)
+    log_chances = found[:, :classes].astype(float)
+    # Most pairs are neutral, so the odds against contradiction say more than entailment alone.
+    denied = class_number(source, "contradict")
+    against = (
+        np.delete(log_chances, entailed, 1).max(1) if denied is None else log_chances[:, denied]
+    )
+    odds = log_chances[:, entailed] - against
+    has_reasons = np.array([bool(row.reasons) for row in pool.passages])
+    return Measured(
+        has_reasons / (1 + np.exp(-odds)),
+        details=np.column_stack([log_chances, odds]),
+        vectors=found[:, classes:],
+        cut=cut_among(pool.passages),
+        model=source.name,
+    )
+
+
+def _load(source: ModelSource, device: str) -> RowModel:
+    from whyfor.models.entailment import EntailmentModel
+
+    return EntailmentModel(source, entailed_class(source, _FLAG), _FLAG, device).readings
+
+
+ENTAILMENT = Signal("entailment", _measure)

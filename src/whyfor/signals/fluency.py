@@ -1,0 +1,41 @@
+"""How likely a language model finds a rationale, once it has read the question and the answer."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from whyfor.models.sources import DECODER, ModelSource, locate
+from whyfor.signals.cached import RowModel, outputs_of
+from whyfor.signals.passages import cut_among
+from whyfor.signals.pool import Pool
+from whyfor.signals.settings import FLUENCY_MODEL
+from whyfor.signals.signal import Measured, Signal
+
+_FLAG = "--fluency-model"
+
+
+def _measure(pool: Pool) -> Measured:
+    source = locate(pool.options.fluency_model or FLUENCY_MODEL, _FLAG, (DECODER,))
+    pairs = [(row.lead_in, f" {row.reasons}\n") for row in pool.passages]
+    mean, most, total = outputs_of("fluency", 1, source, _load, pool.options.device, pairs).T
+    has_reasons = np.array([bool(row.reasons) for row in pool.passages])
+    return Measured(
+        np.exp(-mean.astype(float)) * has_reasons,
+        details=np.column_stack([mean, most, np.log1p(total)]),
+        cut=cut_among(pool.passages),
+        model=source.name,
+    )
+
+
+def _load(source: ModelSource, device: str) -> RowModel:
+    from whyfor.models.surprisal import SurprisalModel
+
+    surprisals = SurprisalModel(source, _FLAG, device)
+
+    def outputs(pairs: Sequence[tuple[str, str]]) -> np.ndarray:
+        return np.array([[nats.mean(), nats.max(), nats.sum()] for nats in surprisals(pairs)])
+
+    return outputs
+
+
+FLUENCY = Signal("fluency", _measure)

@@ -1,0 +1,52 @@
+"""A row as the small models read it."""
+
+from typing import NamedTuple
+
+from whyfor.data.examples import Example, abridged
+from whyfor.text.closings import sentences
+from whyfor.text.wording import ANNOUNCING, bases
+from whyfor.text.words import STOP_WORDS
+
+#: About 250 and 150 tokens. Of a longer text, the two ends are read.
+RATIONALE_CHARACTERS, _QUESTION_CHARACTERS, _ANSWER_CHARACTERS = 1000, 600, 200
+_IDLE = STOP_WORDS | ANNOUNCING | {"be", *"abcde"}  # the letters of choices
+
+
+class Passage(NamedTuple):
+    question: str
+    choices: tuple[str, ...]
+    group: str
+    #: The gold one. Without one, "".
+    answer: str
+    #: The rationale, less each sentence that only announces an answer.
+    reasons: str
+    is_cut: bool
+
+    @property
+    def claim(self) -> str:
+        """What the reasons should bear out."""
+        return f"{abridged(self.question, _QUESTION_CHARACTERS)} {self.answer}".strip()
+
+    @property
+    def lead_in(self) -> str:
+        """What a language model reads before the reasons."""
+        answer = f"Answer: {self.answer}\n" if self.answer else ""
+        return f"Question: {abridged(self.question, _QUESTION_CHARACTERS)}\n{answer}Why?"
+
+
+def passage_of(row: Example) -> Passage:
+    given = _IDLE.union(bases(" ".join((row.answer, *row.also, *row.choices))))
+    said = sentences(abridged(row.rationale, 2 * RATIONALE_CHARACTERS))
+    reasons = " ".join(" ".join(s for s in said if not given.issuperset(bases(s))).split())
+    return Passage(
+        row.question,
+        row.choices,
+        row.group,
+        row.answer[:_ANSWER_CHARACTERS],
+        abridged(reasons, RATIONALE_CHARACTERS),
+        len(reasons) > RATIONALE_CHARACTERS,
+    )
+
+
+def cut_among(passages: list[Passage]) -> list[int]:
+    return [number for number, passage in enumerate(passages) if passage.is_cut]

@@ -1,0 +1,63 @@
+"""The options that choose signals and their models, which `select` and `validate` share."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Annotated
+
+from whyfor.auditing.settings import CurationOptions
+from whyfor.core.errors import InputError
+from whyfor.core.options import Option, PathName, flag_of
+from whyfor.core.settings import Settings
+from whyfor.scoring.settings import ScorerSettings
+
+FLUENCY_MODEL = "distilbert/distilgpt2"
+NEARNESS_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
+
+_signals = partial(Option, panel="Signals")
+_judge = partial(Option, panel="Judge")
+
+
+class JudgeOptions(Settings):
+    judge: Annotated[
+        PathName | None, _judge("A chat model that scores each row.", metavar="NAME")
+    ] = None
+    judge_url: Annotated[
+        str | None,
+        _judge("Its OpenAI-compatible server. The key is OPENAI_API_KEY.", metavar="URL"),
+    ] = None
+    rubric: Annotated[
+        PathName | None, _judge("What makes a row good: a sentence, or a text file.")
+    ] = None
+    judge_max_tokens: Annotated[
+        int, _judge("The longest reply. A model that thinks first needs far more.", least=1)
+    ] = 24
+    judge_timeout: Annotated[float, _judge("Seconds to wait for the server's reply.")] = 120.0
+    judge_concurrency: Annotated[int, _judge("Requests at a time.", least=1)] = 4
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (given := self.given(JudgeOptions)) and not self.judge:
+            raise InputError(f"{flag_of(next(iter(given)))} needs --judge, the model's name.")
+        if not 0 < self.judge_timeout < float("inf"):
+            raise InputError("--judge-timeout must be a number of seconds above 0.")
+
+
+class SignalOptions(JudgeOptions, ScorerSettings, CurationOptions):
+    signal: Annotated[
+        str | Sequence[str] | None,
+        _signals(
+            "One of ours, such as fluency, or a column of numbers. -NAME turns it round.",
+            metavar="NAME",
+            repeated=True,
+        ),
+    ] = None
+    fluency_model: Annotated[PathName | None, _signals(f"Not {FLUENCY_MODEL}.")] = None
+    nearness_model: Annotated[PathName | None, _signals(f"Not {NEARNESS_MODEL}.")] = None
+    entailment_model: Annotated[PathName | None, _signals(f"Not {ENTAILMENT_MODEL}.")] = None
+
+    def signals(self, usual: Sequence[str] = ()) -> list[str]:
+        """Those that were named, or else the `usual` ones; and the judge, if there is one."""
+        given = [self.signal] if isinstance(self.signal, str) else self.signal or []
+        names = [name.strip() for each in given for name in each.split(",") if name.strip()]
+        return list(dict.fromkeys([*(names or usual), *["judge"] * bool(self.judge)]))

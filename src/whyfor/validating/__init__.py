@@ -1,0 +1,1 @@
+"""`whyfor validate`: how well each signal agrees with ratings."""

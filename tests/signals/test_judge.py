@@ -1,0 +1,94 @@
+import json
+import math
+import re
+
+import pytest
+from chat_server import completion
+from rated import rated_rows
+
+import whyfor
+from whyfor.generation.protocol import Reply
+from whyfor.signals.judge import score_in
+
+
+@pytest.mark.parametrize(
+    "text, score",
+    [
+        ("5", 1),
+        ("**2**\nIt only repeats the answer.", 0.25),
+        ("4/5", 0.75),
+        ("1 (bad)", 0),
+        ("It is clear. Score: 4 out of 5.", 0.75),
+        ('{"score": 3}', 0.5),
+        ("2. First wrong step: 3", 0.25),
+        ("2\nFirst wrong step:\n3", 0.25),
+        *((text, math.nan) for text in ("", "Good!", "0", "7", "10", "4.5", "3 apples", "4/10")),
+        *((text, math.nan) for text in ("Score: 3 or 4", "Score: 1-5", "1. It is\n2. It is")),
+        ("First wrong step: 2", math.nan),
+    ],
+)
+def test_a_reply_gives_one_score_or_none(text, score):
+    assert score_in(Reply(text)) == pytest.approx(score, nan_ok=True)
+
+
+def test_probabilities_part_equal_scores():
+    assert score_in(Reply("5", first_tokens={"5": 0.6, " 1": 0.2, "The": 0.2})) == 0.75
+    assert math.isnan(score_in(Reply("The end", first_tokens={"The": 0.6, "5": 0.4})))
+    assert math.isnan(score_in(Reply("5", "filtered")))
+
+
+def by_the_word(request):
+    said = request["messages"][-1]["content"]
+    return completion("Hard to say." if "0x0\n" in said else "1" if "maybe" in said else "5")
+
+
+def test_an_unreadable_reply_is_neither_a_pass_nor_a_zero(chat_server, cli, write, tmp_path):
+    chat_server.respond, rows = by_the_word, rated_rows(30)
+    data, out = write("rows.json", json.dumps(rows)), tmp_path / "kept.jsonl"
+    judge = ["--judge", "big", "--judge-url", chat_server.url]
+    judge += ["--rubric", write("rubric.txt", "\ufeffPunish hedging.")]
+
+    run = cli("validate", data, "--rating", "stars", "--signal", "length", *judge, "--json")
+    found = json.loads(run.out)["signals"]["judge"]
+    assert (found["scored"], found["no_score"], found["auroc"]["value"]) == (28, 2, 1)
+    assert run.err.index("takes 30 calls to big") < run.err.index("2 of the judge's 30 replies")
+    assert chat_server.requests[0]["messages"][0]["content"].startswith("Punish hedging.")
+
+    calls = len(chat_server.requests)
+    assert cli("select", data, *judge, "--threshold", 0, "--out", out).code == 0
+    dropped = list(map(json.loads, (tmp_path / "kept.dropped.jsonl").read_text().splitlines()))
+    assert [(r["whyfor_reason"], r["whyfor_score"]) for r in dropped] == [("no_score", None)] * 2
+    assert len(chat_server.requests) == calls == 30
+
+
+def test_a_judge_that_scores_nothing_is_shown_to_be_no_good(chat_server):
+    judge = {"judge": "small", "judge_url": chat_server.url}
+    chat_server.respond = lambda _: completion("I like it.")
+    result = whyfor.validate(rated_rows(30), rating="stars", signal="judge", **judge)
+    assert result.signals["judge"].auroc is None and "no score to 30 rows" in str(result)
+    assert "<svg" in result._page()
+    with pytest.raises(whyfor.InputError, match="No row got a score from judge"):
+        whyfor.select(rated_rows(30), **judge)
+
+
+def test_it_names_a_chains_first_wrong_step(chat_server):
+    def respond(request):
+        step = re.search(r"Step (\d): Oops", request["messages"][-1]["content"])
+        return completion(f"1\nFirst wrong step: {step[1]}" if step else "5\nFirst wrong step: 9")
+
+    chat_server.respond = respond
+    rows = [
+        {"problem": f"Twice {n}?", "steps": ["Take it.\nLook.", second, f"So \\boxed{{{2 * n}}}."]}
+        for n, second in enumerate(["Oops, halve it.", "Double it."], 20)
+    ]
+    result = whyfor.select(rows, judge="big", judge_url=chat_server.url, keep_unchecked=True)
+    assert [(row.first_wrong_step, row.kept) for row in result.per_row] == [
+        (2, False),
+        (None, True),
+    ]
+
+
+def test_a_local_judge_runs(tiny):
+    options = {"signal": "judge", "judge": tiny("chat"), "judge_max_tokens": 2}
+    found = whyfor.validate(rated_rows(24), rating="stars", **options).signals["judge"]
+    assert found.scored + found.no_score == 24 and found.no_score

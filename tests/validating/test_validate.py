@@ -1,0 +1,99 @@
+import json
+import random
+
+import pytest
+from rated import rated_rows, tiny_models
+
+import whyfor
+
+
+def test_it_tells_a_good_signal_from_noise(cli, write, tmp_path):
+    chance = random.Random(1)
+    rows = [row | {"noise": chance.random()} for row in rated_rows(120)]
+    rows[0]["stars"], rows[1]["stars"] = "", "n/a"
+    rows[2] |= {"stars": 5, "reward": -9, "rationale": "<img src=x> \x1b[2J is so very odd"}
+    data = write("rows.jsonl", "\n".join([*map(json.dumps, rows), "{broken"]))
+    outs = [part for end in ("json", "html", "csv") for part in ("--out", tmp_path / f"v.{end}")]
+    run = cli("validate", data, "--rating", "Stars", "--signal", "noise,reward", *outs)
+    assert "Better than both chance and length: reward. The best is reward" in run.out
+    assert "With no rating: 2. Not readable: 1." in run.out and "\x1b" not in run.out
+
+    result = whyfor.load(tmp_path / "v.json")
+    assert {"chance", "length"} < set(result.signals)
+    assert result.signals["chance"].average_precision.value == pytest.approx(
+        sum(row["stars"] > 3 for row in rows[2:]) / 118
+    )
+    assert result.signals["noise"].over_chance.low < 0 < result.signals["reward"].over_length.low
+    gap = result.differences[0]
+    assert (gap.first, gap.second) == ("reward", "noise") and gap.auroc.low > 0.2
+    assert result.disagreements[0].id == rows[2]["id"]
+    page = (tmp_path / "v.html").read_text()
+    assert "share of the rows that are kept" in page and "<img" not in page
+    assert len((tmp_path / "v.csv").read_text().splitlines()) == 1 + len(result.to_pandas()) == 119
+
+
+def test_the_rival_prefers_long_rows_where_the_raters_do():
+    rows = [r | {"rationale": r["rationale"] + " So wet." * r["stars"] * 3} for r in rated_rows(40)]
+    result = whyfor.validate(rows, rating="stars", signal="reward")
+    assert result.signals["-length"].auroc.value == 1
+    assert "No signal is shown to beat length" in str(result)
+
+
+def test_raters_in_columns_lists_rows_or_counts_are_read_alike():
+    chance, rows = random.Random(0), rated_rows(40)
+    votes = [[int((r["stars"] > 3) != (chance.random() < 0.2)) for _ in "abc"] for r in rows]
+    both = list(zip(rows, votes, strict=True))
+    layouts = [
+        ([r | dict(zip("xyz", v, strict=True)) for r, v in both], {"rating": "x,y,z"}),
+        ([r | {"ok": v} for r, v in both], {"rating": "ok"}),
+        ([r | {"ok": sum(v)} for r, v in both], {"rating": "ok", "out_of": 3}),
+        (
+            [r | {"ok": v[n], "who": n} for n in range(3) for r, v in both],
+            {"rating": "ok", "rater": "who"},
+        ),
+    ]
+    first, *others = (whyfor.validate(data, signal="reward", **how) for data, how in layouts)
+    assert first.raters.most_raters == 3 and 0.2 < first.raters.alpha.value < 0.7
+    assert "Two raters of a row agree" in str(first)
+    for other in others:
+        assert (other.raters, other.signals) == (first.raters, first.signals)
+
+
+def test_ratings_called_label_are_not_taken_for_the_answer():
+    rows = [
+        {"problem": f"Twice {n}?", "label": n % 2 - 1}
+        | {"steps": [f"2 * {n} = {2 * n + n % 2}", f"So \\boxed{{{2 * n}}}."]}
+        for n in range(10, 30)
+    ]
+    result = whyfor.validate(rows, rating="label", good="<0", signal="arithmetic")
+    assert result.signals["arithmetic"].auroc.value == 1
+    assert {row.answer for row in result.per_row} == {""}
+
+
+def test_by_default_it_tests_ours_and_what_select_gives(tiny):
+    rows, options = rated_rows(24), {"model": tiny("t5"), "precision": "fp32", **tiny_models(tiny)}
+    rows[3]["rationale"] = ""
+    result = whyfor.validate(rows, rating="stars", **options)
+    assert {"overlap", "nearness", "entailment", "fluency", "select"} < set(result.signals)
+    selected = whyfor.select(rows, **options).per_row
+    assert [row.signals["select"] for row in result.per_row] == [row.score for row in selected]
+
+
+@pytest.mark.parametrize(
+    "stars, options, problem",
+    [
+        ([5] * 20, {}, "All 20 ratings .* are the same. At least 5 good and 5 bad"),
+        ([5] * 2 + [1] * 18, {}, "Rate 3 more good"),
+        ([""] * 20, {}, "No row .* has a rating"),
+        ([1, 5] * 4, {"good": 9}, "5 more good"),
+        ([1, 5] * 10, {"group": "same"}, "about 1 question"),
+        ([1, 5] * 7, {"signal": "learned"}, "At least 10 good and 10 bad"),
+        ([1, 5] * 10, {"signal": "stars"}, "cannot be a --signal too"),
+        ([1, 5] * 10, {"rating": "grade"}, "no column 'grade', which --rating names"),
+        ([1, "4,5"] * 10, {}, "row 2: 'stars' is '4,5'"),
+    ],
+)
+def test_ratings_that_cannot_tell_are_refused(stars, options, problem):
+    rows = [r | {"stars": s, "same": 1} for r, s in zip(rated_rows(20), stars, strict=False)]
+    with pytest.raises(whyfor.InputError, match=problem):
+        whyfor.validate(rows, **{"rating": "stars", "signal": "reward"} | options)
