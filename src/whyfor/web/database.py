@@ -47,6 +47,13 @@ _STEPS = (
         study text, judge text, number integer, name text not null, outcome text not null,
         primary key (study, judge, number));
     """,
+    """
+    -- The rows that were undecided at the latest "Rank the rest", the likeliest drop first.
+    create table review_places (
+        review integer, place integer, rank integer not null, chance real not null,
+        primary key (review, place)) without rowid;
+    create index review_places_by_rank on review_places (review, rank);
+    """,
 )
 _SECONDS_TO_WAIT = 60
 

@@ -22,7 +22,7 @@ _OWN = "position not in (select value from json_each(:unlabelled))"
 def _review(row: Any) -> Review:
     found = dict(row)
     about = json.loads(found.pop("about"))
-    return found | {"unlabelled": "[]"} | about
+    return found | {"unlabelled": "[]", "ranking": None} | about
 
 
 def find(id: str) -> Review | None:
@@ -42,27 +42,42 @@ def tags_of(findings: Sequence[str], by: str | None) -> list[str]:
 
 
 def rows(
-    review: Review, finding: str, by: str, undecided: bool, after: int, limit: int
+    review: Review, finding: str, by: str, undecided: bool, ranked: bool, after: int, limit: int
 ) -> dict[str, Any]:
-    """The rows that rank below `after`: deciding on one moves no other to a different page."""
+    """The rows that come after `after`: deciding on one moves no other to a different page."""
+    tables, order = (
+        ("review_places cross join review_tags as t using (review, rank)", "place")
+        if ranked
+        else ("review_tags as t left join review_places using (review, rank)", "t.rank")
+    )
     query = f"""
-        select t.rank, shown, action, text from review_tags as t
+        select t.rank, place, chance, shown, action, text, {order} as after from {tables}
         cross join review_rows using (review, rank)
         left join decisions on decisions.id = {_LAST.format("t")}
-        where review = :number and tag = :tag and t.rank > :after and not (:undecided and exists (
+        where review = :number and tag = :tag and {order} > :after and not (:undecided and exists (
             select 1 from decisions where set_id = :set_id and position = t.position))
-        order by t.rank limit :limit + 1"""
+        order by {order} limit :limit + 1"""
     wanted = {"tag": json.dumps([finding, by]), "undecided": undecided, "after": after}
     with database.reading() as connection:
         found = connection.execute(query, review | wanted | {"limit": limit}).fetchall()
     more = len(found) > limit
-    return {"rows": list(map(_row, found[:limit])), "next": found[-2]["rank"] if more else None}
+    return {"rows": list(map(_row, found[:limit])), "next": found[-2]["after"] if more else None}
+
+
+def every_row(review: Review) -> list[dict[str, Any]]:
+    query = f"""select rank, shown, action from review_rows as r
+                left join decisions on decisions.id = {_LAST.format("r")}
+                where review = :number order by rank"""
+    with database.reading() as connection:
+        found = connection.execute(query, review)
+        return [json.loads(shown) | {"rank": rank, "action": did} for rank, shown, did in found]
 
 
 def _row(row: Any) -> dict[str, Any]:
     shown = json.loads(row["shown"])
     pieces = marked(shown["rationale"], shown.pop("marks"))["pieces"]
-    return shown | {"pieces": pieces} | {key: row[key] for key in ("rank", "action", "text")}
+    own = {key: row[key] for key in ("rank", "action", "text", "place")}
+    return shown | {"pieces": pieces, "drop_chance": row["chance"]} | own
 
 
 def counts(review: Review) -> dict[str, int]:
@@ -91,7 +106,8 @@ def undo(review: Review) -> dict[str, Any] | None:
     latest = f"""delete from decisions
                  where id = (select max(id) from decisions where set_id = :set_id and {_OWN})
                  returning position"""
-    query = f"""select rank, shown, action, text from review_rows as r
+    query = f"""select rank, place, chance, shown, action, text from review_rows as r
+                left join review_places using (review, rank)
                 left join decisions on decisions.id = {_LAST.format("r")}
                 where review = :number and r.position = :position"""
     with database.writing() as connection:

@@ -12,13 +12,14 @@ from whyfor.data.split_names import is_data_file
 from whyfor.web import limits, reviews
 from whyfor.web.pages import download, existing, page
 from whyfor.web.review_import import open_review
+from whyfor.web.review_ranking import rank_the_rest
 from whyfor.web.routes.runs import run_named, runs
 
 pages, api = APIRouter(), APIRouter(tags=["review"])
 
 Format = Literal["csv", "tsv", "jsonl", "json", "parquet", "xlsx"]
 _MOST_RANKS = 2**40
-_KEYS = "id run kind name opened rationale_column rows scored findings by"
+_KEYS = "id run kind name opened rationale_column rows scored findings by ranking"
 
 
 class Opening(BaseModel, extra="forbid"):
@@ -63,11 +64,22 @@ def rows(
     finding: str = "",
     by: str = "",
     undecided: bool = False,
+    ranked: bool = False,
     after: Annotated[int, Query(ge=0, le=_MOST_RANKS)] = 0,
     limit: Annotated[int, Query(ge=1, le=limits.ROWS_A_PAGE)] = 25,
 ) -> dict[str, Any]:
-    """A page of `rows`, the worst first. `next` is the `after` of the page that follows."""
-    return reviews.rows(_review(id), finding, by, undecided, after, limit)
+    """A page of `rows`, the worst first. `next` is the `after` of the page that follows.
+
+    With `ranked`, they are those of the latest ranking, the likeliest drop first.
+    """
+    return reviews.rows(_review(id), finding, by, undecided, ranked, after, limit)
+
+
+@api.post("/reviews/{id}/ranking")
+def rank(id: str) -> dict[str, Any]:
+    """Learn from the keeps and drops, and order the undecided rows. Gives the review."""
+    rank_the_rest(_review(id))
+    return review(id)
 
 
 @api.put("/reviews/{id}/rows/{rank}")

@@ -3,6 +3,7 @@ import { byId, call, element, isShortcut, notify } from "./page.js";
 const DECIDED = { keep: "kept", drop: "dropped", rewrite: "rewritten" };
 const review = `/reviews/${byId("cards").dataset.reviewId}`;
 const filters = byId("filters");
+const isRanked = () => filters.elements.ranked.checked;
 let rows = [], at = 0, next = null;
 let starts = [0]; // the `after` of each page up to this one
 
@@ -26,7 +27,8 @@ function card(row) {
   const chips = row.tags.map((tag) => element("span", { className: "chip" }, tag));
   for (const chip of chips) chip.dataset.effect = chip.textContent;
   const gain = row.gain === null ? "" : `gain ${row.gain > 0 ? "+" : ""}${row.gain.toFixed(2)}`;
-  const about = element("span", { className: "soft" }, [gain, row.by, row.id].filter(Boolean).join(" · "));
+  const chance = isRanked() ? `${Math.round(100 * row.drop_chance)}% likely a drop` : "";
+  const about = element("span", { className: "soft" }, [chance, gain, row.by, row.id].filter(Boolean).join(" · "));
   const made = element(
     "li",
     { onclick: () => select(rows.indexOf(row)) },
@@ -88,9 +90,29 @@ async function undo() {
   count(counts);
   if (!row) return notify("There is nothing to undo.");
   const place = () => rows.findIndex((each) => each.rank === row.rank);
-  if (place() < 0) await load([...starts.filter((start) => start < row.rank - 1), row.rank - 1]);
+  const before = (isRanked() ? row.place : row.rank) - 1; // below 0 if the ranking lacks it
+  if (place() < 0 && before >= 0) await load([...starts.filter((start) => start < before), before]);
   if (place() < 0) return notify(`Undone on row ${row.id}, which this filter hides.`);
   redraw(place(), row);
+}
+
+function showRanking(ranking) {
+  byId("ranked").hidden = byId("ranking").hidden = !ranking;
+  if (!ranking) return;
+  const [value, low, high] = ["value", "low", "high"].map((key) => ranking.auroc[key].toFixed(2));
+  const [kept, dropped] = [ranking.kept, ranking.dropped].map((n) => n.toLocaleString("en"));
+  byId("ranking").textContent = `Learnt from ${kept} keeps and ${dropped} drops. On questions that it had not seen, its AUROC is ${value} [${low}, ${high}], where chance has 0.50: ${ranking.reading}. It decides nothing.`;
+}
+
+async function rank() {
+  byId("rank").disabled = true;
+  try {
+    showRanking((await call("POST", `${review}/ranking`)).ranking);
+  } finally {
+    byId("rank").disabled = false;
+  }
+  filters.elements.ranked.checked = true;
+  await load([0]);
 }
 
 function rewrite() {
@@ -127,6 +149,7 @@ addEventListener("keydown", (event) => {
   if (!opening && (!event.repeat || key.startsWith("arrow"))) press(key);
 });
 for (const button of document.querySelectorAll("[data-key]")) button.onclick = () => press(button.dataset.key);
+byId("rank").onclick = () => inTurn(rank);
 byId("next").onclick = () => inTurn(forward);
 byId("previous").onclick = () => inTurn(() => backward(0));
 filters.onchange = ({ target }) => {
@@ -137,5 +160,8 @@ filters.onchange = ({ target }) => {
 const wanted = new URLSearchParams(location.search);
 for (const select of filters.querySelectorAll("select")) select.value = wanted.get(select.name) ?? "";
 filters.elements.undecided.checked = wanted.has("undecided");
+const ranking = JSON.parse(byId("ranking").dataset.ranking);
+filters.elements.ranked.checked = Boolean(ranking) && wanted.has("ranked");
+showRanking(ranking);
 count(JSON.parse(byId("cards").dataset.counts));
 inTurn(() => load([...new Set([0, Number(wanted.get("after")) || 0])]));

@@ -1,0 +1,105 @@
+"""Rank the rest: learn from a review's keeps and drops, and put the likeliest drops first.
+
+It loads no model, so that it answers while the reviewer waits. It never decides on a row.
+"""
+
+import json
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from whyfor.core.errors import InputError
+from whyfor.data.examples import Example, question_keys
+from whyfor.data.splits import cluster_numbers
+from whyfor.ratings.agreement import Yardstick
+from whyfor.ratings.learner import Features, cross_predict, folds_of
+from whyfor.ratings.learning import FEWEST_TO_LEARN
+from whyfor.ratings.report import standing_of
+from whyfor.ratings.scale import ratings_of
+from whyfor.signals.length import shortness_of
+from whyfor.signals.overlap import overlap_of
+from whyfor.signals.passages import passage_of
+from whyfor.signals.signal import Measured
+from whyfor.web import database, limits, reviews
+
+Shown = dict[str, Any]
+
+_MOST_MARKS = 100
+
+
+def rank_the_rest(review: reviews.Review) -> None:
+    """A rewritten row is neither a keep nor a drop, and is left out."""
+    if review["rows"] > limits.ROWS_TO_RANK:
+        raise InputError(
+            f"The page ranks up to {limits.ROWS_TO_RANK:,} rows. For more, use `whyfor select "
+            "--ratings`."
+        )
+    everyone = reviews.every_row(review)
+    decided = [row for row in everyone if row["action"] in ("keep", "drop")]
+    rest = [row for row in everyone if not row["action"]]
+    drops = np.array([row["action"] == "drop" for row in decided], dtype=bool)
+    rows = _examples([*decided, *rest])
+    questions, count = np.array(cluster_numbers(rows)), len(decided)
+    _check_enough(drops, len(set(questions[:count])), len(rest))
+
+    length = shortness_of(rows)
+    signals = [length, overlap_of(list(map(passage_of, rows))), _findings([*decided, *rest])]
+    chances = 1 - cross_predict(Features.of(signals), 1.0 - drops, folds_of(questions, count))
+    scores = {"length": length.values[:count], "learned": chances[:count]}
+    as_ratings = ratings_of([[float(is_drop)] for is_drop in drops], 1)
+    found = Yardstick(scores, as_ratings, questions[:count]).agreement()["learned"]
+    ranking = {
+        "kept": int((~drops).sum()),
+        "dropped": int(drops.sum()),
+        "ranked": len(rest),
+        "auroc": found.auroc,
+        "average_precision": found.average_precision,
+        "reading": standing_of(found),
+    }
+    order = np.argsort(-chances[count:], kind="stable")
+    _store(review, ranking, [(rest[n]["rank"], float(chances[count + n])) for n in order])
+
+
+def _examples(shown: list[Shown]) -> list[Example]:
+    rows = [
+        Example(r["id"], r["question"], tuple(r["choices"]), r["answer"], r["rationale"], "")
+        for r in shown
+    ]
+    return [replace(row, group=key) for row, key in zip(rows, question_keys(rows), strict=True)]
+
+
+def _findings(shown: list[Shown]) -> Measured:
+    """What the audit and a score found, and who wrote the row."""
+    marks = [{*row["tags"], f"by {row['by']}"} for row in shown]
+    common = Counter(mark for own in marks for mark in sorted(own)).most_common(_MOST_MARKS)
+    gains = np.array([np.nan if row["gain"] is None else row["gain"] for row in shown])
+    return Measured(gains, np.array([[mark in own for mark, _ in common] for own in marks]) * 1.0)
+
+
+def _check_enough(drops: np.ndarray, questions: int, rest: int) -> None:
+    counts = {"keep": int((~drops).sum()), "drop": int(drops.sum())}
+    fewest = FEWEST_TO_LEARN
+    if short := [f"{verb} {fewest - n} more" for verb, n in counts.items() if n < fewest]:
+        raise InputError(
+            f"It takes {fewest} keeps and {fewest} drops to learn from: {' and '.join(short)}."
+        )
+    if questions < fewest:
+        raise InputError(f"It takes decisions on {fewest} questions. These are on {questions}.")
+    if not rest:
+        raise InputError("Every row is decided, so there is nothing to rank.")
+
+
+def _store(review: reviews.Review, ranking: Shown, order: list[tuple[int, float]]) -> None:
+    number = review["number"]
+    with database.writing() as connection:
+        connection.execute("delete from review_places where review = ?", (number,))
+        connection.executemany(
+            "insert into review_places values (?, ?, ?, ?)",
+            ((number, place, *row) for place, row in enumerate(order, 1)),
+        )
+        connection.execute(
+            "update reviews set about = json_set(about, '$.ranking', json(?)) where number = ?",
+            (json.dumps(ranking), number),
+        )
