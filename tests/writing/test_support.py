@@ -16,15 +16,31 @@ FACT = Fact({"relation": "MadeOf"}, ("florp", "red zinth"), 0, 0)
         ("A florp is old. It is made of red zinth.", "florp is made of red zinth.", [0, 1]),
         ("Red zinth.", "What is a florp made of? Red zinth.", [1]),
         ("A jug is old. It is made of red zinth.", None, [0, 0]),
+        ("A jug is older than a florp. It is made of red zinth.", None, [0, 0]),
+        ("A jug is made of red zinth.", None, [0]),
+        ("Red zinth is a soft metal.", None, [0]),
         ("A florp is made of blue zinth [1].", None, [0]),
         ("Is a florp made of red zinth?", None, [0]),
     ],
 )
 def test_a_sentence_must_name_a_fact_and_entail_it(tiny, premises, text, premise, supported):
     checker = SupportChecker(tiny("nli"), "cpu")
-    (stated,) = checker([Draft("What is a florp made of?", text, [FACT])])
+    (stated,) = checker([Draft("I like jugs. What is a florp made of?", text, [FACT])])
     assert list(map(len, stated.values())) == supported
-    assert premises == [(premise, "Florp is made of red zinth.")] * bool(premise)
+    assert premises[:1] == [(premise, "Florp is made of red zinth.")] * bool(premise)
+
+
+@pytest.mark.parametrize(("relation", "supported"), [("Causes", 0), ("RelatedTo", 1)])
+def test_a_fact_is_not_stated_backwards(tiny, monkeypatch, relation, supported):
+    def entail(pairs):
+        return [0.99 if premise == hypothesis else 0.9 for premise, hypothesis in pairs]
+
+    monkeypatch.setattr(SupportChecker, "_model", staticmethod(entail))
+    fact, backwards = (Fact({"relation": relation}, ends, 0, 0) for ends in ("xy", "yx"))
+    (stated,) = SupportChecker(tiny("nli"), "cpu")(
+        [Draft("", f"{fact.text}\n{backwards.text}", [fact])]
+    )
+    assert list(map(len, stated.values())) == [1, supported]
 
 
 def test_a_model_that_knows_no_entailment_is_refused(tiny):

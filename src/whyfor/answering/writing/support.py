@@ -3,8 +3,10 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
+from whyfor.answering.sentences import fact_text, wording
 from whyfor.answering.writing.facts import Fact
 from whyfor.core.cache import Entry
 from whyfor.core.errors import InputError
@@ -12,13 +14,19 @@ from whyfor.core.options import PathName
 from whyfor.models.hardware import choose
 from whyfor.models.sources import locate
 from whyfor.text.sentences import sentence_spans
-from whyfor.text.words import is_stop_word, lemma, normalise, words
+from whyfor.text.words import is_filler, is_stop_word, lemma, normalise, words
 
 SUPPORT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 _FLAG = "--support-model"
 _ENTAILED = 0.5
+#: A sentence has a fact backwards if the model doubts it this many times as much as its reverse.
+_REVERSED = 2
 _PAIRS_AN_ENTRY = 200
 _PRONOUN = re.compile(r"\b(?:it|they|he|she)\b", re.IGNORECASE)
+#: These relations hold both ways.
+_MUTUAL = re.compile(
+    r"related|same as|similar|opposite|distinct|near|border|spouse|married|sibling|interact"
+)
 
 Span = tuple[int, int]
 
@@ -55,18 +63,21 @@ class SupportChecker:
         pairs, claims = [], []
         for question, text, facts in drafts:
             found.append({})
-            before = question
+            asked = sentence_spans(question)
+            before = question[slice(*asked[-1])] if asked else ""
             for start, end in sentence_spans(text):
                 stated = found[-1][start, end] = []
                 for fact in facts:
                     if premise := _premise(text[start:end], fact, before, not start):
-                        pairs.append((premise, fact.text))
+                        pairs += [(premise, fact.text), (premise, _reversed(fact))]
                         claims.append((stated, fact))
                 before = text[start:end]
         entry = partial(Entry.of, "entailment", 1, model=self._revision)
         chances = Entry.in_parts(entry, pairs, _PAIRS_AN_ENTRY, lambda part: self._model(part))
-        for (stated, fact), chance in zip(claims, chances, strict=True):
-            if chance >= _ENTAILED:
+        for (stated, fact), chance, of_reverse in zip(
+            claims, chances[::2], chances[1::2], strict=True
+        ):
+            if chance >= _ENTAILED and 1 - chance <= _REVERSED * (1 - of_reverse):
                 stated.append(fact)
         return found
 
@@ -76,6 +87,12 @@ class SupportChecker:
 
         device = choose(self._device, "fp32").device
         return EntailmentModel(self._source, self._entailed, _FLAG, device)
+
+
+def _reversed(fact: Fact) -> str:
+    """A small model finds "A causes B" in "B causes A", though less surely than the latter."""
+    head, relation, tail = fact.labelled
+    return fact.text if _MUTUAL.search(wording(relation)) else fact_text(tail, relation, head)
 
 
 def _premise(sentence: str, fact: Fact, before: str, is_first: bool) -> str | None:
@@ -92,8 +109,24 @@ def _premise(sentence: str, fact: Fact, before: str, is_first: bool) -> str | No
     if [label for label in fact.ends if places_of(label, before)] != missing or len(missing) > 1:
         return None
     if pronoun := _PRONOUN.search(sentence):
+        if not (is_first or _is_subject(missing[0], before)):
+            return None
         return f"{sentence[: pronoun.start()]}{missing[0]}{sentence[pronoun.end() :]}"
-    return f"{before} {sentence}" if is_first else None
+    # A sentence that brings in something else may be about that: "A jug is made of zinth."
+    is_bare = is_first and _adds_nothing(sentence, f"{before} {fact.text} answer")
+    return f"{before} {sentence}" if is_bare else None
+
+
+def _is_subject(label: str, sentence: str) -> bool:
+    """Whether the label starts in the sentence's first run of content words."""
+    rest = dropwhile(lambda word: is_stop_word(word.text), words(sentence, split_hyphens=True))
+    run = takewhile(lambda word: not is_stop_word(word.text), rest)
+    return places_of(label, sentence)[0] in {(word.start, word.end) for word in run}
+
+
+def _adds_nothing(sentence: str, known: str) -> bool:
+    said = (word.text for word in words(sentence, split_hyphens=True))
+    return all(is_filler(word) or places_of(word, known) for word in said)
 
 
 def places_of(label: str, text: str) -> list[Span]:
