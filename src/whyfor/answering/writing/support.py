@@ -18,7 +18,8 @@ from whyfor.text.words import is_filler, is_stop_word, lemma, normalise, words
 
 SUPPORT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 _FLAG = "--support-model"
-_ENTAILED = 0.5
+#: Chosen on the tuning split of benchmarks/support_sentences.tsv.
+_ENTAILED = 0.93
 #: A sentence has a fact backwards if the model doubts it this many times as much as its reverse.
 _REVERSED = 2
 _PAIRS_AN_ENTRY = 200
