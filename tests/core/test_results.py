@@ -183,6 +183,9 @@ result.treuu
 result.treu.lo
 whyfor.Estimate(value=0.0, low=0.0, hihg=0.0)
 whyfor.score("data.csv", epochz=1)
+reveal_type(whyfor.ask("model", "Why?", beams=2).answer)
+whyfor.ask("model", ["Why?"]).answer
+whyfor.ask("model", "Why?", beamz=2)
 """
     said, _, _ = api.run([*flags, "-c", program])
     assert ':4: note: Revealed type is "float"' in said.replace("builtins.", "")
@@ -190,3 +193,7 @@ whyfor.score("data.csv", epochz=1)
     assert ':6: error: "Estimate" has no attribute "lo"' in said
     assert ':7: error: Unexpected keyword argument "hihg"' in said
     assert ':8: error: Unexpected keyword argument "epochz"' in said
+    assert ':9: note: Revealed type is "str"' in said.replace("builtins.", "")
+    assert ":9: error" not in said
+    assert ':10: error: "Answers" has no attribute "answer"' in said
+    assert ":11: error" in said

@@ -1,8 +1,9 @@
 """`whyfor.ask`."""
 
 import os
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Protocol, cast, overload
 
 from whyfor.answering.answer_result import Answer, Answers
 from whyfor.answering.nodes import is_router, routed
@@ -19,7 +20,28 @@ if TYPE_CHECKING:
     from whyfor.answering.model import Answerer
     from whyfor.core.options import PathName
 
+Options = ParamSpec("Options")
 
+
+class _Asks(Protocol[Options]):
+    """Tells a type checker that one question gives an `Answer`, and several give `Answers`."""
+
+    @overload
+    def __call__(  # type: ignore[overload-overlap]
+        self, model: Any, question: str, *more: Options.args, **options: Options.kwargs
+    ) -> Answer: ...
+
+    @overload
+    def __call__(
+        self, model: Any, question: Iterable[str], *more: Options.args, **options: Options.kwargs
+    ) -> Answers: ...
+
+
+def _one_or_many(asks: Callable[Concatenate[Any, Any, Options], Any]) -> _Asks[Options]:
+    return cast(Any, asks)
+
+
+@_one_or_many
 @command(AskSettings)
 def ask(settings: AskSettings) -> Answer | Answers:
     """Answer a question, or each of several, and give the paths that the model walked.

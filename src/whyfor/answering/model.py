@@ -57,6 +57,8 @@ class Answerer(Task[TrainingExample]):
         self.backbone, self.walk = backbone, walk
         self.lengths, self.decoding = lengths or Lengths(), decoding or Decoding()
         self.walking = walk is not None
+        #: Whether it was trained on questions with their context after them.
+        self.with_context = False
         self.walk_learning_rate = 1e-3
         #: Hashes of the questions that it was trained on.
         self.trained_on: list[str] = []
@@ -101,7 +103,7 @@ class Answerer(Task[TrainingExample]):
         reserved = len(self.words.enclose([])) + (2 * walk.max_keywords if walk else 0)
         room = max(min(self.lengths.question, self.backbone.longest_input - reserved), 1)
         linker = self._linker if walk else None
-        question, kept = tokenize(text, self.words, room, linker, self._markers)
+        question, kept = tokenize(text, self.words, room, linker, self._markers, self.with_context)
         if not (walk and question.links):
             return question
         named = self.mentions(kept) | {link.node for link in question.links}

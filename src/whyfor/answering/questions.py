@@ -40,16 +40,27 @@ class Question:
 
 
 def tokenize(
-    text: str, words: Vocabulary, room: int, linker: Linker | None, markers: list[int]
+    text: str,
+    words: Vocabulary,
+    room: int,
+    linker: Linker | None,
+    markers: list[int],
+    with_context: bool,
 ) -> tuple[Question, str]:
     """The question, and the text that fits in `room` tokens. Only that is linked.
 
     A long one loses its middle: what is asked usually stands at the end, or else in a title.
+    `with_context`, the question comes first, and so the context loses its end.
     """
     reach = room * _CHARACTERS_A_TOKEN
     ((ids, spans),) = words.encode_with_spans([text[:reach]])
     gap = lost = 0
-    if cut := len(ids) > room or len(text) > reach:
+    cut = len(ids) > room or len(text) > reach
+    if cut and with_context:
+        ids, spans = ids[:room], spans[:room]
+        gap = spans[-1][1] if spans else 0
+        text = text[:gap]
+    elif cut:
         start = min(room // 4, len(ids) // 4)
         gap = spans[start - 1][1] if start else 0
         offset = max(len(text) - reach, gap)

@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from safetensors import SafetensorError
 from safetensors.torch import load_file
@@ -39,7 +40,13 @@ def save(model: Answerer, folder: Path) -> None:
             "depths": model.depths,
             "layers": len(model.hops),
         }
-        content = {"walk": walk, "lengths": vars(model.lengths), "decoding": vars(model.decoding)}
+        content: dict[str, Any] = {
+            "walk": walk,
+            "lengths": vars(model.lengths),
+            "decoding": vars(model.decoding),
+        }
+        if model.with_context:
+            content["with_context"] = True
         write_manifest(draft, content, model.candidates.graph if model.walk else None, folder)
 
 
@@ -59,5 +66,5 @@ def load(folder: Path, graph: Graph | None = None) -> Answerer:
         log.warning("This model was trained with --no-walk, so it makes no use of the graph.")
     model = Answerer(Backbone.load(folder), walk, graph, answer_index, lengths, decoding)
     model.hops.load_state_dict(weights)
-    model.trained_on = trained_on
+    model.trained_on, model.with_context = trained_on, bool(manifest.get("with_context"))
     return model.eval()

@@ -172,6 +172,7 @@ def untrained(rows: Texts, graph: Graph | None, settings: AnswererConfig) -> "An
     with own_random_state(seed=settings.seed):
         model = Answerer(backbone, walk, graph, answer_index, lengths, settings.decoding)
     model.walk_learning_rate = settings.walk_learning_rate
+    model.with_context = settings.with_context
     return model
 
 

@@ -5,7 +5,7 @@ import textwrap
 from whyfor.answering.answer_result import AnswerRecord
 from whyfor.answering.drawing import answer_marks, hops
 from whyfor.answering.route_view import is_of_nodes, route_text
-from whyfor.answering.writing.sources import written_lines
+from whyfor.answering.writing.sources import printable, written_lines
 
 
 def with_tree(answer: AnswerRecord) -> str:
@@ -42,4 +42,4 @@ def _changed(runs: list[list[str]]) -> str:
     if all(kind == "kept" for kind, _ in runs):
         return "the same answer."
     forms = {"kept": "{}", "removed": "[-{}-]", "added": "{{+{}+}}"}
-    return " ".join(forms[kind].format(words) for kind, words in runs)
+    return printable(" ".join(forms[kind].format(words) for kind, words in runs))

@@ -118,4 +118,6 @@ class CachedPredictor:
     def _model(self) -> "Answerer":
         from whyfor.answering.storage import load
 
-        return load(self.folder, self.graph).to(self._hardware().device)
+        model = load(self.folder, self.graph)
+        model.with_context = self._with_context
+        return model.to(self._hardware().device)

@@ -1,6 +1,6 @@
 """`whyfor.evaluate`."""
 
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from whyfor.answering.folders import answers_with_nodes, folder_of
@@ -48,12 +48,11 @@ def evaluate_unrecorded(settings: EvaluateSettings) -> Evaluation:
     used = remembered_precision(device, precision) or hardware().precision
     graph = None if settings.graph is None else Graph.open(settings.graph)
 
-    def predictor(folder: Path, **decoding: int) -> CachedPredictor:
-        return CachedPredictor(folder, graph, hardware, used, None, **decoding)
-
+    predictor = partial(CachedPredictor, graph=graph, hardware=hardware, precision=used)
     walker = None
-    if settings.writer is not None and not bare:  # its own words are not needed
-        walker = predictor(folders.pop(0), beams=1, max_tokens=1)
+    if settings.writer is not None and not bare:
+        # Its own words are not needed. A context would hide the question from the writer.
+        walker = predictor(folders.pop(0), with_context=False, beams=1, max_tokens=1)
     predictors: list[Predictor] = [predictor(f, **settings.given(DecodingOptions)) for f in folders]
     corpus = load_pairs(settings.data, columns=settings.columns(), data_dir=settings.data_dir)
     if source := bare or walker:

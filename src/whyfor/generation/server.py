@@ -16,6 +16,7 @@ from whyfor.generation.protocol import Ending, Prompt, Reply
 
 KEY_VARIABLE = "OPENAI_API_KEY"
 TIMEOUT, CONCURRENCY = 120.0, 4
+_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _ENDINGS: dict[str | None, Ending] = {"length": "cut_off", "content_filter": "filtered"}
 #: Each server words this its own way.
 _PAST_THE_WINDOW = re.compile(r"context[ _](?:length|size|window)|prompt is too long", re.I)
@@ -48,8 +49,11 @@ class ServerGenerator:
             base_url=self._url,
             api_key=key or "none",  # the client insists on one; a local server ignores it
             timeout=self._timeout,
-            # A redirect would send the text to an address that nobody named.
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),
+            # A redirect would send the text to an address that nobody named. So would a proxy
+            # from the environment, if the server is on this machine.
+            http_client=openai.DefaultHttpxClient(
+                follow_redirects=False, trust_env=urlsplit(self._url).hostname not in _THIS_MACHINE
+            ),
         )
         stopped, one_at_a_time = threading.Event(), threading.Lock()
 
@@ -117,7 +121,8 @@ class ServerGenerator:
             return WhyforError(f"{server} cannot be reached. Start it, or check {flag}-url.")
         status, body = error.status_code, error.body
         said = str(body.get("message") or body.get("detail") if isinstance(body, dict) else body)
-        said = textwrap.shorten(said.replace(key, "[key]") if key else said, 200)
+        said = said.replace(key, "[key]") if key else said
+        said = textwrap.shorten("".join(c if c.isprintable() else " " for c in said), 200)
         if status in (401, 403):
             fault = (
                 f"refused the key in {KEY_VARIABLE}" if key else f"wants a key in {KEY_VARIABLE}"

@@ -61,10 +61,15 @@ def source_lines(answer: Mapping[str, Any]) -> list[str]:
 
 
 def written_lines(answer: Mapping[str, Any]) -> list[str]:
-    """For the terminal, which would obey the control codes in a writer's text."""
+    """For the terminal."""
     blocks = (with_citations(answer)[0].splitlines(), source_lines(answer))
     lines = [line for block in blocks if block for line in (*block, "")]
-    return [textwrap.fill(_CONTROL_CODE.sub(" ", line), 88) for line in lines]
+    return [textwrap.fill(printable(line), 88) for line in lines]
+
+
+def printable(text: str) -> str:
+    """A terminal would obey the control codes in a writer's text."""
+    return _CONTROL_CODE.sub(" ", text)
 
 
 def prose(answer: Mapping[str, Any]) -> str:

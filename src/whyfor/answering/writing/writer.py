@@ -7,7 +7,7 @@ from typing import Any
 
 from whyfor.answering.changes import changes
 from whyfor.answering.meaning import Meaning
-from whyfor.answering.writing.facts import Fact, Plain, relevant_facts
+from whyfor.answering.writing.facts import Fact, Plain, facts_on, relevant_facts
 from whyfor.answering.writing.prompt import prompt_for
 from whyfor.answering.writing.settings import WriterOptions
 from whyfor.answering.writing.sources import ENDINGS, NO_FACTS
@@ -86,7 +86,7 @@ class Writer:
     def ablate(self, answers: Sequence[Plain], facts: Sequence[Sequence[Fact]]) -> None:
         """Give each path the answer that is written `without` its facts."""
         rows = [
-            (answer, path, [fact for fact in own if fact.path != number])
+            (answer, path, _without_path(own, answer["paths"], number))
             for answer, own in zip(answers, facts, strict=True)
             for number, path in enumerate(answer["paths"])
         ]
@@ -115,6 +115,12 @@ class Writer:
                 asked[number] = end_of(asked[number], len(asked[number]) // 2)
         cut = [kept != answer["question"] for kept, answer in zip(asked, answers, strict=True)]
         return [replies[number] for number in range(len(answers))], cut
+
+
+def _without_path(facts: Sequence[Fact], paths: Sequence[Plain], number: int) -> list[Fact]:
+    """A fact stays if another path holds it too."""
+    elsewhere = {fact.text for fact in facts_on(paths) if fact.path != number}
+    return [fact for fact in facts if fact.text in elsewhere]
 
 
 def _in_whole_sentences(reply: Reply) -> Reply:
