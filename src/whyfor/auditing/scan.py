@@ -29,6 +29,7 @@ _FACTS = "facts.jsonl"
 BATCH_CHARACTERS = 250_000
 #: A single file that is smaller is read again in less time than it is worth keeping.
 CACHED_FROM_BYTES = 8 * 2**20
+_LONG_WORK_CHARACTERS = 30_000_000
 #: For the progress bar: about how much of its text a packed file takes up.
 _PACKED_SHARE = 0.25
 
@@ -48,7 +49,8 @@ def scan(
     columns: dict[str, None] = {}
     counts: Counter[str] = Counter()
     sizes = [_characters(shard.table) for shard in shards]
-    with WorkerPool() as pool, progress("Auditing", sum(sizes)) as advance:
+    pool = WorkerPool(is_long=sum(sizes) > _LONG_WORK_CHARACTERS)
+    with pool, progress("Auditing", sum(sizes)) as advance:
         for place, (shard, audit, entry) in enumerate(zip(shards, audits, entries, strict=True)):
             step = _Steps(advance, sizes[place])
             if entry:

@@ -9,6 +9,7 @@ from concurrent.futures import BrokenExecutor, Future
 from typing import Any, TypeVar
 
 from whyfor.core.errors import WhyforError
+from whyfor.core.own_process import claim_process
 
 Batch = TypeVar("Batch")
 Output = TypeVar("Output")
@@ -33,8 +34,9 @@ class WorkerPool:
     loky's workers do not import `__main__`, so scripts need no guard, and notebooks work.
     """
 
-    def __init__(self, size: int | None = None) -> None:
-        self.size, self._executor, self._worked = size, None, 0.0
+    def __init__(self, size: int | None = None, is_long: bool = False) -> None:
+        """Work that is not known to be long starts in this process."""
+        self.size, self._executor, self._worked = size, None, SECONDS_ALONE * is_long
 
     def __enter__(self) -> "WorkerPool":
         return self
@@ -75,11 +77,12 @@ class WorkerPool:
                 self._executor = loky.ProcessPoolExecutor(
                     self.size,
                     timeout=_IDLE_SECONDS,
-                    initializer=_leave_ctrl_c_to_the_parent,
+                    initializer=_become_a_worker,
                     env={"OMP_NUM_THREADS": "1", "RAYON_NUM_THREADS": "1"},
                 )
         return self._executor
 
 
-def _leave_ctrl_c_to_the_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _become_a_worker() -> None:
+    claim_process()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends its workers
