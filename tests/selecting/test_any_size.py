@@ -54,6 +54,18 @@ def test_votes_and_copies_work_across_shards(pattern, shards, out):
     assert {"copy", "no_agreement", "wrong_conclusion"} <= set(whole[1])
 
 
+def test_a_line_is_copied_as_it_stands_and_a_second_run_replaces_its_reason(tmp_path, out):
+    rows = list(map(json.loads, LINES[:3]))
+    lines = [json.dumps(row, separators=(",", ":")) for row in rows]
+    (data := tmp_path / "chains.jsonl").write_bytes(("\ufeff" + " \r\n\r\n".join(lines)).encode())
+    gone = whyfor.select(data, out=out, audit_only=True).dropped_out
+    assert out.read_text().splitlines() == lines[1:]
+    why = {"whyfor_reason": "wrong_conclusion", "whyfor_score": 0}
+    assert json.loads(pair(out)[1].read_text()) == rows[0] | why
+    whyfor.select(gone, out=(again := tmp_path / "kept.jsonl"), audit_only=True)
+    assert pair(again)[1].read_text().count("whyfor_reason") == 1
+
+
 def test_the_order_of_the_rows_changes_no_count():
     rows = list(map(json.loads, LINES))
     one, other = (whyfor.audit(each, answer="none") for each in (rows, rows[::-1]))

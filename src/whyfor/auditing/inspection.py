@@ -1,11 +1,11 @@
 """The one pass that `audit` and `select` share: from a source to what is wrong with each row."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
-from typing import Any
+from typing import Any, TypeVar
 
 from whyfor.auditing import leaks
 from whyfor.auditing.copies import copy_groups
@@ -19,12 +19,15 @@ from whyfor.auditing.row_audit import RowAudit
 from whyfor.auditing.scan import scan
 from whyfor.auditing.sealing import Sealer
 from whyfor.auditing.settings import CurationOptions
-from whyfor.data.cells import Fault, Row
+from whyfor.data.cells import Fault
 from whyfor.data.corpus import by_split
 from whyfor.data.examples import Example, question_keys
 from whyfor.data.sources import open_source
 from whyfor.data.split_names import UNSPLIT, roles_of
 from whyfor.data.survey import Survey, stamp_of, survey
+from whyfor.data.tables import Table
+
+Content = TypeVar("Content")
 
 
 @dataclass
@@ -83,12 +86,12 @@ class Inspection:
         return self.survey.shards[row.shard].table.place(row.number)
 
     def read_again(
-        self, rows: Iterable[RowFacts], typed: bool = False
-    ) -> Iterator[tuple[RowFacts, Row | Fault]]:
-        """What the file holds for each of these, which are in its order."""
+        self, rows: Iterable[RowFacts], read: Callable[[Any], Iterator[tuple[int, Content]]]
+    ) -> Iterator[tuple[RowFacts, Content]]:
+        """What `read` gives of its table for each of these, which are in file order."""
         for place, wanted in groupby(rows, lambda row: row.shard):
             shard = self.survey.shards[place]
-            entries = shard.table.entries(typed)
+            entries = read(shard.table)
             for row in wanted:
                 if (found := next((c for n, c in entries if n == row.number), None)) is None:
                     raise shard.changed()
@@ -98,7 +101,8 @@ class Inspection:
 
     def examples(self, rows: Iterable[RowFacts]) -> Iterator[tuple[RowFacts, Example]]:
         """With their texts. A broken row has its place and its fault as its question."""
-        for row, cells in self.read_again(sorted(set(rows), key=lambda row: row.position)):
+        in_order = sorted(set(rows), key=lambda row: row.position)
+        for row, cells in self.read_again(in_order, Table.entries):
             read = self.survey.shards[row.shard].reader
             if row.problem or isinstance(cells, Fault) or not read:
                 problem = f"{self.place(row)}: {row.problem}"

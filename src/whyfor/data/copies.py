@@ -30,6 +30,17 @@ _SUFFIXES = (*_TEXT_SUFFIXES, ".parquet", ".xlsx")
 _WORKBOOK_ROWS, _WORKBOOK_CELL = 1_048_575, 32_767
 
 
+class JsonLine(dict[str, Any]):
+    """A row as its line of JSON, with these columns added. Only a JSON file can take it.
+
+    It spares parsing a long row only to write it again.
+    """
+
+    def __init__(self, line: str, added: Record) -> None:
+        super().__init__(added)
+        self.line = line.strip()
+
+
 def originals(source: Source) -> Iterator[Record]:
     """Each row as its file holds it, table by table. Rows of a split gain a `split` column."""
     for split, table in source.tables:
@@ -207,6 +218,8 @@ def json_text(value: Any) -> str:
         return str(value)
     if isinstance(value, str):
         return _quoted(value)
+    if isinstance(value, JsonLine):
+        return f"{value.line[:-1]}, {json_text(dict(value))[1:]}" if value else value.line
     if isinstance(value, dict):
         return (
             "{" + ", ".join(f"{json_text(str(k))}: {json_text(v)}" for k, v in value.items()) + "}"

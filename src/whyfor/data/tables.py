@@ -15,7 +15,7 @@ from whyfor.data import grids, parquet, records, workbooks
 from whyfor.data.cells import CellError, Fault, Row, as_cell
 from whyfor.data.chats import turns_in
 from whyfor.data.grids import Knows, OnBroken
-from whyfor.data.text import encoding_of, first_bytes
+from whyfor.data.text import encoding_of, first_bytes, lines_of
 
 #: Starts a pass over numbered records or lists of cells, reporting those that it cannot parse.
 Reader = Callable[[OnBroken], Iterable[tuple[int, Any]]]
@@ -39,6 +39,8 @@ class Table:
     delimiter: str = ""
     #: The file that it was read from.
     path: Path | None = None
+    #: Where each row is a line of JSON: its lines, with a blank for any that is not text.
+    lines: Callable[[], Iterator[str]] | None = None
 
     def rows(self, on_broken: OnBroken | None = None) -> Iterator[tuple[int, Row]]:
         """Each row, with every column in it, and the number under which a user finds it."""
@@ -94,8 +96,8 @@ def _open(path: Path, header: bool | Knows, streaming: bool) -> Table:
             name, lambda _: parquet.parquet_records(path), "row", columns, class_names
         )
     if start.startswith(workbooks.MAGIC):
-        lines = workbooks.workbook_lines(path)
-        return _grid_table(name, lambda _: lines, "row", header)
+        sheet = workbooks.workbook_lines(path)
+        return _grid_table(name, lambda _: sheet, "row", header)
     encoding = encoding_of(path)
     opening = start.decode(encoding, "ignore").lstrip("\ufeff \t\r\n")
     kind = Path(path.name.lower().removesuffix(".gz")).suffix
@@ -105,7 +107,9 @@ def _open(path: Path, header: bool | Knows, streaming: bool) -> Table:
         if records.is_json_lines(path, encoding):
             is_large = streaming and path.stat().st_size > _LARGE_FILE_BYTES
             records_of = partial(records.json_lines, path, encoding)
-            return _json_table(name, records_of, "line", header, _ROWS_AHEAD if is_large else None)
+            lines = partial(lines_of, path, encoding, _ignore)
+            ahead = _ROWS_AHEAD if is_large else None
+            return _json_table(name, records_of, "line", header, ahead, lines)
         document = records.json_document(path, encoding)
         return _json_table(name, lambda _: enumerate(document, 1), "record", header)
     delimiter = grids.delimiter_of(path, encoding)
@@ -134,11 +138,17 @@ def _ignore(number: int, reason: str) -> None:
 
 
 def _json_table(
-    name: str, read: Reader, unit: str, header: bool | Knows, ahead: int | None = None
+    name: str,
+    read: Reader,
+    unit: str,
+    header: bool | Knows,
+    ahead: int | None = None,
+    lines: Callable[[], Iterator[str]] | None = None,
 ) -> Table:
     _, first = next(iter(read(_ignore)), (0, None))
     if not isinstance(first, list):
-        return record_table(name, read, unit, _keys(islice(read(_ignore), ahead)))
+        table = record_table(name, read, unit, _keys(islice(read(_ignore), ahead)))
+        return replace(table, lines=lines)
     if turns_in(first):  # conversations saved with no key around them
         return record_table(
             name, lambda on_broken: ((n, {"messages": turns}) for n, turns in read(on_broken)), unit

@@ -1,5 +1,7 @@
 """A selection as two files of the user's own rows, which are one result."""
 
+from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +11,7 @@ from whyfor.core.files import replacing_together
 from whyfor.core.progress import progress
 from whyfor.data import limits
 from whyfor.data.cells import Fault, whole_characters
-from whyfor.data.copies import json_text, row_writer, suffix_of
+from whyfor.data.copies import JsonLine, json_text, row_writer, suffix_of
 from whyfor.data.sources import check_output
 from whyfor.data.split_names import UNSPLIT
 from whyfor.selecting.rule import Graded
@@ -45,16 +47,30 @@ def write_both(
         row_writer(files[1], drafts[1], list(dict.fromkeys(columns + added))) as drop,
         progress("Writing", len(inspection.rows)) as advance,
     ):
-        for row, cells in inspection.read_again(inspection.rows, typed=True):
-            record = _salvaged(cells.content) if isinstance(cells, Fault) else cells
-            if (split := shards[row.shard].split) != UNSPLIT:
-                record = {**record, "split": split}
-            if reason := dropped.get(row.position):
-                drop(record | _why(inspection, row, reason, scores[row]))
-            else:
-                keep(record)
+        for row, content in _contents(inspection, takes_lines=suffix_of(files[0]) == ".jsonl"):
+            split, reason = shards[row.shard].split, dropped.get(row.position)
+            more = {} if split == UNSPLIT else {"split": split}
+            more |= _why(inspection, row, reason, scores[row]) if reason else {}
+            record = JsonLine(content, more) if isinstance(content, str) else content | more
+            (drop if reason else keep)(record)
             if (row.position + 1) % _ROWS_A_STEP == 0:
                 advance(_ROWS_A_STEP)
+
+
+def _contents(
+    inspection: Inspection, takes_lines: bool
+) -> Iterator[tuple[RowFacts, dict[str, Any] | str]]:
+    """Each row's columns; or its line as it stands, where that needs no change but additions."""
+    takes_lines = takes_lines and not any(name.startswith("whyfor_") for name in inspection.columns)
+    for place, members in groupby(inspection.rows, lambda row: row.shard):
+        shard, rows = inspection.survey.shards[place], list(members)
+        renames_split = shard.split != UNSPLIT and "split" in inspection.columns
+        is_whole = not renames_split and not any(row.problem for row in rows)
+        if takes_lines and shard.table.lines and is_whole:
+            yield from inspection.read_again(rows, lambda table: enumerate(table.lines(), 1))
+            continue
+        for row, cells in inspection.read_again(rows, lambda table: table.entries(typed=True)):
+            yield row, _salvaged(cells.content) if isinstance(cells, Fault) else cells
 
 
 def _why(inspection: Inspection, row: RowFacts, reason: str, score: float | None) -> dict[str, Any]:
