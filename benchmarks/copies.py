@@ -93,7 +93,9 @@ def shares(rows, dropped):
 
 def main():
     parser = data_dir_parser(__doc__)
-    parser.add_argument("--datatrove", help="a Python that has datatrove[processing] and spaCy")
+    parser.add_argument(
+        "--datatrove", help="a Python with datatrove, spaCy, lighteval and xxhash<4"
+    )
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     rows, benchmark = planted(options.data_dir, 200, options.seed)

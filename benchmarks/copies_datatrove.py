@@ -14,10 +14,6 @@ from datatrove.pipeline.dedup import minhash
 from loguru import logger
 
 
-class Indexer(NGramsDecontIndexer):
-    _requires_dependencies = ()  # lighteval only fetches benchmarks
-
-
 def main():
     logger.remove()
     data, against, work = sys.argv[1:]
@@ -34,7 +30,7 @@ def main():
 
     # Questions against questions, as whyfor compares them.
     grams = NGramsDecontConfig(find_query_ngrams=True)
-    indexer = Indexer(f"{work}/index", config=grams)
+    indexer = NGramsDecontIndexer(f"{work}/index", config=grams)
     hashes = {each for row in benchmark for each in indexer.compute_hashes("", row["question"])}
     Path(work, "index").mkdir(exist_ok=True)
     np.array(list(hashes), grams.hash_config.np_descr).tofile(f"{work}/index/test.index.hashes")
