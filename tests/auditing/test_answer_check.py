@@ -120,6 +120,23 @@ Die Antwort lautet N.
 Ответ: N
 उत्तर N है।
 Por lo tanto, hay N macetas.
+Đáp số: N
+Kết quả là N.
+答案是N千克。
+The answer is N K.
+=> N
+Answer:\n> N
+The answer is N (4 * 9).
+| Total | **N** |
+\boxed{N \mathrm{~kg}}
+\boxed{\textbf{(D) }N}
+So $m+n=\boxed{N}$.\n\n~solver123
+Answer: N\n\nGround truth: 36
+So Mia, who is 12, has N pots.
+So she has N pots left after giving away 12.
+The answer is 38. But that counts two twice. So the total is N.
+\boxed{38}\nHowever, since some broke, there are N pots.
+The answer is N. However, if 2 broke, there would be 34.
 """
 
 
@@ -146,7 +163,11 @@ def test_an_ending_is_read_whatever_its_number(ending):
         ("1.25e3", "1250"),
         (r"1.25 \times 10^{3}", "1250"),
         ("$1.25 million", "1250000"),
-        ("1.25 million", "1.25"),
+        ("$1.25M", "1250000"),
+        ("3 millones", "3000000"),
+        ("minus seven", "-7"),
+        ("负7", "-7"),
+        ("one quarter", "0.25"),
         ("25k", "25000"),
         ("3万", "30000"),
         ("−7", "-7"),
@@ -188,6 +209,9 @@ def test_other_spellings_are_right(said, gold, frame):
         *("12.5", "12,000", "-12", "12/5", "12:45", "12√2", r"12\pi", "12 pi", "12x", "12^2"),
         *("12²", "12 - 2i", "12 squared", "12 hours and 20 minutes", "12 hours 20 minutes"),
         *("not 12", "more than 12", "13 rather than 12", "112", "1.12"),
+        *("12 million", "12k", "$12M", "12万", "12 Millionen", "12 тысяч", "12 dozen", "> 12"),
+        *("half of 12", "twice 12", "the square root of 12", "12 plus 5", "12 point 5", "минус 12"),
+        *("12, which is impossible", "12 if it rains, and 13 otherwise"),
     ],
 )
 @pytest.mark.parametrize("frame", ["The answer is {}.", r"\boxed{{{}}}", "So we get {}."])
@@ -221,6 +245,11 @@ def test_near_misses_are_wrong(ending, gold):
         ("The answer is 36. Wait, that's wrong.", "no_conclusion"),
         ("The answer is not 36.", "no_conclusion"),
         ("Could it be 36?", "no_conclusion"),
+        ("So it does not have 36 pots.", "no_conclusion"),
+        ("The answer is over 36.", "no_conclusion"),
+        ("Step 3: divide by 36.", "no_conclusion"),
+        ("So it cannot be determined, even with 36 pots.", "no_conclusion"),
+        ("<think>The answer is 36.</think>I am sorry, I can't help with that.", "no_conclusion"),
         ("Let me try 36 again.", "no_conclusion"),
         ("It goes on. " * 200 + "So x = 36", "no_conclusion"),
         ("Ann holds 36 pots while Bo carries 20 pots.", "unclear_conclusion"),
@@ -229,6 +258,22 @@ def test_near_misses_are_wrong(ending, gold):
 def test_what_cannot_be_told_is_unchecked(ending, reason):
     check = check_answer(read(ending))
     assert (check.outcome, check.reason, check.key) == ("unchecked", reason, "")
+
+
+@pytest.mark.parametrize(
+    "ending, gold, question, expected",
+    [
+        ("So it is 1.25 million.", "1.25", "How many millions live there?", "right"),
+        ("So it is 1.25 million.", "1.25", "How many live there?", "wrong"),
+        ("So it takes 90 minutes, or 1.5 hours.", "1.5", "How many hours is it?", "right"),
+        ("So it takes 90 minutes, or 1.5 hours.", "90", "How many hours is it?", "wrong"),
+        ("So it takes 90 minutes, or 1.5 hours.", "90", "How long is it?", "unchecked"),
+        ("It is tempting to say yes, but no.", "yes", "Does it float?", "unchecked"),
+        ("The answer is C++.", "C", "Which language?", "unchecked"),
+    ],
+)
+def test_the_question_says_what_a_bare_gold_answer_means(ending, gold, question, expected):
+    assert outcome(ending, gold, question) == expected
 
 
 def test_a_decimal_comma_is_read_by_the_language():
@@ -265,6 +310,18 @@ def test_two_choices_are_not_one(said):
     assert outcome(f"The answer is {said}.", "tin", "Which metal?", METALS) != "right"
 
 
+@pytest.mark.parametrize(
+    "ending",
+    [
+        *("Option C is incorrect.", "We can rule out C.", "The answer is anything but C."),
+        *("So C is unlikely.", "So C can be eliminated.", "(B) zinc rusts.\n(C) iron"),
+        "Answer: C\n\nHowever, on reflection B is better.",
+    ],
+)
+def test_a_choice_that_is_only_named_is_not_chosen(ending):
+    assert outcome(ending, "iron", "Which metal?", METALS) != "right"
+
+
 @pytest.mark.parametrize("listing", ["\n(A) tin\n(B) zinc", "\nA. tin\nB. zinc", " a) tin b) zinc"])
 @pytest.mark.parametrize("gold", ["(B)", "B", "zinc"])
 def test_options_inside_the_question(listing, gold):
@@ -273,10 +330,36 @@ def test_options_inside_the_question(listing, gold):
     assert found == ["right"] * 4 + ["wrong"] * 2
 
 
-def test_choices_that_are_numbers_go_by_value():
-    said = ["So there are 36 pots.", "Answer B", "The answer is 36 1/2.", "The answer is 5."]
-    found = [outcome(each, "36", choices=["13", "36"]) for each in said]
+@pytest.mark.parametrize("others", [[], ["none of these"]])
+def test_choices_that_are_numbers_go_by_value(others):
+    said = ["So there are 36 pots.", "Answer B", "The answer is 36 1/2.", "The answer is -36."]
+    found = [outcome(each, "36", choices=["13", "36", *others]) for each in said]
     assert found == ["right", "right", "wrong", "wrong"]
+
+
+@pytest.mark.parametrize("golds", [["3", "5"], ["yes", "yes"], ["72", "2x", "72", "2x"]])
+def test_the_few_answers_of_a_few_chains_are_no_labels(golds):
+    rows = [
+        {"question": f"q{n}", "answer": gold, "response": f"{WORK}So we get {gold}."}
+        for n, gold in enumerate(golds)
+    ]
+    assert [row.choices for row in load_corpus(rows).rows] == [()] * len(golds)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        {"gt": 36, "completion": WORK + "A: 37"},
+        {
+            "deepseek_reasoning": WORK,
+            "deepseek_solution": r"So \boxed{37}.",
+            "ground_truth_solution": r"Adding gives $\boxed{36}$.",
+        },
+    ],
+)
+def test_other_names_of_the_gold_column(cells):
+    (row,) = load_corpus([{"problem": QUESTION} | cells]).rows
+    assert (row.answer, check_answer(row).outcome) == ("36", "wrong")
 
 
 @pytest.mark.parametrize(
@@ -288,6 +371,8 @@ def test_choices_that_are_numbers_go_by_value():
         ("The answer is Virginia or Ohio.", "wrong"),
         ("So it is Ohio, not Virginia.", "wrong"),
         ("Virginia is older, but the state is Ohio.", "wrong"),
+        ("The answer is Ohio, which is west of Virginia.", "wrong"),
+        ("Although many say Virginia, the state is Ohio.", "wrong"),
         ("The answer is unknown.", "unchecked"),
     ],
 )

@@ -9,7 +9,7 @@ from typing import Literal
 
 from whyfor.data.examples import Example
 from whyfor.text.amounts import Amount, amount_of, same_amount
-from whyfor.text.choices import choice_keyed, choice_written
+from whyfor.text.choices import choice_copied, choice_keyed, choice_written
 from whyfor.text.chosen import choices_given, gives_text, options_in, text_given
 from whyfor.text.closings import calculates, draws_conclusion
 from whyfor.text.conclusions import is_bare
@@ -88,12 +88,17 @@ def _choices_and_gold(row: Example) -> tuple[Sequence[str], str]:
     if row.answer and _LETTER.fullmatch(row.answer) and not row.answer.islower():
         letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"  # and not the few that the file happens to use
         return tuple(letters), row.answer.strip("().")
+    if not row.choices and canonical(row.answer) in ("yes", "no"):
+        return ("yes", "no"), row.answer
     return row.choices, row.answer
 
 
 def _check_choice(row: Example, choices: Sequence[str], gold: str) -> AnswerCheck:
     statement = row.concluded or row.closing
-    if all(map(_amount, choices)) and not _NAMES_LETTER.search(statement):
+    # As words, "-12" and "12 1/2" would both name the choice 12.
+    is_number = _is_number(gold) if gold else 2 * sum(map(_is_number, choices)) > len(choices)
+    is_spelled_out = choice_copied(statement, choices) is not None
+    if is_number and not (is_spelled_out or _NAMES_LETTER.search(statement)):
         by_value = _check_numbers(statement, row.question, [gold] if gold else [])
         if by_value.reason != "no_conclusion":
             return by_value
@@ -142,20 +147,21 @@ def _check_numbers(statement: str, question: str, golds: list[str]) -> AnswerChe
     if not answers:
         return _checked("no_conclusion")
     if not gives_all:
-        may_be_right = not golds or any(_compare(g, a) != _WRONG for g in golds for a in answers)
+        reasons = [_compare(gold, answer, question) for gold in golds for answer in answers]
+        may_be_right = set(reasons) != {_WRONG}
         return _checked("unclear_conclusion" if may_be_right else _WRONG)
     answer = ", ".join(answers)
     if not golds:
         return _checked("no_gold", answer)
-    reasons = [_compare(gold, answer) for gold in golds]
+    reasons = [_compare(gold, answer, question) for gold in golds]
     return _checked(min(reasons, key=lambda reason: (bool(reason), reason == _WRONG)), answer)
 
 
-def _compare(gold: str, answer: str) -> str:
+def _compare(gold: str, answer: str, question: str = "") -> str:
     """The reason why the answer is not right, or ""."""
     wanted, said = _amount(gold), amount_of(answer)
     if wanted and said:
-        same = same_amount(wanted, said)
+        same = same_amount(wanted, said, question)
         return "unclear_conclusion" if same is None else "" if same else _WRONG
     if _same_text(gold, answer) or _HALF_OF_DAY.sub("", answer) == gold:
         return ""
@@ -171,6 +177,10 @@ def _compare(gold: str, answer: str) -> str:
 
 def _amount(answer: str) -> Amount | None:
     return amount_of(answer if answer.isdecimal() else bare_math(answer))
+
+
+def _is_number(answer: str) -> bool:
+    return bool(_amount(answer) or (re.search(r"\d", answer) and is_formula(bare_math(answer))))
 
 
 def _latex(answer: str) -> str:

@@ -24,10 +24,12 @@ _ANSWER_NAMES = (
     "(answer|label|correct|gold)(index|idx|id|letter)|ans|class|key",
     "(final|expected|reference|accepted|true)answers?|answerstext|answeraliases",
     "rewardmodelgroundtruth|gts",  # verl's
+    "gt|(gt|groundtruth|golden)answers?",
+    "groundtruthsolution",  # OpenThoughts'
 )
 _REASON = "rationale|explanation|reason|reasoning|justification|cot|chainofthought"
 _THOUGHT_NAMES = "thinking|thoughts?|chain|trace"
-_REPLY_NAMES = "response|output|completion|generation|reply"
+_REPLY_NAMES = "response|output|completion|generation|reply|deepseeksolution"
 _RARER_CHAIN_NAMES = ("(solution)?steps", "(model|generated)(solution|response|output|text)")
 _ABOUT_REASONS = "effort|tokens|length|count|type|score|level|complete"
 _RATIONALE_NAMES = (

@@ -9,6 +9,7 @@ from whyfor.data import limits
 from whyfor.data.answers import OPEN_FORMATS, Draft, label_key
 from whyfor.data.examples import question_key
 from whyfor.text.choices import choice_meant
+from whyfor.text.closings import draws_conclusion
 from whyfor.text.matching import canonical, number_of
 
 _LATEX = re.compile(r"\\(?:sqrt|pi|[dt]?frac\{[^}]*[^\d}-])|\^")
@@ -23,15 +24,19 @@ def are_open(rows: Sequence[Draft], answer_format: str | None) -> bool:
     if any(row.also for row in rows):
         return True
     labels = {label_key(row.answer) for row in rows}
+    concluding = sum(bool(row.concluded) or draws_conclusion(row.closing) for row in rows)
+    if len(labels) == 1 and concluding:  # chains for one question
+        return True
     if labels <= {"true", "false", "yes", "no"}:
         return False
-    if len(labels) == 1 and any(row.concluded for row in rows):  # chains for one question
-        return True
     asked = len({(row.question, label_key(row.answer)) for row in rows})
     if len(labels) > min(limits.LABELS, max(10, asked / 2)) or 2 < len(labels) == asked:
         return True
     numbers = [number_of(label) for label in labels]
-    return None not in numbers and any(number not in _CLASS_NUMBERS for number in numbers)
+    has_amounts = any(number is not None and number not in _CLASS_NUMBERS for number in numbers)
+    if 2 * concluding > len(rows):  # of the answers to sums, a few may be formulas or words
+        return has_amounts or (None not in numbers and len(labels) == asked)
+    return has_amounts and None not in numbers
 
 
 def announce_open(rows: Sequence[Draft], answer_format: str | None) -> None:

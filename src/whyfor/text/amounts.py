@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from whyfor.text.matching import SCALES, numbers_in
+from whyfor.text.matching import NUMBER_IN_WORDS, numbers_in
 from whyfor.text.wording import FUNCTION_WORDS
 
 _MEASURES = """mm millimeter millimetre|cm centimeter centimetre|m meter metre|inch inche
@@ -14,9 +14,22 @@ _MEASURES = """mm millimeter millimetre|cm centimeter centimetre|m meter metre|i
     |oz ounce|day|week|month|yr year|cent|dollar usd|am|pm"""
 #: Each spelling of a measure, without a plural's s, and its first.
 MEASURES = {name: each.split()[0] for each in _MEASURES.split("|") for name in each.split()}
-_SCALES = SCALES | {"hundred": 100, "dozen": 12, "trillion": 10**12, "k": 1000, "lakh": 10**5}
-_SCALES |= {"千": 1000, "万": 10**4, "萬": 10**4, "만": 10**4, "亿": 10**8, "億": 10**8}
-SCALE = rf" ?(?:{'|'.join(_SCALES)})(?![a-z])"
+_SCALE_WORDS = {
+    12: "dozen",
+    100: "hundred",
+    10**3: "thousand k mil mille mila tausend ribu тыс тысяч тысяча тысячи 千",
+    10**4: "万 萬 만",
+    10**5: "lakh",
+    10**6: "million millionen millón millones milhão milhões milione milioni juta млн миллион"
+    " миллиона миллионов",
+    10**7: "crore",
+    10**8: "亿 億",
+    10**9: "billion bn milliard milliarde milliarden млрд",
+    10**12: "trillion",
+}
+_SCALES = {word: size for size, words in _SCALE_WORDS.items() for word in words.split()}
+# 300 K is a temperature, 千克 a kilogram and 千米 a kilometre.
+SCALE = rf" ?(?!(?-i:K)|千[克米瓦卡])(?:{'|'.join(_SCALES)})s?(?![a-zа-я])"
 CURRENCY = r"[$€£¥₹₽₩]"
 
 _CHARACTERS = str.maketrans(
@@ -49,7 +62,17 @@ _CALCULATOR = re.compile(r"<<[^<>]*>>")
 _GROUPED = re.compile(
     r"(?<![\d.,/])(?:\d{1,3}(?:[ ']\d{3})+|\d\d?(?:,\d\d)+,\d{3})(?![\d/-])"  # 1 000 and 1,00,000
 )
-_SIGN_IN_WORDS = re.compile(r"(?<!\d )\b(?:negative|minus) (?=\d)", re.IGNORECASE)
+_SIGN_IN_WORDS = re.compile(
+    r"(?:(?<!\d )(?<!\ba[lou] )(?<!lo )\b(?:negative|minus|menos|moins|минус) |负)"  # "al menos"
+    rf"(?=\d|{NUMBER_IN_WORDS}\W*\Z)",
+    re.IGNORECASE,
+)
+_FRACTIONS = {"one half": "1/2", "one third": "1/3", "two thirds": "2/3", "one quarter": "1/4"}
+_FRACTIONS |= {"one fourth": "1/4", "three fourths": "3/4", "one fifth": "1/5"}
+_FRACTION_IN_WORDS = re.compile(rf"\b(?:{'|'.join(_FRACTIONS).replace(' ', '[ -]')})\b")
+_SHORT_SCALES = {"K": "thousand", "M": "million", "B": "billion"}
+_SHORT_SCALE = re.compile(rf"({CURRENCY}[\d.]+)([KMB])\b")
+_ARROW_OR_TIE = re.compile(r"^ ?(?:=>|->|[→⇒∴])|~(?=[A-Za-z])")
 _BEFORE = re.compile(
     r"(?i:about|approximately|approx\.|roughly|exactly|rs\.?|usd|eur|us(?=\$)|r(?=\$)|[₹₽₩+=~])\s*"
 )
@@ -57,6 +80,7 @@ _FRACTION = re.compile(r" ?(?:and )?(?:(\d{1,9})/(\d{1,9})|\\frac\{?(\d{1,9})\}?
 _HALF = " and a half"
 _EXPONENT = re.compile(r"[eE]([-+]?\d\d?)\b| ?(?:\\times|\\cdot|[x*]) *10\^\{?(-?\d\d?)\}?")
 _SCALE = re.compile(SCALE, re.IGNORECASE)
+_SCALE_NAMED = re.compile(rf"(?<![a-zа-я]){SCALE}", re.IGNORECASE)
 _PERCENT = re.compile(r" ?(?:%|per ?cent\b)", re.IGNORECASE)
 _UNIT = re.compile(rf"(?::00)?(?:[ /°.-]|{CURRENCY}|[^\W\d]|(?<=[a-z])\^\{{?-?\d\}}?){{0,40}}")
 #: After a number, these make a longer number, a formula or a title ("12 Angry Men") of it.
@@ -90,7 +114,9 @@ def plain_math(text: str) -> str:
             text = _FONT.sub(lambda found: " " * bool(found[1]) + found[2], text)
         for pattern, plain in _LATEX:
             text = pattern.sub(plain, text)
-    text = _SIGN_IN_WORDS.sub("-", " ".join(text.split()))
+    text = _SIGN_IN_WORDS.sub("-", " ".join(_ARROW_OR_TIE.sub(" ", text).split()))
+    text = _FRACTION_IN_WORDS.sub(lambda found: _FRACTIONS[found[0].replace("-", " ")], text)
+    text = _SHORT_SCALE.sub(lambda found: f"{found[1]} {_SHORT_SCALES[found[2]]}", text)
     return _GROUPED.sub(lambda found: re.sub(r"\D", "", found[0]), text)
 
 
@@ -121,13 +147,19 @@ def amount_of(text: str) -> Amount | None:
     rest = rest[percent.end() :] if percent else rest
     if not _UNIT.fullmatch(rest) or _NO_UNIT.search(rest):
         return None
-    size = _SCALES[scale[0].strip().lower()] if scale else 1
+    size = _size(scale[0]) if scale else 1
     return Amount(number, size, bool(percent) or written.endswith("%"), rest.strip())
 
 
-def same_amount(one: Amount, other: Amount) -> bool | None:
+def _size(scale: str) -> int:
+    word = scale.strip().casefold()
+    return _SCALES.get(word) or _SCALES.get(word.removesuffix("s"), 1)
+
+
+def same_amount(one: Amount, other: Amount, question: str = "") -> bool | None:
     """`None` where the numbers agree, but units differ that may or may not mean the same."""
-    if one.value != other.value and not (_leaves_out(one, other) or _leaves_out(other, one)):
+    is_short = _leaves_out(one, other, question) or _leaves_out(other, one, question)
+    if one.value != other.value and not is_short:
         return False
     mine, theirs = _unit_words(one), _unit_words(other)
     if not (mine and theirs) or mine & theirs:
@@ -135,11 +167,21 @@ def same_amount(one: Amount, other: Amount) -> bool | None:
     return False if mine & MEASURES.keys() and theirs & MEASURES.keys() else None
 
 
-def _leaves_out(bare: Amount, full: Amount) -> bool:
+def _leaves_out(bare: Amount, full: Amount, question: str) -> bool:
     """1.5 answers "how many million?", and 0.45 is 45%."""
     if bare.scale != 1 or bare.is_percent:
         return False
-    return bare.number == (full.value / 100 if full.is_percent else full.number)
+    if full.is_percent:
+        return bare.number == full.value / 100
+    if full.scale == 1 or bare.number != full.number:
+        return False
+    return full.scale in map(_size, _SCALE_NAMED.findall(plain_math(question)))
+
+
+def measure_of(answer: str) -> str:
+    """ "min" for "90 minutes", and "" for "90 pots"."""
+    amount = amount_of(answer)
+    return min(_unit_words(amount) & MEASURES.keys(), default="") if amount else ""
 
 
 def _unit_words(amount: Amount) -> set[str]:

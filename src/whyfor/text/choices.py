@@ -60,7 +60,7 @@ def choice_meant(conclusion: str, choices: Sequence[str]) -> str | None:
         return spelled[canonical(conclusion)]
     keyed = _LETTER_IN_PROSE.match(conclusion)
     opening = canonical(conclusion[keyed.end() :] if keyed else conclusion) + " "
-    if leading := [each for each in spelled if re.match(rf"{re.escape(each)}\W", opening)]:
+    if leading := [each for each in spelled if re.match(rf"{re.escape(each)}[^\w+#]", opening)]:
         # "salt or sand" names two, and is neither.
         other = opening[len(longest := max(leading, key=len)) :].partition(" or ")[2]
         several = any(re.search(rf"\b{re.escape(each)}\W", other) for each in spelled)

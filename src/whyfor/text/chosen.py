@@ -24,8 +24,9 @@ _JOINS = re.compile(
     r"[\s*]*(?:,?\s*\(?(?:or|and|&|或者?|和)|[,/、])(?: maybe| possibly| perhaps| an?| the)?[\s*]*"
 )
 _RULED_OUT = re.compile(
-    r"\W*(?:(?:is|are|was|would be) (?:not|wrong|incorrect|false|ruled out)|isn['’]t|does ?n[o'’]t"
-    r"|can ?n?[o'’]t)\b"
+    r"\W*(?:(?:is|are|was|would be) (?:not|wrong|incorrect|false|ruled out|unlikely|out(?=\W*\Z)"
+    r"|a (?:poor|bad) (?:choice|fit))|(?:is|can be) (?:eliminated|excluded|ruled out)"
+    r"|isn['’]t|does ?n[o'’]t|can ?n?[o'’]t)\b"
 )
 _STATES = re.compile(
     r"(?:\b(?:is|are|be|was|choose|pick|select|with)\b|[:是为选])(?: an?| the)?\W*\Z"
@@ -33,6 +34,7 @@ _STATES = re.compile(
 _VERDICTS = {"yes", "no", "true", "false"}
 #: Before a name, these make another name of it.
 _QUALIFIER = re.compile(r"\b(?:New|(?:North|South|East|West)(?:ern)?|Upper|Lower|non|anti)[ -]\Z")
+_ASIDE = re.compile(r", (?:which|who) \w+ (?!the \Z|called |named |known )\w")
 _WORD = re.compile(r"[^\W_]+(?:[+#]+|(?:\.\d+))?")
 _UNSPACED = re.compile(r"[฀-๿぀-ヿ㐀-鿿가-힯]")
 
@@ -61,11 +63,13 @@ def choices_given(statement: str, choices: Sequence[str]) -> tuple[list[str], bo
         if (place := choice_written(spelling, choices)) is not None:
             return [choices[place]], True
     clause = main_clause(text)
-    named = [each for each in _mentions(clause, choices) if not _is_denied(clause, each[0])]
+    mentions = _mentions(clause, choices)
+    named = [each for each in mentions if not _is_denied(clause, each[0])]
     for ((_, end), one), ((start, _), other) in pairwise(named):
         if one != other and _JOINS.fullmatch(clause, end, start):
             return [one, other], True
-    is_denied = _RULED_OUT.match(clause, 1) or (named and named[0][0][0] > 8)
+    is_denied = _RULED_OUT.match(clause, 1) or named[:1] != mentions[:1]
+    is_denied = is_denied or (named and named[0][0][0] > 8)
     if not is_denied and not _opens_in_prose(clause) and (meant := choice_meant(clause, choices)):
         return [meant], True
     stated = [choice for (start, _), choice in named if _STATES.search(clause[:start][-20:])]
@@ -126,7 +130,7 @@ def gives_text(statement: str, answer: str) -> bool:
         is_hedged = is_hedged or re.match(r",? \(?or\b|或|还是", after)
         # In "Paris is larger, but the capital is Lyon" the last clause decides.
         is_passing = re.search(r"\b(?:but|however|so)\b.* (?:is|was) [A-Z]", after)
-        if not (is_hedged or is_passing or _QUALIFIER.search(before)):
+        if not (is_hedged or is_passing or _QUALIFIER.search(before) or _ASIDE.search(before)):
             return not _is_denied(clause, (start, end))
     return False
 

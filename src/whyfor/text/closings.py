@@ -24,7 +24,7 @@ _PLEASANTRY = re.compile(
     r"\W*(?:(?:i |we )?hope|let me know|please let|feel free|if you (?:have|need|want|would|'d)"
     r"|(?:would|do) you (?:like|want|need|have)|is there any|happy |good luck|thank|have a (?:nice"
     r"|great|good)|glad |cheers|enjoy|confidence\W|希望|如果(?:你|您|还有)|espero|j['’]espère"
-    r"|ich hoffe|spero|надеюсь)",
+    r"|ich hoffe|spero|надеюсь)|~ ?[a-z]\w+\W*\Z",  # or a forum's signature
     re.IGNORECASE,
 )
 CHECK = re.compile(
@@ -42,8 +42,9 @@ CONCLUDING = re.compile(
     re.IGNORECASE,
 )
 _MUSING = re.compile(
-    r"\W*(?:(?:so|but|now|okay|ok|then),? )?(?:wait|hmm|maybe|perhaps|let(?:['’]s| us| me)?\b|first"
-    r"|next\b|if\b(?!.*(?:,|=| then ))"
+    r"\W*(?:step \d+\W+(?!.*=))?(?:(?:so|but|now|okay|ok|then),? )?"
+    r"(?:wait|hmm|maybe|perhaps|let(?:['’]s| us| me)?\b|first|next\b"
+    r"|if\b(?!.*(?:,|=| then ))"
     r"|(?:add|subtract|multiply|divide|compute|calculate|find)\b(?!.*(?:[=:]| get | gives | is ))"
     r"|suppose|assume|alternatively|(?:we|i) (?:still )?(?:need|have|want) to"
     r"|i (?:can(?:no|['’])t|don['’]t|do not|am not|give up)|i['’]m not)",
@@ -52,12 +53,16 @@ _MUSING = re.compile(
 RETRACTION = re.compile(
     r"^\W*(?:but |oh,? )?(?:wait|actually|oops|no[,.!:]|sorry|correction|hmm|on second thought"
     r"|scratch that|hold on|等等|不对)|\b(?:i made an? (?:mistake|error)|i meant|my mistake"
-    r"|(?:that|this)(?:['’]s| is| was) (?:wrong|incorrect|not (?:right|correct)))",
+    r"|on reflection|(?:that|this)(?:['’]s| is| was) (?:wrong|incorrect|not (?:right|correct)))",
     re.IGNORECASE,
+)
+GIVES_UP = re.compile(
+    r"\bI (?:can ?not|can['’]t|am unable to) (?:help|answer|solve|determine)"
+    r"|can(?: ?not|['’]t) be determined|(?:not enough|insufficient) information"
 )
 _FINISHED = re.compile(r"[.!?。！।][\"'”’)\]*$\s]*\Z")
 _CLOSED = re.compile(
-    r"(?:\\[\])]|\S\$|\S\*\*|```"
+    r"(?:\\[\])]|\S\$|\S\*\*|```| \|"
     r"|\\end\{[\w*]+\}|[✓✔✅∎□■\U0001f300-\U0001faff])\W?\Z"
 )
 _DANGLING = re.compile(
@@ -67,6 +72,7 @@ _DANGLING = re.compile(
 _RESULT = re.compile(r"(?:[=:：]|\b(?:is|are))\s*+[^\w\s]{0,3}\s?(?:\d|[A-J]\W*\Z)")
 _BARE = re.compile(r"\W*(?:(?i:option |choice )?[A-J]|[\d.,/]+ ?\w{0,12})\W*")
 _OPTION = re.compile(r"\(?[A-J]\)(?: \S+){1,4}")
+_LISTED_OPTION = re.compile(r"[-*\s]*(?:Option )?\(?([A-J])(?:\)|:|\*\*)")
 _FIGURE = re.compile(r"\d|\*\*|\\\(")
 _CALCULATION = re.compile(r"\d[^=\n]{0,40}= ?[^\w\s]{0,3}\d|\d ?[+*×÷] ?\$?\d")
 
@@ -110,7 +116,9 @@ def closing(text: str) -> str:
     if not (is_whole or _lacks_only_a_stop(said[-1], len(text))):
         return ""
     *earlier, last = _before_the_check(said)
-    if _MUSING.match(last) or last.endswith(("?", "？")):
+    if _MUSING.match(last) or last.endswith(("?", "？")) or _gives_up_on_a_number(last):
+        return ""
+    if earlier and _goes_through_options(earlier[-1], last):
         return ""
     if not (_FIGURE.search(last) or CONCLUDING.match(last) or RETRACTION.search(last)):
         for sentence in reversed(earlier[-2:]):  # a remark may follow the answer
@@ -119,6 +127,16 @@ def closing(text: str) -> str:
             if RETRACTION.search(sentence):
                 break
     return last
+
+
+def _gives_up_on_a_number(last: str) -> bool:
+    """With no number in it, "it cannot be determined" may be one of the choices."""
+    return bool(_FIGURE.search(last) and GIVES_UP.search(last))
+
+
+def _goes_through_options(previous: str, last: str) -> bool:
+    one, other = _LISTED_OPTION.match(previous), _LISTED_OPTION.match(last)
+    return bool(one and other and ord(other[1]) == ord(one[1]) + 1 and "correct" not in last)
 
 
 def _lacks_only_a_stop(last: str, length: int) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from whyfor.text.closings import (
     CHECK,
     CONCLUDING,
+    GIVES_UP,
     RETRACTION,
     TAIL,
     closing,
@@ -58,13 +59,16 @@ _JSON_FIELD = re.compile(
 )
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|([\\\"/]))")
 _MARKUP = re.compile(r"\\(?:begin|end)\{[\w*]+\}|\\[a-z]+|</?\w+>")
-_OPENING = re.compile(r"(?:[\s:：>✅👉]|[*_#]+(?=\s)|\*+|- (?!\d)|```\w*)*")
+_OPENING = re.compile(r"(?:\n>|[\s:：✅👉]|[*_#]+(?=\s)|\*+|- (?!\d)|```\w*)*")
 _CONFIRMED = re.compile(
     r"\b(?:yes|yep|correct|right|checks out|holds|works|match\w*|same|fine|confirm\w*|stands)\b"
     r"|[✓✔✅]",
     re.IGNORECASE,
 )
 _CORRECTED = re.compile(r"n['’]t\b|\b(?:not|wrong|incorrect|mistake|should be|instead)\b", re.I)
+_OBJECTION = re.compile(r"\W*(?:However|But)\b(?!.*\b(?:if|would|note|let|check|verify)\b)")
+#: A last line such as "Difficulty: easy" needs no full stop.
+_LABELLED = re.compile(r"(?!\W*(?:Step|Case|Wait))[-*\w ]{1,24}:\** \S+")
 _INITIAL = re.compile(r"[A-Z]\. [A-Z]\w+\.?")
 _SECOND_GUESS = re.compile(r"(?:Or|Alternatively|Maybe|Perhaps),?(?: [a-z]+){0,3} (\S+)")
 _PROSE = re.compile(r"(?<![\\\w])[^\W\d]{2,} ")
@@ -212,14 +216,20 @@ def _upheld(mark: _Mark, text: str) -> str:
     if not any(character.isalpha() for character in _MARKUP.sub("", " ".join(rest))):
         return _tidy(mark)
     ends_a_check = CHECK.match(rest[0]) and rest[-1][-1].isdigit()
-    if not (len(rest) < len(mark.rest) or is_finished(text) or ends_a_check):
+    is_whole = len(rest) < len(mark.rest) or is_finished(text) or _LABELLED.fullmatch(rest[-1])
+    if not (is_whole or ends_a_check) or GIVES_UP.search(rest[-1]):
         return ""
     is_confirmed = _CONFIRMED.search(rest[-1]) and not _CORRECTED.search(rest[-1])
-    doubts = [place for place, sentence in enumerate(rest) if RETRACTION.search(sentence)]
-    if not doubts or is_confirmed:
+    if is_confirmed or not (any(map(RETRACTION.search, rest)) or _concludes_anew(rest)):
         return _tidy(mark)
     last = RETRACTION.sub("", rest[-1]).lstrip(" ,:;.!—-")
     return last if len(last) < _LONGEST and closing(f"{last}.") else ""
+
+
+def _concludes_anew(rest: list[str]) -> bool:
+    """As in "But that ignores the tax. So the total is 68."."""
+    is_drawn = CONCLUDING.match(rest[-1]) or re.match(r"\w+,? (?:since|because)\b", rest[-1])
+    return bool(is_drawn and re.search(r"\d", rest[-1]) and any(map(_OBJECTION.match, rest)))
 
 
 def _tidy(mark: _Mark) -> str:

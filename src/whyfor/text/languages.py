@@ -23,6 +23,7 @@ _ANSWER_IS = {
     "cevap": r"(?= \d)",
     "jawaban": " adalah",
     "đáp án": " là",
+    "đáp số": "",
     "jibu": r" ni\b",
     "उत्तर": r" है|(?= \d)",
     "উত্তর": " হল[োও]?",
@@ -41,7 +42,7 @@ ANSWER_IS = {
 _DECIMAL_COMMA_WORDS = re.compile(
     r"\b(?:der|das|ist|und|wie|viele?|sind|el|los|las|es|que|una|cuánt[oa]s|le|les|est|une|des"
     r"|combien|il|di|è|quant[ioae]s?|é|um|uma|het|een|hoeveel|jest|ile|berapa|adalah|[а-я]{2,}"
-    r"|antwort|respuesta|resposta|réponse|risposta)\b",
+    r"|kaç|bir|bao|nhiêu|hur|många|hvor|mange|antwort|respuesta|resposta|réponse|risposta)\b",
     re.IGNORECASE,
 )
 _SEPARATED = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:\.\d{3})+(?:,\d+)?|\d+,\d+)(?![.,]?\d)")

@@ -4,7 +4,15 @@ import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from whyfor.text.amounts import CURRENCY, MEASURES, SCALE, amount_of, plain_math, same_amount
+from whyfor.text.amounts import (
+    CURRENCY,
+    MEASURES,
+    SCALE,
+    amount_of,
+    measure_of,
+    plain_math,
+    same_amount,
+)
 from whyfor.text.languages import with_decimal_points
 from whyfor.text.matching import NUMBER_IN_WORDS, canonical, numbers_in, undressed
 
@@ -27,21 +35,26 @@ _EXPRESSION = (
     rf"(?:(?:{_OPERATOR}| ?(?=\\)| (?:and )?(?=\d+/\d)|(?<=\\sqrt )){_OPERAND}"
     r"| ?[-+/] ?[a-z](?![a-z]))*"
 )
-_LONGER = r" and a half| (?:pi|sqrt\S*|root \d+|squared|cubed|factorial|thirds|fifths)\b"
+_LONGER = (
+    r" and a half| (?:pi|sqrt\S*|root \d+|squared|cubed|factorial|thirds|fifths)\b"
+    r"| (?:point|over|remainder|times|divided by|plus|minus|to the power of) \d+(?=\W*\Z)"
+)
 _MEASURE = rf" ?(?:per ?cent|{'|'.join(sorted(MEASURES, key=len, reverse=True))})s?\b"
 _CANDIDATE = re.compile(
-    rf"(?P<math>{_MATH})|(?:{_EXPRESSION}|(?P<words>{NUMBER_IN_WORDS}))"
+    rf"(?P<math>{_MATH})|(?:{_EXPRESSION}|(?P<words>(?:(?<!\w)-)?{NUMBER_IN_WORDS}))"
     rf"(?:{_LONGER})?(?:{SCALE})?(?:{_MEASURE})?",
     re.IGNORECASE,
 )
-_WORD = re.compile(r"(?<![\\A-Za-z{])(?!(?:sqrt|sin|cos|tan|log|mod)\b)[A-Za-z]{3,}|[^\0-ϿḀ-⯿]")
+_WORD = re.compile(
+    r"(?<![\\A-Za-z{])(?!(?:sqrt|sin|cos|tan|log|mod)\b)[A-Za-z]{3,}|[^\0-ϿḀ-⯿]|[À-ÖØ-öø-ɏḀ-ỿ]"
+)
 _SHORT_WORD = re.compile(r"\b(?:is|or|to|of|in|so|it|es)\b")
 _ASSIGNED = re.compile(r"[^,<>]*(?<![<>!])=(?![^{]*\})")
 _INEQUALITY = re.compile(r"[<>≤≥]|\\[lgn]eq?\b")
 _FILLERS = r"(?:[\s*(:\"]|about|approximately|exactly|only|just|still|now|then|indeed|equal to)*\Z"
 _STATES = re.compile(
-    r"(?:[=:是为為剩共有は]|\b(?:is|are|was|were|be|it['’]s|equals?|total of|gets?|gives?|totals?"
-    rf"|es|son|est|ist|sind|è|é)\b){_FILLERS}",
+    r"(?:[=:是为為剩共有は]|(?<!who )\b(?:is|are|was|were|be|it['’]s|equals?|total of"
+    rf"|gets?|gives?|totals?|es|son|est|ist|sind|è|é)\b){_FILLERS}",
     re.IGNORECASE,
 )
 _RESULT_OF_A_SUM = re.compile(r"\d[^=,]{0,24}= ?[^=a-z]*(?:[a-z]+)?\W*\Z")
@@ -49,16 +62,27 @@ _RESULT_OF_A_SUM = re.compile(r"\d[^=,]{0,24}= ?[^=a-z]*(?:[a-z]+)?\W*\Z")
 _WORKED_ON = re.compile(r"[ )]*(?:[a-z/]+ ){0,2}(?:(?<!\b[a-z] )=|[-+/*] \W?\d)")
 _SETS_THE_SCENE = re.compile(
     r"\b(?:the|these|those|his|her|their|its|all|each|every|per|for|in|after|before|over|within"
-    r"|during|on|at|from|if|when|than|first|last|next|step|(?<!total )of|among|across|using)"
+    r"|during|on|at|from|if|when|than|first|last|next|step|(?<!total )of|among|across|using"
+    r"|after \w+ing(?: \w+)?|who (?:is|was))"
     r"[ *]+\Z",
     re.IGNORECASE,
 )
 DENIES = re.compile(
     r"(?:\b(?:not|never|neither|nor|cannot|(?:rather|more|less|fewer|greater) than|instead of"
-    r"|unlike|nicht|pas|no es)|n['’]t|不是|[<>≠])"
-    r"(?: be| equal(?: to)?| an?| the| option)?[\s*(\"]*\Z",
+    r"|unlike|rules? out|eliminates?|anything but|except|nicht|pas|no es|não é|non è|не)"
+    r"|(?:^|\bis )(?:over|under|above|below)|n['’]t|不是|[<>≠])"
+    r"(?: be| equal(?: to)?| have| get| need| an?| the| option)?[\s*(\"]*\Z",
     re.IGNORECASE,
 )
+_REJECTED = re.compile(
+    r"\W*(?:which )?is (?:wrong|incorrect|impossible|a contradiction"
+    r"|not (?:right|correct|possible))"
+)
+_OPERATED_ON = re.compile(r"\b(?:(?:half|root|square|cube|reciprocal) of|twice) \Z", re.IGNORECASE)
+_CONCEDED = re.compile(r"\A(?:(?:al)?though|while) [^,]+, ", re.IGNORECASE)
+#: As AMC's solutions box it: "(D) 72".
+_OPTION_LETTER = re.compile(r"\A\([A-E]\)[ ~]*(?=-?[\d\\£])")
+_WITH_ITS_SUM = re.compile(r"(\S+) \([^()]*[-+*/=\\][^()]*\)")
 #: Between two answers that are offered side by side.
 _JOINS = re.compile(
     r"[*)]*(?: (?!(?:or|and|to|o|ou|oder)\b)[a-z]+)?[*]*"
@@ -94,6 +118,7 @@ def bare_math(text: str) -> str:
     """Plain math, without delimiters or a variable that it is assigned to."""
     text = plain_math(text)
     text = text if re.search(r"\d!\Z", text) else undressed(text).strip("$*_ ")
+    text = _OPTION_LETTER.sub("", text)
     if "=" in text and not _INEQUALITY.search(text) and (assigned := _ASSIGNED.match(text)):
         is_a_list = re.search(r"\b(?:or|and)\b", assigned[0])  # "x = 3 or x = 5"
         return text if is_a_list else text[assigned.end() :].strip()
@@ -103,7 +128,7 @@ def bare_math(text: str) -> str:
 def main_clause(statement: str) -> str:
     """Without what the speaker takes back in it, or adds as a reason."""
     *_, restarted = _RESTART.split(statement)
-    statement = restarted if any(map(str.isalnum, restarted)) else statement
+    statement = _CONCEDED.sub("", restarted if any(map(str.isalnum, restarted)) else statement)
     *earlier, last = re.split(r",? so (?=.*\d)", statement)
     if earlier:  # "12, so 3 are left" gives 12; "She had 12, so 3 are left" gives 3
         statement = earlier[0] if re.fullmatch(r"\W*\d\S*(?: \S+)?", earlier[0]) else last
@@ -119,6 +144,8 @@ def stated_in(statement: str, question: str = "") -> Stated:
         return Stated((statement,))
     text = with_decimal_points(plain_math(statement), question)
     bare = bare_math(text)
+    if (glossed := _WITH_ITS_SUM.fullmatch(bare)) and amount_of(glossed[1]):  # "72 (48 + 24)"
+        bare = glossed[1]
     if (amount_of(bare) or is_formula(bare)) and not _WORD.search(text.partition(bare)[0]):
         return Stated((bare,))
     candidates = _candidates(main_clause(text), question) or _candidates(text, question)
@@ -127,11 +154,24 @@ def stated_in(statement: str, question: str = "") -> Stated:
     best = max(candidate.weight for candidate in candidates)
     places = [n for n, candidate in enumerate(candidates) if candidate.weight == best]
     if len(offered := _distinct(_side_by_side(candidates, places[-1]))) > 1:
-        return Stated(offered)
-    if _STATES.search(candidates[places[-1]].gap):  # of two results, the later builds on the other
+        return _as_asked(offered, question) if " or " in text else Stated(offered)
+    if "otherwise" in text:
+        places = list(range(len(candidates)))
+    elif _STATES.search(candidates[places[-1]].gap):  # the later result builds on the other
         places = places[-1:]
     answers = _distinct([candidates[place].text for place in places])
     return Stated(answers, gives_all=len(answers) == 1)
+
+
+def _as_asked(offered: tuple[str, ...], question: str) -> Stated:
+    """ "90 minutes or 1.5 hours" is no hedge. The last measure that the question names decides."""
+    by_measure = {measure_of(answer): answer for answer in offered}
+    if "" in by_measure or len(by_measure) < len(offered):
+        return Stated(offered)
+    for word in reversed(re.findall(r"(?<!['’])\b[a-z]+", question[-300:].lower())):
+        if answer := by_measure.get(MEASURES.get(word.removesuffix("s"), "")):
+            return Stated((answer,))
+    return Stated(offered, gives_all=False)
 
 
 def _candidates(text: str, question: str) -> list[_Candidate]:
@@ -140,8 +180,8 @@ def _candidates(text: str, question: str) -> list[_Candidate]:
     given = {value for value, _ in numbers_in(question[-2000:])} if len(matches) > 1 else set()
     for match in matches:
         gap, end = text[end : match.start()], match.end()
-        is_worked_on = _WORKED_ON.match(text, end)
-        if not (is_worked_on or DENIES.search(gap[-30:])):
+        is_worked_on = _WORKED_ON.match(text, end) or _OPERATED_ON.search(gap[-30:])
+        if not (is_worked_on or DENIES.search(gap[-30:]) or _REJECTED.match(text, end)):
             answer = bare_math(match[0])
             weight = _weight(match, gap[-40:], answer, given)
             found += [_Candidate(answer, gap, weight)] if weight > -9 else []
