@@ -9,17 +9,15 @@ import sys
 import time
 import zlib
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 from measuring import processor
 
 from whyfor.auditing.answer_check import check_answer
-from whyfor.auditing.chains import gives_no_reason, loops
-from whyfor.auditing.sealing import Sealer
+from whyfor.auditing.inspection import inspect
+from whyfor.auditing.settings import CurationOptions
 from whyfor.data.columns import Columns
 from whyfor.data.corpus import load_corpus
-from whyfor.text.wording import bases
 
 
 def read(folder, name):
@@ -123,17 +121,13 @@ def false_alarms(folder):
     ]
     sound = [{"question": r["problem"], "steps": r["steps"]} for r in judged if r["label"] == -1]
     files = {"gsm8k_train": read(folder, "gsm8k_train.jsonl.gz"), "processbench": sound}
+    options = CurationOptions(ignore=["copy", "wrong_conclusion", "no_agreement"])
     for name, rows in files.items():
-        corpus, counts = load_corpus(rows), {"all": Counter(), "held_out": Counter()}
-        seal = Sealer(corpus)
-        for row in (*corpus.rows, *corpus.unanswered):
-            words, reason = bases(row.rationale), check_answer(replace(row, answer="")).reason
-            if loops(words, len(set(words))):
-                reason = "repetition"
-            elif gives_no_reason(row, seal):
-                reason = "no_reason"
+        found, counts = inspect(rows, options), {"all": Counter(), "held_out": Counter()}
+        faults = found.faults()
+        for row in found.rows:
             for part in counts.keys() & {"all", half_of({"question": row.question})}:
-                counts[part]["passed" if reason == "no_gold" else reason] += 1
+                counts[part][faults.get(row, "passed")] += 1
         yield name, counts
 
 
