@@ -87,6 +87,13 @@ class Grammar:
             return self.filled(self.pick(templates.ASKING_FOR), step, x, p=phrase)
         return self.worded(templates.QUESTIONS, step, x)
 
+    def which_of(self, step: int, x: str) -> str:
+        """A start that narrows the step's nodes down, if the step has a noun."""
+        if not (nouns := _nouns(self._phrasing(step), step)):
+            return ""
+        template = self.pick(_unambiguous(templates.WHICH_OF, x))
+        return template.format(n=self._numbered(self.pick(nouns)), x=x)
+
     def opening(self, step: int) -> str:
         return self.pick((f"which {self.kind(step)}", self._wh(step)))
 
@@ -99,7 +106,11 @@ class Grammar:
         predicate = self.pick(verbal if verbal and self.chance(0.7) else words.predicates)
         is_subject = predicate.head_is_subject != is_forward(step)
         options = forms.as_subject if is_subject else _unambiguous(forms.as_object, x)
-        return self.filled(self.pick(options), step, x, predicate)
+        text = self.filled(self.pick(options), step, x, predicate)
+        if is_subject and text.endswith(owns := f"{predicate.finite} {x}") and self.chance(0.3):
+            noun = predicate.finite.removeprefix("has the ")
+            text = text if noun == predicate.finite else text.replace(owns, f"has {x} as {noun}")
+        return text
 
     def _sharing(self, out: int, x: str) -> str:
         """The others that reach the same nodes by this step as the topic does."""

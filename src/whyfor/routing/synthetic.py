@@ -12,11 +12,12 @@ from whyfor.routing.grammar import Grammar
 from whyfor.routing.schema import Schema, Steps, reverse
 from whyfor.routing.topics import OTHER, TOPIC, Masked
 from whyfor.routing.vocabulary import GraphVocabulary
-from whyfor.text.words import is_stop_word
+from whyfor.text.words import is_stop_word, normalise
 
 _HOPS = (1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3)
 #: No route goes on after a second hop that reaches this many nodes from each.
 _HUB = 50
+_LABELS_A_STEP = 20
 
 
 class QuestionMaker:
@@ -25,6 +26,7 @@ class QuestionMaker:
     def __init__(
         self, schema: Schema, vocabulary: GraphVocabulary, seed: int, real: Sequence[RouteExample]
     ) -> None:
+        self._schema = schema
         self._steps, self._random = range(schema.steps), random.Random(seed)
         self.grammar = Grammar(vocabulary, self._random, {w for row in real for w in row.words})
         votes = Counter(row.targets[0][1] for row in real)
@@ -43,7 +45,7 @@ class QuestionMaker:
         found: list[RouteExample] = []
         while len(found) < count:
             self.grammar.begin()
-            found += self._random.choices(makers, (62, 8, 7, 10, 6))[0]()
+            found += self._random.choices(makers, (62, 9, 7, 10, 5))[0]()
         return found[:count]
 
     def _one_topic(self) -> list[RouteExample]:
@@ -80,10 +82,19 @@ class QuestionMaker:
             routes[place] = (reverse(self._after(reverse(routes[place][0]))), *routes[place])
         a, b = (grammar.phrase(r[:-1], x)[0] for r, x in zip(routes, (TOPIC, OTHER), strict=True))
         words = grammar.varied(self._joined(one, a, other, b))
-        return [
-            RouteExample(masked, ((steps, None, 1.0),))
-            for masked, steps in zip((words, swapped(words)), routes, strict=True)
-        ]
+        sides = list(zip((words, swapped(words)), routes, routes[::-1], strict=True))
+        found = [RouteExample(masked, ((steps, None, 1.0),)) for masked, steps, _ in sides]
+        if grammar.chance(0.4):  # to pass over the other topic is to misread the question
+            masked, _, others = grammar.pick(sides)
+            place, label = masked.index(OTHER), self._label(others[0])
+            unmasked = (*masked[:place], *label, *masked[place + 1 :])
+            found.append(RouteExample(unmasked, declined=MISREAD))
+        return found
+
+    def _label(self, step: int) -> list[str]:
+        """The words of one of the first few nodes that take this step."""
+        node = self.grammar.pick(self._schema.sources(step)[:_LABELS_A_STEP].tolist())
+        return normalise(self._schema.graph.label(node)).split()[:4]
 
     def _joined(self, one: int, a: str, other: int, b: str) -> str:
         """A question for the nodes that one step reaches from `a`, and the other from `b`."""
@@ -99,6 +110,8 @@ class QuestionMaker:
             return f"{asking} {grammar.kind(one)} {first} {second}"
         if draw < 0.37 and a == TOPIC:
             return f"which {a} {grammar.kind(one)} {second}"
+        if draw < 0.55 and (first := grammar.which_of(one, a)):
+            return f"{first} {second}"
         first = grammar.asked(one, a)
         if grammar.chance(0.5):
             first = f"{grammar.opening(one)} {grammar.worded(templates.CLAUSES, one, a)}"

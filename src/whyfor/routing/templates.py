@@ -95,6 +95,7 @@ ASKING_FOR = ["{wh} is {p}"] * 4 + _each(
     | find {p} | which {k} is {p} | what is the name of {p} | i want to know {p}
     | {wh} counts as {p} | what is {p} called"""
 )
+WHICH_OF = _each("which {n} of {x} | which of {x} 's {n} | which of the {n} of {x}")
 BOTH = _each("both {} and {} | {} and {} | {} as well as {}")
 JOINTS = _each("and | and | and | and also | and that | but also | that")
 SMALL_TALK = _each(

@@ -73,7 +73,7 @@ class LinkedQuestion:
         best = self.mentions[:8]
         found: list[Reading] = [(mention,) for mention in best]
         for one, other in combinations(sorted(best, key=lambda m: m.first), 2):
-            if one.end <= other.first and min(one.log_odds, other.log_odds) > -1:
+            if one.end <= other.first and min(one.log_odds, other.log_odds) > -2:
                 found.append((one, other))
         found.sort(key=lambda reading: -log_odds(reading))
         return [r for r in found[:_MOST_READINGS] if log_odds(r) > log_odds(found[0]) - _REACH]
