@@ -13,6 +13,7 @@ import logging
 import os
 import random
 import statistics
+import sys
 import time
 import zlib
 from collections import Counter, defaultdict
@@ -25,6 +26,20 @@ from whyfor.core.files import home
 from whyfor.core.report.text import table
 
 CHECKED = 300
+#: By the first three cells of a row, the least that its fourth must be.
+TARGETS = {
+    ("metaqa", "1000", "1"): 0.97,
+    ("metaqa", "1000", "2"): 0.99,
+    ("metaqa", "1000", "3"): 0.99,
+    ("metaqa", "1000, unseen wordings", "all"): 0.97,
+    ("pathquestion", "1000", "all"): 0.95,
+    ("metaqa", "0", "all"): 0.70,
+    ("pathquestion", "0", "all"): 0.70,
+    ("metaqa", "1000", "follow an edited edge"): 0.98,
+    ("metaqa", "1000", "abstain once the fact is removed"): 0.90,
+    ("metaqa", "1000", "two topics, synthetic: Hits@1"): 0.90,
+    ("pathquestion", "1000", "two topics, synthetic: Hits@1"): 0.90,
+}
 
 
 class Benchmark:
@@ -182,6 +197,9 @@ def main():
                 scores += benchmark.scored("1000, unseen wordings", model, unseen)
     if not given.time:
         print(table(scores), table(checks), sep="\n\n")
+    reached = {tuple(row[:3]): float(row[3].split()[0]) for row in scores[1:] + checks[1:]}
+    if missed := [key for key, least in TARGETS.items() if reached.get(key, 1) < least]:
+        sys.exit(f"Missed: {'; '.join(map(' / '.join, missed))}")
 
 
 if __name__ == "__main__":

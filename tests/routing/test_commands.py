@@ -54,7 +54,7 @@ def test_two_topics_intersect_though_no_pair_had_two(bikes):
 @pytest.mark.parametrize(
     ("question", "why", "said"),
     [
-        ("who builds the cargo box", "missing_fact", "no fact cargo box ─manufactured_by→ ?"),
+        ("who builds the cargo box", "missing_fact", "no manufactured_by edge from cargo box"),
         ("what does Softroad build and is made of steel", "missing_fact", "no node in common"),
         ("who builds the teapot", "no_topic", "names nothing"),
         ("what does Acme Cycles build", "no_topic", "no node called Acme Cycles"),
@@ -166,7 +166,7 @@ def test_the_answers_choose_the_kind_of_model(bikes, quickly, cli, write, tmp_pa
     assert "so the model answers with nodes" in nodes.err
     assert "name no node in their question, such as 'what is love'" in nodes.err
     assert json.loads(nodes.out)["unusable"]["no_topic"]["count"] == 9
-    assert "answer_kind" not in json.loads(cli(*train, tmp_path / "text", "--layers", 1).out)
+    assert json.loads(cli(*train, tmp_path / "text", "--layers", 1).out)["answer_kind"] == "text"
     assert json.loads((tmp_path / "text" / "whyfor.json").read_bytes())["format"] == 1
     mixed = cli("evaluate", tmp_path / "nodes", pairs, "--against", tmp_path / "text")
     assert mixed.code == 2 and "same kind" in mixed.err
@@ -175,6 +175,18 @@ def test_the_answers_choose_the_kind_of_model(bikes, quickly, cli, write, tmp_pa
 def test_with_no_pairs_the_questions_are_called_synthetic(bikes, quickly, cli, tmp_path):
     run = cli("train", "--graph", bikes.graph, "--out", tmp_path / "model")
     assert run.code == 0 and "20 synthetic questions" in run.out and "not measured" in run.out
+
+
+def test_odd_names_and_too_many_relations_train(built, quickly, cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("whyfor.routing.schema.MOST_RELATIONS", 8)
+    monkeypatch.setattr("whyfor.routing.run.MOST_RELATIONS", 8)
+    names = ["in", "is a", "→", "{x}", "P57", "has", "of that", "所在地"]
+    triples = [(f"n{n}", name, end) for n, name in enumerate(names) for end in ("hub", "!!!")]
+    graph, model = built([*triples, ("n1", "rare", "n2")]), tmp_path / "model"
+    run = cli("train", "--graph", graph.path, "--out", model, "--synthetic-questions", 600)
+    assert run.code == 0 and "Routes use only the 8 with the most edges" in run.err
+    long = whyfor.ask(model, "what is n0 in " + "really " * 5000)
+    assert long.truncated and "lost its end" in str(long)
 
 
 def test_training_stops_if_few_pairs_are_of_use(bikes, quickly, tmp_path, trainings):
@@ -225,7 +237,7 @@ def test_a_stored_model_answers_as_it_did():
     now = whyfor.ask(STORED / "model", [found.question for found in then])
     assert [found.answers for found in then] == [["dark"], [], []]
     for old, new in zip(then, now, strict=True):
-        assert (new.answer, new.route, new.abstained) == (old.answer, old.route, old.abstained)
+        assert (new.answers, new.route, new.abstained) == (old.answers, old.route, old.abstained)
         assert new.confidence == pytest.approx(old.confidence, abs=1e-3)
     for name in ("train", "evaluate"):
         assert "Hits@1" in str(whyfor.load(STORED / f"{name}.json"))

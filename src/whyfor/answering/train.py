@@ -44,6 +44,7 @@ def train(settings: TrainSettings) -> Training:
     return Training(
         data=corpus.name,
         model=str(folder),
+        answer_kind="text",
         backbone=config.model.name,
         graph=str(opened.path) if opened else None,
         rows=TrainingRowCounts(train=len(rows), eval=len(validation), dropped=corpus.dropped),

@@ -33,7 +33,7 @@ class Training(NodeTrainingFields, Result):
     data: str
     #: The folder.
     model: str
-    #: It is there, as `nodes`, for a model that answers with nodes.
+    #: `nodes` or `text`. The first release left it out.
     answer_kind: str = ABSENT
     backbone: str
     graph: str | None
@@ -54,7 +54,7 @@ class Training(NodeTrainingFields, Result):
         return self.model
 
     def _text(self) -> str:
-        return self._of_nodes() if "answer_kind" in self else self._of_text()
+        return self._of_nodes() if "relations" in self else self._of_text()
 
     def _of_nodes(self) -> str:
         rows, made = self.rows, counted(self.synthetic_questions, "synthetic question")

@@ -99,15 +99,15 @@ def _missing(schema: Schema, question: LinkedQuestion, choice: Choice) -> dict[s
         hops = len(walk.frontiers) - 2
         reached, hop = walk.frontiers[hops].nodes, schema.described(route.steps)[hops]
         name = graph.label(reached[0])
-        name += f" or the {len(reached) - 1:,} more like it" * (hops > 0 and len(reached) > 1)
-        ends = (name, "?") if hop["direction"] == "forward" else ("?", name)
-        fact = f"{ends[0]} ─{hop['relation']}→ {ends[1]}"
+        if hops and len(reached) > 1:
+            name += f" or the {len(reached) - 1:,} more that the route reached"
+        fact = f"{hop['relation']} edge {'from' if hop['direction'] == 'forward' else 'to'} {name}"
         if _only_leads_back(schema, walk, route.steps[hops]):
             fact += ", other than the topic's own"
         path = _path(
             schema, question, mention, walk.path(int(reached[0]), hops), choice.probability
         )
-        said, paths = f"the graph has no fact {fact}", [path] * (hops > 0)
+        said, paths = f"the graph has no {fact}", [path] * (hops > 0)
         break
     else:
         names = " and ".join(question.keyword(mention) for mention in choice.reading)
