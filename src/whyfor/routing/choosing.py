@@ -1,7 +1,7 @@
 """From the scorer's beliefs and the graph, choose what a question asks for."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, reduce
 from itertools import product
@@ -21,6 +21,13 @@ _SURE_OF_ONE_HOP, _SURE, _IN_DOUBT = 0.5, 0.9, 0.02
 _UNANSWERABLE = 0.1
 #: The prior of a question that is off the graph's subject, and of one whose topics were misread.
 _OFF_TOPIC, _MISREAD = 0.3, 0.003
+#: Less is asked off topic about a kind of node, such as a colour, that has one step to take.
+_OFF_A_VALUE = 0.02
+#: The prior of a question that names its own answer.
+_GIVEN_ANSWER = 0.05
+_NAMESAKE = 0.05
+
+_Weighed = tuple[float, Reading, tuple[Route, ...]]
 
 
 @dataclass(frozen=True)
@@ -56,22 +63,33 @@ class Decision:
 def decide(
     schema: Schema, question: LinkedQuestion, beliefs: dict[Reading, Sequence[Belief]]
 ) -> Decision:
-    weighed: list[tuple[float, Reading, tuple[Route, ...]]] = []
+    weighed: list[_Weighed] = []
     declined, top = 0.0, max(map(log_odds, beliefs))
     fits = cache(schema.fits)
+
+    def first_steps(mention: TopicMention) -> np.ndarray:
+        """The prior of each. Where the question says `Red`, a node called `red` counts for less."""
+        if not mention.nodes:
+            return np.ones(schema.steps)
+        meant = (
+            mention.nodes
+            if question.keyword(mention).islower()
+            else question.spelled(mention.nodes)
+        )
+        return np.max([fits(n) * (1 if n in meant else _NAMESAKE) for n in mention.nodes], 0)
+
     for reading, own in beliefs.items():
         prior = math.exp(log_odds(reading) - top)
         forms = np.exp([belief.forms for belief in own]).mean(0)
-        declined += prior * float(_OFF_TOPIC * forms[OFF_TOPIC] + _MISREAD * forms[MISREAD])
-        sides = [
-            _likeliest(schema, belief, np.max([fits(n) for n in m.nodes], 0) if m.nodes else 1)
-            for m, belief in zip(reading, own, strict=True)
-        ]
+        priors = list(map(first_steps, reading))
+        off_topic = _OFF_TOPIC if max((fit > 0.2).sum() for fit in priors) > 1 else _OFF_A_VALUE
+        declined += prior * float(off_topic * forms[OFF_TOPIC] + _MISREAD * forms[MISREAD])
+        sides = [_likeliest(schema, *both) for both in zip(own, priors, strict=True)]
         for both in product(*sides):
             ends = [reverse(route.steps[-1]) for _, route in both]
             weight = prior * math.prod(p for p, _ in both) * schema.alike[ends[0], ends[-1]]
             weighed.append((float(weight), reading, tuple(route for _, route in both)))
-    weighed.sort(key=lambda each: -each[0])
+    weighed = sorted(_without_given_answers(weighed), key=lambda each: -each[0])
 
     @cache
     def followed(mention: TopicMention, route: Route) -> Followed:
@@ -93,6 +111,18 @@ def decide(
     choices = [replace(c, probability=w / total) for c, w in zip(found, weights, strict=True)]
     choices[1:] = sorted(choices[1:], key=lambda choice: -choice.probability)
     return Decision(choices, declined / total, next(iter(beliefs)))
+
+
+def _without_given_answers(weighed: Sequence[_Weighed]) -> Iterator[_Weighed]:
+    """In `which part of A has the colour red`, red is a topic, and no colour is asked for."""
+    narrowed: dict[tuple[TopicMention, Steps], float] = {}
+    for weight, reading, routes in weighed:
+        for own, other in ((0, 1), (1, 0)) if len(reading) == 2 else ():
+            through = (*routes[own].steps, *map(reverse, routes[other].steps[::-1]))
+            narrowed[reading[own], through] = max(weight, narrowed.get((reading[own], through), 0))
+    for weight, reading, routes in weighed:
+        rival = narrowed.get((reading[0], routes[0].steps), 0) if len(reading) == 1 else 0
+        yield weight * (_GIVEN_ANSWER if rival > _GIVEN_ANSWER * weight else 1), reading, routes
 
 
 def _chosen(choices: Sequence[Choice], total: float) -> Choice:
@@ -119,16 +149,14 @@ def ranked(schema: Schema, walks: Sequence[Followed]) -> np.ndarray:
     return nodes[np.lexsort((-schema.graph.degrees[nodes], -support))]
 
 
-def _likeliest(
-    schema: Schema, belief: Belief, fit: np.ndarray | float
-) -> list[tuple[float, Route]]:
+def _likeliest(schema: Schema, belief: Belief, fit: np.ndarray) -> list[tuple[float, Route]]:
     """By beam search, from a topic that takes each first step with the prior `fit`."""
     found: list[tuple[float, Steps]] = []
     queries = iter(np.exp(belief.steps.astype(float)))
     for hops in range(MOST_HOPS):
         beam: list[tuple[float, Steps]] = [(math.exp(belief.forms[hops]), ())]
         for _ in range(hops + 1):
-            priors = [p * (schema.follows[s[-1]] if s else fit) * np.ones(1) for p, s in beam]
+            priors = [p * (schema.follows[s[-1]] if s else fit) for p, s in beam]
             table = np.array(priors) * next(queries)
             best = np.unravel_index(np.argsort(-table, axis=None)[:_BEAM], table.shape)
             beam = [(table[r, s], (*beam[r][1], int(s))) for r, s in zip(*best, strict=True)]

@@ -18,6 +18,7 @@ _PLURAL = re.compile(r"[^\W\d]{3,}s")
 _MARKED = re.compile(r"\[([^\[\]]+)\]")
 #: Log odds that a stretch is a topic: of any stretch, and what each kind of word in it adds.
 _ANY, _STOP_WORD, _WORDING, _CONTENT, _CAPITAL, _BRACKETS = -3.0, 0.5, 1.0, 4.5, 3.0, 10.0
+_COMPOUND = 2.0
 #: Readings that trail the likeliest by more than this are not put to the model.
 _REACH, _MOST_READINGS = 7.0, 5
 
@@ -140,7 +141,12 @@ class LinkedQuestion:
             else:
                 odds += _CONTENT if self._is_content(place) or text.isdigit() else _WORDING
             odds += _CAPITAL * (self._cased and place > 0 and text[0].isupper())
-        return odds
+        # Words of the wording are seldom a label side by side.
+        plain = [self.plain[place] for place in range(first, end)]
+        return odds + _COMPOUND * (len(plain) > 1 and all(map(self._is_known_word, plain)))
+
+    def _is_known_word(self, word: str) -> bool:
+        return word in self._wording and word != "'s" and not is_stop_word(word)
 
     def _is_marked(self, first: int, end: int) -> bool:
         return list(range(first, end)) in self._marked
