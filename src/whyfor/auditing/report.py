@@ -120,7 +120,7 @@ def about_answers(answers: AnswerCounts) -> str:
 
 def _example(kind: str, row: FlaggedRow) -> str:
     times = f" ({row.repeats:,} times)" if "repeats" in row else ""
-    times += f" (as {row.match}: {row.match_at})" if "match" in row else ""
+    times += f" (same as {row.match}: {row.match_at})" if "match" in row else ""
     if kind == "broken":
         return row.question
     shows = FINDINGS[kind].shows

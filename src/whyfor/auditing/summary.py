@@ -61,8 +61,9 @@ def _of_the_gold_column(inspection: Inspection, rows: Sequence[RowFacts]) -> Ite
     right = sum(outcomes.outcome(row) == "right" for row in ending)
     is_doubtful = len(ending) >= _FEWEST_TO_DOUBT and right <= _FEW_RIGHT * len(ending)
     if is_doubtful and outcomes.kind == "chains":
+        few = f"Only {right:,}" if right else "None"
         yield (
-            f"Only {right:,} of {len(ending):,} chains end on the answer in {gold!r}, so it may be "
+            f"{few} of {len(ending):,} chains end on the answer in {gold!r}, so it may be "
             "the wrong column. Name the right one with --answer, or give --answer none."
         )
 

@@ -56,7 +56,7 @@ class Report(Generic[Shown]):
     def text(self) -> str:
         from textwrap import fill
 
-        sheets = [sheet.text() for sheet in self.sheets()]
+        sheets = [sheet.text() for sheet in self.sheets() if sheet.rows]
         parts = [self.heading(), fill(self.verdict(), 88), *sheets, "\n".join(self.notes())]
         return "\n\n".join(filter(None, parts))
 
