@@ -59,6 +59,7 @@ def test_two_topics_intersect_though_no_pair_had_two(bikes):
         ("who builds the teapot", "no_topic", "names nothing"),
         ("what does Acme Cycles build", "no_topic", "no node called Acme Cycles"),
         ("why is Oslo tall", "no_route", "no route from Oslo"),
+        ("what is not made of steel", "no_route", "needs a negation"),
         ("???", "no_topic", "names nothing"),
     ],
 )
@@ -76,6 +77,12 @@ def test_an_edited_graph_changes_the_answer_at_once(bikes, built, facts):
     gone = whyfor.ask(bikes.model, "who builds the disc brake", graph=built(rest))
     assert gone.abstained == "missing_fact"
     assert whyfor.ask(bikes.model, "who builds the disc brake").answers == ["Northgear"]
+
+
+def test_no_other_relation_answers_for_one_that_an_edit_has_emptied(bikes, built, facts):
+    rest = built([fact for fact in facts if fact[1] != "manufactured_by"])
+    found = whyfor.ask(bikes.model, "who builds the disc brake", graph=rest)
+    assert (found.abstained, found.route[0].relation) == ("missing_fact", "manufactured_by")
 
 
 def test_of_namesakes_those_of_a_fitting_kind_set_out(bikes, built, facts):

@@ -9,6 +9,7 @@ from whyfor.routing.following import follow
 from whyfor.routing.marks import is_hit, separated, set_f1
 from whyfor.routing.names import Inflections, name_words, phrasing
 from whyfor.routing.schema import MISFIT, Schema
+from whyfor.routing.scope import beyond_routes
 from whyfor.routing.search import explained
 from whyfor.routing.supervision import nodes_named, supervise
 from whyfor.routing.topics import LinkedQuestion
@@ -53,6 +54,14 @@ def test_a_node_fits_the_steps_of_its_kind_though_it_lacks_the_edge(built, facts
     assert fits[route(schema, "located_in").steps[0]] == pytest.approx(MISFIT)
 
 
+def test_a_relation_that_every_node_has_does_not_make_them_one_kind(built, facts, route):
+    nodes = sorted({node for head, _, tail in facts for node in (head, tail)})
+    schema = Schema(graph := built([*facts, *((node, "type", "thing") for node in nodes)]))
+    fits = schema.fits(graph.find("cargo box"))
+    steps = [route(schema, name).steps[0] for name in ("manufactured_by", "type", "located_in")]
+    assert fits[steps].tolist() == pytest.approx([1, 1, MISFIT])
+
+
 NAMES = [
     "pain",
     "back pain",
@@ -64,6 +73,7 @@ NAMES = [
     "Ann's Way",
     "C++",
     "cat",
+    "statins",
 ]
 
 
@@ -82,6 +92,8 @@ NAMES = [
         ("is back pain like a [drug]", ["drug"]),
         ("which drug treats pain in York", ["pain", "York"]),
         ("where is Little Old York", ["Little Old York"]),
+        ("which drug is a statin", ["statin"]),
+        ("Describe new york's drug", ["new york"]),
         ("who treats Zorb Quux", ["Zorb Quux"]),
     ],
 )
@@ -89,6 +101,45 @@ def test_the_likeliest_reading(built, question, topics):
     graph = built([(name, "in", "hub") for name in NAMES])
     linked = LinkedQuestion(question, graph, wording={"drug", "treats", "wrote"})
     assert [linked.keyword(mention) for mention in linked.readings()[0]] == topics
+
+
+@pytest.mark.parametrize(
+    ("question", "labelled"),
+    [("what does DB01 treat", ["gout"]), ("what is [7]", ["flu"]), ("the top 7", [])],
+)
+def test_a_topic_may_be_given_by_its_id(built, question, labelled):
+    graph = built([("DB01", "r", "7")], labels={"DB01": "gout", "7": "flu"})
+    mentions = LinkedQuestion(question, graph, ()).mentions
+    assert labels(graph, [node for mention in mentions for node in mention.nodes]) == labelled
+
+
+@pytest.mark.parametrize(
+    ("question", "lacking"),
+    [
+        ("what is not made of steel", "a negation"),
+        ("what doesn’t Northgear make", "a negation"),
+        ("what was launched after 2019", "a comparison"),
+        ("what is made of steel or copper", "a choice between two topics"),
+        ("what has a gel saddle, a rim brake and a brass bell", "more than two topics"),
+        ("is the disc brake made of steel", "a yes or no"),
+        ("what was launched in 2019", None),
+        ("who wrote Never Again", None),
+        ("what is named after Oslo", None),
+        ("what comes without steel", None),
+        ("do you know what Northgear makes of steel", None),
+        ("does the disc brake have a maker", None),
+    ],
+)
+def test_what_no_route_can_express(built, facts, question, lacking):
+    linked = LinkedQuestion(question, built([*facts, ("Never Again", "by", "Oslo")]), {"without"})
+    assert beyond_routes(linked, linked.readings()[0]) == lacking
+
+
+def test_an_answer_whose_label_is_shared_may_be_any_namesake(built):
+    facts = [("Ann", "born_in", "p1"), ("Bo", "died_in", "p2"), ("Cy", "died_in", "p2")]
+    schema = Schema(built(facts, labels={"p1": "Paris", "p2": "Paris"}))
+    found = supervise(schema, [("where was Ann born", ["Paris"]), ("where was Ann born", ["p2"])])
+    assert (len(found.examples), found.unusable["no_route"]) == (1, [1])
 
 
 def test_answers_alone_give_the_topics_and_their_routes(built, facts, route):

@@ -1,6 +1,7 @@
 """What words mean, from a frozen sentence encoder that reads each word by itself."""
 
 import json
+import threading
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +18,8 @@ from whyfor.text.words import is_stop_word, lemma
 _COMMON_WORDS = 14_000
 _MOST_REMEMBERED = 100_000
 _TEXTS_A_PASS, _MOST_TOKENS = 256, 32
+#: Each call sets the tokenizer's padding and truncation, so threads must take turns.
+_TOKENIZING = threading.Lock()
 
 
 class Lexicon:
@@ -29,7 +32,7 @@ class Lexicon:
         """The model and its tokenizer."""
         from whyfor.models.pretrained import load_encoder
 
-        return load_encoder(self.source, "--encoder")
+        return load_encoder(self.source, "--model")
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
         """`[texts, width]`, each of length 1.
@@ -52,7 +55,8 @@ class Lexicon:
     def is_unknown(self, text: str) -> bool:
         """Whether it holds characters that the encoder has no token for."""
         tokenizer = self.encoder[1]
-        return tokenizer.unk_token in tokenizer.tokenize(text)
+        with _TOKENIZING:
+            return tokenizer.unk_token in tokenizer.tokenize(text)
 
     @cached_property
     def common(self) -> tuple[list[str], np.ndarray]:
@@ -79,13 +83,14 @@ class Lexicon:
         starts = range(0, len(texts), _TEXTS_A_PASS)
         found = []
         for start in tracked(starts, "Reading words") if len(starts) > 8 else starts:
-            batch = tokenizer(
-                list(texts[start : start + _TEXTS_A_PASS]),
-                padding=True,
-                truncation=True,
-                max_length=_MOST_TOKENS,
-                return_tensors="pt",
-            )
+            with _TOKENIZING:
+                batch = tokenizer(
+                    list(texts[start : start + _TEXTS_A_PASS]),
+                    padding=True,
+                    truncation=True,
+                    max_length=_MOST_TOKENS,
+                    return_tensors="pt",
+                )
             with torch.no_grad():
                 states = model(**batch).last_hidden_state * batch["attention_mask"][..., None]
             found.append(torch.nn.functional.normalize(states.sum(1)).numpy())

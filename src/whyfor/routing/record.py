@@ -7,6 +7,7 @@ import numpy as np
 from whyfor.routing.choosing import Choice, Decision
 from whyfor.routing.following import Followed
 from whyfor.routing.schema import Schema
+from whyfor.routing.scope import beyond_routes
 from whyfor.routing.topics import LinkedQuestion, TopicMention
 
 #: The first so many answers are spelled out in `answer`, and have their paths given.
@@ -43,12 +44,13 @@ def answer_record(
     if unmatched := [question.keyword(mention) for mention in reading if not mention.nodes]:
         said = f"I don't know: the graph has no node called {' or '.join(unmatched)}."
         return record | {"answer": said, "unmatched": unmatched}
-    if not fits:
-        if max(mention.log_odds for mention in reading) < 0:
-            return record
+    if not fits and max(mention.log_odds for mention in reading) < 0:
+        return record
+    if (lacking := beyond_routes(question, reading)) or not fits:
         names = " and ".join(question.keyword(mention) for mention in reading)
+        why = f", which needs {lacking}" if lacking else ""
         return record | {
-            "answer": f"I don't know: no route from {names} fits the question.",
+            "answer": f"I don't know: no route from {names} fits the question{why}.",
             "abstained": "no_route",
             "topics": [_topic(schema, question, mention, []) for mention in reading],
             "runners_up": _runners_up(schema, question, decision.choices),

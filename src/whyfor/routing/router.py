@@ -38,7 +38,7 @@ class Router:
 
     def __init__(self, scorer: RouteScorer, lexicon: Lexicon, learnt: Learnt, graph: Graph) -> None:
         self.scorer, self.lexicon, self.learnt, self.graph = scorer, lexicon, learnt, graph
-        self.schema = Schema(graph)
+        self.schema = Schema(graph, learnt.relations)
         own = scorer.for_relations(learnt.relations, self.schema.relations)
         self._task = RouteTask(own, lexicon, self.schema).eval()
         named = (word for relation in self.schema.relations for word in name_words(relation))

@@ -31,8 +31,13 @@ class Supervision:
 
 
 def nodes_named(graph: Graph, answers: Sequence[str]) -> np.ndarray:
-    found = {graph.find(answer) for answer in answers}
-    return np.array(sorted(node for node in found if node is not None), np.int64)
+    """A name is one node's. A label that several share may mean any of them."""
+    found: set[int] = set()
+    for answer in answers:
+        node = graph.find(answer)
+        if node is not None:
+            found.update([node] if graph.name(node) == answer else graph.find_all(answer))
+    return np.array(sorted(found), np.int64)
 
 
 def supervise(schema: Schema, pairs: Sequence[NodePair]) -> Supervision:

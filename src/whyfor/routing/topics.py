@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from whyfor.graph.store import Graph
+from whyfor.routing.names import plural
 from whyfor.text.words import Word, is_filler, is_stop_word, lemma, normalise, words
 
 #: A longer question loses its end.
@@ -16,6 +17,8 @@ TOPIC, OTHER = "<topic>", "<other>"
 _POSSESSIVE = re.compile(r"(?<=.)['’][sS]$")
 _PLURAL = re.compile(r"[^\W\d]{3,}s")
 _MARKED = re.compile(r"\[([^\[\]]+)\]")
+#: Their capital is the sentence's, and makes no name of them.
+_REQUESTS = {"Describe", "Enumerate", "Identify", "List", "Show", "State", "Return", "Hi", "Hello"}
 #: Log odds that a stretch is a topic: of any stretch, and what each kind of word in it adds.
 _ANY, _STOP_WORD, _WORDING, _CONTENT, _CAPITAL, _BRACKETS = -3.0, 0.5, 1.0, 4.5, 3.0, 10.0
 _COMPOUND = 2.0
@@ -47,7 +50,7 @@ class LinkedQuestion:
     """`wording` holds the words that questions are known to use outside their topics."""
 
     def __init__(self, text: str, graph: Graph, wording: Collection[str]) -> None:
-        self.text, self._graph, self._wording = text, graph, wording
+        self.text, self._graph, self.wording = text, graph, wording
         every = list(_tokens(text))
         self.words, self.truncated = every[:MOST_WORDS], len(every) > MOST_WORDS
         self.plain = tuple(normalise(w.text) if w.text[0] not in "'’" else "'s" for w in self.words)
@@ -60,6 +63,8 @@ class LinkedQuestion:
             for found in _MARKED.finditer(text)
         ]
         known = list(self._known())
+        if all(mention.log_odds <= 0 for mention in known):
+            known += self._singulars()
         found = sorted([*known, *self._unknown(known)], key=lambda m: -m.log_odds)
         self.mentions = [m for m in found if self._is_marked(m.first, m.end)] or found
 
@@ -106,15 +111,31 @@ class LinkedQuestion:
                     singular = phrase.removesuffix(last.text) + lemma(last.text)
                     nodes = graph.find_all(singular) or graph.find_all(phrase[:-1])
                     inflected = True
+                if not nodes and (nodes := self._by_id(first, end, phrase)):
+                    inflected = False
                 if nodes and self.plain[first] != "'s":
                     odds = self._log_odds(first, end) + self._spelling(phrase, nodes) - inflected
+                    yield TopicMention(first, end, tuple(nodes), odds)
+
+    def _by_id(self, first: int, end: int, phrase: str) -> list[int]:
+        """A bare word or number is read as an id only in brackets."""
+        is_code = " " not in phrase and not phrase.isalpha() and any(map(str.isalpha, phrase))
+        node = self._graph.find(phrase) if is_code or self._is_marked(first, end) else None
+        return [] if node is None else [node]
+
+    def _singulars(self) -> Iterator[TopicMention]:
+        """`statin`, for the label `statins`."""
+        for first, word in enumerate(self.words):
+            for end, last in enumerate(self.words[first : first + 3], first + 1):
+                nodes = self._graph.find_all(plural(self.text[word.start : last.end]))
+                if nodes and (odds := self._log_odds(first, end) - 1) > 0:
                     yield TopicMention(first, end, tuple(nodes), odds)
 
     def _unknown(self, known: Sequence[TopicMention]) -> Iterator[TopicMention]:
         """Runs of capitals, and words in brackets, that are no label and lie within none."""
         runs: list[list[int]] = []
         for place, word in enumerate(self.words):
-            plain = is_stop_word(word.text) or self.plain[place] in self._wording
+            plain = is_stop_word(word.text) or self.plain[place] in self.wording
             capital = self._cased and word.text[0].isupper() and not plain
             capital &= place > 0 or self._is_content(place)
             if capital or any(place in marked for marked in self._marked):
@@ -130,7 +151,9 @@ class LinkedQuestion:
                 yield TopicMention(first, end, (), self._log_odds(first, end) - 2)
 
     def _is_content(self, place: int) -> bool:
-        return self.plain[place] not in self._wording and not is_filler(self.words[place].text)
+        text = self.words[place].text
+        is_request = place == 0 and text in _REQUESTS
+        return not (is_request or self.plain[place] in self.wording or is_filler(text))
 
     def _log_odds(self, first: int, end: int) -> float:
         odds = _ANY + _BRACKETS * self._is_marked(first, end)
