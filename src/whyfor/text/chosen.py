@@ -69,7 +69,7 @@ def choices_given(statement: str, choices: Sequence[str]) -> tuple[list[str], bo
         if one != other and _JOINS.fullmatch(clause, end, start):
             return [one, other], True
     is_denied = _RULED_OUT.match(clause, 1) or named[:1] != mentions[:1]
-    is_denied = is_denied or (named and named[0][0][0] > 8)
+    is_denied = is_denied or (bool(named) and named[0][0][0] > 8)
     if not is_denied and not _opens_in_prose(clause) and (meant := choice_meant(clause, choices)):
         return [meant], True
     stated = [choice for (start, _), choice in named if _STATES.search(clause[:start][-20:])]
