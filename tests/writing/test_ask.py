@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -128,3 +129,8 @@ def test_a_trained_model_lends_its_paths_to_a_local_writer(graph, tiny, readers)
 def test_options_that_do_not_fit_are_refused(facts, offline, options, message):
     with pytest.raises(InputError, match=message):
         whyfor.ask(facts, ASKED, **options)
+
+
+def test_a_stored_answer_opens_with_its_sources():
+    stored = whyfor.load(Path(__file__).parents[1] / "promises/stored/2-writer/answer.json")
+    assert sentences(stored) == [("A florp is made of zinth.", ["zinth"]), ("That is all.", [])]
