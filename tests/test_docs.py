@@ -170,8 +170,8 @@ def test_the_examples_run(page, desk, cli, tiny, tmp_path, monkeypatch):
     monkeypatch.setenv("WHYFOR_DATA_DIR", str(desk.files / "sets"))
     for name in ("SYNTHETIC_QUESTIONS", "SYNTHETIC_BESIDE_PAIRS"):
         monkeypatch.setattr(f"whyfor.answering.nodes.{name}", 100)
+    shutil.copytree(SAMPLES, "src/whyfor/samples")
     if page.parent.name == "tutorials":  # whose reader has a clone, and no other file
-        shutil.copytree(SAMPLES, "src/whyfor/samples")
         names = {}
     else:
         shutil.copytree(desk.files, tmp_path, dirs_exist_ok=True)
