@@ -15,7 +15,7 @@ import whyfor
 from whyfor.ratings.precision import lowest_cut
 
 RATING = {"rating": "raters_accepting", "good": 3}
-TRIALS = 200
+TRIALS = 100
 
 
 def rows_of(path):
@@ -49,26 +49,17 @@ def learned(folder, options):
 
 
 def promise(folder, options):
-    """Cross-validated scores of the training rows. Half of the questions promise for the rest."""
-    signals = [*(options.signal or ["length", "overlap"]), "learned"]
-    rows = whyfor.validate(folder / "train.jsonl.gz", signal=signals, **RATING).per_row
-    scores = np.array([row.signals["learned"] for row in rows])
-    _, questions = np.unique([row.question for row in rows], return_inverse=True)
-    chance = np.random.default_rng(0)
-    for line, target in ((3, 0.35), (2, 0.7), (1, 0.9)):
-        good, reached, kept = np.array([row.rating >= line for row in rows]), [], []
-        for _ in range(TRIALS):
-            rated = (chance.random(questions.max() + 1) < 0.5)[questions]
-            cut, _ = lowest_cut(
-                scores[rated], good[rated], questions[rated], scores[~rated], target
-            )
-            if cut:
-                reached.append(good[~rated & (scores >= cut.score)].mean())
-                kept.append((scores[~rated] >= cut.score).mean())
-        figures = {"good": round(good.mean(), 3), "target": target, "promised": len(reached)}
-        figures["held"] = int(sum(precision >= target for precision in reached))
-        figures["kept"] = round(float(np.mean(kept)), 2) if kept else None
-        print(json.dumps({"on": folder.name, "trials": TRIALS, **figures}), flush=True)
+    """Half of the training questions promise a precision of 0.9 for the other half."""
+    rows = rows_of(folder / "train.jsonl.gz")
+    scores = -np.array([row["gpt3_nll"] or 9 for row in rows])  # an empty rationale has none
+    good = np.array([row["raters_accepting"] >= 1 for row in rows])
+    questions, chance, held = np.arange(len(rows)) // 5, np.random.default_rng(0), []
+    for _ in range(TRIALS):
+        rated = (chance.random(questions.max() + 1) < 0.5)[questions]
+        if cut := lowest_cut(scores[rated], good[rated], questions[rated], scores[~rated], 0.9)[0]:
+            held.append(bool(good[~rated & (scores >= cut.score)].mean() >= 0.9))
+    figures = {"trials": TRIALS, "promised": len(held), "held": sum(held)}
+    print(json.dumps({"on": folder.name, **figures}), flush=True)
 
 
 def processbench(chains, options):

@@ -31,7 +31,7 @@ _WORTH_IT = 0.02
 
 
 @dataclass(frozen=True)
-class Learnt:
+class LearntScores:
     #: For the rows that were asked about.
     scores: np.ndarray
     measured: dict[str, Measured]
@@ -46,7 +46,7 @@ def rated_rows_for(inspection: Inspection, options: RatingOptions) -> RatedRows:
 
 def learn(
     rated: RatedRows, asked: Pool, target: float | None = None, names: list[str] | None = None
-) -> Learnt:
+) -> LearntScores:
     """`target` is a precision to promise among the `asked` rows. A row with a fault scores 0."""
     names = names or asked.options.signals(USUAL_SIGNALS)
     known, measured = measure(rated.pool, names), measure(asked, names)
@@ -85,7 +85,7 @@ def learn(
         more_would_help=_would_help(gain),
         promise=promise,
     )
-    return Learnt(scores[count:], measured, record)
+    return LearntScores(scores[count:], measured, record)
 
 
 def _faulty(pool: Pool, is_sample: bool) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The blend of signals that agreed best with people, where no ratings are at hand."""
+"""Nearness and entailment together, for where no ratings are at hand."""
 
 import numpy as np
 

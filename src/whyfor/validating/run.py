@@ -5,6 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from whyfor.auditing.inspection import inspect
+from whyfor.core.errors import InputError
 from whyfor.core.jobs import announced
 from whyfor.core.processes import on_main_process
 from whyfor.core.records import ABSENT
@@ -39,6 +40,8 @@ def validate(settings: ValidateSettings) -> Validation:
 
 
 def _validate(settings: ValidateSettings) -> Validation:
+    if not settings.rating:
+        raise InputError("Name the column that holds the ratings with --rating.")
     inspection = inspect(settings.data, settings)
     learns = settings.ratings is not None or LEARNED in settings.signals()
     learns_here = learns and settings.ratings is None
