@@ -169,7 +169,7 @@ class LinkedQuestion:
         return odds + _COMPOUND * (len(plain) > 1 and all(map(self._is_known_word, plain)))
 
     def _is_known_word(self, word: str) -> bool:
-        return word in self._wording and word != "'s" and not is_stop_word(word)
+        return word in self.wording and word != "'s" and not is_stop_word(word)
 
     def _is_marked(self, first: int, end: int) -> bool:
         return list(range(first, end)) in self._marked
