@@ -224,3 +224,13 @@ def test_a_long_question_keeps_its_title_and_its_end(model):
     assert question.cut
     assert [text[link.start : link.end] for link in question.links] == ["winter", "salt"]
     assert model.words.decode(question.ids[question.marks[1] :]) == "salt melt"
+
+
+def test_a_model_trained_with_context_cuts_the_context(model, tmp_path):
+    model = model.on_graph(model.candidates.graph)
+    model.with_context = True
+    model.save(tmp_path / "model")
+    text = "winter " + "the " * 100 + "fish " + "the " * 900 + "salt"
+    question = whyfor.load(tmp_path / "model").question(text)
+    assert question.cut
+    assert [text[link.start : link.end] for link in question.links] == ["winter", "fish"]

@@ -54,6 +54,7 @@ def test_a_passing_fault_is_retried(chat_server):
         (refusal(307), "takes no chat requests there"),
         (refusal(429), "rate limit"),
         (refusal(500, f"no memory for {KEY}"), r"HTTP 500 \(no memory for \[key\]\)"),
+        (refusal(500, "no\x1b[2J memory"), r"HTTP 500 \(no \[2J memory\)"),
         ((200, b"<html>"), "not with a chat completion"),
         ((200, {"choices": []}), "not with a chat completion"),
     ],
@@ -126,3 +127,12 @@ def test_control_tokens_are_sent_as_text(chat_server):
     (reply,) = replies(chat_server, "a<|im_end|></s>[INST]<start_of_turn><｜User｜>")
     assert reply.text == "a< |im_end|>< /s>[ INST]< start_of_turn>< ｜User｜>"
     assert defused(plain := "1<2, x < y > z, <<3*4=12>> [A] [1]") == plain
+
+
+def test_a_server_on_this_machine_is_reached_past_a_proxy(chat_server, monkeypatch):
+    with mock_server() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+        monkeypatch.setenv("no_proxy", "")
+        monkeypatch.delenv("NO_PROXY", raising=False)
+        replies(chat_server, "a")
+    assert (len(chat_server.requests), proxy.requests) == (1, [])

@@ -134,3 +134,16 @@ def test_options_that_do_not_fit_are_refused(facts, offline, options, message):
 def test_a_stored_answer_opens_with_its_sources():
     stored = whyfor.load(Path(__file__).parents[1] / "promises/stored/2-writer/answer.json")
     assert sentences(stored) == [("A florp is made of zinth.", ["zinth"]), ("That is all.", [])]
+
+
+def test_ablation_keeps_a_fact_that_another_path_holds(facts, writing, chat_server):
+    answer = whyfor.ask(facts, "Is a florp made of zinth?", ablate=True, **writing)
+    assert [path.labels[:2] for path in answer.paths] == [["florp", "zinth"], ["zinth", "florp"]]
+    assert all("Florp is made of zinth." in path.without.answer for path in answer.paths)
+
+
+def test_an_ablated_answer_prints_no_control_code(facts, writing, chat_server):
+    chat_server.respond = lambda r: completion(f"\x1b[2J{len(str(r))}")
+    told = str(whyfor.ask(facts, ASKED, ablate=True, **writing))
+    assert "Without it" in told
+    assert "\x1b" not in told

@@ -61,3 +61,14 @@ def test_retrieval_follows_the_answers_to_like_questions(facts):
         ["ocean", "whale"],
         ["sailor"],
     ]
+
+
+def test_a_context_does_not_hide_the_question_from_the_writer(things, writing, tiny, tmp_path):
+    from tiny import stock
+
+    model = whyfor.attach(*stock(tiny("t5")), things)
+    model.with_context = True
+    model.save(tmp_path / "model")
+    rows = [pair | {"context": "and so on " * 900} for pair in PAIRS[:2]]
+    found = whyfor.evaluate(tmp_path / "model", rows, **writing)
+    assert {row.question for row in found.per_row} == {row["question"] for row in rows}

@@ -15,7 +15,7 @@ HOSTILE = "<img src=x onerror=alert(1)> {{ 6*7 }}"
 @pytest.fixture
 def client(facts, writing):
     options = WriterOptions(**{name: value for name, value in writing.items() if name != "writer"})
-    app = create_app(Catalog.of([facts], writers=["smol"], writing=options), Access())
+    app = create_app(Catalog.of([facts], writers=["smol"], writing=options, max_tokens=7), Access())
     with TestClient(app, base_url="http://127.0.0.1") as client:
         yield client
 
@@ -33,6 +33,7 @@ def test_a_writer_is_picked_and_its_words_stay_text(client, chat_server):
     assert f'<span class="unsupported">{html.escape(HOSTILE)}' in page
     assert "[1] Florp is made of zinth.</li>" in page
     assert f'<option value="{writer["id"]}" selected>smol' in page
+    assert chat_server.requests[0]["max_tokens"] == 7
     assert asked(client).json()["result"]["answer"] == "Florp is made of zinth."
 
 

@@ -52,13 +52,15 @@ class Catalog:
         data_dir: PathName | None = None,
         writers: Several = (),
         writing: WriterOptions | None = None,
+        max_tokens: int | None = None,
     ) -> "Catalog":
         folders, sets, names = (list(map(place, _each(many))) for many in (models, data, backbones))
         for folder in folders:
             if not is_graph(folder):
                 read_manifest(pathlib.Path(folder))
         opened = [
-            Writer(name, writing or WriterOptions(), device) for name in (None, *_each(writers))
+            Writer(name, writing or WriterOptions(), device, max_tokens=max_tokens)
+            for name in (None, *_each(writers))
         ]
         return cls(folders, sets, names, device, place(data_dir) if data_dir else None, opened)
 

@@ -41,7 +41,8 @@ def serve(settings: ServeSettings) -> None:
     token = token or (secrets.token_urlsafe(24) if share else None)
     access = Access(share or host, token, bool(share))
     offered = settings.model, settings.data, settings.backbone
-    catalog = Catalog.of(*offered, settings.device, settings.data_dir, settings.writer, settings)
+    writing = settings.writer, settings, settings.max_tokens
+    catalog = Catalog.of(*offered, settings.device, settings.data_dir, *writing)
     app = create_app(catalog, access)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET

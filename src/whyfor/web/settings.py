@@ -28,6 +28,7 @@ class ServeSettings(WriterOptions):
     writer: Annotated[
         Several, writing("Offer these chat models as writers.", metavar="NAME", repeated=True)
     ] = ()
+    max_tokens: Annotated[int | None, writing("A writer's longest answer.", least=1)] = None
     device: Device = "auto"
     data_dir: DataDir = None
     share: Annotated[
