@@ -21,7 +21,7 @@ from whyfor.answering.lookup.expectation import PairRetriever, known_pairs
 from whyfor.answering.meaning import Meaning
 from whyfor.answering.promise import follow_promise, outlooks_of
 from whyfor.answering.writing.facts import Fact
-from whyfor.answering.writing.support import Draft, SupportChecker
+from whyfor.answering.writing.support import SupportChecker, WrittenAnswer
 from whyfor.data.pairs import load_pairs
 from whyfor.evaluating.metrics.paths import PathJudge
 from whyfor.graph import Graph
@@ -122,7 +122,7 @@ def made_up(_given, seed=1, writer=WRITER):
 def support(given):
     with Path(__file__).with_name("support_sentences.tsv").open(encoding="utf-8") as file:
         rows = [row for row in csv.DictReader(file, delimiter="\t") if row["split"] == "test"]
-    drafts = [Draft("", r["text"], [Fact(r, (r["head"], r["tail"]), 0, 0)]) for r in rows]
+    drafts = [WrittenAnswer("", r["text"], [Fact(r, (r["head"], r["tail"]), 0, 0)]) for r in rows]
     stated = SupportChecker(given.support_model, "auto")(drafts)
     marked = [row for row, found in zip(rows, stated, strict=True) if any(found.values())]
     counts = {

@@ -1,6 +1,7 @@
 """The public functions, flags and routes. Lines are added to `surface.txt`, and never taken out."""
 
 import inspect
+import re
 from pathlib import Path
 
 import pytest
@@ -81,8 +82,12 @@ def surface():
     return {*functions(), *flags("whyfor", typer.main.get_command(app)), *routes()}
 
 
-def nones():
-    """A command's keyword takes `None` for its default, whichever default its signature shows."""
+def still_accepted():
+    """Pinned spellings that still work, though today's signatures show another default.
+
+    A keyword takes `None` for its default, and an argument may have gained one.
+    """
+    yield from (re.sub(r"(\(\d: \w+)=.*", r"\1)", line) for line in functions())
     for name, settings in COMMANDS.items():
         yield from (f"{name}({keyword}=None)" for keyword in optional(settings))
 
@@ -93,7 +98,7 @@ def optional(settings):
 
 def test_the_surface_is_the_pinned_one():
     pinned = set(Path(__file__).with_name("surface.txt").read_text().splitlines())
-    assert pinned - surface() - set(nones()) == set(), "released programs rely on these"
+    assert pinned - surface() - set(still_accepted()) == set(), "released programs rely on these"
     assert surface() - pinned == set(), "add these to surface.txt, or make them private"
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from whyfor.answering.writing.facts import Fact
-from whyfor.answering.writing.support import Draft, SupportChecker
+from whyfor.answering.writing.support import SupportChecker, WrittenAnswer
 from whyfor.core.errors import InputError
 from whyfor.text.sentences import end_of, sentence_spans
 
@@ -25,7 +25,7 @@ FACT = Fact({"relation": "MadeOf"}, ("florp", "red zinth"), 0, 0)
 )
 def test_a_sentence_must_name_a_fact_and_entail_it(tiny, premises, text, premise, supported):
     checker = SupportChecker(tiny("nli"), "cpu")
-    (stated,) = checker([Draft("I like jugs. What is a florp made of?", text, [FACT])])
+    (stated,) = checker([WrittenAnswer("I like jugs. What is a florp made of?", text, [FACT])])
     assert list(map(len, stated.values())) == supported
     assert premises[:1] == [(premise, "Florp is made of red zinth.")] * bool(premise)
 
@@ -38,7 +38,7 @@ def test_a_fact_is_not_stated_backwards(tiny, monkeypatch, relation, supported):
     monkeypatch.setattr(SupportChecker, "_model", staticmethod(entail))
     fact, backwards = (Fact({"relation": relation}, ends, 0, 0) for ends in ("xy", "yx"))
     (stated,) = SupportChecker(tiny("nli"), "cpu")(
-        [Draft("", f"{fact.text}\n{backwards.text}", [fact])]
+        [WrittenAnswer("", f"{fact.text}\n{backwards.text}", [fact])]
     )
     assert list(map(len, stated.values())) == [1, supported]
 

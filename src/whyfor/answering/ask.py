@@ -27,7 +27,7 @@ class _Asks(Protocol[Options]):
     """Tells a type checker that one question gives an `Answer`, and several give `Answers`."""
 
     @overload
-    def __call__(  # type: ignore[overload-overlap]
+    def __call__(
         self, model: Any, question: str, *more: Options.args, **options: Options.kwargs
     ) -> Answer: ...
 

@@ -52,7 +52,7 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Decision:
+class RouteDecision:
     #: The one chosen, then the others, likeliest first.
     choices: list[Choice]
     #: The probability that no route is asked for.
@@ -62,7 +62,7 @@ class Decision:
 
 def decide(
     schema: Schema, question: LinkedQuestion, beliefs: dict[Reading, Sequence[Belief]]
-) -> Decision:
+) -> RouteDecision:
     weighed: list[_Weighed] = []
     declined, top = 0.0, max(map(log_odds, beliefs))
     fits = cache(schema.fits)
@@ -110,7 +110,7 @@ def decide(
     total = sum(weights) + declined + _UNANSWERABLE * (every - sum(c.probability for c in found))
     choices = [replace(c, probability=w / total) for c, w in zip(found, weights, strict=True)]
     choices[1:] = sorted(choices[1:], key=lambda choice: -choice.probability)
-    return Decision(choices, declined / total, next(iter(beliefs)))
+    return RouteDecision(choices, declined / total, next(iter(beliefs)))
 
 
 def _without_given_answers(weighed: Sequence[_Weighed]) -> Iterator[_Weighed]:

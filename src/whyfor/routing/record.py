@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from whyfor.routing.choosing import Choice, Decision
+from whyfor.routing.choosing import Choice, RouteDecision
 from whyfor.routing.following import Followed
 from whyfor.routing.schema import Schema
 from whyfor.routing.scope import beyond_routes
@@ -18,7 +18,7 @@ _MOST_DOUBT = 0.5
 
 
 def answer_record(
-    schema: Schema, question: LinkedQuestion, decision: Decision | None
+    schema: Schema, question: LinkedQuestion, decision: RouteDecision | None
 ) -> dict[str, Any]:
     record: dict[str, Any] = {
         "question": question.text,

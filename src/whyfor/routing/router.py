@@ -9,7 +9,7 @@ import torch
 
 from whyfor.core.progress import tracked
 from whyfor.graph.store import Graph
-from whyfor.routing.choosing import Belief, Decision, decide
+from whyfor.routing.choosing import Belief, RouteDecision, decide
 from whyfor.routing.lexicon import Lexicon
 from whyfor.routing.names import name_words
 from whyfor.routing.network import RouteScorer, RouteTask
@@ -71,7 +71,7 @@ class Router:
                 found.append(record)
         return found
 
-    def decisions(self, questions: Sequence[LinkedQuestion]) -> list[Decision | None]:
+    def decisions(self, questions: Sequence[LinkedQuestion]) -> list[RouteDecision | None]:
         """`None` for a question that names nothing."""
         masked = [{each: q.masked(each) for each in q.readings()} for q in questions]
         texts = sorted({text for own in masked for both in own.values() for text in both})

@@ -15,6 +15,7 @@ from whyfor.data.cells import CellError, Fault, Row
 from whyfor.data.chats import steps_in
 from whyfor.data.columns import Finder, cell_at
 from whyfor.data.examples import Example, question_key
+from whyfor.data.tables import Table
 from whyfor.signals.passages import Passage, passage_of
 from whyfor.signals.settings import SignalOptions
 from whyfor.signals.signal import Measured, Signal
@@ -94,5 +95,5 @@ class Pool:
         return found
 
     def _read(self) -> Iterator[tuple[RowFacts, Row]]:
-        for row, cells in self.inspection.read_again(self.facts):
+        for row, cells in self.inspection.read_again(self.facts, Table.entries):
             yield row, {} if isinstance(cells, Fault) else cells

@@ -9,10 +9,9 @@ from typing import NamedTuple
 from whyfor.answering.sentences import fact_text, wording
 from whyfor.answering.writing.facts import Fact
 from whyfor.core.cache import Entry
-from whyfor.core.errors import InputError
 from whyfor.core.options import PathName
 from whyfor.models.hardware import choose
-from whyfor.models.sources import locate
+from whyfor.models.sources import entailed_class, locate
 from whyfor.text.sentences import sentence_spans
 from whyfor.text.words import is_filler, is_stop_word, lemma, normalise, words
 
@@ -32,7 +31,7 @@ _MUTUAL = re.compile(
 Span = tuple[int, int]
 
 
-class Draft(NamedTuple):
+class WrittenAnswer(NamedTuple):
     question: str
     text: str
     facts: Sequence[Fact]
@@ -46,19 +45,15 @@ class SupportChecker:
 
     def __init__(self, model: PathName | None, device: str) -> None:
         self._source, self._device = locate(model or SUPPORT_MODEL, _FLAG, None), device
-        classes = self._source.config().get("id2label", {})
-        entailed = [int(n) for n, name in classes.items() if name.lower().startswith("entail")]
-        if not entailed:
-            raise InputError(
-                f"{self._source.name} has no class 'entailment'. Give {_FLAG} a model for natural "
-                f"language inference, such as {SUPPORT_MODEL}."
-            )
-        self._entailed, self._revision = entailed[0], self._source.revision()
+        self._entailed, self._revision = (
+            entailed_class(self._source, _FLAG),
+            self._source.revision(),
+        )
 
     def signature(self) -> str:
         return f"{self._source.short_name}@{self._revision[:7]}"
 
-    def __call__(self, drafts: Sequence[Draft]) -> list[dict[Span, list[Fact]]]:
+    def __call__(self, drafts: Sequence[WrittenAnswer]) -> list[dict[Span, list[Fact]]]:
         """For each draft, the span of each sentence, with the facts that it states."""
         found: list[dict[Span, list[Fact]]] = []
         pairs, claims = [], []

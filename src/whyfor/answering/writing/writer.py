@@ -11,7 +11,7 @@ from whyfor.answering.writing.facts import Fact, Plain, facts_on, relevant_facts
 from whyfor.answering.writing.prompt import prompt_for
 from whyfor.answering.writing.settings import WriterOptions
 from whyfor.answering.writing.sources import ENDINGS, NO_FACTS
-from whyfor.answering.writing.support import Draft, Span, SupportChecker, places_of
+from whyfor.answering.writing.support import Span, SupportChecker, WrittenAnswer, places_of
 from whyfor.core.options import PathName
 from whyfor.core.progress import log
 from whyfor.generation.protocol import Reply
@@ -70,7 +70,9 @@ class Writer:
         replies, cut = self.replies(answers, facts)
         if self._generator:
             rows = zip(answers, replies, facts, strict=True)
-            stated = self._support([Draft(a["question"], r.text, own) for a, r, own in rows])
+            stated = self._support(
+                [WrittenAnswer(a["question"], r.text, own) for a, r, own in rows]
+            )
         else:
             stated = list(map(_one_each, facts))
         written = [
