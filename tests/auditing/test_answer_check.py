@@ -425,3 +425,15 @@ def test_a_reader_goes_to_another_process_without_its_table():
     reader = DraftReader(table, find_layout(Finder(table), Columns(), True))
     draft = pickle.loads(pickle.dumps(reader))(1, rows[0])
     assert (draft.choices, draft.concluded) == (("tin", "zinc"), "A")
+
+
+@pytest.mark.parametrize(
+    "ending",
+    ["#### 36 or more", "The answer is 36 pots or fewer.", r"\boxed{36 \text{ or more}}"],
+)
+def test_an_open_range_is_no_answer(ending):
+    assert outcome(ending) == "unchecked"
+
+
+def test_an_open_range_may_describe_the_answer():
+    assert outcome("So 36 pots hold 2 or more plants.") == "right"

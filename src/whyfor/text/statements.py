@@ -78,6 +78,10 @@ _REJECTED = re.compile(
     r"\W*(?:which )?is (?:wrong|incorrect|impossible|a contradiction"
     r"|not (?:right|correct|possible))"
 )
+#: "36 or more" is a hedge with no second number.
+_OPEN_ENDED = re.compile(
+    r"\**(?: [a-z]+)?,? or (?:more|less|fewer|higher|lower|greater|above|below)\b", re.IGNORECASE
+)
 _OPERATED_ON = re.compile(r"\b(?:(?:half|root|square|cube|reciprocal) of|twice) \Z", re.IGNORECASE)
 _CONCEDED = re.compile(r"\A(?:(?:al)?though|while) [^,]+, ", re.IGNORECASE)
 #: As AMC's solutions box it: "(D) 72".
@@ -181,7 +185,8 @@ def _candidates(text: str, question: str) -> list[_Candidate]:
     for match in matches:
         gap, end = text[end : match.start()], match.end()
         is_worked_on = _WORKED_ON.match(text, end) or _OPERATED_ON.search(gap[-30:])
-        if not (is_worked_on or DENIES.search(gap[-30:]) or _REJECTED.match(text, end)):
+        is_ruled_out = DENIES.search(gap[-30:]) or _REJECTED.match(text, end)
+        if not (is_worked_on or is_ruled_out or _OPEN_ENDED.match(text, end)):
             answer = bare_math(match[0])
             weight = _weight(match, gap[-40:], answer, given)
             found += [_Candidate(answer, gap, weight)] if weight > -9 else []
