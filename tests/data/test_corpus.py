@@ -188,7 +188,8 @@ def test_pairs_and_questions(write):
         {"title": "How?", "selftext": "", "answers": {"text": []}},
     ]
     corpus = load_pairs(rows)
-    assert corpus.splits == {"all": [Pair("1", "Why?", "Best.", "I wonder.", "why")]}
+    pair = Pair("1", "Why?", "Best.", "I wonder.", "why", answers=("Best.", "Next."))
+    assert corpus.splits == {"all": [pair]}
     assert corpus.dropped == 1
     assert load_questions(write("q.txt", "\ufeffWhy, then?\r\n\r\nHow?")) == ["Why, then?", "How?"]
     assert load_questions(write("q.csv", "id,Query\n1,Why?\n")) == ["Why?"]

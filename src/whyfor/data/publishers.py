@@ -38,7 +38,7 @@ def _records(path: Path) -> Iterator[Any]:
     def refuse(number: int, reason: str) -> None:
         raise InputError(f"{path}, line {number}: {reason}.")
 
-    return (record for _, record in json_lines(path, "utf-8", refuse))
+    return (record for _, record in json_lines(path, "utf-8", False, refuse))
 
 
 def _rows(path: Path, header: bool = True) -> Iterator[Row]:

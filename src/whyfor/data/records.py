@@ -31,11 +31,11 @@ parse_json = json.JSONDecoder(
 ).decode
 
 
-def is_json_lines(path: Path, encoding: str) -> bool:
+def is_json_lines(path: Path, encoding: str, streaming: bool) -> bool:
     """Judged by content, since either kind is often named as the other."""
     named_so = ".jsonl" in path.name.lower() or ".ndjson" in path.name.lower()
     try:
-        lines = lines_of(path, encoding, (lambda *_: None) if named_so else None)
+        lines = lines_of(path, encoding, (lambda *_: None) if named_so and streaming else None)
         top = list(islice(filter(str.strip, lines), 2))
         if len(top) < 2:
             return not top or (named_so and top[0].lstrip().startswith("{"))
@@ -48,9 +48,10 @@ def is_json_lines(path: Path, encoding: str) -> bool:
 
 
 def json_lines(
-    path: Path, encoding: str, on_broken: Callable[[int, str], None]
+    path: Path, encoding: str, streaming: bool, on_broken: Callable[[int, str], None]
 ) -> Iterator[tuple[int, Any]]:
-    for number, line in enumerate(lines_of(path, encoding, on_broken), 1):
+    """Only a streaming pass reads on past an endless line. Any other is refused there at once."""
+    for number, line in enumerate(lines_of(path, encoding, on_broken if streaming else None), 1):
         if line.strip():
             try:
                 record = parse_json(line)

@@ -104,9 +104,9 @@ def _open(path: Path, header: bool | Knows, streaming: bool) -> Table:
     if kind in (".json", ".jsonl", ".ndjson") or (
         kind not in (".csv", ".tsv") and opening.startswith(("{", "["))
     ):
-        if records.is_json_lines(path, encoding):
+        if records.is_json_lines(path, encoding, streaming):
             is_large = streaming and path.stat().st_size > _LARGE_FILE_BYTES
-            records_of = partial(records.json_lines, path, encoding)
+            records_of = partial(records.json_lines, path, encoding, streaming)
             lines = partial(lines_of, path, encoding, _ignore)
             ahead = _ROWS_AHEAD if is_large else None
             return _json_table(name, records_of, "line", header, ahead, lines)
