@@ -42,7 +42,9 @@ def record(kind):
 
 
 def test_every_kind_of_result_has_an_example():
-    assert {path.stem for path in RELEASES[-1].glob("results/*")} == {r.kind for r in _RESULTS}
+    assert {path.stem for path in Path(__file__).parent.glob("stored/*/results/*")} == {
+        r.kind for r in _RESULTS
+    }
 
 
 def keys_of(content):

@@ -8,7 +8,7 @@ from whyfor.web.catalog import CatalogEntry
 
 
 def test_a_model_answers_on_the_device_that_the_command_would_choose(tmp_path, monkeypatch):
-    def ask(model, question, *, device, via=None):
+    def ask(model, question, *, device, via=None, writer=None):
         return SimpleNamespace(to_dict=lambda: {"answer": device})
 
     database.migrate()
@@ -16,7 +16,6 @@ def test_a_model_answers_on_the_device_that_the_command_would_choose(tmp_path, m
     monkeypatch.setattr(whyfor, "load", str)
     monkeypatch.setattr(whyfor, "ask", ask)
     monkeypatch.setattr(answers, "choose", lambda *_: SimpleNamespace(device="cuda"))
-    id = asyncio.run(
-        answers.InferenceQueue("auto").ask("m", CatalogEntry("m", str(tmp_path)), "q", {})
-    )
+    entry, no_writer = CatalogEntry("m", str(tmp_path)), SimpleNamespace(name=None)
+    id = asyncio.run(answers.InferenceQueue("auto").ask("m", entry, "q", {}, no_writer))
     assert answers.find(id)["result"]["answer"] == "cuda"
