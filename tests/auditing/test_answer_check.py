@@ -437,3 +437,8 @@ def test_an_open_range_is_no_answer(ending):
 
 def test_an_open_range_may_describe_the_answer():
     assert outcome("So 36 pots hold 2 or more plants.") == "right"
+
+
+@pytest.mark.parametrize("mark", ["(3)", "[12]"])
+def test_a_footnote_makes_no_chain_of_a_plain_rationale(mark):
+    assert not is_chain(read(f"Magnets pull on it. {mark}", "iron", "Which rusts?", METALS))

@@ -29,6 +29,7 @@ _WRONG = "wrong_conclusion"
 _BY_COMPARISON = {"equal": "", "different": _WRONG, "unreadable": "unclear_conclusion"}
 _LETTER = re.compile(r"\(?[A-Za-z][).]?")
 _NAMES_LETTER = re.compile(r"\([A-Ja-j]\)|^\W*[A-J]\b(?! [a-z])|\b(?i:option|choice|is) [A-J]\b")
+_FOOTNOTE = re.compile(r"[(\[]\d+[)\]]\.?")
 _HALF_OF_DAY = re.compile(r"(?<=:\d\d) ?[ap]\.?m\.?\Z", re.IGNORECASE)
 _PICKS = re.compile(r"\b(?:best|most|correct|right|answer|choose|pick|[Ii]t is)\b|\*\*")
 _GIVES_UP = re.compile(r"\b(?:can ?not|can['’]t|unable|unknown|unclear|not sure|don['’]t know)\b")
@@ -59,7 +60,8 @@ def check_answer(row: Example) -> AnswerCheck:
 
 def is_chain(row: Example) -> bool:
     """Whether it reads as a chain of thought, and not as a plain rationale."""
-    if row.flaw or row.concluded or draws_conclusion(row.closing) or calculates(row.rationale):
+    concludes = draws_conclusion(row.closing) and not _FOOTNOTE.fullmatch(row.closing)
+    if row.flaw or row.concluded or concludes or calculates(row.rationale):
         return True
     asks_a_number = not row.choices and _amount(row.answer)
     return bool(asks_a_number and any(map(str.isdigit, row.closing)))

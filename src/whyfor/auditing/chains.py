@@ -21,6 +21,8 @@ _LATEX = {"frac", "sqrt", "left", "leave", "right", "cdot", "time", "text", "sin
 _PERIODS_TRIED = 3
 #: Sealing is slow, and a longer text is never just an answer.
 _LONGEST_GIVEAWAY = 600
+#: Nor is one with this many words that its question and choices lack.
+_NEW_WORDS = 4
 _IDLE = STOP_WORDS | FILLER | ANNOUNCING | {"be"}
 
 
@@ -39,7 +41,7 @@ def gives_no_reason(row: Example, seal: Callable[[Example], str]) -> bool:
     known = set(bases(" ".join((row.question, row.answer, *row.choices, *row.also))))
     said = bases(row.rationale)
     new = {word for word in said if word.isalpha() and len(word) > 2} - known - _IDLE
-    if new and len(known.intersection(said) - _IDLE) >= 2:
+    if len(new) >= _NEW_WORDS or (new and len(known.intersection(said) - _IDLE) >= 2):
         return False
     left = seal(row).replace(PLACEHOLDER, "")
     return len(typed_words(left)) < 2 and len(left) < 12  # not a script without spaces

@@ -39,7 +39,7 @@ class Settings:
     """
 
     def __init_subclass__(cls) -> None:
-        dataclass(cls, frozen=True, kw_only=True)
+        dataclass(cls, frozen=True, kw_only=True, repr=False)  # a repr would show tokens and rows
 
     def __post_init__(self) -> None:
         for name, (kind, option, default) in declared(type(self)).items():

@@ -76,6 +76,7 @@ def number_of(answer: str) -> Fraction | None:
     return value if span == (0, len(answer)) else None
 
 
+@lru_cache(maxsize=100_000)
 def canonical(answer: str) -> str:
     """Equal for two spellings of an answer."""
     if (number := number_of(answer)) is not None:

@@ -122,6 +122,7 @@ def _shared_start(short: str, long: str) -> int:
     return next((n for n, letter in enumerate(short) if letter != long[n]), len(short))
 
 
+@lru_cache(maxsize=_CACHED_WORDS)
 def _stem(word: str) -> str:
     stem = _ENDING.sub("", word)
     stem = stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] else stem  # running
