@@ -37,7 +37,7 @@ class CurationOptions(RationaleColumns, BreakdownColumn, JobOptions):
     ] = None
     ignore: Annotated[
         str | Sequence[str] | None,
-        _checks("Turn a finding off, such as copy. Repeat it.", metavar="KIND", repeated=True),
+        _checks("Turn a finding off, such as copy.", metavar="KIND", repeated=True),
     ] = None
 
     def __post_init__(self) -> None:
