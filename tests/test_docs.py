@@ -21,7 +21,7 @@ from whyfor.demonstration.run import SAMPLES
 from whyfor.graph.conceptnet import SUBSET_NAME
 from whyfor.routing.run import ENCODER
 from whyfor.scoring.treu import BB, BI, IB, II
-from whyfor.signals.settings import FLUENCY_MODEL
+from whyfor.signals.settings import ENTAILMENT_MODEL, FLUENCY_MODEL
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -103,6 +103,7 @@ def download_models(tiny, hub):
     families |= {"facebook/bart-large-cnn": "bart", "openai-community/gpt2": "gpt2"}
     families |= {"HuggingFaceTB/SmolLM2-135M": "chat", ENCODER: "roberta", FLUENCY_MODEL: "gpt2"}
     families |= {"HuggingFaceTB/SmolLM2-360M-Instruct": "chat", SUPPORT_MODEL: "nli"}
+    families[ENTAILMENT_MODEL] = "nli"
     models = {name: tiny(family) for name, family in families.items()}
     hub_cache(hub, models | {"microsoft/deberta-large-mnli": deep})
 

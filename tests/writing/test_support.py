@@ -33,7 +33,7 @@ def test_a_sentence_must_name_a_fact_and_entail_it(tiny, premises, text, premise
 @pytest.mark.parametrize(("relation", "supported"), [("Causes", 0), ("RelatedTo", 1)])
 def test_a_fact_is_not_stated_backwards(tiny, monkeypatch, relation, supported):
     def entail(pairs):
-        return [0.99 if premise == hypothesis else 0.95 for premise, hypothesis in pairs]
+        return [0.999 if premise == hypothesis else 0.99 for premise, hypothesis in pairs]
 
     monkeypatch.setattr(SupportChecker, "_model", staticmethod(entail))
     fact, backwards = (Fact({"relation": relation}, ends, 0, 0) for ends in ("xy", "yx"))

@@ -10,6 +10,7 @@ from whyfor.answering.sentences import fact_text, wording
 from whyfor.core.options import PathName
 from whyfor.models.hardware import choose
 from whyfor.models.sources import locate
+from whyfor.text.words import is_coined
 
 RELEVANCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 #: A question is read for about as long as the encoder reads: from its end.
@@ -24,6 +25,8 @@ _ABOUT_WORDS = re.compile(
 _WORD_PENALTY, _VAGUE_PENALTY = 0.2, 0.08
 #: A keyword in the wrong sense still makes its fact sound relevant. The fact's other end does not.
 _END_WEIGHT = 0.25
+#: What stands in for a coined name that the question has, and for one that it has not.
+_ASKED, _UNASKED = "item", "something"
 
 
 class Meaning:
@@ -51,13 +54,33 @@ class Meaning:
         penalties = [_penalty(wording(relation)) for _, relation, _ in edges]
         texts = [text for edge in edges for text in (fact_text(*edge), edge[0], edge[2])]
         of_fact, *of_ends = self.nearness(question, texts).reshape(-1, 3).T
-        return (1 - _END_WEIGHT) * of_fact + _END_WEIGHT * np.minimum(*of_ends) - penalties
+        scores = (1 - _END_WEIGHT) * of_fact + _END_WEIGHT * np.minimum(*of_ends)
+        for number, edge in enumerate(edges):
+            if plain := _without_coined_names(question, edge):
+                scores[number] = self.nearness(plain[0], [plain[1]])[0]
+        return scores - penalties
 
     @cached_property
     def _encoder(self) -> Callable[[Sequence[str]], np.ndarray]:
         from whyfor.models.sentence_encoder import SentenceEncoder
 
         return SentenceEncoder(self._source, _FLAG, choose(self._device, "fp32").device)
+
+
+def _without_coined_names(question: str, edge: tuple[str, str, str]) -> tuple[str, str] | None:
+    """The question and the fact in plain words, if both ends are coined and it names one.
+
+    The encoder knows such names only by their spelling, which drowns out the relation.
+    """
+    head, relation, tail = edge
+    if not (is_coined(head) and is_coined(tail)):
+        return None
+    ends = []
+    for label in (head, tail):
+        name = rf"(?<!\w){re.escape(label)}(?=s?(?!\w))"
+        question, count = re.subn(name, _ASKED, question, flags=re.IGNORECASE)
+        ends.append(_ASKED if count else _UNASKED)
+    return (question, fact_text(ends[0], relation, ends[1])) if _ASKED in ends else None
 
 
 def _penalty(worded: str) -> float:

@@ -82,6 +82,15 @@ def lemma(word: str) -> str:
     return simplemma.lemmatize(word, "en").lower() if word else word
 
 
+@lru_cache(maxsize=200_000)
+def is_coined(label: str) -> bool:
+    """Whether a label has words, and the dictionary has none of them: a brand, or a code."""
+    import simplemma
+
+    parts = _PARTS.findall(label)
+    return bool(parts) and not any(simplemma.is_known(part, "en") for part in parts)
+
+
 def is_stop_word(word: str) -> bool:
     return word not in ACRONYMS and word.lower().replace("’", "'") in STOP_WORDS
 

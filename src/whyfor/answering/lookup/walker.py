@@ -19,7 +19,7 @@ from whyfor.graph.store import Graph
 from whyfor.text.sentences import end_of
 
 HOPS = 2
-_VERSION, _QUESTIONS_AN_ENTRY = 1, 100
+_VERSION, _QUESTIONS_AN_ENTRY = 2, 100
 #: Of a node's edges, the labels of the first many are read, and then the second many as sentences.
 _MOST_EDGES, _SHORTLIST = 96, 10
 #: Turns differences in relevance into a step's share of the choice.

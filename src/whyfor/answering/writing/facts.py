@@ -64,7 +64,7 @@ def relevant_facts(answers: Sequence[Plain], meaning: Meaning, least: float) -> 
         for answer, own in zip(answers, facts, strict=True)
     ]
     scores = Entry.in_parts(
-        partial(Entry.of, "relevance", 1, model=meaning.revision),
+        partial(Entry.of, "relevance", 2, model=meaning.revision),
         rows,
         _QUESTIONS_AN_ENTRY,
         lambda part: [meaning.relevance(*row).tolist() if row[1] else [] for row in part],

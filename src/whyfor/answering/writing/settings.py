@@ -24,7 +24,7 @@ class WriterOptions(Settings):
         PathName | None, writing("Not sentence-transformers/all-MiniLM-L6-v2.")
     ] = None
     support_model: Annotated[
-        PathName | None, writing("Not cross-encoder/nli-deberta-v3-xsmall.")
+        PathName | None, writing("Not MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli.")
     ] = None
 
     def __post_init__(self) -> None:

@@ -15,10 +15,10 @@ from whyfor.models.sources import entailed_class, locate
 from whyfor.text.sentences import sentence_spans
 from whyfor.text.words import is_filler, is_stop_word, lemma, normalise, words
 
-SUPPORT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
+SUPPORT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 _FLAG = "--support-model"
 #: Chosen on the tuning split of benchmarks/support_sentences.tsv.
-_ENTAILED = 0.93
+_ENTAILED = 0.98
 #: A sentence has a fact backwards if the model doubts it this many times as much as its reverse.
 _REVERSED = 2
 _PAIRS_AN_ENTRY = 200
