@@ -20,7 +20,7 @@ from pathlib import Path
 import typer
 
 import whyfor
-from whyfor.cli.main import app
+from whyfor.cli.main import build_app
 
 #: These start other processes, or never end, and have tests of their own. Their flags are checked.
 ONLY_PARSED = re.compile(r"--executor|^accelerate|^whyfor serve")
@@ -112,7 +112,9 @@ class Reader:
             return None
         arguments = words[words.index("whyfor") + 1 :]
         if ONLY_PARSED.search(line):
-            typer.main.get_command(app).commands[arguments[0]].make_context("", arguments[1:])
+            typer.main.get_command(build_app()).commands[arguments[0]].make_context(
+                "", arguments[1:]
+            )
             return None
         run = self.cli(*arguments)
         assert run.code == 0 or may_fail, f"{line}\n{run.err}"

@@ -17,7 +17,7 @@ from typer.testing import CliRunner
 
 import whyfor
 from whyfor.cli.flags import flags_of
-from whyfor.cli.main import app
+from whyfor.cli.main import build_app
 from whyfor.core.options import Argument, FormField, Option
 from whyfor.core.settings import Settings, command, declared
 from whyfor.scoring.settings import ScorerSettings, ScoreSettings
@@ -153,10 +153,10 @@ def test_the_shell_completes_flags_and_values(typed, offered):
         "COMP_WORDS": f"whyfor {typed}",
         "COMP_CWORD": str(len(typed.split())),
     }
-    assert CliRunner().invoke(app, env=asking, prog_name="whyfor").output.split() == offered
+    assert CliRunner().invoke(build_app(), env=asking, prog_name="whyfor").output.split() == offered
 
 
 def test_the_command_line_starts_without_the_heavy_libraries():
-    code = "import sys, whyfor.cli.main; print(*sys.modules)"
+    code = "import sys, whyfor.cli.main as cli; cli.build_app(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {"numpy", "pydantic", "torch", "fastapi"} & set(loaded) == set()

@@ -10,7 +10,7 @@ import typer
 import whyfor
 from whyfor.answering.model import Answerer
 from whyfor.auditing.result import Audit
-from whyfor.cli.main import app
+from whyfor.cli.main import build_app
 from whyfor.core.report.reported import Reported
 from whyfor.core.results import Result
 from whyfor.core.settings import REQUIRED, declared
@@ -79,7 +79,7 @@ def routes():
 
 
 def surface():
-    return {*functions(), *flags("whyfor", typer.main.get_command(app)), *routes()}
+    return {*functions(), *flags("whyfor", typer.main.get_command(build_app())), *routes()}
 
 
 def still_accepted():

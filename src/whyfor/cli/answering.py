@@ -14,7 +14,6 @@ from whyfor.core.errors import InputError
 
 @flags_of(TrainSettings)
 def train(as_json: AsJson = False, **given: Any) -> None:
-    """Train a model that answers from a knowledge graph, with or without QA pairs."""
     show(whyfor.train(**given), as_json)
 
 
@@ -33,7 +32,6 @@ def ask(
     as_json: AsJson = False,
     **given: Any,
 ) -> None:
-    """Answer a question, and show the paths that the model walked."""
     from whyfor.answering.answer_result import Answer
     from whyfor.data.columns import Columns
     from whyfor.data.pairs import load_questions

@@ -10,5 +10,4 @@ from whyfor.housekeeping.settings import CacheSettings
 
 @flags_of(CacheSettings)
 def cache(as_json: AsJson = False, **given: Any) -> None:
-    """List the cache, with sizes, or prune it."""
     show(whyfor.cache(**given), as_json)

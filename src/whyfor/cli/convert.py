@@ -21,7 +21,6 @@ def convert(
     as_json: AsJson = False,
     **given: Any,
 ) -> None:
-    """Print the rows in the unified format, as JSON Lines."""
     from whyfor.converting.result import Converted
 
     check_out(out, Converted, given["data"])

@@ -22,7 +22,6 @@ def demo(
     as_json: AsJson = False,
     **given: Any,
 ) -> None:
-    """Fine-tune T5-small on a small synthetic sample, and explain the result."""
     from whyfor.answering.answer_result import Answer
     from whyfor.scoring.result import Score
 

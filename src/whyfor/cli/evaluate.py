@@ -16,7 +16,6 @@ def evaluate(
     as_json: AsJson = False,
     **given: Any,
 ) -> None:
-    """Measure a model's answers, and whether its paths matter."""
     from whyfor.evaluating.result import Evaluation
 
     check_report(out, table, Evaluation, given["data"])
@@ -25,5 +24,4 @@ def evaluate(
 
 @flags_of(ExplainSettings, required=["out"])
 def explain(as_json: AsJson = False, **given: Any) -> None:
-    """Copy the rows, with graph paths as one more rationale column."""
     show(whyfor.explain(**given), as_json)

@@ -15,7 +15,6 @@ from whyfor.scoring.settings import ScoreSettings
 
 @flags_of(ScoreSettings)
 def score(out: Outs = None, table: Table = None, as_json: AsJson = False, **given: Any) -> None:
-    """Measure how much the rationales help a fine-tuned model (TREU)."""
     from whyfor.scoring.result import Score
 
     check_report(out, table, Score, given["data"], given["eval"])
@@ -24,7 +23,6 @@ def score(out: Outs = None, table: Table = None, as_json: AsJson = False, **give
 
 @flags_of(CompareSettings)
 def compare(out: Outs = None, table: Table = None, as_json: AsJson = False, **given: Any) -> None:
-    """Compare rationale columns on the same questions, with paired intervals."""
     from whyfor.comparing.result import Comparison
 
     data = given.pop("data")
@@ -48,7 +46,6 @@ def audit(
     as_json: AsJson = False,
     **given: Any,
 ) -> None:
-    """Find what is wrong with the rationales, in seconds and with no training."""
     from whyfor.auditing.result import Audit
 
     check_report(out, table, Audit, given["data"], *given["against"] or ())

@@ -23,7 +23,6 @@ def select(
     as_json: AsJson = False,
     **given: Any,
 ) -> None:
-    """Keep the rationales that are worth training on, and test that choice."""
     from whyfor.selecting.export import files_for
     from whyfor.selecting.result import Selection
 

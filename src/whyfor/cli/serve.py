@@ -9,5 +9,4 @@ from whyfor.web.settings import ServeSettings
 
 @flags_of(ServeSettings)
 def serve(**given: Any) -> None:
-    """Start the web page: ask, read runs, review rationales and judge answers."""
     whyfor.serve(**given)

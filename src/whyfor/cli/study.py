@@ -31,7 +31,6 @@ def study(
     as_json: AsJson = False,
     **given: Any,
 ) -> None:
-    """Rerun one of the papers' experiments."""
     if listing:
         abouts = {name: each.about for name, each in STUDIES.items()}
         lines = "\n".join(f"{name:22}{about}" for name, about in abouts.items())
@@ -61,7 +60,6 @@ def tune(
     as_json: AsJson = False,
     **given: Any,
 ) -> None:
-    """Search for the settings of `train`, on validation rows."""
     from whyfor.tuning.result import Tuning
 
     check_out(out, Tuning, given["data"])

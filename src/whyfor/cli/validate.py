@@ -10,7 +10,6 @@ from whyfor.validating.settings import ValidateSettings
 
 @flags_of(ValidateSettings, required=["rating"])
 def validate(out: Outs = None, table: Table = None, as_json: AsJson = False, **given: Any) -> None:
-    """Test how well each score agrees with people's ratings."""
     from whyfor.validating.result import Validation
 
     check_report(out, table, Validation, given["data"], given["ratings"])
