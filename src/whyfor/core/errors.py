@@ -2,7 +2,15 @@
 
 
 class WhyforError(Exception):
-    """A run could not finish. The command line prints the message and exits 1."""
+    """A run could not finish. The command line prints the message and exits 1.
+
+    The message is the `fact` and then the `advice`, which may name flags. `option` is the keyword
+    of the setting that would help, by which the web page points to its own field instead.
+    """
+
+    def __init__(self, fact: str = "", *, option: str | None = None, advice: str = "") -> None:
+        super().__init__(f"{fact} {advice}" if advice else fact)
+        self.fact, self.option, self.advice = fact, option, advice
 
 
 class InputError(WhyforError, ValueError):

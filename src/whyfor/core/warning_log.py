@@ -11,6 +11,7 @@ logger = logging.getLogger("whyfor")
 
 #: A list for each `collected` block that is open. Each thread has its own.
 _lists: ContextVar[tuple[list[str], ...]] = ContextVar("warnings", default=())
+_notes: ContextVar[list[str] | None] = ContextVar("notes", default=None)
 _is_quiet = ContextVar("is_quiet", default=False)
 
 
@@ -19,6 +20,13 @@ class _Log(logging.LoggerAdapter[logging.Logger]):
 
     def isEnabledFor(self, level: int) -> bool:
         return not _is_quiet.get() and super().isEnabledFor(level)
+
+    def info(self, msg: object, *args: object, **options: Any) -> None:
+        """A note on how the input is read, or on how the work goes. No result keeps it."""
+        text = str(msg) % args if args else str(msg)
+        if (notes := _notes.get()) is not None and not _is_quiet.get() and text not in notes:
+            notes.append(text)
+        super().info("%s", text, stacklevel=2, **options)
 
     def warning(self, msg: object, *args: object, **options: Any) -> None:
         """Of the input or the result. One piece of work says the same thing once."""
@@ -51,6 +59,17 @@ def collected() -> Iterator[list[str]]:
         yield found
     finally:
         _lists.reset(token)
+
+
+@contextmanager
+def noted() -> Iterator[list[str]]:
+    """The list fills with this block's notes, for a caller that has no terminal."""
+    found: list[str] = []
+    token = _notes.set(found)
+    try:
+        yield found
+    finally:
+        _notes.reset(token)
 
 
 @contextmanager
