@@ -13,6 +13,8 @@ _ROWS_IN_A_NOTEBOOK = 5
 class ConvertedRow(Record):
     id: str
     question: str
+    #: The passage that the question is about, if it has one.
+    context: str = ABSENT
     choices: list[str]
     answer: str
     #: Where there are no choices: every answer that counts as right.

@@ -33,6 +33,7 @@ def convert(settings: ConvertSettings) -> Converted:
         ConvertedRow(
             id=example.id,
             question=example.question,
+            context=example.context or ABSENT,
             choices=list(example.choices),
             answer=example.answer,
             accepted=ABSENT if example.choices else [example.answer, *example.also],

@@ -42,6 +42,8 @@ class Draft:
     concluded: str = ""
     flaw: str = ""
     closing: str = ""
+    context: str = ""
+    image: str = ""
     #: Whether the answer is known to be its choice's text, even if it looks like an index.
     is_spelled_out: bool = False
 

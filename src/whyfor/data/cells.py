@@ -1,6 +1,7 @@
 """Cells are text, or lists and records of text, whatever the file or frame held."""
 
 import datetime
+import hashlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -44,7 +45,12 @@ def as_cell(value: Any, depth: int = 0) -> Any:
     if isinstance(value, float):  # spreadsheets and frames keep whole numbers as floats
         return "" if value != value else str(value).removesuffix(".0")
     if isinstance(value, bytes):
-        return as_cell(value.decode("utf-8", "replace"))
+        try:
+            return as_cell(value.decode())
+        except ValueError:  # A picture or a sound is known by its digest.
+            return digest(value)
+    if hasattr(value, "getbands"):  # Pillow's images
+        return digest(value.tobytes())
     if isinstance(value, datetime.datetime):
         return str(value).removesuffix(" 00:00:00")
     if hasattr(value, "tolist"):  # numpy's arrays and scalars
@@ -61,6 +67,18 @@ def text_of(cell: Any, column: str) -> str:
         return " ".join(filter(None, (text_of(item, column) for item in cell)))
     fields = ", ".join(f"{column}.{key}" for key in cell)
     raise CellError(f"{column!r} holds a record, not text. Name one of its fields: {fields}")
+
+
+def all_text(cell: Any) -> str:
+    """Every text in a cell, however it is nested."""
+    if isinstance(cell, str):
+        return text_of(cell, "")
+    parts = cell.values() if isinstance(cell, dict) else cell
+    return " ".join(filter(None, map(all_text, parts)))
+
+
+def digest(content: bytes) -> str:
+    return hashlib.blake2b(content, digest_size=12).hexdigest()
 
 
 def is_encodable(text: str) -> bool:

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from whyfor.core.errors import InputError
-from whyfor.data.cells import Row, quoted, text_of
+from whyfor.data.cells import Row, all_text, digest, quoted, text_of
 from whyfor.data.chats import question_in
 from whyfor.data.split_names import SPLITS, split_named
 from whyfor.data.tables import Table
@@ -28,6 +28,7 @@ class Columns:
     answer_format: str | None = None  # text, letter, index0, index1, open or math
     answer_pattern: str | None = None  # a regular expression that finds a chain's conclusion
     rating: str | Sequence[str] | None = None  # never taken for the answer, even as `label`
+    context: str | Sequence[str] | None = None  # the passage, or "none"
 
 
 def plain(name: str) -> str:
@@ -51,6 +52,12 @@ def text_at(row: Row, column: str | None) -> str:
 def question_at(row: Row, columns: Sequence[str]) -> str:
     """Those of the columns that are filled, joined."""
     return " ".join(filter(None, (question_in(cell_at(row, name), name) for name in columns)))
+
+
+def passage_at(row: Row, texts: Sequence[str], images: Sequence[str]) -> tuple[str, str]:
+    """The text of its passage, and a digest of its pictures."""
+    context, pictures = (all_text([cell_at(row, c) for c in each]) for each in (texts, images))
+    return context, pictures and digest(pictures.encode())
 
 
 class MissingColumn(InputError):

@@ -14,7 +14,7 @@ from whyfor.data.answers import AnswerReading, Draft
 from whyfor.data.cells import quoted
 from whyfor.data.columns import Columns, Finder
 from whyfor.data.drafts import read_drafts
-from whyfor.data.examples import Example, abridged, question_keys
+from whyfor.data.examples import Example, abridged, passage_key, question_keys
 from whyfor.data.layout import find_layout, has_answers
 from whyfor.data.open_answers import announce_open, are_open, vote
 from whyfor.data.sources import Source, open_source
@@ -75,6 +75,7 @@ def load_corpus(
     settle(drafts, columns.answer_format, reading.is_nli)
     keys, splits = question_keys(drafts), [draft.split for draft in drafts]
     _warn_of_faults(drafts, keys, reading)
+    _group_by_passage(drafts)
     example = partial(example_of, symbolic=columns.answer_format == "math")
     rows = list(map(example, drafts, keys))
     return Corpus(
@@ -86,6 +87,15 @@ def load_corpus(
         rows=rows,
         rationale_column=reading.rationale,
     )
+
+
+def _group_by_passage(drafts: list[Draft]) -> None:
+    """Questions about one passage stay together. An instruction or a topic's name is no passage."""
+    keys = list(map(passage_key, drafts))
+    counts = Counter(keys)
+    for draft, key in zip(drafts, keys, strict=True):
+        if key and 2 * counts[key] <= len(keys) and (draft.image or len(draft.context) > 25):
+            draft.group = draft.group or key
 
 
 def settle(drafts: list[Draft], answer_format: str | None, is_nli: bool) -> AnswerReading:
@@ -111,7 +121,7 @@ def shared_choices(rows: Sequence[Example]) -> tuple[str, ...] | None:
 
 def example_of(d: Draft, key: str, symbolic: bool) -> Example:
     asked = d.id, d.question, d.choices, d.answer, d.rationale, d.group or key, d.by, d.position
-    return Example(*asked, d.also, symbolic, d.concluded, d.flaw, d.closing)
+    return Example(*asked, d.also, symbolic, d.concluded, d.flaw, d.closing, d.context, d.image)
 
 
 class _Reading:

@@ -6,7 +6,7 @@ from whyfor.data.answers import Draft
 from whyfor.data.cells import CellError, Row, text_of
 from whyfor.data.chats import Chain, chain_in
 from whyfor.data.choices import ChoiceReader, in_no_telling_order
-from whyfor.data.columns import cell_at, question_at, split_at, text_at
+from whyfor.data.columns import cell_at, passage_at, question_at, split_at, text_at
 from whyfor.data.layout import ColumnLayout
 from whyfor.data.lettering import in_order
 from whyfor.data.literals import listed
@@ -66,6 +66,8 @@ class DraftReader:
             flaw=chain.flaw,
             closing=closes_on,
         )
+        if layout.context or layout.image:
+            draft.context, draft.image = passage_at(row, layout.context, layout.image)
         if not layout.answer:
             draft.answer = _own_answer(draft, question_at(row, layout.question), layout)
         if draft.answer in self.no_label and not _is_a_choice(draft.answer, self.choices, row):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from whyfor.data.cells import digest
 from whyfor.text.matching import is_accepted
 from whyfor.text.words import folded
 
@@ -31,6 +32,15 @@ class Example:
     flaw: str = ""
     #: Where it marks no conclusion, the sentence on which it closes.
     closing: str = field(default="", compare=False)
+    #: The passage that the question is about. A model reads it.
+    context: str = ""
+    #: A digest of the picture that the question is about. No model sees it.
+    image: str = ""
+
+    @property
+    def asked(self) -> str:
+        """The question as a model reads it: after its passage, if it has one."""
+        return f"{self.context}\n{self.question}" if self.context else self.question
 
     def accepts(self, answer: str) -> bool:
         return is_accepted(answer, (self.answer, *self.also), self.symbolic)
@@ -53,13 +63,24 @@ def question_key(question: str) -> str:
     return folded(question).rstrip("?.! ") or question
 
 
+def passage_key(row: Any) -> str:
+    """A short key that is equal where rows have the same passage and picture, or else ""."""
+    context, image = getattr(row, "context", ""), getattr(row, "image", "")
+    return digest(f"{folded(context)}\0{image}".encode()) if context or image else ""
+
+
+def asked_key(row: Any) -> str:
+    """A key that is equal where rows ask the same question about the same passage."""
+    return f"{question_key(row.question)} {passage_key(row)}".rstrip()
+
+
 def question_keys(rows: Sequence[Any]) -> list[str]:
-    """A key for each row, equal where rows ask the same question.
+    """A key for each row, equal where rows ask the same question about the same passage.
 
     A stock question, such as "which sentence is against commonsense?", is told apart by its
     choices: otherwise a whole data set would be one question.
     """
-    keys = [question_key(row.question) for row in rows]
+    keys = list(map(asked_key, rows))
     counts = Counter(keys)
     repeats = defaultdict(list)
     for index, key in enumerate(keys):

@@ -40,13 +40,19 @@ _REASON = "rationale|explanation|reason|reasoning|justification|cot|chainofthoug
 _THOUGHT_NAMES = "thinking|thoughts?|chain|trace"
 _REPLY_NAMES = "response|output|completion|generation|reply|deepseeksolution"
 _SOLUTION_NAMES = "solution|why"
-_RARER_CHAIN_NAMES = ("(solution)?steps", "(model|generated)(solution|response|output|text)")
+_RARER_CHAIN_NAMES = (
+    "(solution)?steps",
+    "(model|generated)(solution|response|output|text)",
+    "facts",
+)
 _ABOUT_REASONS = "effort|tokens|length|count|type|score|level|complete"
 _RATIONALE_NAMES = (
     f"({_REASON})s?|taskb|abstractiveexplanation|explanationopenended",
     f"(?!extractive|.*({_ABOUT_REASONS})$).*(rationale|explanation|reasoning).*|({_REASON})\\d+",
 )
 _CHOICES_NAMES = "(question|answer)?(choices|options)|candidates|endings|alternatives"
+_PASSAGE_NAMES = "contexts?|passages?|paragraphs?|article|story"
+_IMAGE_NAMES = r"(images?|img|picture|photo)(url|path|file|filename|name|id|\d+)?"
 _ONE_CHOICE = re.compile(
     r"(choices?|options?|opt|op|qop|answer(?:choice|option)?|ans|ending|alternative|candidate|sol|)"
     r"([a-z]|\d+)"
@@ -68,6 +74,8 @@ class ColumnLayout:
     split: str | None
     answer_pattern: str | None = None
     thoughts_alone: bool = False  # if not, thoughts with no reply were cut off
+    context: tuple[str, ...] = ()
+    image: tuple[str, ...] = ()
 
 
 def find_asked(finder: Finder, columns: Columns) -> tuple[list[str], list[str]]:
@@ -96,6 +104,17 @@ def find_asked(finder: Finder, columns: Columns) -> tuple[list[str], list[str]]:
     if columns.answer_format not in OPEN_FORMATS:
         _settle_choice_columns(finder)
     return taken.get("question") or taken["premise"] + taken["hypothesis"], taken.get("choices", [])
+
+
+def find_passage(finder: Finder, columns: Columns) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The columns of the passage's text, and those of its pictures. Call it after the others."""
+    if columns.context == "none" and "none" not in finder.names:
+        return (), ()
+    finder.take_flagged("context", columns.context)
+    for role, pattern in (("context", _PASSAGE_NAMES), ("image", _IMAGE_NAMES)):
+        if found := [name for name in finder.matching(pattern) if name in finder.table.columns]:
+            finder.taken.setdefault(role, found)
+    return tuple(finder.taken.get("context", ())), tuple(finder.taken.get("image", ()))
 
 
 def _settle_choice_columns(finder: Finder) -> None:
@@ -154,6 +173,7 @@ def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> Colum
     id_column, split = finder.find("id", *ID_NAMES), finder.find("split", "split")
     for role in ("group", "by"):
         finder.take_one(role, getattr(columns, role))
+    context, image = find_passage(finder, columns)
     return ColumnLayout(
         question=question,
         is_nli=is_nli,
@@ -168,6 +188,8 @@ def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> Colum
         split=split,
         answer_pattern=columns.answer_pattern,
         thoughts_alone=keeps_thoughts_alone(finder, rationale, reply),
+        context=context,
+        image=image,
     )
 
 

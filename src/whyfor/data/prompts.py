@@ -7,7 +7,7 @@ SEPARATOR = "<sep>"
 
 def baseline_prompt(example: Example) -> str:
     choices = "".join(f" choice{n}: {choice}" for n, choice in enumerate(example.choices, 1))
-    return f"explain: {example.question}{choices}"
+    return f"explain: {example.asked}{choices}"
 
 
 def infusion_prompt(example: Example, separator: str = SEPARATOR) -> str:

@@ -55,6 +55,9 @@ class PairColumns(QuestionColumns):
 
 
 class ChoiceColumns(PairColumns):
+    context: Annotated[
+        str | Sequence[str] | None, column("The passage that the question is about, or none.")
+    ] = None
     choices: Choices = None
     answer_format: Annotated[
         str | None,

@@ -13,7 +13,7 @@ from whyfor.data.cells import CellError, Fault, Row
 from whyfor.data.columns import Columns, Finder, question_at, text_at
 from whyfor.data.corpus import Corpus, by_split, example_of, settle, shared_choices
 from whyfor.data.drafts import DraftReader
-from whyfor.data.examples import Example, question_key
+from whyfor.data.examples import Example, asked_key
 from whyfor.data.layout import ColumnLayout, find_layout, has_answers
 from whyfor.data.sources import Source
 from whyfor.data.split_names import SPLITS, UNSPLIT, split_named
@@ -120,7 +120,7 @@ def survey(source: Source, columns: Columns) -> Survey:
         if all(draft.choices for draft in labelled):
             labelled = answers.without_misfits(labelled, columns.answer_format)
         reading = settle(labelled, columns.answer_format, first.layout.is_nli)
-    rows = [example_of(d, question_key(d.question), first.symbolic) for d in labelled]
+    rows = [example_of(d, asked_key(d), first.symbolic) for d in labelled]
     splits = by_split([draft.split for draft in labelled], rows)
     return Survey(
         source.name,
