@@ -20,7 +20,7 @@ from whyfor.cli.flags import flags_of
 from whyfor.cli.main import build_app
 from whyfor.core.options import Argument, FormField, Option
 from whyfor.core.settings import Settings, command, declared
-from whyfor.scoring.settings import ScorerSettings, ScoreSettings
+from whyfor.scoring.settings import ScoreSettings
 from whyfor.training.recipe import Recipe
 from whyfor.web import forms
 
@@ -120,21 +120,12 @@ def test_a_form_keeps_a_limit_of_zero():
     assert forms.inputs(Sweetening)["sugar"].least == 0
 
 
-def test_only_what_is_set_joins_a_cache_key(tiny):
-    def key(**given):
-        return ScorerSettings(model=tiny("t5"), **given).config().key()
-
-    assert (key(), key(device="cpu", eval_rows=5), key(lora=True)) == ({}, {}, {"lora": True})
-
-
-def test_a_new_option_of_the_loop_leaves_old_keys_alone():
+def test_a_new_option_of_the_loop_joins_the_cache_key():
     class Decaying(Recipe):
         weight_decay: Annotated[float, Option("AdamW's.")] = 0.0
 
-    first = {"learning_rate": 0.1, "epochs": 1, "batch_size": 16}
-    first |= {"dropout": False, "train_tables": False}
-    assert Recipe(0.1).key() == Decaying(0.1, weight_decay=0).key() == first
-    assert Decaying(0.1, weight_decay=0.5).key() == first | {"weight_decay": 0.5}
+    assert Decaying(0.1, weight_decay=0.5).key() != Decaying(0.1).key()
+    assert Recipe(0.1, gradient_checkpointing=True).key() == Recipe(0.1).key()
 
 
 def test_help_shows_every_option():

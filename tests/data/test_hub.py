@@ -16,7 +16,7 @@ from whyfor.data.hub import hub_files
 from whyfor.data.hub_layout import config_files
 from whyfor.data.pairs import load_pairs
 from whyfor.models.backbones import Backbone
-from whyfor.models.base_models import framing_key
+from whyfor.models.base_models import has_unlearnt_template
 from whyfor.models.sources import locate
 
 
@@ -316,6 +316,6 @@ def test_a_base_model_is_known_before_its_weights_are_downloaded(hub):
         revision = "main" if name == "config.json" else "a" * 40
         hub.files[f"/lab/base/resolve/{revision}/{name}"] = json.dumps(content).encode()
     hub.refusal = (404, "EntryNotFound")
-    assert framing_key(source := locate("lab/base", families=None)) == {"template": "off"}
+    assert has_unlearnt_template(source := locate("lab/base", families=None))
     hub.asked.clear()
-    assert framing_key(source) and not hub.asked
+    assert has_unlearnt_template(source) and not hub.asked

@@ -7,14 +7,12 @@ import pytest
 import torch
 import transformers
 
-import whyfor
 from whyfor import InputError
 from whyfor.models.backbones import Backbone
 from whyfor.models.decoders import Decoder
 from whyfor.models.kernels import options_without_kernels
 from whyfor.models.pretrained import pretrained
 from whyfor.models.sources import ModelSource
-from whyfor.models.stored_decoding import decoding_key
 
 pytestmark = pytest.mark.usefixtures("offline")
 KINDS = {"flan": "ForSeq2SeqLM", "bart": "ForSeq2SeqLM", "gpt2": "ForCausalLM"}
@@ -95,24 +93,3 @@ def test_a_decoder_is_not_kept_from_a_token(stating, tiny):
     settings = {"suppress_tokens": free, "forced_eos_token_id": 2}
     source = stating("gpt2", "generation_config.json", **settings)
     assert Decoder.load(source).generate([[7, 8, 9]], 4) == [free]
-    assert decoding_key(source)
-
-
-@pytest.mark.parametrize(("family", "changed"), [("bart", True), ("t5", False)])
-def test_cached_text_is_written_again_only_where_it_changed(
-    family, changed, tiny, pairs_file, rows_file, tmp_path, home, monkeypatch
-):
-    def entries():
-        whyfor.evaluate(tmp_path / "model", pairs_file, max_tokens=2, metrics="rouge")
-        whyfor.score(rows_file, model=tiny(family), predict="generate", **sizes)
-        steps = ("answers", "prediction", "fine-tune")
-        return [len(list(home.glob(f"runs/*/{step}/*/entry.json"))) for step in steps]
-
-    sizes = {"train_rows": 2, "eval_rows": 2, "target_length": 8}
-    whyfor.train(pairs_file, model=tiny(family), walk=False, train_rows=2, out=tmp_path / "model")
-    with monkeypatch.context() as released:
-        for module in ("evaluating.predictor", "scoring.fine_tunes"):
-            released.setattr(f"whyfor.{module}.decoding_key", lambda _: {})
-        answers, predictions, fine_tunes = entries()
-    assert answers and predictions
-    assert entries() == [answers * (1 + changed), predictions * (1 + changed), fine_tunes]

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from promises import make_pins
+from promises import stored_inputs
 
 import whyfor
 
@@ -61,26 +61,28 @@ def public_calls():
     return {
         "convert": lambda: whyfor.convert("rows.json", rationale="tells").save("rows.jsonl"),
         "audit": lambda: whyfor.audit("rows.csv", answer_format="open"),
-        "score": lambda: make_pins.score(**small).save("score.html"),
-        "cached score": lambda: make_pins.score(**small),
-        "lora": lambda: make_pins.score(model="gpt2", lora=True, precision="bf16", **small),
+        "score": lambda: stored_inputs.score(**small).save("score.html"),
+        "cached score": lambda: stored_inputs.score(**small),
+        "lora": lambda: stored_inputs.score(model="gpt2", lora=True, precision="bf16", **small),
         "compare": lambda: whyfor.compare(
-            "rows.json", rationale=["tells", "noise"], **small, **make_pins.CPU
+            "rows.json", rationale=["tells", "noise"], **small, **stored_inputs.CPU
         ),
-        "select": lambda: whyfor.select("rows.json", rationale="noise", **small, **make_pins.CPU),
+        "select": lambda: whyfor.select(
+            "rows.json", rationale="noise", **small, **stored_inputs.CPU
+        ),
         "graph": lambda: whyfor.graph.build([("fig", "Likes", "salt")], out="built"),
         "explain": lambda: whyfor.explain("rows.json", graph="graph", out="explained.json"),
-        "train": lambda: make_pins.train(**small),
+        "train": lambda: stored_inputs.train(**small),
         "load": lambda: whyfor.load("model"),
         "ask": lambda: whyfor.ask("model", "why fig", max_tokens=2),
         "attach": lambda: whyfor.attach(*held, "graph").save("attached"),
-        "evaluate": lambda: make_pins.evaluate(
-            metrics="rouge,paths,bertscore,bartscore", **make_pins.JUDGES
+        "evaluate": lambda: stored_inputs.evaluate(
+            metrics="rouge,paths,bertscore,bartscore", **stored_inputs.JUDGES
         ),
         "study": lambda: whyfor.study(
-            "negation", data="rows.json", rationale="tells", **small, **make_pins.CPU
+            "negation", data="rows.json", rationale="tells", **small, **stored_inputs.CPU
         ),
-        "tune": lambda: make_pins.tune(1),
+        "tune": lambda: stored_inputs.tune(1),
         "cache": whyfor.cache,
     }
 
@@ -103,7 +105,7 @@ def changes():
 
 @pytest.mark.slow
 def test_no_call_changes_the_process(tmp_path):
-    make_pins.lay_out(tmp_path)
+    stored_inputs.lay_out(tmp_path)
     paths = {"PYTHONPATH": os.pathsep.join(sys.path)}
     command = [sys.executable, __file__]
     output = subprocess.check_output(command, cwd=tmp_path, env=os.environ | paths)

@@ -17,9 +17,6 @@ from whyfor.core.work import Failure, Work
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="executors need POSIX signals")
 
-#: In pickle's text protocol: the first two names in a job of the first release.
-FIRST_RELEASE = b"(cwhyfor.runs.work\nattempt_as_job\ncwhyfor.scoring.runner\nrun\nt."
-
 
 @pytest.fixture
 def start(tmp_path):
@@ -39,14 +36,6 @@ def start(tmp_path):
 def queued(do):
     job = executors._requeued(Work("job", do, bool), {})
     return cloudpickle.dumps(DelayedSubmission(job))
-
-
-def test_a_job_of_the_first_release_asks_to_be_submitted_again(start, home):
-    checkpoint = home / "runs/v1/fine-tune" / f"{'0' * 24}.partial" / "checkpoint.safetensors"
-    checkpoint.parent.mkdir(parents=True)
-    checkpoint.write_text("kept")
-    assert "submit it again" in start(FIRST_RELEASE).splitlines()[-1]
-    assert checkpoint.read_text() == "kept"
 
 
 def test_a_job_runs_only_under_the_version_that_queued_it(start, tmp_path, monkeypatch):

@@ -87,14 +87,6 @@ def test_the_graph_and_the_model_say_what_they_said(stored):
         assert holds(result.to_dict(), earlier)
 
 
-def test_the_runs_baseline_model_needs_no_training(stored, trainings):
-    shutil.rmtree("home/runs/v1/prediction")
-    score = whyfor.score("rows.json", rationale="tells", model="backbone", precision="fp32")
-    unchanged = "baseline|baseline"
-    assert score.accuracy[unchanged] == record("score")["accuracy"][unchanged]
-    assert trainings == ["Infusion"]  # its prompt has a new version
-
-
 def test_the_database_keeps_reviews_answers_and_votes(stored):
     with TestClient(create_app(Catalog.of(), Access()), base_url="http://127.0.0.1") as client:
         for route, earlier in json.loads(Path("replies.json").read_bytes()).items():

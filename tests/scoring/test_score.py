@@ -113,7 +113,7 @@ def test_a_model_is_known_by_its_content_and_not_its_path(small, tiny, tmp_path,
 
 def test_a_model_read_from_the_cache_predicts_as_it_did_when_trained(small, home):
     first = small()
-    shutil.rmtree(home / "runs" / "v1" / "prediction")
+    shutil.rmtree(next(home.glob("runs/*/prediction")))
     assert small() == first
 
 
@@ -200,7 +200,7 @@ def test_the_quick_recipe_leaves_the_lower_encoder_as_published(small, tiny, off
     hub_cache(offline, {"google-t5/t5-small": tiny("t5")})
     assert "warmup:0.1|blocks:upper|prompt:2" in small(model="t5-small").signature
     published = load_file(tiny("t5") / "model.safetensors")
-    tuned = load_file(next(home.glob("runs/v1/fine-tune/*/model.safetensors")))
+    tuned = load_file(next(home.glob("runs/*/fine-tune/*/model.safetensors")))
     moved = {".".join(k.split(".")[:3]) for k in tuned if not tuned[k].equal(published[k])}
     assert {name for name in moved if ".block." in name} == {
         "encoder.block.1",

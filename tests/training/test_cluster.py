@@ -46,7 +46,7 @@ def test_a_study_is_the_same_on_slurm_and_locally(tiny, rows_file, elsewhere, tr
     assert whyfor.study("negation", executor="local", **options) == on_slurm
     assert trainings == []
     predictions = (
-        sorted(p.read_text() for p in cache.glob("runs/v1/prediction/*/value.json"))
+        sorted(p.read_text() for p in cache.glob("runs/*/prediction/*/value.json"))
         for cache in (home, home.with_name("elsewhere"))
     )
     assert next(predictions) == next(predictions) != []
@@ -91,7 +91,7 @@ def test_a_preempted_job_is_requeued_and_resumes(
     elsewhere()
     whyfor.study("negation", **options)
     resumed, calm = (
-        next(cache.glob("runs/v1/fine-tune/*/model.safetensors")).read_bytes()
+        next(cache.glob("runs/*/fine-tune/*/model.safetensors")).read_bytes()
         for cache in (home, tmp_path / "elsewhere")
     )
     assert resumed == calm

@@ -15,7 +15,7 @@ from whyfor.graph.settings import EXTRACTOR_NAMES, GraphOption
 from whyfor.models.settings import Device, HardwareOptions, Precision
 from whyfor.models.sources import ModelSource, locate
 from whyfor.training.recipe import Recipe
-from whyfor.training.settings import RecipeOptions, SizeOptions, parse_seeds, seeds_of, training
+from whyfor.training.settings import RecipeOptions, SizeOptions, training
 
 if TYPE_CHECKING:
     from whyfor.answering.model import Answerer
@@ -25,12 +25,6 @@ if TYPE_CHECKING:
 
 #: `quick`, the default of `score` and `study`, is another name for `guided`.
 PRESETS = ("guided", "quick", "paper")
-#: Options that a cache key spells out in its own way, or that change no output. Every other one
-#: joins the key by itself, when it is set.
-_SPELLED_OUT = {
-    *("train_rows", "max_length", "target_length", "seed", "walk_learning_rate"),
-    *("device", "precision"),
-}
 
 _walking = partial(Option, panel="Walk")
 Extractor = Annotated[str | None, _walking("rake, yake or keybert.", choices=EXTRACTOR_NAMES)]
@@ -57,10 +51,6 @@ class AnswererConfig(AnswererOptions):
     #: Whether a question's body (ELI5's `selftext`) follows its title.
     with_context: bool = False
     keep_best_epoch: bool = False
-
-    def key(self) -> dict[str, Any]:
-        """What the cache key gains. Empty at the defaults."""
-        return self.given(AnswererOptions, but=_SPELLED_OUT)
 
 
 class WalkOptions(Settings):
@@ -164,18 +154,9 @@ class TrainSettings(AnswererSettings, PairColumns):
         int | None, training("For nodes: how many to make from the graph.", least=1)
     ] = None
     eval_rows: Annotated[int, training("Held-out rows for the loss.", least=1)] = 200
-    seeds: Annotated[
-        int | Sequence[int] | None, training("As for score, but one: 1, or 7,", parse=parse_seeds)
-    ] = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.seeds not in (None, 1):
-            assert self.seeds is not None
-            if len(seeds := seeds_of(self.seeds)) > 1 or self.seed is not None:
-                raise InputError("train makes one model, from one seed. Choose that with --seed.")
-            object.__setattr__(self, "seed", seeds[0])
-            object.__setattr__(self, "seeds", None)
         if self.answer_kind == "text" and self.data is None:
             raise InputError("--answer-kind text needs QA: questions and their answers.")
         if self.answer_kind == "text" and self.synthetic_questions:

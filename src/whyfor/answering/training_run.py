@@ -85,7 +85,7 @@ class TrainingRun:
             graph=self.graph and self.graph.fingerprint,
             walk=settings.walk and [asdict(settings.walk), settings.walk_learning_rate],
             lengths=[settings.max_length, settings.target_length],
-            recipe=settings.recipe.key() | settings.key(),
+            recipe=settings.recipe.key(),
             precision=settings.precision,
             seed=settings.seed,
         )

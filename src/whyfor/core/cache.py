@@ -16,7 +16,7 @@ from whyfor.core.progress import followed_by, log
 from whyfor.core.results import read_stored
 from whyfor.core.warning_log import collected
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MANIFEST, _SCRATCH, _LOCK = "entry.json", ".partial", ".lock"
 
 

@@ -16,7 +16,6 @@ from whyfor.data.pairs import Pair
 from whyfor.graph.store import Graph
 from whyfor.models.hardware import Hardware
 from whyfor.models.sources import ModelSource
-from whyfor.models.stored_decoding import decoding_key
 
 if TYPE_CHECKING:
     from whyfor.answering.model import Answerer
@@ -113,7 +112,6 @@ class CachedPredictor:
             graph=self.graph and self.graph.fingerprint,
             decoding=vars(self.decoding),
             precision=self._precision,
-            **decoding_key(self._source),
         )
         return Entry.in_parts(entry, rows, _ROWS_AN_ENTRY, compute)
 

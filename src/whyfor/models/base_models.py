@@ -1,13 +1,8 @@
 """Base models that ship the chat template of their tuned siblings, as Qwen's do."""
 
-from whyfor.models.sources import DECODER, ModelSource
+from whyfor.models.sources import ModelSource
 
 _END_OF_TURN = "<|im_end|>"
-
-
-def framing_key(source: ModelSource) -> dict[str, str]:
-    """What a fine-tune's key and signature gain. The first release used such a template."""
-    return {"template": "off"} if source.family == DECODER and has_unlearnt_template(source) else {}
 
 
 def has_unlearnt_template(source: ModelSource) -> bool:

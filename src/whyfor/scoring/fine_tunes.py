@@ -13,7 +13,6 @@ from whyfor.core.cache import Entry
 from whyfor.core.progress import followed_by, log
 from whyfor.models.hardware import Hardware, choose, keeping_freed_memory, remembered_precision
 from whyfor.models.sources import DECODER
-from whyfor.models.stored_decoding import decoding_key
 from whyfor.scoring.arms import TRAINING_COST, Arm, Prompt, cost
 from whyfor.scoring.halfway import SharedHalfway
 from whyfor.scoring.settings import ScorerConfig
@@ -25,8 +24,6 @@ _FINE_TUNE_VERSION = 1
 _PREDICT_VERSION = 1
 #: Of the Infusion prompt without a separator. The paper's is 1.
 PROMPT_VERSION = 2
-#: For an answer that is read from a generated chain. Raised whenever that reading changes.
-_CHAIN_PREDICT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -74,7 +71,8 @@ def plan(arm: Arm, settings: ScorerConfig, revision: str, precision: str | None)
         model=revision,
         rows=[(i.stem, i.reads, i.answer, i.writes) for i in arm.train],
         limits=_limits(arm.train, settings),
-        recipe=settings.recipe.key() | settings.key(),
+        recipe=settings.recipe.key(),
+        lora=settings.lora,
         precision=precision,
         seed=arm.seed,
     )
@@ -82,12 +80,11 @@ def plan(arm: Arm, settings: ScorerConfig, revision: str, precision: str | None)
     predictions = {
         name: Entry.of(
             "prediction",
-            _CHAIN_PREDICT_VERSION if writes_answer and items[0].thinks else _PREDICT_VERSION,
+            _PREDICT_VERSION,
             model=model.key,
             rows=[(i.stem, i.reads, i.choices, i.writes) for i in items],
             limits=_limits(items, settings),
             generate=writes_answer and settings.target_length,
-            **decoding_key(settings.model) if writes_answer or items[0].thinks else {},
         )
         for name, items in arm.tests.items()
     }
@@ -98,8 +95,7 @@ def _limits(items: Sequence[Prompt], settings: ScorerConfig) -> list[object]:
     if items[0].reads is not None:
         # A decoder's output takes room from its input.
         output = [settings.target_length] if settings.model.family == DECODER else []
-        prompt = [] if settings.separator else [{"prompt": PROMPT_VERSION}]
-        return [settings.max_length, settings.truncate, *output, *prompt]
+        return [settings.max_length, settings.truncate, settings.separator, *output]
     if items[0].thinks:
         return ["chain", settings.target_length, settings.truncate]
     return [settings.target_length] if items[0].writes is not None else []

@@ -15,7 +15,8 @@ from whyfor.data.cells import quoted
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example
 from whyfor.data.prompts import baseline_prompt
-from whyfor.models.sources import warn_of_unknown_tokens
+from whyfor.models.base_models import has_unlearnt_template
+from whyfor.models.sources import DECODER, warn_of_unknown_tokens
 from whyfor.scoring.arms import Arm
 from whyfor.scoring.controls import METHOD_VERSION, SEALED, SealedRow, control_arms
 from whyfor.scoring.experiments import Experiment, works
@@ -152,6 +153,7 @@ def _signature(sample: Sample, settings: ScorerConfig, outputs: Outputs, control
         return [(baseline_prompt(row), "|".join((row.answer, *row.also))) for row in rows]
 
     recipe, trained = settings.recipe, [questions(rows) for rows in sample.train.values()]
+    drops_template = settings.model.family == DECODER and has_unlearnt_template(settings.model)
     parts = {
         "model": f"{settings.model.short_name}@{outputs.revision[:7]}",
         "train": f"{len(trained[0])}@{fingerprint(trained)[:7]}",
@@ -168,7 +170,8 @@ def _signature(sample: Sample, settings: ScorerConfig, outputs: Outputs, control
         **({"blocks": "upper"} if recipe.upper_blocks_only else {}),
         **({} if settings.separator else {"prompt": PROMPT_VERSION}),
         **({"controls": METHOD_VERSION} if controls else {}),
-        **{name: "on" if value is True else value for name, value in settings.key().items()},
+        **({"lora": "on"} if settings.lora else {}),
+        **({"template": "off"} if drops_template else {}),
         "predict": settings.predict,
         **({"matching": "math"} if sample.eval[0].symbolic else {}),
         "precision": outputs.precision,

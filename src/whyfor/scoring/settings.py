@@ -7,7 +7,6 @@ from whyfor.core.errors import InputError
 from whyfor.core.extras import installed
 from whyfor.core.options import FormField, Option, PathName
 from whyfor.data.settings import BreakdownColumn, Data, RationaleColumns
-from whyfor.models.base_models import framing_key
 from whyfor.models.settings import HardwareOptions
 from whyfor.models.sources import DECODER, SCORERS, ModelSource, locate
 from whyfor.training.recipe import Recipe
@@ -22,13 +21,6 @@ from whyfor.training.settings import (
 
 if TYPE_CHECKING:
     from whyfor.data.corpus import Corpus
-
-#: Options that cache keys and signatures spell out in their own way, or that change no output.
-#: Every other one joins both by itself, when it is set.
-_SPELLED_OUT = {
-    *("train_rows", "eval_rows", "max_length", "target_length", "truncate", "predict"),
-    *("device", "precision"),
-}
 
 #: On this model, the recipe spares a quarter of training, and costs up to .04 of accuracy.
 _QUICK_MODEL = "google-t5/t5-small"
@@ -79,11 +71,6 @@ class ScorerConfig(ScorerOptions):
     #: Whether a rationale follows the paper's separator. The Baseline model never learns that
     #: token, and then shuns the choice beside it. A decoder's is a line break, which it knows.
     separator: bool = True
-
-    def key(self) -> dict[str, Any]:
-        """What a fine-tune's key and the signature gain. Empty at the defaults."""
-        framing = framing_key(self.model)
-        return self.recipe.given() | self.given(ScorerOptions, but=_SPELLED_OUT) | framing
 
 
 class ScorerSettings(ScorerOptions, RecipeOptions):

@@ -17,7 +17,6 @@ from whyfor.data.pairs import Pair
 from whyfor.evaluating.predictor import CachedPredictor
 from whyfor.evaluating.record import Judges, evaluation
 from whyfor.models.hardware import choose, keeping_freed_memory
-from whyfor.models.stored_decoding import decoding_key
 
 _VERSION = 1
 _TIMED_STEPS, _TIMED_ANSWERS = 2, 8
@@ -39,7 +38,6 @@ class Trial:
             rows=[(pair.question, pair.context, pair.answer) for pair in self.test],
             decoding=vars(self.run.settings.decoding),
             judges=[judge.signature() for judge in self.judges.values()],
-            **decoding_key(self.run.settings.model),
         )
 
     def work(self, estimator: "TimeEstimator") -> Work:

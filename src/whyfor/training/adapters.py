@@ -12,8 +12,6 @@ from whyfor.models.randomness import own_random_state
 from whyfor.training.checkpoints import write_tensors
 
 _FILE = "adapters.safetensors"
-#: How a key ends in that file, which keeps the adapter's name, and in peft's state dicts.
-_IN_FILE, _IN_PEFT = ".default.weight", ".weight"
 _RANK, _ALPHA = 16, 32
 
 
@@ -25,13 +23,12 @@ def add_adapters(backbone: LanguageModel, seed: int) -> None:
 
 
 def save_adapters(backbone: LanguageModel, folder: Path) -> None:
-    weights = _adapter_weights(backbone).items()
-    write_tensors({key.removesuffix(_IN_PEFT) + _IN_FILE: w for key, w in weights}, folder / _FILE)
+    write_tensors(_adapter_weights(backbone), folder / _FILE)
 
 
 def load_adapters(backbone: LanguageModel, folder: Path) -> None:
     add_adapters(backbone, 0)
-    stored = {key.replace(_IN_FILE, _IN_PEFT): w for key, w in load_file(folder / _FILE).items()}
+    stored = load_file(folder / _FILE)
     # peft passes over a key that is missing or unknown.
     found, wanted = (
         {(key, weight.shape) for key, weight in weights.items()}

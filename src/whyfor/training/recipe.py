@@ -3,7 +3,6 @@
 from dataclasses import field
 from typing import Any
 
-from whyfor.core.settings import declared
 from whyfor.training.settings import RecipeOptions
 
 
@@ -29,7 +28,5 @@ class Recipe(RecipeOptions):
         return self.upper_blocks_only and not self.train_tables
 
     def key(self) -> dict[str, Any]:
-        """What changes the trained weights: the fields above, and any other option that is set."""
-        left_out = {"gradient_checkpointing", *declared(type(self))}
-        left_out |= {n for n in ("warmup_share", "upper_blocks_only") if not getattr(self, n)}
-        return {name: v for name, v in vars(self).items() if name not in left_out} | self.given()
+        """All that changes the trained weights."""
+        return {name: v for name, v in vars(self).items() if name != "gradient_checkpointing"}

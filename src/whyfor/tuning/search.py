@@ -31,6 +31,12 @@ _RATE_SPAN = 10
 _WALK_RATES = (1e-6, 1e-2)
 _MOST_KEYWORDS, _MOST_LAYERS = 8, 4
 _SECONDS_BETWEEN_LOOKS = 2
+_NAMING_WALK = "layers depths guided extractor max_keywords exact max_neighbours"
+_NAMING_RECIPE = "learning_rate epochs batch_size dropout train_tables"
+
+
+def _fields(options: object, names: str) -> dict[str, object]:
+    return {name: getattr(options, name) for name in names.split()}
 
 
 @dataclass(frozen=True)
@@ -41,9 +47,24 @@ class Search:
 
     @cached_property
     def name(self) -> str:
-        """The same on every machine that has the same rows, graph and flags."""
-        anywhere = replace(self.start, settings=replace(self.start.settings, precision="auto"))
-        return f"whyfor-{fingerprint([_VERSION, anywhere.entry.key, self.start.held_out])}"
+        """The same on every machine that has the same rows, graph and flags.
+
+        A stored search is found by this name, so what goes into it must never change.
+        """
+        run, settings = self.start, self.start.settings
+        assert run.graph and settings.walk
+        start = {
+            "model": settings.model.revision(),
+            "rows": run.rows,
+            "validation": run.held_out if settings.keep_best_epoch else None,
+            "graph": run.graph.fingerprint,
+            "walk": [_fields(settings.walk, _NAMING_WALK), settings.walk_learning_rate],
+            "lengths": [settings.max_length, settings.target_length],
+            "recipe": _fields(settings.recipe, _NAMING_RECIPE),
+            "precision": "auto",
+            "seed": settings.seed,
+        }
+        return f"whyfor-{fingerprint([1, fingerprint(['answerer', 1, start]), run.held_out])}"
 
     def prepare(self) -> None:
         import optuna

@@ -1,1 +1,0 @@
-"""Only an address: cluster jobs that the first release queued begin by importing it."""
