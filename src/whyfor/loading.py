@@ -63,5 +63,5 @@ def load(path: PathName, *, graph: store.Graph | PathName | None = None) -> Any:
     kind, record = read_stored(path)
     for result in _RESULTS:
         if result.kind == kind:
-            return result.of(record)
+            return result.stored(record)
     raise InputError(f"{path} is no result that this whyfor knows: it says that it is a {kind}.")

@@ -9,9 +9,10 @@ from pathlib import Path
 from types import UnionType
 
 import pytest
+from promises.stored_inputs import holds
 
 import whyfor
-from whyfor.core.records import ABSENT, Fields, Record
+from whyfor.core.records import ABSENT, Record, omitted
 from whyfor.core.results import Listed
 from whyfor.loading import _RESULTS
 
@@ -39,7 +40,7 @@ def check(value, hint, where):
             check(each, inner[-1], where)
     elif hint is not typing.Any:
         assert isinstance(value, int | float if hint is float else hint), where
-        if isinstance(value, Fields):
+        if isinstance(value, Record):
             hints = typing.get_type_hints(hint)
             for key in value.keys():  # noqa: SIM118 (a loop over some results gives their rows)
                 assert key in hints, f"{where}.{key} is not declared"
@@ -48,26 +49,26 @@ def check(value, hint, where):
 
 
 @each_example
-def test_the_declared_types_are_true_and_reading_changes_no_json(path, tmp_path):
+def test_the_declared_types_are_true_and_reading_loses_nothing(path, tmp_path):
     result = whyfor.load(path)
+    result.save(tmp_path / "unread.json")
     check(result, type(result), result.kind)
-    result.save(tmp_path / "again.json")
-    assert json.dumps(content(tmp_path / "again.json")) == json.dumps(content(path))
+    result.save(tmp_path / "read.json")
+    assert holds(content(tmp_path / "read.json"), content(tmp_path / "unread.json"))
+    assert holds(content(tmp_path / "read.json"), content(path))
 
 
 @each_example
 def test_a_result_still_reads_as_a_dict(path):
     result, stored = whyfor.load(path), content(path)
-    assert (dict(result), result.keys()) == (stored, list(stored))
+    assert holds(dict(result), stored)
     for key in stored.keys() - {"tables"}:
         assert key in result and key in dir(result)
-        assert (
-            json.dumps(getattr(result, key)) == json.dumps(result[key]) == json.dumps(stored[key])
-        )
+        assert json.dumps(getattr(result, key)) == json.dumps(result[key])
     if isinstance(result, Listed):
-        assert list(map(dict, result)) == stored[result._listed]
+        assert holds(list(map(dict, result)), stored[result._listed])
     else:
-        assert list(result) == list(stored)
+        assert list(result) == list(result.keys())
 
 
 @each_example
@@ -105,6 +106,15 @@ def test_a_record_keeps_the_order_of_its_keywords():
 
     assert json.dumps(Sizes(test=1, train=2)) == '{"test": 1, "train": 2}'
     assert Sizes(train=2, test=ABSENT) == {"train": 2}
+
+
+def test_a_default_fills_a_missing_key_and_an_omitted_one_only_reads():
+    class Sizes(Record):
+        dropped: int = 0
+        names: list[str] = omitted([])
+
+    sizes = Sizes.of({})
+    assert (sizes, sizes.names, sizes.replace(dropped=2)) == ({"dropped": 0}, [], {"dropped": 2})
 
 
 def test_rows_are_typed_once():

@@ -3,12 +3,23 @@
 import shutil
 from pathlib import Path
 
+import pytest
+
 import whyfor
 
 STORED = Path(__file__).resolve().with_name("stored")
 PINS = STORED / "1-pins"
 CPU = {"model": "backbone", "precision": "fp32", "device": "cpu"}
 JUDGES = {"bertscore_model": "roberta", "bertscore_layer": 1, "bartscore_model": "bart"}
+
+
+def holds(found, earlier):
+    """Whether all that was there is still there. A later release may add keys."""
+    if isinstance(earlier, dict):
+        return all(key in found and holds(found[key], value) for key, value in earlier.items())
+    if isinstance(earlier, list):
+        return len(found) == len(earlier) and all(map(holds, found, earlier))
+    return found == (pytest.approx(earlier, abs=2e-4) if isinstance(earlier, float) else earlier)
 
 
 def lay_out(folder):

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from fastapi.testclient import TestClient
 from promises import make_stored
+from promises.stored_inputs import holds
 
 import whyfor
 from whyfor.loading import _RESULTS
@@ -25,15 +26,6 @@ def stored(request, tmp_path, monkeypatch):
     shutil.copytree(request.param, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     return tmp_path
-
-
-def holds(found, earlier):
-    """Whether all that was there is still there. A later release may add keys."""
-    if isinstance(earlier, dict):
-        return all(key in found and holds(found[key], value) for key, value in earlier.items())
-    if isinstance(earlier, list):
-        return len(found) == len(earlier) and all(map(holds, found, earlier))
-    return found == (pytest.approx(earlier, abs=2e-4) if isinstance(earlier, float) else earlier)
 
 
 def record(kind):

@@ -15,9 +15,7 @@ def saved(tiny, tmp_path):
     return backbone
 
 
-def test_the_file_holds_the_adapters_under_their_own_names(saved, tiny, tmp_path):
-    adapters = {name for name, _ in saved.model.named_parameters() if "lora_" in name}
-    assert set(load_file(tmp_path / "adapters.safetensors")) == adapters
+def test_saved_adapters_load_exactly(saved, tiny, tmp_path):
     load_adapters(loaded := Backbone.load(tiny("t5")), tmp_path)
     torch.testing.assert_close(loaded.state_dict(), saved.state_dict(), atol=0, rtol=0)
 

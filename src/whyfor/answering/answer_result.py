@@ -129,7 +129,7 @@ class Answer(_AnswerFields, _Drawn):
     kind = "answer"
 
     def _answers(self) -> list[AnswerRecord]:
-        return [AnswerRecord.of(self._record)]
+        return [AnswerRecord.of(self)]
 
 
 class Answers(_Drawn, Listed[Answer]):

@@ -86,7 +86,7 @@ def _stored(data: Any, controls: bool) -> dict[str, Score]:
             kind, stored = read_stored(pathlib.Path(score))
             if kind != Score.kind:
                 raise InputError(f"{score} holds a result of `{kind}`, and not of `score`.")
-            records[name] = Score.of(stored)
+            records[name] = Score.stored(stored)
         log.warn_again(records[name].warnings)
         if controls and "sealed" not in records[name]:
             raise InputError(f"{name} has no sealed score. Score it again with --controls.")

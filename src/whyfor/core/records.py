@@ -2,57 +2,78 @@
 
     class Sizes(Record):
         train: int
-        test: int = ABSENT  # a key that only some records have
+        dropped: int = 0  # A record that is made or stored without this key gains it.
+        test: int | None = omitted(None)  # The JSON may lack this key, and it then reads as None.
+        dev: int = ABSENT  # The JSON may lack this key, and there is then no such attribute.
 
-    sizes = Sizes(train=80, test=20 if tested else ABSENT)
+    sizes = Sizes(train=80, dev=20 if has_dev else ABSENT)
 
 Keys keep the order of the keywords. A key that no field declares is kept, and reads as an item.
 """
 
 import inspect
 from collections.abc import Callable, Mapping
+from copy import copy
+from dataclasses import dataclass
 from types import UnionType
-from typing import Any, ClassVar, Self, dataclass_transform, get_args, get_origin
+from typing import Any, ClassVar, Self, TypeVar, dataclass_transform, get_args, get_origin
 
 #: As a default, it marks a key that may be missing. As a value, it leaves the key out.
 ABSENT: Any = object()
 
+Value = TypeVar("Value")
 Typer = Callable[[Any], Any]
 
 
-@dataclass_transform(kw_only_default=True, eq_default=False)
-class Fields:
-    """Each annotation of a subclass becomes an attribute that reads and writes its key.
+@dataclass(frozen=True)
+class _Omitted:
+    value: Any
 
-    Subclass it directly only for fields that a `Record` and a `Result` share.
-    """
+
+def omitted(value: Value) -> Value:
+    """The default of a key that only some records have: it reads as `value` where it is missing."""
+    return _Omitted(value)  # type: ignore[return-value]
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False)
+class Record(dict[str, Any]):
+    """A dict with declared keys, so `estimate.low` and `estimate["low"]` both work."""
+
+    _defaults: ClassVar[dict[str, Any]] = {}
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
+        bases = (vars(base).get("_defaults", {}) for base in reversed(cls.__mro__[1:]))
+        cls._defaults = {name: value for each in bases for name, value in each.items()}
         for name, hint in inspect.get_annotations(cls).items():
             if get_origin(hint) is ClassVar:
                 continue
             if hasattr(dict, name):
                 raise TypeError(f"{cls.__name__}.{name} would hide a method of dict.")
-            setattr(cls, name, _Field(name, hint))
-
-
-class Record(Fields, dict[str, Any]):
-    """A part of a result. It is a dict, so `estimate.low` and `estimate["low"]` both work."""
+            default = vars(cls).get(name, ABSENT)
+            if default is not ABSENT and not isinstance(default, _Omitted):
+                cls._defaults[name] = default
+            setattr(cls, name, _Field(name, hint, default))
 
     def __init__(self, plain: Any = (), /, **fields: Any) -> None:
         dict.__init__(self, plain, **present(fields))
+        self._add_defaults()
 
     @classmethod
     def of(cls, plain: Mapping[str, Any]) -> Self:
-        """From plain data, such as a stored file's. Nothing is checked."""
+        """From plain data, such as a cached step's. Nothing is checked."""
         record = cls.__new__(cls)
         record.update(plain)
+        record._add_defaults()
         return record
 
-    @property
-    def _record(self) -> dict[str, Any]:
-        return self
+    def replace(self, **changes: Any) -> Self:
+        """A shallow copy with other values for some keys."""
+        return self.of(dict(self.items(), **present(changes)))
+
+    def _add_defaults(self) -> None:
+        for name, value in self._defaults.items():
+            self.setdefault(name, copy(value))
 
 
 def present(fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -69,21 +90,23 @@ def as_plain(value: Any) -> Any:
 class _Field:
     """Plain data is given its declared type when first read, so opening a file costs nothing."""
 
-    def __init__(self, name: str, hint: Any) -> None:
-        self.name, self.typed = name, _typer(hint)
+    def __init__(self, name: str, hint: Any, default: Any) -> None:
+        self.name, self.typed, self.default = name, _typer(hint), default
 
-    def __get__(self, owner: Any, _: type | None = None) -> Any:
-        if owner is None:
+    def __get__(self, record: Any, _: type | None = None) -> Any:
+        if record is None:
             return self
-        record = owner._record
-        if self.name not in record:
-            raise AttributeError(f"This {type(owner).__name__} has no {self.name!r}.")
+        value = dict.get(record, self.name, ABSENT)
+        if value is ABSENT:
+            if isinstance(self.default, _Omitted):
+                return copy(self.default.value)
+            raise AttributeError(f"This {type(record).__name__} has no {self.name!r}.")
         if self.typed:
-            record[self.name] = self.typed(record[self.name])
-        return record[self.name]
+            value = record[self.name] = self.typed(value)
+        return value
 
-    def __set__(self, owner: Any, value: Any) -> None:
-        owner._record[self.name] = value
+    def __set__(self, record: Any, value: Any) -> None:
+        record[self.name] = value
 
 
 def _typer(hint: Any) -> Typer | None:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, ParamSpec, Self, TypeV
 from whyfor.core.errors import InputError
 from whyfor.core.extras import require
 from whyfor.core.files import expanded, replacing
-from whyfor.core.records import ABSENT, Fields, as_plain, present
+from whyfor.core.records import Record, as_plain, omitted
 from whyfor.core.warning_log import collected
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ Keywords = ParamSpec("Keywords")
 Returned = TypeVar("Returned")
 
 
-class Result(Fields):
+class Result(Record):
     """A record whose keys read as attributes or items: `result.treu`, `result["treu"]`.
 
     A subclass names its `kind`, declares its keys as `core.records` shows, and says how the record
@@ -36,43 +36,28 @@ class Result(Fields):
     #: Keys too long for `--json`. They are saved, and can be read, like the others.
     bulky: ClassVar[tuple[str, ...]] = ()
 
-    #: What the command warned of. With none the key may be missing, and this is an empty list.
-    warnings: list[str] = ABSENT
-
-    def __init__(self, record: dict[str, Any] | None = None, /, **fields: Any) -> None:
-        self._record = present(fields) if record is None else record
+    #: What the command warned of.
+    warnings: list[str] = omitted([])
 
     @classmethod
-    def of(cls, record: dict[str, Any]) -> Self:
-        """From plain data, such as a stored file's. Nothing is checked or copied."""
-        return cls(record)
+    def stored(cls, record: dict[str, Any]) -> Self:
+        """From a file that any release saved."""
+        result = cls.of(record)
+        result.upgrade()
+        return result
 
-    def __getitem__(self, key: str) -> Any:
-        return self._record[key]
+    def upgrade(self) -> None:
+        """Bring a stored record to today's shape, where a field's default is not enough."""
 
     if not TYPE_CHECKING:  # a type checker that saw this would accept any misspelt name
 
         def __getattr__(self, key: str) -> Any:
-            if not key.startswith("_") and key in self._record:
-                return self._record[key]
-            if key == "warnings":
-                return []
+            if not key.startswith("_") and dict.__contains__(self, key):
+                return self[key]
             raise AttributeError(f"This {self.kind} result has no {key!r}.")
 
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self._record)
-
-    def __contains__(self, key: object) -> bool:
-        return isinstance(key, str) and key in self._record
-
     def __dir__(self) -> list[str]:
-        return [name for name in {*super().__dir__(), *self._record} if hasattr(self, name)]
-
-    def keys(self) -> list[str]:
-        return list(self._record)
-
-    def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and self._record == vars(other)["_record"]
+        return [name for name in {*super().__dir__(), *self.keys()} if hasattr(self, name)]
 
     def __repr__(self) -> str:
         warnings = "\n".join(f"Warning: {text}" for text in self.warnings)
@@ -86,7 +71,7 @@ class Result(Fields):
 
     def to_dict(self) -> dict[str, Any]:
         """The record as plain data, as `--json` prints it."""
-        return as_plain({k: v for k, v in self._record.items() if k not in self.bulky})
+        return as_plain({k: v for k, v in self.items() if k not in self.bulky})
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each row of the data. A nested key is a column such as `scores.rougeL`."""
@@ -94,7 +79,7 @@ class Result(Fields):
 
     def _frame_rows(self) -> Sequence[Mapping[str, Any]]:
         """A result that holds no rows is one row."""
-        return self._record.get("per_row", [self._record])
+        return self.get("per_row", [self])
 
     def _document(self) -> Any:
         return self.to_dict()
@@ -117,7 +102,7 @@ class Result(Fields):
         suffix = Path(path).suffix.lower()
         with replacing(Path(path)) as draft:
             if suffix == ".json":
-                stored = {"whyfor": self.kind, "format": FORMAT_VERSION, **self._record}
+                stored = {"whyfor": self.kind, "format": FORMAT_VERSION, **self}
                 draft.write_text(json.dumps(stored, ensure_ascii=False), encoding="utf-8")
             else:
                 self._export(draft, suffix)
@@ -135,16 +120,16 @@ class Listed(Result, Generic[Item]):
         return plain
 
     def _frame_rows(self) -> Sequence[Mapping[str, Any]]:
-        return self._record[self._listed]
+        return self[self._listed]
 
     def __len__(self) -> int:
-        return len(self._record[self._listed])
+        return len(self[self._listed])
 
-    def __iter__(self) -> Iterator[Item]:
+    def __iter__(self) -> Iterator[Item]:  # type: ignore[override]
         return map(self._item, getattr(self, self._listed))
 
     def __contains__(self, item: object) -> bool:
-        return super().__contains__(item) or any(item == each for each in self)
+        return super().__contains__(item) if isinstance(item, str) else item in list(self)
 
     @overload
     def __getitem__(self, key: str) -> Any: ...
@@ -154,7 +139,7 @@ class Listed(Result, Generic[Item]):
     def __getitem__(self, key: slice) -> list[Item]: ...
     def __getitem__(self, key: str | int | slice) -> Any:
         if isinstance(key, str):
-            return self._record[key]
+            return super().__getitem__(key)
         found = getattr(self, self._listed)[key]
         return list(map(self._item, found)) if isinstance(key, slice) else self._item(found)
 

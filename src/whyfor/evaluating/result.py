@@ -5,12 +5,12 @@ from typing import Any
 
 from whyfor.answering.answer_result import AnswerRecord
 from whyfor.core.intervals import Estimate
-from whyfor.core.records import ABSENT, Fields, Record
+from whyfor.core.records import ABSENT, Record
 from whyfor.core.report.report import Report
 from whyfor.core.report.reported import Reported
 
 
-class _MetricFields(Fields):
+class _MetricFields(Record):
     """Each is there if its metric was asked for."""
 
     rouge1: Estimate = ABSENT
@@ -27,7 +27,7 @@ class _MetricFields(Fields):
     accuracy_when_answering: Estimate | None = ABSENT
 
 
-class AnswerMetrics(_MetricFields, Record):
+class AnswerMetrics(_MetricFields):
     """How near the answers are to the gold ones."""
 
 

@@ -1,6 +1,6 @@
 """The keys that a result has when its model answers with nodes."""
 
-from whyfor.core.records import ABSENT, Fields, Record
+from whyfor.core.records import ABSENT, Record
 
 
 class RouteHop(Record):
@@ -26,7 +26,7 @@ class OtherRoute(Record):
     answers: list[str]
 
 
-class NodeAnswerFields(Fields):
+class NodeAnswerFields(Record):
     #: Labels, best first. Empty if the model abstained.
     answers: list[str] = ABSENT
     #: From the first topic.
@@ -46,7 +46,7 @@ class UnusablePairs(Record):
     examples: list[str]
 
 
-class NodeTrainingFields(Fields):
+class NodeTrainingFields(Record):
     relations: int = ABSENT
     synthetic_questions: int = ABSENT
     #: Under `no_topic`, `no_node` and `no_route`.

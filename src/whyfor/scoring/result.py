@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from whyfor.core.intervals import Estimate
-from whyfor.core.records import ABSENT, Fields, Record
+from whyfor.core.records import ABSENT, Record
 from whyfor.core.report.report import Report
 from whyfor.core.report.reported import Reported
 
@@ -123,7 +123,7 @@ class ScoredRow(Record):
         return own | {"log_prob_gain": self.log_prob_gain, "accuracy": right}
 
 
-class _TreuFields(Fields):
+class _TreuFields(Record):
     treu: Estimate
     #: The gain from rationales that the model was not tuned with.
     simulatability: Estimate
@@ -143,7 +143,7 @@ class _TreuFields(Fields):
     self_rationalization: SelfRationalization = ABSENT
 
 
-class TreuFigures(_TreuFields, Record):
+class TreuFigures(_TreuFields):
     """A score's figures that need no controls."""
 
 

@@ -126,7 +126,7 @@ class Selection(Reported):
             f"This stored copy lists {len(spaced):,} of the {len(rows):,} rows, evenly spaced. "
             "The counts are of all, and --report saves all."
         )
-        return self.of(self._record | {"per_row": spaced, "warnings": [*self.warnings, warning]})
+        return self.replace(per_row=spaced, warnings=[*self.warnings, warning])
 
     def _report(self) -> Report[Any]:
         from whyfor.selecting.report import SelectionReport

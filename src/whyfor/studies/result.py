@@ -9,7 +9,7 @@ from typing import Any
 from whyfor.core.errors import InputError
 from whyfor.core.files import expanded
 from whyfor.core.intervals import Estimate
-from whyfor.core.records import ABSENT, Fields, Record
+from whyfor.core.records import ABSENT, Record
 from whyfor.core.report.report import Report
 from whyfor.core.report.reported import Reported
 from whyfor.core.report.text import counted, table
@@ -60,7 +60,7 @@ class StudyFindings(Record):
     claims: list[Claim]
 
 
-class _StudyFields(Fields):
+class _StudyFields(Record):
     study: str
     about: str
     #: The recipe, rows and seeds, in words.
@@ -113,7 +113,7 @@ class Study(_StudyFields, Reported):
 def _saved_tables(folder: Path) -> list[str]:
     """Of the study that was last saved there."""
     try:
-        saved = Study.of(read_stored(folder / "study.json")[1])
+        saved = Study.stored(read_stored(folder / "study.json")[1])
         return [sheet.name for sheet in saved._report().sheets()]
     except (InputError, KeyError, AttributeError):
         return []
