@@ -1,0 +1,61 @@
+import json
+import shutil
+
+import numpy as np
+import pytest
+import transformers
+
+from whyfor.answering.meaning import Meaning
+from whyfor.core.errors import InputError
+from whyfor.models import sentence_encoder
+from whyfor.models.sources import locate
+
+TEXTS = ["why does ice melt", "salt", "which fish is the big old red fish"]
+
+
+def encoder_with(tiny, folder, pooling, prompts=None):
+    shutil.copytree(tiny("roberta"), folder)
+    (folder / "1_Pooling").mkdir()
+    (folder / "1_Pooling" / "config.json").write_text(json.dumps(pooling))
+    (folder / "config_sentence_transformers.json").write_text(json.dumps({"prompts": prompts}))
+    return sentence_encoder.SentenceEncoder(locate(folder, families=None), "--encoder", "cpu")
+
+
+@pytest.mark.parametrize(
+    ("name", "pooling", "prompts", "prefix", "pool"),
+    [
+        ("bge", {"pooling_mode_cls_token": True}, {"query": "find"}, "", lambda s: s[0]),
+        ("last", {"pooling_mode": "lasttoken"}, None, "", lambda s: s[-1]),
+        ("max", {"pooling_mode": "max"}, {"query": "q", "document": "d"}, "q", lambda s: s.amax(0)),
+        ("e5-small", {"pooling_mode_mean_tokens": True}, None, "query:", lambda s: s.mean(0)),
+    ],
+)
+def test_a_models_pooling_and_prefix_are_honoured(
+    tiny, tmp_path, monkeypatch, name, pooling, prompts, prefix, pool
+):
+    monkeypatch.setattr(sentence_encoder, "_CENTRED", 2)
+    found = encoder_with(tiny, tmp_path / name, pooling, prompts)(TEXTS)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny("roberta"))
+    model = transformers.AutoModel.from_pretrained(tiny("roberta"))
+    for text, vector in zip(TEXTS, found, strict=True):
+        inputs = tokenizer(f"{prefix} {text}".strip(), return_tensors="pt")
+        alone = pool(model(**inputs)[0][0]).detach().numpy()
+        assert vector == pytest.approx(alone / np.linalg.norm(alone), abs=1e-5)
+
+
+def test_unrelated_texts_lie_near_zero(tiny, tmp_path):
+    vectors = encoder_with(tiny, tmp_path / "first", {"pooling_mode": "cls"})(TEXTS)
+    assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-5)
+    assert (vectors @ vectors.T)[np.triu_indices(3, 1)].mean() < 0.5  # uncentred, it is over 0.99
+
+
+def test_an_unknown_pooling_is_refused(tiny, tmp_path):
+    with pytest.raises(InputError, match=r"pools its tokens by weightedmean. Give --encoder"):
+        encoder_with(tiny, tmp_path / "odd", {"pooling_mode_weightedmean_tokens": True})
+
+
+@pytest.mark.slow
+def test_one_threshold_serves_e5_too():
+    facts = [("tax", "IsA", "payment"), ("sea", "HasA", "salt")]
+    tax, salt = Meaning("intfloat/e5-small-v2", "cpu").relevance("Why is the sea salty?", facts)
+    assert tax < 0.2 and salt > 0.5
