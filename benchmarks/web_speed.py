@@ -91,8 +91,9 @@ def main():
         started, environment = time.perf_counter(), os.environ | {"WHYFOR_HOME": home}
         server = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment)
         try:
-            url = server.stdout.readline().split()[-1]
-            client = httpx.Client(base_url=url, trust_env=False, timeout=600)
+            url, _, token = server.stdout.readline().split()[-1].partition("/?token=")
+            owner = {"Authorization": f"Bearer {token}"}
+            client = httpx.Client(base_url=url, headers=owner, trust_env=False, timeout=600)
             client.get("/ask").raise_for_status()
             found = {"start": round(time.perf_counter() - started, 2)}
             found["page_while_loading_a_model"] = pages_while_asking(client)

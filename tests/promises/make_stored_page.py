@@ -65,8 +65,9 @@ def served():
     command = [sys.executable, "-c", "import whyfor; whyfor.serve(port=0)"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
-            url = process.stdout.readline().split()[-1]
-            yield httpx.Client(base_url=url, trust_env=False, timeout=120)
+            url, _, token = process.stdout.readline().split()[-1].partition("/?token=")
+            owner = {"Authorization": f"Bearer {token}"}
+            yield httpx.Client(base_url=url, headers=owner, trust_env=False, timeout=120)
         finally:
             process.terminate()
 

@@ -39,14 +39,19 @@ def tables(path):
 @pytest.mark.parametrize("folder", ["1/home", "1-page", "2-ratings", "3-page"])
 def test_no_stored_cell_is_lost(folder, opened):
     opened(folder)
-    assert holds(tables(database.path()), tables(STORED / folder / "whyfor.sqlite"))
+    earlier = tables(STORED / folder / "whyfor.sqlite")
+    for study in earlier["studies"]:
+        study.pop("identical_are_ties", None)  # a switch, which is now always on
+    assert holds(tables(database.path()), earlier)
 
 
 @pytest.mark.parametrize("folder", ["1-page", "3-page"])
 def test_the_routes_say_what_they_said(folder, opened):
     client = opened(folder)
     for route, earlier in json.loads((STORED / folder / "said.json").read_bytes()).items():
-        assert holds(client.get(route).json(), earlier), route
+        earlier.pop("identical_are_ties", None)
+        if (folder, route[-8:]) != ("1-page", "/results"):  # it gave identical answers a winner
+            assert holds(client.get(route).json(), earlier), route
 
 
 def test_the_first_releases_decisions_can_be_undone(opened):
@@ -56,7 +61,7 @@ def test_the_first_releases_decisions_can_be_undone(opened):
     assert client.put(f"{review}/rows/3", json={"action": "keep"}).json()["row"]["decision"] == 4
 
 
-def test_the_first_releases_judges_have_one_name_and_can_be_recounted(opened):
+def test_the_first_releases_judges_have_one_name_and_identical_answers_tie(opened):
     client = opened("1-page")
     id = client.get("/api/studies").json()[0]["id"]
 
@@ -66,8 +71,5 @@ def test_the_first_releases_judges_have_one_name_and_can_be_recounted(opened):
 
     names = sorted(vote["judge"] for vote in votes())
     assert names == ["Anm", *["Ann"] * 3, *["Bob"] * 3, "Test"]
-    assert "Count them as ties" in client.get(f"/judge/{id}?show=results").text
-    assert "tie" not in {vote["better"] for vote in votes()}
-    assert client.post(f"/api/studies/{id}/recount").json()["identical_are_ties"]
     assert {vote["better"] for vote in votes() if vote["question"] == "q2"} == {"tie"}
-    assert "Count them as ties" not in client.get(f"/judge/{id}?show=results").text
+    assert "tie" not in {vote["outcome"] for vote in tables(database.path())["votes"]}

@@ -26,19 +26,25 @@ def hostile():
 
 
 @pytest.fixture
-def serve():
-    """`serve(*flags)` starts the real command, and gives its `process`, `url` and a `client`."""
+def serve(request):
+    """`serve(*flags)` starts the real command, and gives its `process`, `url` and a `client`.
+
+    The test's page opens the printed address, unless it is to stay `locked`.
+    """
     processes = []
 
-    def start(*flags):
+    def start(*flags, locked=False):
         command = [sys.executable, "-c", "from whyfor.cli.main import main; main()", "serve"]
         process = subprocess.Popen(
             [*command, "--port", "0", *map(str, flags)], stdout=subprocess.PIPE, text=True
         )
         processes.append(process)
         printed = process.stdout.readline().split()[-1]
-        url = printed.partition("/?")[0].rstrip("/")
-        client = httpx.Client(base_url=url, trust_env=False, timeout=120)
+        url, _, token = printed.partition("/?token=")
+        owner = {"Authorization": f"Bearer {token}"}
+        client = httpx.Client(base_url=url, headers=owner, trust_env=False, timeout=120)
+        if "page" in request.fixturenames and not locked:
+            request.getfixturevalue("page").goto(printed)
         return SimpleNamespace(process=process, url=url, printed=printed, client=client)
 
     yield start

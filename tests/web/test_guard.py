@@ -1,8 +1,8 @@
-import re
 import socket
 import sqlite3
-from pathlib import Path
+import time
 
+import httpx
 import pytest
 
 from whyfor.web import database, judging, limits
@@ -27,12 +27,31 @@ def test_other_sites_and_names_are_refused(serve):
         assert server.client.get("/api/runs", headers=headers).status_code == status, headers
 
 
+def test_the_page_needs_a_token_that_outlives_a_restart(serve, page, home):
+    first = serve(locked=True)
+    assert httpx.get(f"{first.url}/api/runs", trust_env=False).status_code == 401
+    assert (home / "token").stat().st_mode & 0o077 == 0
+    assert page.goto(f"{first.url}/review").status == 401
+    page.fill("[name=token]", first.printed.partition("=")[2])
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    assert page.url == f"{first.url}/review" and "Keep, drop" in page.inner_text("h1")
+    assert page.context.cookies()[0]["expires"] > time.time() + 86_400
+    first.process.kill()
+
+    second = serve(locked=True)
+    assert page.goto(f"{second.url}/judge").status == 200
+    page.context.clear_cookies()
+    assert page.goto(first.printed.replace(first.url, second.url)).status == 200
+    assert page.url == f"{second.url}/runs"
+
+
 def test_when_shared_a_judge_opens_one_study_and_the_token_the_rest(serve):
     server = serve("--share", "judges.example", "--host", "127.0.0.1", "--token", SECRET)
     assert server.printed.startswith("http://judges.example:")
     client = server.client
     client.base_url = server.url.replace("judges.example", "127.0.0.1")
-    client.headers["Host"] = "judges.example"
+    client.headers = {"Host": "judges.example"}
     id = judging.create("a", "b", "data")
     judging.fill(id, [{"id": "1", "question": "q", "gold": "g", "answer": "x", "against": "y"}])
     key, owner = judging.find(id)["key"], {"Authorization": f"Bearer {SECRET}"}
@@ -93,8 +112,9 @@ def test_input_past_a_limit_is_refused(serve):
     server = serve()
     with socket.create_connection(("127.0.0.1", server.client.base_url.port)) as connection:
         size = f"Content-Length: {limits.UPLOAD_BYTES + 1}"  # and no body: it is never awaited
+        owner = f"Authorization: {server.client.headers['Authorization']}"
         connection.sendall(
-            f"POST /api/uploads HTTP/1.1\r\nHost: localhost\r\n{size}\r\n\r\n".encode()
+            f"POST /api/uploads HTTP/1.1\r\nHost: localhost\r\n{owner}\r\n{size}\r\n\r\n".encode()
         )
         assert b" 413 " in connection.recv(100)
     post = server.client.post
@@ -110,7 +130,7 @@ def test_input_past_a_limit_is_refused(serve):
 def test_a_newer_or_damaged_database_is_left_alone(cli):
     database.migrate()
     with sqlite3.connect(database.path()) as connection:
-        assert connection.execute("pragma user_version").fetchone() == (3,)
+        assert connection.execute("pragma user_version").fetchone() == (4,)
         connection.execute("pragma user_version = 99")
     connection.close()
     assert "newer whyfor" in cli("serve").err
@@ -126,8 +146,8 @@ def test_an_unforeseen_failure_is_an_error_like_the_others(client):
     assert failed.status_code == 500 and "could not be done" in failed.json()["error"]
 
 
-def test_every_json_route_is_documented(client):
-    manual = (Path(__file__).parents[2] / "docs" / "web.md").read_text(encoding="utf-8")
+def test_every_json_route_describes_itself(client):
+    """The manual points to these descriptions."""
     paths = client.get("/api/openapi.json").json()["paths"]
-    routes = {f"{method.upper()} {path}" for path in paths for method in paths[path]}
-    assert set(re.findall(r"`((?:GET|POST|PUT|DELETE) /api/[^`?]+)", manual)) == routes
+    assert len(paths) > 30
+    assert all(route.get("description") for path in paths.values() for route in path.values())

@@ -1,6 +1,7 @@
 """Judge, with real key presses: no stray vote, and every mistake can be put right."""
 
 import csv
+import shutil
 from pathlib import Path
 
 import pytest
@@ -27,6 +28,10 @@ def enter(page, name):
     page.keyboard.press("Enter")
 
 
+def id_of(page):
+    return page.evaluate("Object.values(sessionStorage)[0]")
+
+
 def hold(page, key):
     for _ in range(3):
         page.keyboard.down(key)
@@ -51,11 +56,13 @@ def test_one_press_is_one_vote_and_is_confirmed(site, page, clock):
     page.keyboard.press("Enter")
     page.keyboard.press("Space")
     expect(page.locator("nav")).not_to_be_in_viewport()
-    hold(page, "2")
+    page.keyboard.press("ArrowRight")
+    hold(page, "Enter")
     goes_on_to(3)
-    hold(page, "2")
-    page.keyboard.up("2")
-    page.keyboard.type("tt")
+    hold(page, "Enter")
+    page.keyboard.up("Enter")
+    for key in ("ArrowLeft", "ArrowRight", "Enter", "Enter"):
+        page.keyboard.press(key)
     goes_on_to(4)
     page.focus("[data-choice=right]")
     hold(page, "Enter")
@@ -63,15 +70,15 @@ def test_one_press_is_one_vote_and_is_confirmed(site, page, clock):
     page.focus("[data-choice=right]")
     hold(page, "Enter")
     page.keyboard.up("Enter")
-    for words in ("what 12", "the end"):
+    for words in ("what 12", "2021\n", "t\n", "1"):
+        page.keyboard.press("ArrowLeft")
         page.keyboard.type(words)
         clock.run_for(1000)
-        expect(page.locator("body")).to_have_attribute("aria-busy", "false")
-        expect(page.locator("#notice")).to_contain_text("looked like typing")
+        expect(page.locator("#notice")).to_contain_text("Typing casts no vote")
     expect(page.locator("[aria-pressed=true]")).to_have_count(0)
     notice, votes = (page.locator(each).bounding_box() for each in ("#notice", ".votes"))
     assert notice["y"] + notice["height"] < votes["y"]
-    choices = [judging.ballot(study, "Ann", step)["choice"] for step in range(1, 7)]
+    choices = [judging.ballot(study, id_of(page), step)["choice"] for step in range(1, 7)]
     assert choices == ["left", "right", "tie", "right", None, None]
 
 
@@ -83,10 +90,7 @@ def test_a_known_name_is_asked_about_and_can_go_back_and_forward(site, page):
     page.fill("[name=judge]", "bob")
     hold(page, "Enter")
     page.keyboard.up("Enter")
-    expect(page.locator("#known")).to_contain_text("bob has already judged 2 of 6")
-    page.click("text=No, I am someone else")
-    page.reload()
-    enter(page, "bob")
+    expect(page.locator("#known")).to_contain_text("go on as Bob (2 judged)")
     page.click("text=Yes, go on")
     at_question(page, 3)
     expect(page.locator("#forward")).to_be_disabled()
@@ -98,6 +102,56 @@ def test_a_known_name_is_asked_about_and_can_go_back_and_forward(site, page):
     page.reload()
     at_question(page, 3)
     assert judging.ballot(study, "Bob", None)["voted"] == 2
+
+
+def test_two_people_of_one_name_keep_their_own_votes(site, page):
+    study, server = made(), site()
+    with page.context.browser.new_page() as other, page.context.browser.new_page() as third:
+        for window, name in ((page, "Sam"), (other, "sam")):
+            window.goto(f"{server.url}/j/{study['key']}")
+            enter(window, name)
+            at_question(window, 1)
+        for step in range(2, 5):
+            for window, answer in ((page, "good"), (other, "bad")):
+                side = "left" if window.inner_text("#left") == answer else "right"
+                window.click(f"[data-choice={side}]")
+                at_question(window, step)
+        expect(other.locator("#name")).to_have_text("sam (2)")
+
+        # Someone who only claims to be Sam changes no vote that the owner cannot bring back.
+        before = judging.vote_sheet(study).rows
+        third.goto(page.url)
+        enter(third, "SAM")
+        third.click("text=go on as Sam (3 judged)")
+        at_question(third, 4)
+        third.click("#back")
+        at_question(third, 3)
+        third.click("[data-choice=tie]")
+        at_question(third, 4)
+    route = f"/api/studies/{study['id']}/judges"
+    assert judging.vote_sheet(study).rows != before
+    server.client.put(route, json={"judge": "SAM (3)", "set_aside": True}).raise_for_status()
+    assert judging.vote_sheet(study).rows == before
+    assert (
+        sorted(row[2:4] for row in before) == [["Sam", "walker"]] * 3 + [["sam (2)", "stayer"]] * 3
+    )
+
+
+def test_a_name_must_show_and_a_long_one_moves_no_button(site, page):
+    url = site().url
+    page.set_viewport_size({"width": 320, "height": 640})
+    page.goto(f"{url}/j/{made()['key']}")
+    for name in ("\u200b\u200d", "\u3164", "\u2800 \u0301"):
+        page.reload()
+        enter(page, name)
+        expect(page.locator("#notice")).to_have_text("Give a name that can be seen.")
+    enter(page, "W" * 60)
+    at_question(page, 1)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
+    for button in page.locator(".votes button").all():
+        expect(button).to_be_in_viewport(ratio=1)
+    page.goto(f"{url}/judge")
+    assert len({link.bounding_box()["height"] for link in page.locator("nav a").all()}) == 1
 
 
 def test_the_owner_puts_judges_right_and_closes_and_deletes(site, page, hostile):
@@ -143,19 +197,26 @@ def test_identical_answers_win_nothing(site, page):
     page.goto(f"{url}/j/{study['key']}")
     enter(page, "Ann")
     expect(page.locator("#identical")).to_be_visible()
-    page.keyboard.press("1")
+    page.click("[data-choice=left]")
     at_question(page, 2)
     page.goto(f"{url}/judge/{study['id']}?show=results")
     assert page.locator("#results td:nth-child(2)").all_inner_texts()[:3] == ["0", "1", "0"]
     assert "1 question with two identical answers" in page.inner_text("main")
 
 
-def test_a_study_of_one_question_is_refused_in_the_pages_words(site, page, write):
+def test_a_study_that_cannot_be_judged_is_refused_by_the_form(site, page, write, tmp_path):
     models = [STORED / name / "model" for name in ("1", "2-router")]
+    models.append(shutil.copytree(models[0], tmp_path / "twin"))
     server = site(models=models, data=[write("pairs.csv", "question,answer\nwhy,so\n")])
     for count in ("1", "", "2.5", "1001"):
         page.goto(f"{server.url}/judge")
         page.fill("[name=questions]", count)
         page.click("text=Draw a study")
         expect(page.locator("#notice")).to_have_text("A study needs from 2 to 1,000 questions.")
+    page.fill("[name=questions]", "40")
+    page.click("text=Draw a study")
+    expect(page.locator("#notice")).to_contain_text("Choose two of a kind")
+    page.select_option("[name=second]", label="twin")
+    page.click("text=Draw a study")
+    expect(page.locator("#notice")).to_contain_text("pairs.csv has one question")
     assert judging.studies() == []

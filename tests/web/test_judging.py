@@ -29,7 +29,17 @@ def test_twenty_judges_lose_no_vote_though_the_server_is_killed(serve, study):
         ballot, seen = server.client.get(route, params={"judge": name}).json(), []
         while ballot["step"]:
             assert set(ballot) == {
-                *("questions", "voted", "step", "question", "gold", "left", "right", "choice")
+                *(
+                    "name",
+                    "questions",
+                    "voted",
+                    "step",
+                    "question",
+                    "gold",
+                    "left",
+                    "right",
+                    "choice",
+                )
             }
             side = "left" if ballot["left"] == "good" else "right"
             seen.append((ballot["question"], side))

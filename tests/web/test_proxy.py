@@ -76,7 +76,7 @@ def test_the_owner_works_and_a_judge_votes_through_it(proxy, browser, rationales
     judge.goto(link)
     judge.fill("[name=judge]", "A")
     judge.click("text=Start")
-    judge.click("[data-key=t]")
+    judge.click("[data-choice=tie]")
     expect(judge.locator("#voted")).to_contain_text("1 of 2")
 
     owner.goto(f"{proxy.url}/runs")

@@ -1,8 +1,10 @@
 """Review, with real key presses: no work is lost, and no key does what was not meant."""
 
 import json
+import re
 
 import pytest
+from web.pressing import keys
 
 import whyfor
 
@@ -14,7 +16,7 @@ CURRENT = "#cards > [aria-current=true]"
 
 
 @pytest.fixture
-def review(site, write, page, clock):
+def review(site, write, page):
     """An open review of 80 rows, whose ids are their ranks. The first three are `empty`."""
     rows = [
         {"id": f"r{n}", "question": f"What is thing {n}?", "choices": ["x", "y"], "answer": "x"}
@@ -62,7 +64,8 @@ def hold(page, key):
 
 def test_a_draft_outlives_all_but_its_discarding(review, page):
     draft, first = "dull <img src=x>, but unkept", page.locator("#cards > li").first
-    page.keyboard.type(f"e{draft}")
+    keys(page, "e")
+    page.keyboard.type(f"{draft}")
     page.reload()
     expect(page.locator("textarea:focus")).to_have_value(draft)
     page.click("#next")
@@ -79,7 +82,7 @@ def test_a_draft_outlives_all_but_its_discarding(review, page):
     page.click("#cards >> text=Go on")
     page.locator("textarea:focus").wait_for()
     page.keyboard.type("!")
-    page.click("[data-key=k]")
+    page.click("[data-do=keep]")
     told(page, "Its draft stays")
     expect(first).to_contain_text(f"{draft}!")
 
@@ -97,70 +100,41 @@ def test_a_draft_outlives_all_but_its_discarding(review, page):
 
 def test_a_draft_that_the_server_missed_is_sent_later(review, page):
     page.route("**/draft", lambda route: route.abort())
-    page.keyboard.type("enot sent")
+    keys(page, "e")
+    page.keyboard.type("not sent")
     told(page, "This browser still holds the draft")
     page.unroute_all(behavior="ignoreErrors")
     page.reload()
     expect(page.locator("textarea")).to_have_value("not sent")
     assert review.client.get(f"{review.api}/rows").json()["rows"][0]["draft"] == "not sent"
-    page.keyboard.press("Enter")
+    keys(page, "s")
     counted(page, rewritten=1)
     expect(page.locator("#drafts")).to_be_hidden()
 
 
-def test_typing_decides_nothing(review, page, clock):
-    hold(page, "e")
-    page.keyboard.type("one")
-    page.click("h1")
-    page.keyboard.type(" dull duck")
-    expect(page.locator("textarea")).to_have_value("one dull duck")
-    hold(page, "Enter")
-    counted(page, rewritten=1)
-
+def test_typing_decides_nothing_and_takes_nothing_back(review, page):
+    keys(page, "kdk")
+    page.focus("[data-do=drop]")
+    page.keyboard.type("x keep, drop, undo 2021")
+    told(page, "Typing decides nothing")
     page.focus("[name=by]")
     page.keyboard.type("hurt")
     at_row(page, 80)
     page.keyboard.press("Escape")
-    page.keyboard.type("a duck")
-    told(page, "That looked like typing")
-    clock.run_for(1000)
-    page.keyboard.press("k")
-    counted(page, kept=1, rewritten=1)
-    assert page.input_value("[name=by]") == "hurter"
-
-
-def test_a_word_that_starts_with_keys_is_taken_back(review, page, clock):
-    page.keyboard.type("kdu")
-    for word in ("dark", "undo", "rust", "duck", "drunk"):
-        clock.run_for(1000)
-        page.keyboard.type(word)
-        with page.expect_download():  # which waits its turn behind the keys
-            page.click("#export")
-        counted(page, kept=1)
-        at_row(page, 2)
-    clock.run_for(1000)
-    page.keyboard.type("rrx")
-    told(page, "That looked like typing")
-    clock.run_for(1000)
-    page.keyboard.type("r")
-    told(page, "Redone: row r2 is dropped")
-
-
-def test_a_slip_takes_back_no_key_that_was_meant(review, page, clock):
-    page.keyboard.press("d")
-    clock.run_for(500)
-    page.keyboard.type("fu")
-    told(page, "That looked like typing")
-    clock.run_for(1000)
-    page.keyboard.type("kkkkkj")
-    at_row(page, 7)
-    told(page, "That looked like typing")
-    counted(page, kept=5, dropped=1)
+    page.keyboard.type("dark\nduck\nkeep\n")
+    page.click("h1")
+    page.keyboard.type("more")
+    expect(page.locator("textarea")).to_have_value(re.compile("duck\nkeep\nmore$"))
+    with page.expect_download():  # which waits its turn behind the keys
+        page.click("#export")
+    counted(page, kept=2, dropped=1)
 
 
 def test_a_rewrite_is_neither_guarded_nor_replaced_in_silence(review, page):
     expect(page.locator("#guarded")).to_be_hidden()
-    page.keyboard.type("e=> so\n")
+    keys(page, "e")
+    page.keyboard.type("=> so")
+    keys(page, "s")
     at_row(page, 2)
     with page.expect_download():
         page.click(".links >> text=CSV")
@@ -170,92 +144,94 @@ def test_a_rewrite_is_neither_guarded_nor_replaced_in_silence(review, page):
     assert ",=> so," in exact.value.path().read_text("utf-8-sig")
 
     page.keyboard.press("ArrowUp")
-    page.keyboard.press("k")
+    keys(page, "k")
     told(page, "without its rewrite")
 
 
 def test_a_button_is_pressed_once(review, page):
-    page.click("[data-key=d]")
+    page.click("[data-do=drop]")
     page.keyboard.press("Space")
+    hold(page, "ArrowRight")
+    page.focus("[data-do=keep]")
     hold(page, "Enter")
-    hold(page, "k")
-    page.focus("[data-key=k]")
-    hold(page, "Enter")
-    page.keyboard.press("d")
+    keys(page, "d")
     counted(page, kept=2, dropped=2)
     at_row(page, 5)
 
 
 def test_redo_brings_back_what_was_undone_even_after_a_reload(review, page):
-    page.keyboard.type("debetter")
+    keys(page, "de")
+    page.keyboard.type("better")
     expect(page.locator("textarea:focus")).to_have_value("better")
-    page.keyboard.press("Enter")
+    keys(page, "s")
     at_row(page, 3)
-    page.keyboard.type("uu")
+    keys(page, "uu")
     told(page, "Undone: row r1 was dropped")
     expect(page.locator(".draft")).to_contain_text("better")
     page.reload()
     at_row(page, 1)
-    page.keyboard.type("rrr")
+    keys(page, "rrr")
     told(page, "nothing to redo")
     counted(page, dropped=1, rewritten=1)
     expect(page.locator(".draft")).to_have_count(0)
 
 
 def test_a_window_undoes_its_own_and_asks_before_anothers(review, page, other):
-    page.keyboard.press("k")
+    keys(page, "k")
     counted(page, kept=1)
     other.keyboard.press("ArrowDown")
-    other.keyboard.press("d")
+    keys(other, "d")
     counted(other, kept=1, dropped=1)
-    page.keyboard.press("u")
+    keys(page, "u")
     counted(page, dropped=1)
 
     asked = []
     page.once("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
     with page.expect_event("dialog"):
-        page.keyboard.press("u")
+        keys(page, "u")
     page.evaluate("0")  # waits for the dialog to close, which would swallow the next keys
     page.keyboard.press("ArrowDown")
-    page.keyboard.press("k")
+    keys(page, "k")
     told(page, "Another window had dropped row r2")
     assert "r2 was dropped in another window" in asked[0]
-    other.keyboard.press("u")
+    keys(other, "u")
     told(other, "another window has since kept row r2")
 
     other.once("dialog", lambda dialog: dialog.accept())
-    other.keyboard.press("u")
+    keys(other, "u")
     counted(other)
-    other.keyboard.press("d")
+    keys(other, "d")
     counted(other, dropped=1)
-    page.keyboard.press("u")
+    keys(page, "u")
     told(page, "undone that already")
     counted(page, dropped=1)
 
 
 def test_a_draft_is_not_written_over_in_silence(review, page, other):
-    other.keyboard.type("etheirs")
+    keys(other, "e")
+    other.keyboard.type("theirs")
     other.keyboard.press("Escape")
     expect(other.locator(".draft")).to_contain_text("theirs")
     other.wait_for_function("() => !localStorage.length")
-    page.keyboard.type("emine")
+    keys(page, "e")
+    page.keyboard.type("mine")
     told(page, "another window's draft on row r1: theirs")
 
 
 def test_undo_under_a_filter_that_hides_its_row(review, page):
     page.click("#next")
     at_row(page, 26)
-    page.keyboard.press("d")
+    keys(page, "d")
     counted(page, dropped=1)
     page.select_option("[name=finding]", "empty")
     at_row(page, 1)
-    page.keyboard.press("u")
+    keys(page, "u")
     told(page, "row r26 was dropped. This filter hides it.")
     expect(page.locator("#cards > li")).to_have_count(3)
 
 
 def test_a_reload_goes_to_where_the_work_is(review, page):
-    page.keyboard.type("kdk")
+    keys(page, "kdk")
     at_row(page, 4)
     page.reload()
     at_row(page, 4)

@@ -3,6 +3,8 @@
 import csv
 import re
 
+from web.pressing import keys
+
 import whyfor
 
 
@@ -51,10 +53,9 @@ def test_review_from_the_keyboard(serve, rationales, page, expect, hostile):
     page.click("text=Review rows")
     expect(page.locator("#cards > li").first).to_contain_text("empty")
     assert hostile in page.locator("#cards > li").nth(1).inner_text()
-    for key in "dkdue":  # q5 dropped, q1 kept, q2 dropped and brought back
-        page.keyboard.press(key)
+    keys(page, "dkdue")  # q5 dropped, q1 kept, q2 dropped and brought back
     page.fill("textarea", "a dull kind, kept")
-    page.keyboard.press("Enter")
+    keys(page, "s")
     expect(page.locator("#counts")).to_have_text("1 kept · 1 dropped · 1 rewritten · 36 to go")
 
     page.select_option("[name=finding]", "boilerplate")
@@ -81,23 +82,23 @@ def test_judge_blind_stop_and_go_on(serve, answerers, page, expect, hostile):
     assert server.client.get("/api/runs").json() == []  # its report would unblind
 
     ties = 0
-    for name, key in (("Judge A", "t"), (hostile[:60], "t"), ("judge  a", "1")):
+    for name, key in (("Judge A", "tie"), (hostile[:60], "tie"), ("judge  a", "left")):
         page.goto(link)
         page.fill("[name=judge]", name)
         page.click("text=Start")
-        if key == "1":
+        if key == "left":
             page.click("text=Yes, go on")
-        for voted in (2, 3) if key == "1" else (0, 1):
+        for voted in (2, 3) if key == "left" else (0, 1):
             expect(page.locator("#voted")).to_contain_text(f"{voted} of 4")
             assert page.inner_text("#gold").startswith("it is")
             assert not re.search("walker|stayer", page.content())
-            ties += key == "t" or page.is_visible("#identical")
-            page.keyboard.press(key)
+            ties += key == "tie" or page.is_visible("#identical")
+            page.click(f"[data-choice={key}]")
         expect(page.locator("#voted")).to_contain_text(f"{voted + 1} of 4")
-        assert page.is_visible("#done") == (key == "1")
+        assert page.is_visible("#done") == (key == "left")
         page.click("#back")
         expect(page.locator("#step")).to_contain_text("you chose")
-        expect(page.locator("[aria-pressed=true]")).to_have_attribute("data-key", key)
+        expect(page.locator("[aria-pressed=true]")).to_have_attribute("data-choice", key)
         page.click("#leave")
 
     page.goto(study)

@@ -80,6 +80,11 @@ _STEPS = (
         select study from votes join questions using (study, number)
         where first = second and outcome != 'tie');
     """,
+    """
+    -- A judge who goes on in another browser is a new one, with the order of the first.
+    alter table judges add column order_of text;
+    alter table studies drop column identical_are_ties;
+    """,
 )
 _SECONDS_TO_WAIT = 60
 

@@ -1,7 +1,9 @@
 """Who may ask what, settled before any route runs or any body is read."""
 
+import hashlib
 import secrets
 from dataclasses import dataclass
+from urllib.parse import quote
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
@@ -14,6 +16,8 @@ from whyfor.web.pages import refusal
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 #: A judge's link carries a key of its own, which its routes check.
 _OPEN_TO_JUDGES = ("/j/", "/api/j/", "/static/")
+#: No browser keeps a cookie for longer.
+_COOKIE_SECONDS = 400 * 86_400
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; base-uri 'none'; "
     "form-action 'self'; frame-ancestors 'none'",
@@ -27,6 +31,7 @@ _HEADERS = {
 class Access:
     #: What browsers call this server, besides the loopback names.
     name: str = "127.0.0.1"
+    #: `serve` always has one.
     token: str | None = None
     shared: bool = False
 
@@ -75,17 +80,22 @@ class Guard:
         def fits(given: str) -> bool:
             return secrets.compare_digest(given.encode(errors="replace"), token.encode())
 
-        cookie = f"whyfor-{request.scope['server'][1]}"  # browsers share cookies between ports
-        if path == "/" and fits(request.query_params.get("token", "")):
-            onward = RedirectResponse("/", 303)
-            onward.set_cookie(cookie, token, httponly=True, samesite="lax")
+        # Browsers share cookies between ports, so servers with other tokens need other names.
+        cookie = f"whyfor-{hashlib.sha256(token.encode()).hexdigest()[:8]}"
+        is_page = request.method == "GET" and not path.startswith("/api/")
+        if is_page and fits(request.query_params.get("token", "").strip()):
+            # The token leaves the address, which may then be copied to others.
+            query = request.url.remove_query_params("token").query
+            onward = RedirectResponse(f"/{quote(path.lstrip('/'))}?{query}".rstrip("?"), 303)
+            onward.set_cookie(cookie, token, _COOKIE_SECONDS, httponly=True, samesite="lax")
             return onward
         bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
         if fits(bearer) or fits(request.cookies.get(cookie, "")):
             return None
-        return refusal(
-            request, 401, "Open the address that `whyfor serve` printed, with its token."
-        )
+        if is_page:
+            return refusal(request, 401, "Open the address that `whyfor serve` printed.")
+        advice = "Send the token that `whyfor serve` printed as `Authorization: Bearer TOKEN`"
+        return refusal(request, 401, f"{advice}, or open that address in this browser.")
 
 
 def _if_large(request: Request) -> Response | None:

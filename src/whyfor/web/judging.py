@@ -1,17 +1,19 @@
-"""Blind studies: which answer stands on which side is known here, and nowhere else."""
+"""Blind studies, their votes and their results. Only this file knows which side is whose."""
 
 import hmac
 import secrets
 import sqlite3
 import time
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+from whyfor.core.agreement import majority, panel_figures
 from whyfor.core.errors import InputError
+from whyfor.core.report.tables import Sheet
 from whyfor.data.cells import whole_characters
 from whyfor.data.splits import draw
-from whyfor.web import database
-from whyfor.web.panel import Panel, judge_named
+from whyfor.web import database, judges
+from whyfor.web.judges import Panel, key_of
 
 #: Never sent to a browser as it is: its `secret` decides the sides.
 Study = sqlite3.Row
@@ -76,11 +78,6 @@ def set_closed(id: str, closed: bool) -> None:
         connection.execute("update studies set closed = ? where id = ?", (closed, id))
 
 
-def count_identical_as_ties(id: str) -> None:
-    with database.writing() as connection:
-        connection.execute("update studies set identical_are_ties = 1 where id = ?", (id,))
-
-
 def delete(id: str) -> None:
     with database.writing() as connection:
         for table in ("votes", "judges", "questions"):
@@ -88,34 +85,35 @@ def delete(id: str) -> None:
         connection.execute("delete from studies where id = ?", (id,))
 
 
-def _chance(study: Study, name: str, number: int) -> int:
-    message = f"{number} {judge_named(name)}".encode()
+def _chance(study: Study, key: str, number: int) -> int:
+    message = f"{number} {key}".encode()
     return int.from_bytes(hmac.digest(study["secret"].encode(), message, "sha256")[:8])
 
 
-def _order(study: Study, name: str) -> list[int]:
+def _order(study: Study, key: str) -> list[int]:
     """Each judge meets the questions in an order of their own."""
-    return draw(range(1, study["questions"] + 1), None, _chance(study, name, 0))
+    return draw(range(1, study["questions"] + 1), None, _chance(study, key, 0))
 
 
-def _outcomes(study: Study, name: str, number: int) -> dict[str, str]:
+def _outcomes(study: Study, key: str, number: int) -> dict[str, str]:
     """What each of a judge's choices means for the first model."""
-    left, right = ("win", "loss") if _chance(study, name, number) % 2 else ("loss", "win")
+    left, right = ("win", "loss") if _chance(study, key, number) % 2 else ("loss", "win")
     return {"left": left, "right": right, "tie": "tie"}
 
 
-def ballot(study: Study, name: str, step: int | None) -> dict[str, Any]:
+def ballot(study: Study, id_or_name: str, step: int | None) -> dict[str, Any]:
     """A judge's question at `step`, or else their first one with no vote."""
-    order = _order(study, name)
     with database.reading() as connection:
-        cast = Panel(connection, study["id"]).votes_of(judge_named(name))
+        panel, judge = Panel(connection, study["id"]), key_of(id_or_name)
+        name = panel.name(panel.person(judge)) if judge in panel.judges else id_or_name
+        order, cast = _order(study, panel.order_key(judge)), panel.votes_of(judge)
         step = step or next((n for n, number in enumerate(order, 1) if number not in cast), None)
-        found = {"questions": len(order), "voted": len(cast), "step": step}
+        found = {"name": name, "questions": len(order), "voted": len(cast), "step": step}
         if step is None:
             return found
         query = "select * from questions where study = ? and number = ?"
         row = connection.execute(query, (study["id"], order[step - 1])).fetchone()
-    outcomes = _outcomes(study, name, row["number"])
+    outcomes = _outcomes(study, panel.order_key(judge), row["number"])
     answers = {"win": row["first"], "loss": row["second"]}
     return found | {
         "question": row["question"],
@@ -126,16 +124,75 @@ def ballot(study: Study, name: str, step: int | None) -> dict[str, Any]:
     }
 
 
-def vote(study: Study, name: str, step: int, choice: str) -> None:
-    id, judge, number = study["id"], judge_named(name), _order(study, name)[step - 1]
+def vote(study: Study, id_or_name: str, step: int, choice: str) -> None:
+    id, judge = study["id"], key_of(id_or_name)
     with database.writing() as connection:
         query = "select 1 from studies where id = ? and not closed"
         if not connection.execute(query, (id,)).fetchone():
             raise InputError("This study is closed, so that vote was not counted.")
-        connection.execute(
-            "insert or ignore into judges (study, judge, name) values (?, ?, ?)", (id, judge, name)
-        )
+        panel = Panel(connection, id)
+        number = _order(study, key := panel.order_key(judge))[step - 1]
+        panel.enrol(judge, id_or_name)
         connection.execute(
             "insert or replace into votes values (?, ?, ?, ?, ?)",
-            (id, judge, number, name, _outcomes(study, name, number)[choice]),
+            (id, judge, number, id_or_name, _outcomes(study, key, number)[choice]),
         )
+
+
+class _Judged(NamedTuple):
+    question: sqlite3.Row
+    #: The outcome of each judge who counts, by their name.
+    votes: dict[str, str]
+    #: Whether the two answers are the same, which is a tie whatever the votes were.
+    identical: bool
+
+
+def _judged(study: Study) -> list[_Judged]:
+    query = "select *, first = second as identical from questions where study = ? order by number"
+    with database.reading() as connection:
+        questions = connection.execute(query, (study["id"],)).fetchall()
+        panel = Panel(connection, study["id"])
+        cast = {panel.name(j): panel.votes_of(j) for j in panel.voters if panel.counts(j)}
+    found = []
+    for question in questions:
+        number, identical = question["number"], question["identical"]
+        votes = {name: own[number] for name, own in cast.items() if number in own}
+        if votes:
+            found.append(
+                _Judged(question, dict.fromkeys(votes, "tie") if identical else votes, identical)
+            )
+    return found
+
+
+def results(study: Study) -> dict[str, Any]:
+    """Wins and losses are the first model's."""
+    judged = _judged(study)
+    return {
+        **{key: study[key] for key in ("first", "second", "data", "questions")},
+        **panel_figures(
+            [list(each.votes.values()) for each in judged if not each.identical],
+            [list(each.votes.values()) for each in judged if each.identical],
+        ),
+        "identical": sum(each.identical for each in judged),
+        "set_aside": sum(judge["set_aside"] for judge in judges.listed(study["id"])),
+    }
+
+
+def vote_sheet(study: Study) -> Sheet:
+    better = {"win": study["first"], "loss": study["second"], "tie": "tie", None: "no majority"}
+    rows = []
+    for question, votes, _ in _judged(study):
+        decided = better[majority(list(votes.values()))]
+        rows += [
+            [question["id"], question["question"], name, better[outcome], decided]
+            for name, outcome in votes.items()
+        ]
+    return Sheet("votes", "Votes", ["id", "question", "judge", "better", "majority"], rows)
+
+
+def result_sheet(study: Study) -> Sheet:
+    found = results(study)
+    names = {"win": f"{study['first']} wins", "tie": "ties", "loss": f"{study['second']} wins"}
+    rows = [[names[name], o["count"], o["share"]] for name, o in found["outcomes"].items()]
+    rows += [["raw agreement", None, found["agreement"]], ["Fleiss' kappa", None, found["kappa"]]]
+    return Sheet("results", "Results", ["measure", "questions", "value"], rows)

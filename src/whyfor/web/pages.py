@@ -51,7 +51,7 @@ def refusal(request: Request, status: int, message: str) -> Response:
         return JSONResponse({"error": message.encode(errors="replace").decode()}, status)
     section = request.scope["path"].strip("/").partition("/")[0]
     if status in (401, 403) or section == "j":  # to them, and to judges, the views are locked
-        return page("refusal.html", status, message=message)
+        return page("refusal.html", status, message=message, is_locked=status == 401)
     return page("refusal.html", status, message=message, view=_VIEWS.get(section, ""))
 
 

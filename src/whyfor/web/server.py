@@ -10,6 +10,7 @@ from urllib.parse import quote
 import uvicorn
 
 from whyfor.core.errors import InputError
+from whyfor.core.files import home, replacing
 from whyfor.core.settings import command
 from whyfor.web.app import create_app
 from whyfor.web.catalog import Catalog
@@ -38,8 +39,7 @@ def serve(settings: ServeSettings) -> None:
         token = os.environ.get("WHYFOR_TOKEN") or None
     if token is not None and (len(token) < _SHORTEST_TOKEN or quote(token) != token):
         raise InputError(f"--token needs {_SHORTEST_TOKEN} or more letters, digits, - or _.")
-    token = token or (secrets.token_urlsafe(24) if share else None)
-    access = Access(share or host, token, bool(share))
+    access = Access(share or host, token or _stored_token(), bool(share))
     offered = settings.model, settings.data, settings.backbone
     writing = settings.writer, settings, settings.max_tokens
     catalog = Catalog.of(*offered, settings.device, settings.data_dir, *writing)
@@ -51,14 +51,24 @@ def serve(settings: ServeSettings) -> None:
         raise InputError(
             f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port or --host."
         ) from error
-    key = f"?token={access.token}" if access.token else ""
-    print(f"whyfor is at {access.address(listener.getsockname()[1])}/{key}", flush=True)
+    address = access.address(listener.getsockname()[1])
+    print(f"whyfor is at {address}/?token={access.token}", flush=True)
     # No access log: it would hold the token and the judges' links.
     config = uvicorn.Config(
         app, log_level="warning", access_log=False, ws="none", timeout_graceful_shutdown=2
     )
     with listener, suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
+
+
+def _stored_token() -> str:
+    """It is made once, so that saved addresses and a browser's cookie outlive a restart."""
+    path = home() / "token"
+    if not path.is_file() or len(path.read_text().strip()) < _SHORTEST_TOKEN:
+        with replacing(path) as draft:
+            draft.touch(0o600)
+            draft.write_text(secrets.token_urlsafe(24))
+    return path.read_text().strip()
 
 
 def _is_loopback(host: str) -> bool:

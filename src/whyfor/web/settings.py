@@ -36,7 +36,7 @@ class ServeSettings(WriterOptions):
     ] = None
     host: Annotated[str | None, _sharing("The address to listen on, if it is not NAME.")] = None
     token: Annotated[
-        str | None, _sharing("Opens the whole page. Else WHYFOR_TOKEN, or one is made.")
+        str | None, _sharing("Opens the whole page. Else WHYFOR_TOKEN, or WHYFOR_HOME/token.")
     ] = None
 
     def __post_init__(self) -> None:

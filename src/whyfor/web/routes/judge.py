@@ -1,21 +1,31 @@
 """Judge: the owner's routes under /studies, and the judges' under /j."""
 
+import json
+from pathlib import Path
+from types import SimpleNamespace
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request, Response
-from pydantic import BaseModel, StringConstraints
+from pydantic import AfterValidator, BaseModel, StringConstraints
 
+from whyfor.answering.folders import TRAINED_ON, answers_with_nodes
 from whyfor.core.errors import InputError
 from whyfor.core.jobs import Job
-from whyfor.web import judging, limits, panel, study_results, worker
-from whyfor.web.catalog import ServedCatalog, listed
+from whyfor.core.warning_log import quietly
+from whyfor.data.named import SETS
+from whyfor.data.pairs import load_pairs
+from whyfor.evaluating.settings import EvaluateSettings
+from whyfor.web import judges, judging, limits, worker
+from whyfor.web.catalog import CatalogEntry, ServedCatalog, listed
 from whyfor.web.pages import download, existing, page
 from whyfor.web.routes.runs import shown_job
 
 pages, api = APIRouter(), APIRouter(tags=["judge"])
 
 Name = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=limits.NAME_CHARACTERS)
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=limits.NAME_CHARACTERS),
+    AfterValidator(judges.visible_name),
 ]
 _HOW_MANY = (
     f"A study needs from {limits.FEWEST_STUDY_QUESTIONS} to {limits.STUDY_QUESTIONS:,} questions."
@@ -36,9 +46,15 @@ class Vote(BaseModel, extra="forbid"):
 
 
 class Standing(BaseModel, extra="forbid"):
-    judge: Name
+    judge: str
     set_aside: bool = False
-    merged_into: Name | None = None
+    merged_into: str | None = None
+
+
+class Joining(BaseModel, extra="forbid"):
+    name: Name
+    #: The name of an earlier judge whose work this one goes on with.
+    same_as: str | None = None
 
 
 def _study(id: str) -> judging.Study:
@@ -50,7 +66,7 @@ def _shown(study: judging.Study) -> dict[str, Any]:
     return {
         **{key: study[key] for key in ("id", "made", "first", "second", "data", "questions")},
         "link": f"/j/{study['key']}",
-        "judges": panel.listed(study["id"]),
+        "judges": judges.listed(study["id"]),
         "closed": bool(study["closed"]),
         "job": job and shown_job(job.status()),
     }
@@ -78,11 +94,37 @@ def draw(form: JudgingRequest, catalog: ServedCatalog) -> dict[str, Any]:
     models = catalog.models()
     first, second = (existing(models.get(id), "model") for id in (form.first, form.second))
     data = existing(catalog.pairs().get(form.data), "set of pairs")
+    _check_judgeable([first, second], data)
     id = judging.create(first.name, second.name, data.name)
     keywords = {"model": first.value, "against": second.value, "eval_rows": form.questions}
     title = f"{first.name} against {second.name}"
     worker.start("study", title, keywords | data.value | {"device": catalog.device}, id)
     return study(id)
+
+
+def _check_judgeable(models: list[CatalogEntry], data: CatalogEntry) -> None:
+    """Refuse now what the study's job would find out only after it has loaded both models."""
+    from whyfor.evaluating.record import unseen_rows
+
+    folders = [Path(model.value) for model in models]
+    if len(set(map(answers_with_nodes, folders))) > 1:
+        raise InputError(
+            f"Of {models[0].name} and {models[1].name}, one answers with nodes and the other "
+            "writes text, so judges would know which is which. Choose two of a kind."
+        )
+    if data.name in SETS:  # it is large enough, and may have to be downloaded
+        return
+    settings = EvaluateSettings(folders[0], **data.value)
+    trained = [
+        SimpleNamespace(trained_on=set(json.loads(path.read_bytes())))
+        for folder in folders
+        if (path := folder / TRAINED_ON).is_file()
+    ]
+    with quietly():
+        pairs = load_pairs(settings.data, columns=settings.columns(), data_dir=settings.data_dir)
+        unseen, _ = unseen_rows(pairs, trained, limits.STUDY_QUESTIONS)
+    if len({pair.question for pair in unseen}) < limits.FEWEST_STUDY_QUESTIONS:
+        raise InputError(f"{data.name} has one question that neither model has seen. {_HOW_MANY}")
 
 
 @api.get("/studies/{id}")
@@ -116,27 +158,20 @@ def reopen(id: str) -> dict[str, Any]:
 @api.put("/studies/{id}/judges")
 def set_standing(id: str, standing: Standing) -> dict[str, Any]:
     """Set a judge aside, merge them into another, or with neither restore them. No vote is lost."""
-    panel.set_standing(_study(id)["id"], standing.judge, standing.set_aside, standing.merged_into)
+    judges.set_standing(_study(id)["id"], standing.judge, standing.set_aside, standing.merged_into)
     return study(id)
-
-
-@api.post("/studies/{id}/recount")
-def recount(id: str) -> dict[str, Any]:
-    """Count identical answers as ties, in a study of the first release. Gives the results."""
-    judging.count_identical_as_ties(id)
-    return results(id)
 
 
 @api.get("/studies/{id}/results")
 def results(id: str) -> dict[str, Any]:
     """The first model's wins, ties and losses by majority, raw agreement and Fleiss' kappa."""
-    return study_results.results(_study(id))
+    return judging.results(_study(id))
 
 
 @api.get("/studies/{id}/{table}.csv")
 def export(id: str, table: Literal["votes", "results"]) -> Response:
     """Every vote that counts, or the results."""
-    sheet = study_results.vote_sheet if table == "votes" else study_results.result_sheet
+    sheet = judging.vote_sheet if table == "votes" else judging.result_sheet
     return download(f"{table}-{id[:6]}.csv", sheet(_study(id)).write_csv)
 
 
@@ -151,9 +186,25 @@ def _open(key: str, step: int | None = None) -> judging.Study:
     return found
 
 
+@api.get("/j/{key}/judges")
+def namesakes(key: str, name: Annotated[Name, Query()]) -> list[dict[str, Any]]:
+    """The `name` and the number of `votes` of each judge who has voted under this name."""
+    found = judges.namesakes(_open(key)["id"], name)
+    return [{"name": each["name"], "votes": each["votes"]} for each in found]
+
+
+@api.post("/j/{key}/judges", status_code=201)
+def join(key: str, joining: Joining) -> dict[str, str]:
+    """Become a judge, and get the id to vote under. `same_as` goes on from an earlier judge."""
+    return {"judge": judges.join(_open(key)["id"], joining.name, joining.same_as)}
+
+
 @api.get("/j/{key}")
 def ballot(key: str, judge: Annotated[Name, Query()], step: int | None = None) -> dict[str, Any]:
-    """A judge's next question, or the one at `step`. `step` is null when all are judged."""
+    """A judge's next question, or the one at `step`. `step` is null when all are judged.
+
+    `judge` is an id from joining. A program may give a name of its own instead.
+    """
     return judging.ballot(_open(key, step), judge, step)
 
 

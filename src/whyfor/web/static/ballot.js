@@ -1,11 +1,18 @@
-import { isLetter, onPress, onShortcuts, PACE, TYPING } from "./keys.js";
-import { attempt, byId, call, notify, onSubmit } from "./page.js";
+import { onPress, onShortcuts } from "./keys.js";
+import { attempt, byId, call, element, onSubmit } from "./page.js";
 
+const SHOWN_FOR = 400; // the milliseconds for which a vote is shown before the next question
 const CHOICES = { left: "Answer 1", tie: "a tie", right: "Answer 2" };
 const study = `/j/${byId("welcome").dataset.key}`;
 const buttons = [...document.querySelectorAll("[data-choice]")];
 const nameBox = byId("enter").elements.judge;
-let judge = sessionStorage.getItem(study), ballot = null;
+// The judge's id is this tab's alone. `chosen` is the place of the button that the arrows have reached.
+let judge = sessionStorage.getItem(study), ballot = null, chosen = null;
+
+function choose(place) {
+  chosen = place;
+  buttons.forEach((button, n) => button.classList.toggle("chosen", n === place));
+}
 
 function mark(choice) {
   for (const button of buttons) button.ariaPressed = button.dataset.choice === choice;
@@ -13,6 +20,7 @@ function mark(choice) {
 
 function show(found) {
   ballot = found;
+  choose(null);
   byId("welcome").hidden = Boolean(found);
   byId("known").hidden = true;
   byId("standing").hidden = !found;
@@ -25,8 +33,10 @@ function show(found) {
     return nameBox.select();
   }
   sessionStorage.setItem(study, judge);
+  if (found.voted) localStorage.setItem(`${study}/${found.name}`, judge);
   document.querySelector("progress").value = found.voted;
-  byId("voted").textContent = `${judge}: ${found.voted} of ${found.questions} judged`;
+  byId("name").textContent = found.name;
+  byId("voted").textContent = `${found.voted} of ${found.questions} judged`;
   byId("back").disabled = found.step === 1;
   byId("forward").disabled = !found.choice;
   if (!found.step) return;
@@ -46,17 +56,13 @@ function fetchBallot(step) {
 
 const open = (step) => attempt("", async () => show(await fetchBallot(step)));
 
-// A vote is shown for a moment, in which a second tap does nothing. A letter's waits that long, as it may begin a word.
-let isWord = false;
-function vote(choice, byLetter = false) {
+// A vote is shown for a moment, in which a second tap does nothing.
+function vote(choice) {
   const { step } = ballot;
   attempt("", async () => {
-    const moment = new Promise((resolve) => setTimeout(resolve, PACE));
-    isWord = false;
+    const moment = new Promise((resolve) => setTimeout(resolve, SHOWN_FOR));
     mark(choice);
     try {
-      if (byLetter) await moment;
-      if (byLetter && isWord) throw new Error(TYPING);
       const [next] = await Promise.all([call("POST", study, { judge, step, choice }), moment]);
       show(next);
       byId("saved").textContent = `Saved: ${CHOICES[choice]} on question ${step}.`;
@@ -66,27 +72,36 @@ function vote(choice, byLetter = false) {
   });
 }
 
+async function start(sameAs = null) {
+  const known = sameAs && localStorage.getItem(`${study}/${sameAs}`);
+  judge = known || (await call("POST", `${study}/judges`, { name: nameBox.value, same_as: sameAs })).judge;
+  show(await fetchBallot());
+}
+
 onSubmit(byId("enter"), "", async (form) => {
-  judge = form.judge.trim();
-  if (!judge) throw new Error("Give your name first.");
-  const found = await fetchBallot();
-  if (!found.voted) return show(found);
+  const namesakes = await call("GET", `${study}/judges?${new URLSearchParams({ name: form.judge })}`);
+  if (!namesakes.length) return start();
+  const offer = ({ name, votes }) => onPress(element("button", {}, `Yes, go on as ${name} (${votes} judged)`), () => attempt("", () => start(name)));
+  byId("namesakes").replaceChildren(...namesakes.map(offer));
   byId("known").hidden = false;
-  byId("known").firstElementChild.textContent = `${judge} has already judged ${found.voted} of ${found.questions}. Was that you?`;
 });
 nameBox.oninput = () => (byId("known").hidden = true);
-onPress(byId("same"), () => open());
-onPress(byId("other"), () => {
-  show(null);
-  byId("saved").textContent = "Add a second name or an initial, so that your votes are told apart.";
-});
+onPress(byId("other"), () => attempt("", start));
 
 // The second click of a slow double click would land on the next question.
 for (const button of buttons) onPress(button, (event) => event.detail < 2 && vote(button.dataset.choice));
-const keys = buttons.map(({ dataset: { key, choice } }) => [key, () => vote(choice, isLetter(key))]);
-onShortcuts(Object.fromEntries(keys), () => ballot?.step, () => {
-  isWord = true;
-  notify(TYPING);
+function move(by) {
+  byId("question").focus({ preventScroll: true }); // or Enter would press the button that has the focus
+  choose(chosen === null ? 1 + by : Math.max(0, Math.min(2, chosen + by)));
+}
+const keys = {
+  arrowleft: () => move(-1),
+  arrowright: () => move(1),
+  enter: () => chosen !== null && vote(buttons[chosen].dataset.choice),
+};
+onShortcuts(keys, () => ballot?.step, () => {
+  choose(null);
+  return "Typing casts no vote. Choose with ← and →, and vote with Enter.";
 });
 onPress(byId("back"), () => open((ballot.step ?? ballot.questions + 1) - 1));
 onPress(byId("forward"), () => open(ballot.step + 1));

@@ -1,38 +1,29 @@
-// Keys and buttons that change stored work. Only a deliberate press counts, and it counts once.
-const PAUSE = 1000; // the milliseconds without a key that end a run of typing
-export const PACE = 400; // the milliseconds in which a word's next letter comes
-const MOST_FIRST_LETTERS = 4; // a longer rush of keys was meant, and the stray letter was a slip
-export const TYPING = "That looked like typing, so the keys are off until you pause.";
+// Keys and buttons that change stored work. No character is a shortcut, so typing never does.
+import { notify } from "./page.js";
 
-export const takesTyping = (target) => target.matches("textarea, select, input:not([type=checkbox])");
-export const isLetter = (key) => /^\p{L}$/u.test(key);
-const hasModifier = (event) => event.ctrlKey || event.metaKey || event.altKey;
-export const isCharacter = (event) => [...event.key].length === 1 && !hasModifier(event);
+const takesKeys = (target) => target.matches("textarea, select, input:not([type=checkbox])");
+export const isCharacter = (event) => [...event.key].length === 1 && !(event.ctrlKey || event.metaKey || event.altKey);
 
-// `actions` has a function for each key, in lower case. Only arrows repeat when held.
-// A word's first letters cannot be told from keys in time, so `onTyping` is given their number, to take them back.
+// Such as "arrowleft" or "ctrl+shift+z". A Mac's Command key counts as Ctrl.
+export function chordOf({ key = "", ctrlKey, metaKey, altKey, shiftKey }) {
+  return [(ctrlKey || metaKey) && "ctrl", altKey && "alt", shiftKey && "shift", key.toLowerCase()].filter(Boolean).join("+");
+}
+
+// `actions` has a function for each chord. Only moving up and down repeats when held.
+// `onTyping` gives the hint for someone who types outside any field.
 export function onShortcuts(actions, areOn, onTyping) {
-  let lastAt = -Infinity, isTyping = false, taken = 0;
   addEventListener("keydown", (event) => {
-    if (takesTyping(event.target) || hasModifier(event) || !areOn()) return;
-    const key = event.key.toLowerCase(), known = Object.hasOwn(actions, key);
+    if (takesKeys(event.target) || !areOn()) return;
+    const chord = chordOf(event);
     if (isCharacter(event)) {
-      if (event.timeStamp - lastAt >= PAUSE) isTyping = false;
-      if (event.timeStamp - lastAt >= PACE) taken = 0;
-      lastAt = event.timeStamp;
-      // A letter that is no shortcut shows that words are being typed, and they will hold some that are.
-      isTyping ||= !known && isLetter(key);
-      if (isTyping) {
-        event.preventDefault(); // or a space would press the button that has the focus
-        if (known || taken) onTyping(taken <= MOST_FIRST_LETTERS ? taken : 0);
-        taken = 0;
-        return;
-      }
+      const hint = onTyping();
+      if (event.key === " ") return;
+      document.activeElement.blur(); // or the next space would press a button that has the focus
+      return notify(hint);
     }
-    if (!event.repeat) taken = known && isLetter(key) ? taken + 1 : 0;
-    if (!known) return;
+    if (!Object.hasOwn(actions, chord) || (chord === "enter" && event.target.matches("a, button, summary"))) return;
     event.preventDefault();
-    if (!event.repeat || key.startsWith("arrow")) actions[key]();
+    if (!event.repeat || ["arrowup", "arrowdown"].includes(chord)) actions[chord]();
   });
 }
 

@@ -1,5 +1,5 @@
 import { draftsOf } from "./drafts.js";
-import { isCharacter, onPress, onShortcuts, takesTyping, TYPING } from "./keys.js";
+import { isCharacter, onPress, onShortcuts } from "./keys.js";
 import { byId, call, notify } from "./page.js";
 import { DECIDED, card, closedDraft, openDraft } from "./review_card.js";
 
@@ -184,7 +184,7 @@ async function discard(row) {
   redraw(row);
 }
 
-// What is typed between E and its box belongs in the box.
+// What is typed between Enter and its box belongs in the box.
 let typedAhead = null;
 function rewrite() {
   typedAhead = "";
@@ -266,41 +266,21 @@ async function redo() {
 
 // Keys and buttons
 
-// For each press of a letter, how to take it back. One that failed or changed nothing has no inverse.
-const presses = [];
-const reversible = (work) => () => {
-  const press = {};
-  presses.push(press);
-  inTurn(async () => {
-    const made = own.made.length;
-    Object.assign(press, { undone: [...own.undone], cursor: rows[at] });
-    await work();
-    if (own.made.length !== made) press.inverse = own.made.length > made ? undo : redo;
-  });
-};
-
-function takeBack(count) {
-  const latest = presses.splice(presses.length - count).reverse();
-  inTurn(async () => {
-    for (const { inverse, undone, cursor } of latest.filter((press) => press.inverse)) {
-      await inverse();
-      own.undone = undone;
-      if (cursor) await reveal(rows[indexOf(cursor.rank)] ?? cursor);
-    }
-    notify(TYPING);
-  });
-}
-
 const queued = (work) => () => inTurn(work);
+const ACTIONS = {
+  keep: queued(() => decideAndGoOn(rows[at], "keep")),
+  drop: queued(() => decideAndGoOn(rows[at], "drop")),
+  rewrite,
+  undo: queued(undo),
+  redo: queued(redo),
+};
 const KEYS = {
-  k: reversible(() => decideAndGoOn(rows[at], "keep")),
-  d: reversible(() => decideAndGoOn(rows[at], "drop")),
-  e: () => {
-    presses.push({});
-    rewrite();
-  },
-  u: reversible(undo),
-  r: reversible(redo),
+  arrowright: ACTIONS.keep,
+  arrowleft: ACTIONS.drop,
+  enter: ACTIONS.rewrite,
+  "ctrl+z": ACTIONS.undo,
+  "ctrl+shift+z": ACTIONS.redo,
+  "ctrl+y": ACTIONS.redo,
   arrowdown: queued(down),
   arrowup: queued(up),
 };
@@ -308,13 +288,13 @@ const KEYS = {
 addEventListener("keydown", (event) => {
   if (event.isComposing) return;
   if (event.key === "Escape" && box() && !event.target.matches("select")) inTurn(() => edit(null));
-  if (takesTyping(event.target) || !isCharacter(event) || (event.key === " " && event.target.matches("button, input"))) return;
+  if (event.target.matches("textarea, select") || !isCharacter(event) || (event.key === " " && event.target.matches("button, input"))) return;
   if (typedAhead === null) return focusBox();
   event.preventDefault();
   if (!event.repeat) typedAhead += event.key;
 });
-onShortcuts(KEYS, () => typedAhead === null && !box(), takeBack);
-for (const button of document.querySelectorAll("[data-key]")) onPress(button, KEYS[button.dataset.key]);
+onShortcuts(KEYS, () => typedAhead === null && !box(), () => "Typing decides nothing. → keeps a row, ← drops it, and Enter opens a rewrite.");
+for (const button of document.querySelectorAll("[data-do]")) onPress(button, ACTIONS[button.dataset.do]);
 onPress(byId("rank"), queued(rank));
 onPress(byId("next"), queued(forward));
 onPress(byId("previous"), queued(() => load(previous ?? 0)));

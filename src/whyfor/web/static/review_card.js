@@ -1,5 +1,5 @@
 // One row of a review, as it is drawn.
-import { onPress } from "./keys.js";
+import { chordOf, onPress } from "./keys.js";
 import { element } from "./page.js";
 
 export const DECIDED = { keep: "kept", drop: "dropped", rewrite: "rewritten" };
@@ -47,11 +47,11 @@ export function openDraft(row, { type, save, close, discard }) {
   box.onkeydown = (event) => {
     held &&= event.repeat;
     if (held) return event.preventDefault();
-    if (event.isComposing || event.key !== "Enter" || event.shiftKey) return;
+    if (event.isComposing || chordOf(event) !== "ctrl+enter") return;
     event.preventDefault();
     if (!event.repeat) save(box.value);
   };
-  const hint = element("span", { className: "soft keys" }, "Enter saves, Shift+Enter breaks the line, Esc keeps it as a draft");
+  const hint = element("span", { className: "soft keys" }, "Ctrl+Enter saves, and Esc keeps it as a draft");
   const buttons = [button("Save", () => save(box.value)), button("Later", close), button("Discard", discard)];
   return element("div", {}, box, tools(...buttons, hint));
 }
