@@ -17,6 +17,7 @@ from pathlib import Path
 import numpy as np
 
 import whyfor
+from whyfor.answering.answer_result import PathStep
 from whyfor.answering.lookup.expectation import known_pairs
 from whyfor.answering.lookup.walker import HOPS, Lookup
 from whyfor.answering.meaning import Meaning
@@ -57,7 +58,7 @@ def information(given):
     """The lookup with `--pairs`, on all test rows."""
     graph, corpus = Graph.open(given.graph), load_pairs("eli5", data_dir=given.data_dir)
     lookup, pairs = Lookup(graph, Meaning(None, "auto"), known_pairs(corpus)), corpus.splits["test"]
-    answers = lookup.answers([pair.question for pair in pairs])
+    answers = lookup.find([pair.question for pair in pairs])
     judge = PathJudge(graph, lookup.retriever.index, HOPS)
     rows = [judge.row(answer, pair.answer) for answer, pair in zip(answers, pairs, strict=True)]
     found = judge.figures(rows, answers, None, [pair.group for pair in pairs])
@@ -115,7 +116,10 @@ def made_up(_given, seed=1, writer=WRITER):
 def support(given):
     with Path(__file__).with_name("support_sentences.tsv").open(encoding="utf-8") as file:
         rows = [row for row in csv.DictReader(file, delimiter="\t") if row["split"] == "test"]
-    drafts = [WrittenAnswer("", r["text"], [Fact(r, (r["head"], r["tail"]), 0, 0)]) for r in rows]
+    drafts = [
+        WrittenAnswer("", r["text"], [Fact(PathStep.of(r), (r["head"], r["tail"]), 0, 0)])
+        for r in rows
+    ]
     stated = SupportChecker(given.support_model, "auto")(drafts)
     marked = [row for row, found in zip(rows, stated, strict=True) if any(found.values())]
     counts = {

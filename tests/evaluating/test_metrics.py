@@ -5,8 +5,10 @@ import pytest
 import torch
 from tiny import stock
 
+import whyfor
 from whyfor.answering.answer_index import AnswerIndex, AnswerRetriever
 from whyfor.answering.mentions import Mentions
+from whyfor.answering.walk_finder import Steered
 from whyfor.evaluating.metrics.models import BartScore, BertScore
 from whyfor.evaluating.metrics.paths import PathJudge
 from whyfor.evaluating.metrics.rouge import aggregate, rouge
@@ -89,9 +91,9 @@ def test_path_metrics_equal_values_worked_out_by_hand(graph):
 
     paths = [path("salt", "ocean", "water"), path("fish", "ocean", "salt"), path("fig", "plum")]
     paths.append(path("road", "wet", edge=("wet", "HasProperty", "road")))
-    asked = {"question": "salt, fish, fig, road", "answer": "", "paths": paths, "unmatched": []}
+    asked = whyfor.Answer(question="salt, fish, fig, road", paths=paths)
     row = judge.row(asked, "Oceans hold water and salt.")
-    steered = [{"answer": "plums", "gain": 0.5}]
+    steered = [Steered("plums", 0.5)]
     found = judge.figures([row], [asked], steered, ["g"])
 
     ocean, water = math.log(12 / 3), math.log(12 / 2)

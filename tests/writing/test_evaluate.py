@@ -56,7 +56,7 @@ def test_retrieval_follows_the_answers_to_like_questions(facts):
     graph = whyfor.graph.Graph.open(facts)
     known = [("salt at sea", "a whale"), *((f"florp {n}", "a sailor") for n in range(3))]
     judge = PathJudge(graph, AnswerIndex.of(graph, known + [("other", "no")] * 9), 2)
-    row = judge.row({"question": "salt of the sea", "paths": [{"nodes": ["salt"]}]}, "whale")
+    row = judge.row(whyfor.Answer(question="salt of the sea", paths=[{"nodes": ["salt"]}]), "whale")
     assert [list(map(graph.label, walk)) for walk in row.retrieval + row.frequent] == [
         ["ocean", "whale"],
         ["sailor"],

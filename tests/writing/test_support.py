@@ -1,11 +1,12 @@
 import pytest
 
+from whyfor.answering.answer_result import PathStep
 from whyfor.answering.writing.facts import Fact
 from whyfor.answering.writing.support import SupportChecker, WrittenAnswer
 from whyfor.core.errors import InputError
 from whyfor.text.sentences import end_of, sentence_spans
 
-FACT = Fact({"relation": "MadeOf"}, ("florp", "red zinth"), 0, 0)
+FACT = Fact(PathStep(relation="MadeOf"), ("florp", "red zinth"), 0, 0)
 
 
 @pytest.mark.parametrize(
@@ -36,7 +37,7 @@ def test_a_fact_is_not_stated_backwards(tiny, monkeypatch, relation, supported):
         return [0.999 if premise == hypothesis else 0.99 for premise, hypothesis in pairs]
 
     monkeypatch.setattr(SupportChecker, "_model", staticmethod(entail))
-    fact, backwards = (Fact({"relation": relation}, ends, 0, 0) for ends in ("xy", "yx"))
+    fact, backwards = (Fact(PathStep(relation=relation), ends, 0, 0) for ends in ("xy", "yx"))
     (stated,) = SupportChecker(tiny("nli"), "cpu")(
         [WrittenAnswer("", f"{fact.text}\n{backwards.text}", [fact])]
     )

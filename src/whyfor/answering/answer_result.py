@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from whyfor.answering.drawing import draw, route
-from whyfor.core.records import ABSENT, Record
+from whyfor.answering.trees import with_tree
+from whyfor.core.records import Record, omitted
 from whyfor.core.results import Listed, Result
 from whyfor.routing.result import NodeAnswerFields
 
@@ -47,12 +48,12 @@ class WalkedPath(Record):
     labels: list[str]
     steps: list[PathStep]
     #: For each step.
-    runners_up: list[list[RunnerUp]]
-    marks: list[NodeMark]
+    runners_up: list[list[RunnerUp]] = omitted([])
+    marks: list[NodeMark] = omitted([])
     #: With `ablate`.
-    without: AnswerWithoutPath = ABSENT
+    without: AnswerWithoutPath | None = omitted(None)
     #: True, if `via` chose its first hop.
-    forced: bool = ABSENT
+    forced: bool = omitted(False)
 
 
 class PassedFact(PathStep):
@@ -67,50 +68,13 @@ class Sentence(Record):
     steps: list[PathStep]
 
 
-class _AnswerFields(NodeAnswerFields):
-    question: str
-    answer: str
-    paths: list[WalkedPath]
-    #: Keywords that are not in the graph.
-    unmatched: list[str]
-    #: Whether the question was cut to length.
-    truncated: bool
-    #: Whether the question has characters that the model cannot read.
-    unknown_tokens: bool
-    #: False, for a model that walks no graph.
-    walks: bool = ABSENT
-    #: Of a steered answer: each keyword, and the node that its first hop had to reach.
-    via: dict[str, str] = ABSENT
-    #: Of a steered answer from a folder, and of any that the page saved.
-    model: str = ABSENT
-    #: The page saves these too: how the unsteered answer differs, and all that it said beside it.
-    changes: list[list[str]] = ABSENT
-    notices: list[str] = ABSENT
-    #: These four come with a writer, or from a bare graph, whose `writer` may be None.
-    writer: str | None = ABSENT
-    facts: list[PassedFact] = ABSENT
-    sentences: list[Sentence] = ABSENT
-    #: Of the reply: `complete`, `empty`, `cut_off`, `filtered` or `prompt_too_long`.
-    ending: str = ABSENT
-
-
-class AnswerRecord(_AnswerFields, Record):
-    """An answer as a part of another result."""
-
-    def flat(self) -> dict[str, Any]:
-        """For a frame. Each path is a line of text."""
-        return self | {"paths": list(map(route, self.paths))}
-
-
 class _Drawn(Result):
     suffixes = (".svg", ".json")
 
-    def _answers(self) -> list[AnswerRecord]:
+    def _answers(self) -> "list[Answer]":
         raise NotImplementedError
 
     def _text(self) -> str:
-        from whyfor.answering.trees import with_tree
-
         return "\n\n\n".join(map(with_tree, self._answers()))
 
     def _repr_html_(self) -> str:
@@ -123,13 +87,43 @@ class _Drawn(Result):
         return [answer.flat() for answer in self._answers()]
 
 
-class Answer(_AnswerFields, _Drawn):
-    """The answer to one question, and the paths that the model walked."""
+class Answer(NodeAnswerFields, _Drawn):
+    """The answer to one question, and the paths that it rests on."""
 
     kind = "answer"
 
-    def _answers(self) -> list[AnswerRecord]:
-        return [AnswerRecord.of(self)]
+    question: str
+    answer: str = ""
+    paths: list[WalkedPath] = []
+    #: Keywords that are not in the graph.
+    unmatched: list[str] = []
+    #: Whether the question was cut to length.
+    truncated: bool = False
+    #: Whether the question has characters that the model cannot read.
+    unknown_tokens: bool = False
+    #: False, for a model that walks no graph.
+    walks: bool = omitted(True)
+    #: Of a steered answer: each keyword, and the node that its first hop had to reach.
+    via: dict[str, str] = omitted({})
+    #: Of a steered answer from a folder, and of any that the page saved.
+    model: str | None = omitted(None)
+    #: The page saves these too: how the unsteered answer differs, and all that it said beside it.
+    changes: list[list[str]] | None = omitted(None)
+    notices: list[str] = omitted([])
+    #: The chat model that worded the facts, if one did.
+    writer: str | None = omitted(None)
+    #: These three come with an answer that is worded from facts, by a writer or plainly.
+    facts: list[PassedFact] = omitted([])
+    sentences: list[Sentence] | None = omitted(None)
+    #: Of the reply: `complete`, `empty`, `cut_off`, `filtered` or `prompt_too_long`.
+    ending: str = omitted("complete")
+
+    def flat(self) -> dict[str, Any]:
+        """For a frame. Each path is a line of text."""
+        return {**self, "paths": list(map(route, self.paths))}
+
+    def _answers(self) -> "list[Answer]":
+        return [self]
 
 
 class Answers(_Drawn, Listed[Answer]):
@@ -138,16 +132,13 @@ class Answers(_Drawn, Listed[Answer]):
     kind = "answers"
     _listed = "answers"
 
-    answers: list[AnswerRecord]
+    answers: list[Answer]
 
-    def _answers(self) -> list[AnswerRecord]:
+    def _answers(self) -> list[Answer]:
         return self.answers
 
     def _repr_html_(self) -> str:
         return draw(self.answers, self.warnings)
-
-    def _item(self, plain: dict[str, Any]) -> Answer:
-        return Answer.of(plain)
 
     def _document(self) -> Any:
         return self.to_dict()["answers"]

@@ -2,23 +2,16 @@
 
 import os
 from collections.abc import Callable, Iterable
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Protocol, cast, overload
+from typing import Any, Concatenate, ParamSpec, Protocol, cast, overload
 
 from whyfor.answering.answer_result import Answer, Answers
-from whyfor.answering.nodes import is_router, routed
-from whyfor.answering.settings import AskSettings, DecodingOptions
+from whyfor.answering.opening import graph_finder, open_finder, open_writer
+from whyfor.answering.settings import AskSettings
 from whyfor.core.errors import InputError
 from whyfor.core.files import expanded
 from whyfor.core.settings import command
 from whyfor.data.cells import whole_characters
-from whyfor.graph.store import Graph
-from whyfor.models.hardware import choose
 from whyfor.models.sources import warn_of_unknown_tokens
-
-if TYPE_CHECKING:
-    from whyfor.answering.model import Answerer
-    from whyfor.core.options import PathName
 
 Options = ParamSpec("Options")
 
@@ -60,54 +53,23 @@ def ask(settings: AskSettings) -> Answer | Answers:
     if settings.via and len(texts) > 1:
         raise InputError("--via steers one question. Ask that one by itself.")
     texts = list(map(whole_characters, texts))
-    graph = settings.bare_graph(settings.model)
-    if graph or settings.writer is not None:
-        from whyfor.answering.writing.run import written_answers
-
-        answers = written_answers(settings, texts, graph, _paths_alone)
-    elif is_router(settings.model):
-        answers = routed(settings, texts)
-    else:
-        answers = _in_own_words(settings, texts)
+    answers = _answers(settings, texts)
     if settings.via:
-        answers = [answers[0] | _steering(settings)]
-    warn_of_unknown_tokens(sum(found["unknown_tokens"] for found in answers), "questions")
-    return Answer.of(answers[0]) if isinstance(question, str) else Answers.of({"answers": answers})
+        # A saved answer must not pass for the model's own choice.
+        answers[0].via = dict(settings.via)
+        if isinstance(settings.model, str | os.PathLike):
+            answers[0].model = expanded(settings.model).resolve().name
+    warn_of_unknown_tokens(sum(answer.unknown_tokens for answer in answers), "questions")
+    return answers[0] if isinstance(question, str) else Answers(answers=answers)
 
 
-def _steering(settings: AskSettings) -> dict[str, Any]:
-    """What keeps a saved answer from passing for the model's own choice."""
-    model = settings.model
-    named = (
-        {"model": expanded(model).resolve().name} if isinstance(model, str | os.PathLike) else {}
-    )
-    return {"via": dict(settings.via or {}), **named}
-
-
-def _paths_alone(settings: AskSettings, texts: list[str]) -> list[dict[str, Any]]:
-    if is_router(settings.model):
-        return routed(replace(settings, max_tokens=None), texts)
-    return _in_own_words(replace(settings, beams=1, max_tokens=1, ablate=False), texts)
-
-
-def _in_own_words(settings: AskSettings, texts: list[str]) -> list[dict[str, Any]]:
-    model, graph = cast("Answerer | PathName", settings.model), settings.graph
-    device, precision = settings.device, settings.precision
-    if isinstance(model, str | os.PathLike):
-        opened = None if graph is None else Graph.open(graph)
-        from whyfor.answering.storage import load
-
-        hardware = choose(device, precision)
-        answerer = load(expanded(model), opened).to(hardware.device)
+def _answers(settings: AskSettings, questions: list[str]) -> list[Answer]:
+    graph, via, ablate = settings.bare_graph(settings.model), settings.via, settings.ablate
+    if graph is None and settings.writer is None:
+        return open_finder(settings.model, settings).answer(questions, via, ablate)
+    writer = open_writer(settings)
+    if graph:
+        finder = graph_finder(graph, writer.meaning, settings.pairs, settings.data_dir)
     else:
-        answerer = model if graph is None else model.on_graph(Graph.open(graph))
-        held = model.backbone.device
-        own = str(held) if held.type == "cuda" else held.type
-        hardware = choose(own if device == "auto" else device, precision)
-        answerer.to(hardware.device)
-
-    from whyfor.answering.asking import answer
-
-    decoding = replace(answerer.decoding, **settings.given(DecodingOptions))
-    answers = answer(answerer, texts, decoding, hardware, settings.via, settings.ablate)
-    return answers if answerer.walking else [each | {"walks": False} for each in answers]
+        finder = open_finder(settings.model, settings)
+    return writer.word(finder.find(questions, via), ablate)

@@ -2,17 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import torch
 
-from whyfor.answering.changes import changes
+from whyfor.answering.answer_result import Answer, WalkedPath
+from whyfor.answering.changes import answer_without
 from whyfor.answering.config import Decoding
 from whyfor.answering.model import Answerer
 from whyfor.answering.path_records import Step, forced_hops, path_record
 from whyfor.answering.questions import Question
 from whyfor.core.errors import InputError
 from whyfor.core.progress import log
+from whyfor.core.records import ABSENT
 from whyfor.models.batches import map_in_passes
 from whyfor.models.hardware import Hardware
 from whyfor.models.pretrained import evaluating
@@ -26,11 +27,12 @@ Written = tuple[str, list[list[Step]]]
 def answer(
     model: Answerer,
     texts: Sequence[str],
-    decoding: Decoding,
+    decoding: Decoding | None,
     hardware: Hardware,
     via: Mapping[str, str] | None = None,
     ablate: bool = False,
-) -> list[dict[str, Any]]:
+) -> list[Answer]:
+    """With no `decoding`, it only walks, and writes nothing."""
     questions = [model.question(text) for text in texts]
     if via:
         questions = [_forcing(model, question, via) for question in questions]
@@ -39,19 +41,20 @@ def answer(
             f"{cut} of the questions ran past {model.lengths.question} tokens, and were cut."
         )
     written = write(model, questions, decoding, hardware)
-    answers: list[dict[str, Any]] = [
-        {
-            "question": text,
-            "answer": said,
-            "paths": paths_of(model, question, walked, said),
-            "unmatched": question.unmatched,
-            "truncated": question.cut,
-            "unknown_tokens": model.words.unknown in question.ids,
-        }
+    answers = [
+        Answer(
+            question=text,
+            answer=said,
+            paths=paths_of(model, question, walked, said),
+            unmatched=question.unmatched,
+            truncated=question.cut,
+            unknown_tokens=model.words.unknown in question.ids,
+            walks=ABSENT if model.walking else False,
+        )
         for text, question, (said, walked) in zip(texts, questions, written, strict=True)
     ]
     for number in questions[0].forced if via else ():
-        answers[0]["paths"][number]["forced"] = True
+        answers[0].paths[number].forced = True
     if ablate:
         rests = [
             _held_to(model, question, walked).without(number)
@@ -60,21 +63,23 @@ def answer(
         ]
         others = iter(write(model, rests, decoding, hardware))
         for found in answers:
-            for path in found["paths"]:
-                other, _ = next(others)
-                path["without"] = {"answer": other, "changes": changes(found["answer"], other)}
+            for path in found.paths:
+                path.without = answer_without(found, next(others)[0])
     return answers
 
 
 @torch.no_grad()
 def write(
-    model: Answerer, questions: Sequence[Question], decoding: Decoding, hardware: Hardware
+    model: Answerer, questions: Sequence[Question], decoding: Decoding | None, hardware: Hardware
 ) -> list[Written]:
     """Each question's answer, and the steps from each of its links."""
-    longest = min(decoding.max_tokens, model.backbone.longest_input - 2)
+    longest = min(decoding.max_tokens, model.backbone.longest_input - 2) if decoding else 0
 
     def compute(batch: Sequence[Question]) -> list[Written]:
         memory, walks = model.encode(batch)
+        steps = walks.steps() if walks else [[] for _ in batch]
+        if not decoding:
+            return [("", walked) for walked in steps]
         written = model.backbone.generate(
             memory,
             longest,
@@ -82,11 +87,10 @@ def write(
             beams=decoding.beams,
             no_repeat=decoding.no_repeat,
         )
-        steps = walks.steps() if walks else [[] for _ in batch]
         return list(zip(map(model.words.decode, written), steps, strict=True))
 
     def size(question: Question) -> int:
-        return (len(question.ids) + longest) * decoding.beams
+        return (len(question.ids) + longest) * (decoding.beams if decoding else 1)
 
     with hardware.autocast(), evaluating(model):
         if len(questions) < 2:
@@ -94,23 +98,9 @@ def write(
         return map_in_passes(compute, questions, size, _TOKENS_A_PASS, hardware, "Answering")
 
 
-@torch.no_grad()
-def walk(model: Answerer, texts: Sequence[str], hardware: Hardware) -> list[list[dict[str, Any]]]:
-    """The paths alone, with no answer written."""
-
-    def compute(batch: list[str]) -> list[list[dict[str, Any]]]:
-        questions = [model.question(text) for text in batch]
-        _, walks = model.encode(questions)
-        assert walks is not None
-        return [paths_of(model, *both) for both in zip(questions, walks.steps(), strict=True)]
-
-    with evaluating(model):
-        return map_in_passes(compute, texts, len, _TOKENS_A_PASS, hardware, "Walking")
-
-
 def paths_of(
-    model: Answerer, question: Question, walked: list[list[Step]], said: str = ""
-) -> list[dict[str, Any]]:
+    model: Answerer, question: Question, walked: list[list[Step]], said: str
+) -> list[WalkedPath]:
     if not walked:
         return []
     graph = model.candidates.graph

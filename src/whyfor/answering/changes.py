@@ -2,6 +2,12 @@
 
 from difflib import SequenceMatcher
 
+from whyfor.answering.answer_result import Answer, AnswerWithoutPath
+
+
+def answer_without(answer: Answer, other: str) -> AnswerWithoutPath:
+    return AnswerWithoutPath(answer=other, changes=changes(answer.answer, other))
+
 
 def changes(before: str, after: str) -> list[list[str]]:
     """Runs of words in reading order, each `kept`, `removed` or `added`."""

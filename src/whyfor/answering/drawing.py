@@ -1,13 +1,18 @@
 """Answers and their paths as one SVG picture."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from whyfor.answering import line_breaking, notices
-from whyfor.answering.route_view import branches, is_of_nodes, reached, route_line
+from whyfor.answering.route_view import branches, reached, route_line
 from whyfor.answering.writing.sources import source_lines, with_citations
+
+if TYPE_CHECKING:
+    from whyfor.answering.answer_result import Answer, PathStep, WalkedPath
 
 _MARGIN, _LINE, _ROW = 24, 21, 58
 _NODE, _EDGE, _NODE_HEIGHT, _FORK = 150, 150, 42, 18
@@ -23,29 +28,29 @@ _STYLE = """
 .whyfor-walk .named{fill:var(--named);font-weight:600}
 .whyfor-walk .warning{fill:var(--warn)}
 .whyfor-walk path{stroke:var(--soft);fill:none;stroke-linecap:round;stroke-linejoin:round}
+.whyfor-walk .unsupported{fill:var(--soft);font-style:italic}
 """
-_WRITTEN_STYLE = ".whyfor-walk .unsupported{fill:var(--soft);font-style:italic}\n"
 
 
-def hops(path: dict[str, Any]) -> Iterator[tuple[dict[str, Any], str, bool]]:
+def hops(path: WalkedPath) -> Iterator[tuple[PathStep, str, bool]]:
     """Each step, the label that it reaches, and whether it runs in the edge's stored direction."""
-    for step, start, label in zip(path["steps"], path["nodes"], path["labels"][1:], strict=False):
-        yield step, label, step["head"] == start
+    for step, start, label in zip(path.steps, path.nodes, path.labels[1:], strict=False):
+        yield step, label, step.head == start
 
 
-def route(path: dict[str, Any]) -> str:
+def route(path: WalkedPath) -> str:
     """A path on one line."""
     edges = (
-        f" ─{step['relation']}→ {label}" if forward else f" ←{step['relation']}─ {label}"
+        f" ─{step.relation}→ {label}" if forward else f" ←{step.relation}─ {label}"
         for step, label, forward in hops(path)
     )
-    return path["labels"][0] + "".join(edges)
+    return path.labels[0] + "".join(edges)
 
 
-def answer_marks(answer: dict[str, Any]) -> list[list[int]]:
+def answer_marks(answer: Answer) -> list[list[int]]:
     """The spans of the answer that its paths account for, in order and apart."""
     spans: list[list[int]] = []
-    for start, end in sorted(mark["span"] for path in answer["paths"] for mark in path["marks"]):
+    for start, end in sorted(mark.span for path in answer.paths for mark in path.marks):
         if spans and start < spans[-1][1]:
             spans[-1][1] = max(spans[-1][1], end)
         else:
@@ -53,22 +58,22 @@ def answer_marks(answer: dict[str, Any]) -> list[list[int]]:
     return spans
 
 
-def draw(answers: Sequence[dict[str, Any]], warnings: Sequence[str] = ()) -> str:
+def draw(answers: Sequence[Answer], warnings: Sequence[str] = ()) -> str:
     """`warnings` hold for all the answers."""
-    longest = max([2, *(len(path["steps"]) for answer in answers for path in answer["paths"])])
+    longest = max([2, *(len(path.steps) for answer in answers for path in answer.paths)])
     width = 2 * _MARGIN + _NODE + longest * (_NODE + _EDGE)
     svg = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "class": "whyfor-walk"})
-    SubElement(svg, "style").text = _STYLE + _WRITTEN_STYLE * any("sentences" in a for a in answers)
+    SubElement(svg, "style").text = _STYLE
     _add(svg, "rect", "paper", width="100%", height="100%")
     y = _MARGIN
-    for text in notices.warnings({"warnings": warnings}):
+    for text in notices.logged(warnings):
         y = _paragraph(svg, f"Warning: {text}", "warning", y, width)
     for answer in answers:
-        y = _paragraph(svg, answer["question"], "question", y, width)
+        y = _paragraph(svg, answer.question, "question", y, width)
         cautions = [f"Warning: {text}" for text in notices.warnings(answer)]
         for line in cautions + notices.steering(answer):
             y = _paragraph(svg, line, "warning", y, width)
-        y = (_routes if is_of_nodes(answer) else _walks)(svg, answer, y, width)
+        y = (_routes if answer.answers is not None else _walks)(svg, answer, y, width)
         for line in notices.unsteered(answer) + notices.remarks(answer) + notices.credit(answer):
             y = _paragraph(svg, line, "small", y, width) - 6
         y += _MARGIN
@@ -76,18 +81,18 @@ def draw(answers: Sequence[dict[str, Any]], warnings: Sequence[str] = ()) -> str
     return tostring(svg, encoding="unicode")
 
 
-def _walks(svg: Element, answer: dict[str, Any], y: int, width: int) -> int:
-    for path in answer["paths"]:
+def _walks(svg: Element, answer: Answer, y: int, width: int) -> int:
+    for path in answer.paths:
         _path(svg, path, y + _ROW // 2)
         y += _ROW
     return _said(svg, answer, y + 8, width)
 
 
-def _said(svg: Element, answer: dict[str, Any], y: int, width: int) -> int:
+def _said(svg: Element, answer: Answer, y: int, width: int) -> int:
     if silence := notices.silence(answer):
         return _paragraph(svg, silence[0], "small", y, width)
-    if "sentences" not in answer:
-        return _paragraph(svg, answer["answer"], "answer", y, width, answer_marks(answer))
+    if answer.sentences is None:
+        return _paragraph(svg, answer.answer, "answer", y, width, answer_marks(answer))
     text, unsupported = with_citations(answer)
     y = _paragraph(svg, text, "answer", y, width, unsupported, "unsupported")
     for line in source_lines(answer):
@@ -95,37 +100,35 @@ def _said(svg: Element, answer: dict[str, Any], y: int, width: int) -> int:
     return y + 8
 
 
-def _routes(svg: Element, answer: dict[str, Any], y: int, width: int) -> int:
+def _routes(svg: Element, answer: Answer, y: int, width: int) -> int:
     """An answer of nodes: its route, its paths as a tree, and the routes that lost."""
     y = _said(svg, answer, y, width)
-    if answer["route"]:
-        sure = f"; confidence {answer['confidence']:.2f}" * bool(answer["answers"])
-        y = _paragraph(svg, f"Route: {route_line(answer['topics'])}{sure}", "small", y, width)
+    if answer.route:
+        sure = f"; confidence {answer.confidence:.2f}" * bool(answer.answers)
+        y = _paragraph(svg, f"Route: {route_line(answer.topics)}{sure}", "small", y, width)
     heights: dict[int, int] = {}  # of the last node drawn at each depth
     for branch in branches(answer):
         middle, shared = y + _ROW // 2, branch.shared
         if shared:
             x = _MARGIN + shared * (_NODE + _EDGE) - _EDGE + _FORK
             _add(svg, "path", "edge", d=f"M{x} {heights[shared]}V{middle}")
-        _path(svg, dict(branch.path), middle, shared, weighed=False)
-        heights |= dict.fromkeys(range(shared, len(branch.path["nodes"])), middle)
+        _path(svg, branch.path, middle, shared, weighed=False)
+        heights |= dict.fromkeys(range(shared, len(branch.path.nodes)), middle)
         y += _ROW
     others = [
         f"Runner-up, {other['probability']:.2f}: {route_line(other['topics'])} "
         f"gives {reached(other)}"
-        for other in answer["runners_up"]
+        for other in answer.runners_up
     ]
     for line in others:
         y = _paragraph(svg, line, "small", y, width) - 6
     return y
 
 
-def _path(
-    svg: Element, path: dict[str, Any], y: int, shared: int = 0, weighed: bool = True
-) -> None:
+def _path(svg: Element, path: WalkedPath, y: int, shared: int = 0, weighed: bool = True) -> None:
     """The first `shared` nodes were drawn for the path above."""
     if not shared:
-        _node(svg, path["labels"][0], "root", _MARGIN, y)
+        _node(svg, path.labels[0], "root", _MARGIN, y)
     for depth, (step, label, forward) in enumerate(hops(path), 1):
         if depth < shared:
             continue
@@ -133,11 +136,11 @@ def _path(
         left, right = x + _NODE + (_FORK if depth == shared else 4), x + _NODE + _EDGE - 4
         tip, back = (right, -7) if forward else (left, 7)
         arrow = f"M{left} {y}H{right}M{tip + back} {y - 5}L{tip} {y}L{tip + back} {y + 5}"
-        weight = step["probability"] * weighed
+        weight = step.probability * weighed
         _add(svg, "path", "edge", d=arrow, stroke_width=round(1 + 2 * weight, 2))
-        _centred(svg, _short(step["relation"], 22), "small", (left + right) // 2, y - 8)
+        _centred(svg, _short(step.relation, 22), "small", (left + right) // 2, y - 8)
         if weighed:
-            steered = ", steered" * (depth == 1 and "forced" in path)
+            steered = ", steered" if depth == 1 and path.forced else ""
             _centred(svg, f"{weight:.2f}{steered}", "small", (left + right) // 2, y + 17)
         _node(svg, label, "node", x + _NODE + _EDGE, y)
 

@@ -2,9 +2,12 @@
 
 import json
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+from safetensors import SafetensorError
 
 from whyfor.core.errors import InputError
 from whyfor.core.files import check_writable, expanded
@@ -18,8 +21,20 @@ NODES = {"answer_kind": "nodes"}
 MANIFEST, TRAINED_ON = "whyfor.json", "trained_on.json"
 
 
-def damaged(folder: Path, error: Exception) -> InputError:
-    return InputError(f"The model at {folder} is damaged ({error}). Train it again.")
+@contextmanager
+def reading_model(folder: Path) -> Iterator[None]:
+    """Turn whatever a damaged file raises into one message."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
+        raise InputError(f"The model at {folder} is damaged ({error}). Train it again.") from error
+
+
+def read_trained_on(folder: Path) -> set[str]:
+    with reading_model(folder):
+        return set(json.loads((folder / TRAINED_ON).read_bytes()))
 
 
 def check_target(folder: Path) -> None:

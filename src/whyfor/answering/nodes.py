@@ -1,31 +1,25 @@
 """`train` and `ask` for a model that answers with nodes."""
 
 import json
-import os
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
-
-from safetensors import SafetensorError
+from typing import TYPE_CHECKING
 
 from whyfor.answering.answer_index import question_hash
 from whyfor.answering.folders import (
     NODES,
     TRAINED_ON,
-    answers_with_nodes,
     check_target,
-    damaged,
     named_graph,
     read_manifest,
+    reading_model,
     write_manifest,
 )
-from whyfor.answering.settings import AskSettings, DecodingOptions, TrainSettings
+from whyfor.answering.settings import TrainSettings
 from whyfor.answering.training_result import CutTexts, Training, TrainingRowCounts
-from whyfor.core.errors import InputError
-from whyfor.core.files import expanded, replacing
-from whyfor.core.options import PathName, flag_of
+from whyfor.core.files import replacing
 from whyfor.core.progress import log
 from whyfor.data.corpus import Corpus
 from whyfor.data.pairs import Pair
@@ -123,35 +117,5 @@ def load_router(folder: Path, graph: Graph | None = None) -> "Router":
     graph = graph or named_graph(folder, read_manifest(folder)["graph"])
     from whyfor.routing.storage import read_router
 
-    try:
+    with reading_model(folder):
         return read_router(folder, graph)
-    except InputError:
-        raise
-    except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
-        raise damaged(folder, error) from error
-
-
-def is_router(model: object) -> bool:
-    """Of a folder or a loaded model. A wrong path is refused before torch loads."""
-    if isinstance(model, str | os.PathLike):
-        return answers_with_nodes(expanded(model))
-    return hasattr(model, "schema")
-
-
-def routed(settings: AskSettings, texts: Sequence[str]) -> list[dict[str, Any]]:
-    steering = {"via": settings.via, "ablate": settings.ablate or None}
-    refuse_text_options(steering | settings.given(DecodingOptions))
-    model = cast("Router | PathName", settings.model)
-    graph = None if settings.graph is None else Graph.open(settings.graph)
-    if isinstance(model, str | os.PathLike):
-        return load_router(expanded(model), graph).answer(texts)
-    return (model.on_graph(graph) if graph else model).answer(texts)
-
-
-def refuse_text_options(given: dict[str, Any]) -> None:
-    """`given` are options that only a model which writes its answers has a use for."""
-    if name := next((name for name, value in given.items() if value not in (None, {})), None):
-        raise InputError(
-            f"{flag_of(name)} is for a model that writes its answers, and this one answers with "
-            "the nodes that a route reaches. Leave it out."
-        )

@@ -1,13 +1,17 @@
 """All that is said beside an answer, worded once for the terminal, drawing, page and JSON."""
 
+from __future__ import annotations
+
 import re
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from whyfor.answering import route_view
 from whyfor.answering.writing.sources import ENDINGS
 
-Plain = Mapping[str, Any]
+if TYPE_CHECKING:
+    from whyfor.answering.answer_result import Answer
+
 
 #: A warning that counts questions says less than each answer's own keys do.
 _COUNTS_QUESTIONS = re.compile(r"(For )?[\d,]+ of the questions\b")
@@ -18,57 +22,58 @@ _BY_KEY = {
 }
 
 
-def warnings(answer: Plain) -> list[str]:
+def warnings(answer: Answer) -> list[str]:
     """The reasons to distrust it."""
-    logged = [text for text in answer.get("warnings", ()) if not _COUNTS_QUESTIONS.match(text)]
-    return [text for key, text in _BY_KEY.items() if answer.get(key)] + logged
+    return [text for key, text in _BY_KEY.items() if answer[key]] + logged(answer.warnings)
 
 
-def steering(answer: Plain) -> list[str]:
+def logged(warnings: Sequence[str]) -> list[str]:
+    return [text for text in warnings if not _COUNTS_QUESTIONS.match(text)]
+
+
+def steering(answer: Answer) -> list[str]:
     """Nothing, for an answer that the model chose."""
-    labels = {
-        path["nodes"][1]: path["labels"][1] for path in answer["paths"] if len(path["nodes"]) > 1
-    }
-    via = answer.get("via", {})
+    labels = {path.nodes[1]: path.labels[1] for path in answer.paths if len(path.nodes) > 1}
+    via = answer.via
     hops = [f"from {keyword} through {labels.get(node, node)}" for keyword, node in via.items()]
-    return [f"Steered {' and '.join(hops)}, and not left to choose."] * bool(hops)
+    return [f"Steered {' and '.join(hops)}, and not left to choose."] if hops else []
 
 
-def unsteered(answer: Plain) -> list[str]:
+def unsteered(answer: Answer) -> list[str]:
     """What the model says when it is left to choose, where that was asked too."""
-    if "changes" not in answer:
+    if answer.changes is None:
         return []
-    if all(kind == "kept" for kind, _ in answer["changes"]):
+    if all(kind == "kept" for kind, _ in answer.changes):
         return ["The answer did not change."]
-    own = " ".join(words for kind, words in answer["changes"] if kind != "added")
+    own = " ".join(words for kind, words in answer.changes if kind != "added")
     return [f"Left to choose, it answers: {own}" if own else "Left to choose, it writes nothing."]
 
 
-def remarks(answer: Plain) -> list[str]:
+def remarks(answer: Answer) -> list[str]:
     """What its paths lack."""
-    if route_view.is_of_nodes(answer):
+    if answer.answers is not None:
         return route_view.remarks(answer)
     found = []
-    if not answer.get("walks", True):
+    if not answer.walks:
         found.append("No paths: this model does not walk a graph.")
-    elif not answer["paths"]:
+    elif not answer.paths:
         found.append("No paths: no keyword was linked to a graph.")
-    if answer["unmatched"]:
-        found.append(f"Not in the graph: {', '.join(answer['unmatched'])}")
+    if answer.unmatched:
+        found.append(f"Not in the graph: {', '.join(answer.unmatched)}")
     return found
 
 
-def silence(answer: Plain) -> list[str]:
-    return ["The model wrote nothing."] * (not answer["answer"] and "sentences" not in answer)
+def silence(answer: Answer) -> list[str]:
+    return ["The model wrote nothing."] if not answer.answer and answer.sentences is None else []
 
 
-def credit(answer: Plain) -> list[str]:
-    makers = {"answered": answer.get("model"), "written": answer.get("writer")}
+def credit(answer: Answer) -> list[str]:
+    makers = {"answered": answer.model, "written": answer.writer}
     line = ", ".join(f"{verb} by {name}" for verb, name in makers.items() if name)
     return [line[0].upper() + line[1:]] if line else []
 
 
-def every_notice(answer: Plain) -> list[str]:
-    ending = [ENDINGS[answer["ending"]]] if answer.get("ending") in ENDINGS else []
+def every_notice(answer: Answer) -> list[str]:
+    ending = [ENDINGS[answer.ending]] if answer.ending in ENDINGS else []
     said = silence(answer) + ending + warnings(answer)
     return said + steering(answer) + unsteered(answer) + remarks(answer)

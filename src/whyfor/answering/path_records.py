@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
+from whyfor.answering.answer_result import NodeMark, PathStep, RunnerUp, WalkedPath
 from whyfor.core.errors import InputError
 from whyfor.graph.linking import Link
 from whyfor.graph.store import Graph
@@ -21,34 +21,34 @@ class Step:
 
 def path_record(
     graph: Graph, link: Link, taken: Sequence[Step], places: Sequence[tuple[int, int, int]] = ()
-) -> dict[str, Any]:
-    def shown(start: int, step: Step) -> dict[str, Any]:
+) -> WalkedPath:
+    """`places` say where the answer names nodes: a start, an end and a node."""
+
+    def shown(start: int, step: Step) -> PathStep:
         head, relation, tail = graph.edge(start, step.edge)
         probability = round(step.probability, 4)
-        return {"head": head, "relation": relation, "tail": tail, "probability": probability}
+        return PathStep(head=head, relation=relation, tail=tail, probability=probability)
+
+    def runner_up(start: int, step: Step) -> RunnerUp:
+        return RunnerUp(
+            **shown(start, step), node=graph.name(step.node), label=graph.label(step.node)
+        )
 
     nodes = [link.node, *(step.node for step in taken)]
     hops = list(zip(nodes, taken, strict=False))
-    return {
-        "keyword": link.keyword,
-        "span": [link.start, link.end],
-        "nodes": [graph.name(node) for node in nodes],
-        "labels": [graph.label(node) for node in nodes],
-        "steps": [shown(start, step) for start, step in hops],
-        "runners_up": [
-            [
-                shown(start, other)
-                | {"node": graph.name(other.node), "label": graph.label(other.node)}
-                for other in step.runners_up
-            ]
-            for start, step in hops
-        ],
-        "marks": [
-            {"node": graph.name(node), "span": [start, end]}
+    return WalkedPath(
+        keyword=link.keyword,
+        span=[link.start, link.end],
+        nodes=[graph.name(node) for node in nodes],
+        labels=[graph.label(node) for node in nodes],
+        steps=[shown(start, step) for start, step in hops],
+        runners_up=[[runner_up(start, other) for other in step.runners_up] for start, step in hops],
+        marks=[
+            NodeMark(node=graph.name(node), span=[start, end])
             for start, end, node in places
             if node in nodes[1:]
         ],
-    }
+    )
 
 
 def forced_hops(
@@ -81,12 +81,12 @@ def forced_hops(
     return forced
 
 
-def forced_path(graph: Graph, path: Mapping[str, Any], nodes: Sequence[int]) -> dict[str, Any]:
+def forced_path(graph: Graph, path: WalkedPath, nodes: Sequence[int]) -> WalkedPath:
     """From the root of `path` through `nodes` instead, by the graph's best edge to each."""
-    root, steps = graph.find(path["nodes"][0]), []
+    root, steps = graph.find(path.nodes[0]), []
     assert root is not None
     for here, node in zip([root, *nodes], nodes, strict=False):
         first, last = graph.offsets[here : here + 2]
         steps.append(Step(int(first + (graph.neighbours[first:last] == node).argmax()), node, 1.0))
-    start, end = path["span"]
-    return path_record(graph, Link(path["keyword"], start, end, root), steps)
+    start, end = path.span
+    return path_record(graph, Link(path.keyword, start, end, root), steps)

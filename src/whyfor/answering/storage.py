@@ -5,7 +5,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from safetensors import SafetensorError
 from safetensors.torch import load_file
 
 from whyfor.answering.answer_index import AnswerIndex
@@ -13,9 +12,10 @@ from whyfor.answering.config import Decoding, Lengths, Walk
 from whyfor.answering.folders import (
     TRAINED_ON,
     check_target,
-    damaged,
     named_graph,
     read_manifest,
+    read_trained_on,
+    reading_model,
     write_manifest,
 )
 from whyfor.answering.model import Answerer
@@ -52,19 +52,17 @@ def save(model: Answerer, folder: Path) -> None:
 
 def load(folder: Path, graph: Graph | None = None) -> Answerer:
     manifest = read_manifest(folder)
-    try:
+    with reading_model(folder):
         walk = manifest["walk"] and Walk(**manifest["walk"])
         answer_index = AnswerIndex.read(folder) if walk else None
         weights = load_file(folder / _WEIGHTS) if walk else {}
         lengths, decoding = Lengths(**manifest["lengths"]), Decoding(**manifest["decoding"])
-        trained_on = json.loads((folder / TRAINED_ON).read_bytes())
-    except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
-        raise damaged(folder, error) from error
     if walk:
         graph = graph or named_graph(folder, manifest["graph"])
     elif graph:
         log.warning("This model was trained with --no-walk, so it makes no use of the graph.")
     model = Answerer(Backbone.load(folder), walk, graph, answer_index, lengths, decoding)
     model.hops.load_state_dict(weights)
-    model.trained_on, model.with_context = trained_on, bool(manifest.get("with_context"))
+    model.trained_on = sorted(read_trained_on(folder))
+    model.with_context = bool(manifest.get("with_context"))
     return model.eval()

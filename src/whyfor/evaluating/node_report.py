@@ -107,8 +107,8 @@ class NodeReport(EvaluationReport):
 
     def page_rows(self) -> dict[str, Any]:
         def shown(row: EvaluatedRow) -> dict[str, Any]:
-            right = [[0, len(row.answers[0])]] if row.scores["hits_at_1"] else []
-            other = "against" in row and f"{self.result.against.model}: {row.against}"
+            right = [[0, len(row.answers[0])]] if row.answers and row.scores["hits_at_1"] else []
+            other = row.against is not None and f"{self.result.against.model}: {row.against}"
             question = marked(row.question, [], _route(row))
             texts = [question, marked(row.answer, right, other or None), marked(row.gold, [])]
             return {

@@ -1,6 +1,5 @@
 """Measure a model that answers with nodes, beside two plain rivals."""
 
-import json
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from whyfor.answering.folders import TRAINED_ON, damaged, named_graph, read_manifest
+from whyfor.answering.folders import named_graph, read_manifest, read_trained_on
 from whyfor.answering.nodes import load_router, node_pairs
 from whyfor.core.cache import Entry, fingerprint
 from whyfor.core.intervals import Estimate, estimate, rows_by_name
@@ -39,10 +38,7 @@ class CachedRouter:
         self.folder, self.name = folder, folder.resolve().name
         self.graph = graph or named_graph(folder, read_manifest(folder)["graph"])
         self.revision = ModelSource.in_folder(folder).revision()
-        try:
-            self.trained_on = set(json.loads((folder / TRAINED_ON).read_bytes()))
-        except (OSError, ValueError) as error:
-            raise damaged(folder, error) from error
+        self.trained_on = read_trained_on(folder)
 
     def signature(self) -> str:
         return f"model:{self.name}@{self.revision[:7]}|graph:{self.graph.fingerprint[:7]}"

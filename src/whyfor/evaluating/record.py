@@ -1,6 +1,6 @@
 """Measure a model's answers and paths, and write down all that was found as one record."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -20,7 +20,7 @@ from whyfor.data.splits import draw, train_and_eval
 from whyfor.evaluating.metrics.models import BartScore, BertScore
 from whyfor.evaluating.metrics.paths import PathJudge
 from whyfor.evaluating.metrics.rouge import KINDS, RANGE, aggregate, rouge
-from whyfor.evaluating.predictor import CachedPredictor
+from whyfor.evaluating.predictors import Predictor, writing_metrics
 from whyfor.evaluating.result import (
     AnswerMetrics,
     EvaluatedRow,
@@ -31,7 +31,6 @@ from whyfor.evaluating.result import (
     PathMetrics,
     TroubleCounts,
 )
-from whyfor.evaluating.written import WrittenPredictor, writing_metrics
 from whyfor.models.hardware import Hardware
 from whyfor.models.sources import warn_of_unknown_tokens
 from whyfor.version import __version__
@@ -45,13 +44,13 @@ NAMES = {
     "bartscore": "BARTScore-F",
 }
 
-Predictor = CachedPredictor | WrittenPredictor
 Judges = Mapping[str, BertScore | BartScore]
 
 
 class Trained(Protocol):
     #: The hashes of a model's training questions.
-    trained_on: set[str]
+    @property
+    def trained_on(self) -> Collection[str]: ...
 
 
 def unseen_rows(
@@ -100,9 +99,9 @@ def evaluation(
         for index, (pair, found) in enumerate(zip(pairs, answers[0], strict=True))
     ]
     model, compared = predictors[0], len(predictors) > 1
-    counts = _counts(rows, marks[0][1], walks=bool(model.hops))
+    counts = _counts(rows, marks[0][1], walks=bool(model.finder.hops))
     warn_of_unknown_tokens(counts.unknown_tokens, "questions")
-    paths = _paths(model, corpus, pairs, rows) if "paths" in metrics and model.hops else None
+    paths = _paths(model, corpus, pairs, rows) if "paths" in metrics and model.finder.hops else None
     if compared:
         for row, other in zip(rows, said[1], strict=True):
             row.against = other
@@ -115,7 +114,7 @@ def evaluation(
         rows=EvaluationRowCounts(eval=len(pairs), trained_on=left_out, dropped=corpus.dropped),
         counts=counts,
         paths=paths if "paths" in metrics else ABSENT,
-        writing=writing_metrics(rows, groups) if "sentences" in rows[0] else ABSENT,
+        writing=writing_metrics(rows, groups) if rows[0].sentences is not None else ABSENT,
         against=_other_model(predictors[1], scores[1], groups) if compared else ABSENT,
         differences=_figures(scores[0], scores[1], groups) if compared else ABSENT,
         by=_breakdown(pairs, scores) if any(pair.by for pair in pairs) else ABSENT,
@@ -205,12 +204,14 @@ def _paths(
     model: Predictor, corpus: Corpus[Pair], pairs: Sequence[Pair], rows: list[EvaluatedRow]
 ) -> PathMetrics:
     """The path metrics. Each row gains its own `information`."""
-    assert model.graph and model.answer_index
-    answer_index = model.answer_index
+    assert model.finder.graph and model.finder.answer_index
+    answer_index = model.finder.answer_index
     if not answer_index.questions:  # a model from `attach` need not know its training answers
         train, _ = train_and_eval(corpus, 0, fewest=(0, 0))
-        answer_index = AnswerIndex.of(model.graph, [(pair.question, pair.answer) for pair in train])
-    judge = PathJudge(model.graph, answer_index, model.hops)
+        answer_index = AnswerIndex.of(
+            model.finder.graph, [(pair.question, pair.answer) for pair in train]
+        )
+    judge = PathJudge(model.finder.graph, answer_index, model.finder.hops)
     walks = [judge.row(row, p.answer, p.question) for row, p in zip(rows, pairs, strict=True)]
     for row, walked in zip(rows, walks, strict=True):
         if walked.own:

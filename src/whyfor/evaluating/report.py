@@ -115,11 +115,11 @@ class EvaluationReport(Report[Evaluation]):
         ranked = sorted((r for r in rows if key in r.scores), key=lambda r: -r.scores[key])
         shown = min(_EXAMPLES, len(ranked) // 2)
         ends = {"Best": ranked[:shown], "Worst": ranked[::-1][:shown]}
-        walks = {"walks": self.result.counts.no_paths is not None}
+        walks = self.result.counts.no_paths is not None
         return [
             Exhibit(
                 f"{title} by {NAMES.get(key, key)}",
-                [(draw([r | walks]), marked(r.gold, r.get("gold_marks", []))) for r in chosen],
+                [(draw([r.replace(walks=walks)]), marked(r.gold, r.gold_marks)) for r in chosen],
             )
             for title, chosen in ends.items()
             if chosen
@@ -145,9 +145,9 @@ class EvaluationReport(Report[Evaluation]):
 
         def cells(row: EvaluatedRow) -> list[Any]:
             question = marked(row.question, [], "\n".join(map(route, row.paths)))
-            other = "against" in row and f"{self.result.against.model}: {row.against}"
+            other = row.against is not None and f"{self.result.against.model}: {row.against}"
             answer = marked(row.answer, answer_marks(row), other or None)
-            gold = marked(row.gold, row.get("gold_marks", []))
+            gold = marked(row.gold, row.gold_marks)
             return [row.id, question, answer, gold, *(row.scores.get(n, 0) for n in scores)]
 
         def tags(row: EvaluatedRow) -> list[str]:

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from whyfor.answering.answer_result import AnswerRecord
+from whyfor.answering.answer_result import Answer
 from whyfor.core.intervals import Estimate
-from whyfor.core.records import ABSENT, Record
+from whyfor.core.records import ABSENT, Record, omitted
 from whyfor.core.report.report import Report
 from whyfor.core.report.reported import Reported
 
@@ -69,8 +69,7 @@ class PathMetrics(WalkQuality):
     #: `random` and `frequent` walks ignore the question. `retrieval` follows the promise alone.
     baselines: dict[str, WalkQuality]
     times_frequent: Estimate | None
-    #: Missing from results of the first release.
-    times_retrieval: Estimate | None = ABSENT
+    times_retrieval: Estimate | None = None
     #: How much more often an answer names a node that is forced on it.
     steering: Estimate | None
     forced_nodes: ForcedNodes
@@ -116,14 +115,14 @@ class TroubleCounts(Record):
     unread_by_rouge: int
 
 
-class EvaluatedRow(AnswerRecord):
+class EvaluatedRow(Answer):
     id: str
     gold: str
     scores: dict[str, float]
     #: The spans of the gold answer that a path reached.
-    gold_marks: list[list[int]] = ABSENT
+    gold_marks: list[list[int]] = omitted([])
     #: With `against`: the other model's answer.
-    against: str = ABSENT
+    against: str | None = omitted(None)
 
 
 class Evaluation(_MetricFields, Reported):

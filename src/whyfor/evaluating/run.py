@@ -1,23 +1,29 @@
 """`whyfor.evaluate`."""
 
-from functools import cache, partial
+from functools import cache
+from os import PathLike
 from pathlib import Path
 
+from whyfor.answering.finder import Walker, refuse_text_options
 from whyfor.answering.folders import answers_with_nodes, folder_of
-from whyfor.answering.nodes import refuse_text_options
+from whyfor.answering.lookup.expectation import known_pairs
+from whyfor.answering.lookup.walker import Lookup
+from whyfor.answering.opening import open_writer
 from whyfor.answering.settings import DecodingOptions
+from whyfor.answering.walk_finder import WalkFinder
 from whyfor.core.errors import InputError
 from whyfor.core.settings import command
-from whyfor.data.pairs import load_pairs
+from whyfor.data.corpus import Corpus
+from whyfor.data.pairs import Pair, load_pairs
+from whyfor.data.splits import train_and_eval
 from whyfor.evaluating.metrics.models import judges_of
 from whyfor.evaluating.nodes import CachedRouter, node_evaluation
-from whyfor.evaluating.predictor import CachedPredictor
-from whyfor.evaluating.record import Predictor, evaluation
+from whyfor.evaluating.predictors import OwnWords, Predictor, Worded
+from whyfor.evaluating.record import evaluation
 from whyfor.evaluating.result import Evaluation
 from whyfor.evaluating.settings import EvaluateSettings, MetricModelOptions
-from whyfor.evaluating.written import written_predictors
 from whyfor.graph.store import Graph
-from whyfor.models.hardware import choose, remembered_precision
+from whyfor.models.hardware import choose
 from whyfor.training.recording import recorded
 
 
@@ -43,24 +49,29 @@ def evaluate_unrecorded(settings: EvaluateSettings) -> Evaluation:
             )
         return _of_nodes(settings, folders)
     wanted, judges = judges_of(settings.metrics, **settings.given(MetricModelOptions))
-    device, precision = settings.device, settings.precision
-    hardware = cache(lambda: choose(device, precision))  # a cached evaluation loads no torch
-    used = remembered_precision(device, precision) or hardware().precision
-    graph = None if settings.graph is None else Graph.open(settings.graph)
-
-    predictor = partial(CachedPredictor, graph=graph, hardware=hardware, precision=used)
-    walker = None
-    if settings.writer is not None and not bare:
-        # Its own words are not needed. A context would hide the question from the writer.
-        walker = predictor(folders.pop(0), with_context=False, beams=1, max_tokens=1)
-    predictors: list[Predictor] = [predictor(f, **settings.given(DecodingOptions)) for f in folders]
+    predictors: list[Predictor] = [OwnWords(WalkFinder(folder, settings)) for folder in folders]
     corpus = load_pairs(settings.data, columns=settings.columns(), data_dir=settings.data_dir)
-    if source := bare or walker:
+    if bare or settings.writer is not None:
+        writer = open_writer(settings)
+        if bare:
+            finder: Walker = Lookup(bare, writer.meaning, _guiding_pairs(settings, corpus))
+        else:
+            finder = predictors.pop(0).finder
         # A model that --against names takes the place of the writer with no facts.
-        own, *without_facts = written_predictors(settings, source, corpus)
-        predictors = [own, *(predictors or without_facts)]
-    exact = cache(lambda: choose(device, "fp32"))  # a metric must not vary with the precision
+        without_facts = [Worded(finder, writer, with_facts=False)] if writer.name else []
+        predictors = [Worded(finder, writer), *(predictors or without_facts)]
+    exact = cache(lambda: choose(settings.device, "fp32"))  # A metric must not vary with precision.
     return evaluation(corpus, predictors, settings.eval_rows, wanted, judges, exact)
+
+
+def _guiding_pairs(settings: EvaluateSettings, corpus: Corpus[Pair]) -> list[tuple[str, str]]:
+    """Of the very data that is tested, they are the rows that `train` would take."""
+    given, data = settings.pairs, settings.data
+    if given is None:
+        return []
+    if given is data or (isinstance(given, PathLike | str) and str(given) == str(data)):
+        return known_pairs(corpus, train_and_eval(corpus, 0, (0, 0))[0])
+    return known_pairs(load_pairs(given, data_dir=settings.data_dir))
 
 
 def _of_nodes(settings: EvaluateSettings, folders: list[Path]) -> Evaluation:

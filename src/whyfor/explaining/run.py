@@ -2,11 +2,12 @@
 
 import pathlib
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from whyfor.answering.answer_index import question_hash
-from whyfor.answering.folders import answers_with_nodes, folder_of, read_manifest
-from whyfor.answering.nodes import load_router
+from whyfor.answering.finder import Finder
+from whyfor.answering.folders import folder_of
+from whyfor.answering.opening import open_finder
+from whyfor.answering.settings import AskingOptions
 from whyfor.core.errors import InputError
 from whyfor.core.jobs import announced
 from whyfor.core.progress import log, tracked
@@ -15,13 +16,12 @@ from whyfor.data.columns import plain
 from whyfor.data.copies import dialect_of, originals, suffix_of, write_rows
 from whyfor.data.sources import Source, check_output, open_source
 from whyfor.data.split_names import UNSPLIT
-from whyfor.data.unanswered import UnansweredRow, unanswered
+from whyfor.data.unanswered import unanswered
 from whyfor.explaining.result import Explained, ExplainedExample
 from whyfor.explaining.settings import ExplainSettings
 from whyfor.graph.bridges import Bridges, Edge
 from whyfor.graph.sentences import sentences
 from whyfor.graph.store import Graph
-from whyfor.models.hardware import choose
 
 
 @command(ExplainSettings)
@@ -32,25 +32,26 @@ def explain(settings: ExplainSettings) -> Explained:
     `out` gets a copy of the rows with the rationales in one more column.
     """
     data, out, column = settings.data, settings.out, settings.column
-    graph, model = settings.graph, settings.model
+    graph, model, device = settings.graph, settings.model, settings.device
     if out is not None:
         suffix_of(pathlib.Path(out))
         check_output(pathlib.Path(out), data)
     if not plain(column):
         raise InputError(f"--column needs a name with a letter or digit, not {column!r}.")
-    opened = None if graph is None else Graph.open(graph)
-    folder = None if model is None else folder_of(model)
-    if folder and not answers_with_nodes(folder) and not read_manifest(folder)["walk"]:
+    options = AskingOptions(graph=graph, device=device)
+    finder = None if model is None else open_finder(folder_of(model), options)
+    if finder and not finder.graph:
         raise InputError(f"{model} was trained with --no-walk, so it has no paths to tell.")
+    opened = finder.graph if finder else Graph.open(graph or "")
+    assert opened
     with announced("explain", data):
         source = open_source(data, settings.data_dir, "rationales")
         _refuse_a_taken_name(source, column)
         asked = unanswered(source, settings.columns())
 
-        if folder:
-            opened, paths = _walked(folder, opened, asked, settings.device)
+        if finder:
+            paths = _walked(finder, [row.question for row in asked])
         else:
-            assert opened
             bridges = Bridges(opened)
             paths = (bridges(*row) for row in tracked(asked, "Finding paths"))
         rationales = [sentences(opened, edges) for edges in paths]
@@ -62,7 +63,7 @@ def explain(settings: ExplainSettings) -> Explained:
         data=source.name,
         out=str(out) if out else None,
         column=column,
-        method="walks" if folder else "choices",
+        method="walks" if finder else "choices",
         rows=len(asked),
         no_paths=rationales.count(""),
         examples=[
@@ -83,28 +84,13 @@ def _refuse_a_taken_name(source: Source, column: str) -> None:
         )
 
 
-def _walked(
-    folder: pathlib.Path, graph: Graph | None, asked: Sequence[UnansweredRow], device: str
-) -> tuple[Graph, Iterable[Iterable[Edge]]]:
-    if answers_with_nodes(folder):
-        router = load_router(folder, graph)
-        answers = router.answer([row.question for row in asked])
-        return router.graph, (_edges(found["paths"]) for found in answers)
-    from whyfor.answering.asking import walk
-    from whyfor.answering.storage import load
-
-    hardware = choose(device, "fp32")
-    model = load(folder, graph).to(hardware.device)
-    known = {*model.trained_on, *model.candidates.answer_index.questions}
-    if seen := sum(question_hash(row.question) in known for row in asked):
+def _walked(finder: Finder, questions: Sequence[str]) -> Iterable[Iterable[Edge]]:
+    if seen := sum(question_hash(question) in finder.trained_on for question in questions):
         log.warning(
             f"The model was trained on {seen:,} of these questions, so its walks from them may "
             "lead to the answers that it learnt. Use a model that has not seen them, or no --model."
         )
-    return model.candidates.graph, map(
-        _edges, walk(model, [row.question for row in asked], hardware)
+    return (
+        [(step.head, step.relation, step.tail) for path in answer.paths for step in path.steps]
+        for answer in finder.find(questions)
     )
-
-
-def _edges(paths: Iterable[dict[str, Any]]) -> list[Edge]:
-    return [(s["head"], s["relation"], s["tail"]) for path in paths for s in path["steps"]]

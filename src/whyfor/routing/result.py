@@ -1,6 +1,6 @@
 """The keys that a result has when its model answers with nodes."""
 
-from whyfor.core.records import ABSENT, Record
+from whyfor.core.records import ABSENT, Record, omitted
 
 
 class RouteHop(Record):
@@ -27,8 +27,8 @@ class OtherRoute(Record):
 
 
 class NodeAnswerFields(Record):
-    #: Labels, best first. Empty if the model abstained.
-    answers: list[str] = ABSENT
+    #: Labels, best first. Empty if the model abstained, and None for an answer that is text.
+    answers: list[str] | None = omitted(None)
     #: From the first topic.
     route: list[RouteHop] = ABSENT
     #: The chance that the first answer is right; 0 with none.

@@ -7,6 +7,8 @@ from typing import Any
 
 import torch
 
+from whyfor.answering.answer_result import Answer
+from whyfor.answering.finder import Finder, Via, refuse_text_options
 from whyfor.core.progress import tracked
 from whyfor.graph.store import Graph
 from whyfor.routing.choosing import Belief, RouteDecision, decide
@@ -33,8 +35,11 @@ class Learnt:
     calibration: Sequence[float] = (1.0, 0.0)
 
 
-class Router:
+class Router(Finder):
     """What `whyfor.load` gives for a model that answers with nodes. Threads may share it."""
+
+    name = "model"
+    graph: Graph
 
     def __init__(self, scorer: RouteScorer, lexicon: Lexicon, learnt: Learnt, graph: Graph) -> None:
         self.scorer, self.lexicon, self.learnt, self.graph = scorer, lexicon, learnt, graph
@@ -59,7 +64,17 @@ class Router:
     def linked(self, text: str) -> LinkedQuestion:
         return LinkedQuestion(text, self.graph, self._wording)
 
-    def answer(self, texts: Sequence[str]) -> list[dict[str, Any]]:
+    def signature(self) -> str:
+        return f"graph:{self.graph.fingerprint[:7]}"
+
+    def answer(
+        self, questions: Sequence[str], via: Via | None = None, ablate: bool = False
+    ) -> list[Answer]:
+        refuse_text_options({"ablate": ablate or None})
+        return self.find(questions, via)
+
+    def find(self, texts: Sequence[str], via: Via | None = None) -> list[Answer]:
+        refuse_text_options({"via": via})
         found = []
         starts = range(0, len(texts), _QUESTIONS_A_PASS)
         for start in tracked(starts, "Answering") if len(starts) > 1 else starts:
@@ -68,7 +83,7 @@ class Router:
                 record = answer_record(self.schema, question, decision)
                 record["confidence"] = self._calibrated(record)
                 record["unknown_tokens"] = self.lexicon.is_unknown(" ".join(question.plain))
-                found.append(record)
+                found.append(Answer.of(record))
         return found
 
     def decisions(self, questions: Sequence[LinkedQuestion]) -> list[RouteDecision | None]:

@@ -9,12 +9,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from whyfor.answering.settings import AskingOptions
 from whyfor.answering.training_run import TrainingRun, untrained
+from whyfor.answering.walk_finder import WalkFinder
 from whyfor.core.cache import Entry
 from whyfor.core.work import Work
 from whyfor.data.corpus import Corpus
 from whyfor.data.pairs import Pair
-from whyfor.evaluating.predictor import CachedPredictor
+from whyfor.evaluating.predictors import OwnWords
 from whyfor.evaluating.record import Judges, evaluation
 from whyfor.models.hardware import choose, keeping_freed_memory
 
@@ -53,14 +55,11 @@ class Trial:
     def _marks(self) -> dict[str, Any]:
         folder, settings = self.run.cached(), self.run.settings
         exact = cache(lambda: choose(settings.device, "fp32"))
-        predictor = CachedPredictor(
-            folder / "model",
-            self.run.graph,
-            exact,
-            "fp32",
-            settings.with_context,
-            **vars(settings.decoding),
-        )
+        options = AskingOptions(graph=self.run.graph, device=settings.device)
+        finder = WalkFinder(folder / "model", options)
+        # The cached model may have been trained for a run that decoded otherwise.
+        finder.decoding, finder.with_context = settings.decoding, settings.with_context
+        predictor = OwnWords(finder)
         numbered = [replace(pair, id=str(number)) for number, pair in enumerate(self.test)]
         corpus = Corpus(self.label, None, {"train": list(self.run.train), "test": numbered})
         rows = evaluation(corpus, [predictor], None, ["rouge"], self.judges, exact)["per_row"]

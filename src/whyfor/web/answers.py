@@ -12,6 +12,7 @@ from typing import Any
 from starlette.exceptions import HTTPException
 
 import whyfor
+from whyfor.answering.answer_result import Answer
 from whyfor.answering.changes import changes
 from whyfor.answering.folders import MANIFEST
 from whyfor.answering.notices import every_notice
@@ -89,14 +90,14 @@ def find(id: str) -> dict[str, Any] | None:
     return about | steering | {"result": json.loads(row["record"])}
 
 
-def as_shown(found: dict[str, Any]) -> dict[str, Any]:
-    """The one record that the view, its SVG and its JSON are all made from."""
-    record = found["result"] | {"model": found["model_name"]}
-    if "warnings" in record:
-        record["warnings"] = list(map(worded, record["warnings"]))
+def as_shown(found: dict[str, Any]) -> Answer:
+    """The one answer that the view, its SVG and its JSON are all made from."""
+    answer = Answer.stored(found["result"]).replace(model=found["model_name"])
+    if answer.warnings:
+        answer.warnings = list(map(worded, answer.warnings))
     if found["via"]:
-        record |= {"via": found["via"], "changes": found["changes"]}
-    return record | {"notices": every_notice(record)}
+        answer.via, answer.changes = found["via"], found["changes"]
+    return answer.replace(notices=every_notice(answer))
 
 
 def recent(count: int = 8) -> list[dict[str, Any]]:

@@ -1,12 +1,14 @@
 """From each keyword of a question, two hops to what bears on it most."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
+from whyfor.answering.answer_index import AnswerIndex
+from whyfor.answering.answer_result import Answer
+from whyfor.answering.finder import Via, Walker
 from whyfor.answering.lookup.expectation import PairRetriever
 from whyfor.answering.meaning import QUESTION_CHARACTERS, Meaning
 from whyfor.answering.mentions import Mentions
@@ -32,8 +34,11 @@ _CLOSE, _MOST_PATHS = 0.2, 3
 Weigher = Callable[[list[int], np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
-class Lookup:
+class Lookup(Walker):
     """With `pairs`, a walk aims at what the answers to like questions name."""
+
+    hops = HOPS
+    graph: Graph
 
     def __init__(
         self, graph: Graph, meaning: Meaning, pairs: Sequence[tuple[str, str]] = ()
@@ -41,11 +46,15 @@ class Lookup:
         self.graph, self._meaning = graph, meaning
         self._linker, self._mentions = Linker(graph), Mentions(graph)
         self.retriever = PairRetriever(graph, meaning, pairs) if pairs else None
+        self.name = graph.path.name
+        self.answer_index = self.retriever.index if self.retriever else AnswerIndex(graph.relations)
+        self.trained_on = set(self.answer_index.questions)
 
-    def answers(
-        self, texts: Sequence[str], via: Mapping[str, str] | None = None
-    ) -> list[dict[str, Any]]:
-        """As `ask` gives them, with nothing written yet."""
+    def signature(self) -> str:
+        pairs = self.retriever.fingerprint[:7] if self.retriever else "none"
+        return f"lookup|graph:{self.graph.fingerprint[:7]}|pairs:{pairs}"
+
+    def find(self, questions: Sequence[str], via: Via | None = None) -> list[Answer]:
         entry = partial(
             Entry.of,
             "lookup",
@@ -55,11 +64,12 @@ class Lookup:
             pairs=self.retriever and self.retriever.fingerprint,
             via=dict(via or {}),
         )
-        return Entry.in_parts(
-            entry, texts, _QUESTIONS_AN_ENTRY, lambda part: [self._answer(t, via) for t in part]
+        found = Entry.in_parts(
+            entry, questions, _QUESTIONS_AN_ENTRY, lambda part: [self._answer(q, via) for q in part]
         )
+        return list(map(Answer.of, found))
 
-    def _answer(self, text: str, via: Mapping[str, str] | None) -> dict[str, Any]:
+    def _answer(self, text: str, via: Via | None) -> Answer:
         question = end_of(text, QUESTION_CHARACTERS)
         linking, shift = self._linker.link(question), len(text) - len(question)
         links = [link.moved(shift) for link in linking.links]
@@ -70,10 +80,9 @@ class Lookup:
             outlooks = outlooks_of(self.graph, self.retriever.expect(question, named), HOPS)
             weighers = [partial(self._by_promise, question, each) for each in outlooks]
         walks = [self._walk(link.node, weighers, forced.get(n)) for n, link in enumerate(links)]
-        paths = [
-            path_record(self.graph, link, walk) | ({"forced": True} if number in forced else {})
-            for number, (link, walk) in enumerate(zip(links, walks, strict=True))
-        ]
+        paths = [path_record(self.graph, *both) for both in zip(links, walks, strict=True)]
+        for number in forced:
+            paths[number].forced = True
         close = [
             (link, other.node)
             for link, walk in zip(links, walks, strict=True)
@@ -83,14 +92,9 @@ class Lookup:
         ]
         for link, node in close[: max(_MOST_PATHS - len(paths), 0)]:
             paths.append(path_record(self.graph, link, self._walk(link.node, weighers, [node])))
-        return {
-            "question": text,
-            "answer": "",
-            "paths": paths,
-            "unmatched": linking.unmatched,
-            "truncated": bool(shift),
-            "unknown_tokens": False,
-        }
+        return Answer(
+            question=text, paths=paths, unmatched=linking.unmatched, truncated=bool(shift)
+        )
 
     def _walk(self, root: int, weighers: list[Weigher], forced: list[int] | None) -> list[Step]:
         graph, visited, steps = self.graph, [root], list[Step]()

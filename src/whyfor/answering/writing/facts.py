@@ -1,10 +1,10 @@
 """The facts on an answer's paths, and which of them bear on its question."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
+from whyfor.answering.answer_result import Answer, PassedFact, PathStep, WalkedPath
 from whyfor.answering.meaning import QUESTION_CHARACTERS, Meaning
 from whyfor.core.cache import Entry
 from whyfor.graph.sentences import fact_text
@@ -13,12 +13,10 @@ from whyfor.text.sentences import end_of
 MOST_FACTS = 4
 _QUESTIONS_AN_ENTRY = 100
 
-Plain = Mapping[str, Any]
-
 
 @dataclass(frozen=True)
 class Fact:
-    step: Plain
+    step: PathStep
     #: The labels of the step's head and tail.
     ends: tuple[str, str]
     #: The number of its path, and its place on it.
@@ -27,23 +25,23 @@ class Fact:
 
     @property
     def labelled(self) -> tuple[str, str, str]:
-        return self.ends[0], self.step["relation"], self.ends[1]
+        return self.ends[0], self.step.relation, self.ends[1]
 
     @property
     def text(self) -> str:
         return fact_text(*self.labelled)
 
-    def record(self) -> dict[str, Any]:
-        return {**self.step, "text": self.text}
+    def record(self) -> PassedFact:
+        return PassedFact(**self.step, text=self.text)
 
 
-def facts_on(paths: Sequence[Plain]) -> list[Fact]:
+def facts_on(paths: Sequence[WalkedPath]) -> list[Fact]:
     facts = []
     for number, path in enumerate(paths):
-        labels = dict(zip(path["nodes"], path["labels"], strict=True))
+        labels = dict(zip(path.nodes, path.labels, strict=True))
         facts += [
-            Fact(step, (labels[step["head"]], labels[step["tail"]]), number, hop)
-            for hop, step in enumerate(path["steps"])
+            Fact(step, (labels[step.head], labels[step.tail]), number, hop)
+            for hop, step in enumerate(path.steps)
         ]
     return facts
 
@@ -56,11 +54,11 @@ def each_once(facts: Sequence[Fact]) -> list[Fact]:
     return list(once.values())
 
 
-def relevant_facts(answers: Sequence[Plain], meaning: Meaning, least: float) -> list[list[Fact]]:
+def relevant_facts(answers: Sequence[Answer], meaning: Meaning, least: float) -> list[list[Fact]]:
     """For each answer, the most relevant first."""
-    facts = [each_once(facts_on(answer["paths"])) for answer in answers]
+    facts = [each_once(facts_on(answer.paths)) for answer in answers]
     rows = [
-        (end_of(answer["question"], QUESTION_CHARACTERS), [fact.labelled for fact in own])
+        (end_of(answer.question, QUESTION_CHARACTERS), [fact.labelled for fact in own])
         for answer, own in zip(answers, facts, strict=True)
     ]
     scores = Entry.in_parts(

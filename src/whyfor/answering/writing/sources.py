@@ -1,9 +1,13 @@
 """A written answer's sources, as the terminal, the drawing and the page all show them."""
 
+from __future__ import annotations
+
 import re
 import textwrap
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from whyfor.answering.answer_result import Answer, PathStep
 
 NO_FACTS = "The graph gave no relevant fact."
 UNSUPPORTED = "unsupported"
@@ -28,39 +32,39 @@ class CitedSentence(NamedTuple):
         return f"[{', '.join(map(str, self.numbers)) or UNSUPPORTED}]"
 
 
-def cited_sentences(answer: Mapping[str, Any]) -> list[CitedSentence]:
+def cited_sentences(answer: Answer) -> list[CitedSentence]:
     """None, for an answer that no writer wrote."""
-    numbers = {_edge(fact): number for number, fact in enumerate(answer.get("facts", ()), 1)}
+    numbers = {_edge(fact): number for number, fact in enumerate(answer.facts, 1)}
     return [
-        CitedSentence(start, end, [numbers[_edge(step)] for step in sentence["steps"]])
-        for sentence in answer.get("sentences", ())
-        for start, end in [sentence["span"]]
+        CitedSentence(start, end, [numbers[_edge(step)] for step in sentence.steps])
+        for sentence in answer.sentences or ()
+        for start, end in [sentence.span]
     ]
 
 
-def with_citations(answer: Mapping[str, Any]) -> tuple[str, list[list[int]]]:
+def with_citations(answer: Answer) -> tuple[str, list[list[int]]]:
     """The answer with a citation after each sentence, and where its unsupported sentences are."""
     text, copied, unsupported = "", 0, []
     for sentence in cited_sentences(answer):
         start = len(text) + sentence.start - copied
-        text += f"{answer['answer'][copied : sentence.end]} {sentence.citation}"
+        text += f"{answer.answer[copied : sentence.end]} {sentence.citation}"
         copied = sentence.end
         if not sentence.numbers:
             unsupported.append([start, len(text)])
-    return text + answer["answer"][copied:], unsupported
+    return text + answer.answer[copied:], unsupported
 
 
-def source_lines(answer: Mapping[str, Any]) -> list[str]:
+def source_lines(answer: Answer) -> list[str]:
     """Each fact that the writer was given, and how the reply ended if it did not end well."""
     stated = {number for sentence in cited_sentences(answer) for number in sentence.numbers}
     lines = [
-        f"[{number}] {fact['text']}{'' if number in stated else ' (not stated)'}"
-        for number, fact in enumerate(answer.get("facts", ()), 1)
+        f"[{number}] {fact.text}{'' if number in stated else ' (not stated)'}"
+        for number, fact in enumerate(answer.facts, 1)
     ]
-    return lines + ([ENDINGS[answer["ending"]]] if answer.get("ending") in ENDINGS else [])
+    return lines + ([ENDINGS[answer.ending]] if answer.ending in ENDINGS else [])
 
 
-def written_lines(answer: Mapping[str, Any]) -> list[str]:
+def written_lines(answer: Answer) -> list[str]:
     """For the terminal."""
     blocks = (with_citations(answer)[0].splitlines(), source_lines(answer))
     lines = [line for block in blocks if block for line in (*block, "")]
@@ -72,10 +76,10 @@ def printable(text: str) -> str:
     return _CONTROL_CODE.sub(" ", text)
 
 
-def prose(answer: Mapping[str, Any]) -> str:
+def prose(answer: Answer) -> str:
     """The writer's own words, without our notice."""
-    return answer["answer"].removeprefix(NO_FACTS).lstrip()
+    return answer.answer.removeprefix(NO_FACTS).lstrip()
 
 
-def _edge(step: Mapping[str, Any]) -> tuple[str, str, str]:
-    return step["head"], step["relation"], step["tail"]
+def _edge(step: PathStep) -> tuple[str, str, str]:
+    return step.head, step.relation, step.tail

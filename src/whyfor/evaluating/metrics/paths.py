@@ -3,13 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from whyfor.answering.answer_index import AnswerIndex, AnswerRetriever, question_hash
+from whyfor.answering.answer_result import Answer
 from whyfor.answering.mentions import Mentions
 from whyfor.answering.promise import follow_promise, outlooks_of
+from whyfor.answering.walk_finder import Steered
 from whyfor.answering.writing.sources import prose
 from whyfor.core.intervals import Estimate, estimate_from
 from whyfor.evaluating.metrics.baselines import Choice, at_random, walk_blindly
@@ -42,16 +43,16 @@ class PathJudge:
         for question, labels in zip(answer_index.questions, answer_index.named, strict=True):
             self._named[question] += labels
 
-    def row(self, answer: dict[str, Any], gold: str, question: str = "") -> Row:
+    def row(self, answer: Answer, gold: str, question: str = "") -> Row:
         """`question` is without its context, as the answer index may hold it."""
-        nodes = [[self._node(name) for name in path["nodes"]] for path in answer["paths"]]
+        nodes = [[self._node(name) for name in path.nodes] for path in answer.paths]
         roots = [path[0] for path in nodes]
-        asked = self.mentions(answer["question"]) | set(roots)
+        asked = self.mentions(answer.question) | set(roots)
         by_chance, frequent = (
             [walk_blindly(self.graph, root, self.hops, asked, choose) for root in roots]
-            for choose in (at_random(answer["question"]), self._frequent(question))
+            for choose in (at_random(answer.question), self._frequent(question))
         )
-        expected = self._retriever.expect(question or answer["question"], asked)
+        expected = self._retriever.expect(question or answer.question, asked)
         outlooks = outlooks_of(self.graph, expected, self.hops)
         retrieved = [follow_promise(self.graph, root, outlooks) for root in roots]
         own = [path[1:] for path in nodes]
@@ -64,28 +65,28 @@ class PathJudge:
     def figures(
         self,
         rows: Sequence[Row],
-        answers: Sequence[dict[str, Any]],
-        steered: Sequence[dict[str, Any]] | None,
+        answers: Sequence[Answer],
+        steered: Sequence[Steered],
         groups: Sequence[str],
     ) -> PathMetrics:
         """A figure that no row can give, as when nothing is linked, is `None`."""
-        paths = [path for answer in answers for path in answer["paths"]]
-        steps = [step for path in paths for step in path["steps"]]
-        real = sum(self.graph.has_edge(s["head"], s["relation"], s["tail"]) for s in steps)
+        paths = [path for answer in answers for path in answer.paths]
+        steps = [step for path in paths for step in path.steps]
+        real = sum(self.graph.has_edge(s.head, s.relation, s.tail) for s in steps)
         reached = [node for row in rows for walk in row.own for node in walk]
         own = self._tally(rows, "own")
         rivals = {name: self._tally(rows, name) for name in ("random", "frequent", "retrieval")}
         steering = [
-            self._steering(row, prose(answer), other["answer"])
-            for row, answer, other in zip(rows, answers, steered or (), strict=bool(steered))
+            self._steering(row, prose(answer), other.answer)
+            for row, answer, other in zip(rows, answers, steered, strict=bool(steered))
         ]
         forced = np.array(steering, dtype=float).reshape(-1, 3)
         named, unforced, total = map(int, forced.sum(0))
         # A writer gives no likelihoods, and so no gain.
         gains = [
-            (other["gain"], bool(row.own))
-            for row, other in zip(rows, steered or (), strict=False)
-            if "gain" in other
+            (other.gain, bool(row.own))
+            for row, other in zip(rows, steered, strict=False)
+            if other.gain is not None
         ]
 
         def quality(tally: np.ndarray) -> WalkQuality:
@@ -109,10 +110,10 @@ class PathJudge:
             path_gain=ratio(np.array(gains, dtype=float).reshape(-1, 2), groups),
             link_rate=float(np.mean([bool(row.own) for row in rows])),
             walks=len(paths),
-            unmatched_keywords=sum(len(answer["unmatched"]) for answer in answers),
+            unmatched_keywords=sum(len(answer.unmatched) for answer in answers),
             filler=float(self._retriever.filler[reached].mean()) if reached else None,
             commonest_nodes=_shares(list(map(self.graph.label, reached))),
-            commonest_relations=_shares([step["relation"] for step in steps]),
+            commonest_relations=_shares([step.relation for step in steps]),
         )
 
     def _idf(self, held: np.ndarray) -> np.ndarray:

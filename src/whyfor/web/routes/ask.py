@@ -66,7 +66,7 @@ def answer(id: str) -> dict[str, Any]:
 @api.get("/answers/{id}/export.{format}")
 def export(id: str, format: Literal["svg", "json"]) -> Response:
     """The drawing, or the record that `whyfor.load` opens."""
-    return download(f"answer-{id}.{format}", Answer.of(answers.as_shown(answer(id))).save)
+    return download(f"answer-{id}.{format}", answers.as_shown(answer(id)).save)
 
 
 @pages.get("/ask")
@@ -86,7 +86,7 @@ def answer_page(id: str, catalog: ServedCatalog) -> Response:
     result = answers.as_shown(found)
     keywords: list[Any] = []
     marks: list[Any] = []
-    if of_nodes := route_view.is_of_nodes(result):
+    if of_nodes := result.answers is not None:
         keywords = [(*topic["span"], f"{n}-topic") for n, topic in enumerate(result["topics"])]
         marks = [(*m["span"], _answer_id(m["node"])) for p in result["paths"] for m in p["marks"]]
     for number, path in enumerate([] if of_nodes else result["paths"]):
@@ -116,7 +116,7 @@ def _answer_id(node: str) -> str:
 
 
 def _passages(
-    result: dict[str, Any], marks: Sequence[tuple[int, int, str]]
+    result: Answer, marks: Sequence[tuple[int, int, str]]
 ) -> list[tuple[list[tuple[str, list[str]]], CitedSentence | None]]:
     """The pieces of each sentence that a writer wrote, and of the text around them."""
     sentences = {(each.start, each.end): each for each in cited_sentences(result)}
