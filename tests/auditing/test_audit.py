@@ -47,7 +47,7 @@ def test_each_kind_has_exactly_its_rows():
         "restates_question": ["restates"],
         "duplicate_choices": ["twice"],
         "shared_question": ["shared"],
-        "stand_in": ["clean", "inside", "junk0", "junk1", "junk2", "short", "twice", "shared"],
+        "in_benchmark": ["restates"],
         "negation": ["twice"],
     }
     assert all(f["count"] == len(f["ids"]) and f["advice"] for f in result.findings)
@@ -55,7 +55,7 @@ def test_each_kind_has_exactly_its_rows():
 
 def test_imbalance_and_negation_by_class():
     rows = [
-        {"question": f"q{n}", "label": "no" if n < 10 else "yes", "rationale": f"it isn't r{n}"}
+        {"question": f"q{n}", "label": "no" if n < 10 else "yes", "rationale": f"it isn't row{n}"}
         for n in range(100)
     ]
     for affirming in rows[55:]:

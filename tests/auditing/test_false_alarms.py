@@ -4,7 +4,6 @@ import whyfor
 from whyfor.auditing.chains import loops
 from whyfor.auditing.findings import FINDINGS
 from whyfor.auditing.findings.finding import AuditedRow
-from whyfor.auditing.sealing import Sealer
 from whyfor.data.corpus import load_corpus
 from whyfor.text.wording import bases
 
@@ -26,7 +25,7 @@ def test_one_new_word_or_one_sum_is_a_reason():
     sums = [asked | {"rationale": text} for text in texts]
     for rows, expected in ((ROWS, [False] * 3), (sums, [False, True, True])):
         corpus = load_corpus(rows)
-        audited = [AuditedRow(row, Sealer(corpus), False) for row in corpus.rows]
+        audited = [AuditedRow(row, False) for row in corpus.rows]
         assert list(map(FINDINGS["no_reason"].in_row, audited)) == expected
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import whyfor
 from whyfor.text.hashed_words import HashedWords, hashes_of
-from whyfor.text.overlap import QuestionIndex
+from whyfor.text.overlap import QuestionIndex, same_question
 
 QUESTION = "A tray holds 6 buns, and the baker fills 7 trays before dawn. How many buns are there?"
 STEPS = (
@@ -68,7 +68,7 @@ KNOWN = [QUESTION, "What do bees make?", "What is 2 + 3?", "小王有四十元�
     [
         (QUESTION.upper().replace(" ", " \n"), 0),
         (f"Solve this in 3 steps.\n\nQuestion: {QUESTION}\nAnswer:", 0),
-        (QUESTION.replace("baker", "cook"), 0),
+        (QUESTION.replace("baker", "cook"), None),
         ("WHAT DO BEES MAKE", 1),
         ("what is 2+3", 2),
         ("请回答：小王有四十元，花了二十元，还剩几元？", 3),
@@ -82,7 +82,86 @@ KNOWN = [QUESTION, "What do bees make?", "What is 2 + 3?", "小王有四十元�
 )
 def test_a_question_is_found_however_it_is_dressed(asked, place, wrapped):
     index = QuestionIndex(wrapped + known for known in KNOWN)
-    assert index.matches(asked) == ([] if place is None else [place])
+    assert index.matches(asked)[0] == ([] if place is None else [place])
+
+
+@pytest.mark.parametrize(
+    "one, other",
+    [
+        ("A shop sells 1,200 pens. How many is half?", "A shop sells 1200 pens. How many is half?"),
+        ("What is eleven times twenty-five?", "What is 11 times 25?"),
+        (r"Let $y=\dfrac{x+1}{2}$ for $x\neq 2$.", r"Let \( y = \frac{x + 1}{2} \) for x ≠ 2."),
+        (r"Find $f\left(5\right) \cdot \frac12$.", "Find f(5) * 1/2."),
+        (r"What is $2 \times 3^{2}$?", "What is 2 × 3²?"),
+        ("Is it a well-known song? (A) yes (B) no", "Is it a well known song?\nA. yes\nB. no"),
+        ("Name the largest planet.", "<|user|>Please name the largest planet<|end|>"),
+        (QUESTION, QUESTION.replace("the baker", "some baker")),
+    ],
+)
+def test_a_respelled_question_is_the_same(one, other):
+    assert same_question(one, other) and same_question(other, one)
+
+
+@pytest.mark.parametrize("wrapped", ["", TEMPLATE * 3])
+@pytest.mark.parametrize(
+    "one, other",
+    [
+        ("The kettle leaks.", "Lovely warm socks."),
+        (
+            "The cook told Jo that his shift had ended.",
+            "The cook told Jo that their shift had ended.",
+        ),
+        ("Which of these is a mammal?", "Which of these is not a mammal?"),
+        ("Welches Tier kann fliegen?", "Welches Tier kann nicht fliegen?"),
+        ("哪种动物会飞？", "哪种动物不会飞？"),
+        ("The cup did not fit, as it was too big.", "The cup did not fit, as it was too small."),
+        ("All owls hunt. Does Hoot hunt?", "Some owls hunt. Does Hoot hunt?"),
+        ("Name the king after Henry VII.", "Name the king after Henry VIII."),
+        ("What is eleven doubled?", "What is twelve doubled?"),
+        ("What is (2 + 3) * 4?", "What is 2 + 3 * 4?"),
+        ("What is 3²?", "What is 32?"),
+        ("What is 5!?", "What is 5?"),
+        ("Expand 2a + b.", "Expand 2 + b."),
+        ("Ann gave Bo a hat. Who has it?", "Bo gave Ann a hat. Who has it?"),
+    ],
+)
+def test_a_minimal_pair_is_two_questions(one, other, wrapped):
+    assert not same_question(wrapped + one, wrapped + other)
+    assert QuestionIndex([wrapped + one]).matches(wrapped + other)[0] == []
+
+
+def test_two_instructions_may_wrap_one_question():
+    known = [QUESTION.replace("7", count) for count in "789"]
+    index = QuestionIndex(TEMPLATE + question for question in known)
+    assert index.matches(f"Work this out. {known[1]}")[0] == [1]
+
+
+def test_a_reworded_test_question_is_a_doubt():
+    options = {
+        "against": [{"question": QUESTION.replace("A tray", "Each tray").replace("there", "made")}]
+    }
+    assert whyfor.select([ROW], audit_only=True, **options).doubts == {"near_benchmark": 1}
+    assert dropped([ROW], drop="near_benchmark", **options) == {"first": ("near_benchmark", "1")}
+
+
+@pytest.mark.parametrize("column", ["context", "image"])
+def test_a_passage_is_part_of_its_question(column):
+    rows = [ROW | {"id": text, column: text} for text in ("The mill.png", "The farm.png")]
+    assert not dropped(rows)
+    assert list(dropped(rows, against=rows[:1])) == ["The mill.png"]
+    assert not dropped([rows[0] | {"split": "train"}, rows[1] | {"split": "test"}])
+    unanswered = [
+        {"question": QUESTION, column: text, "rationale": f"{steps}\n#### {said}"}
+        for text, said in (("The mill.png", 42), ("The mill.png", 42), ("The farm.png", 9))
+        for steps in (f"{STEPS} {text}", "Count them in sixes.")
+    ]
+    assert whyfor.audit(unanswered).answers.wrong == 0
+
+
+def test_long_questions_may_differ_in_their_middle():
+    padding = " ".join(f"Line {number} is blank." for number in range(200))
+    asked = (f"{padding} The {who} bakes. {padding} {QUESTION}" for who in ("miller", "farmer"))
+    assert not dropped([ROW | {"question": question} for question in asked])
 
 
 def test_against_names_the_benchmarks_row(cli, tmp_path):

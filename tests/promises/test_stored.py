@@ -57,7 +57,8 @@ def test_todays_results_have_every_key_of_the_stored_ones(tmp_path, monkeypatch)
         today = keys_of(json.loads(Path("today.json").read_bytes()))
         for release in RELEASES:
             for path in release.glob(f"results/{result.kind}.json"):
-                assert keys_of(json.loads(path.read_bytes())) - today == set(), result.kind
+                gone = keys_of(json.loads(path.read_bytes())) - today
+                assert gone <= {("kept_with_faults",)}, result.kind  # no such row is kept now
 
 
 def test_results_open_print_and_export(stored):

@@ -15,7 +15,6 @@ from whyfor.core import files
 from whyfor.data import copies, limits
 from whyfor.data.tables import read_table
 from whyfor.demonstration.run import SAMPLES
-from whyfor.selecting import record
 
 CHAINS = SAMPLES / "synthetic_chains.jsonl"
 LINES = CHAINS.read_text().splitlines(keepends=True)
@@ -180,7 +179,7 @@ def test_one_answer_that_is_no_choice_is_set_aside_but_many_are_refused():
 
 
 def test_the_record_of_a_large_file_has_every_row_but_only_the_first_texts(monkeypatch):
-    monkeypatch.setattr(record, "TEXT_CHARACTERS", 500)
+    monkeypatch.setattr("whyfor.selecting.run.TEXT_CHARACTERS", 500)
     rows = whyfor.select(CHAINS, audit_only=True).per_row
     assert len(rows) == len(LINES) and rows[0].rationale and not rows[-1].rationale
 

@@ -6,6 +6,8 @@ import pytest
 from tiny import FILLER, FRUITS
 
 import whyfor
+from whyfor.auditing.inspection import inspect
+from whyfor.auditing.settings import CurationOptions
 from whyfor.data.columns import Columns
 from whyfor.data.corpus import load_corpus
 from whyfor.data.examples import Example
@@ -17,6 +19,7 @@ from whyfor.signals.parts import ScoreParts
 from whyfor.signals.relevance import fits
 
 FAST = {"precision": "fp32", "target_length": 12}
+TUNED = FAST | {"signal": "usefulness"}
 
 
 def conversation(question, reply):
@@ -34,7 +37,6 @@ def test_the_audit_alone_writes_both_files_with_every_column(cli, tmp_path, trai
         "wrong_conclusion": "Doubling 21 gives 43. #### 43",
         "no_conclusion": "Doubling 21 gives",
         "unclosed_think": "<think>Doubling 21 gives 42.",
-        "no_reason": "The answer is 42.",
         "no_assistant_turn": "",
     }
     rows = [
@@ -46,13 +48,13 @@ def test_the_audit_alone_writes_both_files_with_every_column(cli, tmp_path, trai
     data.write_text("".join(json.dumps(row) + "\n" for row in rows))
 
     run = cli("select", data, "--audit-only", "--out", out, "--report", tmp_path / "r.json")
-    assert run.code == 0 and "Kept 1 of 7 rows" in run.out and not trainings
+    assert run.code == 0 and "Kept 1 of 6 rows" in run.out and not trainings
     assert lines(out) == rows[:1]
     assert lines(tmp_path / "kept.dropped.jsonl") == [
         row | {"whyfor_reason": reason, "whyfor_score": 0}
         for row, reason in zip(rows[1:], [*list(replies)[1:], "no_answer"], strict=True)
     ]
-    assert "no_reason" in whyfor.load(tmp_path / "r.json")._page()
+    assert "--ignore wrong_conclusion" in whyfor.load(tmp_path / "r.json")._page()
 
 
 @pytest.mark.parametrize("name, out", [("a.jsonl", "a.jsonl"), ("a.dropped.jsonl", "a.jsonl")])
@@ -92,7 +94,7 @@ def plans(monkeypatch):
 
 
 def test_no_row_is_judged_or_tested_by_a_model_that_trained_on_its_question(tiny, plans):
-    result = whyfor.select(game(60), model=tiny("t5"), keep=0.5, verify=True, **FAST)
+    result = whyfor.select(game(60), model=tiny("t5"), keep=0.5, verify=True, **TUNED)
     judges, (kept, drawn, everything) = plans
     for arm in (*judges, kept, drawn, everything):
         asked = {item.stem for items in arm.tests.values() for item in items}
@@ -110,12 +112,12 @@ def test_giving_the_answer_away_adds_nothing_to_a_score(tiny):
     told = [
         row | {"rationale": f"{row['rationale']} The answer is {row['answer']}."} for row in rows
     ]
-    plain, telling = (whyfor.select(r, model=tiny("t5"), **FAST).per_row for r in (rows, told))
+    plain, telling = (whyfor.select(r, model=tiny("t5"), **TUNED).per_row for r in (rows, told))
     assert [row["score"] for row in plain] == [row["score"] for row in telling]
     assert len({row["score"] for row in plain}) > 10
 
 
-def test_rows_to_test_on_are_passed_on_untouched(tmp_path):
+def test_rows_to_test_on_are_not_ranked_and_need_no_rationale(tmp_path):
     rows = [row | {"split": "train" if n < 10 else "test"} for n, row in enumerate(game(14))]
     rows[0]["rationale"] = rows[-1]["rationale"] = ""
     whyfor.select(rows, audit_only=True, out=tmp_path / "kept.jsonl", best_per_question=True)
@@ -126,7 +128,9 @@ def test_rows_to_test_on_are_passed_on_untouched(tmp_path):
 @pytest.mark.parametrize(
     "rule, reasons",
     [
-        (Rule(), {2: "off_topic", 3: "misleads", 4: "empty", 5: "empty"}),
+        (Rule(), {4: "empty", 5: "empty"}),
+        (Rule(keep=1), {4: "empty", 5: "empty"}),
+        (Rule(doubts={"misleads"}), {3: "misleads", 4: "empty", 5: "empty"}),
         (Rule(keep=0.5), {2: "off_topic", 4: "empty", 5: "empty"}),
         (
             Rule(threshold=0.6),
@@ -142,7 +146,7 @@ def test_each_rule(rule, reasons):
     parts = [ScoreParts(*each) for each in ((1, 0, 0), (1, 0.4, 0), (0.1, 0, 0), (1, 0, 0.7))]
     graded = [
         Graded(row, None, parts[n].score, parts[n]) if n < 4 else Graded(row, "empty", 0, None)
-        for n, row in enumerate(load_corpus(game(6)).rows)
+        for n, row in enumerate(inspect(game(6), CurationOptions()).rows)
     ]
     assert rule.dropped(graded) == reasons
 
@@ -181,15 +185,6 @@ def test_verify_teaches_a_chains_own_answer_and_asks_no_training_question(tiny, 
     assert {item.stem for item in kept.tests["kept"]} == {f"explain: q{n}" for n in range(10, 14)}
 
 
-def test_a_test_row_with_no_conclusion_is_passed_on_too():
-    rows = [
-        {"question": f"q{n}", "answer": "Add some more." + (f" #### {50 + n}" if n % 5 else "")}
-        | {"split": "train" if n < 5 else "test"}
-        for n in range(10)
-    ]
-    assert whyfor.select(rows, audit_only=True).rows == {"kept": 4, "dropped": 1, "untouched": 5}
-
-
 @pytest.mark.parametrize("about", ["why is {0} red", "为什么{0}是红的"])
 def test_another_rows_rationale_does_not_fit(about):
     things = [a + b for a in ("苹", "香", "西", "葡", "草") for b in ("果", "蕉", "瓜", "萄")]
@@ -225,6 +220,6 @@ def test_a_verdict_says_only_what_the_intervals_show(lowest, gain, verdict):
 def test_a_broken_row_shifts_no_score(tiny):
     rows = game(40)
     clean, mixed = (
-        whyfor.select(each, model=tiny("t5"), **FAST).per_row for each in (rows, ["?", *rows])
+        whyfor.select(each, model=tiny("t5"), **TUNED).per_row for each in (rows, ["?", *rows])
     )
     assert [row.score for row in mixed] == [0, *(row.score for row in clean)]

@@ -86,7 +86,9 @@ def test_it_names_a_chains_first_wrong_step(chat_server):
         {"problem": f"Twice {n}?", "steps": ["Take it.\nLook.", second, f"So \\boxed{{{2 * n}}}."]}
         for n, second in enumerate(["Oops, halve it.", "Double it."], 20)
     ]
-    result = whyfor.select(rows, judge="big", judge_url=chat_server.url, keep_unchecked=True)
+    result = whyfor.select(
+        rows, judge="big", judge_url=chat_server.url, keep_unchecked=True, threshold=0.25
+    )
     assert [(row.first_wrong_step, row.kept) for row in result.per_row] == [
         (2, False),
         (None, True),

@@ -39,12 +39,11 @@ def test_by_default_nothing_is_trained_and_the_score_has_its_parts(tiny, trainin
 
 @pytest.mark.parametrize("signal", [None, "nearness", "overlap", "entailment"])
 def test_the_question_again_with_its_answer_earns_nothing(signal, tiny):
-    """The audit lets this one pass, and nothing is nearer to the question and answer."""
+    """Nothing is nearer to the question and answer."""
     rows = rated_rows(8)
-    rows[0]["rationale"] = "{answer}: that is the reply to {question}".format(**rows[0])
+    rows[0]["rationale"] = "{answer}: that is the answer to {question}".format(**rows[0])
     first, *others = whyfor.select(rows, signal=signal, **tiny_models(tiny)).per_row
-    assert (first.score, first.kept) == (0, False) and max(row.score for row in others) > 0
-    assert whyfor.select(rows, audit_only=True).per_row[0].kept
+    assert first.score == 0 and max(row.score for row in others) > 0
 
 
 @pytest.fixture
@@ -76,7 +75,8 @@ def test_the_default_drops_what_is_off_topic_or_favours_a_wrong_choice(tiny, bag
     rows[1]["rationale"] = rows[1]["rationale"].replace("apple", "lemon")
     rows[2]["rationale"] = rows[2]["rationale"].replace("rocks", "lemon rinds")
     rows[3] |= {"question": "Is it a3x, or is it not?", "rationale": "It is apple that wins it."}
-    reasons = [row.reason for row in whyfor.select(rows, **tiny_models(tiny)).per_row]
+    result = whyfor.select(rows, drop="off_topic,misleads", **tiny_models(tiny))
+    reasons = [row.reason for row in result.per_row]
     assert reasons == ["off_topic", "misleads", None, "off_topic", *[None] * 26]
 
 
@@ -93,7 +93,7 @@ def test_the_default_drops_what_is_off_topic_or_favours_a_wrong_choice(tiny, bag
 def test_the_first_clause_that_names_a_choice_decides(opening, misleads, tiny, bags_of_words):
     rows = about_things("{}?")
     rows[0]["rationale"] = f"Gardeners know a0x, b0x and c0x well. {opening}"
-    first = whyfor.select(rows, **tiny_models(tiny)).per_row[0]
+    first = whyfor.select(rows, drop="misleads", **tiny_models(tiny)).per_row[0]
     assert first.reason == ("misleads" if misleads else None)
 
 
@@ -130,16 +130,12 @@ def test_no_rationale_is_off_a_stock_question(tiny, bags_of_words):
     assert min(row.fit for row in result.per_row) > 0.9
 
 
-def test_fluency_alone_does_not_empty_the_file(tiny):
-    assert whyfor.select(rated_rows(12), signal="fluency", **tiny_models(tiny)).rows.kept == 9
-
-
 @pytest.mark.parametrize("signal", ["length", "reward"])
-def test_the_bare_answer_scores_zero_by_any_signal(signal):
+def test_the_bare_answer_is_ranked_down_by_any_signal(signal):
     rows = rated_rows(6)
     rows[0] |= {"rationale": f"It is {rows[0]['answer']}.", "reward": 99}
     first, *others = scores(rows, signal=signal)
-    assert first == 0 < min(others)
+    assert first < 0.5 < max(others)
 
 
 def test_surprisal_is_the_stock_models_loss(tiny):
@@ -173,7 +169,7 @@ def test_a_wrong_sum_is_dropped_and_named():
         {"question": f"Q{n}?", "answer": 50, "rationale": f"We get 6 * 8 = {n}, and more. #### 50"}
         for n in (48, 46)
     ]
-    found = whyfor.select(rows, signal="arithmetic").per_row
+    found = whyfor.select(rows, signal="arithmetic", threshold=0.25).per_row
     assert [(row.kept, row.wrong_sum) for row in found] == [(True, None), (False, "6 * 8 = 46")]
 
 

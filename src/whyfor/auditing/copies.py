@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from whyfor.auditing.facts import RowFacts
+from whyfor.data.examples import passage_key
 from whyfor.text.hashed_words import HashedWords, hashes_of
 from whyfor.text.minhash import signatures
 from whyfor.text.overlap import same_question, words_in
@@ -63,7 +64,10 @@ def _likeliest_originals(rows: Sequence[RowFacts]) -> list[list[int]]:
     signed = np.frombuffer(b"".join(row.sketch[:_SIGNED] for row in rows), np.uint8)
     signed = signed.reshape(-1, _SIGNED)
     kinds: dict[object, int] = {}
-    marks = ((r.split, r.answer, r.is_chain and r.vote, frozenset(r.choices) or None) for r in rows)
+    marks = (
+        (r.split, r.answer, r.is_chain and r.vote, frozenset(r.choices), passage_key(r))
+        for r in rows
+    )
     blocks = np.array([kinds.setdefault(mark, len(kinds)) for mark in marks], np.int64)
     best, likeness = np.full(len(rows), -1), np.zeros(len(rows), np.int64)
     for band in range(_BANDS):

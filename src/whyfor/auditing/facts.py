@@ -18,6 +18,9 @@ class RowFacts:
     id: str = ""
     by: str = ""
     question: str = ""
+    #: The passage that the question is about, and a digest of its picture.
+    context: str = ""
+    image: str = ""
     choices: tuple[str, ...] = ()
     answer: str = ""
     #: Its gold answer's class, or "" if it has no gold answer.
@@ -38,6 +41,10 @@ class RowFacts:
     #: Among all the rows of the source, from 0; and its table's place among them.
     position: int = 0
     shard: int = 0
+
+    @property
+    def asked(self) -> str:
+        return f"{self.context}\n{self.question}" if self.context else self.question
 
 
 _STORED = [each.name for each in fields(RowFacts)][:-3]

@@ -1,7 +1,7 @@
 """The one pass that `audit` and `select` share: from a source to what is wrong with each row."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
@@ -10,20 +10,19 @@ from typing import Any, TypeVar
 from whyfor.auditing import leaks
 from whyfor.auditing.copies import copy_groups
 from whyfor.auditing.facts import RowFacts
-from whyfor.auditing.findings import DESCRIPTIVE, DROPPING, FINDINGS
-from whyfor.auditing.findings.finding import AuditedCorpus
+from whyfor.auditing.findings import DESCRIPTIVE, FINDINGS, WORST_FIRST
+from whyfor.auditing.findings.finding import AuditedCorpus, Finding
 from whyfor.auditing.leaks import Match
 from whyfor.auditing.length import LengthLimit
 from whyfor.auditing.outcomes import Outcomes, kind_at_sight, outcomes_of
 from whyfor.auditing.row_audit import RowAudit
 from whyfor.auditing.scan import scan
-from whyfor.auditing.sealing import Sealer
 from whyfor.auditing.settings import CurationOptions
 from whyfor.data.cells import Fault
 from whyfor.data.corpus import by_split
 from whyfor.data.examples import Example, question_keys
 from whyfor.data.sources import open_source
-from whyfor.data.split_names import UNSPLIT, roles_of
+from whyfor.data.split_names import SPLITS, UNSPLIT, roles_of
 from whyfor.data.survey import Survey, stamp_of, survey
 from whyfor.data.tables import Table
 
@@ -52,28 +51,49 @@ class Inspection:
         return by_split([row.split for row in rows], rows)
 
     @cached_property
-    def candidates(self) -> list[RowFacts]:
-        """The rows that `select` keeps or drops. It passes on validation and test rows."""
+    def audited_rows(self) -> list[RowFacts]:
+        """Every row, but for those of a test table that has no answers."""
+        return [row for row in self.rows if row.problem or self.survey.shards[row.shard].reader]
+
+    @cached_property
+    def test_splits(self) -> set[str]:
+        """The splits that are not trained on: validation and test, beside a training split."""
         roles = roles_of(self.splits)
-        own = [roles.train] if roles else self.splits
-        return [row for row in self.rows if row.problem or row.split in (*own, UNSPLIT)]
+        trained = {roles.train} if roles else set(self.splits)
+        return set(SPLITS) - trained if UNSPLIT not in trained else set()
+
+    @cached_property
+    def candidates(self) -> list[RowFacts]:
+        """The rows that `select` ranks. A validation or test row goes only for a fault."""
+        return [r for r in self.audited_rows if r.problem or r.split not in self.test_splits]
 
     def faults(self) -> dict[RowFacts, str]:
-        """The worst finding for which `select` drops each row that has one."""
-        return {row: kind for kind in reversed(self.dropping) for row in self.found[kind]}
+        """Return the reason for each row that `select --audit-only` drops."""
+        return self._worst_of(self.dropping)
 
-    def barred(self) -> set[RowFacts]:
-        """The rows that go even where `--keep` would need them to make up its share."""
-        return {row for kind in self.dropping if FINDINGS[kind].bars for row in self.found[kind]}
+    def doubts(self) -> dict[RowFacts, str]:
+        """Return the worst finding that only ranks a row down, for each row that has one."""
+        return self._worst_of([finding for finding in WORST_FIRST if finding.ranks_down])
+
+    def _worst_of(self, findings: list[Finding]) -> dict[RowFacts, str]:
+        return {
+            row: finding.kind
+            for finding in reversed(findings)
+            for row in self.found[finding.kind]
+            if finding.in_tests or row.split not in self.test_splits
+        }
 
     @property
-    def dropping(self) -> list[str]:
-        return [
-            kind
-            for kind in DROPPING
-            if not (FINDINGS[kind].unchecked and self.options.keep_unchecked)
-            if not (kind == "too_long" and self.keeps_long)
-        ]
+    def dropping(self) -> list[Finding]:
+        """The findings that drop a row under these options, from the worst."""
+        asked = self.options.also_dropped()
+
+        def drops_unasked(finding: Finding) -> bool:
+            if finding.unchecked and self.options.keep_unchecked:
+                return False
+            return finding.drops and not (finding.kind == "too_long" and self.keeps_long)
+
+        return [each for each in WORST_FIRST if each.kind in asked or drops_unasked(each)]
 
     def kinds_by_position(self) -> dict[int, list[str]]:
         kinds: dict[int, list[str]] = {}
@@ -84,6 +104,9 @@ class Inspection:
 
     def place(self, row: RowFacts) -> str:
         return self.survey.shards[row.shard].table.place(row.number)
+
+    def match_of(self, row: RowFacts) -> Match:
+        return Match(row.id, self.place(row))
 
     def read_again(
         self, rows: Iterable[RowFacts], read: Callable[[Any], Iterator[tuple[int, Content]]]
@@ -113,6 +136,7 @@ class Inspection:
 
 def inspect(data: Any, options: CurationOptions, limit: LengthLimit | None = None) -> Inspection:
     ignored, columns, executor = options.ignored(), options.columns(), options.chosen_executor()
+    options.also_dropped()  # a misspelt kind is refused before any work
     source = open_source(data, options.data_dir, "rationales", streaming=True)
     benchmark = [
         row
@@ -120,8 +144,10 @@ def inspect(data: Any, options: CurationOptions, limit: LengthLimit | None = Non
         for row in leaks.read_benchmark(each, columns, options.data_dir)
     ]
     plan = survey(source, columns)
-    seal, kind = Sealer(plan.sample), kind_at_sight(plan, options)
-    audits = [RowAudit(s.reader, s.split, seal, limit, kind == "rationales") for s in plan.shards]
+    kind, has_labels = kind_at_sight(plan, options), plan.sample.labels is not None
+    audits = [
+        RowAudit(s.reader, s.split, has_labels, limit, kind == "rationales") for s in plan.shards
+    ]
     rows, names = scan(plan.shards, audits, executor)
 
     read = [row for row in rows if not row.problem and plan.shards[row.shard].reader]
@@ -137,12 +163,12 @@ def inspect(data: Any, options: CurationOptions, limit: LengthLimit | None = Non
     found["broken"], found["no_answer"] = [row for row in rows if row.problem], unlabelled
     keeps_long = not (limit and limit.is_given)
     inspection = Inspection(plan, options, keeps_long, rows, names, audited, outcomes, found, {})
-    _add(inspection, "in_benchmark", leaks.in_benchmark(read, benchmark))
-    if "shared_question" not in ignored:
-        _add_repeats(inspection, "shared_question", leaks.in_an_earlier_split(inspection.splits))
+    _find_leaks(inspection, benchmark)
     found |= {each: [] for each in ignored}
     if "copy" not in ignored:
-        _add_repeats(inspection, "copy", _spare_copies(copies, inspection.faults()))
+        for row, kept in _spare_copies(copies, inspection.faults()).items():
+            inspection.matches["copy", row] = inspection.match_of(kept)
+        found["copy"] = [row for row in read if ("copy", row) in inspection.matches]
     return inspection
 
 
@@ -174,10 +200,31 @@ def _spare_copies(
     return spare
 
 
-def _add_repeats(inspection: Inspection, kind: str, repeats: dict[RowFacts, RowFacts]) -> None:
-    _add(inspection, kind, {r: Match(of.id, inspection.place(of)) for r, of in repeats.items()})
+def _find_leaks(inspection: Inspection, benchmark: list[tuple[Example, Match]]) -> None:
+    """Hold each split against the benchmark and against every later split."""
+    asking = [row for row in inspection.audited_rows if row.question]
+    splits = by_split([row.split for row in asking], asking)
+    found: dict[tuple[str, RowFacts], Match] = {}
 
+    def hold(rows: list[RowFacts], known: Sequence[leaks.Asking], matches: list[Match]) -> None:
+        for repeat in leaks.repeats(known, rows):
+            row, kind = rows[repeat.row], "in_benchmark" if repeat.same else "near_benchmark"
+            found.setdefault((kind, row), matches[(repeat.same or repeat.similar)[0]])
+            for other in (known[place] for place in repeat.same):
+                if isinstance(other, RowFacts):
+                    found.setdefault(("shared_question", other), inspection.match_of(row))
 
-def _add(inspection: Inspection, kind: str, matches: dict[RowFacts, Match]) -> None:
-    inspection.found[kind] = sorted(matches, key=lambda row: row.position)
-    inspection.matches |= {(kind, row): match for row, match in matches.items()}
+    unanswered = [shard.table for shard in inspection.survey.shards if not shard.reader]
+    columns = inspection.options.columns()
+    outside = benchmark + [row for each in unanswered for row in leaks.questions_in(each, columns)]
+    hold(asking, [row for row, _ in outside], [match for _, match in outside])
+    earlier: list[RowFacts] = []
+    for later in (splits[split] for split in SPLITS if split in splits):
+        if earlier:
+            hold(earlier, later, list(map(inspection.match_of, later)))
+        earlier += later
+
+    for kind, row in sorted(found, key=lambda key: key[1].position):
+        if kind != "near_benchmark" or ("in_benchmark", row) not in found:
+            inspection.found[kind].append(row)
+            inspection.matches[kind, row] = found[kind, row]

@@ -1,19 +1,32 @@
 """Rows that ask a question of a benchmark, or of another split."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple, Protocol
 
-from whyfor.auditing.facts import RowFacts
 from whyfor.core.errors import InputError
 from whyfor.core.options import PathName
 from whyfor.data.cells import CellError
 from whyfor.data.choices import ChoiceReader
-from whyfor.data.columns import ID_NAMES, Columns, Finder, question_at, text_at
-from whyfor.data.layout import find_asked
-from whyfor.data.overlaps import asked_again
+from whyfor.data.columns import ID_NAMES, Columns, Finder, passage_at, question_at, text_at
+from whyfor.data.examples import Example, question_key
+from whyfor.data.layout import find_asked, find_passage
 from whyfor.data.sources import open_source
-from whyfor.data.split_names import SPLITS
 from whyfor.data.tables import Table
+from whyfor.text.overlap import QuestionIndex
+
+#: A question that comes with so many sets of choices, such as "which is true?", is a stock one.
+_STOCK = 3
+
+
+class Asking(Protocol):
+    @property
+    def asked(self) -> str: ...
+    @property
+    def choices(self) -> tuple[str, ...]: ...
+    @property
+    def image(self) -> str: ...
 
 
 class Match(NamedTuple):
@@ -23,55 +36,93 @@ class Match(NamedTuple):
     place: str
 
 
-class BenchmarkRow(NamedTuple):
-    question: str
-    choices: tuple[str, ...]
-    match: Match
+class Repeat(NamedTuple):
+    """A row's place, and those of the known rows whose question it asks or only resembles."""
+
+    row: int
+    same: list[int]
+    similar: list[int]
 
 
-def read_benchmark(data: Any, columns: Columns, data_dir: PathName | None) -> list[BenchmarkRow]:
-    """It needs only questions. If it has splits, its training rows are no part of it."""
+def read_benchmark(
+    data: Any, columns: Columns, data_dir: PathName | None
+) -> list[tuple[Example, Match]]:
+    """Read its questions. If it has splits, its training rows are no part of it."""
     tables = open_source(data, data_dir, "rationales").tables
     tables = [each for each in tables if each[0] != "train"] or tables
-    if not (rows := [row for _, table in tables for row in _questions(table, columns)]):
+    if not (rows := [row for _, table in tables for row in questions_in(table, columns)]):
         raise InputError(f"--against: {tables[0][1].name} holds no questions.")
     return rows
 
 
-def _questions(table: Table, columns: Columns) -> list[BenchmarkRow]:
+def questions_in(table: Table, columns: Columns) -> Iterator[tuple[Example, Match]]:
     finder = Finder(table)
-    flagged = columns.question if columns.question in finder.names else None
+    given = {"question": columns.question, "context": columns.context}
+    flags = Columns(**{role: c for role, c in given.items() if c in (*finder.names, "none")})
     try:
-        question, choices = find_asked(finder, Columns(question=flagged))
+        question, choices = find_asked(finder, flags)
     except InputError as error:
         raise InputError(
-            f"--against: cannot tell which column of {table.name} holds the questions. Name it "
-            f"'question' there. {finder.listing()}"
+            f"Cannot tell which column of {table.name} holds the questions that no training row "
+            f"may ask. Name it 'question' there. {finder.listing()}"
         ) from error
-    id_column, reader, rows = finder.find("id", *ID_NAMES), ChoiceReader(table, choices), []
+    id_column, reader = finder.find("id", *ID_NAMES), ChoiceReader(table, choices)
+    passage = find_passage(finder, flags)
     for count, (number, row) in enumerate(table.rows(), 1):
         try:
             asked, id = question_at(row, question), text_at(row, id_column) or str(count)
             options = reader.read(row)[0] if choices and asked else ()
+            context, image = passage_at(row, *passage)
         except CellError as error:
             table.refuse(number, str(error))
         if asked:
-            rows.append(BenchmarkRow(asked, options, Match(id, table.place(number))))
-    return rows
+            example = Example(id, asked, options, "", "", "", context=context, image=image)
+            yield example, Match(id, table.place(number))
 
 
-def in_benchmark(rows: Sequence[RowFacts], known: Sequence[BenchmarkRow]) -> dict[RowFacts, Match]:
-    found = asked_again(known, rows) if known else []
-    return {rows[place]: known[matches[0]].match for place, matches in found}
+def repeats(known: Sequence[Asking], rows: Sequence[Asking]) -> Iterator[Repeat]:
+    """Find each row that asks a known question, or resembles one."""
+    if not known:
+        return
+    askers: dict[str, list[int]] = defaultdict(list)
+    for place, row in enumerate(known):
+        askers[question_key(row.asked)].append(place)
+    # Labels that every row has, such as yes and no, tell no question from another.
+    has_labels = len(known) > 1 and len({frozenset(row.choices) for row in known}) == 1
+    is_told_apart = not has_labels or len(askers) == 1
+    groups = [_SameText(known, places, is_told_apart) for places in askers.values()]
+    matches = lru_cache(4096)(QuestionIndex(group.text for group in groups).matches)
+    for place, row in enumerate(rows):
+        same, similar = (
+            [match for number in numbers for match in groups[number].asking_as(row)]
+            for numbers in matches(row.asked)
+        )
+        if same or similar:
+            yield Repeat(place, same, similar)
 
 
-def in_an_earlier_split(splits: Mapping[str, list[RowFacts]]) -> dict[RowFacts, RowFacts]:
-    """Each such row, and the first earlier one with its question."""
-    earlier: list[RowFacts] = []
-    shared: dict[RowFacts, RowFacts] = {}
-    for later in (splits[split] for split in SPLITS if split in splits):
-        for place, matches in asked_again(later, earlier) if earlier else ():
-            for match in matches:
-                shared.setdefault(later[match], earlier[place])
-        earlier += later
-    return shared
+class _SameText:
+    """Known rows with one question's text, which their choices or pictures may tell apart."""
+
+    def __init__(self, known: Sequence[Asking], places: list[int], by_choices: bool) -> None:
+        self.text, self._known = known[places[0]].asked, known
+        self._choices = {p: _choices(known[p]) if by_choices else frozenset() for p in places}
+        self._is_stock = len(set(self._choices.values())) >= _STOCK
+        self._holders: dict[str, list[int]] = defaultdict(list)
+        for place, choices in self._choices.items():
+            for choice in choices or [""]:
+                self._holders[choice].append(place)
+
+    def asking_as(self, row: Asking) -> list[int]:
+        """Where both have choices, most must be shared: a set may add to another's."""
+        if own := _choices(row):
+            shared = Counter(place for choice in own for place in self._holders.get(choice, ()))
+            found = [p for p, n in shared.items() if 2 * n > min(len(own), len(self._choices[p]))]
+            found += self._holders.get("", [])
+        else:
+            found = [] if self._is_stock else list(self._choices)
+        return sorted(p for p in found if len({row.image, self._known[p].image} - {""}) < 2)
+
+
+def _choices(row: Asking) -> frozenset[str]:
+    return frozenset(map(question_key, filter(None, row.choices)))

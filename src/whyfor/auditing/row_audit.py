@@ -11,9 +11,8 @@ from whyfor.auditing.findings import FINDINGS
 from whyfor.auditing.findings.finding import AuditedRow
 from whyfor.auditing.length import LengthLimit
 from whyfor.auditing.outcomes import asks_a_number
-from whyfor.auditing.sealing import Sealer
 from whyfor.data.cells import CellError, Fault, Row
-from whyfor.data.examples import Example, abridged, class_of
+from whyfor.data.examples import Example, class_of
 from whyfor.data.survey import ExampleReader
 from whyfor.text.hashed_words import HashedWords
 
@@ -21,8 +20,6 @@ Batch = list[tuple[int, Row | Fault]]
 
 _ROW_TESTS = [(kind, finding.in_row) for kind, finding in FINDINGS.items() if finding.in_row]
 _NOT_CHECKED = AnswerCheck("unchecked", "no_conclusion", "")
-#: Of a longer question, only the two ends are held and compared.
-QUESTION_CHARACTERS = 4000
 
 
 @dataclass(frozen=True)
@@ -30,7 +27,7 @@ class RowAudit:
     #: None for a table whose rows are only counted.
     reader: ExampleReader | None
     split: str
-    seal: Sealer
+    has_fixed_labels: bool
     limit: LengthLimit | None
     #: Among plain rationales, only one that states an answer outright is checked.
     is_plain: bool
@@ -63,16 +60,18 @@ class RowAudit:
         concludes = bool(row.concluded or row.flaw)
         check = check_answer(row) if concludes or not self.is_plain else _NOT_CHECKED
         answered = row if row.answer else _with_its_own_answer(row, check.answer)
-        parsed = AuditedRow(answered, self.seal, bool(self.limit and self.limit(row)))
+        parsed = AuditedRow(answered, bool(self.limit and self.limit(row)))
         facts = RowFacts(
             number,
             split,
             id=row.id,
             by=row.by,
-            question=abridged(row.question, QUESTION_CHARACTERS),
+            question=row.question,
+            context=row.context,
+            image=row.image,
             choices=row.choices,
             answer=row.answer,
-            label=row.answer and class_of(row, self.seal.fixed_labels),
+            label=row.answer and class_of(row, self.has_fixed_labels),
             kinds=tuple(kind for kind, test in _ROW_TESTS if test(parsed)),
             is_chain=is_chain(row),
             concludes=concludes,
@@ -92,8 +91,7 @@ class RowAudit:
             "split": self.split,
             "plain": self.is_plain,
             "math": find_spec("math_verify") is not None,
-            "cues": sorted(self.seal.cues or ()) if self.seal.fixed_labels else None,
-            "padding": sorted(self.seal.padding),
+            "fixed_labels": self.has_fixed_labels,
             "limit": self.limit and asdict(self.limit),
         }
 

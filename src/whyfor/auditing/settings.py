@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import field
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from whyfor.core.errors import InputError
 from whyfor.core.options import Option, PathName
@@ -15,6 +15,9 @@ _checks = partial(Option, panel="Checks")
 
 
 class CurationOptions(RationaleColumns, BreakdownColumn, JobOptions):
+    #: What `--drop` takes beside the findings.
+    weaknesses: ClassVar[tuple[str, ...]] = ()
+
     kind: Annotated[
         str | None,
         _checks(
@@ -39,6 +42,12 @@ class CurationOptions(RationaleColumns, BreakdownColumn, JobOptions):
         str | Sequence[str] | None,
         _checks("Turn a finding off, such as copy.", metavar="KIND", repeated=True),
     ] = None
+    drop: Annotated[
+        str | Sequence[str] | None,
+        _checks(
+            "Also drop rows with this finding, such as boilerplate.", metavar="KIND", repeated=True
+        ),
+    ] = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -57,14 +66,30 @@ class CurationOptions(RationaleColumns, BreakdownColumn, JobOptions):
         return [] if given is None else [given]
 
     def ignored(self) -> set[str]:
-        from whyfor.auditing.findings import FINDINGS
+        return _kinds("--ignore", self.ignore, but="broken")
 
-        given = [self.ignore] if isinstance(self.ignore, str) else self.ignore or []
-        kinds = {kind.strip() for each in given for kind in each.split(",")}
-        known = [kind for kind in FINDINGS if kind != "broken"]
-        if unknown := sorted(kinds.difference(known)):
-            raise InputError(f"--ignore takes one of {', '.join(known)}; not {unknown[0]!r}.")
+    def also_dropped(self) -> set[str]:
+        kinds = _kinds("--drop", self.drop, more=self.weaknesses)
+        if both := sorted(kinds & self.ignored()):
+            raise InputError(f"Give {both[0]} to --drop or to --ignore, not to both.")
         return kinds
+
+
+def names_in(given: str | Sequence[str] | None) -> list[str]:
+    """Return the names of a flag that may be repeated, and may list several with commas."""
+    lists = [given] if isinstance(given, str) else given or []
+    return [name.strip() for each in lists for name in each.split(",") if name.strip()]
+
+
+def _kinds(
+    flag: str, given: str | Sequence[str] | None, but: str = "", more: Sequence[str] = ()
+) -> set[str]:
+    from whyfor.auditing.findings import FINDINGS  # it loads NumPy, which `--help` does without
+
+    kinds, known = set(names_in(given)), [kind for kind in (*FINDINGS, *more) if kind != but]
+    if unknown := sorted(kinds.difference(known)):
+        raise InputError(f"{flag} takes one of {', '.join(known)}; not {unknown[0]!r}.")
+    return kinds
 
 
 class AuditSettings(CurationOptions):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from whyfor.auditing.facts import RowFacts
 from whyfor.auditing.findings import FINDINGS
 from whyfor.auditing.inspection import Inspection
-from whyfor.auditing.result import AnswerCounts
+from whyfor.auditing.result import AnswerCounts, ending_of
 from whyfor.core.progress import log
 
 #: Shares of the rows: so many unchecked ones bring a warning, and so do so few right ones.
@@ -15,9 +15,9 @@ _FEWEST_TO_DOUBT = 5
 _EXAMPLES, _ENDING = 3, 60
 
 
-def answer_counts(inspection: Inspection, rows: Sequence[RowFacts]) -> AnswerCounts:
+def answer_counts(inspection: Inspection) -> AnswerCounts:
     outcomes = inspection.outcomes
-    counts = Counter(map(outcomes.outcome, rows))
+    counts = Counter(map(outcomes.outcome, inspection.audited_rows))
     return AnswerCounts(
         kind=outcomes.kind,
         checked_by=outcomes.basis,
@@ -27,10 +27,10 @@ def answer_counts(inspection: Inspection, rows: Sequence[RowFacts]) -> AnswerCou
     )
 
 
-def warn(inspection: Inspection, rows: Sequence[RowFacts]) -> list[str]:
+def warn(inspection: Inspection) -> list[str]:
     """Log each warning, and give them for the result."""
     checks = _of_broken_rows, _of_the_gold_column, _of_unchecked_rows
-    warnings = [text for check in checks for text in check(inspection, rows)]
+    warnings = [text for check in checks for text in check(inspection, inspection.audited_rows)]
     for text in warnings:
         log.warning("%s", text)
     return warnings
@@ -82,7 +82,7 @@ def _of_unchecked_rows(inspection: Inspection, rows: Sequence[RowFacts]) -> Iter
     unread = [r for r, k in findings.items() if FINDINGS[k].unchecked and k != "no_agreement"]
     if unread and len(unread) >= _MANY_UNCHECKED * len(rows):
         endings = "".join(
-            f"\n  {row.id}: {'...' * (len(row.rationale) > _ENDING) + row.rationale[-_ENDING:]!r}"
+            f"\n  {row.id}: {ending_of(row.rationale, _ENDING)!r}"
             for _, row in inspection.examples(unread[:_EXAMPLES])
         )
         fate = "" if inspection.options.keep_unchecked else " --keep-unchecked keeps them."

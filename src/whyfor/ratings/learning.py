@@ -114,7 +114,7 @@ def _faulty(pool: Pool, is_sample: bool) -> np.ndarray:
     """With no gold answers chains vote, and a sample holds too few of a question's for that."""
     if not is_sample or pool.inspection.survey.gold:
         return pool.is_faulty
-    dropping = set(pool.inspection.dropping) - pool.options.ignored()
+    dropping = {each.kind for each in pool.inspection.dropping} - pool.options.ignored()
     return np.array([not dropping.isdisjoint(row.kinds) for row in pool.facts])
 
 

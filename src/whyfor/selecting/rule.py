@@ -1,91 +1,85 @@
 """Which rows to keep, and why each of the others goes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from whyfor.auditing.facts import RowFacts
-from whyfor.auditing.findings import DROPPING, FINDINGS
-from whyfor.core.errors import InputError
+from whyfor.auditing.facts import RowFacts, digest
+from whyfor.auditing.findings import FINDINGS
 from whyfor.data.examples import question_keys
-from whyfor.data.splits import draw
-from whyfor.signals.parts import DEFAULT_THRESHOLD, ScoreParts
-
-REASONS = {kind: FINDINGS[kind].meaning for kind in DROPPING} | {
-    "off_topic": "The rationale seems to be about another question, or only repeats this one",
-    "misleads": "The rationale points to a wrong choice",
-    "low_score": "The score is too low to be kept",
-    "no_score": "A signal gave no score, as when a judge's reply cannot be read",
-    "not_promised": "The ratings cannot promise --precision-target for any rows",
-    "by_lot": "It scores as well as a kept row, and --keep had no room for both",
-    "not_the_best": "Another chain for this question is as good or better",
-}
+from whyfor.signals.parts import ScoreParts
 
 
 @dataclass(frozen=True, slots=True)
 class Graded:
     row: RowFacts
+    #: The finding for which it goes, whatever the rule.
     fault: str | None
     #: 0 with a fault, and NaN if a signal could not tell.
     score: float
-    parts: ScoreParts | None
-    #: Whether it goes whatever the rule.
-    is_barred: bool = False
+    parts: ScoreParts | None = None
+    #: The worst finding that ranked it down.
+    finding: str | None = None
 
     @property
     def known_score(self) -> float | None:
         return None if math.isnan(self.score) else self.score
 
     @property
-    def weakness(self) -> str:
-        parts = self.parts
-        if parts and not self.fault and min(parts.fit, 1 - parts.misleads) < 0.5:
-            return "off_topic" if parts.fit <= 1 - parts.misleads else "misleads"
-        return self.fault or "low_score"
+    def doubts(self) -> list[str]:
+        """What counts against it, and does not drop it unasked."""
+        weaknesses = self.parts.weaknesses if self.parts else []
+        return [self.finding, *weaknesses] if self.finding else weaknesses
 
 
 @dataclass(frozen=True)
 class Rule:
+    """With no option, only the rows with a fault go."""
+
     keep: float | None = None
     threshold: float | None = None
     best_per_question: bool = False
-
-    def __post_init__(self) -> None:
-        if self.keep is not None and self.threshold is not None:
-            raise InputError("Give --keep or --threshold, not both.")
-        if self.keep is not None and not 0 < self.keep <= 1:
-            raise InputError(
-                f"--keep is a share above 0 and up to 1, such as 0.8, not {self.keep}."
-            )
-        if self.threshold is not None and not 0 <= self.threshold <= 1:
-            raise InputError(f"--threshold is a score from 0 to 1, not {self.threshold}.")
+    #: The kinds of `--drop`.
+    doubts: Collection[str] = ()
+    #: Whether `--precision-target` is out of reach, so that no row is kept.
+    keeps_none: bool = False
 
     def dropped(self, graded: Sequence[Graded]) -> dict[int, str]:
-        """The reason for each position that goes. Ties are broken by lot."""
-        reasons = {g.row.position: g.fault for g in graded if g.fault and g.is_barred}
-        reasons |= {g.row.position: "no_score" for g in graded if g.known_score is None}
-        allowed = [each for each in graded if each.row.position not in reasons]
-        left = sorted(draw(allowed, None, 0), key=lambda each: -each.score)
+        """Return the reason for each position that goes."""
+        reasons = {each.row.position: reason for each in graded if (reason := self._bar(each))}
+        if not self._ranks:
+            return reasons
+        left = [each for each in graded if each.row.position not in reasons]
+        left.sort(key=lambda each: (-each.score, _lot(each.row)))
+        whole = sum(not each.fault or FINDINGS[each.fault].counts_in_share for each in graded)
         if self.best_per_question:
-            keys = question_keys([each.row for each in left])
-            best = dict(zip(reversed(keys), reversed(left), strict=True))
-            for key, each in zip(keys, left, strict=True):
-                if each.fault or best[key] is not each:
-                    reasons[each.row.position] = each.fault or "not_the_best"
-            left = [each for each in left if each.row.position not in reasons]
+            best: dict[str, Graded] = {}
+            for key, each in zip(question_keys([each.row for each in left]), left, strict=True):
+                if best.setdefault(key, each) is not each:
+                    reasons[each.row.position] = "not_the_best"
+            left, whole = list(best.values()), len(best)
         if self.keep is None:
-            usual = 0 if self.best_per_question else DEFAULT_THRESHOLD
-            least = usual if self.threshold is None else self.threshold
-            return reasons | {g.row.position: g.weakness for g in left if g.score < least}
-        count = max(1, round(self.keep * len(left)))
+            count = sum(each.score >= (self.threshold or 0) for each in left)
+        else:
+            count = max(1, round(self.keep * whole))
         for each in left[count:]:
-            is_tied = not each.fault and each.score == left[count - 1].score
-            reasons[each.row.position] = "by_lot" if is_tied else each.weakness
+            is_tied = count and each.score == left[count - 1].score
+            reasons[each.row.position] = "by_lot" if is_tied else (*each.doubts, "low_score")[0]
         return reasons
 
+    @property
+    def _ranks(self) -> bool:
+        return self.keep is not None or self.threshold is not None or self.best_per_question
 
-class NothingPromised(Rule):
-    """Stands in where no threshold reaches a precision target."""
+    def _bar(self, each: Graded) -> str | None:
+        """Return why a row goes before any is compared with another."""
+        if each.fault or self.keeps_none:
+            return each.fault or "not_promised"
+        if self._ranks and each.known_score is None:
+            return "no_score"
+        return next((kind for kind in each.doubts if kind in self.doubts), None)
 
-    def dropped(self, graded: Sequence[Graded]) -> dict[int, str]:
-        return {each.row.position: each.fault or "not_promised" for each in graded}
+
+def _lot(row: RowFacts) -> int:
+    """Break ties by the row's own words, so that the file's order has no say."""
+    return digest(f"{row.asked} {row.wording}".encode(errors="replace"))

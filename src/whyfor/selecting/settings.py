@@ -1,7 +1,7 @@
 """The options of `select`."""
 
 from dataclasses import field
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from whyfor.core.errors import InputError
 from whyfor.core.options import Option, PathName
@@ -11,20 +11,24 @@ from whyfor.scoring.settings import EvalData
 
 
 class SelectSettings(RatingOptions):
+    weaknesses: ClassVar[tuple[str, ...]] = ("off_topic", "misleads")
+
     data: Data = field(kw_only=False)
     out: Annotated[
         PathName | None,
         Option("The kept rows: .jsonl, .json, .csv, .parquet, .xlsx.", metavar="PATH"),
     ] = None
-    keep: Annotated[float | None, Option("Keep this share, such as 0.8.")] = None
-    threshold: Annotated[float | None, Option("Keep scores from this one up. By default 0.25.")] = (
-        None
-    )
+    keep: Annotated[
+        float | None, Option("Keep the best-scored rows, up to this share, such as 0.8.")
+    ] = None
+    threshold: Annotated[
+        float | None, Option("Keep the rows that score at least this, such as 0.25.")
+    ] = None
     precision_target: Annotated[
         float | None, Option("Keep as many as the ratings promise at this share of good rows: 0.9.")
     ] = None
     best_per_question: Annotated[bool, Option("Keep one chain for each question.")] = False
-    audit_only: Annotated[bool, Option("Judge with no training.")] = False
+    audit_only: Annotated[bool, Option("Go by the audit alone, and load no model.")] = False
     verify: Annotated[
         bool, Option("Test the choice against a random one: three more fine-tunes.")
     ] = False
@@ -42,9 +46,23 @@ class SelectSettings(RatingOptions):
             )
         if self.precision_target is not None:
             self._check_target(self.precision_target)
-        trained = {"usefulness", *["select"] * bool(self.fine_tuning())}
-        if self.audit_only and trained.intersection(self.signals()):
+        if self.audit_only and "usefulness" in self.signals():
             raise InputError("--audit-only trains no model, and that --signal needs one.")
+        self._check_rule()
+
+    def ranked_by(self) -> list[str]:
+        """Return the signals that were named, or else the default one if it is to rank."""
+        return self.signals() or ([] if self.audit_only or self.rating else ["select"])
+
+    def _check_rule(self) -> None:
+        if self.keep is not None and self.threshold is not None:
+            raise InputError("Give --keep or --threshold, not both.")
+        if self.keep is not None and not 0 < self.keep <= 1:
+            raise InputError(
+                f"--keep is a share above 0 and up to 1, such as 0.8, not {self.keep}."
+            )
+        if self.threshold is not None and not 0 <= self.threshold <= 1:
+            raise InputError(f"--threshold is a score from 0 to 1, not {self.threshold}.")
 
     def _check_target(self, target: float) -> None:
         if not 0 < target < 1:

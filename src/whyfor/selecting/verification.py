@@ -5,9 +5,9 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
 from whyfor.auditing.chains import own_answer
+from whyfor.auditing.leaks import repeats
 from whyfor.core.intervals import Estimate, estimate
 from whyfor.data.examples import Example
-from whyfor.data.overlaps import asked_again
 from whyfor.data.splits import apart_from, draw
 from whyfor.scoring import arms
 from whyfor.scoring.arms import Arm
@@ -34,7 +34,7 @@ def verify(
 ) -> Verification:
     """Teach three models to reason and then answer, and ask them the bare questions of `tested`."""
     unseen = apart_from(train, tested)
-    leaked = {match for _, matches in asked_again(unseen, train) for match in matches}
+    leaked = {place for repeat in repeats(unseen, train) for place in repeat.same}
     unseen = [row for place, row in enumerate(unseen) if place not in leaked]
     shared, tested = len(tested) - len(unseen), draw(unseen, settings.eval_rows, 0)
     draws = {seed: _sets(train, dropped, settings.train_rows, seed) for seed in settings.seeds}

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 #: What a rationale scores that fits, misleads no one and makes no difference.
 SOUND = 0.5
-DEFAULT_THRESHOLD = SOUND / 2
 
 
 class ScoreParts(NamedTuple):
@@ -14,6 +13,12 @@ class ScoreParts(NamedTuple):
     help: float
     #: How surely it argues for a wrong choice.
     misleads: float
+
+    @property
+    def weaknesses(self) -> list[str]:
+        """Those that are likelier than not, the likeliest first."""
+        chances = {"off_topic": 1 - self.fit, "misleads": self.misleads}
+        return sorted((kind for kind in chances if chances[kind] > 0.5), key=lambda k: -chances[k])
 
     @property
     def score(self) -> float:

@@ -12,21 +12,21 @@ import numpy as np
 
 from whyfor.auditing.facts import RowFacts
 from whyfor.auditing.inspection import Inspection
-from whyfor.auditing.sealing import Sealer
 from whyfor.core.errors import InputError
 from whyfor.data.cells import CellError, Fault, Row
 from whyfor.data.chats import steps_in
 from whyfor.data.columns import Finder, cell_at
 from whyfor.data.examples import Example, question_keys
 from whyfor.data.tables import Table
-from whyfor.signals.passages import Passage, discusses_answer, passage_of
+from whyfor.signals.passages import Passage, passage_of
 from whyfor.signals.settings import SignalOptions
 from whyfor.signals.signal import Measured, Signal
 from whyfor.signals.training_rows import TrainingRows
-from whyfor.text.closings import calculates
 
 Value = TypeVar("Value")
 
+#: The share of its score that a row keeps with a finding that ranks it down.
+DOUBTED = 0.5
 _DECIMAL_COMMA = re.compile(r" *[-+]?\d+,\d+(?:e[-+]?\d+)? *", re.I)
 
 
@@ -61,6 +61,12 @@ class Pool:
         faults = self.inspection.faults()
         return np.array([row in faults for row in self.facts], dtype=bool)
 
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """What the audit leaves of each row's score."""
+        doubts = self.inspection.doubts()
+        return np.array([DOUBTED if row in doubts else 1.0 for row in self.facts]) * ~self.is_faulty
+
     def whole(self) -> Iterator[Example]:
         """One at a time, so that a file of long chains is never held."""
         keys = question_keys(self.facts)
@@ -74,16 +80,8 @@ class Pool:
     @cached_property
     def has_reasons(self) -> np.ndarray:
         """Whether more is said than the answer and the question, which are as near as can be."""
-        seal = Sealer(self.inspection.survey.sample)
-
-        def says_more(own: Passage, row: Example) -> bool:
-            said = own.reasons
-            return bool(
-                said
-                and (own.is_cut or calculates(said) or discusses_answer(said, row) or seal(row))
-            )
-
-        return np.array(list(map(says_more, self.passages, self.whole())), dtype=bool)
+        rows = zip(self.passages, self.facts, strict=True)
+        return np.array([bool(own.reasons) and "no_reason" not in row.kinds for own, row in rows])
 
     @cached_property
     def training(self) -> TrainingRows:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Annotated
 
-from whyfor.auditing.settings import CurationOptions
+from whyfor.auditing.settings import CurationOptions, names_in
 from whyfor.core.errors import InputError
 from whyfor.core.options import Option, PathName, flag_of
+from whyfor.core.progress import log
 from whyfor.core.settings import Settings
 from whyfor.scoring.settings import ScorerSettings
 
@@ -15,7 +16,7 @@ NEARNESS_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 
 #: Of the options that `select` shares with `score`, those that mean something with no fine-tune.
-_FOR_ANY_RANKING = {"device", "precision", "max_length", "eval_rows"}
+_FOR_ANY_RANKING = {"device", "precision", "max_length"}
 
 _signals = partial(Option, panel="Signals")
 _judge = partial(Option, panel="Judge")
@@ -59,12 +60,19 @@ class SignalOptions(JudgeOptions, ScorerSettings, CurationOptions):
     nearness_model: Annotated[PathName | None, _signals(f"Not {NEARNESS_MODEL}.")] = None
     entailment_model: Annotated[PathName | None, _signals(f"Not {ENTAILMENT_MODEL}.")] = None
 
-    def fine_tuning(self) -> list[str]:
-        """The options that were given, and that say how to fine-tune a model."""
-        return list(self.given(ScorerSettings, but=_FOR_ANY_RANKING))
+    def warn_of_unread_training(self) -> None:
+        """Say so if a flag tells how to fine-tune, and no signal does."""
+        unread = self.given(ScorerSettings, but=_FOR_ANY_RANKING)
+        if self.max_length:
+            unread.pop("model", None)  # its tokens are counted
+        if unread and "usefulness" not in (name.lstrip("-") for name in self.signals()):
+            log.warning(
+                "%s does nothing here, since no model is trained. To rank rows by fine-tuned "
+                "models, give --signal usefulness.",
+                flag_of(next(iter(unread))),
+            )
 
     def signals(self, usual: Sequence[str] = ()) -> list[str]:
         """Those that were named, or else the `usual` ones; and the judge, if there is one."""
-        given = [self.signal] if isinstance(self.signal, str) else self.signal or []
-        names = [name.strip() for each in given for name in each.split(",") if name.strip()]
+        names = names_in(self.signal)
         return list(dict.fromkeys([*(names or usual), *["judge"] * bool(self.judge)]))

@@ -1,108 +1,217 @@
-"""Whether two texts ask the same question, whatever their case, spacing or wrapping."""
+"""Whether two texts ask the same question.
+
+Both are first spelled alike: "eleven" is 11, and `\\dfrac{1}{2}` is 1/2. Then one must hold the
+other word for word, as whole sentences. So an instruction around a question makes no difference,
+however long it is, and any word that differs does.
+"""
 
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import accumulate
 
+from text_to_num import alpha2digit
+
+from whyfor.text.wording import NEGATION
 from whyfor.text.words import UNSPACED
 
-Gram = tuple[str, ...]
+Tokens = tuple[str, ...]
 
-#: Scripts without spaces go by the character. Signs count: "2 + 3" is not "2 * 3".
-_TOKEN = re.compile(rf"\d+|[{UNSPACED}]|[^\W\d_{UNSPACED}]+|[-+/^=<>×÷]|(?<!\*)\*(?!\*)")
 _SPACED = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
-_STOP = re.compile(r"[.?!:\n。]")
+_SIGNS = {
+    "*": r"× · ⋅ \times \cdot \ast",
+    "/": r"÷ ⁄ \div \over",
+    "-": "− –",
+    "≠": r"!= \ne \neq",
+    "≤": r"<= \le \leq \leqslant",
+    "≥": r">= \ge \geq \geqslant",
+    "<": r"\lt",
+    ">": r"\gt",
+    " pi ": "π",
+    " sqrt ": "√",
+    " infty ": "∞",
+    "°": r"^\circ ^{\circ} \degree",
+    "(": "{",
+    ")": "}",
+    " ": r"** \( \) \[ \] \, \; \! \left \right \text \textbf \mathrm \mathbf \displaystyle \quad",
+}
+_SPELLINGS = {
+    spelling: sign for sign, spellings in _SIGNS.items() for spelling in spellings.split()
+}
+_RESPELLED = re.compile(
+    "|".join(
+        re.escape(each) + "(?![a-z])" * (each[0] == "\\" and each[-1].isalpha())
+        for each in sorted(_SPELLINGS, key=len, reverse=True)
+    )
+)
+_SUPERSCRIPT = re.compile("[⁰¹²³⁴-⁹⁻ⁿ]+")
+_GROUP = r"\s*(\{(?:[^{}]|\{[^{}]*\})*\}|\w)"
+_FRACTION = re.compile(rf"\\[dtc]?frac{_GROUP}{_GROUP}")
+_THOUSANDS = re.compile(r"(?<=\d)(?:,|\{,\}|,\\!)(?=\d{3}(?!\d))")
+#: Scripts without spaces go by the character. Signs count: "2 + 3" is not "2 * 3".
+_OPERATOR = re.compile(r"[-+*/^=<>\u2200-\u22ff]")
+_TOKEN = re.compile(
+    rf"\d+(?:\.\d+)?|[{UNSPACED}]|[^\W\d_{UNSPACED}]+|(?<=[\d)])!|{_OPERATOR.pattern}|[()\[\]|%°]"
+)
+_HYPHEN = re.compile(r"-(?<=[a-z]{2}-)(?=[a-z])")
+_STOP = re.compile(r"\.(?!\d)|(?<![\d)])!|[?:\n。\"“”]|<\|?/?[a-z_]{3,}\|?>|\[/?inst\]")
+#: These may be added or left out, and once in a question one may stand where a plain word did.
+_FILLERS = {"a", "an", "the", "some", "please", "just"}
+_QUANTIFIERS = {"all", "every", "most", "only"}
+
 _GRAM = 3
-#: The share of one question that must be in the other.
-_CONTAINED = 0.8
-#: A question of fewer tokens turns up in others by chance, so it must be whole sentences there.
+#: A question of fewer tokens turns up in others by chance.
 _SHORT = 10
 #: A gram in more of the known questions than this is their template, and is not looked up.
 _RARE = 3
+#: The share of one question's grams that another must have to resemble it.
+_RESEMBLING = 0.8
 
 
 def words_in(text: str) -> list[str]:
-    """As spaces part them. In a script without spaces, each character is one."""
+    """Return the words as spaces part them. In a script without spaces, each character is one."""
     return text.split() if text.isascii() else _SPACED.findall(text)
 
 
-class Wording:
-    """A question's tokens, and their runs of three."""
+class Question:
+    """A question's words, numbers and signs, each in one spelling."""
 
-    def __init__(self, text: str) -> None:
-        self.text = unicodedata.normalize("NFKC", text).casefold().replace("−", "-")
-        self.tokens = tuple(_TOKEN.findall(self.text))
+    def __init__(self, sentences: Sequence[Tokens]) -> None:
+        self.sentences = sentences
+        self.tokens = tuple(token for sentence in sentences for token in sentence)
+
+    @classmethod
+    def of(cls, text: str) -> "Question":
+        sentences = filter(None, map(_tokens, _STOP.split(_respelled(text))))
+        return cls(list(sentences) or [(text,)])
 
     @cached_property
-    def grams(self) -> set[Gram]:
+    def grams(self) -> set[Tokens]:
         shifted = (self.tokens[start:] for start in range(_GRAM))
-        return set(zip(*shifted, strict=False)) or {self.tokens or (self.text,)}
+        return set(zip(*shifted, strict=False)) or {self.tokens}
 
-    def is_in(self, other: "Wording", weight: Callable[[Gram], float] = lambda _: 1) -> bool:
-        """With other numbers or signs it is another question, however alike the words."""
+    def is_same(self, other: "Question") -> bool:
+        return self.tokens == other.tokens or self.is_in(other) or other.is_in(self)
+
+    def is_in(self, other: "Question") -> bool:
+        """Tell whether some run of the other's sentences says this."""
         if len(self.tokens) < _GRAM:
-            return self.grams == other.grams
-        shared = sum(map(weight, self.grams & other.grams))
-        if shared < _CONTAINED * sum(map(weight, self.grams)):
             return False
-        if len(self.tokens) < _SHORT:
-            return other._has_as_sentences(self.tokens)
-        theirs = iter(other.tokens)
-        return all(token in theirs for token in self.tokens if not token.isalpha() and token != "-")
-
-    def _has_as_sentences(self, tokens: tuple[str, ...]) -> bool:
-        stops = [0]
-        for sentence in _STOP.split(self.text):
-            stops.append(stops[-1] + len(_TOKEN.findall(sentence)))
-        return any(
-            self.tokens[max(end - len(tokens), 0) : end] == tokens
-            and (end - len(tokens) in stops or 2 * len(tokens) > _SHORT)
-            for end in stops
-        )
+        stops = {0, *accumulate(map(len, other.sentences))}
+        return any(_end_of_match(self.tokens, other.tokens, start) in stops for start in stops)
 
 
 def same_question(one: str, other: str) -> bool:
-    if one == other:
-        return True
-    first, second = Wording(one), Wording(other)
-    return first.is_in(second) or second.is_in(first)
+    return one == other or Question.of(one).is_same(Question.of(other))
+
+
+def _respelled(text: str) -> str:
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", _SUPERSCRIPT.sub(r"^(\g<0>)", text))
+    text = _THOUSANDS.sub("", alpha2digit(text.encode(errors="replace").decode(), "en", 0))
+    text, fractions = text.casefold(), text.count("frac")
+    while fractions:
+        text, fractions = _FRACTION.subn(r" \1/\2 ", text)
+    return _RESPELLED.sub(lambda found: _SPELLINGS[found[0]], _HYPHEN.sub(" ", text))
+
+
+def _tokens(sentence: str) -> Tokens:
+    """Return its tokens. Brackets count only round an operator: (A) is A, but (2 + 3) stays."""
+    found = _TOKEN.findall(sentence)
+    if "(" not in sentence and ")" not in sentence:
+        return tuple(found)
+    tokens: list[str] = []
+    opened: list[int] = []
+    for token in found:
+        if token == "(":
+            opened.append(len(tokens))
+        elif token != ")":
+            tokens.append(token)
+        elif opened and any(map(_OPERATOR.match, tokens[(start := opened.pop()) + 1 :])):
+            tokens[start:] = "(", *tokens[start:], ")"
+    return tuple(tokens)
+
+
+def _end_of_match(part: Tokens, whole: Tokens, start: int) -> int | None:
+    """Return where `part` ends in `whole`, if it stands there from `start` on."""
+    here, there, may_blur = 0, start, len(part) >= _SHORT
+    while here < len(part):
+        if there >= len(whole):
+            return None
+        own, other = part[here], whole[there]
+        own_fills, other_fills = _is_filler(part, here), _is_filler(whole, there)
+        if own == other or (own_fills and other_fills):
+            here, there = here + 1, there + 1
+        elif own_fills and part[here + 1 : here + 3] == whole[there : there + 2]:
+            here += 1
+        elif other_fills and whole[there + 1 : there + 3] == part[here : here + 2]:
+            there += 1
+        elif may_blur and (own_fills or other_fills) and _is_plain(other if own_fills else own):
+            here, there, may_blur = here + 1, there + 1, False
+        else:
+            return None
+    return there
+
+
+def _is_filler(tokens: Tokens, place: int) -> bool:
+    if tokens[place] != "a":
+        return tokens[place] in _FILLERS
+    # Before anything but a word, it is a variable or a choice's letter.
+    return any(map(_is_plain, tokens[place + 1 : place + 2]))
+
+
+def _is_plain(token: str) -> bool:
+    is_word = token.isalpha() and len(token) > 1
+    return is_word and token not in _QUANTIFIERS and not NEGATION.fullmatch(token)
 
 
 class QuestionIndex:
     """Known questions, such as a benchmark's, among which to find the one that a text asks."""
 
     def __init__(self, questions: Iterable[str]) -> None:
-        self._known = list(map(Wording, questions))
+        self._known = list(map(Question.of, questions))
+        self._cores = _without_instruction(self._known)
         self._counts = Counter(gram for each in self._known for gram in each.grams)
-        self._holders: dict[Gram, list[int]] = defaultdict(list)
-        self._indexed: dict[int, int] = {}
-        for place, wording in enumerate(self._known):
-            most = max(_RARE, min(map(self._counts.__getitem__, wording.grams)))
-            rare = [gram for gram in wording.grams if self._counts[gram] <= most]
-            self._indexed[place] = len(rare)
+        self._holders: dict[Tokens, list[int]] = defaultdict(list)
+        self._indexed: list[int] = []
+        for place, question in enumerate(self._known):
+            most = max(_RARE, min(map(self._counts.__getitem__, question.grams)))
+            rare = [gram for gram in question.grams if self._counts[gram] <= most]
+            self._indexed.append(len(rare))
             for gram in rare:
                 self._holders[gram].append(place)
 
-    def matches(self, question: str) -> list[int]:
-        """The places of the known questions that it holds or is part of, the closest first."""
-        if not (asked := Wording(question)).text:
-            return []
-        hits = Counter(
-            p for gram in asked.grams & self._holders.keys() for p in self._holders[gram]
-        )
-        found = [
-            place
-            for place, count in hits.items()
-            if 3 * count >= min(self._indexed[place], len(asked.grams))
-            and (
-                self._known[place].is_in(asked, self._weight)
-                or asked.is_in(self._known[place], self._weight)
-            )
-        ]
-        return sorted(found, key=lambda p: (len(self._known[p].grams ^ asked.grams), p))
+    def matches(self, text: str) -> tuple[list[int], list[int]]:
+        """Return the places of the questions that it asks, and of those that it only resembles.
 
-    def _weight(self, gram: Gram) -> float:
-        """An instruction that many questions share says little about which one this is."""
-        return 1 / self._counts.get(gram, 1) ** 2
+        The closest comes first.
+        """
+        asked = Question.of(text)
+        hits = Counter(
+            place for gram in asked.grams & self._holders.keys() for place in self._holders[gram]
+        )
+        close = [p for p, n in hits.items() if 3 * n >= min(self._indexed[p], len(asked.grams))]
+        close.sort(key=lambda place: (len(self._known[place].grams ^ asked.grams), place))
+        same = [p for p in close if self._known[p].is_same(asked) or self._cores[p].is_in(asked)]
+        return same, [p for p in close if p not in same and self._resembles(self._known[p], asked)]
+
+    def _resembles(self, one: Question, other: Question) -> bool:
+        def weight(grams: set[Tokens]) -> float:
+            # An instruction that many questions share says little about which one this is.
+            return sum(1 / self._counts.get(gram, 1) ** 2 for gram in grams)
+
+        least = _RESEMBLING * min(weight(one.grams), weight(other.grams))
+        is_long = min(len(one.tokens), len(other.tokens)) >= _SHORT
+        return is_long and weight(one.grams & other.grams) >= least
+
+
+def _without_instruction(questions: list[Question]) -> list[Question]:
+    """Leave out the sentences that most of them share, where enough of a question remains."""
+    counts = Counter(sentence for each in questions for sentence in set(each.sentences))
+    shared = {sentence for sentence, n in counts.items() if n > max(len(questions) / 2, _RARE - 1)}
+    if not shared:
+        return questions
+    cores = (Question([s for s in each.sentences if s not in shared]) for each in questions)
+    return [c if len(c.tokens) >= _SHORT else q for c, q in zip(cores, questions, strict=True)]

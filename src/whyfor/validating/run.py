@@ -31,6 +31,7 @@ from whyfor.validating.settings import ValidateSettings
 #: Of good rows, of bad ones, and of questions.
 _FEWEST = 5
 _USUAL = ("overlap", "nearness", "entailment", "fluency", "select")
+_FOR_CHAINS = ("arithmetic", *_USUAL)
 _SHOWN_CHARACTERS, _DISAGREEMENTS = 2000, 10
 
 
@@ -44,13 +45,14 @@ def validate(settings: ValidateSettings) -> Validation:
     """
     if not settings.rating:
         raise InputError("Name the column that holds the ratings with --rating.")
+    settings.warn_of_unread_training()
     inspection = inspect(settings.data, settings)
     learns = settings.ratings is not None or LEARNED in settings.signals()
     learns_here = learns and settings.ratings is None
     rated = read_ratings(inspection, settings, FEWEST_TO_LEARN if learns_here else _FEWEST)
     teaching = rated if learns_here else rated_rows_for(inspection, settings) if learns else None
 
-    usual = USUAL_SIGNALS if learns else (*["arithmetic"] * rated.pool.are_chains, *_USUAL)
+    usual = USUAL_SIGNALS if learns else _FOR_CHAINS if rated.pool.are_chains else _USUAL
     named = [name for name in settings.signals(usual) if name not in (CHANCE, LEARNED)]
     measured = measure(rated.pool, list(dict.fromkeys(["length", *named])))
     if DEFAULT.name in named and not learns_here:

@@ -28,18 +28,13 @@ FINDINGS: dict[str, Finding] = {
         dataset.BROKEN,
         dataset.COPY,
         dataset.IN_BENCHMARK,
+        dataset.NEAR_BENCHMARK,
         dataset.DUPLICATE_CHOICES,
         dataset.SHARED_QUESTION,
         dataset.LABEL_IMBALANCE,
-        content.STAND_IN,
         content.NEGATION,
     )
 }
 #: Kinds that describe the data, and are no fault of a row.
 DESCRIPTIVE = tuple(kind for kind, finding in FINDINGS.items() if not finding.severity)
-#: Kinds for which `select` drops a row, from the worst.
-DROPPING = tuple(
-    finding.kind
-    for finding in sorted(FINDINGS.values(), key=lambda finding: -finding.severity)
-    if finding.drops
-)
+WORST_FIRST = sorted(FINDINGS.values(), key=lambda finding: -finding.severity)

@@ -51,7 +51,8 @@ NO_ANSWER = _unchecked(
     meaning="The row has no answer",
     advice="Fill it in, or drop the row.",
     severity=97,
-    bars=True,
+    in_tests=False,
+    counts_in_share=False,
     shows="question",
 )
 
@@ -78,7 +79,7 @@ TOO_LONG = Finding(
     advice="Training would cut them. Drop or shorten them, or choose a longer window.",
     severity=10,
     drops=True,
-    bars=True,
+    counts_in_share=False,
     in_row=lambda audited: audited.is_too_long,
 )
 
@@ -98,6 +99,7 @@ NO_ASSISTANT_TURN = Finding(
     advice="Add the reply, or drop it.",
     severity=100,
     drops=True,
+    in_tests=False,
     shows="question",
     in_row=lambda audited: audited.row.flaw == "no_assistant_turn",
 )

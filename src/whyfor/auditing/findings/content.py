@@ -6,17 +6,13 @@ from whyfor.auditing.facts import RowFacts
 from whyfor.auditing.findings.finding import AuditedCorpus, AuditedRow, Finding
 from whyfor.text import wording
 from whyfor.text.closings import calculates
-from whyfor.text.sealing import PLACEHOLDER
-from whyfor.text.stand_ins import only_stands_in
-from whyfor.text.wording import IDLE_WORDS, bases, typed_words
-from whyfor.text.words import FILLER
+from whyfor.text.wording import IDLE_WORDS, bases
+from whyfor.text.words import FILLER, RUN_TOGETHER
 
 _BOILERPLATE_QUESTIONS = 3
 _LONG = 4000
 #: A longer text is never just an answer.
 _LONGEST_GIVEAWAY = 600
-#: Nor is one with this many words that its question and choices lack.
-_NEW_WORDS = 4
 _IDLE = IDLE_WORDS | FILLER
 _DENYING = {"not", "no", "never", "none", "nothing", "neither", "nor", "cannot", "without"}
 
@@ -38,9 +34,9 @@ def repeated_rationales(audited: AuditedCorpus) -> list[list[RowFacts]]:
 BOILERPLATE = Finding(
     kind="boilerplate",
     meaning="The same rationale serves three or more questions",
-    advice="Drop or rewrite them. With --by, see whether one source wrote them.",
+    advice="Read these: a fact may serve many questions, and so does junk. Try --by.",
     severity=60,
-    drops=True,
+    ranks_down=True,
     in_corpus=lambda audited: [row for line in repeated_rationales(audited) for row in line],
 )
 
@@ -50,6 +46,7 @@ EMPTY = Finding(
     advice="Write one, or drop the row.",
     severity=90,
     drops=True,
+    in_tests=False,
     shows="question",
     in_row=lambda audited: not (audited.words or audited.row.flaw),
 )
@@ -59,42 +56,21 @@ def _gives_no_reason(audited: AuditedRow) -> bool:
     row = audited.row
     if not audited.words or len(row.rationale) > _LONGEST_GIVEAWAY:
         return False
-    # Sealing drops a sentence that is mostly the question's, though one new word can be a reason.
-    known = audited.asked.union(bases(" ".join((row.answer, *row.choices, *row.also))))
-    said = audited.different - _IDLE
-    new = [word for word in said - known if word.isalpha() and len(word) > 2]
-    if len(new) >= _NEW_WORDS or (new and len(said & known) >= 2) or calculates(row.rationale):
+    answers = " ".join((row.answer, *row.choices, *row.also))
+    if any(len(word) > 2 for word in audited.different - _IDLE - audited.asked - {*bases(answers)}):
         return False
-    left = audited.sealed.replace(PLACEHOLDER, "")
-    return len(left) < 12 and len(typed_words(left)) < 2  # not a script without spaces
+    # Where the answer is a sentence, to deny it is a reason.
+    denies = len(row.answer.split()) > 2 and _negates(audited)
+    return not (denies or RUN_TOGETHER.search(row.rationale) or calculates(row.rationale))
 
 
 NO_REASON = Finding(
     kind="no_reason",
-    meaning="Nothing is left once the answer and the question's own words are taken out",
-    advice="Ask for a reason, or drop the row.",
+    meaning="The rationale has no word but those of the question and its choices",
+    advice="Read these: most only give the answer, but a few words can be a reason.",
     severity=55,
-    drops=True,
+    ranks_down=True,
     in_row=_gives_no_reason,
-)
-
-
-def _only_stands_in(audited: AuditedRow) -> bool:
-    row, seal = audited.row, audited.seal
-    if seal.fixed_labels or audited.named or audited.is_long:
-        return False
-    if not only_stands_in(audited.different, row.question, seal.padding):
-        return False
-    # Where sealing leaves nothing, the row has a graver finding.
-    return not calculates(row.rationale) and bool(audited.sealed)
-
-
-STAND_IN = Finding(
-    kind="stand_in",
-    meaning="A few words that touch nothing in the question, and may only stand in for the answer",
-    advice="Ask for a reason that joins the question to the answer.",
-    severity=0,  # a terse reason in other words looks the same
-    in_row=_only_stands_in,
 )
 
 SHORT = Finding(

@@ -27,7 +27,7 @@ BROKEN = Finding(
     advice="Mend it where it stands, or do without it.",
     severity=100,
     drops=True,
-    bars=True,
+    counts_in_share=False,
     shows="question",
 )
 
@@ -37,16 +37,27 @@ COPY = Finding(
     advice="Keep one of them.",
     severity=5,
     drops=True,
-    bars=True,
+    counts_in_share=False,
 )
 
 IN_BENCHMARK = Finding(
     kind="in_benchmark",
-    meaning="The question is in a benchmark that --against names",
-    advice="Drop it, or scores on that benchmark will reward memory.",
+    meaning="The question is in a validation or test split, or in a benchmark of --against",
+    advice="Drop it, or scores there will reward memory.",
     severity=98,
     drops=True,
-    bars=True,
+    in_tests=False,
+    counts_in_share=False,
+    shows="question",
+)
+
+NEAR_BENCHMARK = Finding(
+    kind="near_benchmark",
+    meaning="The question is a few words away from a test question",
+    advice="Read these: each is a reworded leak, or another question from the same template.",
+    severity=35,
+    ranks_down=True,
+    in_tests=False,
     shows="question",
 )
 

@@ -3,12 +3,10 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Literal
 
 from whyfor.auditing.facts import RowFacts
 from whyfor.auditing.naming import named_choices
-from whyfor.auditing.sealing import Sealer
 from whyfor.data.examples import Example, abridged
 from whyfor.text.hashed_words import HashedWords
 from whyfor.text.wording import bases
@@ -20,8 +18,8 @@ LONG_CHARACTERS = 3000
 class AuditedRow:
     """One row with its whole rationale, and what several tests need to know of it."""
 
-    def __init__(self, row: Example, seal: Sealer, is_too_long: bool) -> None:
-        self.row, self.seal, self.is_too_long = row, seal, is_too_long
+    def __init__(self, row: Example, is_too_long: bool) -> None:
+        self.row, self.is_too_long = row, is_too_long
         #: All of the rationale's words.
         self.hashed = HashedWords(row.rationale)
         self.is_long = len(row.rationale) > LONG_CHARACTERS and self.hashed.is_latin
@@ -31,13 +29,8 @@ class AuditedRow:
         self.words = bases(row.rationale)
         self.different = set(self.words)
         #: The question's lemmas.
-        self.asked = set(bases(row.question))
+        self.asked = set(bases(row.asked))
         self.named: Counter[str] = named_choices(row, self.words)
-
-    @cached_property
-    def sealed(self) -> str:
-        """It is slow, so ask for it last."""
-        return self.seal(self.row)
 
     def wording(self) -> bytes:
         """Equal for rationales with the same words."""
@@ -62,10 +55,15 @@ class Finding:
     #: Up to 100. A row's worst finding is `select`'s reason, and sets its place in a review.
     #: At 0 it describes the data, and is no fault of a row.
     severity: int
-    #: Whether `select` drops a row for it.
+    #: Whether `select` drops a row for it unasked. Only what can be shown does: a test that may
+    #: lose one sound row in fifty, on any real set, is a guess.
     drops: bool = False
-    #: Whether such a row goes even where `--keep` would need it to make up its share.
-    bars: bool = False
+    #: Whether it is such a guess, which lowers a row's score. `--drop` makes any finding drop.
+    ranks_down: bool = False
+    #: Whether a validation or test row goes for it too. Those need no rationale and no answer.
+    in_tests: bool = True
+    #: Whether such a row is among those of which `--keep` is a share.
+    counts_in_share: bool = True
     #: Whether it says only that the answer could not be checked, so `--keep-unchecked` keeps it.
     unchecked: bool = False
     #: What the terminal shows of an example. "rationale" is how it opens.
