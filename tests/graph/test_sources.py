@@ -132,7 +132,7 @@ def test_a_likely_header_is_warned_of(graph_of, file, caplog):
         ("g.csv", "head,relation,tail\n", {}, "no triples"),
         ("g.txt", "Some prose.\nAnd more.\n", {}, "no triples"),
         ("g.csv", "dog,R,dog\n", {}, "nothing to walk"),
-        ("g.csv", "a,b,c,d,e\n1,2,3,4,5\n", {}, "--head, --relation and --tail"),
+        ("g.csv", "1,b,c,d,e\n1,2,3,4,5\n", {}, "--head, --relation and --tail"),
         ("g.jsonl", '{"a": "x", "b": "y", "c": "z"}\n', {}, "'a', 'b', 'c'"),
         ("g.csv", "a,b,c\nx,y,z\n", {"head": "q"}, "--head q.*'a', 'b', 'c'"),
         ("g.csv", "x,y,z\n", {"labels": {"q": "Q"}}, "Nothing in"),

@@ -98,7 +98,7 @@ def test_a_failed_build_leaves_the_old_graph_whole(graph_of, monkeypatch):
         raise OSError("No space left on device")
 
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
-        patch.setattr("whyfor.graph.builder._save", full_disk)
+        patch.setattr("whyfor.graph.store._save", full_disk)
         build([("cat", "IsA", "pet")], out=old.path)
     assert Graph.open(old.path).has_edge(*DOG[0])
     build([("cat", "IsA", "pet")], out=old.path)

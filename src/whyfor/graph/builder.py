@@ -5,33 +5,19 @@ import json
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from whyfor.core.errors import InputError
-from whyfor.core.files import check_writable, replacing
-from whyfor.graph.store import ARRAYS, FORMAT, KIND, MANIFEST, label_key, name_key
+from whyfor.data.cells import quoted
+from whyfor.graph import store
+from whyfor.graph.adjacency import Declaration, Manifest, label_key, name_key
+from whyfor.graph.result import SourceSummary, TableSummary
+from whyfor.graph.values import Value, parse
 from whyfor.text.words import normalise
-
-
-def check_target(out: Path) -> None:
-    """Refuse a path where writing a graph would destroy anything but a graph."""
-    check_writable(out)
-    if not out.exists():
-        return
-    if out.is_dir():
-        found = {entry.name for entry in out.iterdir()} - {".DS_Store"}
-        ours = {MANIFEST, *(f"{name}.npy" for name in ARRAYS)}
-        if not found or (found <= ours and len(found) > len(ours) / 2):  # damaged ones too
-            return
-    raise InputError(
-        f"{out} holds something other than a whyfor graph, and would be replaced. "
-        "Give --out a new or empty folder."
-    )
 
 
 class GraphBuilder:
@@ -47,6 +33,13 @@ class GraphBuilder:
         self._stand_ins: dict[str, str] = {}
         self._relation_nodes: dict[str, str] = {}
         self._synonyms: dict[str, set[str]] = defaultdict(set)
+        self._loops: set[tuple[int, int]] = set()
+        self._values: dict[str, Value | None] = {}
+        self._kinds: dict[str, set[str]] = {}
+        self._spelled: dict[str, str] = {}
+        #: What is known of each relation, beside its edges.
+        self.declared: dict[str, Declaration] = defaultdict(Declaration)
+        self.tables: list[TableSummary] = []
         self.self_loops = 0
         #: How many labels and synonyms were added.
         self.texts = 0
@@ -63,9 +56,27 @@ class GraphBuilder:
         start, end = self._nodes[head], self._nodes[tail]
         if start == end:
             self.self_loops += 1
+            self._loops.add((self._relations[relation], start))
         else:
             self._triples.extend((start, self._relations[relation], end))
             self._weights.append(weight)
+
+    def add_value(self, text: str, value: Value | None) -> str:
+        """Give the name of the node for a cell or a literal. Its label is its exact spelling."""
+        name = text
+        if value and value != parse(text):  # the same spelling may mean another value elsewhere
+            name = f"{text} ({value.number!r})"
+            self._spelled[name] = text
+        self._values[name] = value or self._values.get(name)
+        return name
+
+    def add_kind(self, kind: str, names: Iterable[str]) -> None:
+        self._kinds.setdefault(kind, set()).update(names)
+
+    def add_row(self, name: str, label: str) -> None:
+        """A node that is there even with no edge, and whose label keeps its underscores."""
+        self._nodes[name]
+        self._spelled[name] = label
 
     def add_label(self, name: str, label: str, *, replace: bool = False) -> None:
         """A node has one label; any other that it is given becomes a synonym."""
@@ -91,6 +102,17 @@ class GraphBuilder:
     def name_relation_after(self, relation: str, name: str) -> None:
         """The relation is an id. It takes the label that any source gives to `name`."""
         self._relation_nodes[relation] = name
+
+    def mark_symmetric(self, relations: list[str], symmetric: bool) -> None:
+        """For a user's flag, which gives the relations as the built graph names them."""
+        names = {self._relation_name(name): name for name in self._relations}
+        for relation in relations:
+            if relation not in names:
+                flag = "--symmetric" if symmetric else "--directed"
+                raise InputError(
+                    f"{flag} {relation}: there is no such relation among {quoted(sorted(names))}."
+                )
+            self.declared[names[relation]]["symmetric"] = symmetric
 
     def has_relation(self, name: str) -> bool:
         return name in self._relations
@@ -120,7 +142,7 @@ class GraphBuilder:
         # Sentences take a relation with a slash or a colon for an IRI, and keep only its end.
         return " ".join(label.replace("/", " or ").replace(":", " ").split()) if label else relation
 
-    def write(self, out: Path, sources: list[dict[str, Any]]) -> None:
+    def write(self, out: Path, sources: list[SourceSummary]) -> None:
         if not self._weights:
             raise InputError(
                 "Every triple joins a node to itself, so there is nothing to walk. "
@@ -138,33 +160,74 @@ class GraphBuilder:
         )
         name_keys = np.fromiter(map(name_key, names), np.int64, len(names))
         arrays = _adjacency(heads, kinds, tails, weights, name_keys)
-        given = self._stand_ins | self._suggested | self._labels
-        labels = [" ".join(given.get(n, n).replace("_", " ").split()) or n for n in names]
+        labels = self._final_labels(names)
         index, longest = self._index(names, labels, name_keys, np.diff(arrays["offsets"]))
         arrays |= index | _packed("name", names) | _packed("label", labels)
 
-        digest = hashlib.sha256(json.dumps(relations).encode())
-        for name in ARRAYS:
-            digest.update(arrays[name].data)
-        manifest = {
-            "whyfor": KIND,
-            "format": FORMAT,
-            "fingerprint": digest.hexdigest()[:16],
-            "nodes": len(names),
-            "edges": len(heads),
-            "relations": dict(zip(relations, np.bincount(kinds).tolist(), strict=True)),
-            "duplicates": len(self._weights) - len(heads),
-            "self_loops": self.self_loops,
-            "longest_label": longest,
-            "sources": sources,
-            "lengths": {name: len(arrays[name]) for name in ARRAYS},
+        arrays |= self._declared_arrays(node_numbers, relation_numbers)
+        kind_sizes = {
+            kind: sum(name in self for name in members)
+            for kind, members in sorted(self._kinds.items())
         }
-        check_target(out)
-        with replacing(out) as draft:
-            draft.mkdir()
-            for name in ARRAYS:
-                _save(draft / f"{name}.npy", arrays[name])
-            (draft / MANIFEST).write_text(json.dumps(manifest, indent=2), encoding="utf-8")
+        declared = {
+            self._relation_name(name): said
+            for name, said in sorted(self.declared.items())
+            if name in self._relations
+        }
+        # With nothing declared, the same triples keep the fingerprint that format 1 gave them.
+        digest = hashlib.sha256(json.dumps(relations).encode())
+        for name in store.EDGE_ARRAYS + store.DECLARED_ARRAYS:
+            digest.update(arrays[name].data)
+        if declared or kind_sizes:
+            digest.update(json.dumps([declared, kind_sizes], sort_keys=True).encode())
+        counts = np.bincount(kinds, minlength=len(relations)).tolist()
+        manifest = Manifest(
+            fingerprint=digest.hexdigest()[:16],
+            nodes=len(names),
+            edges=len(heads),
+            relations=dict(zip(relations, counts, strict=True)),
+            declared=declared,
+            kinds=kind_sizes,
+            duplicates=len(self._weights) - len(heads),
+            self_loops=self.self_loops,
+            longest_label=longest,
+            sources=sources,
+            tables=self.tables,
+            lengths={name: len(content) for name, content in arrays.items()},
+        )
+        store.write(out, manifest, arrays)
+
+    def _final_labels(self, names: list[str]) -> list[str]:
+        given = self._suggested | self._labels
+
+        def label(name: str) -> str:
+            if name not in given and (name in self._spelled or name in self._values):
+                return self._spelled.get(name, name)
+            text = given.get(name) or self._stand_ins.get(name, name)
+            is_address = "@" in text or "://" in text
+            return " ".join((text if is_address else text.replace("_", " ")).split()) or name
+
+        return list(map(label, names))
+
+    def _declared_arrays(self, nodes: np.ndarray, relations: np.ndarray) -> dict[str, np.ndarray]:
+        """`nodes` and `relations` give the final number for each number here."""
+
+        def numbered(names: Iterable[str]) -> np.ndarray:
+            return nodes[[self._nodes[name] for name in sorted(names) if name in self]]
+
+        loops = sorted({(relations[relation], nodes[node]) for relation, node in self._loops})
+        values = [self._values[name] for name in sorted(self._values) if name in self]
+        members = [numbered(names) for _, names in sorted(self._kinds.items())]
+        return {
+            "loop_nodes": np.array([node for _, node in loops], np.int32),
+            "loop_relations": np.array([relation for relation, _ in loops], np.int32),
+            "kind_nodes": np.concatenate([np.empty(0, np.int32), *members]),
+            "value_nodes": numbered(self._values),
+            "value_numbers": np.array([value.number if value else np.nan for value in values]),
+            "value_dates": np.array(
+                [bool(value and value.type == "date") for value in values], bool
+            ),
+        }
 
     def _index(
         self, names: list[str], labels: list[str], name_keys: np.ndarray, degrees: np.ndarray
@@ -184,15 +247,6 @@ class GraphBuilder:
         degree = degrees[owners]
         order = np.lexsort((-degree, synonyms, degree == 0, all_keys))
         return {"keys": all_keys[order], "key_nodes": owners[order]}, longest
-
-
-def _save(path: Path, content: np.ndarray) -> None:
-    """As `np.save` does. On a full disk, that says only how many items it wrote."""
-    with path.open("wb") as file:
-        np.lib.format.write_array_header_1_0(
-            file, np.lib.format.header_data_from_array_1_0(content)
-        )
-        file.write(content.data)
 
 
 def _sorted(numbered: list[str]) -> tuple[list[str], np.ndarray]:

@@ -15,7 +15,9 @@ _CODE = re.compile(r"\S*\d\S*")
 
 
 def warn_of_labels(graph: Graph, builder: GraphBuilder) -> None:
-    shared = {label: n for label, n in Counter(graph.labels()).items() if n > 1}
+    # A row shares its label with the cell that gave it.
+    labels = [] if builder.tables else graph.labels()
+    shared = {label: n for label, n in Counter(labels).items() if n > 1}
     sharing = sum(shared.values())
     if shared and (sharing >= _SHARED * graph.nodes or max(shared.values()) >= _UNDER_ONE_LABEL):
         commonest = Counter(shared).most_common(3)

@@ -29,7 +29,7 @@ USUAL_NAMES = {
 }
 _FIX = "Choose them with --head, --relation and --tail, by name or by number from 1."
 _IF_TRIPLE = " If that line is a triple, put head, relation, tail above it."
-_SURE_NAMES = "relation predicate relationship typer"  # Cypher's `type(r)`
+SURE_NAMES = "relation predicate relationship typer"  # Cypher's `type(r)`
 #: What pandas, R, Excel, polars and Spark put before the number of a column with no name.
 _BEFORE_NUMBER = ("", "V", "X", "Column", "Column ", "column_", "_c")
 _IN_PARENTHESES = re.compile(r"\(([^()]|\([^()]*\))*+\)")
@@ -74,14 +74,14 @@ def choose_columns(
     has_header = bool(
         names
         or sum(found[role] is not None for role in TRIPLE) > 1
-        or named(table.columns, _SURE_NAMES)
+        or named(table.columns, SURE_NAMES)
         or sparql.is_header(table.columns)
     )
     # `head, Antonym, tail` may be a triple too. It is one if other rows have its relation.
     in_doubt = has_header and not names and _could_be_triple(table, found)
     bare = read(False) if in_doubt or not has_header else table
     is_headless = not has_header or (in_doubt and _recurs(bare, table.columns[1]))
-    if not (has_header or flags) and _lists_nodes(table.columns):
+    if not (has_header or flags) and lists_nodes(table.columns):
         raise InputError(
             f"{table.name} is a table of nodes: {quoted(table.columns)}. Give it as --labels. "
             f"Or are three of its columns a triple? {_FIX}"
@@ -94,7 +94,7 @@ def choose_columns(
             )
         is_file = bare is not table
         return _by_position(_below_numbers(bare, flags) if is_file else bare, flags)
-    in_doubt = in_doubt and not named(table.columns[1:2], _SURE_NAMES)
+    in_doubt = in_doubt and not named(table.columns[1:2], SURE_NAMES)
     in_doubt = in_doubt and bare.columns != table.columns
     chosen = _flagged(table, flags)
     for role, column in found.items():
@@ -123,7 +123,7 @@ def names_triple(cells: list[str]) -> list[bool]:
     return [bool(named(cells, USUAL_NAMES[role])) for role in TRIPLE]
 
 
-def _lists_nodes(columns: list[str]) -> bool:
+def lists_nodes(columns: list[str]) -> bool:
     return bool(named(columns[:1], "id nodeid entityid") and named(columns, "label name title"))
 
 

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from whyfor.core.records import ABSENT
 from whyfor.graph.linking import Linking
 from whyfor.graph.result import GraphInfo, GraphLinks, LinkedKeyword, NeighbourEdge
 from whyfor.graph.sentences import sentences
 from whyfor.graph.store import Graph
+from whyfor.graph.wording import is_symmetric
 
 _EXAMPLES = 3
 
@@ -23,14 +25,25 @@ def graph_info(graph: Graph) -> GraphInfo:
         broken=sum(source["broken"] for source in manifest["sources"]),
         relations=dict(sorted(manifest["relations"].items(), key=lambda pair: -pair[1])),
         examples=[sentences(graph, [edge]) for edge in _example_edges(graph)],
+        tables=manifest["tables"] or ABSENT,
+        kinds=manifest["kinds"] or ABSENT,
+        symmetric=[name for name in graph.relations if _holds_both_ways(graph, name)] or ABSENT,
     )
+
+
+def _holds_both_ways(graph: Graph, relation: str) -> bool:
+    return graph.manifest["declared"].get(relation, {}).get("symmetric", is_symmetric(relation))
 
 
 def _example_edges(graph: Graph) -> list[tuple[str, str, str]]:
     """Of the commonest relations, and away from the ends of the alphabet, where odd names are."""
     counts = list(graph.manifest["relations"].values())
+    declared = graph.manifest["declared"]
+    # That a row has its own key or label shows nothing.
+    is_dull = [bool(declared.get(name, {}).get("role")) for name in graph.relations]
+    ranked = sorted(np.flatnonzero(counts), key=lambda number: (is_dull[number], -counts[number]))
     picked = []
-    for relation in sorted(range(len(counts)), key=lambda number: -counts[number])[:_EXAMPLES]:
+    for relation in ranked[:_EXAMPLES]:
         positions = np.flatnonzero((graph.edge_relations == relation) & graph.forward)
         spread = positions[len(positions) * np.array([3, 1, 5]) // 6]
         picked += list(enumerate(spread.tolist()))

@@ -16,6 +16,25 @@ class SourceSummary(Record):
     broken_lines: list[int]
 
 
+class TableSummary(Record):
+    """How one table of a database became nodes or edges."""
+
+    name: str
+    rows: int
+    #: The columns that tell its rows apart, and those that label them.
+    key: list[str]
+    label: list[str]
+    #: For each foreign key, the `Table.Column` that it refers to.
+    links: dict[str, str]
+    #: The foreign keys that no source or flag declared.
+    inferred: list[str]
+    #: Of its other columns: number, date or text.
+    types: dict[str, str]
+    #: Whether its rows are edges between two other tables, and no nodes.
+    folded: bool
+    notes: list[str]
+
+
 class NeighbourEdge(Record):
     head: str
     relation: str
@@ -43,7 +62,7 @@ class GraphInfo(Result):
     path: str
     nodes: int
     edges: int
-    #: Triples that were merged, and triples that were left out.
+    #: Triples that were merged, and triples that join a node to itself.
     duplicates: int
     self_loops: int
     fingerprint: str
@@ -54,6 +73,11 @@ class GraphInfo(Result):
     relations: dict[str, int]
     #: Three edges as sentences, which show at a glance whether the sources were read rightly.
     examples: list[str] = ABSENT
+    tables: list[TableSummary] = ABSENT
+    #: The nodes of each kind that a source declares.
+    kinds: dict[str, int] = ABSENT
+    #: The relations that hold both ways.
+    symmetric: list[str] = ABSENT
 
     def __fspath__(self) -> str:
         """What `build` returns can be passed wherever a graph's folder is asked for."""
@@ -64,14 +88,23 @@ class GraphInfo(Result):
             f"{self.path} (fingerprint {self.fingerprint})",
             f"{self.nodes:,} nodes, {self.edges:,} edges, {len(self.relations):,} relations",
             f"From {', '.join(source.name for source in self.sources)}",
-            f"Duplicates merged: {self.duplicates:,}. Self-loops left out: {self.self_loops:,}. "
+            f"Duplicates merged: {self.duplicates:,}. Self-loops: {self.self_loops:,}. "
             f"Broken lines: {self.broken:,}.",
             "",
         ]
-        shown = list(self.relations.items())[:_RELATIONS_PRINTED]
-        lines += [f"{edges:>11,}  {name}" for name, edges in shown]
-        if hidden := len(self.relations) - len(shown):
+        tables = self.tables if "tables" in self else []
+        lines += [line for table in tables for line in _table_lines(table)]
+        if tables:
+            lines.append("To correct these, give --key, --link, --label-from or --text.")
+        of_tables = {table.name for table in tables}
+        others = [pair for pair in self.relations.items() if pair[0].split(".")[0] not in of_tables]
+        lines += [f"{edges:>11,}  {name}" for name, edges in others[:_RELATIONS_PRINTED]]
+        if (hidden := len(others) - _RELATIONS_PRINTED) > 0:
             lines.append(f"{'':11}  and {hidden:,} more; --json lists all")
+        if "kinds" in self and not tables:
+            lines.append(f"Kinds: {', '.join(f'{k} ({n:,})' for k, n in self.kinds.items())}")
+        if "symmetric" in self:
+            lines.append(f"Read both ways, unless given as --directed: {', '.join(self.symmetric)}")
         if "examples" in self:
             lines += ["", "For example:", *(f"  {sentence}" for sentence in self.examples)]
         return "\n".join(lines)
@@ -105,6 +138,22 @@ class GraphLinks(Result):
         if self.unmatched:
             lines.append(f"Matched nothing: {', '.join(self.unmatched)}")
         return "\n".join(lines)
+
+
+def _table_lines(table: TableSummary) -> list[str]:
+    rows = "1 row" if table.rows == 1 else f"{table.rows:,} rows"
+    if table.folded:
+        lines = [f"{table.name}: {rows}, as edges"]
+    else:
+        key = f"key {', '.join(table.key)}" if table.key else "no key"
+        label = " and ".join(table.label) or ("its key" if table.key else "its number")
+        lines = [f"{table.name}: {rows}, {key}, each labelled by {label}"]
+    for column, target in table.links.items():
+        lines.append(f"    {column} -> {target}{' (inferred)' if column in table.inferred else ''}")
+    for kind, heading in (("number", "numbers"), ("date", "dates"), ("text", "text")):
+        if columns := [column for column, its in table.types.items() if its == kind]:
+            lines.append(f"    {heading}: {', '.join(columns)}")
+    return lines + [f"    Note: {note}" for note in table.notes]
 
 
 def _shown(name: str, label: str) -> str:

@@ -17,8 +17,11 @@ if TYPE_CHECKING:
     from whyfor.graph.result import GraphInfo, GraphLinks
 
 _Column = Annotated[
-    str | None, Option("Its column's name, or number from 1.", panel="Tables", metavar="COLUMN")
+    str | None,
+    Option("Its column's name, or number from 1.", panel="Tables of triples", metavar="COLUMN"),
 ]
+_Names = str | Sequence[str] | None
+_of_rows = partial(Option, panel="Databases and tables of rows", repeated=True)
 _file = partial(Option, metavar="PATH")
 
 
@@ -28,8 +31,8 @@ def build(
     *sources: Annotated[
         PathName | Iterable[object],
         Argument(
-            "Tables of triples, RDF, GraphML, Neo4j's or OpenKE's files, a ConceptNet dump, "
-            "or the name conceptnet.",
+            "A SQLite file, a folder of CSVs, a workbook, tables of rows or of triples, RDF, "
+            "GraphML, Neo4j's or OpenKE's files, a ConceptNet dump, or the name conceptnet.",
             repeated=True,
         ),
     ],
@@ -49,23 +52,48 @@ def build(
         str | Sequence[str] | None,
         Option("The column or property with nodes' labels.", metavar="COLUMN", repeated=True),
     ] = None,
+    rows: Annotated[
+        bool,
+        Option(
+            "Read each row as a node, and not as a triple.", panel="Databases and tables of rows"
+        ),
+    ] = False,
+    key: Annotated[
+        _Names, _of_rows("The column that tells rows apart, as Album.Id.", metavar="COLUMN")
+    ] = None,
+    link: Annotated[
+        _Names,
+        _of_rows(
+            "A foreign key, as Customer.RepId=Employee. Customer.RepId=none removes one.",
+            metavar="COLUMN=TABLE",
+        ),
+    ] = None,
+    text: Annotated[
+        _Names, _of_rows("A column of digits to keep as text, as Shop.Zip.", metavar="COLUMN")
+    ] = None,
+    symmetric: Annotated[
+        _Names, Option("A relation that holds both ways.", metavar="RELATION", repeated=True)
+    ] = None,
+    directed: Annotated[
+        _Names, Option("A relation that holds one way only.", metavar="RELATION", repeated=True)
+    ] = None,
     language: Annotated[str, Option("The language kept from ConceptNet and RDF.")] = "en",
     data_dir: Annotated[PathName | None, _file("Look for conceptnet here first.")] = None,
 ) -> "GraphInfo":
     """Merge sources into a graph in the folder `out`. A build that fails changes nothing there.
 
-    A source is a table of triples, another tool's export, a ConceptNet dump, the name `conceptnet`,
-    or rows: `(head, relation, tail[, weight])` tuples, dicts or a data frame. `head`, `relation`,
-    `tail`, `weight` and `label_from` choose columns. `labels` and `synonyms` are files, or mappings
-    from node names.
+    A source is a database, a table of rows or of triples, another tool's export, a ConceptNet dump,
+    the name `conceptnet`, or `(head, relation, tail[, weight])` tuples, dicts or a data frame.
+    `labels` and `synonyms` are files, or mappings from node names.
     """
     from whyfor.core.jobs import announced
-    from whyfor.graph.builder import GraphBuilder, check_target
+    from whyfor.graph.builder import GraphBuilder
     from whyfor.graph.checks import warn_of_labels
     from whyfor.graph.columns import Flags
     from whyfor.graph.reading import GraphReading, LabelColumns
     from whyfor.graph.sources import Sources, resolve
-    from whyfor.graph.store import Graph
+    from whyfor.graph.store import Graph, check_target
+    from whyfor.graph.tables.model import TableFlags
 
     if not sources:
         raise InputError("Name at least one source: a file of triples, or conceptnet.")
@@ -79,13 +107,15 @@ def build(
         for role, given in (("label", labels), ("synonyms", synonyms))
     }
     with announced("graph build", sources[0]):
-        resolved = [resolve(source, data_dir) for source in sources]
+        resolved = [each for source in sources for each in resolve(source, data_dir)]
         files = [each for each in chain(resolved, *naming.values()) if isinstance(each, Path)]
         opened = Sources(GraphReading(builder, columns, language.lower(), wanted, files))
-        read = opened.add_triples(resolved)
+        read = opened.add_triples(resolved, TableFlags(rows, _each(key), _each(link), _each(text)))
     for role, given in naming.items():
         opened.add_labels(given, role)
     wanted.check_found()
+    builder.mark_symmetric(_each(symmetric), True)
+    builder.mark_symmetric(_each(directed), False)
     builder.write(folder, read)
     warn_of_labels(Graph.open(folder), builder)
     return info(folder)

@@ -1,6 +1,7 @@
 """Tells the kinds of source apart, and has each read into the builder."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
@@ -10,18 +11,25 @@ from typing import Any, NamedTuple
 from whyfor.core.errors import InputError
 from whyfor.core.files import expanded
 from whyfor.core.progress import log
+from whyfor.data.tables import read_table
 from whyfor.data.text import first_bytes
 from whyfor.graph import conceptnet, labels, triples
 from whyfor.graph.broken import BrokenLines
 from whyfor.graph.builder import GraphBuilder
+from whyfor.graph.columns import lists_nodes
 from whyfor.graph.exports import apoc, graphml, neo4j, openke, unread
 from whyfor.graph.rdf import read_rdf
 from whyfor.graph.rdf_parsing import rdf_format
 from whyfor.graph.reading import GraphReading
+from whyfor.graph.result import SourceSummary
+from whyfor.graph.store import is_graph
+from whyfor.graph.tables import files, sqlite
+from whyfor.graph.tables.model import RowTable, TableFlags
+from whyfor.graph.tables.rows import Rows
 
 Source = str | os.PathLike[str] | Iterable[Any]
 
-_KINDS = "a table of triples, RDF, GraphML, a Neo4j or OpenKE file, a ConceptNet dump"
+_KINDS = "a SQLite file, a folder of CSVs, a table, RDF, an export, a ConceptNet dump"
 _NO_ROW = "Each row needs a head, a relation and a tail."
 
 
@@ -33,16 +41,20 @@ class Reader(NamedTuple):
     serves_others: bool = False
 
 
-def resolve(source: Source, data_dir: str | os.PathLike[str] | None) -> Path | Iterable[Any]:
-    """A source's file, checked to exist, or its rows."""
+def resolve(source: Source, data_dir: str | os.PathLike[str] | None) -> list[Path | Iterable[Any]]:
+    """A source's files, checked to exist, or its rows."""
     if not isinstance(source, str | os.PathLike):
-        return source
+        return [source]
     path = expanded(source)
     if path.is_file():
-        return path
+        return [path]
     if source == "conceptnet":
-        return conceptnet.locate(data_dir)
-    fault = f"{path} is a folder" if path.is_dir() else f"There is no file {path}"
+        return [conceptnet.locate(data_dir)]
+    if is_graph(path):
+        raise InputError(f"{path} is a built graph. Give the sources that it was built from.")
+    if path.is_dir() and (found := files.tables_in(path)):
+        return list(found)
+    fault = f"{path} is a folder with no tables" if path.is_dir() else f"There is no file {path}"
     raise InputError(f"{fault}. A source is {_KINDS}, or the name conceptnet.")
 
 
@@ -51,12 +63,17 @@ class Sources:
 
     def __init__(self, reading: GraphReading) -> None:
         self._reading = reading
-        self._readers = {path: _by_opening(path, reading) for path in reading.files}
+        self._databases = [p for p in reading.files if _opening(p).startswith(sqlite.MAGIC)]
+        others = [path for path in reading.files if path not in self._databases]
+        self._readers = {path: _by_opening(path, reading) for path in others}
         tables = {p: triples.open_table(p) for p, reader in self._readers.items() if not reader}
         self._tables = tables | neo4j.under_headers(tables)
 
-    def add_triples(self, sources: list[Path | Iterable[Any]]) -> list[dict[str, Any]]:
-        """Gives what the manifest says of each source."""
+    def add_triples(
+        self, sources: list[Path | Iterable[Any]], flags: TableFlags
+    ) -> list[SourceSummary]:
+        """Give what the manifest says of each source."""
+        self._readers |= self._row_readers([s for s in sources if isinstance(s, Path)], flags)
         builder, summaries, empty = self._reading.builder, [], []
         for source in sources:
             reader, before, texts = self._reader(source), builder.triples, builder.texts
@@ -71,9 +88,45 @@ class Sources:
                     raise empty[-1]
             _warn_of(broken, shown)
             lines = sorted(line for line, _ in broken.first)
-            counts = {"triples": builder.triples - before, "broken": broken.count}
-            summaries.append({"name": name, **counts, "broken_lines": lines})
+            added = builder.triples - before
+            summaries.append(
+                SourceSummary(name=name, triples=added, broken=broken.count, broken_lines=lines)
+            )
         return summaries
+
+    def _row_readers(self, paths: list[Path], flags: TableFlags) -> dict[Path, Reader]:
+        """The readers of databases and of tables whose rows are things."""
+        found = {path: sqlite.read_database(path) for path in paths if path in self._databases}
+        plain = [path for path in paths if path in self._tables and not self._export(path)]
+        if not flags.rows:
+            edges = [path for path in plain if files.names_edges(self._tables[path])]
+            # Beside a table of edges, a table of ids and labels is meant as --labels.
+            plain = [
+                path
+                for path in plain
+                if path not in edges and not (edges and lists_nodes(self._tables[path].columns))
+            ]
+            wide = [path for path in plain if flags or files.holds_rows(self._tables[path])]
+            if self._reading.columns.flags or not wide:
+                plain = []
+            elif 2 * len(wide) <= len(plain) and len(plain) < 3:
+                plain = wide
+        for path in plain:
+            name = Path(path.name.removesuffix(".gz")).stem
+            found[path] = [files.read_rows(read_table(path), name)]
+        tables = [table for each in found.values() for table in each]
+        if twice := [n for n, count in Counter(t.name for t in tables).items() if count > 1]:
+            raise InputError(f"Two sources have a table called {twice[0]!r}. Rename one of them.")
+        if flags and not tables:
+            raise InputError("--rows, --key, --link and --text are for tables of rows.")
+        rows = Rows(tables, flags, self._reading.label_from, self._reading.builder)
+
+        def add(tables: list[RowTable], _: GraphReading) -> None:
+            for table in tables:
+                rows.add(table)
+
+        hint = "Its tables have no rows."
+        return {path: Reader(partial(add, each), hint, True) for path, each in found.items()}
 
     def add_labels(self, given: list[Path | Mapping[str, Any]], role: str) -> None:
         """From mappings and tables. Of an export, only the labels and synonyms are taken."""
@@ -103,8 +156,8 @@ class Sources:
         return (isinstance(source, Path) and self._export(source)) or Reader(read_rows, _NO_ROW)
 
     def _export(self, path: Path) -> Reader | None:
-        if (table := self._tables.get(path)) is None:
-            return self._readers[path]
+        if self._readers.get(path) or (table := self._tables.get(path)) is None:
+            return self._readers.get(path)
         if apoc.is_export(table):
             return Reader(partial(apoc.read, table), "It holds no relationships.")
         if neo4j.is_import_file(table):

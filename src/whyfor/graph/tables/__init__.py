@@ -1,0 +1,1 @@
+"""Databases, and other tables whose rows are things: each row becomes a node."""
