@@ -20,6 +20,7 @@ class Declaration(TypedDict, total=False):
     type: Literal["node"] | ValueType
     role: Role
     refers_to: str
+    kind: str
     symmetric: bool
 
 

@@ -206,7 +206,8 @@ def _by_position(table: Table, flags: dict[str, str]) -> tuple[Table, dict[str, 
         if width > 4 or (width == 4 and not any(_is_number(row["4"]) for row in rows)):
             raise InputError(
                 f"{table.name} has {width} columns and no header that whyfor knows: it starts "
-                f"{quoted(map(str, rows[0].values()))}. Which are the triple? {_FIX}"
+                f"{quoted(map(str, rows[0].values()))}. Which are the triple? {_FIX} "
+                "If each row is a thing, give --rows."
             )
         # Cells past the usual ones mean a stray separator, and so a broken line.
         chosen |= {"weight": "4"} if len(table.columns) > 3 else {}

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from whyfor.core.records import ABSENT, Record
+from whyfor.core.records import Record, omitted
 from whyfor.core.results import Result
 
 _RELATIONS_PRINTED = 50
@@ -72,12 +72,12 @@ class GraphInfo(Result):
     #: The edges of each, the commonest first.
     relations: dict[str, int]
     #: Three edges as sentences, which show at a glance whether the sources were read rightly.
-    examples: list[str] = ABSENT
-    tables: list[TableSummary] = ABSENT
+    examples: list[str] = omitted([])
+    tables: list[TableSummary] = omitted([])
     #: The nodes of each kind that a source declares.
-    kinds: dict[str, int] = ABSENT
+    kinds: dict[str, int] = omitted({})
     #: The relations that hold both ways.
-    symmetric: list[str] = ABSENT
+    symmetric: list[str] = omitted([])
 
     def __fspath__(self) -> str:
         """What `build` returns can be passed wherever a graph's folder is asked for."""
@@ -92,7 +92,7 @@ class GraphInfo(Result):
             f"Broken lines: {self.broken:,}.",
             "",
         ]
-        tables = self.tables if "tables" in self else []
+        tables = self.tables
         lines += [line for table in tables for line in _table_lines(table)]
         if tables:
             lines.append("To correct these, give --key, --link, --label-from or --text.")
@@ -101,11 +101,11 @@ class GraphInfo(Result):
         lines += [f"{edges:>11,}  {name}" for name, edges in others[:_RELATIONS_PRINTED]]
         if (hidden := len(others) - _RELATIONS_PRINTED) > 0:
             lines.append(f"{'':11}  and {hidden:,} more; --json lists all")
-        if "kinds" in self and not tables:
+        if self.kinds and not tables:
             lines.append(f"Kinds: {', '.join(f'{k} ({n:,})' for k, n in self.kinds.items())}")
-        if "symmetric" in self:
+        if self.symmetric:
             lines.append(f"Read both ways, unless given as --directed: {', '.join(self.symmetric)}")
-        if "examples" in self:
+        if self.examples:
             lines += ["", "For example:", *(f"  {sentence}" for sentence in self.examples)]
         return "\n".join(lines)
 

@@ -33,6 +33,8 @@ class Relation:
     role: Role
     #: Of a foreign key, the relation that leads on from the tail to the cell's own value.
     refers_to: str
+    #: Of a table's column, that table, which is the kind of all its heads.
+    kind: str
 
 
 class Kinds(Mapping[str, np.ndarray]):
@@ -82,6 +84,7 @@ class Schema:
                     symmetric=declared.get("symmetric", is_symmetric(name)),
                     role=declared.get("role", "kind" if self._gives_kinds(name) else ""),
                     refers_to=declared.get("refers_to", ""),
+                    kind=declared.get("kind", ""),
                 )
             )
         return found

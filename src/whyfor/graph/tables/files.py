@@ -41,6 +41,7 @@ def holds_rows(table: Table) -> bool:
     cells = {c: [text for row in rows if (text := str(row[c]).strip())] for c in table.columns}
     header = [c for c in table.columns if cells[c] and not _MADE_UP.fullmatch(c)]
     is_data = any(parse(column) or column in cells[column] for column in header[:3])
+    is_data = is_data or (len(header) == 4 and header[3][0].isdigit())  # a weight
     if not rows or len(header) < 2 or is_data or names_edges(table):
         return False
     numeric = [all(map(parse, cells[column])) for column in header]

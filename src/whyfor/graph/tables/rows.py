@@ -77,7 +77,7 @@ class Rows:
         # Between rows of one table, only the second column says which end is which.
         is_one_table = first.table == second.table
         relation = _relation(table, second.columns[0]) if is_one_table else table.name
-        self._builder.declared[relation].update({"type": "node", "role": ""})
+        self._builder.declared[relation].update({"type": "node", "role": "", "kind": first.table})
         for head, tail in zip(targets[first], targets[second], strict=True):
             self._builder.add_edge(str(head), relation, str(tail))
 
@@ -92,7 +92,7 @@ class Rows:
     def _add_links(self, table: RowTable, key: ForeignKey, found: list[str | None]) -> None:
         builder, is_single = self._builder, len(key.columns) == 1
         relation = _relation(table, key.columns[0] if is_single else key.table)
-        builder.declared[relation].update({"type": "node", "role": ""})
+        builder.declared[relation].update({"type": "node", "role": "", "kind": table.name})
         if is_single:
             builder.declared[relation]["refers_to"] = _relation(
                 self._tables[key.table], *key.targets
@@ -117,7 +117,8 @@ class Rows:
         if read.note:
             table.notes.append(f"{column} {read.note}.")
         role: Role = "label" if column in label else "key" if (column,) == table.key else ""
-        builder.declared[relation].update({"type": read.type, "role": role, "symmetric": False})
+        builder.declared[relation].update({"type": read.type, "role": role, "kind": table.name})
+        builder.declared[relation]["symmetric"] = False
         values = {cell: builder.add_value(cell, read.values.get(cell)) for cell in cells}
         for node, cell in zip(self._nodes[table.name], table.columns[column], strict=True):
             if cell:
