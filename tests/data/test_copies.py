@@ -1,11 +1,18 @@
 import csv
 import json
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import whyfor
 from whyfor.core.errors import InputError
 from whyfor.data.copies import originals, write_rows
+from whyfor.data.corpus import load_corpus
+from whyfor.data.dialects import Dialect
 from whyfor.data.named import file_table
 from whyfor.data.sources import open_source
 from whyfor.data.tables import read_table
@@ -33,7 +40,7 @@ def test_parquet_keeps_types_and_guesses_none(rows, tmp_path):
     assert read(tmp_path / "it's [1].parquet") == [json.loads(LINE)]
 
 
-@pytest.mark.parametrize("suffix", ["csv", "tsv.gz", "xlsx"])
+@pytest.mark.parametrize("suffix", ["csv", "tsv.gz"])
 def test_grids_hold_each_value_as_text(rows, suffix, tmp_path):
     write_rows(tmp_path / f"out.{suffix}", rows)
     flat = {"n": "1.50", "tags": '["a", "é"]', "ok": "true", "x": ""}
@@ -102,10 +109,19 @@ def test_what_a_format_cannot_hold_is_refused(tmp_path):
     assert not list(tmp_path.glob("*out*"))
 
 
-@pytest.mark.parametrize("row", [{"note": "a", "Note": "b"}, {"": "a", "b": "c"}, {"a": "\ud83d"}])
-def test_rows_that_parquet_cannot_hold_are_refused(row, tmp_path):
-    with pytest.raises(InputError, match=r"Write \.jsonl"):
-        write_rows(tmp_path / "rows.parquet", [row])
+def test_rows_that_parquet_cannot_hold_are_refused(tmp_path):
+    with pytest.raises(InputError, match=r"half a character\. Write \.jsonl"):
+        write_rows(tmp_path / "rows.parquet", [{"a": "\ud83d"}])
+
+
+def test_the_last_row_may_widen_a_type_in_parquet(tmp_path):
+    rows = [{"n": 1, "m": 1, "r": {"a": 1}, "e": {}}] * 2000 + [
+        {"n": 0.5, "m": "x", "r": {"b": "y"}}
+    ]
+    write_rows(tmp_path / "rows.parquet", rows)
+    found = pq.read_table(tmp_path / "rows.parquet").to_pylist()
+    assert found[0] == {"n": 1, "m": "1", "r": {"a": 1, "b": None}, "e": "{}"}
+    assert found[-1] == {"n": 0.5, "m": "x", "r": {"a": None, "b": "y"}, "e": None}
 
 
 def test_a_column_of_mixed_types_is_text_in_parquet(tmp_path):
@@ -113,11 +129,88 @@ def test_a_column_of_mixed_types_is_text_in_parquet(tmp_path):
     assert [row["answer"] for _, row in read_table(tmp_path / "rows.parquet").rows()] == ["a", "7"]
 
 
-def test_parquet_keeps_whole_numbers_whole_or_says_that_it_cannot(tmp_path, caplog):
-    rows = [{"n": 1234567890123456789}, {"n": -1}]
+def test_parquet_loses_no_digit(tmp_path):
+    rows = [{"n": 1234567890123456789, "huge": 2**64}, {"n": -1, "huge": 1}]
     write_rows(tmp_path / "a.parquet", rows)
-    assert [row for _, row in read_table(tmp_path / "a.parquet").originals()] == rows
-    with pytest.raises(InputError, match="past 2"):
-        write_rows(tmp_path / "a.parquet", [{"n": [2**63 + 5]}])
-    write_rows(tmp_path / "a.parquet", [{"image": {"bytes": b"\xff"}}])
-    assert "Take 'image' from the input" in caplog.text
+    found = pq.read_table(tmp_path / "a.parquet").to_pydict()
+    assert found == {"n": [1234567890123456789, -1], "huge": [str(2**64), "1"]}
+
+
+ASKED = {
+    "question": ["What melts ice?", "What do owls hunt?", "What burns?"],
+    "choices": [["heat", "cold"], ["clouds", "mice"], ["wood", "ice"]],
+    "label": [0, 1, 0],
+    "rationale": ["Warm water turns liquid.", "They eat small animals.", ""],
+}
+
+
+def test_a_parquet_copy_has_its_sources_values_and_schema(tmp_path):
+    kinds = {
+        "png": pa.array([{"bytes": b"\x89\xff" + bytes([n]), "path": None} for n in range(3)]),
+        "zoned": pa.array([1, 2, None], pa.timestamp("us", "Europe/Berlin")),
+        "nanos": pa.array([1, 2, 3], pa.timestamp("ns", "UTC")),
+        "day": pa.array([1, 2, 3], pa.date32()),
+        "price": pa.array([Decimal("1.50")] * 3),
+        "small": pa.array([0.1, float("inf"), None], pa.float32()),
+        "wide": pa.array([2**64 - 1, 0, 1], pa.uint64()),
+        "kind": pa.array(["a", "b", "a"]).dictionary_encode(),
+        "map": pa.array([[("a", 1)], [], None], pa.map_(pa.string(), pa.int8())),
+        "nothing": pa.nulls(3),
+    }
+    notes = {"huggingface": json.dumps({"info": {"features": {"tone": {"names": ["dry", "wet"]}}}})}
+    pq.write_table(
+        pa.table(ASKED | kinds | {"tone": [1, -1, 0]}, metadata=notes), tmp_path / "in.parquet"
+    )
+    source = pq.read_table(tmp_path / "in.parquet")
+    whyfor.select(tmp_path / "in.parquet", audit_only=True, out=tmp_path / "kept.parquet")
+    kept, dropped = (pq.read_table(tmp_path / f"kept{part}.parquet") for part in ("", ".dropped"))
+    assert kept.schema.equals(source.schema, check_metadata=True)
+    assert kept.to_pylist() == source[:2].to_pylist()
+    assert dropped.select(source.column_names).to_pylist() == source[2:].to_pylist()
+
+    whyfor.select(tmp_path / "in.parquet", audit_only=True, out=tmp_path / "kept.jsonl")
+    first = read(tmp_path / "kept.jsonl")[0]
+    assert (first["tone"], first["png"]["bytes"]) == ("wet", "if8A")
+    assert first["zoned"] == "1970-01-01 01:00:00.000001+01:00"
+
+
+def test_a_workbook_copy_has_its_sources_values_and_types(tmp_path):
+    kinds = [7, 0.1 + 0.2, True, "007", "=1", " lead", "a\r\nb", None]
+    kinds += [datetime(2020, 1, 2, 3, 4, 5), date(2020, 1, 2), time(3, 4), timedelta(hours=30)]
+    header = ["question", "answer", "rationale", *(f"x{n}" for n in range(len(kinds)))]
+    row = ["What is 6 * 7?", 42, "Six sevens make 42. The answer is 42.", *kinds]
+    write_rows(tmp_path / "in.xlsx", [dict(zip(header, row, strict=True))], (), Dialect(sheet="Q1"))
+    whyfor.select(tmp_path / "in.xlsx", audit_only=True, out=tmp_path / "kept.xlsx")
+    assert [(v, type(v)) for v in read(tmp_path / "kept.xlsx")[0].values()] == [
+        (v, type(v)) for v in row
+    ]
+    sheet = openpyxl.load_workbook(tmp_path / "kept.xlsx")["Q1"]
+    assert "".join(cell.data_type for cell in sheet[2]) == "snsnnbssssndddd"
+
+
+@pytest.mark.parametrize("start, end", [("", "\n"), ("\ufeff", "\r\n")])
+def test_a_csv_copy_is_its_source_to_the_byte(start, end, tmp_path):
+    lines = [
+        "question, answer,rationale,note",
+        'What is 6 * 7?, 42,"I count by sevens up to the sixth.\r\nThe answer is 42.","a\rb"',
+        '  What is 6 * 8?,48,"Doubling eight, and then tripling, gives it.\nThe answer is 48.",  c ',
+    ]
+    content = (start + "".join(line + end for line in lines)).encode()
+    (tmp_path / "in.csv").write_bytes(content)
+    whyfor.select(tmp_path / "in.csv", audit_only=True, out=tmp_path / "kept.csv")
+    assert (tmp_path / "kept.csv").read_bytes() == content
+    assert (
+        whyfor.convert(tmp_path / "in.csv")[0]["rationale"]
+        == "I count by sevens up to the sixth.\nThe answer is 42."
+    )
+
+
+def test_a_copy_of_files_keeps_a_split_column_of_their_own(tmp_path):
+    (tmp_path / "in").mkdir()
+    for name, n in (("train", 7), ("test", 8)):
+        row = {"question": f"6 * {n}?", "answer": 6 * n, "split": "easy"}
+        row["rationale"] = f"Six times {n} is a product. The answer is {6 * n}."
+        (tmp_path / "in" / f"{name}.jsonl").write_text(json.dumps(row))
+    whyfor.select(tmp_path / "in", audit_only=True, out=tmp_path / "kept.jsonl")
+    assert [row["split"] for row in read(tmp_path / "kept.jsonl")] == ["easy", "easy"]
+    assert list(load_corpus(tmp_path / "kept.jsonl").splits) == ["train", "test"]

@@ -156,7 +156,7 @@ def test_select_writes_tasks_that_read_again(suffix, tmp_path):
         list(originals(open_source(path, None, "rationales"))) for path in (out, result.dropped_out)
     )
     assert list(kept[0]) == list(TASKS[0])
-    assert [row["id"] for row in dropped] == ["9", "10"]
+    assert [str(row["id"]) for row in dropped] == ["9", "10"]
     if suffix == "json":
         first, second, cancelled = TASKS[0]["annotations"]
         assert json.loads(out.read_text()) == [

@@ -3,8 +3,9 @@ import gzip
 import io
 import json
 
-import duckdb
 import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from whyfor.core.errors import InputError
@@ -67,7 +68,7 @@ def test_workbook_under_a_title(tmp_path):
 
 
 def test_parquet_keeps_lists_whatever_its_name(tmp_path, write):
-    duckdb.execute(f"copy (select 7 as n, ['a', 'NA'] as xs, null as z) to '{tmp_path}/p.parquet'")
+    pq.write_table(pa.table({"n": [7], "xs": [["a", "NA"]], "z": [None]}), tmp_path / "p.parquet")
     content = (tmp_path / "p.parquet").read_bytes()
     for path in (write("it's [1].parquet", content), write("p.parquet.gz", gzip.compress(content))):
         assert cells(path) == [{"n": "7", "xs": ["a", "NA"], "z": ""}]

@@ -113,7 +113,7 @@ def test_text_with_no_token_is_counted(family, unread, tiny, tmp_path, caplog):
 def test_help_loads_nothing_heavy():
     script = (
         "import atexit, sys; from whyfor.cli.main import main\n"
-        "heavy = {'torch', 'numpy', 'scipy', 'fastapi', 'duckdb', 'huggingface_hub'}\n"
+        "heavy = {'torch', 'numpy', 'scipy', 'fastapi', 'pyarrow', 'huggingface_hub'}\n"
         "atexit.register(lambda: print('loaded:', *heavy & set(sys.modules))); main(['--help'])"
     )
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

@@ -1,7 +1,9 @@
 """Cells are text, or lists and records of text, whatever the file or frame held."""
 
+import base64
 import datetime
 import hashlib
+import json
 from collections.abc import Mapping
 from typing import Any
 
@@ -25,6 +27,18 @@ class Fault(str):
     def holding(self, content: Any) -> "Fault":
         self.content = content
         return self
+
+
+class Number(str):
+    """A JSON number, kept as typed: 1.50 is not 1.5. pandas' NaN is the empty one."""
+
+    __slots__ = ()
+
+    @property
+    def value(self) -> int | float | None:
+        if self.lstrip("-").isdecimal() and len(self) < 300:
+            return int(self)
+        return float(self) if self else None
 
 
 def as_cell(value: Any, depth: int = 0) -> Any:
@@ -61,6 +75,8 @@ def as_cell(value: Any, depth: int = 0) -> Any:
 def text_of(cell: Any, column: str) -> str:
     """A cell as one trimmed text. A list of sentences is joined."""
     if isinstance(cell, str):
+        if "\r" in cell:
+            cell = cell.replace("\r\n", "\n").replace("\r", "\n")
         # Word processors leave no-break spaces, and fixed-width exports pad with NULs.
         return whole_characters(cell).replace("\xa0", " ").replace("\0", "").strip()
     if isinstance(cell, list):
@@ -98,3 +114,44 @@ def quoted(texts: Any, most: int = 30) -> str:
     """A short list for a message."""
     shown = [repr(text if len(text) <= 60 else text[:57] + "...") for text in texts]
     return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")
+
+
+def flat(value: Any) -> str:
+    """A file's own value as one text, with nothing lost: a list as JSON, binary data in base64."""
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, bytes):
+        try:
+            return value.decode()
+        except UnicodeError:
+            return base64.b64encode(value).decode()
+    is_nested = isinstance(value, dict | list | tuple) or not isinstance(
+        cell := as_cell(value), str
+    )
+    return json_text(value) if is_nested else cell
+
+
+def json_text(value: Any) -> str:
+    """Unlike `json.dumps`, this writes a number as it was typed: 1.50 stays 1.50."""
+    if isinstance(value, Number):
+        return str(value) or "NaN"
+    if isinstance(value, str):
+        return _json_string(value)
+    if isinstance(value, dict):
+        fields = (f"{_json_string(str(key))}: {json_text(each)}" for key, each in value.items())
+        return "{" + ", ".join(fields) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(json_text, value)) + "]"
+    if hasattr(value, "tolist"):
+        return json_text(value.tolist())
+    if isinstance(value, int | float) and abs(value) < float("inf"):
+        return json.dumps(value)
+    return _json_string(text) if (text := flat(value)) else "null"
+
+
+def _json_string(text: str) -> str:
+    """Some readers take U+2028 for a line end, and half an emoji breaks them all."""
+    is_safe = text.isascii() or (
+        is_encodable(text) and not any(map(text.__contains__, "\x85\u2028\u2029"))
+    )
+    return json.encoder.encode_basestring(text) if is_safe else json.dumps(text)

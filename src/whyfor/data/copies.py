@@ -2,26 +2,24 @@
 
 import csv
 import gzip
-import io
-import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import chain, repeat
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TextIO
 
 from whyfor.core.errors import InputError
 from whyfor.core.files import replacing
 from whyfor.core.progress import log
 from whyfor.core.spreadsheets import inert, unguarded
-from whyfor.data import parquet
-from whyfor.data.cells import as_cell, is_encodable, quoted
+from whyfor.data import parquet, workbooks
+from whyfor.data.cells import flat, json_text
 from whyfor.data.chats import turns_in, with_reply
 from whyfor.data.dialects import Dialect
 from whyfor.data.exports import label_studio
-from whyfor.data.records import Number
 from whyfor.data.sources import Source
 from whyfor.data.split_names import UNSPLIT
 from whyfor.data.tables import Table
@@ -31,7 +29,6 @@ Write = Callable[[Record], object]
 
 _TEXT_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json")
 _SUFFIXES = (*_TEXT_SUFFIXES, ".parquet", ".xlsx")
-_WORKBOOK_ROWS, _WORKBOOK_CELL = 1_048_575, 32_767
 
 
 class JsonLine(dict[str, Any]):
@@ -46,10 +43,16 @@ class JsonLine(dict[str, Any]):
 
 
 def originals(source: Source) -> Iterator[Record]:
-    """Each row as its file holds it, table by table. Rows of a split gain a `split` column."""
+    """Each row as its file holds it, table by table. Rows of a split gain a column that says so."""
+    column = split_column(columns_of(table for _, table in source.tables))
     for split, table in source.tables:
         for _, record in table.originals():
-            yield record if split == UNSPLIT else {**record, "split": split}
+            yield record if split == UNSPLIT else {**record, column: split}
+
+
+def split_column(columns: Iterable[str]) -> str:
+    """Where a copy notes the file that a row came from. A user's column is never replaced."""
+    return "whyfor_split" if "split" in columns else "split"
 
 
 def columns_of(tables: Iterable[Table], seen: Iterable[str] = ()) -> list[str]:
@@ -62,10 +65,22 @@ def columns_of(tables: Iterable[Table], seen: Iterable[str] = ()) -> list[str]:
 
 
 def dialect_of(tables: Iterable[Table]) -> Dialect:
-    """That of the first delimited file, with the headings of them all."""
-    dialects = [table.dialect for table in tables if table.dialect]
+    """That of the first delimited file, with the headings and types of them all."""
+    dialects = [table.dialect or Dialect() for table in tables]
     first = next((each for each in dialects if each.delimiter), Dialect())
-    return replace(first, headings={k: v for each in dialects for k, v in each.headings.items()})
+    class_names: dict[str, list[str]] = {}
+    for column, names in (item for each in dialects for item in each.class_names.items()):
+        if class_names.setdefault(column, names) != names:
+            raise InputError(f"The files number the classes of {column!r} in different ways.")
+    are_parquet = all(each.schemas for each in dialects)
+    sheets = {each.sheet for each in dialects}
+    return replace(
+        first,
+        headings={name: own for each in dialects for name, own in each.headings.items()},
+        schemas=list(dict.fromkeys(each.schemas[0] for each in dialects)) if are_parquet else [],
+        class_names=class_names,
+        sheet=sheets.pop() if len(sheets) == 1 else "",
+    )
 
 
 def guarded_cells(record: Record, dialect: Dialect) -> int:
@@ -83,8 +98,13 @@ def with_cell(record: Record, column: str, text: str) -> Record:
     if label_studio.is_task(record) and (task := label_studio.with_text(record, column, text)):
         return task
     outer, _, field = column.partition(".")
-    if column not in record and field and isinstance(record.get(outer), dict):
-        return {**record, outer: with_cell(record[outer], field, text)}
+    inner = record.get(outer) if column not in record and field else None
+    if isinstance(inner, dict):
+        return {**record, outer: with_cell(inner, field, text)}
+    if isinstance(inner, list) and inner:
+        items = {str(place): item for place, item in enumerate(inner)}
+        field = field if field.partition(".")[0] in items else f"0.{field}"
+        return {**record, outer: list(with_cell(items, field, text).values())}
     if turns := turns_in(record.get(column)):
         turns = with_reply(turns, text)
         return {**record, column: json_text(turns) if isinstance(record[column], str) else turns}
@@ -128,58 +148,44 @@ def row_writer(
 
     `dialect` is that of their source. An `exact` CSV or TSV guards no cell.
     """
-    suffix, count = suffix_of(path), 0
-    is_delimited = suffix in (".csv", ".tsv")
-    loses_guards = dialect.delimiter and not is_delimited
-    binary: dict[str, None] = {}
+    suffix = suffix_of(path)
+    loses_guards = dialect.delimiter and suffix not in (".csv", ".tsv")
+    # Only Parquet has a place for the names of numbered classes.
+    spellings = {} if suffix == ".parquet" and dialect.schemas else dialect.spellings()
 
     def write(row: Record) -> None:
-        nonlocal count
-        if (count := count + 1) <= 100:
-            binary.update({key: None for key in row if _holds(row[key], _is_binary)})
         if loses_guards and not isinstance(row, JsonLine):
             row = {k: unguarded(v) if type(v) is str else v for k, v in row.items()}
+        for column in spellings.keys() & row.keys():
+            row = row | {column: spellings[column].get(flat(row[column]), row[column])}
         try:
             add(row)
         except OSError as error:
             raise _naming(error, path) from error
 
     try:
-        if is_delimited:
-            writer = _delimited_writer(path, draft, header, dialect, exact)
-        elif suffix == ".xlsx":
-            writer = _workbook_writer(draft, header, dialect)
-        else:
-            writer = (
-                _parquet_writer(draft, header)
-                if suffix == ".parquet"
-                else _json_writer(path, draft)
-            )
-        with writer as add:
+        with _writer(path, draft, header, dialect, exact) as add:
             yield write
     except OSError as error:
         raise _naming(error, path) from error
-    if binary:
-        log.warning(f"Binary data does not survive a copy. Take {quoted(binary)} from the input.")
+
+
+def _writer(
+    path: Path, draft: Path, header: list[str], dialect: Dialect, exact: bool
+) -> AbstractContextManager[Write]:
+    suffix = suffix_of(path)
+    if suffix in (".csv", ".tsv"):
+        return _delimited_writer(path, draft, header, dialect, exact)
+    if suffix == ".xlsx":
+        return _workbook_writer(draft, header, dialect)
+    if suffix == ".parquet":
+        return parquet.parquet_writer(draft, header, dialect)
+    return _json_writer(path, draft)
 
 
 def _naming(error: OSError, path: Path) -> OSError:
     """A failed write names no file."""
     return error if error.filename else OSError(error.errno, error.strerror, str(path))
-
-
-def _is_binary(value: Any) -> bool:
-    return isinstance(value, bytes)
-
-
-def _is_huge(value: Any) -> bool:
-    digits = str(value).lstrip("-") if isinstance(value, Number | int) else ""
-    return digits.isdecimal() and (len(digits) > 19 or int(digits) >= 2**63)
-
-
-def _holds(value: Any, test: Callable[[Any], bool]) -> bool:
-    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return test(value) or any(_holds(each, test) for each in inner)
 
 
 def _opened(path: Path, draft: Path, encoding: str = "utf-8") -> TextIO:
@@ -194,10 +200,16 @@ def _json_writer(path: Path, draft: Path) -> Iterator[Write]:
         if suffix_of(path) == ".json":
             commas = chain([""], repeat(",\n"))
             file.write("[\n")
-            yield lambda row: file.write(next(commas) + json_text(row))
+            yield lambda row: file.write(next(commas) + _json_line(row))
             file.write("\n]\n")
         else:
-            yield lambda row: file.write(json_text(row) + "\n")
+            yield lambda row: file.write(_json_line(row) + "\n")
+
+
+def _json_line(row: Record) -> str:
+    if not isinstance(row, JsonLine):
+        return json_text(row)
+    return f"{row.line[:-1]}, {json_text(row)[1:]}" if row else row.line
 
 
 @contextmanager
@@ -207,7 +219,7 @@ def _delimited_writer(
     is_csv, guarded = suffix_of(path) == ".csv", 0
     delimiter = (dialect.delimiter.strip("\t") or ",") if is_csv else "\t"
     # The mark tells Excel that a CSV is UTF-8.
-    is_marked = dialect.is_marked if exact and dialect.delimiter else is_csv
+    is_marked = dialect.is_marked if delimiter == dialect.delimiter else is_csv
 
     def write(cells: list[str]) -> None:
         nonlocal guarded
@@ -216,8 +228,9 @@ def _delimited_writer(
         writer.writerow(safe)
 
     with _opened(path, draft, "utf-8-sig" if is_marked else "utf-8") as file:
-        line_end = dialect.line_end if exact else "\r\n"
-        writer = csv.writer(file, delimiter=delimiter, lineterminator=line_end)
+        # Unless it ends lines with both, `csv` leaves a cell with a lone \r or \n unquoted.
+        lines = SimpleNamespace(write=lambda line: file.write(line[:-2] + dialect.line_end))
+        writer = csv.writer(lines, delimiter=delimiter, lineterminator="\r\n")
         write([dialect.headings.get(name, name) for name in header])
         yield lambda row: write([flat(row.get(key)) for key in header])
     if guarded:
@@ -229,71 +242,7 @@ def _delimited_writer(
 
 
 @contextmanager
-def _parquet_writer(path: Path, header: list[str]) -> Iterator[Write]:
-    def write(row: Record) -> None:
-        if _holds(row, _is_huge):
-            raise InputError("Parquet cannot hold whole numbers past 2^63. Write .jsonl.")
-        add(json_text(dict.fromkeys(header) | row))
-
-    with parquet.parquet_writer(path, header) as add:
-        yield write
-
-
-@contextmanager
 def _workbook_writer(path: Path, header: list[str], dialect: Dialect) -> Iterator[Write]:
-    lines = [[unguarded(dialect.headings.get(name, name)) for name in header]]
-
-    def write(row: Record) -> None:
-        lines.append([flat(row.get(key)) for key in header])
-        if len(lines) > _WORKBOOK_ROWS + 1 or any(len(c) > _WORKBOOK_CELL for c in lines[-1]):
-            raise InputError(
-                f"A workbook holds {_WORKBOOK_ROWS:,} rows, and {_WORKBOOK_CELL:,} characters a "
-                "cell. These rows need more: write .jsonl or .parquet."
-            )
-
-    yield write
-    import xlsxwriter
-
-    packed = io.BytesIO()  # XlsxWriter would hide a full disk in an exception of its own
-    with xlsxwriter.Workbook(packed, {"in_memory": True}) as book:
-        sheet = book.add_worksheet()
-        for number, cells in enumerate(lines):
-            for place, cell in enumerate(cells):
-                sheet.write_string(number, place, cell.encode(errors="replace").decode())
-    path.write_bytes(packed.getbuffer())
-
-
-def flat(value: Any) -> str:
-    if isinstance(value, str):
-        return str(value)
-    is_nested = isinstance(value, dict | list) or not isinstance(cell := as_cell(value), str)
-    return json_text(value) if is_nested else cell
-
-
-def _quoted(text: str) -> str:
-    """Some readers take U+2028 for a line end, and half an emoji breaks them all."""
-    is_safe = text.isascii() or (
-        is_encodable(text) and not any(map(text.__contains__, "\x85\u2028\u2029"))
-    )
-    return json.encoder.encode_basestring(text) if is_safe else json.dumps(text)
-
-
-def json_text(value: Any) -> str:
-    """Unlike `json.dumps`, this writes a number as it was typed: 1.50 stays 1.50."""
-    if isinstance(value, Number):
-        return str(value)
-    if isinstance(value, str):
-        return _quoted(value)
-    if isinstance(value, JsonLine):
-        return f"{value.line[:-1]}, {json_text(dict(value))[1:]}" if value else value.line
-    if isinstance(value, dict):
-        return (
-            "{" + ", ".join(f"{json_text(str(k))}: {json_text(v)}" for k, v in value.items()) + "}"
-        )
-    if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(json_text, value)) + "]"
-    if hasattr(value, "tolist"):
-        return json_text(value.tolist())
-    if isinstance(value, int | float) and abs(value) < float("inf"):
-        return json.dumps(value)
-    return json_text(text) if (text := as_cell(value)) else "null"
+    headings = [unguarded(dialect.headings.get(name, name)) for name in header]
+    with workbooks.workbook_writer(path, headings, dialect.sheet) as write:
+        yield lambda row: write([row.get(name) for name in header])

@@ -27,7 +27,15 @@ _DELIMITERS = ",\t;|"
 _QUOTED_BY_R = re.compile(r'(^|\t)"(?=[^\t]*\\")([^\t]*"(\t|$)|([^\t"]|(?<=\\)")*+$)')
 
 
-class Spaced(list[str]):
+class Typed(list[Any]):
+    """A line's cells as text. A copy takes `typed`, which has them as the file does."""
+
+    def __init__(self, cells: list[Any], typed: list[Any]) -> None:
+        super().__init__(cells)
+        self.typed = typed
+
+
+class Spaced(Typed):
     """The cells of a line with a space after a separator, as prose has."""
 
 
@@ -72,7 +80,7 @@ def delimited_lines(
     `on_doubt` is told where lines are read as rows that could also be one quoted cell.
     """
     csv = _own_csv()
-    source = lines_of(path, encoding)
+    source = lines_of(path, encoding, newline="")
     taken: list[str] = []
     put_back: deque[str] = deque()
 
@@ -91,8 +99,9 @@ def delimited_lines(
                     if on_doubt:
                         on_doubt(number)
                     raise csv.Error("a stray quote")
-                is_spaced = gap in taken[0] and taken[0].count(gap) > "\n".join(cells).count(gap)
-                yield number, Spaced(cells) if is_spaced else cells
+                spaces = sum(line.count(gap) for line in taken) + taken[0].startswith(" ")
+                is_spaced = spaces and spaces > "\n".join(cells).count(gap)
+                yield number, _spaced(cells, taken, delimiter) if is_spaced else cells
                 number, widest = number + len(taken), max(widest, len(cells))
                 taken.clear()
             return
@@ -101,8 +110,8 @@ def delimited_lines(
                 fault = Fault(f"a cell is over {limits.CELL_CHARACTERS:,} characters. Shorten it")
                 on_broken(number, fault.holding(taken[0]))
             # Many tab-separated files do not quote at all.
-            elif delimiter == "\t" and not _QUOTED_BY_R.search("".join(taken)):
-                yield number, taken[0].rstrip("\n").split("\t")
+            elif delimiter == "\t" and not _QUOTED_BY_R.search("".join(taken).replace("\r", "")):
+                yield number, taken[0].rstrip("\r\n").split("\t")
             else:
                 fault = Fault(
                     f"a quoted cell does not end properly ({error}). "
@@ -112,6 +121,16 @@ def delimited_lines(
             put_back.extendleft(reversed(taken[1:]))
             taken.clear()
             number += 1
+
+
+def _spaced(cells: list[str], lines: list[str], delimiter: str) -> Spaced:
+    """A cell keeps its leading spaces for a copy, unless they stand before its opening quote."""
+    try:
+        whole = next(_own_csv().reader(lines, delimiter=delimiter))
+        pairs = list(zip(whole, cells, strict=True))
+    except (_own_csv().Error, ValueError):
+        return Spaced(cells, cells)
+    return Spaced(cells, [own if own.lstrip(" ") == cell else cell for own, cell in pairs])
 
 
 def _are_whole_rows(lines: list[str], cells: int, widest: int) -> bool:

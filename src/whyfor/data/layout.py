@@ -170,7 +170,7 @@ def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> Colum
     if need_rationale:
         finder.need("rationale")
     finder.take_one("id", columns.id)
-    id_column, split = finder.find("id", *ID_NAMES), finder.find("split", "split")
+    id_column, split = finder.find("id", *ID_NAMES), finder.find("split", "whyforsplit", "split")
     for role in ("group", "by"):
         finder.take_one(role, getattr(columns, role))
     context, image = find_passage(finder, columns)

@@ -71,7 +71,7 @@ def load_pairs(
             "answer", _ANSWER_NAMES, "reply" if finder.matching("b") else "a|reply"
         )
         context, id_column = finder.find("context", "selftext"), finder.find("id", *ID_NAMES)
-        split_column = finder.find("split", "split") if split == UNSPLIT else None
+        split_column = finder.find("split", "whyforsplit", "split") if split == UNSPLIT else None
         for role in ("group", "by"):
             finder.take_one(role, getattr(columns, role))
         group, by = finder.find("group"), finder.find("by")

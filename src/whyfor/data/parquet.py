@@ -1,122 +1,175 @@
-"""Parquet files, through DuckDB."""
+"""Parquet files, through pyarrow."""
 
-import glob
+import base64
+import io
 import json
-import re
+import pickle
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from whyfor.core.errors import InputError
-from whyfor.core.files import naming_failures, target_of
 from whyfor.data import limits
+from whyfor.data.cells import Number, Row, flat
+from whyfor.data.dialects import Dialect
 from whyfor.data.text import too_large, whole_bytes
 
 MAGIC = b"PAR1"
-_CANNOT_HOLD = (
-    "Parquet cannot hold these rows: every column needs a name that differs from the others in "
-    "more than case, and text may not hold half a character. Write .jsonl."
-)
-
-
-def _connect() -> Any:
-    import duckdb
-
-    database = duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
-    database.execute("set enable_progress_bar = false")  # it would draw on standard output
-    return database
-
-
-def _literal(text: str) -> str:
-    """Text in SQL. A bound parameter would make DuckDB import pandas, which takes long."""
-    return "'" + text.replace("'", "''") + "'"
-
-
-def _literal_path(path: Path) -> str:
-    return _literal(glob.escape(str(path.resolve())))
+_ROWS_A_BATCH = 1024
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[Any, str]]:
-    import duckdb
+def _opened(path: Path) -> Iterator[Any]:
+    import pyarrow.parquet as pq
+    from pyarrow import ArrowException
 
-    with tempfile.TemporaryDirectory() as folder, _connect() as database, path.open("rb") as raw:
-        plain = path
-        if raw.read(len(MAGIC)) != MAGIC:  # gzipped as a whole
-            plain = Path(folder, "plain.parquet")
-            plain.write_bytes(whole_bytes(path))
+    with path.open("rb") as raw:
+        is_gzipped = not raw.peek(len(MAGIC)).startswith(MAGIC)
+        source = io.BytesIO(whole_bytes(path)) if is_gzipped else raw
         try:
-            yield database, _literal_path(plain)
-        except (duckdb.Error, OSError) as error:
+            yield pq.ParquetFile(source, pre_buffer=False, buffer_size=2**20)
+        except (ArrowException, OSError, OverflowError, UnicodeError) as error:
             reason = str(error).splitlines()[0]
             raise InputError(f"{path} is damaged ({reason}). Copy or save it again.") from error
 
 
-def _select_all(database: Any, file: str) -> Any:
-    return database.execute(f"select * from read_parquet({file}, hive_partitioning=false)")
-
-
-def parquet_schema(path: Path) -> tuple[list[str], dict[str, list[str]]]:
-    """The columns, and the class names that the `datasets` library stores for numbered labels."""
-    with _opened(path) as (database, file):
-        notes = dict(
-            database.execute(f"select key, value from parquet_kv_metadata({file})").fetchall()
-        )
-        sizes = f"select sum(total_uncompressed_size) from parquet_metadata({file})"
-        if (database.execute(sizes).fetchone()[0] or 0) > limits.UNPACKED_BYTES:
+def parquet_columns(path: Path) -> tuple[list[str], Dialect]:
+    """The columns' names, and their types and class names for a copy."""
+    with _opened(path) as file:
+        schema, groups = file.schema_arrow, map(file.metadata.row_group, range(file.num_row_groups))
+        if sum(group.total_byte_size for group in groups) > limits.UNPACKED_BYTES:
             raise too_large(path)
-        columns = [column[0] for column in _select_all(database, file).description]
-    try:
-        features = json.loads(notes[b"huggingface"])["info"]["features"]
-        return columns, {name: kind["names"] for name, kind in features.items() if "names" in kind}
-    except (KeyError, TypeError, ValueError):
-        return columns, {}
+    if len(set(schema.names)) < len(schema.names):
+        raise InputError(f"Two columns of {path} have the same name. Rename one.")
+    class_names = {}
+    with suppress(KeyError, TypeError, ValueError):  # Only the `datasets` library stores these.
+        features = json.loads(schema.metadata[b"huggingface"])["info"]["features"]
+        class_names = {name: kind["names"] for name, kind in features.items() if "names" in kind}
+    return schema.names, Dialect(schemas=[_as_text(schema)], class_names=class_names)
 
 
-def parquet_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    with _opened(path) as (database, file):
-        result = _select_all(database, file)
-        columns = [column[0] for column in result.description]
-        number = 0
-        while batch := result.fetchmany(2048):
-            for values in batch:
-                number += 1
-                yield number, dict(zip(columns, values, strict=True))
+def parquet_records(path: Path) -> Iterator[tuple[int, Row]]:
+    with _opened(path) as file:
+        batches = file.iter_batches(_ROWS_A_BATCH, use_threads=False)
+        yield from enumerate((row for batch in batches for row in batch.to_pylist()), 1)
+
+
+def _as_text(schema: Any) -> str:
+    return base64.b64encode(schema.serialize()).decode()
 
 
 @contextmanager
-def parquet_writer(path: Path, columns: list[str]) -> Iterator[Callable[[str], object]]:
-    """Takes lines of JSON. Their types are JSON's own, so text that looks like a date stays text.
+def parquet_writer(
+    path: Path, header: list[str], dialect: Dialect
+) -> Iterator[Callable[[Row], None]]:
+    """Take rows one at a time. They wait in a temporary file, since the last may change a type."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
 
-    A column that mixes types becomes text.
-    """
-    import duckdb
+    types = _Types(dialect)
+    rows: list[Row] = []
+    batches = 0
 
-    if len({column.lower() for column in columns}) < len(columns):  # some DuckDBs would rename one
-        raise InputError(_CANNOT_HOLD)
-    with tempfile.TemporaryDirectory() as folder:
-        rows = Path(folder, "rows.jsonl")
-        with rows.open("w", encoding="utf-8") as file:
-            yield lambda line: file.write(f"{line}\n")
-        misfits = duckdb.InvalidInputException, duckdb.BinderException, duckdb.ParserException
+    def set_aside() -> None:
+        nonlocal batches
+        columns = {name: [row.get(name) for row in rows] for name in header}
+        types.admit(columns)
+        pickle.dump(columns, waiting)
+        batches += 1
+        rows.clear()
+
+    def write(row: Row) -> None:
+        rows.append(row)
+        if len(rows) == _ROWS_A_BATCH:
+            set_aside()
+
+    with tempfile.TemporaryFile() as waiting:  # It has no name, so nothing else can write to it.
         try:
-            with naming_failures(target_of(path), duckdb.IOException):
-                _convert(rows, path, columns)
-        except misfits as error:
-            raise InputError(_CANNOT_HOLD) from error
+            yield write
+            set_aside()
+            waiting.seek(0)
+            with path.open("wb") as file, pq.ParquetWriter(file, types.schema(header)) as writer:
+                for _ in range(batches):
+                    columns = pickle.load(waiting)
+                    writer.write_table(pa.table(types.arrays(columns), writer.schema))
+        except (UnicodeError, pa.ArrowException) as error:
+            reason = "half a character" if isinstance(error, UnicodeError) else error
+            raise InputError(f"Parquet cannot hold these rows: {reason}. Write .jsonl.") from error
 
 
-def _convert(rows: Path, path: Path, columns: list[str]) -> None:
-    with _connect() as database:
-        source = f"read_ndjson_objects({_literal_path(rows)}, maximum_object_size={2**26})"
-        (found,) = database.execute(f"select json_group_structure(json) from {source}").fetchone()
-        shape = found or json.dumps(dict.fromkeys(columns, "VARCHAR"))
-        shape = re.sub(r'"(?:NULL|JSON)"(?=[,\]}])', '"VARCHAR"', shape)
-        # Mixed signs make a HUGEINT, which Parquet would store as a float.
-        shape = re.sub(r'"(?:UBIGINT|HUGEINT)"(?=[,\]}])', '"BIGINT"', shape)
-        typed = f"select from_json(json, {_literal(shape)}) as row from {source}"
-        database.execute(
-            f"copy (select row.* from ({typed})) to {_literal(str(path))} (format parquet)"
-        )
+class _Types:
+    """Each column's type: the source's own, else that of its values, else text where they mix."""
+
+    def __init__(self, dialect: Dialect) -> None:
+        import pyarrow as pa
+
+        schemas = [pa.ipc.read_schema(pa.py_buffer(base64.b64decode(s))) for s in dialect.schemas]
+        self.metadata = schemas[0].metadata if schemas else None
+        self.misfits = (pa.ArrowException, OverflowError, TypeError)
+        self.fields: dict[str, Any] = {}
+        self.mixed: set[str] = set()
+        for field in (field for schema in schemas for field in schema):
+            self._widen(field)
+        self.stated = set(self.fields)
+
+    def admit(self, columns: dict[str, list[Any]]) -> None:
+        import pyarrow as pa
+
+        for name in columns.keys() - self.mixed:
+            try:
+                if name not in self.stated:
+                    self._widen(pa.field(name, pa.infer_type([None, *map(_native, columns[name])])))
+                if name not in self.mixed:
+                    self._array(name, columns[name])
+            except self.misfits:
+                self.mixed.add(name)
+
+    def _widen(self, field: Any) -> None:
+        import pyarrow as pa
+        import pyarrow.parquet as pq
+
+        both = [pa.schema([each]) for each in (self.fields.get(field.name, field), field)]
+        try:
+            wider = pa.unify_schemas(both, promote_options="permissive")
+            pq.ParquetWriter(pa.BufferOutputStream(), wider).close()  # It refuses an empty record.
+            self.fields[field.name] = wider[0]
+        except self.misfits:
+            self.mixed.add(field.name)
+
+    def schema(self, header: list[str]) -> Any:
+        import pyarrow as pa
+
+        for name in header:
+            is_unknown = name not in self.stated and self.fields.get(name) == pa.field(name, "null")
+            if is_unknown or name in self.mixed:
+                self.fields[name] = pa.field(name, pa.string())
+        return pa.schema([self.fields[name] for name in header], self.metadata)
+
+    def arrays(self, columns: dict[str, list[Any]]) -> list[Any]:
+        return [self._array(name, values) for name, values in columns.items()]
+
+    def _array(self, name: str, values: list[Any]) -> Any:
+        import pyarrow as pa
+
+        if name in self.mixed:
+            values = [None if value is None else flat(value) for value in values]
+        elif name not in self.stated:
+            values = list(map(_native, values))
+        return pa.array(values, self.fields[name].type)
+
+
+def _native(value: Any) -> Any:
+    """JSON's numbers, which are kept as typed, and NumPy's values become Python's."""
+    if isinstance(value, Number):
+        return value.value
+    if isinstance(value, dict):
+        return {key: _native(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_native, value))
+    if type(value).__name__ in ("NAType", "NaTType") or (
+        isinstance(value, float) and value != value
+    ):
+        return None
+    return _native(value.tolist()) if hasattr(value, "tolist") else value

@@ -5,9 +5,8 @@ from itertools import islice
 from typing import Any
 
 from whyfor.core.errors import InputError
-from whyfor.data.cells import CellError, Fault, whole_characters
+from whyfor.data.cells import CellError, Fault, flat, whole_characters
 from whyfor.data.columns import Columns, Finder, cell_at
-from whyfor.data.copies import flat
 from whyfor.data.examples import Example, abridged
 from whyfor.data.layout import find_layout
 from whyfor.data.sources import Source

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from whyfor.core.errors import InputError
-from whyfor.data.cells import Fault, quoted
+from whyfor.data.cells import Fault, Number, quoted
 from whyfor.data.split_names import split_named
 from whyfor.data.text import lines_of, whole_bytes
 
@@ -16,17 +16,10 @@ _LISTS_IN_A_ROW = re.compile(r".*(choices|options)|answers|messages|conversation
 _ASKS = re.compile(r"question|query|prompt|instruction|title|^q$", re.I)
 
 
-class Number(str):
-    """A JSON number, kept as typed: 1.50 is not 1.5."""
-
-    __slots__ = ()
-
-
-# NaN is how pandas writes an empty cell.
 parse_json = json.JSONDecoder(
     parse_int=Number,
     parse_float=Number,
-    parse_constant=lambda name: "" if name == "NaN" else name,
+    parse_constant=lambda name: Number("" if name == "NaN" else name),
     strict=False,
 ).decode
 

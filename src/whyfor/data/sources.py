@@ -14,6 +14,8 @@ from whyfor.core.files import check_writable, expanded, real, short_name
 from whyfor.core.progress import log
 from whyfor.data import hub, named
 from whyfor.data.cells import quoted
+from whyfor.data.columns import names_question_and_answer, plain
+from whyfor.data.dialects import Dialect
 from whyfor.data.exports import as_exported
 from whyfor.data.records import records_in
 from whyfor.data.split_names import (
@@ -24,7 +26,7 @@ from whyfor.data.split_names import (
     split_named,
     split_of_file,
 )
-from whyfor.data.tables import Table, record_table
+from whyfor.data.tables import Table, read_table, record_table
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,9 @@ def open_source(
         return _folder(path, names, streaming)
     if path.is_file():
         return Source(short_name(text), named.file_tables({UNSPLIT: [path]}, streaming))
+    book, _, sheet = str(path).rpartition(":")
+    if book.lower().endswith((".xlsx", ".xls", ".ods")) and Path(book).is_file():
+        return Source(text, named.workbook_tables(Path(book), UNSPLIT, sheet))
     if _is_pattern(path):
         return Source(text, named.file_tables(_matching(path), streaming))
     if hub.is_hub_name(text) and not is_data_file(text):
@@ -79,6 +84,8 @@ def _matching(pattern: Path) -> dict[str, list[Path]]:
     if not (files := [path for path in found if path.is_file() and is_data_file(path.name)]):
         raise InputError(f"There is no file or folder {str(pattern)!r}, and no data file fits it.")
     splits = [split_of_file(path.name) for path in files]
+    if None in splits and set(splits) > {None, "train"}:
+        raise _stray(str(pattern), str(files[splits.index(None)]))
     if None in splits or len(set(splits)) == 1:
         return {UNSPLIT: files}
     return {
@@ -93,15 +100,46 @@ def _folder(folder: Path, names: list[str], streaming: bool) -> Source:
         is_so_called = folder.resolve().name == named.SETS[name].folder
         if is_so_called and (tables := named.open_publishers_folder(name, folder)):
             return Source(name, tables, name)
-    found = [path for pattern in ("*", "*/*") for path in folder.glob(pattern) if path.is_file()]
-    beside = [path.name for path in found if path.parent == folder and is_data_file(path.name)]
-    relative = beside or [path.relative_to(folder).as_posix() for path in found]
-    splits = files_by_split(relative, str(folder))
-    used = {name for files in splits.values() for name in files}
-    if unread := sorted(set(filter(is_data_file, relative)) - used):
-        log.info("Not read, since their names give no split: %s.", quoted(unread, 5))
-    paths = {split: [folder / name for name in files] for split, files in splits.items()}
-    return Source(str(folder), named.file_tables(paths, streaming))
+    found = [path for depth in ("*", "*/*", "*/*/*") for path in folder.glob(depth)]
+    files = [path.relative_to(folder).as_posix() for path in found if path.is_file()]
+    files = sorted(filter(is_data_file, files))
+    top = [name for name in files if "/" not in name]
+    splits = files_by_split(top or [name for name in files if name.count("/") == 1], str(folder))
+    paths = {split: [folder / name for name in own] for split, own in splits.items()}
+    tables = named.file_tables(paths, streaming)
+    unread = [name for name in files if not any(name in own for own in splits.values())]
+    for name in unread:
+        if not _is_a_selection(folder / name) and _holds_like_rows(folder / name, tables[0][1]):
+            raise _stray(str(folder), name)
+    if unread:
+        log.info("Not read, since they are no part of the data: %s.", quoted(unread, 5))
+    return Source(str(folder), tables)
+
+
+def _is_a_selection(path: Path) -> bool:
+    """Whether it is one of the two files that `select` writes."""
+    stem, _, suffix = path.name.removesuffix(".gz").rpartition(".")
+    return stem.endswith(".dropped") or any(
+        path.parent.glob(f"{glob.escape(stem)}.dropped.{suffix}*")
+    )
+
+
+def _holds_like_rows(path: Path, table: Table) -> bool:
+    """Whether a file has questions, or most of the table's columns. Notes and graphs have not."""
+    try:
+        columns = read_table(path, header=names_question_and_answer, streaming=True).columns
+    except InputError:
+        return False
+    shared = set(map(plain, columns)) & set(map(plain, table.columns))
+    return all(names_question_and_answer(columns)) or 2 * len(shared) > len(table.columns)
+
+
+def _stray(place: str, name: str) -> InputError:
+    return InputError(
+        f"{place} also holds {name!r}, and it is not clear which split that belongs to. Move it "
+        "away, name it as a shard of one (train-1, train-2), or give the files to read: one by "
+        "its path, or several by a quoted pattern such as 'folder/train*'."
+    )
 
 
 def _in_memory(data: Any) -> Source:
@@ -109,6 +147,11 @@ def _in_memory(data: Any) -> Source:
         splits = {key: split for key in data if (split := split_named(str(key)))}
         if len(set(splits.values())) < len(splits):
             raise InputError(f"The data names a split twice: {quoted(splits)}. Pass one of each.")
+        if splits and (strays := [str(key) for key in data if key not in splits]):
+            raise InputError(
+                f"The data has splits that whyfor does not know: {quoted(strays)}. Pass only "
+                f"{', '.join(SPLITS)}, or one split by itself."
+            )
         if splits:
             tables = [(s, _memory_table(data[k], f"the {k} split")) for k, s in splits.items()]
             return Source("the data", tables)
@@ -142,7 +185,8 @@ def _memory_table(data: Any, name: str) -> Table:
             f"Cannot read rows from a {type(data).__name__}. Give a path, a name, a list of "
             "dicts, a pandas frame or a datasets.Dataset."
         )
-    return as_exported(record_table(name, lambda _: enumerate(rows, 1), class_names=class_names))
+    dialect = Dialect(class_names=class_names)
+    return as_exported(record_table(name, lambda _: enumerate(rows, 1), dialect=dialect))
 
 
 def _fits(path: Path, pattern: Path) -> bool:

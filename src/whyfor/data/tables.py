@@ -14,7 +14,7 @@ from whyfor.core.files import expanded, short_name
 from whyfor.core.progress import log
 from whyfor.core.spreadsheets import unguarded
 from whyfor.data import grids, parquet, records, workbooks
-from whyfor.data.cells import CellError, Fault, Row, as_cell
+from whyfor.data.cells import CellError, Fault, Row, as_cell, quoted
 from whyfor.data.chats import turns_in
 from whyfor.data.dialects import Dialect
 from whyfor.data.grids import Knows, OnBroken
@@ -107,13 +107,16 @@ def read_table(
 def _open(path: Path, header: bool | Knows, streaming: bool) -> Table:
     name, start = short_name(path), first_bytes(path, 256)
     if start.startswith(parquet.MAGIC):
-        columns, class_names = parquet.parquet_schema(path)
-        return record_table(
-            name, lambda _: parquet.parquet_records(path), "row", columns, class_names
-        )
+        columns, dialect = parquet.parquet_columns(path)
+        return record_table(name, lambda _: parquet.parquet_records(path), "row", columns, dialect)
     if start.startswith(workbooks.MAGIC):
-        sheet = workbooks.workbook_lines(path)
-        return _grid_table(name, lambda _: sheet, "row", header)
+        first, *others = sheets = sheet_tables(path, header)
+        if others:
+            raise InputError(
+                f"{name} has several sheets of rows: {quoted(sheets)}. Save the one that you mean "
+                "as a file of its own."
+            )
+        return sheets[first]
     encoding = encoding_of(path)
     opening = start.decode(encoding, "ignore").lstrip("\ufeff \t\r\n")
     kind = Path(path.name.lower().removesuffix(".gz")).suffix
@@ -135,6 +138,17 @@ def _open(path: Path, header: bool | Knows, streaming: bool) -> Table:
     return _grid_table(name, read, "line", header, Dialect(delimiter, {}, is_marked, line_end))
 
 
+def sheet_tables(path: Path, header: bool | Knows, wanted: str | None = None) -> dict[str, Table]:
+    """A workbook's tables, by their sheets' names."""
+    sheets = workbooks.sheets_of(path, wanted)
+
+    def table(sheet: str) -> Table:
+        name = f"{short_name(path)}:{sheet}" if wanted or len(sheets) > 1 else short_name(path)
+        return _grid_table(name, lambda _: sheets[sheet], "row", header, Dialect(sheet=sheet))
+
+    return {sheet: table(sheet) for sheet in sheets}
+
+
 def without_guards(table: Table) -> Table:
     """Its rows lose the `'` that keeps text from running as a formula. Its originals keep it."""
 
@@ -145,7 +159,7 @@ def without_guards(table: Table) -> Table:
                     row[column] = unguarded(cell)
             yield number, row
 
-    return replace(table, read=rows, read_typed=table.read) if table.delimiter else table
+    return replace(table, read=rows) if table.delimiter else table
 
 
 def _doubter(name: str) -> Callable[[int], None]:
@@ -188,7 +202,8 @@ def _json_table(
     def lists(on_broken: OnBroken) -> Iterator[grids.Line]:
         for number, item in read(on_broken):
             try:
-                yield number, as_cell(item if isinstance(item, list) else [item])
+                values = item if isinstance(item, list) else [item]
+                yield number, grids.Typed(as_cell(values), values)
             except CellError as error:
                 on_broken(number, Fault(error).holding(item))
 
@@ -209,16 +224,13 @@ def record_table(
     read: Reader,
     unit: str = "row",
     columns: Sequence[str] | None = None,
-    class_names: Mapping[str, Sequence[str]] | None = None,
+    dialect: Dialect | None = None,
 ) -> Table:
-    """A table of dicts. `class_names` spells out a column's numbered labels."""
+    """A table of dicts."""
     if columns is None:
         columns = _keys(read(_ignore))
     blank = dict.fromkeys(columns, "")
-    spelled = {
-        column: {"-1": "", **{str(index): label for index, label in enumerate(labels)}}
-        for column, labels in (class_names or {}).items()
-    }
+    spelled = dialect.spellings() if dialect else {}
 
     def rows(on_broken: OnBroken, typed: bool = False) -> Iterator[tuple[int, Row]]:
         for number, record in read(on_broken):
@@ -230,17 +242,15 @@ def record_table(
                 on_broken(number, Fault(error).holding(record))
                 continue
             if row and not all(map(grids.is_blank, row.values())):
+                if typed:
+                    yield number, dict(zip(row, record.values(), strict=True))
+                    continue
                 for column, labels in spelled.items():
                     row[column] = labels.get(row[column], row[column])
-                if typed:
-                    yield (
-                        number,
-                        dict(zip(row, record.values(), strict=True)) | {c: row[c] for c in spelled},
-                    )
-                else:
-                    yield number, blank | row
+                yield number, blank | row
 
-    return _not_empty(Table(name, list(columns), rows, unit, None, partial(rows, typed=True)))
+    typed = partial(rows, typed=True)
+    return _not_empty(Table(name, list(columns), rows, unit, read_typed=typed, dialect=dialect))
 
 
 def _grid_table(
@@ -260,7 +270,7 @@ def _grid_table(
     width, heading = len(columns), grids.Header(header_cells)
     told: set[int] = set()
 
-    def rows(on_broken: OnBroken) -> Iterator[tuple[int, Row]]:
+    def rows(on_broken: OnBroken, typed: bool = False) -> Iterator[tuple[int, Row]]:
         moved: list[int] = []
         for number, cells in read(on_broken):
             extent = grids.extent(cells)
@@ -283,14 +293,16 @@ def _grid_table(
                 on_broken(number, fault.holding(cells))
             else:
                 kind = LooseRow if len(cells) < width or isinstance(cells, grids.Spaced) else dict
-                padded = cells + [""] * (width - len(cells))
+                own = cells.typed if typed and isinstance(cells, grids.Typed) else cells
+                padded = own + [""] * (width - len(cells))
                 if moved:
                     padded[: len(moved)] = [padded[place] for place in moved]
                 yield number, kind(zip(columns, padded, strict=False))
 
-    headings = {c: str(cell) for c, cell in zip(columns, header_cells, strict=False) if c != cell}
+    as_typed = header_cells.typed if isinstance(header_cells, grids.Spaced) else header_cells
+    headings = {c: str(cell) for c, cell in zip(columns, as_typed, strict=False) if c != cell}
     dialect = replace(dialect or Dialect(), headings=headings)
-    return Table(name, columns, rows, unit, dialect=dialect)
+    return Table(name, columns, rows, unit, read_typed=partial(rows, typed=True), dialect=dialect)
 
 
 def _not_empty(table: Table) -> Table:

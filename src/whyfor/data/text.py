@@ -85,14 +85,17 @@ def encoding_of(path: Path) -> str:
 
 
 def lines_of(
-    path: Path, encoding: str, on_broken: Callable[[int, str], None] | None = None
+    path: Path,
+    encoding: str,
+    on_broken: Callable[[int, str], None] | None = None,
+    newline: str | None = None,
 ) -> Iterator[str]:
-    """Each line, with any line end as a newline and no byte-order mark.
+    """Each line, with no byte-order mark. `newline` is as for `open`.
 
     `on_broken` takes a line that is too long or is not text, which then comes as a blank one.
     """
     errors = "surrogateescape" if on_broken else "strict"
-    with unpacked(path) as stream, io.TextIOWrapper(stream, encoding, errors) as text:
+    with unpacked(path) as stream, io.TextIOWrapper(stream, encoding, errors, newline) as text:
         number = size = 0
         try:
             while line := text.readline(limits.LINE_CHARACTERS):

@@ -10,8 +10,16 @@ from whyfor.auditing.inspection import Inspection
 from whyfor.core.files import replacing_together
 from whyfor.core.progress import progress
 from whyfor.data import limits
-from whyfor.data.cells import Fault, whole_characters
-from whyfor.data.copies import JsonLine, columns_of, dialect_of, json_text, row_writer, suffix_of
+from whyfor.data.cells import Fault, json_text, whole_characters
+from whyfor.data.copies import (
+    JsonLine,
+    Record,
+    columns_of,
+    dialect_of,
+    row_writer,
+    split_column,
+    suffix_of,
+)
 from whyfor.data.sources import check_output
 from whyfor.data.split_names import UNSPLIT
 from whyfor.selecting.rule import Graded
@@ -34,53 +42,65 @@ def write_both(
     """Every row of the input goes to exactly one of them."""
     going = (each for each in graded if each.row.position in dropped)
     scores = {each.row: each.known_score and round(each.score, 4) for each in going}
-    shards = inspection.survey.shards
-    columns = columns_of((shard.table for shard in shards), inspection.columns)
-    columns += ["split"] * any(shard.split != UNSPLIT for shard in shards)
-    added = ["whyfor_reason", "whyfor_score"]
-    if any((dropped[row.position], row) in inspection.matches for row in scores):
-        added += ["whyfor_match", "whyfor_match_at"]
-    added += ["whyfor_problem", "whyfor_raw"] * bool(inspection.found["broken"])
-    dialect = dialect_of(shard.table for shard in shards)
+    kept_header, dropped_header = headers(
+        inspection, {row: dropped[row.position] for row in scores}
+    )
+    dialect = dialect_of(shard.table for shard in inspection.survey.shards)
     with (
         replacing_together(*files) as drafts,
-        row_writer(files[0], drafts[0], list(dict.fromkeys(columns)), dialect) as keep,
-        row_writer(files[1], drafts[1], list(dict.fromkeys(columns + added)), dialect) as drop,
+        row_writer(files[0], drafts[0], kept_header, dialect) as keep,
+        row_writer(files[1], drafts[1], dropped_header, dialect) as drop,
         progress("Writing", len(inspection.rows)) as advance,
     ):
-        for row, content in _contents(inspection, takes_lines=suffix_of(files[0]) == ".jsonl"):
-            split, reason = shards[row.shard].split, dropped.get(row.position)
-            more = {} if split == UNSPLIT else {"split": split}
-            more |= _why(inspection, row, reason, scores[row]) if reason else {}
-            record = JsonLine(content, more) if isinstance(content, str) else content | more
+        for row, record in contents(inspection, takes_lines=suffix_of(files[0]) == ".jsonl"):
+            if reason := dropped.get(row.position):
+                record.update(why(inspection, row, reason, scores[row]))
             (drop if reason else keep)(record)
             if (row.position + 1) % _ROWS_A_STEP == 0:
                 advance(_ROWS_A_STEP)
 
 
-def _contents(
-    inspection: Inspection, takes_lines: bool
-) -> Iterator[tuple[RowFacts, dict[str, Any] | str]]:
-    """Each row's columns; or its line as it stands, where that needs no change but additions."""
+def headers(inspection: Inspection, reasons: dict[RowFacts, str]) -> tuple[list[str], list[str]]:
+    """The columns of the kept file, and those of the file of these dropped rows."""
+    shards = inspection.survey.shards
+    columns = columns_of((shard.table for shard in shards), inspection.columns)
+    if any(shard.split != UNSPLIT for shard in shards):
+        columns.append(split_column(inspection.columns))
+    added = ["whyfor_reason", "whyfor_score"]
+    if any((reason, row) in inspection.matches for row, reason in reasons.items()):
+        added += ["whyfor_match", "whyfor_match_at"]
+    if inspection.found["broken"]:
+        added += ["whyfor_problem", "whyfor_raw"]
+    return list(dict.fromkeys(columns)), list(dict.fromkeys(columns + added))
+
+
+def contents(
+    inspection: Inspection, takes_lines: bool = False
+) -> Iterator[tuple[RowFacts, Record]]:
+    """Each row as its file holds it, with its split. Of a broken row, what can be saved.
+
+    With `takes_lines`, a line of JSON is not parsed again, and only a JSON file can take it.
+    """
     takes_lines = takes_lines and not any(name.startswith("whyfor_") for name in inspection.columns)
     for place, members in groupby(inspection.rows, lambda row: row.shard):
         shard, rows = inspection.survey.shards[place], list(members)
-        renames_split = shard.split != UNSPLIT and "split" in inspection.columns
-        is_whole = not renames_split and not any(row.problem for row in rows)
-        if takes_lines and shard.table.lines and is_whole:
-            yield from inspection.read_again(rows, lambda table: enumerate(table.lines(), 1))
+        split = {} if shard.split == UNSPLIT else {split_column(inspection.columns): shard.split}
+        if takes_lines and shard.table.lines and not any(row.problem for row in rows):
+            for row, line in inspection.read_again(rows, lambda t: enumerate(t.lines(), 1)):
+                yield row, JsonLine(line, split)
             continue
         for row, cells in inspection.read_again(rows, lambda table: table.entries(typed=True)):
-            yield row, _salvaged(cells.content) if isinstance(cells, Fault) else cells
+            yield row, (_salvaged(cells.content) if isinstance(cells, Fault) else cells) | split
 
 
-def _why(inspection: Inspection, row: RowFacts, reason: str, score: float | None) -> dict[str, Any]:
-    why: dict[str, Any] = {"whyfor_reason": reason, "whyfor_score": score}
+def why(inspection: Inspection, row: RowFacts, reason: str, score: float | None) -> Record:
+    """The cells that say why a row was dropped."""
+    cells: Record = {"whyfor_reason": reason, "whyfor_score": score}
     if match := inspection.matches.get((reason, row)):
-        why |= {"whyfor_match": match.id, "whyfor_match_at": match.place}
+        cells |= {"whyfor_match": match.id, "whyfor_match_at": match.place}
     if row.problem:
-        why["whyfor_problem"] = f"{inspection.place(row)}: {row.problem}"
-    return why
+        cells["whyfor_problem"] = f"{inspection.place(row)}: {row.problem}"
+    return cells
 
 
 def _salvaged(content: Any) -> dict[str, Any]:

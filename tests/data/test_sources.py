@@ -1,0 +1,81 @@
+import json
+
+import openpyxl
+import pytest
+
+from whyfor.core.errors import InputError
+from whyfor.data.corpus import load_corpus
+from whyfor.data.tables import read_table
+
+
+def grid(*numbers):
+    return [["question", "answer", "reason"], *([f"Q{n}?", 100 + n, "So."] for n in numbers)]
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, lines in sheets.items():
+        sheet = book.create_sheet(name)
+        for line in lines:
+            sheet.append(line)
+    book.save(path)
+    return path
+
+
+def sizes(data):
+    return {split: len(rows) for split, rows in load_corpus(data).splits.items()}
+
+
+def test_sheets_are_shards_or_splits_and_notes_are_passed_over(tmp_path):
+    path = tmp_path / "book.xlsx"
+    notes = [["Read me"], ["Each row is a question."]]
+    assert sizes(workbook(path, Notes=notes, May=grid(1, 2), June=grid(3))) == {"all": 3}
+    assert sizes(workbook(path, Test=grid(3), Train=grid(1, 2))) == {"train": 2, "test": 1}
+
+
+@pytest.mark.parametrize("other", [{"Key": [["a", "b"], [1, 2]]}, {"Test": grid(3)}])
+def test_sheets_that_do_not_go_together_need_a_choice(other, tmp_path):
+    path = workbook(tmp_path / "book.xlsx", May=grid(1, 2), **other)
+    with pytest.raises(InputError, match=r"several sheets.*book\.xlsx:May"):
+        load_corpus(path)
+    with pytest.raises(InputError, match="several sheets"):
+        read_table(path)
+    assert sizes(f"{path}:May") == {"all": 2}
+    with pytest.raises(InputError, match="no sheet 'July'"):
+        load_corpus(f"{path}:July")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    def write(name, number):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(json.dumps(dict(zip(*grid(number), strict=True))))
+        return tmp_path
+
+    write("train.jsonl", 1)
+    write("test.jsonl", 2)
+    return write
+
+
+@pytest.mark.parametrize("name", ["extra.jsonl", "more/train.jsonl"])
+def test_a_stray_file_of_rows_stops_the_run(folder, name):
+    place = folder(name, 3)
+    with pytest.raises(InputError, match=f"also holds '{name}'"):
+        load_corpus(place)
+
+
+def test_a_stray_in_a_pattern_or_among_splits_in_memory_stops_it_too(folder):
+    with pytest.raises(InputError, match=r"also holds .*extra"):
+        load_corpus(folder("extra.jsonl", 3) / "*.jsonl")
+    rows = [dict(zip(*grid(1), strict=True))]
+    with pytest.raises(InputError, match="does not know: 'extra'"):
+        load_corpus({"train": rows, "extra": rows})
+
+
+def test_a_graph_notes_and_an_earlier_selection_are_no_strays(folder):
+    folder("kept.jsonl", 1)
+    place = folder("kept.dropped.jsonl", 2)
+    (place / "graph.tsv").write_text("head\trelation\ttail\na\tb\tc\n")
+    (place / "about.json").write_text('{"licence": "MIT"}')
+    assert sizes(place) == {"train": 1, "test": 1}
