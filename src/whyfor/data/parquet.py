@@ -142,8 +142,7 @@ class _Types:
         import pyarrow as pa
 
         for name in header:
-            is_unknown = name not in self.stated and self.fields.get(name) == pa.field(name, "null")
-            if is_unknown or name in self.mixed:
+            if name in self.mixed or (name not in self.stated and self.fields[name].type == "null"):
                 self.fields[name] = pa.field(name, pa.string())
         return pa.schema([self.fields[name] for name in header], self.metadata)
 
