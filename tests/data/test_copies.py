@@ -193,7 +193,7 @@ def test_a_csv_copy_is_its_source_to_the_byte(start, end, tmp_path):
     lines = [
         "question, answer,rationale,note",
         'What is 6 * 7?, 42,"I count by sevens up to the sixth.\r\nThe answer is 42.","a\rb"',
-        '  What is 6 * 8?,48,"Doubling eight, and then tripling, gives it.\nThe answer is 48.",  c ',
+        '  What is 6 * 8?,48,"Doubling eight and tripling gives it.\nThe answer is 48.",  c ',
     ]
     content = (start + "".join(line + end for line in lines)).encode()
     (tmp_path / "in.csv").write_bytes(content)

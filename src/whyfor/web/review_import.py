@@ -16,9 +16,8 @@ from whyfor.core import history
 from whyfor.core.cache import fingerprint
 from whyfor.core.errors import InputError
 from whyfor.core.progress import quietly
-from whyfor.data.cells import json_text
 from whyfor.data.columns import Columns, Finder
-from whyfor.data.copies import columns_of, dialect_of, originals
+from whyfor.data.copies import columns_of, dialect_of, json_text, originals
 from whyfor.data.corpus import load_corpus
 from whyfor.data.layout import find_layout
 from whyfor.data.sources import Source, open_source
