@@ -4,7 +4,7 @@ import pytest
 from tiny import guessing_game
 
 import whyfor
-from whyfor.graph.sentences import wording
+from whyfor.graph.wording import wording
 
 ROWS = [
     {

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from whyfor.core.options import PathName
-from whyfor.graph.sentences import fact_text, wording
+from whyfor.graph.wording import fact_text, wording
 from whyfor.models.hardware import choose
 from whyfor.models.sources import locate
 from whyfor.text.words import is_coined

@@ -5,9 +5,8 @@ import numpy as np
 from whyfor.core.records import ABSENT
 from whyfor.graph.linking import Linking
 from whyfor.graph.result import GraphInfo, GraphLinks, LinkedKeyword, NeighbourEdge
-from whyfor.graph.sentences import sentences
 from whyfor.graph.store import Graph
-from whyfor.graph.wording import is_symmetric
+from whyfor.graph.wording import is_symmetric, sentences
 
 _EXAMPLES = 3
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from whyfor.core.errors import InputError
 from whyfor.graph.keywords import Keyword, load_extractor
+from whyfor.graph.matcher import PLAIN_GAP, POSSESSIVE, is_unbroken, name_parts
 from whyfor.graph.store import Graph
 from whyfor.text.words import ACRONYMS, Word, is_filler, is_stop_word, lemma, words
 
@@ -15,8 +16,6 @@ _MOST_INFLECTED_WORDS = 4
 _FILL_UP_TO = 2
 #: An inflected node with so few edges (`dogs`) yields to a lemma with five times as many.
 _STUB_DEGREE = 10
-_POSSESSIVE = re.compile(r"['’][sS]$")
-_PLAIN_GAP = re.compile(r"(?:['’][sS]?)?[ \t\u00a0]+|[-‐‑_]")
 _URL = re.compile(r"https?://\S+|\bURL_\d+")
 
 
@@ -63,7 +62,7 @@ class Linker:
             links, unmatched = self._link_whole(self._extract(question)[: self.max_keywords])
         else:
             text = _URL.sub(lambda url: "|" * len(url[0]), question)  # keeps the spans
-            keywords, parts = self._extract(text), _parts(text)
+            keywords, parts = self._extract(text), name_parts(text)
             matches = self._longest_matches(text, parts)
             links = self._best(matches, keywords)
             unmatched = _unmatched(text, parts, keywords, matches)
@@ -108,17 +107,16 @@ class Linker:
         start, end = parts[0].start, parts[-1].end
         phrase = text[start:end]
         node = self._node(phrase)
-        gaps = (text[parts[i].end : parts[i + 1].start] for i in range(len(parts) - 1))
         if phrase in ACRONYMS:  # never the pronoun
             if node is None or self.graph.label(node) == phrase.lower():
                 return None
-        elif not all(map(_PLAIN_GAP.fullmatch, gaps)):
+        elif not is_unbroken(text, parts):
             # "ice, cream" is two things; "St. Louis" is one because the label says so.
             if node is None or phrase.casefold() not in self.graph.label(node).casefold():
                 return None
         elif len(parts) <= _MOST_INFLECTED_WORDS:
             node = self._uninflected(phrase, parts, node)
-        if node is None and _POSSESSIVE.match(text[end : end + 2]):  # McDonald's
+        if node is None and POSSESSIVE.match(text[end : end + 2]):  # McDonald's
             end += 2
             node = self._node(text[start:end])
         return None if node is None else Link(text[start:end], start, end, node)
@@ -160,15 +158,6 @@ class Linker:
         return list(chosen.values())
 
 
-def _parts(text: str) -> list[Word]:
-    """The words, split at hyphens and without a possessive ending."""
-    parts = []
-    for word in words(text, split_hyphens=True):
-        bare = _POSSESSIVE.sub("", word.text)
-        parts.append(Word(bare, word.start, word.start + len(bare)))
-    return parts
-
-
 def _overlap(one: Link | Keyword | Word, other: Link | Keyword | Word) -> bool:
     return one.start < other.end and other.start < one.end
 
@@ -182,7 +171,7 @@ def _unmatched(
     spans: list[list[int]] = []
     for part in parts:
         if part.start in wanted and not is_filler(part.text):
-            if spans and _PLAIN_GAP.fullmatch(text[spans[-1][1] : part.start]):
+            if spans and PLAIN_GAP.fullmatch(text[spans[-1][1] : part.start]):
                 spans[-1][1] = part.end
             else:
                 spans.append([part.start, part.end])

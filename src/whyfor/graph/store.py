@@ -13,6 +13,7 @@ from whyfor.core.errors import InputError
 from whyfor.core.files import check_writable, expanded, replacing
 from whyfor.core.results import read_stored
 from whyfor.graph.adjacency import Adjacency, Manifest
+from whyfor.graph.matcher import Matcher
 from whyfor.graph.schema import Schema
 
 KIND = "graph"
@@ -77,6 +78,11 @@ class Graph(Adjacency):
     def schema(self) -> Schema:
         """The graph's kinds, typed values and relations."""
         return Schema(self)
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        """What finds the nodes that a text names."""
+        return Matcher(self)
 
 
 def is_graph(given: object) -> bool:

@@ -16,8 +16,8 @@ from whyfor.answering.path_records import Step, forced_hops, path_record
 from whyfor.answering.promise import Outlook, outlooks_of
 from whyfor.core.cache import Entry
 from whyfor.graph.linking import Linker
-from whyfor.graph.sentences import wording
 from whyfor.graph.store import Graph
+from whyfor.graph.wording import wording
 from whyfor.text.sentences import end_of
 
 HOPS = 2

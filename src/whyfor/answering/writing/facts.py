@@ -7,7 +7,7 @@ from functools import partial
 from whyfor.answering.answer_result import Answer, PassedFact, PathStep, WalkedPath
 from whyfor.answering.meaning import QUESTION_CHARACTERS, Meaning
 from whyfor.core.cache import Entry
-from whyfor.graph.sentences import fact_text
+from whyfor.graph.wording import fact_text
 from whyfor.text.sentences import end_of
 
 MOST_FACTS = 4

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from whyfor.answering.writing.facts import Fact
 from whyfor.core.cache import Entry
 from whyfor.core.options import PathName
-from whyfor.graph.sentences import fact_text, wording
+from whyfor.graph.wording import fact_text, wording
 from whyfor.models.hardware import choose
 from whyfor.models.sources import entailed_class, locate
 from whyfor.text.sentences import sentence_spans
