@@ -7,13 +7,12 @@ from whyfor.auditing.findings.finding import AuditedCorpus, AuditedRow, Finding
 from whyfor.text import wording
 from whyfor.text.closings import calculates
 from whyfor.text.wording import IDLE_WORDS, bases
-from whyfor.text.words import FILLER, RUN_TOGETHER
+from whyfor.text.words import RUN_TOGETHER
 
 _BOILERPLATE_QUESTIONS = 3
 _LONG = 4000
 #: A longer text is never just an answer.
 _LONGEST_GIVEAWAY = 600
-_IDLE = IDLE_WORDS | FILLER
 _DENYING = {"not", "no", "never", "none", "nothing", "neither", "nor", "cannot", "without"}
 
 
@@ -57,7 +56,9 @@ def _gives_no_reason(audited: AuditedRow) -> bool:
     if not audited.words or len(row.rationale) > _LONGEST_GIVEAWAY:
         return False
     answers = " ".join((row.answer, *row.choices, *row.also))
-    if any(len(word) > 2 for word in audited.different - _IDLE - audited.asked - {*bases(answers)}):
+    if any(
+        len(word) > 2 for word in audited.different - IDLE_WORDS - audited.asked - {*bases(answers)}
+    ):
         return False
     # Where the answer is a sentence, to deny it is a reason.
     denies = len(row.answer.split()) > 2 and _negates(audited)
