@@ -60,7 +60,7 @@ def test_the_next_write_clears_up_after_a_kill_between_two_renames(tmp_path):
     script = (
         "import os, pathlib, sys; from whyfor.core.files import replacing\n"
         "real = pathlib.Path.replace\n"
-        "pathlib.Path.replace = lambda a, b: os._exit(9) if 'draft' in a.name else real(a, b)\n"
+        "pathlib.Path.replace = lambda a, b: os._exit(9) if b.name == 'graph' else real(a, b)\n"
         "with replacing(pathlib.Path(sys.argv[1])) as draft: draft.mkdir()"
     )
     assert subprocess.run([sys.executable, "-c", script, target]).returncode == 9

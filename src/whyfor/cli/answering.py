@@ -38,6 +38,6 @@ def ask(
 
     if (question is None) == (questions is None):
         raise InputError("Give either a question, in quotes, or --questions FILE.")
-    check_out(out, Answer, questions)
+    check_out(out, Answer)
     asked = load_questions(questions, Columns(column)) if questions else question or ""
     show(whyfor.ask(question=asked, **given), as_json, out)

@@ -23,7 +23,7 @@ def convert(
 ) -> None:
     from whyfor.converting.result import Converted
 
-    check_out(out, Converted, given["data"])
+    check_out(out, Converted)
     result = whyfor.convert(**given)
     if as_json:
         show(result, as_json, out)

@@ -18,7 +18,7 @@ def evaluate(
 ) -> None:
     from whyfor.evaluating.result import Evaluation
 
-    check_report(out, table, Evaluation, given["data"])
+    check_report(out, table, Evaluation)
     hand_over(whyfor.evaluate(**given), as_json, out, table)
 
 

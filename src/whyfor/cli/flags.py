@@ -8,8 +8,9 @@ from typing import Annotated, Any, get_args
 
 import typer
 
+from whyfor.core.inputs import reading
 from whyfor.core.options import Argument, flag_of
-from whyfor.core.settings import REQUIRED, Declared, declared
+from whyfor.core.settings import REQUIRED, Declared, declared, inputs_of
 
 Command = Callable[..., None]
 
@@ -34,7 +35,8 @@ def flags_of(
             for name, (_, option, _) in derived.items():
                 if option.parse and given[name] is not None:
                     given[name] = option.parse(given[name])
-            command(**given)
+            with reading(inputs_of(settings, given)):
+                command(**given)
 
         parameters = [
             *(_parameter(name, each) for name, each in derived.items()),

@@ -26,13 +26,13 @@ Table = Annotated[str | None, typer.Option(help="Which table a .csv or .tex file
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
 
 
-def check_out(out: Path | None, result: type[Result], *inputs: str | Path | None) -> None:
+def check_out(out: Path | None, result: type[Result]) -> None:
     """Refuse a bad `--out` before the work, and not after it."""
-    from whyfor.data.sources import check_output
+    from whyfor.data.outputs import check_output
 
     if out:
         result.check_target(out)
-        check_output(out, *inputs)
+        check_output(out)
 
 
 def show(result: Result, as_json: bool, out: Path | None = None) -> None:
@@ -45,11 +45,9 @@ def show(result: Result, as_json: bool, out: Path | None = None) -> None:
         log.info("Saved %s", out)
 
 
-def check_report(
-    outs: list[Path] | None, table: str | None, result: "type[Reported]", *inputs: str | None
-) -> None:
+def check_report(outs: list[Path] | None, table: str | None, result: "type[Reported]") -> None:
     for out in outs or ():
-        check_out(out, result, *inputs)
+        check_out(out, result)
     if table and table not in result.tables:
         raise InputError(f"--table is one of {', '.join(result.tables)}; not {table!r}.")
     if table and not any(out.suffix.lower() in (".csv", ".tex") for out in outs or ()):

@@ -17,7 +17,7 @@ from whyfor.scoring.settings import ScoreSettings
 def score(out: Outs = None, table: Table = None, as_json: AsJson = False, **given: Any) -> None:
     from whyfor.scoring.result import Score
 
-    check_report(out, table, Score, given["data"], given["eval"])
+    check_report(out, table, Score)
     hand_over(whyfor.score(**given), as_json, out, table)
 
 
@@ -26,7 +26,7 @@ def compare(out: Outs = None, table: Table = None, as_json: AsJson = False, **gi
     from whyfor.comparing.result import Comparison
 
     data = given.pop("data")
-    check_report(out, table, Comparison, *data, given["eval"])
+    check_report(out, table, Comparison)
     if given["rationale"] and len(data) > 1:
         raise InputError("With --rationale, give one DATA that holds all the columns.")
     hand_over(whyfor.compare(data if len(data) > 1 else data[0], **given), as_json, out, table)
@@ -48,7 +48,7 @@ def audit(
 ) -> None:
     from whyfor.auditing.result import Audit
 
-    check_report(out, table, Audit, given["data"], *given["against"] or ())
+    check_report(out, table, Audit)
     limits = _limits(fail_above or [])
     result = whyfor.audit(**given)
     hand_over(result, as_json, out, table)

@@ -26,15 +26,7 @@ def select(
     from whyfor.selecting.export import files_for
     from whyfor.selecting.result import Selection
 
-    check_report(
-        report,
-        table,
-        Selection,
-        given["data"],
-        given["eval"],
-        given["ratings"],
-        *given["against"] or (),
-    )
+    check_report(report, table, Selection)
     if set(map(real, files_for(Path(given["out"])))) & set(map(real, report or ())):
         raise InputError("--report would replace the rows that --out writes. Name another file.")
     hand_over(whyfor.select(**given), as_json, report, table)

@@ -37,14 +37,14 @@ def study(
         return typer.echo(json.dumps(abouts, indent=2) if as_json else lines)
     if name is None:
         raise InputError(f"Name a study: {', '.join(STUDIES)}.")
-    from whyfor.data.sources import check_output
+    from whyfor.data.outputs import check_output
     from whyfor.studies.result import FILES, Study, is_folder
 
-    outs, data = out or [home() / "studies" / name], given["data"]
-    check_report([path for path in outs if not is_folder(path)], table, Study, *data or ())
+    outs = out or [home() / "studies" / name]
+    check_report([path for path in outs if not is_folder(path)], table, Study)
     for folder in filter(is_folder, outs):
         for file in FILES:
-            check_output(folder / file, *data or ())
+            check_output(folder / file)
     result = whyfor.study(name, **given)
     if not isinstance(result, Study):
         return show(result, as_json)
@@ -62,5 +62,5 @@ def tune(
 ) -> None:
     from whyfor.tuning.result import Tuning
 
-    check_out(out, Tuning, given["data"])
+    check_out(out, Tuning)
     show(whyfor.tune(**given), as_json, out)

@@ -12,5 +12,5 @@ from whyfor.validating.settings import ValidateSettings
 def validate(out: Outs = None, table: Table = None, as_json: AsJson = False, **given: Any) -> None:
     from whyfor.validating.result import Validation
 
-    check_report(out, table, Validation, given["data"], given["ratings"])
+    check_report(out, table, Validation)
     hand_over(whyfor.validate(**given), as_json, out, table)

@@ -4,6 +4,7 @@ import os
 import platform
 import re
 import shutil
+import stat
 import time
 import uuid
 import zlib
@@ -14,8 +15,11 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from whyfor.core.errors import InputError, WhyforError
+from whyfor.core.inputs import check_not_an_input, restrict
 
-_DRAFT = re.compile(r"\.(?:draft|old)(-(?P<machine>\w{8})-(?P<pid>\d+)-\w{8}-(?P<target>.+))")
+_DRAFT_FOLDER = re.compile(r"\.draft-(?P<machine>\w{8})-(?P<pid>\d+)-\w{8}-(?P<target>.+)")
+#: Beside a draft: the folder that a draft has pushed aside, and likewise one file of several.
+_OLD_FOLDER, _OLD_FILE = ".old", ".old-file"
 
 
 def expanded(path: str | os.PathLike[str]) -> Path:
@@ -29,8 +33,31 @@ def real(path: str | os.PathLike[str]) -> Path:
 
 
 def home() -> Path:
-    """The folder for runs, downloads, reviews and votes: no cache folder, which may be swept."""
+    """The folder for runs, downloads, reviews and votes: no cache folder, which may be swept.
+
+    It holds users' texts, so only its owner may enter it, whatever the modes of its files.
+    """
+    folder = _home_path()
+    with suppress(OSError):  # whatever writes there says what is wrong
+        if not folder.exists():
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+        if os.name != "nt" and folder.is_dir() and folder.stat().st_mode & 0o077:
+            _close_home(folder)
+    return folder
+
+
+def _home_path() -> Path:
     return real(os.environ.get("WHYFOR_HOME") or user_data_path("whyfor"))
+
+
+def _close_home(folder: Path) -> None:
+    if not folder.stat().st_mode & stat.S_ISVTX:  # the mark of a folder for all, such as /tmp
+        with suppress(PermissionError):
+            return folder.chmod(0o700)
+    raise InputError(
+        f"Other users can read {folder}, and whyfor cannot make it private. Set WHYFOR_HOME to "
+        f"a folder of your own, such as {folder / 'whyfor'}."
+    )
 
 
 def uploads_folder() -> Path:
@@ -39,7 +66,8 @@ def uploads_folder() -> Path:
 
 def short_name(path: str | os.PathLike[str]) -> str:
     """A path as the user gave it; of an upload, only the name."""
-    return Path(path).name if Path(path).is_relative_to(uploads_folder()) else os.fspath(path)
+    is_upload = Path(path).is_relative_to(_home_path() / "uploads")
+    return Path(path).name if is_upload else os.fspath(path)
 
 
 def remove(path: Path) -> None:
@@ -51,6 +79,7 @@ def remove(path: Path) -> None:
 def check_writable(target: Path) -> None:
     """Refuse, before any long work, a place where `replacing` could make nothing."""
     end = real(target)
+    check_not_an_input(end)
     if any(map(os.path.islink, (end, *end.parents))):
         raise InputError(f"Cannot write {target}: its links go in a loop. Give another path.")
     nearest = next(filter(os.path.exists, end.parents), target)
@@ -61,14 +90,18 @@ def check_writable(target: Path) -> None:
 
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
-    """Yield a free path; the file or folder made there takes `target`'s place on success."""
+    """Yield a free path; the file or folder made there takes `target`'s place on success.
+
+    It is then no more readable than what it replaces, or than the running command's inputs.
+    """
     target = real(target)
     draft = _new_draft(target)
     try:
         yield draft
+        _restrict(draft, target)
         (_swap if draft.is_dir() else move)(draft, target)
     finally:
-        _clear(draft, target)
+        _clear(draft.parent, target)
 
 
 @contextmanager
@@ -78,10 +111,14 @@ def replacing_together(*targets: Path) -> Iterator[list[Path]]:
     The first leaves first and arrives last: wherever it stands, the others are of its run.
     """
     ends = [real(target) for target in targets]
-    drafts, retired = ([_new_draft(end) for end in ends] for _ in range(2))
+    drafts: list[Path] = []
     moved: list[tuple[Path, Path]] = []
     try:
+        drafts.extend(map(_new_draft, ends))
         yield drafts
+        for draft, end in zip(drafts, ends, strict=True):
+            _restrict(draft, end)
+        retired = [draft.with_name(_OLD_FILE) for draft in drafts]
         leaving = [(end, old) for end, old in zip(ends, retired, strict=True) if end.exists()]
         for source, target in [*leaving, *zip(drafts[::-1], ends[::-1], strict=True)]:
             with suppress(*[FileNotFoundError] * (source in ends)):  # a twin run took it away
@@ -92,24 +129,33 @@ def replacing_together(*targets: Path) -> Iterator[list[Path]]:
             move(target, source)
         raise
     finally:
-        for path in drafts:
-            remove(path)
-    for path in retired:
-        remove(path)
+        for draft in drafts:
+            remove(draft.parent)
 
 
 def _new_draft(target: Path) -> Path:
+    """It lies in a private folder beside `target`, so nobody reads it before its mode is set."""
+    check_not_an_input(target)
     target.parent.mkdir(parents=True, exist_ok=True)
     with suppress(OSError):  # another process may be at it too
         _clear_after_kills(target)
     writer = f"{_machine()}-{os.getpid()}-{uuid.uuid4().hex[:8]}"
-    return target.with_name(f".draft-{writer}-{target.name}")
+    folder = target.with_name(f".draft-{writer}-{target.name}")
+    folder.mkdir(0o700 if os.name != "nt" else 0o777)  # on Windows the draft would stay private
+    return folder / target.name
+
+
+def _restrict(draft: Path, target: Path) -> None:
+    if not target.is_relative_to(_home_path()):
+        restrict(draft, target)
 
 
 def target_of(path: Path) -> Path:
-    """What a draft of `replacing` is to become. Any other path is its own target."""
-    found = _DRAFT.fullmatch(path.name)
-    return path.with_name(found["target"]) if found else path
+    """What a draft of `replacing`, or its folder, is to become. Any other path stays as it is."""
+    for folder in (path, path.parent):
+        if found := _DRAFT_FOLDER.fullmatch(folder.name):
+            return folder.with_name(found["target"])
+    return path
 
 
 @contextmanager
@@ -128,7 +174,7 @@ def note_use(path: Path) -> None:
 
 
 def open_up(file: Path) -> None:
-    """safetensors writes for its owner alone, and a model or cache may be shared."""
+    """safetensors writes for its owner alone, and a model may be shared."""
     with suppress(OSError):  # some file systems have no modes
         file.chmod(file.parent.stat().st_mode & 0o666)
 
@@ -153,8 +199,8 @@ def _swap(draft: Path, target: Path) -> None:
     for tries_left in (2, 1, 0):
         try:
             if target.is_dir():
-                remove(_retired(draft))
-                move(target, _retired(draft))
+                remove(draft.with_name(_OLD_FOLDER))
+                move(target, draft.with_name(_OLD_FOLDER))
             move(draft, target)
             return
         except OSError:
@@ -166,22 +212,18 @@ def _machine() -> str:
     return f"{zlib.crc32(platform.node().encode()):08x}"
 
 
-def _retired(draft: Path) -> Path:
-    return draft.with_name(draft.name.replace(".draft", ".old", 1))
-
-
-def _clear(draft: Path, target: Path) -> None:
-    if _retired(draft).exists() and not target.exists():
-        _retired(draft).rename(target)
-    remove(draft)
-    remove(_retired(draft))
+def _clear(draft_folder: Path, target: Path) -> None:
+    if (draft_folder / _OLD_FOLDER).exists() and not target.exists():
+        (draft_folder / _OLD_FOLDER).rename(target)
+    remove(draft_folder)
 
 
 def _clear_after_kills(target: Path) -> None:
     """Only this machine's drafts: of the others, it cannot tell whether their writer lives."""
-    for found in filter(None, (_DRAFT.fullmatch(path.name) for path in target.parent.iterdir())):
-        if (found["machine"], found["target"]) == (_machine(), target.name):
+    for path in target.parent.iterdir():
+        found = _DRAFT_FOLDER.fullmatch(path.name)
+        if found and (found["machine"], found["target"]) == (_machine(), target.name):
             import psutil
 
             if not psutil.pid_exists(int(found["pid"])):
-                _clear(target.with_name(f".draft{found[1]}"), target)
+                _clear(path, target)

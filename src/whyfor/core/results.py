@@ -4,6 +4,7 @@ import html
 import json
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, ParamSpec, Self, TypeVar, overload
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, ParamSpec, Self, TypeV
 from whyfor.core.errors import InputError
 from whyfor.core.extras import require
 from whyfor.core.files import expanded, replacing
+from whyfor.core.inputs import reading
 from whyfor.core.records import Record, as_plain, omitted
 from whyfor.core.warning_log import collected
 
@@ -100,12 +102,18 @@ class Result(Record):
         """Write the result in the form that the suffix names. `whyfor.load` opens `.json`."""
         self.check_target(path)
         suffix = Path(path).suffix.lower()
-        with replacing(Path(path)) as draft:
+        with self._replacing(path) as draft:
             if suffix == ".json":
                 stored = {"whyfor": self.kind, "format": FORMAT_VERSION, **self}
                 draft.write_text(json.dumps(stored, ensure_ascii=False), encoding="utf-8")
             else:
                 self._export(draft, suffix)
+
+    @contextmanager
+    def _replacing(self, path: str | os.PathLike[str]) -> Iterator[Path]:
+        """A saved result quotes the inputs of its command, however much later it is saved."""
+        with reading(vars(self).get("_inputs", ())), replacing(Path(path)) as draft:
+            yield draft
 
     def _export(self, path: Path, suffix: str) -> None:
         raise NotImplementedError

@@ -2,7 +2,7 @@
 
 import inspect
 import textwrap
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from functools import cache, wraps
 from typing import (
@@ -16,8 +16,9 @@ from typing import (
     get_origin,
 )
 
+from whyfor.core.inputs import Input, inputs_in, reading
 from whyfor.core.options import Argument, Option
-from whyfor.core.results import keeping_warnings
+from whyfor.core.results import Result, keeping_warnings
 
 Keywords = ParamSpec("Keywords")
 Given = TypeVar("Given", bound="Settings")
@@ -88,6 +89,11 @@ def _is_argument(found: Declared | None) -> bool:
     return found is not None and isinstance(found.option, Argument)
 
 
+def inputs_of(settings: Callable[..., Any], values: Mapping[str, Any]) -> list[Input]:
+    """The files and folders that the values of a command's settings name."""
+    return inputs_in(values, {name: each.kind for name, each in declared(settings).items()})
+
+
 def command(
     settings: Callable[Keywords, Given],
 ) -> Callable[[Callable[[Given], Returned]], Callable[Keywords, Returned]]:
@@ -99,7 +105,12 @@ def command(
         def call(*arguments: Keywords.args, **keywords: Keywords.kwargs) -> Returned:
             if unknown := sorted(set(keywords) - set(options)):
                 raise TypeError(f"Unexpected keyword {unknown[0]!r}. Known: {', '.join(options)}.")
-            return keeping_warnings(run)(settings(*arguments, **keywords))
+            given = settings(*arguments, **keywords)
+            with reading(inputs := inputs_of(settings, vars(given))):
+                result = keeping_warnings(run)(given)
+            if isinstance(result, Result):
+                vars(result)["_inputs"] = inputs
+            return result
 
         parameters = inspect.signature(settings).parameters
         shown = [parameters[name].replace(annotation=each.kind) for name, each in options.items()]

@@ -5,12 +5,12 @@ import glob
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
 from whyfor.core.errors import InputError
-from whyfor.core.files import check_writable, expanded, real, short_name
+from whyfor.core.files import expanded, short_name
+from whyfor.core.inputs import is_pattern
 from whyfor.core.progress import log
 from whyfor.data import hub, named
 from whyfor.data.cells import quoted
@@ -59,7 +59,7 @@ def open_source(
     book, _, sheet = str(path).rpartition(":")
     if book.lower().endswith((".xlsx", ".xls", ".ods")) and Path(book).is_file():
         return Source(text, named.workbook_tables(Path(book), UNSPLIT, sheet))
-    if _is_pattern(path):
+    if is_pattern(path):
         return Source(text, named.file_tables(_matching(path), streaming))
     if hub.is_hub_name(text) and not is_data_file(text):
         return Source(text, named.file_tables(hub.hub_files(text), streaming))
@@ -72,10 +72,6 @@ def open_source(
         f"There is no file or folder {text!r}. {f'Did you mean {close[0]}? ' if close else ''}"
         f"Give a path, a hub data set (owner/name) or one of {', '.join(names)}."
     )
-
-
-def _is_pattern(path: Path) -> bool:
-    return any(mark in str(path) for mark in "*?[") and not path.exists()
 
 
 def _matching(pattern: Path) -> dict[str, list[Path]]:
@@ -187,33 +183,3 @@ def _memory_table(data: Any, name: str) -> Table:
         )
     dialect = Dialect(class_names=class_names)
     return as_exported(record_table(name, lambda _: enumerate(rows, 1), dialect=dialect))
-
-
-def _fits(path: Path, pattern: Path) -> bool:
-    """As `glob` would find it, had it been written."""
-    if "**" in pattern.parts:
-        return fnmatch(str(path), str(pattern).replace(f"**{os.sep}", "*"))
-    return path.match(str(pattern))
-
-
-def check_output(out: Path, *inputs: Any) -> None:
-    """Stop if `out` cannot be written, is an input file, or would join an input folder."""
-    check_writable(out)
-    out = real(out)
-    for data in inputs:
-        path = real(data) if isinstance(data, str | os.PathLike) else None
-        if path and path.is_file() and out.exists() and path.samefile(out):
-            raise InputError(f"--out {out.name} would replace the input. Name another file.")
-        if path and _is_pattern(path) and _fits(out, path):
-            raise InputError(
-                f"--out {out.name} fits {data}, so it would replace the input, or be read as part "
-                "of it. Save it elsewhere."
-            )
-        if path in out.parents[:2] and is_data_file(out.name):
-            assert path
-            has_splits = any(split_of_file(inside.name) for inside in path.iterdir())
-            if not has_splits or split_of_file(out.relative_to(path).as_posix()):
-                raise InputError(
-                    f"--out {out.name} would replace the input in {data}, or be read as part of "
-                    "it. Save it outside that folder."
-                )

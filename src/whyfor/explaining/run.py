@@ -14,7 +14,8 @@ from whyfor.core.progress import log, tracked
 from whyfor.core.settings import command
 from whyfor.data.columns import plain
 from whyfor.data.copies import dialect_of, originals, suffix_of, write_rows
-from whyfor.data.sources import Source, check_output, open_source
+from whyfor.data.outputs import check_output
+from whyfor.data.sources import Source, open_source
 from whyfor.data.split_names import UNSPLIT
 from whyfor.data.unanswered import unanswered
 from whyfor.explaining.result import Explained, ExplainedExample
@@ -35,7 +36,7 @@ def explain(settings: ExplainSettings) -> Explained:
     graph, model, device = settings.graph, settings.model, settings.device
     if out is not None:
         suffix_of(pathlib.Path(out))
-        check_output(pathlib.Path(out), data)
+        check_output(pathlib.Path(out))
     if not plain(column):
         raise InputError(f"--column needs a name with a letter or digit, not {column!r}.")
     options = AskingOptions(graph=graph, device=device)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from whyfor.core.errors import InputError
 from whyfor.core.files import expanded
+from whyfor.core.inputs import inputs_in, reading
 from whyfor.core.options import Argument, Option, PathName
 from whyfor.core.results import keeping_warnings
 from whyfor.core.settings import command
@@ -116,7 +117,8 @@ def build(
     wanted.check_found()
     builder.mark_symmetric(_each(symmetric), True)
     builder.mark_symmetric(_each(directed), False)
-    builder.write(folder, read)
+    with reading(inputs_in({"sources": sources, **naming}, {})):
+        builder.write(folder, read)
     warn_of_labels(Graph.open(folder), builder)
     return info(folder)
 

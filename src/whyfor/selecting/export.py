@@ -20,19 +20,19 @@ from whyfor.data.copies import (
     split_column,
     suffix_of,
 )
-from whyfor.data.sources import check_output
+from whyfor.data.outputs import check_output, check_side_file
 from whyfor.data.split_names import UNSPLIT
 from whyfor.selecting.rule import Graded
 
 _ROWS_A_STEP = 256
 
 
-def files_for(out: Path, *inputs: Any) -> tuple[Path, Path]:
+def files_for(out: Path) -> tuple[Path, Path]:
     """Those of the kept rows and of the dropped ones."""
     at = out.name.lower().rindex(suffix_of(out))
     files = out, out.with_name(f"{out.name[:at]}.dropped{out.name[at:]}")
-    for file in files:
-        check_output(file, *inputs)
+    check_output(out)
+    check_side_file(files[1], "whyfor_reason")
     return files
 
 

@@ -55,8 +55,7 @@ def select(settings: SelectSettings) -> Selection:
 
     `out` gets the kept rows with all their columns, and a file beside it the dropped ones.
     """
-    inputs = settings.data, settings.eval, settings.ratings, *settings.benchmarks()
-    files = files_for(expanded(settings.out), *inputs) if settings.out is not None else None
+    files = files_for(expanded(settings.out)) if settings.out is not None else None
     limit = length_limit(settings.model, settings.max_length) if settings.max_length else None
     _check_signals(settings)
 

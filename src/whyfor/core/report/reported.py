@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from whyfor.core.errors import InputError
-from whyfor.core.files import replacing
 from whyfor.core.report.report import Report
 from whyfor.core.results import Result
 
@@ -31,7 +30,7 @@ class Reported(Result):
         sheets = {sheet.name: sheet for sheet in (*report.sheets(), report.row_sheet())}
         if table and table not in sheets:
             raise InputError(f"There is no table {table!r} here. There are: {', '.join(sheets)}.")
-        with replacing(Path(path)) as draft:
+        with self._replacing(path) as draft:
             if suffix == ".csv":
                 sheets[table or "rows"].write_csv(draft)
             else:
