@@ -1,6 +1,7 @@
 """A mock of an OpenAI-compatible server on loopback, which answers as a test tells it to."""
 
 import json
+import math
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -9,6 +10,19 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 def completion(text, finish_reason="stop", **more):
     message = {"role": "assistant", "content": text}
     return 200, {"choices": [{"message": message, "finish_reason": finish_reason, **more}]}
+
+
+def with_tokens(*tokens):
+    """Each token is its text, or its rivals' probabilities with itself first."""
+    rivals = [{token: 1.0} if isinstance(token, str) else token for token in tokens]
+    content = [
+        {
+            "token": next(iter(each)),
+            "top_logprobs": [{"token": t, "logprob": math.log(p)} for t, p in each.items()],
+        }
+        for each in rivals
+    ]
+    return completion("".join(each["token"] for each in content), logprobs={"content": content})
 
 
 def refusal(status, message="", **more):
@@ -23,7 +37,7 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):  # the client may have timed out
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
-            self.send_header("Retry-After-Ms", "1")
+            self.send_header("Retry-After", "0")
             self.send_header("Location", "/elsewhere")
             self.end_headers()
             self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())

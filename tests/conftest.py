@@ -181,6 +181,6 @@ def elsewhere(tmp_path, monkeypatch):
 @pytest.fixture
 def chat_server(monkeypatch):
     """A mock chat server: set `.respond`, and read `.url` and `.requests`."""
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.delenv("WHYFOR_API_KEY", raising=False)
     with mock_server() as server:
         yield server

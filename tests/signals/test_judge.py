@@ -3,7 +3,7 @@ import math
 import re
 
 import pytest
-from chat_server import completion
+from chat_server import completion, with_tokens
 from rated import rated_rows
 
 import whyfor
@@ -30,16 +30,52 @@ from whyfor.signals.judge import score_in
             for text in ("Score: 3 or 4", "1 - 5", "Score: 1-5", "1. It is\n2. It is")
         ),
         ("First wrong step: 2", math.nan),
+        ('{"score": 2, "first_wrong_step": 4}', 0.25),
+        ('```json\n{\n  "score": "5"\n}\n```', 1),
+        ("A score of 5 would need a check, so I give 3.", 0.5),
+        ("Score (1-5): 4", 0.75),
+        ("On a scale of 1 to 5, I give it 2.", 0.25),
+        ("It is not bad, so my score is 4 because it is clear.", 0.75),
+        ("Score: 2\nStep 3 gives 5. It should give 6.", 0.25),
+        *(
+            (text, math.nan)
+            for text in (
+                "A score of 5 would need a check.",
+                "I would not give it a 5.",
+                "On a scale of 1 to 10, I give it 2.",
+                "Score: 2\nOn reflection I give it a 4.",
+                "Score: 3, maybe 4",
+                "Two and two give 4.",
+            )
+        ),
     ],
 )
 def test_a_reply_gives_one_score_or_none(text, score):
     assert score_in(Reply(text)) == pytest.approx(score, nan_ok=True)
 
 
-def test_probabilities_part_equal_scores():
-    assert score_in(Reply("5", first_tokens={"5": 0.6, " 1": 0.2, "The": 0.2})) == 0.75
-    assert math.isnan(score_in(Reply("The end", first_tokens={"The": 0.6, "5": 0.4})))
+def test_a_cut_off_reply_counts_only_if_it_opens_with_its_score():
+    assert score_in(Reply('```json\n{"score": 4, "why": "It', "cut_off")) == 0.75
+    assert math.isnan(score_in(Reply("Okay. I would give it a 2. But", "cut_off")))
     assert math.isnan(score_in(Reply("5", "filtered")))
+
+
+@pytest.mark.parametrize(
+    ("tokens", "score"),
+    [
+        ([{"5": 0.6, " 1": 0.2, "The": 0.2}], 0.75),
+        (['{"score":', {" 4": 0.5, " 5": 0.5}, "}"], 0.875),
+        ([{"3": 0.5, "1": 0.5}, " steps. Score: ", {"3": 0.5, "4": 0.5}], 0.625),
+        ([{"5": 0.1, "1": 0.9}, "?</think>\n", {"5": 1.0}], 1),
+        ([{"5": 0.1, "1": 0.9}], 1),
+    ],
+)
+def test_probabilities_count_only_at_the_scores_own_token(chat_server, tokens, score):
+    chat_server.respond = lambda _: with_tokens(*tokens)
+    result = whyfor.select(rated_rows(1), judge="m", judge_url=chat_server.url)
+    assert result.per_row[0].signals["judge"] == pytest.approx(score)
+    schema = chat_server.requests[0]["response_format"]["json_schema"]["schema"]
+    assert schema["properties"]["score"]["enum"] == [1, 2, 3, 4, 5]
 
 
 def by_the_word(request):
@@ -63,17 +99,14 @@ def test_an_unreadable_reply_is_neither_a_pass_nor_a_zero(chat_server, cli, writ
     assert cli("select", data, *judge, "--threshold", 0, "--out", out).code == 0
     dropped = list(map(json.loads, (tmp_path / "kept.dropped.jsonl").read_text().splitlines()))
     assert [(r["whyfor_reason"], r["whyfor_score"]) for r in dropped] == [("no_score", None)] * 2
-    assert len(chat_server.requests) == calls == 30
+    assert (calls, len(chat_server.requests)) == (30, 30 + 4)  # the spot checks
 
 
-def test_a_judge_that_scores_nothing_is_shown_to_be_no_good(chat_server):
-    judge = {"judge": "small", "judge_url": chat_server.url}
+def test_a_judge_that_scores_nothing_is_stopped_after_a_few_rows(chat_server):
     chat_server.respond = lambda _: completion("I like it.")
-    result = whyfor.validate(rated_rows(30), rating="stars", signal="judge", **judge)
-    assert result.signals["judge"].auroc is None and "no score to 30 rows" in str(result)
-    assert "<svg" in result._page()
-    with pytest.raises(whyfor.InputError, match="No row got a score from judge"):
-        whyfor.select(rated_rows(30), **judge)
+    with pytest.raises(whyfor.InputError, match=r"no score to any of 8 rows.*'I like it\.'"):
+        whyfor.select(rated_rows(30), judge="small", judge_url=chat_server.url)
+    assert len(chat_server.requests) == 8
 
 
 def test_it_names_a_chains_first_wrong_step(chat_server):
@@ -95,7 +128,6 @@ def test_it_names_a_chains_first_wrong_step(chat_server):
     ]
 
 
-def test_a_local_judge_runs(tiny):
-    options = {"signal": "judge", "judge": tiny("chat"), "judge_max_tokens": 2}
-    found = whyfor.validate(rated_rows(24), rating="stars", **options).signals["judge"]
-    assert found.scored + found.no_score == 24 and found.no_score
+def test_a_local_judge_is_begun_in_the_form(tiny):
+    with pytest.raises(whyfor.InputError, match=r'One reply is .\{"score":'):
+        whyfor.select(rated_rows(24), judge=tiny("chat"), judge_max_tokens=2)

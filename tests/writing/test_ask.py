@@ -90,7 +90,7 @@ def test_a_poor_reply_is_told(facts, writing, chat_server, response, said, told)
 
 
 def test_the_key_is_in_no_file_and_no_output(facts, writing, cli, home, monkeypatch, chat_server):
-    monkeypatch.setenv("OPENAI_API_KEY", "sk-0123456789")
+    monkeypatch.setenv("WHYFOR_API_KEY", "sk-0123456789")
     flags = [part for k, v in writing.items() for part in (f"--{k.replace('_', '-')}", v)]
     pairs = home.with_name("pairs.csv")
     pairs.write_text(f"question,answer\n{ASKED},Zinth.\nWhere is salt found?,In the ocean.\n")

@@ -31,7 +31,7 @@ def test_a_writer_is_paired_with_itself_without_facts(things, writing, chat_serv
     assert "The paths steer the writer." in str(found)
     sent = len(chat_server.requests)
     assert whyfor.evaluate(things, PAIRS, **writing) == found
-    assert len(chat_server.requests) == sent
+    assert len(chat_server.requests) == sent + 3 * 4  # the spot checks of three passes
 
 
 def test_a_writer_that_ignores_its_facts_is_found_out(things, writing, chat_server):

@@ -44,7 +44,7 @@ def test_a_client_names_no_model_and_no_address(client, chat_server):
 
 
 def test_a_fault_of_the_server_is_told_without_the_key(client, chat_server, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "sk-0123456789")
+    monkeypatch.setenv("WHYFOR_API_KEY", "sk-0123456789")
     chat_server.respond = lambda _: refusal(401, "Incorrect key sk-0123456789")
     told = asked(client, writer=client.get("/api/writers").json()[0]["id"]).json()["error"]
-    assert told.endswith("refused the key in OPENAI_API_KEY.")
+    assert told.endswith("refused the key in WHYFOR_API_KEY.")

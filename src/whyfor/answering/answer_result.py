@@ -115,7 +115,7 @@ class Answer(NodeAnswerFields, _Drawn):
     #: These three come with an answer that is worded from facts, by a writer or plainly.
     facts: list[PassedFact] = omitted([])
     sentences: list[Sentence] | None = omitted(None)
-    #: Of the reply: `complete`, `empty`, `cut_off`, `filtered` or `prompt_too_long`.
+    #: Of the reply: `complete`, `empty`, `cut_off`, `filtered`, `prompt_too_long` or `error`.
     ending: str = omitted("complete")
 
     def flat(self) -> dict[str, Any]:

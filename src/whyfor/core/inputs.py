@@ -1,7 +1,7 @@
 """The files that the running command reads. No output replaces one, or is easier to read."""
 
 # Any setting may hold a long text, on which `Path.exists` would raise.
-# ruff: noqa: PTH
+# ruff: noqa: PTH110, PTH111, PTH113, PTH207
 
 import glob
 import os

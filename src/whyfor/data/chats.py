@@ -96,7 +96,7 @@ def chain_in(cell: Any, column: str) -> Chain:
     thoughts = next(filter(None, (text_of(as_cell(turn.get(k)), column) for k in _THOUGHTS)), "")
     if thoughts := thoughts or _said(turn, "thinking"):
         return Chain(f"{thoughts}\n{_said(turn)}".strip(), _said(turn))
-    return _untagged(_said(turn))
+    return untagged(_said(turn))
 
 
 def steps_in(cell: Any, column: str) -> list[str]:
@@ -112,10 +112,10 @@ def steps_in(cell: Any, column: str) -> list[str]:
 def _of_steps(steps: list[Any], column: str) -> Chain:
     texts = list(filter(None, (text_of(_step_text(step), column) for step in steps)))
     if len(texts) < 2:
-        return _untagged("".join(texts))
+        return untagged("".join(texts))
     if _are_whole_chains(texts, column):
         raise CellError(f"{column!r} lists several chains. Give each a row of its own")
-    chain = _untagged(" ".join(texts))
+    chain = untagged(" ".join(texts))
     return chain if chain.reply is not None else chain._replace(lines="\n".join(texts))
 
 
@@ -137,7 +137,7 @@ def _are_whole_chains(texts: list[str], column: str) -> bool:
     return 2 * whole >= len(texts) and ". " in texts[-1]
 
 
-def _untagged(text: str) -> Chain:
+def untagged(text: str) -> Chain:
     text = _without_channels(text)
     found = _RARE_TAG if "THINK]" in text or "think▷" in text else _ANY_TAG
     tags = list(found.finditer(text))

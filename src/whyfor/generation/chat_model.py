@@ -1,18 +1,32 @@
 """Greedy decoding with a Transformers chat model, many prompts at a time."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 from jinja2 import TemplateError
 from torch import Tensor
+from transformers import AttentionInterface, AttentionMaskInterface
+from transformers.integrations.sdpa_attention import sdpa_attention_forward
+from transformers.masking_utils import sdpa_mask
 
 from whyfor.core.errors import InputError
 from whyfor.core.progress import log
-from whyfor.generation.attention import share_keys
-from whyfor.generation.protocol import Ending, Prompt, Reply
+from whyfor.data.chats import untagged
+from whyfor.generation.protocol import (
+    DIGIT_TOKEN,
+    Deliver,
+    Ending,
+    Message,
+    Prompt,
+    Reply,
+    Request,
+    without_system_role,
+)
 from whyfor.models.base_models import has_unlearnt_template
 from whyfor.models.batches import passes
 from whyfor.models.decoders import Decoder, load_causal
@@ -22,6 +36,11 @@ from whyfor.models.sources import ModelSource
 #: Decoding is bound by reading the weights, so many prompts share each read.
 _TOKENS_A_PASS = 12_000
 _PLACEHOLDER = re.compile(r"WHYFORMESSAGE(\d+)X")
+_LAST_TAG = re.compile(r"<([\w:]+)>\s*\Z")
+#: A prompt is too long if it leaves fewer tokens than this, or than were asked for.
+_LEAST_ROOM = 256
+_TOP_TOKENS = 10
+_ATTENTION = "whyfor_grouped_sdpa"
 
 
 class ChatModel(Decoder):
@@ -39,55 +58,65 @@ class ChatModel(Decoder):
                 f"follow it. Give {flag} its instruction-tuned sibling."
             )
         self.eval().to(hardware.device)
-        share_keys(model)
+        _share_keys(model)
         self._hardware = hardware
         stated = model.generation_config.eos_token_id
         self._ends = {self.words.end, *(stated if isinstance(stated, list) else [stated])}
 
-    def reply_to(
-        self,
-        prompts: Sequence[Prompt],
-        max_tokens: int,
-        first_tokens: int,
-        deliver: Callable[[int, Reply], None],
-    ) -> None:
+    def reply_to(self, prompts: Sequence[Prompt], request: Request, deliver: Deliver) -> None:
+        """A reply in a form is begun for the model, which then has only the numbers to write."""
+        start = f'{{"{next(iter(request.form))}":' if request.form else ""
         rows = {}
         for number, prompt in enumerate(prompts):
-            if len(ids := self.token_ids(prompt)) + max_tokens > self.longest_input:
+            ids = self.token_ids(prompt, start)
+            if len(ids) + min(request.max_tokens, _LEAST_ROOM) > self.longest_input:
                 deliver(number, Reply("", "prompt_too_long"))
             else:
                 rows[number] = ids
         by_length = sorted(rows, key=lambda number: len(rows[number]))
         decode = self._decode if self._shares_prompts else self._decode_each
         with torch.inference_mode(), self._hardware.autocast(), keeping_freed_memory():
-            for batch in passes(by_length, lambda n: len(rows[n]) + max_tokens, _TOKENS_A_PASS):
-                for row, reply in decode([rows[n] for n in batch], max_tokens, first_tokens):
-                    deliver(batch[row], reply)
+            for batch in passes(
+                by_length, lambda n: len(rows[n]) + request.max_tokens, _TOKENS_A_PASS
+            ):
+                room = min(
+                    request.max_tokens, self.longest_input - max(len(rows[n]) for n in batch)
+                )
+                for row, draft in decode([rows[n] for n in batch], room, bool(request.form)):
+                    deliver(batch[row], self._reply(start, draft))
 
-    def token_ids(self, prompt: Prompt) -> list[int]:
+    def _reply(self, start: str, draft: "_Draft") -> Reply:
+        """The tags of thoughts may be control tokens, which plain decoding leaves out."""
+        ending: Ending = "complete" if draft.is_finished else "cut_off"
+        marked = self.tokenizer.decode(draft.ids)
+        if start:
+            pieces = [self.tokenizer.decode([token]) for token in draft.ids]
+            tokens = [(start, {}), *zip(pieces, draft.likeliest, strict=True)]
+            return Reply.of(start + "".join(pieces), ending, tokens)
+        has_thoughts = untagged(marked).reply is not None
+        return Reply.of(marked if has_thoughts else self.words.decode(draft.ids), ending)
+
+    def token_ids(self, prompt: Prompt, start: str = "") -> list[int]:
         """The template sees only placeholders, so no message can spell a control token."""
-        turns = [
-            {"role": message.role, "content": f"WHYFORMESSAGE{number}X"}
-            for number, message in enumerate(prompt)
-        ]
+        held = [Message(role, f"WHYFORMESSAGE{n}X") for n, (role, _) in enumerate(prompt)]
         try:
-            framed = self._framed(turns)
-        except TemplateError:  # Gemma's and Mistral's templates take no system message
-            if turns[0]["role"] != "system":
-                raise
-            joined = f"{turns[0]['content']}\n\n{turns[1]['content']}"
-            framed = self._framed([{"role": "user", "content": joined}, *turns[2:]])
+            framed = self._framed(held)
+        except TemplateError:
+            framed = self._framed(without_system_role(held))
+        # R1's and QwQ's templates open the thoughts whatever they are told. We close them.
+        if untagged(framed).flaw == "unclosed_think" and (opened := _LAST_TAG.search(framed)):
+            framed = f"{framed.rstrip()}\n\n</{opened[1]}>\n\n"
         ids: list[int] = []
-        for place, piece in enumerate(_PLACEHOLDER.split(framed)):
+        for place, piece in enumerate(_PLACEHOLDER.split(framed + start)):
             if place % 2:
                 ids += self.words.encode([prompt[int(piece)].content])[0]
             else:
                 ids += self.tokenizer.encode(piece, add_special_tokens=False)
         return ids
 
-    def _framed(self, turns: list[dict[str, str]]) -> str:
+    def _framed(self, prompt: Prompt) -> str:
         return self.tokenizer.apply_chat_template(
-            turns,
+            [message._asdict() for message in prompt],
             tokenize=False,
             add_generation_prompt=True,
             enable_thinking=False,
@@ -95,26 +124,21 @@ class ChatModel(Decoder):
         )
 
     def _decode(
-        self, prompts: list[list[int]], max_tokens: int, first_tokens: int
-    ) -> Iterator[tuple[int, Reply]]:
+        self, prompts: list[list[int]], max_tokens: int, is_form: bool
+    ) -> Iterator[tuple[int, "_Draft"]]:
         """A row leaves the batch when its reply ends."""
         ids, mask, cache = self._after_shared_start(prompts)
-        rows = list(range(len(prompts)))
-        written: list[list[int]] = [[] for _ in rows]
-        for step in range(max_tokens):
+        rows, drafts = list(range(len(prompts))), [_Draft() for _ in prompts]
+        while True:
             output = self._read(ids, mask, 1, use_cache=True, **{self._cache_keyword: cache})
             cache, logits = getattr(output, self._cache_keyword), output.logits[:, -1].float()
-            if not step:
-                firsts = [self._likeliest(each, first_tokens) for each in logits]
             chosen, going_on = logits.argmax(1), []
             for place, (row, token) in enumerate(zip(rows, chosen.tolist(), strict=True)):
-                if token not in self._ends:
-                    written[row].append(token)
-                    if step + 1 < max_tokens:
-                        going_on.append(place)
-                        continue
-                ending: Ending = "complete" if token in self._ends else "cut_off"
-                yield row, Reply(self.words.decode(written[row]), ending, firsts[row])
+                self._extend(drafts[row], token, logits[place] if is_form else None)
+                if drafts[row].is_finished or len(drafts[row].ids) == max_tokens:
+                    yield row, drafts[row]
+                else:
+                    going_on.append(place)
             if not going_on:
                 return
             if len(going_on) < len(rows):
@@ -123,18 +147,27 @@ class ChatModel(Decoder):
             mask = torch.cat([mask[going_on], torch.ones_like(ids)], 1)
 
     def _decode_each(
-        self, prompts: list[list[int]], max_tokens: int, first_tokens: int
-    ) -> Iterator[tuple[int, Reply]]:
+        self, prompts: list[list[int]], max_tokens: int, is_form: bool
+    ) -> Iterator[tuple[int, "_Draft"]]:
         """For a recurrent model, whose state only Transformers can carry on."""
         for row, prompt in enumerate(prompts):
-            logits = self._read(*self._padded([prompt]), 1, use_cache=False).logits[0, -1].float()
             (ids,) = self.generate([prompt], max_tokens, stops=list(self._ends - {None}))
-            written = list(takewhile(lambda token: token not in self._ends, ids))
-            ending: Ending = "complete" if len(written) < len(ids) else "cut_off"
-            yield (
-                row,
-                Reply(self.words.decode(written), ending, self._likeliest(logits, first_tokens)),
-            )
+            read = self._read(*self._padded([prompt + ids[:-1]]), len(ids), use_cache=False)
+            draft = _Draft()
+            for token, logits in zip(ids, read.logits[0, -len(ids) :].float(), strict=True):
+                if not draft.is_finished:
+                    self._extend(draft, token, logits if is_form else None)
+            yield row, draft
+
+    def _extend(self, draft: "_Draft", token: int, logits: Tensor | None) -> None:
+        """`logits` are given for a reply in a form, which ends at its closing brace."""
+        draft.is_finished = token in self._ends
+        if not draft.is_finished:
+            draft.ids.append(token)
+            if logits is not None:
+                piece = self.tokenizer.decode([token])
+                draft.is_finished = "}" in piece
+                draft.likeliest.append(self._likeliest(logits) if DIGIT_TOKEN.match(piece) else {})
 
     def _after_shared_start(self, prompts: list[list[int]]) -> tuple[Tensor, Tensor, Any]:
         """Read the instructions that all prompts start with once. Gives what is left to read."""
@@ -155,12 +188,42 @@ class ChatModel(Decoder):
         cache.reorder_cache(torch.zeros(len(prompts), dtype=torch.long, device=self.device))
         return ids, torch.cat([seen.expand(len(prompts), -1), mask], 1), cache
 
-    def _likeliest(self, logits: Tensor, count: int) -> dict[str, float] | None:
-        if not count:
-            return None
+    def _likeliest(self, logits: Tensor) -> dict[str, float]:
         found: dict[str, float] = {}
-        chances, tokens = logits.softmax(0).topk(min(count, len(logits)))
+        chances, tokens = logits.softmax(0).topk(_TOP_TOKENS)
         for token, chance in zip(tokens.tolist(), chances.tolist(), strict=True):
             text = self.tokenizer.decode([token])
             found[text] = found.get(text, 0.0) + chance
         return found
+
+
+@dataclass
+class _Draft:
+    """A reply while it is written."""
+
+    ids: list[int] = field(default_factory=list)
+    #: Of a reply in a form: for each token that is a digit, its rivals' probabilities.
+    likeliest: list[dict[str, float]] = field(default_factory=list)
+    is_finished: bool = False
+
+
+def _share_keys(model: Any) -> None:
+    """Under a mask, Transformers copies the cached keys and values for each head that shares them.
+
+    It does so at every token. On a CPU those heads go in as further queries instead.
+    """
+    if model.device.type == "cpu" and model.config._attn_implementation == "sdpa":
+        AttentionInterface.register(_ATTENTION, _attend)
+        AttentionMaskInterface.register(_ATTENTION, sdpa_mask)
+        model.set_attn_implementation(_ATTENTION)
+
+
+def _attend(
+    module: Any, query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, **options: Any
+) -> tuple[Tensor, None]:
+    rows, heads, length, width = query.shape
+    if length > 1 or mask is None or mask.shape[1] > 1:
+        return sdpa_attention_forward(module, query, key, value, mask, **options)
+    grouped = query.reshape(rows, key.shape[1], -1, width)
+    found = F.scaled_dot_product_attention(grouped, key, value, mask, scale=options.get("scaling"))
+    return found.reshape(rows, 1, heads, -1), None

@@ -1,11 +1,11 @@
 """A chat model on this machine. It loads when the first reply is needed."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from whyfor.generation.protocol import Prompt, Reply
+from whyfor.generation.protocol import Deliver, Prompt, Request
 from whyfor.models.hardware import choose, remembered_precision
 from whyfor.models.sources import DECODER, locate
 
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 
 class LocalGenerator:
+    is_served, is_greedy = False, True
+
     def __init__(
         self, model: str | os.PathLike[str], flag: str, device: str, precision: str
     ) -> None:
@@ -23,18 +25,14 @@ class LocalGenerator:
         )
         self.name = self._source.short_name
         self._revision = self._source.revision()
+        # We see the template, so no thoughts can begin unmarked.
+        self.thinks: bool | None = False
 
     def signature(self) -> str:
         return f"{self.name}@{self._revision[:12]},{self._precision}"
 
-    def reply_to(
-        self,
-        prompts: Sequence[Prompt],
-        max_tokens: int,
-        first_tokens: int,
-        deliver: Callable[[int, Reply], None],
-    ) -> None:
-        self._model.reply_to(prompts, max_tokens, first_tokens, deliver)
+    def reply_to(self, prompts: Sequence[Prompt], request: Request, deliver: Deliver) -> None:
+        self._model.reply_to(prompts, request, deliver)
 
     @cached_property
     def _model(self) -> "ChatModel":

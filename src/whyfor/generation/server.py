@@ -1,170 +1,251 @@
 """A chat model behind an OpenAI-compatible server, such as llama.cpp, vLLM or Ollama."""
 
-import math
-import os
+import queue
 import re
 import textwrap
 import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from typing import Any
-from urllib.parse import urlsplit
+import time
+from collections.abc import Sequence, Set
+from typing import TYPE_CHECKING, Any
 
 from whyfor.core.errors import InputError, WhyforError
-from whyfor.core.extras import installed, require
-from whyfor.generation.protocol import Ending, Prompt, Reply
+from whyfor.generation.completions import OPTIONS, Completion, Refusal, read_response
+from whyfor.generation.endpoint import Endpoint
+from whyfor.generation.protocol import Deliver, Message, Prompt, Reply, Request, without_system_role
 
-KEY_VARIABLE = "OPENAI_API_KEY"
+if TYPE_CHECKING:
+    import httpx2
+
 TIMEOUT, CONCURRENCY = 120.0, 4
-_THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
-_ENDINGS: dict[str | None, Ending] = {"length": "cut_off", "content_filter": "filtered"}
-#: Each server words this its own way.
-_PAST_THE_WINDOW = re.compile(r"context[ _](?:length|size|window)|prompt is too long", re.I)
-_THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.S)
+#: The seconds before each retry, unless the server names its own.
+_RETRY_AFTER = (0.5, 2.0)
+#: After so many rows in a row have failed, the fault is the server's.
+_MOST_FAILURES = 20
+#: Some of OpenAI's models give no more.
+_TOP_TOKENS = 5
+_KEPT = "The replies so far are cached."
+#: Hardly any tokenizer has fewer tokens in a text than this has matches.
+_LEAST_TOKENS = re.compile(r"\S{1,12}")
 
 
 class ServerGenerator:
+    is_served = True
+
     def __init__(self, name: str, url: str, flag: str, timeout: float, concurrency: int) -> None:
-        self.name, self._url, self._flag = name, _checked(url, flag), flag
-        self._timeout, self._concurrency = timeout, concurrency
-        installed("openai", "openai")
-        #: Parameters that this server has said it does not take.
+        self.name, self._endpoint, self._flag = name, Endpoint(url, flag), flag
+        #: The most seconds that one reply may take, retries included.
+        self.longest_wait, self._concurrency = timeout, concurrency
+        self.thinks: bool | None = None
+        self._server = f"The server at {self._endpoint.url}"
+        #: The options that this server does not take, and whether it has taken the rest.
         self._refused: set[str] = set()
+        self._has_replied = False
+
+    @property
+    def is_greedy(self) -> bool:
+        return "temperature" not in self._refused
 
     def signature(self) -> str:
-        return f"{self.name}@{self._url}"
+        return f"{self.name}@{self._endpoint.url}"
 
-    def reply_to(
-        self,
-        prompts: Sequence[Prompt],
-        max_tokens: int,
-        first_tokens: int,
-        deliver: Callable[[int, Reply], None],
-    ) -> None:
-        openai = require("openai", "openai")
-        key = os.environ.get(KEY_VARIABLE, "").strip()
-        if not (key.isascii() and key.isprintable()):
-            raise InputError(f"{KEY_VARIABLE} holds a character that no key has. Set it again.")
-        client = openai.OpenAI(
-            base_url=self._url,
-            api_key=key or "none",  # the client insists on one; a local server ignores it
-            timeout=self._timeout,
-            # A redirect would send the text to an address that nobody named. So would a proxy
-            # from the environment, if the server is on this machine.
-            http_client=openai.DefaultHttpxClient(
-                follow_redirects=False, trust_env=urlsplit(self._url).hostname not in _THIS_MACHINE
-            ),
-        )
-        stopped, one_at_a_time = threading.Event(), threading.Lock()
+    def reply_to(self, prompts: Sequence[Prompt], request: Request, deliver: Deliver) -> None:
+        """Requests run on daemon threads, so neither Ctrl-C nor a deadline waits for one."""
+        arrived: queue.SimpleQueue[tuple[int, Reply | Exception]] = queue.SimpleQueue()
+        deadlines: dict[int, float] = {}
+        waiting, failures = list(reversed(range(len(prompts)))), 0
+        fault: Exception | None = None
 
-        def ask(number: int) -> None:
-            if stopped.is_set():
-                return
+        def ask(number: int, deadline: float) -> None:
             try:
-                reply = self._reply(client, prompts[number], max_tokens, first_tokens)
-            except openai.OpenAIError as error:
-                stopped.set()
-                raise self._explained(error, key) from None  # its text may quote the key
-            with one_at_a_time:
+                arrived.put((number, self._reply(client, prompts[number], request, deadline)))
+            except Exception as error:
+                arrived.put((number, error))
+
+        with self._endpoint.client() as client:
+            # Requests under way are paid for, so they are waited for even after a fault.
+            while deadlines or (waiting and not fault):
+                while waiting and not fault and len(deadlines) < self._concurrency:
+                    started = waiting.pop(), time.monotonic() + self.longest_wait
+                    deadlines.update([started])
+                    threading.Thread(target=ask, args=started, daemon=True).start()
+                try:
+                    left = max(min(deadlines.values()) - time.monotonic(), 0)
+                    number, reply = arrived.get(timeout=left)
+                except queue.Empty:
+                    raise fault or self._timed_out() from None
+                del deadlines[number]
+                if isinstance(reply, Exception):
+                    fault = fault or reply
+                    continue
                 deliver(number, reply)
+                failures = failures + 1 if reply.ending == "error" else 0
+                if failures == _MOST_FAILURES:
+                    fault = WhyforError(f"{failures} rows in a row failed. {reply.problem} {_KEPT}")
+        if fault:
+            raise fault
 
-        # Requests under way are paid for, so the pool waits for them even after a fault.
-        with client, ThreadPoolExecutor(self._concurrency) as pool:
-            try:
-                for request in as_completed([pool.submit(ask, n) for n in range(len(prompts))]):
-                    request.result()
-            finally:
-                stopped.set()
-
-    def _reply(self, client: Any, prompt: Prompt, max_tokens: int, first_tokens: int) -> Reply:
-        from openai import APIStatusError
-
+    def _reply(
+        self, client: "httpx2.Client", prompt: Prompt, request: Request, deadline: float
+    ) -> Reply:
+        """Ask until the server takes the request, giving up each option that it refuses."""
         refused = set(self._refused)
+        while True:
+            found = self._post(client, self._body(prompt, request, refused), deadline)
+            if isinstance(found, Completion):
+                break
+            if reply := found.row_fault():
+                return reply
+            if not (blamed := self._blamed(found, prompt, request, refused)):
+                return self._failed(found)
+            refused.add(blamed)
+        self._refused, self._has_replied = self._refused | refused, True
+        if self._was_cut(client, prompt, found.prompt_tokens, deadline):
+            return Reply("", "prompt_too_long")
+        return found.reply
+
+    def _body(self, prompt: Prompt, request: Request, refused: Set[str]) -> dict[str, Any]:
+        messages = without_system_role(prompt) if "system" in refused else prompt
         # Local servers know the older name, and some hosted models only the newer.
         limit = "max_completion_tokens" if "max_tokens" in refused else "max_tokens"
-        options: dict[str, Any] = {limit: max_tokens}
-        if "temperature" not in refused:
-            options["temperature"] = 0
-        if first_tokens and refused.isdisjoint({"logprobs", "top_logprobs"}):
-            options |= {"logprobs": True, "top_logprobs": first_tokens}
-        messages = [message._asdict() for message in prompt]
-        try:
-            return _read(
-                client.chat.completions.create(model=self.name, messages=messages, **options)
-            )
-        except APIStatusError as error:
-            if error.status_code == 413 or _PAST_THE_WINDOW.search(error.message):
-                return Reply("", "prompt_too_long")
-            if error.code == "content_filter":
-                return Reply("", "filtered")
-            if error.status_code == 400 and error.param in options.keys() - refused:
-                self._refused.add(str(error.param))
-                return self._reply(client, prompt, max_tokens, first_tokens)
-            raise
-        except (AttributeError, LookupError, TypeError, ValueError):
-            raise InputError(
-                f"{self._url} answered, but not with a chat completion. Check {self._flag}-url, "
-                "which usually ends in /v1."
-            ) from None
+        options: dict[str, Any] = {
+            "temperature": 0,
+            # Ollama and OpenAI stop thinking for the first, and llama.cpp and vLLM for the second.
+            "reasoning_effort": "none",
+            "chat_template_kwargs": {"enable_thinking": False},
+        }
+        if request.form:
+            options |= {"response_format": _json_schema(request), "logprobs": True}
+        options = {name: value for name, value in options.items() if name not in refused}
+        if "logprobs" in options:
+            options["top_logprobs"] = _TOP_TOKENS
+        turns = [message._asdict() for message in messages]
+        return {"model": self.name, "messages": turns, limit: request.max_tokens, **options}
 
-    def _explained(self, error: Exception, key: str) -> WhyforError:
-        from openai import APIStatusError, APITimeoutError
+    def _blamed(
+        self, refusal: Refusal, prompt: Prompt, request: Request, refused: Set[str]
+    ) -> str | None:
+        """The option to go without next: one that the refusal names, or else any."""
+        sent = set(self._body(prompt, request, refused))
+        if prompt[0].role == "system" and "system" not in refused:
+            sent.add("system")
+        suspects = refusal.options_named() if refusal.status in (400, 403, 422, 500, 501) else []
+        if (
+            refusal.status in (400, 422)
+            and not self._has_replied
+            and not self._lacks_model(refusal)
+        ):
+            suspects += OPTIONS
+        return next((name for name in suspects if name in sent), None)
 
-        server, flag = f"The server at {self._url}", self._flag
-        kept = "The replies so far are cached."
-        if isinstance(error, APITimeoutError):
-            return WhyforError(
-                f"{server} did not answer in {self._timeout:g} s. Raise {flag}-timeout, or lower "
-                f"{flag}-concurrency. {kept}"
+    def _was_cut(
+        self, client: "httpx2.Client", prompt: Prompt, counted: int, deadline: float
+    ) -> bool:
+        """Ollama cuts a prompt to its window, or to half of it, and only its count shows that.
+
+        A count that is low or round may be chance. It is not, if a longer prompt counts the same.
+        """
+        least = sum(len(_LEAST_TOKENS.findall(message.content)) for message in prompt)
+        is_round = min(counted % 256, -counted % 256) <= 4
+        if counted < 120 or not (counted < least or (is_round and counted < 8 * least)):
+            return False
+        longer = [*prompt[:-1], Message(prompt[-1].role, prompt[-1].content + " and so on" * 4)]
+        again = self._post(client, self._body(longer, Request(1), self._refused), deadline)
+        if not isinstance(again, Completion):
+            return False
+        return again.prompt_tokens == counted or counted < again.prompt_tokens < least
+
+    def _post(
+        self, client: "httpx2.Client", body: dict[str, Any], deadline: float
+    ) -> Completion | Refusal:
+        """One request, which is sent again after a fault that may pass."""
+        import httpx2
+
+        for pause in (*_RETRY_AFTER, None):
+            found: Completion | Refusal | None = None
+            try:
+                response = client.post(
+                    f"{self._endpoint.url}/chat/completions",
+                    json=body,
+                    timeout=max(deadline - time.monotonic(), 1e-3),
+                )
+            except httpx2.TimeoutException:
+                raise self._timed_out() from None
+            except (httpx2.HTTPError, httpx2.InvalidURL):
+                response = None
+            else:
+                if not (found := read_response(response.status_code, response.content)):
+                    raise InputError(
+                        f"{self._endpoint.url} answered, but not with a chat completion. Check "
+                        f"{self._flag}-url, which usually ends in /v1."
+                    )
+                if isinstance(found, Completion) or not _may_pass(found):
+                    break
+            asked = response.headers.get("retry-after", "") if response is not None else ""
+            if pause is None or time.monotonic() + (pause := _seconds(asked, pause)) > deadline:
+                break
+            time.sleep(pause)
+        if found is None:
+            proxy = "" if self._endpoint.is_here else " and your proxy"
+            raise WhyforError(
+                f"{self._server} cannot be reached. Start it, or check {self._flag}-url{proxy}."
             )
-        if not isinstance(error, APIStatusError):
-            return WhyforError(f"{server} cannot be reached. Start it, or check {flag}-url.")
-        status, body = error.status_code, error.body
-        said = str(body.get("message") or body.get("detail") if isinstance(body, dict) else body)
-        said = said.replace(key, "[key]") if key else said
+        return found
+
+    def _timed_out(self) -> WhyforError:
+        return WhyforError(
+            f"{self._server} did not answer in {self.longest_wait:g} s. Raise "
+            f"{self._flag}-timeout, or lower {self._flag}-concurrency. {_KEPT}"
+        )
+
+    def _lacks_model(self, refusal: Refusal) -> bool:
+        named = re.search(rf"(?<![\w-]){re.escape(self.name)}(?![\w-])", refusal.message)
+        is_missing = re.search(r"not[ _](?:found|exist|a valid)|pinned|unknown", refusal.details)
+        return "model_not_found" in refusal.details or bool(named and is_missing)
+
+    def _failed(self, refusal: Refusal) -> Reply:
+        """Raise where every row would fail alike. Any other fault is this row's alone."""
+        server, flag, status = self._server, self._flag, refusal.status
+        said = self._endpoint.without_key(refusal.message)
         said = textwrap.shorten("".join(c if c.isprintable() else " " for c in said), 200)
-        if status in (401, 403):
-            fault = (
-                f"refused the key in {KEY_VARIABLE}" if key else f"wants a key in {KEY_VARIABLE}"
-            )
-            return InputError(f"{server} {fault}.")
-        if status == 429:
-            return WhyforError(
+        if status == 401 or (status == 403 and not self._has_replied):
+            reason = f" ({said})" if status == 403 and said else ""
+            raise InputError(f"{server} {self._endpoint.about_the_key()}.{reason}")
+        if status in (402, 429):
+            raise WhyforError(
                 f"{server} is over its rate limit or quota. Wait, or lower {flag}-concurrency. "
-                f"{kept}"
+                f"{_KEPT}"
             )
-        if status in (400, 404) and (self.name in said or error.code == "model_not_found"):
-            return InputError(f"{server} serves no model {self.name!r}. Check {flag}. ({said})")
+        if status in (400, 404) and self._lacks_model(refusal):
+            raise InputError(f"{server} serves no model {self.name!r}. Check {flag}. ({said})")
         if status in (404, 405) or status < 400:
-            return InputError(
+            raise InputError(
                 f"{server} takes no chat requests there (HTTP {status}). Check {flag}-url, which "
                 "usually ends in /v1."
             )
-        return WhyforError(f"{server} failed with HTTP {status} ({said}). {kept}")
+        return Reply("", "error", problem=f"{server} failed with HTTP {status} ({said}).")
 
 
-def _checked(url: str, flag: str) -> str:
-    """The address is shown and stored, so it may hold no secret. Nor is a wrong one quoted."""
-    try:
-        parts = urlsplit(url := url.strip())
-        whole = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        whole = False
-    if not whole or not url.isprintable():
-        raise InputError(f"{flag}-url takes an address such as http://localhost:8080/v1.")
-    if "@" in parts.netloc or parts.query or parts.fragment:
-        raise InputError(
-            f"{flag}-url takes no user, password or query. Put a key in {KEY_VARIABLE}."
-        )
-    return url.rstrip("/")
+def _may_pass(refusal: Refusal) -> bool:
+    is_passing = refusal.status in (408, 409, 429) or refusal.status >= 500
+    return is_passing and not refusal.row_fault()
 
 
-def _read(completion: Any) -> Reply:
-    choice = completion.choices[0]
-    first_tokens: dict[str, float] = {}
-    tokens = choice.logprobs and choice.logprobs.content
-    for each in (tokens[0].top_logprobs or ()) if tokens else ():
-        first_tokens[each.token] = first_tokens.get(each.token, 0.0) + math.exp(each.logprob)
-    text = _THOUGHTS.sub("", choice.message.content or "").strip()
-    whole = text.encode(errors="replace").decode()  # JSON can carry half of a character
-    return Reply(whole, _ENDINGS.get(choice.finish_reason, "complete"), first_tokens or None)
+def _seconds(retry_after: str, usual: float) -> float:
+    return float(retry_after) if re.fullmatch(r"\d+(?:\.\d+)?", retry_after) else usual
+
+
+def _json_schema(request: Request) -> dict[str, Any]:
+    properties = {
+        key: {"type": "integer", "enum": list(values)} if values else {"type": "integer"}
+        for key, values in (request.form or {}).items()
+    }
+    schema = {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+    return {
+        "type": "json_schema",
+        "json_schema": {"name": "reply", "strict": True, "schema": schema},
+    }

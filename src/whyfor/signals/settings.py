@@ -28,14 +28,14 @@ class JudgeOptions(Settings):
     ] = None
     judge_url: Annotated[
         str | None,
-        _judge("Its OpenAI-compatible server. The key is OPENAI_API_KEY.", metavar="URL"),
+        _judge("Its OpenAI-compatible server. A key goes in WHYFOR_API_KEY.", metavar="URL"),
     ] = None
     rubric: Annotated[
         PathName | None, _judge("What makes a row good: a sentence, or a text file.")
     ] = None
     judge_max_tokens: Annotated[
-        int, _judge("The longest reply. A model that thinks first needs far more.", least=1)
-    ] = 24
+        int, _judge("The longest reply. A model that thinks gets 4,096 more.", least=1)
+    ] = 32
     judge_timeout: Annotated[float, _judge("Seconds to wait for the server's reply.")] = 120.0
     judge_concurrency: Annotated[int, _judge("Requests at a time.", least=1)] = 4
 

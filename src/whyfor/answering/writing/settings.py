@@ -15,7 +15,7 @@ class WriterOptions(Settings):
 
     writer_url: Annotated[
         str | None,
-        writing("Its OpenAI-compatible server. The key is OPENAI_API_KEY.", metavar="URL"),
+        writing("Its OpenAI-compatible server. A key goes in WHYFOR_API_KEY.", metavar="URL"),
     ] = None
     writer_timeout: Annotated[float, writing("Seconds to wait for the server's reply.")] = 120.0
     writer_concurrency: Annotated[int, writing("Requests at a time.", least=1)] = 4

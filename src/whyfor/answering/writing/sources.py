@@ -16,6 +16,7 @@ ENDINGS = {
     "empty": "The writer wrote nothing.",
     "cut_off": "The writer was cut off. Raise --max-tokens for more.",
     "filtered": "The server's content filter stopped the reply.",
+    "error": "The server failed on this question. The next run asks again.",
     "prompt_too_long": "The prompt is past the writer's window. Try a lower --max-tokens.",
 }
 _CONTROL_CODE = re.compile(r"[\x00-\x1f\x7f-\x9f]")

@@ -20,7 +20,7 @@ from whyfor.answering.writing.sources import ENDINGS, NO_FACTS
 from whyfor.answering.writing.support import Span, SupportChecker, WrittenAnswer, places_of
 from whyfor.core.options import PathName
 from whyfor.core.progress import log
-from whyfor.generation.protocol import Reply
+from whyfor.generation.protocol import Reply, Request
 from whyfor.generation.run import generate, open_generator
 from whyfor.text.sentences import end_of, sentence_spans
 
@@ -139,7 +139,7 @@ class Writer:
         waiting = list(range(len(answers)))
         while waiting:
             prompts = [prompt_for(asked[n], facts[n], answers[n].answers) for n in waiting]
-            found = generate(self.generator, prompts, self._max_tokens)
+            found = generate(self.generator, prompts, Request(self._max_tokens))
             replies.update(zip(waiting, map(_in_whole_sentences, found), strict=True))
             too_long = (n for n in waiting if replies[n].ending == "prompt_too_long")
             waiting = [n for n in too_long if len(asked[n]) > _SHORTEST_QUESTION]
