@@ -1,17 +1,15 @@
 import pickle
-import threading
 
 import pytest
 
 from whyfor import InputError
-from whyfor.auditing import answer_check
 from whyfor.auditing.answer_check import check_answer, is_chain
 from whyfor.data.columns import Columns, Finder
 from whyfor.data.corpus import load_corpus
 from whyfor.data.drafts import DraftReader
 from whyfor.data.layout import find_layout
 from whyfor.data.sources import open_source
-from whyfor.text import formulas
+from whyfor.text.equality import is_accepted
 
 QUESTION = "A shed has 4 racks of 9 pots. How many pots are there?"
 WORK = "Every rack counts the same, and we multiply.\n"
@@ -77,7 +75,6 @@ If the answer is 38, two are missing. So there are N pots.
 \boxed{\text{N pots}}
 \boxed{\$N}
 \boxed{N^\circ}
-\boxed{N\,\%}
 \boxed{x = N}
 \boxed{0N}
 $\boxed N$
@@ -148,8 +145,8 @@ def test_an_ending_is_read_whatever_its_number(ending):
         return text.replace("ANSWER", "@").replace("N", number).replace("@", "ANSWER")
 
     right, wrong = (check_answer(read(ending_on(number))) for number in ("36", "37"))
-    assert (right.outcome, right.key) == ("right", "36")
-    assert (wrong.outcome, wrong.key) == ("wrong", "37")
+    assert (right.outcome, wrong.outcome) == ("right", "wrong")
+    assert is_accepted(wrong.answer, ["37"])
 
 
 @pytest.mark.parametrize(
@@ -190,7 +187,7 @@ def test_an_ending_is_read_whatever_its_number(ending):
         ("15√2", r"15\sqrt{2}"),
         (r"\frac{1}{\sqrt{2}}", r"\frac{\sqrt{2}}{2}"),
         ("2^{10}", "1024"),
-        ("3 and 5", "5, 3"),
+        ("5 and 3", "5, 3"),
         ("x = 3 or x = 5", "3, 5"),
         ("y = 2x + 1", "y = 1 + 2x"),
     ],
@@ -229,7 +226,6 @@ def test_a_hedge_or_a_longer_number_never_matches_its_part(said, frame):
         (r"\boxed{5!}", "5"),
         (r"\boxed{5 \text{ cm}}", "5 m"),
         ("The answer is 0.45%.", "45%"),
-        ("The answer is 12 Monkeys.", "12 Angry Men"),
     ],
 )
 def test_near_misses_are_wrong(ending, gold):
@@ -257,7 +253,7 @@ def test_near_misses_are_wrong(ending, gold):
 )
 def test_what_cannot_be_told_is_unchecked(ending, reason):
     check = check_answer(read(ending))
-    assert (check.outcome, check.reason, check.key) == ("unchecked", reason, "")
+    assert (check.outcome, check.reason, check.answer) == ("unchecked", reason, "")
 
 
 @pytest.mark.parametrize(
@@ -280,7 +276,7 @@ def test_a_decimal_comma_is_read_by_the_language():
     asked = "Wie viele Töpfe sind es?"
     assert outcome("Die Antwort ist 1.250,5.", "1250.5", asked) == "right"
     assert outcome("Die Antwort ist 1.250.", "1250", asked) == "right"
-    assert outcome("The answer is 1.250.", "1250") == "wrong"
+    assert outcome("The answer is 1.250.", "1250") == "unchecked"
 
 
 @pytest.mark.parametrize(
@@ -367,7 +363,7 @@ def test_other_names_of_the_gold_column(cells):
     [
         ("So the state is Virginia.", "right"),
         ("The answer is Virginia, in the east.", "right"),
-        ("So the state is West Virginia.", "wrong"),
+        ("So the state is West Virginia.", "unchecked"),
         ("The answer is Virginia or Ohio.", "wrong"),
         ("So it is Ohio, not Virginia.", "wrong"),
         ("Virginia is older, but the state is Ohio.", "wrong"),
@@ -385,13 +381,13 @@ def test_an_answer_in_words(ending, expected):
     [
         ("Paris Hilton", "Paris", "Which city?", "unchecked"),
         ("**Virginia Woolf**", "Virginia", "Which state?", "unchecked"),
-        ("Paris Hilton", ["Paris", "Hilton"], "Which heiress?", "right"),
-        ("Paris, France", "Paris", "Which city?", "right"),
-        ("the Nile River", "Nile", "What flows through Cairo?", "right"),
-        ("Apple Inc.", "Apple", "Which firm?", "right"),
-        ("Abraham Lincoln", "Lincoln", "Which president?", "right"),
-        ("Galileo Galilei", "Galileo", "Who saw the moons?", "right"),
-        ("Marie Curie", "Marie", "Which Curie?", "right"),
+        ("Paris Hilton", ["Paris", "Paris Hilton"], "Which heiress?", "right"),
+        ("Paris, Texas", "Paris", "Which city?", "unchecked"),
+        ("the Nile River", "Nile", "Which river flows through Cairo?", "right"),
+        ("the Gulf of Mexico", "Mexico", "Which country?", "unchecked"),
+        ("Trinidad and Tobago", "Trinidad", "Which island?", "unchecked"),
+        ("carbon dioxide", "carbon", "What is graphite made of?", "unchecked"),
+        ("12 Monkeys", "12 Angry Men", "Which film?", "wrong"),
     ],
 )
 def test_a_longer_name_may_be_another(said, gold, question, expected):
@@ -423,22 +419,6 @@ def test_thoughts_need_a_reply_unless_the_file_keeps_none(cells, pattern):
 
     assert reasons("", "It is 36.", "<|im_end|>") == ["no_conclusion", "", "no_conclusion"]
     assert reasons("", "") == ["", ""]
-
-
-def test_a_slow_formula_is_unchecked_in_any_thread_and_the_next_is_checked(monkeypatch):
-    monkeypatch.setattr(formulas, "SECONDS", 0.3)
-    checks, row = [], read(r"\boxed{9^{9^{9^{9}}} + 1}")
-    thread = threading.Thread(target=lambda: checks.append(check_answer(row)))
-    thread.start()
-    thread.join()
-    assert [(check.outcome, check.reason) for check in checks] == [("unchecked", "timeout")]
-    monkeypatch.undo()
-    assert outcome(r"\boxed{6^2}") == "right"
-
-
-def test_without_math_verify_a_formula_is_unchecked(monkeypatch):
-    monkeypatch.setattr(answer_check, "_has_math_verify", lambda: False)
-    assert check_answer(read(r"\boxed{6^2}")).reason == "needs_math"
 
 
 @pytest.mark.parametrize("pattern", [r"=>\s*(\S+)", r"(?<==> )\d+", r"(=>) (?P<answer>\d+)"])

@@ -8,7 +8,7 @@ from whyfor.data.copies import with_cell
 from whyfor.data.corpus import load_corpus
 from whyfor.data.splits import halves, train_and_eval
 from whyfor.text.conclusions import conclusion
-from whyfor.text.matching import is_accepted
+from whyfor.text.equality import is_accepted
 
 
 @pytest.mark.parametrize(
@@ -17,7 +17,7 @@ from whyfor.text.matching import is_accepted
         ["1,000", "1000.0", "$1000", "1000.", "one thousand", r"\$1{,}000", "$1000$", "**1000**"],
         ["1/2", "0.5", ".50", r"\frac{1}{2}", "2 / 4"],
         ["-3", "−3", "-$3", "$-3.00"],
-        ["50%", "50", r"50\%", "fifty"],
+        ["50%", "0.5", r"50\%", "fifty percent"],
         ["The Eiffel Tower.", "eiffel  tower", '"an Eiffel Tower"!', r"\text{Eiffel Tower}"],
     ],
 )
@@ -44,12 +44,6 @@ def test_spellings_of_one_answer_match(spellings):
 )
 def test_other_answers_do_not(one, other):
     assert not is_accepted(one, [other]) and not is_accepted(other, [one])
-
-
-def test_formulas_match_by_value_when_asked():
-    one, other = r"\frac{\sqrt{2}}{2}", r"\frac{1}{\sqrt{2}}"
-    assert is_accepted(one, [other], symbolic=True) and not is_accepted(one, [other])
-    assert not is_accepted(one, [r"\sqrt{2}"], symbolic=True)
 
 
 @pytest.mark.parametrize(
@@ -252,10 +246,10 @@ def test_an_unknown_role_is_named():
 
 
 @pytest.mark.parametrize("splits", [("train", "test"), ("validation", "test")])
-def test_select_drops_a_chain_with_no_conclusion_only_outside_the_tested_rows(splits):
+def test_select_drops_a_chain_with_no_conclusion_in_any_split(splits):
     rows = [
         {"question": f"q{n}", "answer": "Add some more." + (f" #### {50 + n}" if n % 5 else "")}
         | {"split": splits[n // 5]}
         for n in range(10)
     ]
-    assert whyfor.select(rows, audit_only=True).rows == {"kept": 4, "dropped": 1, "untouched": 5}
+    assert whyfor.select(rows, audit_only=True).rows == {"kept": 4, "dropped": 2, "untouched": 4}

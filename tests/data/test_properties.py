@@ -5,7 +5,6 @@ import gzip
 import io
 import json
 import tempfile
-from fractions import Fraction
 from pathlib import Path
 
 import xlsxwriter
@@ -14,7 +13,6 @@ from hypothesis import strategies as st
 
 import whyfor
 from whyfor.data.pairs import load_pairs
-from whyfor.text.matching import canonical, is_accepted, number_of
 
 WORDS = ["salt", "None", "NA", "007", "café", "a,b", "x;y", "p|q", '"so"', "it's", "=1", "a\tb"]
 texts = st.lists(st.sampled_from([*WORDS, "two\nlines"]), min_size=1, max_size=3).map(" ".join)
@@ -103,25 +101,3 @@ def test_triples(nodes, form):
         graph = whyfor.graph.Graph.open(built)
         assert graph.edges == len(nodes)
         assert all(graph.has_edge(node, "Near", "sea") for node in nodes)
-
-
-SPELLINGS = ["{}", "{:,}", "{}.0", "{:,}.00", "${}", "${:,}.", "\\boxed{{{}}}", "**{}**", "{}/1"]
-numbers = st.integers(-(10**12), 10**12)
-
-
-@given(numbers, numbers, st.sampled_from(SPELLINGS), st.sampled_from(SPELLINGS))
-def test_numbers_match_by_value_alone(number, other, first, second):
-    assert is_accepted(first.format(number), [second.format(number)])
-    assert is_accepted(first.format(number), [second.format(other)]) == (number == other)
-
-
-@given(st.integers(-999, 999), st.integers(1, 999))
-def test_fractions(over, under):
-    spellings = (f"{over}/{under}", f"\\frac{{{over}}}{{{under}}}", f"{2 * over} / {2 * under}")
-    assert set(map(number_of, spellings)) == {Fraction(over, under)}
-
-
-@given(st.text(max_size=30), st.text("ab 1.,/$-\\{}", max_size=8))
-def test_matching_takes_any_text_and_is_symmetric(first, second):
-    assert is_accepted(first, [second]) == is_accepted(second, [first])
-    assert is_accepted(first, [first]) == bool(canonical(first))

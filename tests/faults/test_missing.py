@@ -43,7 +43,6 @@ def lacking(package):
         ("yake", "yake", ["graph", "link", "graph", "why salt", "--extractor", "yake"]),
         ("keybert", "keybert", ["graph", "link", "graph", "why salt", "--extractor", "keybert"]),
         ("lora", "peft", ["score", ROWS, "--model", "t5-small", "--lora"]),
-        ("math", "math_verify", ["convert", "open.csv", "--answer-format", "math"]),
         ("cluster", "submitit", ["score", ROWS, "--model", "t5-small", "--executor", "local"]),
         ("tune", "optuna", ["tune", PAIRS, "--graph", "graph", "--model", "t5-small"]),
     ],

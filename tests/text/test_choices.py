@@ -1,7 +1,7 @@
 import pytest
 
 from whyfor.data.corpus import load_corpus
-from whyfor.text.choices import choice_meant, choice_written
+from whyfor.text.choices import choice_written, choices_given
 
 CHOICES = ["owl", "dog", "ice cream", "C", "yes", "0.5"]
 
@@ -26,7 +26,7 @@ def gold(answer, choices):
 def test_a_gold_answer_an_output_and_a_conclusion_are_matched_alike(text, choice):
     assert gold(text, CHOICES) == choice
     assert CHOICES[choice_written(text, CHOICES)] == choice
-    assert choice_meant(text, CHOICES) == choice
+    assert choices_given(text, CHOICES).places == [CHOICES.index(choice)]
 
 
 @pytest.mark.parametrize("text", ["", "b", "A) dog", "C++", "-0.5", "dog, I think", "owls"])

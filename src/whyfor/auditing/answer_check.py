@@ -3,196 +3,206 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib.util import find_spec
-from typing import Literal
+from string import ascii_uppercase
+from typing import Literal, NamedTuple
 
 from whyfor.data.examples import Example
-from whyfor.text.amounts import Amount, amount_of, same_amount
-from whyfor.text.choices import choice_copied, choice_keyed, choice_written
-from whyfor.text.chosen import choices_given, gives_text, opens_another_name, options_in, text_given
+from whyfor.text.choices import (
+    as_lettered,
+    choice_copied,
+    choice_keyed,
+    choice_written,
+    choices_given,
+    options_in,
+)
 from whyfor.text.closings import calculates, draws_conclusion
+from whyfor.text.comparison import Comparison, any_of
 from whyfor.text.conclusions import is_bare
-from whyfor.text.formulas import compare_formulas
-from whyfor.text.matching import canonical
-from whyfor.text.statements import answer_key, bare_math, is_formula, stated_in
+from whyfor.text.equality import compare, is_value
+from whyfor.text.notation import bare, has_separators, with_decimal_points, writes_decimal_commas
+from whyfor.text.phrases import VERDICTS
+from whyfor.text.quantities import amount_of
+from whyfor.text.statements import gives_phrase, phrase_given, stated_in
 
 #: Why a row is unchecked.
 UNCHECKED = {
     "no_conclusion": "The chain is cut off, or ends on no answer",
-    "unclear_conclusion": "The chain's ending cannot be compared with the gold answer",
-    "needs_math": "Comparing the two formulas takes the math extra: pip install math-verify",
+    "unclear_conclusion": "The chain's ending is shown neither equal to the answer nor different",
     "timeout": "Comparing the two formulas took too long",
     "no_gold": "The row has no gold answer",
 }
-_WRONG = "wrong_conclusion"
-_BY_COMPARISON = {"equal": "", "different": _WRONG, "unreadable": "unclear_conclusion"}
+#: What each result of a comparison makes of a chain.
+REASONS = {
+    "equal": "",
+    "different": "wrong_conclusion",
+    "unclear": "unclear_conclusion",
+    "timeout": "timeout",
+}
 _LETTER = re.compile(r"\(?[A-Za-z][).]?")
-_NAMES_LETTER = re.compile(r"\([A-Ja-j]\)|^\W*[A-J]\b(?! [a-z])|\b(?i:option|choice|is) [A-J]\b")
-_HALF_OF_DAY = re.compile(r"(?<=:\d\d) ?[ap]\.?m\.?\Z", re.IGNORECASE)
+_NAMES_LETTER = re.compile(
+    r"(?<!\w)\([A-Za-z]\)|^\W*[A-Z]\b(?! [a-z]| ?[=+^_/(-])|\b(?i:option|choice|is) [A-Z]\b"
+)
 _PICKS = re.compile(r"\b(?:best|most|correct|right|answer|choose|pick|[Ii]t is)\b|\*\*")
 _GIVES_UP = re.compile(r"\b(?:can ?not|can['’]t|unable|unknown|unclear|not sure|don['’]t know)\b")
 
 
 @dataclass(frozen=True, slots=True)
 class AnswerCheck:
-    outcome: Literal["right", "wrong", "unchecked"]
     #: Empty if right, `wrong_conclusion` if wrong, and else one of `UNCHECKED`.
     reason: str
-    #: Equal for chains that end on the same answer. Empty where the chain has no vote.
-    key: str
-    #: That answer, as the chain or the choices spell it.
+    #: The answer that it ends on, as the chain or the choices spell it. Without one it has no vote.
     answer: str = ""
+
+    @property
+    def outcome(self) -> Literal["right", "wrong", "unchecked"]:
+        if self.reason in UNCHECKED:
+            return "unchecked"
+        return "wrong" if self.reason else "right"
+
+
+class _Options(NamedTuple):
+    choices: Sequence[str]
+    gold: str
+    #: Whether a letter means the choice in its place.
+    has_letters: bool = True
+
+
+_NO_CONCLUSION, _UNCLEAR = AnswerCheck("no_conclusion"), AnswerCheck("unclear_conclusion")
 
 
 def check_answer(row: Example) -> AnswerCheck:
-    """No other row has a say. One with no gold answer, `answer == ""`, still gets its key."""
+    """No other row has a say. One with no gold answer, `answer == ""`, is still read."""
     if row.flaw or not (row.concluded or row.closing):
-        return _checked("no_conclusion")
-    choices, gold = _choices_and_gold(row)
-    if not choices:
+        return _NO_CONCLUSION
+    if row.concluded == row.answer != "" and not row.choices:
+        return AnswerCheck("", row.concluded)
+    if not (options := _options_of(row)):
         return _check_open(row)
-    check = _check_choice(row, choices, gold)
+    check = _check_choice(row, options)
     # With no gold letter to show it, a question's "a) ... b) ..." may be its parts.
-    return check if check.key or gold or row.choices else _check_open(row)
+    return check if check.answer or options.gold or row.choices else _check_open(row)
 
 
 def is_chain(row: Example) -> bool:
     """Whether it reads as a chain of thought, and not as a plain rationale."""
     if row.flaw or row.concluded or draws_conclusion(row.closing) or calculates(row.rationale):
         return True
-    asks_a_number = not row.choices and _amount(row.answer)
-    return bool(asks_a_number and any(map(str.isdigit, row.closing)))
+    return bool(not row.choices and re.search(r"\d", row.closing) and amount_of(bare(row.answer)))
 
 
-def _checked(reason: str, answer: str = "") -> AnswerCheck:
-    key = answer_key(answer) if answer else ""
-    if reason in UNCHECKED:
-        return AnswerCheck("unchecked", reason, key, answer)
-    return AnswerCheck("wrong" if reason else "right", reason, key, answer)
-
-
-def _choices_and_gold(row: Example) -> tuple[Sequence[str], str]:
-    """Options that only the question lists count as choices."""
-    if row.choices and not all(map(_LETTER.fullmatch, row.choices)):
-        return row.choices, row.answer
-    if _amount(row.answer) and not _NAMES_LETTER.search(row.concluded or row.closing):
-        return (), row.answer
-    if options := options_in(row.question):
+def _options_of(row: Example) -> _Options | None:
+    """Options that only the question lists count as choices, and its letters outrank a file's."""
+    is_letter = _LETTER.fullmatch(row.answer)
+    are_letters = all(map(_LETTER.fullmatch, row.choices)) or (is_letter and not row.has_letters)
+    if row.choices and not are_letters:
+        if lettered := as_lettered(row.choices, row.question):
+            return _Options(lettered, row.answer)
+        if row.has_letters:
+            return _Options(row.choices, row.answer)
+    may_pick = not is_value(bare(row.answer)) or _NAMES_LETTER.search(row.concluded or row.closing)
+    if may_pick and (options := options_in(row.question)):
         if not row.answer:
-            return options, ""
-        is_letter = _LETTER.fullmatch(row.answer)
+            return _Options(options, "")
         place = (choice_keyed if is_letter else choice_written)(row.answer, options)
         if place is not None:
-            return options, options[place]
-    if row.answer and _LETTER.fullmatch(row.answer) and not row.answer.islower():
-        letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"  # and not the few that the file happens to use
-        return tuple(letters), row.answer.strip("().")
-    if not row.choices and canonical(row.answer) in ("yes", "no"):
-        return ("yes", "no"), row.answer
-    return row.choices, row.answer
+            return _Options(options, options[place])
+    if is_letter and (row.answer.isupper() or len(row.answer) > 1):
+        return _Options(ascii_uppercase, row.answer.strip("().").upper())
+    if (verdict := row.answer.casefold()) in VERDICTS and not row.choices:
+        return _Options(
+            ("yes", "no") if verdict in ("yes", "no") else ("true", "false"), verdict, False
+        )
+    return _Options(row.choices, row.answer, row.has_letters) if row.choices else None
 
 
-def _check_choice(row: Example, choices: Sequence[str], gold: str) -> AnswerCheck:
-    statement = row.concluded or row.closing
+def _check_choice(row: Example, options: _Options) -> AnswerCheck:
+    statement, (choices, gold, has_letters) = row.concluded or row.closing, options
     # As words, "-12" and "12 1/2" would both name the choice 12.
-    is_number = _is_number(gold) if gold else 2 * sum(map(_is_number, choices)) > len(choices)
-    is_spelled_out = choice_copied(statement, choices) is not None
-    if is_number and not (is_spelled_out or _NAMES_LETTER.search(statement)):
-        by_value = _check_numbers(statement, row.question, [gold] if gold else [])
-        if by_value.reason != "no_conclusion":
-            return by_value
-    given, gives_all = choices_given(statement, choices)
-    if not given:
-        return _checked("no_conclusion")
-    if len(given) > 1:
-        return _checked(_WRONG if gives_all and gold else "unclear_conclusion")
+    if not _NAMES_LETTER.search(statement) and choice_copied(statement, choices) is None:
+        values = [choice for choice in ([gold] if gold else choices) if is_value(bare(choice))]
+        if values and (gold or 2 * len(values) > len(choices)):
+            by_value = _check_values(row, [gold] if gold else [])
+            if by_value.reason != "no_conclusion":
+                return by_value if gold else _as_a_choice(by_value, values, row.question)
+    places, gives_all = choices_given(statement, list(choices), has_letters)
+    if not places:
+        return _UNCLEAR if _NAMES_LETTER.search(statement) and not has_letters else _NO_CONCLUSION
+    if not gives_all or (len(places) > 1 and not gold):
+        return _UNCLEAR
+    if len(places) > 1:
+        return AnswerCheck("wrong_conclusion")
     if not gold:
-        return _checked("no_gold", given[0])
-    if canonical(given[0]) == canonical(gold):
-        return _checked("", given[0])
+        return AnswerCheck("no_gold", choices[places[0]])
+    if (given := choices[places[0]]) == gold or _is_listed_twice(given, gold):
+        return AnswerCheck("", given)
     # A last sentence may name a wrong choice only to rule it out.
     is_picked = row.concluded or draws_conclusion(statement) or _PICKS.search(statement)
-    return _checked(_WRONG, given[0]) if is_picked else _checked("unclear_conclusion")
+    return AnswerCheck("wrong_conclusion", given) if is_picked else _UNCLEAR
+
+
+def _as_a_choice(check: AnswerCheck, choices: list[str], question: str) -> AnswerCheck:
+    equal = (each for each in choices if compare(each, check.answer, question) == "equal")
+    return AnswerCheck(check.reason, next(equal, check.answer))
+
+
+def _is_listed_twice(one: str, other: str) -> bool:
+    """Two choices may be one answer, as 0.5 and 1/2 are. The genotypes Tt and tt are two."""
+    first, second = amount_of(bare(one)), amount_of(bare(other))
+    if first and second:
+        return first._replace(step=second.step) == second
+    return len(one) > 4 and choice_copied(one, [other]) is not None
 
 
 def _check_open(row: Example) -> AnswerCheck:
     statement, golds = row.concluded or row.closing, [row.answer, *row.also] if row.answer else []
-    if row.concluded in golds:
-        return _checked("", row.concluded)
-    texts = [gold for gold in golds if not (_amount(gold) or is_formula(bare_math(gold)))]
-    given = [gold for gold in texts if gives_text(statement, gold) or _same_text(statement, gold)]
-    if given:
-        is_unclear = all(opens_another_name(statement, gold, row.question) for gold in given)
-        return _checked("unclear_conclusion") if is_unclear else _checked("", texts[0])
-    if not texts or len(texts) < len(golds):
-        by_value = _check_numbers(statement, row.question, [g for g in golds if g not in texts])
-        if by_value.reason != "no_conclusion" or (golds and not texts):
+    values = [gold for gold in golds if is_value(bare(gold))]
+    phrases = [gold for gold in golds if gold not in values]
+    named = list(filter(None, (gives_phrase(statement, gold, row.question) for gold in phrases)))
+    if "equal" in named:
+        return AnswerCheck("", phrases[0])
+    if values or not (golds or _is_a_name(row.concluded)):
+        by_value = _check_values(row, values)
+        if by_value.reason != "no_conclusion" or (values and not phrases):
             return by_value
-    said = text_given(statement)
+    said = phrase_given(statement)
     is_given = row.concluded or draws_conclusion(statement) or "**" in statement
     if _GIVES_UP.search(statement) or not (is_given or (said != statement and is_bare(said))):
-        return _checked("no_conclusion")
+        return _NO_CONCLUSION
     if not golds:
-        return _checked("no_gold", said)
-    if row.symbolic and not _compare(golds[0], said):
-        return _checked("", said)
-    return _checked(_WRONG, said)
+        return AnswerCheck("no_gold", said)
+    result = any_of(named or (compare(gold, said, row.question) for gold in phrases))
+    return AnswerCheck(REASONS[result], said)
 
 
-def _same_text(one: str, other: str) -> bool:
-    return answer_key(one) == answer_key(other) != ""
+def _is_a_name(conclusion: str) -> bool:
+    """Whether its digits are part of a name or a literal string, as in H2O and Apollo 11."""
+    is_short = 0 < len(conclusion.split()) <= 2 and not conclusion[0].isdigit()
+    return is_short and conclusion.isascii() and not is_value(bare(conclusion))
 
 
-def _check_numbers(statement: str, question: str, golds: list[str]) -> AnswerCheck:
-    answers, gives_all = stated_in(statement, question)
+def _check_values(row: Example, golds: list[str]) -> AnswerCheck:
+    statement = row.concluded or row.closing
+    has_two_readings = has_separators(statement) or any(map(has_separators, golds))
+    if has_two_readings and writes_decimal_commas(f"{row.question[:300]} {row.rationale[-300:]}"):
+        # Such a file's gold answers may be written either way.
+        statement = with_decimal_points(statement)
+        golds = [*golds, *map(with_decimal_points, filter(amount_of, golds))]
+    answers, gives_all = stated_in(statement, row.question)
     if not answers:
-        return _checked("no_conclusion")
+        return _NO_CONCLUSION
     if not gives_all:
-        reasons = [_compare(gold, answer, question) for gold in golds for answer in answers]
-        may_be_right = set(reasons) != {_WRONG}
-        return _checked("unclear_conclusion" if may_be_right else _WRONG)
+        result = any_of(_compare(gold, each, row) for gold in golds for each in answers)
+        return AnswerCheck("wrong_conclusion") if golds and result == "different" else _UNCLEAR
     answer = ", ".join(answers)
     if not golds:
-        return _checked("no_gold", answer)
-    reasons = [_compare(gold, answer, question) for gold in golds]
-    return _checked(min(reasons, key=lambda reason: (bool(reason), reason == _WRONG)), answer)
+        return AnswerCheck("no_gold", answer)
+    return AnswerCheck(REASONS[any_of(_compare(gold, answer, row) for gold in golds)], answer)
 
 
-def _compare(gold: str, answer: str, question: str = "") -> str:
-    """The reason why the answer is not right, or ""."""
-    wanted, said = _amount(gold), amount_of(answer)
-    if wanted and said:
-        same = same_amount(wanted, said, question)
-        return "unclear_conclusion" if same is None else "" if same else _WRONG
-    if _same_text(gold, answer) or _HALF_OF_DAY.sub("", answer) == gold:
-        return ""
-    if wanted and re.fullmatch(r"[\d.]+(?:, ?[\d.]+)+", answer):
-        # Math-Verify takes a list for its set, which "5, 5" would pass as.
-        is_decimal = _amount(answer.replace(",", ".")) == wanted
-        return "" if is_decimal else _WRONG
-    if not _has_math_verify():
-        return "needs_math"
-    comparison = compare_formulas(_latex(gold), _latex(answer))
-    return _BY_COMPARISON.get(comparison, comparison)
-
-
-def _amount(answer: str) -> Amount | None:
-    return amount_of(answer if answer.isdecimal() else bare_math(answer))
-
-
-def _is_number(answer: str) -> bool:
-    return bool(_amount(answer) or (re.search(r"\d", answer) and is_formula(bare_math(answer))))
-
-
-def _latex(answer: str) -> str:
-    bare = bare_math(answer)
-    if amount := amount_of(bare):
-        return rf"\frac{{{amount.value.numerator}}}{{{amount.value.denominator}}}"
-    bare = re.sub(r"\\?\bsqrt ?(?:\(([^()]*)\)|(\d+))", r"\\sqrt{\1\2}", bare)
-    return bare.replace("°", "").replace("%", r"\%").replace("£", "")
-
-
-@cache
-def _has_math_verify() -> bool:
-    return find_spec("math_verify") is not None
+def _compare(gold: str, answer: str, row: Example) -> Comparison:
+    """Where the file writes decimal commas, its gold 3,125 is not 3125."""
+    result = compare(gold, answer, row.question)
+    if not (row.decimal_comma and has_separators(gold) and amount_of(gold)) or gold in answer:
+        return result
+    as_written = compare(with_decimal_points(gold), answer, row.question)
+    return "unclear" if as_written == "different" and result != "different" else as_written

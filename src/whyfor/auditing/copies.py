@@ -12,8 +12,10 @@ from whyfor.auditing.facts import RowFacts
 from whyfor.data.examples import passage_key
 from whyfor.text.hashed_words import HashedWords, hashes_of
 from whyfor.text.minhash import signatures
+from whyfor.text.numbers import number_of
 from whyfor.text.overlap import same_question, words_in
 from whyfor.text.wording import WordCache
+from whyfor.text.words import folded
 
 #: A sketch is a signature of the rationale, one of the question, and a short text's words.
 _SLOTS, _BANDS = 128, 32
@@ -64,10 +66,7 @@ def _likeliest_originals(rows: Sequence[RowFacts]) -> list[list[int]]:
     signed = np.frombuffer(b"".join(row.sketch[:_SIGNED] for row in rows), np.uint8)
     signed = signed.reshape(-1, _SIGNED)
     kinds: dict[object, int] = {}
-    marks = (
-        (r.split, r.answer, r.is_chain and r.vote, frozenset(r.choices), passage_key(r))
-        for r in rows
-    )
+    marks = ((r.split, r.answer, _ending(r), frozenset(r.choices), passage_key(r)) for r in rows)
     blocks = np.array([kinds.setdefault(mark, len(kinds)) for mark in marks], np.int64)
     best, likeness = np.full(len(rows), -1), np.zeros(len(rows), np.int64)
     for band in range(_BANDS):
@@ -98,3 +97,8 @@ def _are_alike(one: bytes, other: bytes) -> bool:
         return True
     is_whole = Prefix.similarity(short, long) + Postfix.similarity(short, long) >= len(short)
     return is_whole and len(short) >= max(8, len(long) / 2)
+
+
+def _ending(row: RowFacts) -> object:
+    """Chains that end on different answers are no copies, however alike their words are."""
+    return row.is_chain and (number_of(row.stated) or folded(row.stated))

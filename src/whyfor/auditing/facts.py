@@ -33,8 +33,9 @@ class RowFacts:
     asks_a_number: bool = False
     #: "" if it ends on the gold answer; else `wrong_conclusion`, or why it is unchecked.
     check: str = ""
-    #: Digests of the answer that it ends on, and of its words. 0 for none.
-    vote: int = 0
+    #: The answer that it ends on, in its own words.
+    stated: str = ""
+    #: A digest of its words, or 0 for none.
     wording: int = 0
     #: What `copies` compares.
     sketch: bytes = b""

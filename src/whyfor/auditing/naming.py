@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from whyfor.data.examples import Example
 from whyfor.text.conclusions import as_answer
-from whyfor.text.matching import number_of, numbers_in
+from whyfor.text.numbers import number_of, numbers_in
 from whyfor.text.wording import ARTICLES, FUNCTION_WORDS, base, bases, typed_words
 
 _POINTER = re.compile(

@@ -10,7 +10,7 @@ from whyfor.auditing.settings import CurationOptions
 from whyfor.auditing.votes import vote
 from whyfor.data.examples import Example
 from whyfor.data.survey import Survey
-from whyfor.text.matching import number_of
+from whyfor.text.numbers import number_of
 
 #: A file is one of chains if this share of its rows read as chains.
 _CHAINS = 0.5

@@ -1,7 +1,6 @@
 """All that can be told of a row by itself. It runs in workers, a batch at a time."""
 
 from dataclasses import asdict, dataclass, replace
-from importlib.util import find_spec
 from typing import Any
 
 from whyfor.auditing.answer_check import AnswerCheck, check_answer, is_chain
@@ -19,7 +18,7 @@ from whyfor.text.hashed_words import HashedWords
 Batch = list[tuple[int, Row | Fault]]
 
 _ROW_TESTS = [(kind, finding.in_row) for kind, finding in FINDINGS.items() if finding.in_row]
-_NOT_CHECKED = AnswerCheck("unchecked", "no_conclusion", "")
+_NOT_CHECKED = AnswerCheck("no_conclusion")
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ class RowAudit:
             concludes=concludes,
             asks_a_number=asks_a_number(row),
             check=check.reason,
-            vote=digest(check.key.encode()),
+            stated=check.answer,
             wording=digest(parsed.wording()),
         )
         return facts, parsed.hashed
@@ -90,7 +89,6 @@ class RowAudit:
             "labels": reader and list(reader.reading.labels.items()),
             "split": self.split,
             "plain": self.is_plain,
-            "math": find_spec("math_verify") is not None,
             "fixed_labels": self.has_fixed_labels,
             "limit": self.limit and asdict(self.limit),
         }

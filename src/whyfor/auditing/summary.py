@@ -57,7 +57,7 @@ def _of_the_gold_column(inspection: Inspection, rows: Sequence[RowFacts]) -> Ite
         return
     if inspection.options.min_agreement is not None:
         yield f"--min-agreement is for votes, and does nothing here: {gold!r} holds gold answers."
-    ending = [row for row in rows if row.label and (row.vote or row.concludes)]
+    ending = [row for row in rows if row.label and (row.stated or row.concludes)]
     right = sum(outcomes.outcome(row) == "right" for row in ending)
     is_doubtful = len(ending) >= _FEWEST_TO_DOUBT and right <= _FEW_RIGHT * len(ending)
     if is_doubtful and outcomes.kind == "chains":

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from whyfor.core.errors import InputError
-from whyfor.core.extras import installed
 from whyfor.core.progress import log
 from whyfor.data import limits
 from whyfor.data.cells import CellError, quoted
@@ -129,8 +128,6 @@ def check_answer_format(answer_format: str | None) -> None:
     known = (*_READINGS, *OPEN_FORMATS)
     if answer_format and answer_format not in known:
         raise InputError(f"--answer-format is {answer_format!r}. Use {', '.join(known)}.")
-    if answer_format == "math":
-        installed("math_verify", "math")
 
 
 def settle_answers(rows: Sequence[Draft], answer_format: str | None) -> AnswerReading:

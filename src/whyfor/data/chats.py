@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from whyfor.data.cells import CellError, as_cell, quoted, text_of
 from whyfor.data.literals import listed, literal
-from whyfor.text.closings import sentences
 from whyfor.text.conclusions import conclusion
+from whyfor.text.sentences import sentences
 
 _SPEAKERS = dict.fromkeys(("user", "human", "prompter"), "user")
 _SPEAKERS |= dict.fromkeys(("assistant", "gpt", "model", "bot", "chatgpt"), "assistant")

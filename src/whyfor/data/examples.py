@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from whyfor.data.cells import digest
-from whyfor.text.matching import is_accepted
+from whyfor.text.equality import is_accepted
 from whyfor.text.words import folded
 
 _CHOICE_SETS_OF_A_STOCK_QUESTION = 10
@@ -36,6 +36,10 @@ class Example:
     context: str = ""
     #: A digest of the picture that the question is about. No model sees it.
     image: str = ""
+    #: Whether a chain's "B" is the second choice. It is not where we chose the choices' order.
+    has_letters: bool = True
+    #: Whether its file writes 2,5 for 2.5.
+    decimal_comma: bool = False
 
     @property
     def asked(self) -> str:
@@ -43,7 +47,7 @@ class Example:
         return f"{self.context}\n{self.question}" if self.context else self.question
 
     def accepts(self, answer: str) -> bool:
-        return is_accepted(answer, (self.answer, *self.also), self.symbolic)
+        return is_accepted(answer, (self.answer, *self.also), self.question)
 
 
 def class_of(row: Example, fixed_labels: bool) -> str:

@@ -1,18 +1,18 @@
 """Rows with no choices: whether their answers are open, and what they are."""
 
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
 from whyfor.core.progress import log
 from whyfor.data import limits
 from whyfor.data.answers import OPEN_FORMATS, Draft, label_key
-from whyfor.data.examples import question_key
-from whyfor.text.choices import choice_meant
+from whyfor.data.examples import asked_key
+from whyfor.text.choices import choices_given
 from whyfor.text.closings import draws_conclusion
-from whyfor.text.matching import canonical, number_of
+from whyfor.text.numbers import number_of
+from whyfor.text.votes import winner
+from whyfor.text.words import folded
 
-_LATEX = re.compile(r"\\(?:sqrt|pi|[dt]?frac\{[^}]*[^\d}-])|\^")
 #: Numbers that classes and ratings go by.
 _CLASS_NUMBERS = range(-5, 11)
 
@@ -42,33 +42,23 @@ def are_open(rows: Sequence[Draft], answer_format: str | None) -> bool:
 def announce_open(rows: Sequence[Draft], answer_format: str | None) -> None:
     if answer_format not in OPEN_FORMATS:
         log.info("The answers are open. If the rows have choices, name them with --choices.")
-    if answer_format != "math" and (formulas := sum(bool(_LATEX.search(r.answer)) for r in rows)):
-        log.warning(
-            f"{formulas:,} answers are formulas, which are compared as text. "
-            "--answer-format math compares them by value."
-        )
 
 
 def vote(rows: Sequence[Draft]) -> None:
     """With no answer column, a question's answer is the one that most of its chains end on."""
-    ballots: dict[str, Counter[str]] = defaultdict(Counter)
-    spellings: dict[tuple[str, str], str] = {}
-    keys = [f"{question_key(row.question)} {row.choices}" for row in rows]
-    for key, row in zip(keys, rows, strict=True):
+    asked: dict[object, list[Draft]] = defaultdict(list)
+    for row in rows:
         if row.answer and row.answer in row.keys:
             row.answer = row.choices[row.keys.index(row.answer)]
-        elif row.choices and not row.answer.isdecimal():  # how to read an index is settled later
-            row.answer = choice_meant(row.answer, row.choices) or ""
-        if row.answer:
-            ballots[key][canonical(row.answer)] += 1
-            spellings.setdefault((key, canonical(row.answer)), row.answer)
-    for key, row in zip(keys, rows, strict=True):
-        counts = ballots[key]
-        leaders = [answer for answer, count in counts.items() if count == max(counts.values())]
-        # A tie shows no chain to be wrong.
-        if leaders:
-            own = canonical(row.answer)
-            row.answer = spellings[key, own if own in leaders else leaders[0]]
+        elif row.choices and not row.answer.isdecimal():  # How to read an index is settled later.
+            places, _ = choices_given(row.answer, row.choices)
+            row.answer = row.choices[places[0]] if len(places) == 1 else ""
+        asked[asked_key(row), row.choices].append(row)
+    for chains in asked.values():
+        answers = list({folded(row.rationale): row.answer for row in chains}.values())
+        won = winner(answers, chains[0].question)
+        for row in chains:
+            row.answer = answers[0] if len(answers) == 1 else won.answer if won else ""
     log.warning(
         "There is no gold answer, so each question's is the one that most of its chains end on. "
         "If a column holds it, name it with --answer."

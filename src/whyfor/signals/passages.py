@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from whyfor.auditing.naming import named_choices
 from whyfor.data.examples import Example, abridged
-from whyfor.text.closings import sentences
+from whyfor.text.sentences import sentences
 from whyfor.text.wording import IDLE_WORDS, NEGATION, bases
 
 #: About 250 and 150 tokens. Of a longer text, the two ends are read.

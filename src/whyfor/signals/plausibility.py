@@ -15,7 +15,7 @@ from whyfor.signals.parts import ScoreParts
 from whyfor.signals.passages import Passage
 from whyfor.signals.pool import Pool
 from whyfor.signals.signal import Measured, Signal
-from whyfor.text.closings import sentences
+from whyfor.text.sentences import sentences
 from whyfor.text.wording import NEGATION
 
 #: The log-odds that a rationale misleads if it opens on a wrong choice, and is as near to that

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Any
 
 from whyfor.core.errors import InputError
-from whyfor.text.matching import undressed
+from whyfor.text.notation import undressed
 
 #: For one chain. A sound pattern takes a thousandth of it.
 SECONDS = 0.5

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
-from whyfor.text.amounts import plain_math
+from whyfor.text.notation import plain_math
 
 _FRACTION = re.compile(r"\\frac\{([^{}]*)\}\{([^{}]*)\}")
 _MIXED = re.compile(r"(?<![\d./])(\d+)(?: ?\\frac\{(\d+)\}\{(\d+)\}| (?:and )?(\d+)/(\d+)\b)")
@@ -19,7 +19,7 @@ _SPELLINGS = [
     (re.compile(pattern), plain)
     for pattern, plain in (
         (r"\\[()\[\]]|\\\\|\*\*(?!\d)", " ; "),
-        (r"[$£€](?=[\d.])", ""),
+        (r"[$¤£€](?=[\d.])", ""),
         (r"\\times|\\cdot(?!s)|(?<=[\d)]) ?x ?(?=[\d(])", "*"),
         (r"\\div", "÷"),
         (r"(?<=\d),(?=\d{3}\b)", ""),

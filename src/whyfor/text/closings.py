@@ -2,6 +2,8 @@
 
 import re
 
+from whyfor.text.sentences import sentences
+
 #: A closing sentence is looked for this near the end.
 TAIL = 800
 #: A longer text with no full stop was cut off. A shorter one may only lack it.
@@ -9,18 +11,6 @@ _LONGEST_UNSTOPPED = 2000
 
 _END_TOKENS = re.compile(
     r"(?:\s*+(?:<[|｜](?!end_of_box)[\w▁]{1,30}[|｜]>|</s>|<eos>|<end_of_turn>)){1,4}\Z"
-)
-_DISPLAY = re.compile(
-    r"\s*+(?:\\\[(?:(?!\\\[).)*?\\\]|\$\$.+?\$\$|\\begin\{((?:align|equation)\*?)\}.*?\\end\{\1\})",
-    re.DOTALL,
-)
-_AFTER_COLON = re.compile(r"(?<=[:：])(\**)\s*\n\s*")
-_AFTER_OTHER_STOPS = re.compile(r"(?<=[。！？।])")
-#: It takes the space first and then looks back, which is many times quicker than the reverse.
-_BREAK = re.compile(
-    r"[\n ](?<!\w )(?:(?<=\n)|(?<=\\\] )(?=[A-Z])|(?:(?<=[.!?] )(?<!\b[A-Z][rt]\. )(?<!\bRs\. )"
-    r"(?<!\bMrs\. )(?<!\bpprox\. )(?<!\b[A-Za-z]\.[a-z]\. )"
-    r"|(?<=[.!?][\"”)$] )|(?<=[.!?]\*\* )) *(?![a-z]{2}))"
 )
 _PLEASANTRY = re.compile(
     r"\W*(?:(?:i |we )?hope|let me know|please let|feel free|if you (?:have|need|want|would|'d)"
@@ -86,16 +76,6 @@ def tail_of(text: str, length: int = TAIL) -> str:
         text = text.rpartition("[asy]")[0]
     tail = text[-length:].rstrip().replace("\r\n", "\n")
     return tail[:-200] + _END_TOKENS.sub("", tail[-200:]) if tail.endswith(">") else tail
-
-
-def sentences(text: str) -> list[str]:
-    """Displayed math, and what follows a colon, belong to the sentence that leads up to them."""
-    if "\n" in text:
-        if "\\" in text or "$$" in text:
-            text = _DISPLAY.sub(lambda found: " " + " ".join(found[0].split()), text)
-        text = _AFTER_COLON.sub(r"\1 ", text)
-    text = text if text.isascii() else _AFTER_OTHER_STOPS.sub("\n", text)
-    return [each.strip() for each in _BREAK.split(text) if any(map(str.isalnum, each))]
 
 
 def without_pleasantries(said: list[str]) -> list[str]:

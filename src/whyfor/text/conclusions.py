@@ -12,12 +12,13 @@ from whyfor.text.closings import (
     TAIL,
     closing,
     is_finished,
-    sentences,
     tail_of,
     without_pleasantries,
 )
-from whyfor.text.languages import ANSWER_IS
-from whyfor.text.matching import numbers_in, undressed
+from whyfor.text.notation import undressed
+from whyfor.text.numbers import numbers_in
+from whyfor.text.sentences import sentences
+from whyfor.text.words import word_table
 
 #: In a finished text, a conclusion from this far up will do.
 _FAR = 4000
@@ -34,6 +35,13 @@ _ANNOUNCED = re.compile(
 )
 #: Any text with an announcement has one of these, and they are far quicker to look for.
 _MAY_ANNOUNCE = re.compile(r"ans(?:wer|(?<![a-z]ans))|final result|t option|t choice")
+_FINAL = "(?: finale?| correct[ae]| corret?ta|nya| النهائية)?"
+_COLON = r"[ *]*(?:[:：]|(?=\n))"
+#: The announcements of other languages, each under its word for "answer".
+_ANSWER_IS = {
+    word: f"(?i){word}{_FINAL}(?:{verb or _COLON}|{_COLON})"
+    for word, verb in word_table("answer_is").items()
+}
 _SUPPOSED = re.compile(
     r"\b(?:if|whether|suppose|assume|assuming|unless)(?: that)?(?: \w+){0,2} \Z", re.I
 )
@@ -62,6 +70,11 @@ _JSON_FIELD = re.compile(
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|([\\\"/]))")
 _MARKUP = re.compile(r"\\(?:begin|end)\{[\w*]+\}|\\[a-z]+|</?\w+>")
 _OPENING = re.compile(r"(?:\n>|[\s:：✅👉]|[*_#]+(?=\s)|\*+|- (?!\d)|```\w*)*")
+#: An answer such as `] )` or `<`, which no sentence holds.
+_SIGNS_ALONE = re.compile(
+    r"(?:\*\*)?[ :]*((?!\*\*\s|\\[\[(]\s*\n|\$\$|```|[:{]\s*\n)[!-/:-@\[-`{-~≤≥≠][ -/:-@\[-`{-~]*?)"
+    r"(?:(?<=\S)\.(?=\s|\Z)|[ ]*\Z|[ ]*(?=\n\n))"
+)
 _CONFIRMED = re.compile(
     r"\b(?:yes|yep|correct|right|checks out|holds|works|match\w*|same|fine|confirm\w*|stands)\b"
     r"|[✓✔✅]",
@@ -71,7 +84,6 @@ _CORRECTED = re.compile(r"n['’]t\b|\b(?:not|wrong|incorrect|mistake|should be|
 _OBJECTION = re.compile(r"\W*(?:However|But)\b(?!.*\b(?:if|would|note|let|check|verify)\b)")
 #: A last line such as "Difficulty: easy" needs no full stop.
 _LABELLED = re.compile(r"(?!\W*(?:Step|Case|Wait))[-*\w ]{1,24}:\** \S+")
-_INITIAL = re.compile(r"[A-Z]\. [A-Z]\w+\.?")
 _SECOND_GUESS = re.compile(r"(?:Or|Alternatively|Maybe|Perhaps),?(?: [a-z]+){0,3} (\S+)")
 _PROSE = re.compile(r"(?<![\\\w])[^\W\d]{2,} ")
 _UNIT = re.compile(r"(?:(?:\\[,; ]|[ ~])++(?!thousand|[mb]illion)[a-z]{2,}(?:\^\{?\d\}?)?){1,3}")
@@ -142,7 +154,8 @@ def _firm_marks(text: str) -> Iterator[_Mark]:
 
 def _inside(field: str) -> str:
     field = field.strip()
-    return conclusion(field) or (field if is_bare(field) else closing(field + "."))
+    is_whole = is_bare(field) or not re.search(r"[.!?\n]|\d", field)
+    return conclusion(field) or (field if is_whole else closing(field + "."))
 
 
 def _last_box(text: str) -> _Mark | None:
@@ -150,7 +163,7 @@ def _last_box(text: str) -> _Mark | None:
     answer, first, last = "", 0, 0
     for opening in reversed(list(_BOX.finditer(text))[-8:]):
         content, end = (opening[1], opening.end()) if opening[1] else _braced(text, opening.end())
-        if not content.strip(" .{}"):  # as in the instruction "put it in \boxed{}"
+        if not content.strip(" .") or content == "{}":  # as in the instruction "put it in \boxed{}"
             continue
         if not answer:
             answer, first, last = content, opening.start(), end
@@ -186,21 +199,19 @@ def _announcements(text: str) -> Iterator[tuple[int, int, bool]]:
                 yield *found.span(), bool(found["heading"])
     if "A:" in text or "A**:" in text:
         yield from ((*found.span(), False) for found in _SHORT_LABEL.finditer(text))
-    for word in filter(lowered.__contains__, ANSWER_IS):
-        yield from ((*found.span(), False) for found in ANSWER_IS[word].finditer(text))
+    for word in filter(lowered.__contains__, _ANSWER_IS):
+        yield from ((*found.span(), False) for found in re.finditer(_ANSWER_IS[word], text))
 
 
 def _announced(text: str, start: int, end: int, is_heading: bool) -> _Mark | None:
+    if signs := _SIGNS_ALONE.match(text, end):
+        return _Mark(start, signs[1], sentences(text[signs.end() :]), is_firm=False)
     after = _OPENING.sub("", text[end:], count=1)
-    if _NO_ANSWER.match(after) or not (said := sentences(after)):
+    if not after.strip() or _NO_ANSWER.match(after):
         return None
-    answer, *rest = said
-    if (
-        rest
-        and _INITIAL.fullmatch(both := f"{answer} {rest[0]}")
-        and not RETRACTION.search(rest[0])
-    ):
-        answer, rest = both, rest[1:]
+    # Without its verb, "36." would be taken for the number of a list's item.
+    first, *rest = sentences(f"is {after}")
+    answer = first[3:]
     has_figure = re.search(r"\d|\*\*", answer)
     is_sentence = len(answer.split()) > (6 if has_figure else 2)
     if is_sentence and len(without_pleasantries(rest)) > bool(has_figure):

@@ -1,25 +1,113 @@
-"""Whether two formulas are equal, by Math-Verify, in a process that a time limit can end.
+"""Formulas in LaTeX or plain text, compared in a process that a time limit can end.
 
-Math-Verify's own limit is a signal, which neither a thread nor a long multiplication heeds. Run as
-a script, this file is that process.
+Math-Verify's own limit is a signal, which neither a thread nor a long multiplication heeds.
 """
 
 import atexit
-import faulthandler
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
 from contextlib import suppress
 from functools import lru_cache
-from typing import Literal
+from pathlib import Path
 
-Comparison = Literal["equal", "different", "unreadable", "timeout"]
+from whyfor.text.comparison import Comparison
+from whyfor.text.notation import CURRENCY
+from whyfor.text.quantities import amount_of
 
 SECONDS = 5.0
 #: A real answer is short.
 _LONGEST = 300
+
+_NAMES = (
+    "sqrt|arcsin|arccos|arctan|sinh|cosh|tanh|sin|cos|tan|cot|sec|csc|log|ln|exp|pi|infty"
+    "|alpha|beta|theta|lambda|omega"
+)
+_NO_WORDS = re.compile(rf"\\(?:begin|end)\{{\w+\}}|\\[A-Za-z]+|(?<![a-z])(?:{_NAMES}|inf|abs|oo)\b")
+#: Three letters in a row are a word, unless a sign of math touches them.
+_WORD = re.compile(
+    r"[A-Za-z]{4}|(?<![\d{^A-Za-z])[A-Za-z]{3}(?![}^_])|\b(?:is|or|to|of|in|so|it|es|at|no)\b"
+    r"|[^\0-ϿḀ-⯿]|[À-ÖØ-öø-ɏḀ-ỿ]"
+)
+_MATH = re.compile(rf"[\d\\^=<>≤≥≠]|[\w)] ?[-+*/] ?[\w(]|^-[a-z]\Z|\w!\Z|\b(?:{_NAMES})\b")
+#: Algebra would misread these, or leave a part of them unread. They are compared as strings.
+_LITERAL = re.compile(
+    r"(?<![\\A-Za-z])(?!\de-?\d)[A-Za-z]{1,3}\d|[A-Z]{2}_|_\{?\d+\}? ?[A-Z]"  # H2O and CH_3OH
+    r"|\A\d+(?:-\d+)+\Z|\d\.\d+\.\d|\d \d+(?![\d/])|\d_|\A0\d{3}"  # 3-1, 1.2.3, 1 2 and 0110
+    r"|['\"`;:?@#$]|==|\+\+|--|//|[-+*/^]\Z|[-+]\}|\w\[|[A-Za-z]\.\w"  # Code, ions and primes
+)
+_PLAIN = [
+    (re.compile(pattern), latex)
+    for pattern, latex in (
+        (r"\*\*", "^"),
+        (r"(?<![\\a-z])(?:infinity|inf|oo)\b", "infty"),
+        (rf"(?<![\\A-Za-z])({_NAMES})(?![a-z])", r"\\\1 "),
+        (r"\\sqrt(\[\d\])? ?(\d+|[a-z]|\\pi)", r"\\sqrt\1{\2}"),
+        (r"\\frac ?(\d)", r"\\frac{\1}"),
+        (r"(\\frac\{[^{}]*\}) ?(\w)", r"\1{\2}"),
+        (r"\^ ?(-[\d.]+|-[a-z]|\d*\.\d+)", r"^{\1}"),
+        (r"(?<![\d.^_])(\d+) ?(\\frac\{\d+\}\{\d+\})", r"(\1+\2)"),
+        (r"(?<=\d) x (?=\d)", r" \\times "),
+        (r"(?<=\d),(?=\d{3}(?!\d))(?![^(\[]*[)\]])", ""),
+        (r"\+ ?(?=\\infty)", ""),
+        (r"(?<=[)\]]) ?U ?(?=[(\[])", r" \\cup "),
+        ("%", r"\\%"),
+        ("≤", r" \\le "),
+        ("≥", r" \\ge "),
+        ("≠", r" \\ne "),
+        (CURRENCY, ""),
+    )
+]
+_CALL = re.compile(r"(\\sqrt|\^|\babs) *\(")
+
+
+def has_words(text: str) -> bool:
+    """Whether plain math holds prose."""
+    return bool(_WORD.search(_NO_WORDS.sub(" ", text)))
+
+
+def is_formula(text: str) -> bool:
+    """Whether plain math is a formula and nothing more. A lone letter is a word."""
+    if not _MATH.search(text) or has_words(text) or not re.search(r"\w", text):
+        return False
+    return not _LITERAL.search(_NO_WORDS.sub("()", text))
+
+
+def _latex(text: str, in_radians: bool) -> str:
+    if (amount := amount_of(text)) and not re.fullmatch(r"[A-Za-z°]{1,2}", amount.unit):
+        value = amount.value / (100 if amount.is_percent else 1)
+        return rf"\frac{{{value.numerator}}}{{{value.denominator}}}"
+    for pattern, latex in _PLAIN:
+        text = pattern.sub(latex, text)
+    while (call := _CALL.search(text)) and (end := _closing_bracket(text, call.end())):
+        inner = text[call.end() : end]
+        braced = f"|{inner}|" if call[1] == "abs" else f"{call[1]}{{{inner}}}"
+        text = text[: call.start()] + braced + text[end + 1 :]
+    return re.sub(r"([\d.]+)°", r"(\1 \\pi / 180)" if in_radians else r"\1", text)
+
+
+def _closing_bracket(text: str, start: int) -> int | None:
+    depth = 1
+    for place in range(start, len(text)):
+        depth += (text[place] == "(") - (text[place] == ")")
+        if not depth:
+            return place
+    return None
+
+
+@lru_cache(maxsize=100_000)
+def compare_formulas(gold: str, answer: str) -> Comparison:
+    """Both are plain math. Nothing in them is evaluated as code."""
+    if max(len(gold), len(answer)) > _LONGEST:
+        return "unclear"
+    in_radians = bool(re.search("pi|sin|cos|tan", gold + answer))
+    one, other = _latex(gold, in_radians), _latex(answer, in_radians)
+    if one.replace(" ", "") == other.replace(" ", ""):
+        return "equal"
+    return _comparer_of(os.getpid()).compare(one, other)
 
 
 class _Comparer:
@@ -32,7 +120,7 @@ class _Comparer:
         with self.lock:
             try:
                 reply = self._ask(json.dumps([gold, answer, SECONDS]))
-            except BaseException:  # or the next question would get this one's reply
+            except BaseException:  # Otherwise the next question would get this one's reply.
                 self.close()
                 raise
             if not reply:
@@ -44,7 +132,7 @@ class _Comparer:
         if is_new:
             self.close()
             self.process = subprocess.Popen(
-                [sys.executable, "-P", __file__],
+                [sys.executable, "-P", str(Path(__file__).with_name("algebra.py"))],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
@@ -67,35 +155,3 @@ class _Comparer:
 def _comparer_of(process_id: int) -> _Comparer:
     """A forked worker must not share its parent's pipes."""
     return _Comparer()
-
-
-@lru_cache(maxsize=100_000)
-def compare_formulas(gold: str, answer: str) -> Comparison:
-    """Both are LaTeX without delimiters. Needs the `math` extra."""
-    if max(len(gold), len(answer)) > _LONGEST:
-        return "unreadable"
-    return _comparer_of(os.getpid()).compare(gold, answer)
-
-
-def _serve() -> None:
-    from math_verify import LatexExtractionConfig, parse, verify
-
-    def compare(*texts: str) -> Comparison:
-        # LaTeX alone: the reader of plain expressions evaluates them.
-        both = [parse(f"${t}$", [LatexExtractionConfig()], parsing_timeout=None) for t in texts]
-        if verify(*both, timeout_seconds=None):
-            return "equal"
-        is_read = all(any(not isinstance(form, str) for form in forms) for forms in both)
-        return "different" if is_read else "unreadable"
-
-    print(compare(r"\frac{x}{2}", r"\sqrt{2}"), flush=True)  # the slow first one, off the clock
-    for line in sys.stdin:
-        gold, answer, seconds = json.loads(line)
-        faulthandler.dump_traceback_later(seconds, exit=True)
-        reply = compare(gold, answer)
-        faulthandler.cancel_dump_traceback_later()
-        print(json.dumps(reply), flush=True)
-
-
-if __name__ == "__main__":
-    _serve()

@@ -18,7 +18,7 @@ from whyfor.text.giveaways import (
     without_numbers,
     without_spelled_choices,
 )
-from whyfor.text.matching import number_of
+from whyfor.text.numbers import number_of
 from whyfor.text.wording import (
     ANNOUNCING,
     base,

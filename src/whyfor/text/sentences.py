@@ -1,25 +1,64 @@
-"""Where the sentences of a piece of prose are."""
+"""The one sentence splitter: sentencex, and what chains of thought need beyond it."""
 
 import re
+from collections.abc import Iterator
 
-_BREAK = re.compile(r"""[.!?…]+["'’”)\]*_]*(?=\s)|[。！？]|(?=\n)""")
-#: A full stop after one of these ends nothing: a title, an initial, or the number of a list item.
-_NO_END = re.compile(r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|Mt|vs|e\.g|i\.e)|(?<![\w°])[A-Z]|^\s*\d+)\.\Z")
-_LOWER_CASE = re.compile(r"[ \t]+[a-z]")
+_LINE = re.compile(r"\S[^\n]*")
+_INNER_STOP = re.compile(r"[.!?…](?:[^\d\n]|\Z)(?!\Z)|[。！？।]")
+#: sentencex takes any lone letter for an initial, but a choice's letter or a unit ends a sentence.
+_LONE_LETTER = re.compile(
+    r"(?:\b(?:is|be|[Oo]ption|[Cc]hoice) |[:=] ?|\d ?°?)[A-Za-z]\.(?= [A-Z](?!\.|\w+\.?\Z))"
+)
+#: A list item's number is no sentence, and no sentence starts with a word in lower case.
+_ITEM_NUMBER = re.compile(r"\d+\.")
+_GOES_ON = re.compile(r"[!-~]| +[a-z]{2}|(?:(?<=\bRs\.)|(?<=pprox\.)) ")
+_DISPLAY = re.compile(
+    r"\s*+(?:\\\[(?:(?!\\\[).)*?\\\]|\$\$.+?\$\$|\\begin\{((?:align|equation)\*?)\}.*?\\end\{\1\})",
+    re.DOTALL,
+)
+_AFTER_DISPLAY = re.compile(r"(?<=\\\]) (?=[A-Z])")
+_AFTER_COLON = re.compile(r"(?<=[:：])(\**)\s*\n\s*")
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 
 
 def sentence_spans(text: str) -> list[tuple[int, int]]:
     """The start and end of each sentence. A line break always ends one."""
-    spans, start = [], 0
-    for end in [*(found.end() for found in _BREAK.finditer(text)), len(text)]:
-        piece = text[start:end]
-        goes_on = _NO_END.search(piece) or _LOWER_CASE.match(text, end)
-        if goes_on and end < len(text) and text[end] != "\n":
-            continue
-        if any(map(str.isalnum, piece)):
-            spans.append((end - len(piece.lstrip()), start + len(piece.rstrip())))
-        start = end
+    spans = []
+    for found in _LINE.finditer(text):
+        line, start = found[0].rstrip(), 0
+        for end in (*_inner_ends(line), len(line)):
+            if _LETTER_OR_DIGIT.search(line, start, end):
+                start = end - len(line[start:end].lstrip())
+                spans.append((found.start() + start, found.start() + end))
+            start = end
     return spans
+
+
+def _inner_ends(line: str) -> Iterator[int]:
+    if not _INNER_STOP.search(line):
+        return
+    import sentencex
+
+    # It refuses half of a surrogate pair, which JSON may hold.
+    found = sentencex.get_sentence_boundaries("en", line.encode(errors="replace").decode())
+    ends = {each["start_index"] + len(each["text"].rstrip()) for each in found}
+    for end in sorted(ends.union(letter.end() for letter in _LONE_LETTER.finditer(line))):
+        # Bold type and math may close after the full stop.
+        closed = len(line) - len(line[end:].lstrip("*_$"))
+        if not line[end - 1].isascii():
+            yield end
+        elif not (_GOES_ON.match(line, closed) or _ITEM_NUMBER.fullmatch(line, 0, end)):
+            yield closed
+
+
+def sentences(text: str) -> list[str]:
+    """A chain's sentences. Displayed math, or a line after a colon, belongs to its lead-in."""
+    if "\\" in text or "$$" in text:
+        text = _DISPLAY.sub(lambda found: " " + " ".join(found[0].split()), text)
+        text = _AFTER_DISPLAY.sub("\n", text)
+    if "\n" in text:
+        text = _AFTER_COLON.sub(r"\1 ", text)
+    return [text[start:end] for start, end in sentence_spans(text)]
 
 
 def end_of(text: str, most: int) -> str:

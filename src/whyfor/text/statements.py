@@ -1,20 +1,18 @@
-"""Which number or formula of a concluding sentence is its answer. The gold answer has no say."""
+"""Which number, formula or phrase of a concluding sentence is its answer."""
 
 import re
 from fractions import Fraction
 from typing import NamedTuple
 
-from whyfor.text.amounts import (
-    CURRENCY,
-    MEASURES,
-    SCALE,
-    amount_of,
-    measure_of,
-    plain_math,
-    same_amount,
-)
-from whyfor.text.languages import with_decimal_points
-from whyfor.text.matching import NUMBER_IN_WORDS, canonical, numbers_in, undressed
+from whyfor.text.closings import CONCLUDING
+from whyfor.text.comparison import Comparison, any_of
+from whyfor.text.equality import compare, is_value
+from whyfor.text.formulas import has_words
+from whyfor.text.notation import CURRENCY, bare, plain_math, undressed
+from whyfor.text.numbers import NUMBER_IN_WORDS, numbers_in
+from whyfor.text.phrases import Span, is_prose, spans_of, stands_alone
+from whyfor.text.quantities import SCALE, amount_of, unit_asked
+from whyfor.text.words import is_stop_word
 
 _RESTART = re.compile(r"\b(?:no,? wait|wait,? no|sorry|i mean|or rather|actually)\b[,:]?", re.I)
 _AFTERTHOUGHT = re.compile(
@@ -35,22 +33,31 @@ _EXPRESSION = (
     rf"(?:(?:{_OPERATOR}| ?(?=\\)| (?:and )?(?=\d+/\d)|(?<=\\sqrt )){_OPERAND}"
     r"| ?[-+/] ?[a-z](?![a-z]))*"
 )
+#: Words that make another number of the one before them.
 _LONGER = (
-    r" and a half| (?:pi|sqrt\S*|root \d+|squared|cubed|factorial|thirds|fifths)\b"
-    r"| (?:point|over|remainder|times|divided by|plus|minus|to the power of) \d+(?=\W*\Z)"
+    r" and (?:a|one|two|three) (?:half|third|quarter)s?| ?[ap]\.?m\b\.?"
+    r"| (?:pi|sqrt\S*|root \d+|squared|cubed|factorial|thirds|fifths)\b"
+    r"| (?:point|over|remainder|times|divided by|plus|minus|mod|to the(?: power of)?) \d+"
+    r"(?=\w*\W*\Z)"
 )
-_MEASURE = rf" ?(?:per ?cent|{'|'.join(sorted(MEASURES, key=len, reverse=True))})s?\b"
 _CANDIDATE = re.compile(
     rf"(?P<math>{_MATH})|(?:{_EXPRESSION}|(?P<words>(?:(?<!\w)-)?{NUMBER_IN_WORDS}))"
-    rf"(?:{_LONGER})?(?:{SCALE})?(?:{_MEASURE})?",
+    rf"(?:{_LONGER})?(?:{SCALE})?(?: ?per ?cent\b)?(?:(?<=\d)(?:[a-z]{{2,3}}\b|_\S*\w\}}?))?",
     re.IGNORECASE,
 )
-_WORD = re.compile(
-    r"(?<![\\A-Za-z{])(?!(?:sqrt|sin|cos|tan|log|mod)\b)[A-Za-z]{3,}|[^\0-ϿḀ-⯿]|[À-ÖØ-öø-ɏḀ-ỿ]"
+_UNIT_WORD = re.compile(r"(?: ?/ ?| |(?<=°))([A-Za-z]+|°[CF]?)(?:\^\{?-?\d\}?)?")
+_NAME_BEFORE = re.compile(r"(?:\A|[A-Za-z]{2},? |\A\W+ )([A-Za-z] ?= ?)\Z")
+_EQUALS = re.compile(r"(?<![<>!=])=(?!=|[^{]*\})")
+_VARIABLE = re.compile(r"(?<![\\A-Za-z])(?!x ?[\d(]|(?:sqrt|pi)\b)[A-Za-z]")
+#: Prose that leads up to "=" may deny it, and amounts joined by "or" may be one amount.
+_LEFT_TO_CANDIDATES = re.compile(r"[^=]*(?<![\\A-Za-z])[A-Za-z]{2,},? [^=]*[^ =] ?=|[^=<>≤≥]* or ")
+#: The signs of a value that is more than a number or a sum.
+_IS_STRUCTURED = re.compile(
+    r"\A\W*[(\[{]|[<>≤≥≠]|\d ?: ?\d|\d to \d|\b\d\d?,? \w* ?\d{4}|\d/\d+/\d|base \d|\\in\b"
+    r"|\b(?:pi|sqrt|exp|ln|log|sin|cos|tan)\b"
+    r"|(?<![A-Za-z'’])[a-z](?:\^| ?[-+*/=(] ?[\d(a-z](?![a-z]))"
 )
-_SHORT_WORD = re.compile(r"\b(?:is|or|to|of|in|so|it|es)\b")
-_ASSIGNED = re.compile(r"[^,<>]*(?<![<>!])=(?![^{]*\})")
-_INEQUALITY = re.compile(r"[<>≤≥]|\\[lgn]eq?\b")
+_IS = re.compile(r"\b(?:is|are|was|were|be|gets?|gives?|have|that|at|on)\b:? |: |是")
 _FILLERS = r"(?:[\s*(:\"]|about|approximately|exactly|only|just|still|now|then|indeed|equal to)*\Z"
 _STATES = re.compile(
     r"(?:[=:是为為剩共有は]|(?<!who )\b(?:is|are|was|were|be|it['’]s|equals?|total of"
@@ -70,7 +77,7 @@ _SETS_THE_SCENE = re.compile(
 DENIES = re.compile(
     r"(?:\b(?:not|never|neither|nor|cannot|(?:rather|more|less|fewer|greater) than|instead of"
     r"|unlike|rules? out|eliminates?|anything but|except|nicht|pas|no es|não é|non è|не)"
-    r"|(?:^|\bis )(?:over|under|above|below)|n['’]t|不是|[<>≠])"
+    r"|(?:^|\bis )(?:over|under|above|below)|n['’]t|不是|[<>≠≤≥])"
     r"(?: be| equal(?: to)?| have| get| need| an?| the| option)?[\s*(\"]*\Z",
     re.IGNORECASE,
 )
@@ -84,12 +91,23 @@ _OPEN_ENDED = re.compile(
 )
 _OPERATED_ON = re.compile(r"\b(?:(?:half|root|square|cube|reciprocal) of|twice) \Z", re.IGNORECASE)
 _CONCEDED = re.compile(r"\A(?:(?:al)?though|while) [^,]+, ", re.IGNORECASE)
+_RULED_OUT = re.compile(
+    r"\W*(?:(?:is|are|was|would be) (?:not|wrong|incorrect|false|ruled out|unlikely|out(?=\W*\Z)"
+    r"|a (?:poor|bad) (?:choice|fit))|(?:is|can be) (?:eliminated|excluded|ruled out)"
+    r"|isn['’]t|does ?n[o'’]t|can ?n?[o'’]t)\b"
+)
+_HEDGE_BEFORE = re.compile(r"(?:\bor|\beither|或者?|还是) ?(?:maybe |an? |the )?\**\Z")
+_HEDGE_AFTER = re.compile(r"\**(?:,? \(?(?:or|maybe|possibly|perhaps)\b|或|还是)")
+#: In "Paris is larger, but the capital is Lyon", the last clause decides.
+_OVERRULED = re.compile(r"\b(?:but|however|so)\b.* (?:is|was) [A-Z]")
+_ASIDE = re.compile(r", (?:which|who|whose) \w+ (?!the \Z|called |named |known )\w")
+_QUOTED = re.compile(r"\*\*(.+?)\*\*|`([^`]+)`")
 #: As AMC's solutions box it: "(D) 72".
-_OPTION_LETTER = re.compile(r"\A\([A-E]\)[ ~]*(?=-?[\d\\£])")
+_OPTION_LETTER = re.compile(r"\A\([A-E]\)[ ~]*(?=-?[\d\\¤])")
 _WITH_ITS_SUM = re.compile(r"(\S+) \([^()]*[-+*/=\\][^()]*\)")
 #: Between two answers that are offered side by side.
 _JOINS = re.compile(
-    r"[*)]*(?: (?!(?:or|and|to|o|ou|oder)\b)[a-z]+)?[*]*"
+    r"[*)]*(?P<unit> (?!(?:or|and|to|o|ou|oder)\b)[a-z]+)?[*]*"
     r"(?:,? \(?(?P<word>or|and|to|o|ou|oder|или)|,|;| ?(?P<han>或者?|还是)|(?= ))"
     r"(?: (?P<guess>maybe|possibly|perhaps|alternatively)| (?:even|about"
     r"|it (?:could|might|may) be))? ?(?:\w ?= ?)?[*(]*",
@@ -112,21 +130,24 @@ class _Candidate(NamedTuple):
     weight: float
 
 
-def is_formula(text: str) -> bool:
-    """Whether plain math holds no prose."""
-    has_math = any(character.isdigit() or character in "\\^+=/" for character in text)
-    return has_math and not (_WORD.search(text) or _SHORT_WORD.search(text))
+def _result_of(text: str, question: str) -> str:
+    """A value without the working that leads to it: `x = 4 * 9 = 36` gives `x = 36`."""
+    text = _OPTION_LETTER.sub("", bare(text))
+    if (glossed := _WITH_ITS_SUM.fullmatch(text)) and amount_of(glossed[1]):  # "72 (48 + 24)"
+        return glossed[1]
+    first, *others = map(str.strip, _EQUALS.split(text))
+    if not others or re.search(r", |\b(?:or|and)\b|[<>≤≥]|,\w=", text):
+        return text
+    # An equation keeps its left side, unless that is a sum or the very thing that was asked for.
+    is_asked = len(first) > 2 and re.search(rf"{_spaced(first)}(?![\w^]| ?[-+=^])", question[-300:])
+    has_unit = (amount := amount_of(others[-1])) and amount.unit and not has_words(first)
+    if is_asked or has_unit or not _VARIABLE.search(first):
+        return others[-1]
+    return f"{first} = {others[-1]}"
 
 
-def bare_math(text: str) -> str:
-    """Plain math, without delimiters or a variable that it is assigned to."""
-    text = plain_math(text)
-    text = text if re.search(r"\d!\Z", text) else undressed(text).strip("$*_ ")
-    text = _OPTION_LETTER.sub("", text)
-    if "=" in text and not _INEQUALITY.search(text) and (assigned := _ASSIGNED.match(text)):
-        is_a_list = re.search(r"\b(?:or|and)\b", assigned[0])  # "x = 3 or x = 5"
-        return text if is_a_list else text[assigned.end() :].strip()
-    return text
+def _spaced(formula: str) -> str:
+    return " ?".join(map(re.escape, formula.replace(" ", "")))
 
 
 def main_clause(statement: str) -> str:
@@ -144,21 +165,19 @@ def main_clause(statement: str) -> str:
 
 
 def stated_in(statement: str, question: str = "") -> Stated:
+    """The values that a statement gives as its answer."""
     if statement.isdecimal():
         return Stated((statement,))
-    text = with_decimal_points(plain_math(statement), question)
-    bare = bare_math(text)
-    if (glossed := _WITH_ITS_SUM.fullmatch(bare)) and amount_of(glossed[1]):  # "72 (48 + 24)"
-        bare = glossed[1]
-    if (amount_of(bare) or is_formula(bare)) and not _WORD.search(text.partition(bare)[0]):
-        return Stated((bare,))
+    text = plain_math(statement)
+    if whole := _whole_value(text, question):
+        return Stated((whole,))
     candidates = _candidates(main_clause(text), question) or _candidates(text, question)
     if not candidates:
         return Stated()
     best = max(candidate.weight for candidate in candidates)
     places = [n for n, candidate in enumerate(candidates) if candidate.weight == best]
     if len(offered := _distinct(_side_by_side(candidates, places[-1]))) > 1:
-        return _as_asked(offered, question) if " or " in text else Stated(offered)
+        return _as_offered(offered, question)
     if "otherwise" in text:
         places = list(range(len(candidates)))
     elif _STATES.search(candidates[places[-1]].gap):  # the later result builds on the other
@@ -167,15 +186,28 @@ def stated_in(statement: str, question: str = "") -> Stated:
     return Stated(answers, gives_all=len(answers) == 1)
 
 
-def _as_asked(offered: tuple[str, ...], question: str) -> Stated:
-    """ "90 minutes or 1.5 hours" is no hedge. The last measure that the question names decides."""
-    by_measure = {measure_of(answer): answer for answer in offered}
-    if "" in by_measure or len(by_measure) < len(offered):
-        return Stated(offered)
-    for word in reversed(re.findall(r"(?<!['’])\b[a-z]+", question[-300:].lower())):
-        if answer := by_measure.get(MEASURES.get(word.removesuffix("s"), "")):
-            return Stated((answer,))
-    return Stated(offered, gives_all=False)
+def _whole_value(text: str, question: str) -> str:
+    """The statement if it is one value, or else a structured value that follows its verb."""
+    whole = _result_of(text, question)
+    if is_value(whole) and not _LEFT_TO_CANDIDATES.match(whole):
+        return whole
+    clause = main_clause(text)
+    opening = CONCLUDING.match(clause)
+    for lead in filter(None, (opening, *_IS.finditer(clause))):
+        rest = clause[lead.end() :].lstrip(" ,")
+        if not _IS_STRUCTURED.search(rest) or _LEFT_TO_CANDIDATES.match(rest):
+            continue
+        if is_value(value := _result_of(rest, question)):
+            return "" if DENIES.search(clause[: lead.start()].rstrip()[-30:]) else value
+    return ""
+
+
+def _as_offered(offered: tuple[str, ...], question: str) -> Stated:
+    """Several answers are a list or a hedge. But "90 minutes or 1.5 hours" is one answer."""
+    if all(compare(offered[0], other) == "equal" for other in offered[1:]):
+        return Stated(offered[:1]) if unit_asked(question) else Stated(offered, gives_all=False)
+    together = " ".join(offered)  # "3 hours and 20 minutes"
+    return Stated((together,) if offered[0][-1].isalpha() and amount_of(together) else offered)
 
 
 def _candidates(text: str, question: str) -> list[_Candidate]:
@@ -187,10 +219,27 @@ def _candidates(text: str, question: str) -> list[_Candidate]:
         is_worked_on = _WORKED_ON.match(text, end) or _OPERATED_ON.search(gap[-30:])
         is_ruled_out = DENIES.search(gap[-30:]) or _REJECTED.match(text, end)
         if not (is_worked_on or is_ruled_out or _OPEN_ENDED.match(text, end)):
-            answer = bare_math(match[0])
-            weight = _weight(match, gap[-40:], answer, given)
-            found += [_Candidate(answer, gap, weight)] if weight > -9 else []
+            answer = _result_of(match[0], question)
+            weight = _weight(match, gap[-40:], answer.rpartition("= ")[2], given)
+            if weight > -9:
+                name = _NAME_BEFORE.search(gap[-20:])
+                answer = (name[1] if name else "") + _with_unit(answer, text, end)
+                found.append(_Candidate(answer, gap, weight))
     return found
+
+
+def _with_unit(number: str, text: str, end: int) -> str:
+    """A number with the words after it that may be its unit, up to the first stop word."""
+    end += text.startswith("**", end) * 2
+    start, best = end, number
+    while (word := _UNIT_WORD.match(text, end)) and word.end() - start < 30:
+        end = word.end()
+        if word[1] in ("per", "more"):
+            continue
+        if is_stop_word(word[1]) or not amount_of(number + text[start:end]):
+            break
+        best = number + text[start:end]
+    return best
 
 
 def _weight(match: re.Match[str], gap: str, answer: str, given: set[Fraction]) -> float:
@@ -227,10 +276,11 @@ def _side_by_side(candidates: list[_Candidate], place: int) -> list[str]:
             return other.gap == " to " and "from" not in one.gap
         if joint["guess"] or (word and word != "and"):
             return True
-        if other.gap == " ":  # as in "3 hours 20 minutes"
-            return one.text[-1].isalpha() and other.text[-1].isalpha()
+        if not word and "," not in other.gap and ";" not in other.gap:  # "3 hours 20 minutes"
+            are_measures = one.text[-1].isalpha() and other.text[0].isdigit()
+            return are_measures and bool(amount_of(f"{one.text} {other.text}"))
         is_a_part = _SETS_THE_SCENE.search(one.gap) and "," in other.gap  # "After 3 days, 5 remain"
-        return not is_a_part and bool(word or other.gap.strip("* ") in (",", ";"))
+        return not is_a_part and bool(word or not joint["unit"])
 
     first = last = place
     while is_joined(first):
@@ -241,20 +291,58 @@ def _side_by_side(candidates: list[_Candidate], place: int) -> list[str]:
 
 
 def _distinct(answers: list[str]) -> tuple[str, ...]:
-    """ "0.5 or 1/2" is one answer."""
-    kept: list[str] = []
-    for answer in dict.fromkeys(answers):
-        amount, earlier = amount_of(answer), filter(None, map(amount_of, kept))
-        if not (amount and any(same_amount(amount, each) for each in earlier)):
-            kept.append(answer)
-    return tuple(kept)
+    """Drop the repeats among answers, so that "0.5 or 1/2" is one."""
+    kept: dict[object, str] = {}
+    for answer in answers:
+        amount = amount_of(answer)
+        earlier = kept.setdefault(amount.value if amount else answer, answer)
+        if compare(earlier, answer) == "different":  # 5 m and 5 km
+            kept[answer] = answer
+    return tuple(kept.values())
 
 
-def answer_key(answer: str) -> str:
-    """Equal for two spellings of an amount, a formula or a text."""
-    bare = bare_math(answer)
-    if amount := amount_of(bare):
-        return str(amount.value)
-    if is_formula(bare):
-        return re.sub(r"\{(\w)\}", r"\1", "".join(bare.split()))
-    return canonical(bare)
+def phrase_given(statement: str) -> str:
+    """The words that answer: those in bold or in code, or after the last "is", or else all."""
+    clause = main_clause(statement)
+    if len(marked := _QUOTED.findall(clause)) == 1:
+        return undressed("".join(marked[0]))
+    if opening := CONCLUDING.match(clause):
+        clause = clause[opening.end() :].lstrip(" ,，")
+    return undressed(re.split(r"\b(?:is|are|was|were)\b:? |是", clause)[-1])
+
+
+def is_denied(clause: str, span: Span) -> bool:
+    """Whether the clause names what stands at `span` only to rule it out."""
+    before = clause[: span[0]][-30:]
+    is_compared = before.endswith((" than ", " than the "))
+    return bool(is_compared or DENIES.search(before) or _RULED_OUT.match(clause, span[1]))
+
+
+def gives_phrase(statement: str, gold: str, question: str) -> Comparison | None:
+    """Whether a statement gives this answer in words, or `None` if it does not even name it."""
+    if compare(gold, statement, question) == "equal":
+        return "equal"
+    clause = main_clause(bare(statement))
+    if not is_prose(bare(gold)):
+        # A literal string has no edges that prose could show, so it must be all that is given.
+        said = phrase_given(statement)
+        if not spans_of(gold, clause) or len(said) >= len(clause):
+            return None
+        if compare(gold, said, question) != "equal":
+            return "unclear"
+    spans = spans_of(gold, clause)
+    return any_of(_gives_span(clause, span, gold, question) for span in spans) if spans else None
+
+
+def _gives_span(clause: str, span: Span, gold: str, question: str) -> Comparison:
+    before, name, after = clause[: span[0]], clause[span[0] : span[1]], clause[span[1] :]
+    is_hedged = _HEDGE_BEFORE.search(before) or _HEDGE_AFTER.match(after)
+    if is_hedged or is_denied(clause, span) or _OVERRULED.search(after) or _ASIDE.search(before):
+        return "different"
+    # "The capital of France is Paris" only repeats France.
+    is_repeated = (
+        _IS.search(after) and before.endswith((" of ", " in ")) and spans_of(gold, question)
+    )
+    if is_repeated or not stands_alone(span, clause, question):
+        return "unclear"
+    return compare(gold, name, question)

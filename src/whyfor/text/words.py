@@ -3,44 +3,28 @@
 import re
 import unicodedata
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
-_STOP_WORDS = """
-a about above across actually after again against ago ain't all almost along already also although
-always am among an and another any anybody anymore anyone anything anyway anywhere are aren't arent
-around as at away basically be because been before behind being below besides between beyond both
-but by can can't cannot cant could couldn't couldnt did didn't didnt do does doesn't doesnt doing
-don't done dont down during e.g each eg either eli eli5 else enough especially etc even ever every
-everybody everyone everything everywhere exactly few for from further had hadn't has hasn't have
-haven't having he he'd he'll he's her here here's hers herself him himself his how how's however i
-i'd i'll i'm i've i.e ie if im in inside instead into is isn't isnt it it'd it'll it's its itself
-ive just least less let let's many may maybe me might more most much must my myself near neither
-never no nobody none nor not nothing now of off often on once one ones only onto or other others
-otherwise our ours ourselves out outside over own per perhaps please quite rather really same
-several shall she she'd she'll she's should shouldn't since so some somebody somehow someone
-something sometimes somewhere still such than that that's thats the their theirs them themselves
-then there there's therefore these they they'd they'll they're they've this those though through
-throughout thus to too toward towards under unless unlike until up upon us usually versus very via
-vs was wasn't we we'd we'll we're we've were weren't what what's whatever whats when when's whenever
-where where's whereas wherever whether which while whilst who who's whom whose why why's will with
-within without won't wont would wouldn't yes yet you you'd you'll you're you've your yours yourself
-"""
-_FILLER = """
-able actual affect allow amount appear ask back bad become begin big bring call case cause certain
-come common compare completely consider constantly continue create current currently decide
-determine differ difference different differently easily easy end entire exact example exist explain
-extremely fact far feel find fine first five four general generally get give go good great happen
-hard help high huge important keep kind know large last like likely little locate long look lot low
-main make matter mean meaning name need new next normal normally occur originally part particular
-people person place point possible pretty prevent probably provide purpose put question random
-randomly reason regular relatively require right say second see seem seemingly set similar simple
-simply small sort specific specifically start stay stuff suddenly sure take tell tend term thing
-think three time today try turn two type typically understand use various vary want way well whole
-wonder work
-"""
-STOP_WORDS = frozenset(_STOP_WORDS.split())
+
+def _lines(name: str) -> list[str]:
+    text = (Path(__file__).parent / "lists" / name).read_text(encoding="utf-8")
+    return [line for line in text.splitlines() if line and not line.startswith("#")]
+
+
+def word_list(name: str) -> frozenset[str]:
+    """The words of the file `lists/NAME.txt`."""
+    return frozenset(" ".join(_lines(f"{name}.txt")).split())
+
+
+def word_table(name: str) -> dict[str, str]:
+    """The two columns of the file `lists/NAME.tsv`."""
+    return dict(line.partition("\t")[::2] for line in _lines(f"{name}.tsv"))
+
+
+STOP_WORDS = word_list("stop_words")
 #: Lemmas that fit a question on any subject, and so make poor keywords.
-FILLER = frozenset(_FILLER.split())
+FILLER = word_list("filler")
 
 #: Stop words in any other case.
 ACRONYMS = frozenset({"US", "IT", "WHO"})

@@ -17,7 +17,6 @@ FINDINGS: dict[str, Finding] = {
         chains.WRONG_CONCLUSION,
         chains.NO_CONCLUSION,
         chains.UNCLEAR_CONCLUSION,
-        chains.NEEDS_MATH,
         chains.TIMEOUT,
         chains.NO_AGREEMENT,
         chains.NO_ANSWER,

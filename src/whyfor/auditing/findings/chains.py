@@ -33,10 +33,6 @@ UNCLEAR_CONCLUSION = _unchecked(
     advice="Read these. If they end in a form of your own, give it with --answer-pattern.",
 )
 
-NEEDS_MATH = _unchecked(
-    kind="needs_math", meaning=UNCHECKED["needs_math"], advice="Install it, and run this again."
-)
-
 TIMEOUT = _unchecked(kind="timeout", meaning=UNCHECKED["timeout"], advice="Compare them by eye.")
 
 NO_AGREEMENT = _unchecked(

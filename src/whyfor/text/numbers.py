@@ -1,0 +1,70 @@
+"""The numbers in a text, whether in digits, in LaTeX or in English words."""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import lru_cache
+
+from whyfor.text.notation import DOLLAR, undressed
+from whyfor.text.words import word_table
+
+_WORDS = {word: int(value) for value, word in word_table("numbers").items()}
+SCALES = {word: int(size) for size, words in word_table("scales").items() for word in words.split()}
+_WORD = "|".join([*_WORDS, "hundred", "thousand", "million", "billion"])
+_PARTS = {"half": 2, "halves": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "tenth": 10}
+NUMBER_IN_WORDS = (
+    rf"\b(?:(?:minus|negative) )?(?:{_WORD})"
+    rf"(?:(?:[ -]|(?:(?<=hundred)|(?<=thousand)) and )(?:{_WORD})){{0,12}}"
+    rf"(?:(?<!ty)[ -](?:{'|'.join(_PARTS)})s?)?\b"
+)
+_DIGITS = (
+    r"(?:\d{1,3}(?:(?:,(?:\\!)?|\{,\}|\\,)\d{3}){1,12}|\d{1,40})(?:\.\d{1,40})?(?!\d)|\.\d{1,40}"
+)
+_NUMBER = re.compile(
+    r"(?<![a-z\d_.])(?P<minus>(?<![)}])[-−])?"
+    rf"(?:\\?[${DOLLAR}€£¥] ?)?(?P<late_minus>(?<=[${DOLLAR}€£¥])-)?(?:"
+    rf"\\[dt]?frac\{{(?P<over>-?\d{{1,40}})\}}\{{(?P<under>\d{{1,40}})\}}"
+    r"|\\[dt]?frac(?P<top>\d)(?P<bottom>\d)"
+    rf"|(?P<digits>{_DIGITS})(?: ?/ ?(?P<divisor>\d{{1,40}}))?"
+    rf"|(?P<words>{NUMBER_IN_WORDS})"
+    r")(?: ?\\?%)?",
+    re.IGNORECASE,
+)
+
+
+def numbers_in(text: str, fractions: bool = True) -> Iterator[tuple[Fraction, tuple[int, int]]]:
+    """Each number's value and span. Without `fractions`, `48/2` is two numbers."""
+    for found in _NUMBER.finditer(text if fractions else text.replace("/", ":")):
+        if found["words"]:
+            value = _spelled(found["words"])
+        else:
+            value = Fraction(
+                found["over"] or found["top"] or re.sub(r"[^\d.]", "", found["digits"])
+            )
+        if divisor := int(found["under"] or found["bottom"] or found["divisor"] or 1):
+            sign = -1 if found["minus"] or found["late_minus"] else 1
+            yield sign * value / divisor, found.span()
+
+
+def _spelled(words: str) -> Fraction:
+    total = part = 0
+    divisor = 1
+    for word in re.findall(r"\w+", words.lower()):
+        if word == "hundred":
+            part = (part or 1) * 100
+        elif word in SCALES:
+            total, part = total + (part or 1) * SCALES[word], 0
+        elif word in ("minus", "negative"):
+            divisor = -1
+        else:
+            part += _WORDS.get(word, 0)
+            divisor *= _PARTS.get(word) or _PARTS.get(word.removesuffix("s"), 1)
+    return Fraction(total + part, divisor)
+
+
+@lru_cache(maxsize=100_000)
+def number_of(answer: str) -> Fraction | None:
+    """The value of an answer that is one number and nothing else."""
+    answer = undressed(answer)
+    value, span = next(numbers_in(answer), (None, None))
+    return value if span == (0, len(answer)) else None
