@@ -14,7 +14,7 @@ import numpy as np
 from whyfor.answering.lookup.expectation import WEIGHTS, PairRetriever, known_pairs
 from whyfor.answering.meaning import Meaning
 from whyfor.answering.mentions import Mentions
-from whyfor.data.pairs import load_pairs
+from whyfor.data.corpus import load_pairs
 from whyfor.graph import Graph
 
 #: Nearly all nodes go unnamed, so this share of them stands for the rest.

@@ -12,7 +12,7 @@ from measuring import processor
 
 import whyfor
 from whyfor.core.own_process import claim_process
-from whyfor.data.pairs import load_pairs
+from whyfor.data.corpus import load_pairs
 from whyfor.data.splits import draw
 from whyfor.models.hardware import choose, keeping_freed_memory
 from whyfor.training.loop import fine_tune

@@ -23,7 +23,7 @@ from whyfor.answering.lookup.walker import HOPS, Lookup
 from whyfor.answering.meaning import Meaning
 from whyfor.answering.writing.facts import Fact
 from whyfor.answering.writing.support import SupportChecker, WrittenAnswer
-from whyfor.data.pairs import load_pairs
+from whyfor.data.corpus import load_pairs
 from whyfor.evaluating.metrics.paths import PathJudge
 from whyfor.graph import Graph
 

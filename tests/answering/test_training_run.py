@@ -2,7 +2,7 @@ import pytest
 
 from whyfor.answering.settings import AnswererSettings
 from whyfor.answering.training_run import training_rows
-from whyfor.data.pairs import load_pairs
+from whyfor.data.corpus import load_pairs
 from whyfor.data.splits import train_and_eval
 
 

@@ -6,8 +6,8 @@ from whyfor import InputError
 from whyfor.auditing.answer_check import check_answer, is_chain
 from whyfor.data.columns import Columns, Finder
 from whyfor.data.corpus import load_corpus
-from whyfor.data.drafts import DraftReader
 from whyfor.data.layout import find_layout
+from whyfor.data.rows import RowReader
 from whyfor.data.sources import open_source
 from whyfor.text.equality import is_accepted
 
@@ -447,7 +447,7 @@ def test_a_chain_is_told_from_a_plain_rationale():
 def test_a_reader_goes_to_another_process_without_its_table(monkeypatch):
     rows = [{"question": "q", "choices": "tin|zinc", "answer": "tin", "response": "Answer: A"}]
     ((_, table),) = open_source(rows, None, "rationales").tables
-    reader = DraftReader(table, find_layout(Finder(table), Columns(), True))
+    reader = RowReader(table, "all", find_layout(Finder(table), Columns(), True))
     draft = pickle.loads(pickle.dumps(reader))(1, rows[0])
     assert (draft.choices, draft.concluded) == (("tin", "zinc"), "A")
     monkeypatch.setattr(type(table), "rows", None)  # with later batches, it is not read again

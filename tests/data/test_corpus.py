@@ -4,9 +4,8 @@ import pytest
 
 from whyfor.core.errors import InputError
 from whyfor.data.columns import Columns
-from whyfor.data.corpus import load_corpus
+from whyfor.data.corpus import load_corpus, load_pairs, load_questions
 from whyfor.data.examples import Example
-from whyfor.data.pairs import Pair, load_pairs, load_questions
 
 COLOURS = ("red", "None", "blue")
 NLI = ("entailment", "neutral", "contradiction")
@@ -188,7 +187,7 @@ def test_pairs_and_questions(write):
         {"title": "How?", "selftext": "", "answers": {"text": []}},
     ]
     corpus = load_pairs(rows)
-    pair = Pair("1", "Why?", "Best.", "I wonder.", "why", answers=("Best.", "Next."))
+    pair = Example("1", "Why?", (), "Best.", "", "why", also=("Next.",), context="I wonder.")
     assert corpus.splits == {"all": [pair]}
     assert corpus.dropped == 1
     assert load_questions(write("q.txt", "\ufeffWhy, then?\r\n\r\nHow?")) == ["Why, then?", "How?"]

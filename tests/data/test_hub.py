@@ -11,10 +11,9 @@ import whyfor
 from whyfor.answering.lookup.expectation import known_pairs
 from whyfor.core.errors import InputError
 from whyfor.data import named
-from whyfor.data.corpus import load_corpus
+from whyfor.data.corpus import load_corpus, load_pairs
 from whyfor.data.hub import hub_files
 from whyfor.data.hub_layout import config_files
-from whyfor.data.pairs import load_pairs
 from whyfor.models.backbones import Backbone
 from whyfor.models.base_models import has_unlearnt_template
 from whyfor.models.sources import locate

@@ -9,11 +9,9 @@ import pytest
 import whyfor
 from whyfor.core.errors import InputError
 from whyfor.data.columns import Columns
-from whyfor.data.corpus import load_corpus
-from whyfor.data.pairs import load_pairs
+from whyfor.data.corpus import load_corpus, load_pairs, load_unanswered
 from whyfor.data.sources import open_source
 from whyfor.data.tables import read_table
-from whyfor.data.unanswered import unanswered
 
 QUIZ = "question,A,B,answer,rationale\nWet?,rain,sun,A,It pours.\n"
 
@@ -280,7 +278,7 @@ def test_backslashes_in_an_unquoted_tsv_are_text(write):
 def test_a_question_without_its_choices_is_no_footer(write):
     source = open_source(write("a.csv", "question,A,B,answer\nWet?,a,b,A\nWhy?,,,A\n"), None, "")
     with pytest.raises(InputError, match="line 3"):
-        unanswered(source, Columns())
+        load_unanswered(source, Columns())
 
 
 @pytest.mark.parametrize(
@@ -292,7 +290,8 @@ def test_a_question_without_its_choices_is_no_footer(write):
 )
 def test_a_footer_asks_nothing(write, content):
     source = open_source(write("a.csv", content), None, "rationales")
-    assert unanswered(source, Columns()) == [("Wet?", ("rain", "sun")), ("", ())]
+    rows = load_unanswered(source, Columns())
+    assert [(row.question, row.choices) for row in rows] == [("Wet?", ("rain", "sun")), ("", ())]
 
 
 def test_lines_above_the_header_are_not_skipped_unsaid(write, caplog):

@@ -12,7 +12,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import whyfor
-from whyfor.data.pairs import load_pairs
+from whyfor.data.corpus import load_pairs
 
 WORDS = ["salt", "None", "NA", "007", "café", "a,b", "x;y", "p|q", '"so"', "it's", "=1", "a\tb"]
 texts = st.lists(st.sampled_from([*WORDS, "two\nlines"]), min_size=1, max_size=3).map(" ".join)

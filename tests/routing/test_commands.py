@@ -11,7 +11,7 @@ from fastapi.testclient import TestClient
 from tiny import hub_cache
 
 import whyfor
-from whyfor.data.pairs import load_pairs, load_questions
+from whyfor.data.corpus import load_pairs, load_questions
 from whyfor.routing.fitting import calibration
 from whyfor.routing.run import ENCODER
 from whyfor.web.app import create_app

@@ -22,7 +22,7 @@ from whyfor.answering.training_result import CutTexts, Training, TrainingRowCoun
 from whyfor.core.files import replacing
 from whyfor.core.progress import log
 from whyfor.data.corpus import Corpus
-from whyfor.data.pairs import Pair
+from whyfor.data.examples import Example
 from whyfor.data.split_names import roles_of
 from whyfor.data.splits import draw, train_and_eval
 from whyfor.graph.store import Graph
@@ -44,11 +44,11 @@ _NEARLY_ALL = 0.9
 _ROWS_LOOKED_AT = 2000
 
 
-def node_pairs(graph: Graph, pairs: Sequence[Pair]) -> list[NodePair]:
-    return [(pair.question, separated(graph, pair.answers or [pair.answer])) for pair in pairs]
+def node_pairs(graph: Graph, pairs: Sequence[Example]) -> list[NodePair]:
+    return [(pair.question, separated(graph, pair.answers)) for pair in pairs]
 
 
-def answers_are_nodes(graph: Graph, corpus: Corpus[Pair]) -> bool:
+def answers_are_nodes(graph: Graph, corpus: Corpus) -> bool:
     """Whether nearly all are. It says which kind of model that makes."""
     pairs = node_pairs(graph, draw(corpus.rows, _ROWS_LOOKED_AT, 0))
     shares = [sum(graph.find(a) is not None for a in own) / len(own) for _, own in pairs]
@@ -62,10 +62,10 @@ def answers_are_nodes(graph: Graph, corpus: Corpus[Pair]) -> bool:
 
 
 def train_router(
-    settings: TrainSettings, corpus: Corpus[Pair] | None, graph: Graph, out: Path
+    settings: TrainSettings, corpus: Corpus | None, graph: Graph, out: Path
 ) -> Training:
-    rows: list[Pair] = []
-    held_out: list[Pair] = []
+    rows: list[Example] = []
+    held_out: list[Example] = []
     splits, seed = corpus.splits if corpus else {}, settings.seed or 0
     roles = roles_of(splits) if corpus else None
     if corpus:

@@ -13,7 +13,7 @@ from whyfor.answering.walk_finder import WalkFinder
 from whyfor.answering.writing.writer import Writer
 from whyfor.core.files import expanded
 from whyfor.core.options import PathName
-from whyfor.data.pairs import load_pairs
+from whyfor.data.corpus import load_pairs
 from whyfor.graph.store import Graph
 
 

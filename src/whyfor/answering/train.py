@@ -10,7 +10,7 @@ from whyfor.answering.training_run import TrainingRun, training_rows
 from whyfor.core.errors import InputError
 from whyfor.core.files import expanded
 from whyfor.core.settings import command
-from whyfor.data.pairs import load_pairs
+from whyfor.data.corpus import load_pairs
 from whyfor.graph.store import Graph
 from whyfor.models.hardware import choose
 from whyfor.training.recording import recorded

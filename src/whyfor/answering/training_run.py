@@ -18,8 +18,8 @@ from whyfor.core.errors import InputError
 from whyfor.core.files import replacing
 from whyfor.core.progress import log
 from whyfor.data.corpus import Corpus
+from whyfor.data.examples import Example
 from whyfor.data.named import usual_rows
-from whyfor.data.pairs import Pair
 from whyfor.data.split_names import roles_of
 from whyfor.data.splits import draw, hold_out, train_and_eval
 from whyfor.graph.store import Graph
@@ -34,15 +34,15 @@ _VERSION = 1
 Texts = list[tuple[str, str]]
 
 
-def texts(pairs: Sequence[Pair], with_context: bool) -> Texts:
+def texts(pairs: Sequence[Example], with_context: bool) -> Texts:
     if with_context:
         return [(f"{pair.question} {pair.context}".strip(), pair.answer) for pair in pairs]
     return [(pair.question, pair.answer) for pair in pairs]
 
 
 def training_rows(
-    corpus: Corpus[Pair], settings: AnswererConfig, eval_rows: int, choosing: bool
-) -> tuple[list[Pair], list[Pair]]:
+    corpus: Corpus, settings: AnswererConfig, eval_rows: int, choosing: bool
+) -> tuple[list[Example], list[Example]]:
     """Rows to train on, and to take the loss of. With `choosing`, that loss decides something."""
     rows, held_out = train_and_eval(corpus, 0, fewest=(2, 1))
     roles = roles_of(corpus.splits)
@@ -60,8 +60,8 @@ def training_rows(
 class TrainingRun:
     """One fine-tune. The precision of its `settings` is settled."""
 
-    train: Sequence[Pair]
-    validation: Sequence[Pair]
+    train: Sequence[Example]
+    validation: Sequence[Example]
     graph: Graph | None
     settings: AnswererConfig
 

@@ -21,9 +21,9 @@ from whyfor.auditing.settings import CurationOptions
 from whyfor.data.cells import Fault
 from whyfor.data.corpus import by_split
 from whyfor.data.examples import Example, question_keys
+from whyfor.data.reader import Survey, stamp_of, survey
 from whyfor.data.sources import open_source
 from whyfor.data.split_names import SPLITS, UNSPLIT, roles_of
-from whyfor.data.survey import Survey, stamp_of, survey
 from whyfor.data.tables import Table
 
 Content = TypeVar("Content")
@@ -131,7 +131,7 @@ class Inspection:
                 problem = f"{self.place(row)}: {row.problem}"
                 yield row, Example(row.id, problem, (), "", "", "", position=row.position)
             else:
-                yield row, replace(read(row.number, cells)[1], id=row.id, position=row.position)
+                yield row, replace(read(row.number, cells), id=row.id, position=row.position)
 
 
 def inspect(data: Any, options: CurationOptions, limit: LengthLimit | None = None) -> Inspection:
@@ -144,7 +144,7 @@ def inspect(data: Any, options: CurationOptions, limit: LengthLimit | None = Non
         for row in leaks.read_benchmark(each, columns, options.data_dir)
     ]
     plan = survey(source, columns)
-    kind, has_labels = kind_at_sight(plan, options), plan.sample.labels is not None
+    kind, has_labels = kind_at_sight(plan, options), plan.labels is not None
     audits = [
         RowAudit(s.reader, s.split, has_labels, limit, kind == "rationales") for s in plan.shards
     ]

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple, Protocol
 
 from whyfor.core.errors import InputError
 from whyfor.core.options import PathName
-from whyfor.data.cells import CellError
-from whyfor.data.choices import ChoiceReader
-from whyfor.data.columns import ID_NAMES, Columns, Finder, passage_at, question_at, text_at
+from whyfor.data.columns import Columns, Finder
 from whyfor.data.examples import Example, question_key
-from whyfor.data.layout import find_asked, find_passage
+from whyfor.data.layout import find_question_layout
+from whyfor.data.reader import Shard
+from whyfor.data.rows import RowReader
 from whyfor.data.sources import open_source
+from whyfor.data.split_names import UNSPLIT
 from whyfor.data.tables import Table
 from whyfor.text.overlap import QuestionIndex
 
@@ -60,24 +61,16 @@ def questions_in(table: Table, columns: Columns) -> Iterator[tuple[Example, Matc
     given = {"question": columns.question, "context": columns.context}
     flags = Columns(**{role: c for role, c in given.items() if c in (*finder.names, "none")})
     try:
-        question, choices = find_asked(finder, flags)
+        layout = find_question_layout(finder, flags)
     except InputError as error:
         raise InputError(
             f"Cannot tell which column of {table.name} holds the questions that no training row "
             f"may ask. Name it 'question' there. {finder.listing()}"
         ) from error
-    id_column, reader = finder.find("id", *ID_NAMES), ChoiceReader(table, choices)
-    passage = find_passage(finder, flags)
-    for count, (number, row) in enumerate(table.rows(), 1):
-        try:
-            asked, id = question_at(row, question), text_at(row, id_column) or str(count)
-            options = reader.read(row)[0] if choices and asked else ()
-            context, image = passage_at(row, *passage)
-        except CellError as error:
-            table.refuse(number, str(error))
-        if asked:
-            example = Example(id, asked, options, "", "", "", context=context, image=image)
-            yield example, Match(id, table.place(number))
+    shard = Shard(UNSPLIT, table, RowReader(table, UNSPLIT, layout), ())
+    for count, (_, row) in enumerate(shard.typed_rows(), 1):
+        if row.question:
+            yield row, Match(row.id or str(count), row.place)
 
 
 def repeats(known: Sequence[Asking], rows: Sequence[Asking]) -> Iterator[Repeat]:

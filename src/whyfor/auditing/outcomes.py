@@ -9,7 +9,7 @@ from whyfor.auditing.findings.finding import AuditedCorpus
 from whyfor.auditing.settings import CurationOptions
 from whyfor.auditing.votes import vote
 from whyfor.data.examples import Example
-from whyfor.data.survey import Survey
+from whyfor.data.reader import Survey
 from whyfor.text.numbers import number_of
 
 #: A file is one of chains if this share of its rows read as chains.
@@ -54,7 +54,7 @@ def kind_at_sight(survey: Survey, options: CurationOptions) -> str | None:
     """chains or rationales, where that is clear without reading every row."""
     if options.kind or options.answer_pattern or not survey.gold:
         return options.kind or "chains"
-    rows = survey.sample.rows
+    rows = survey.sample
     chains = sum(is_chain(row) or asks_a_number(row) for row in rows)
     return "rationales" if chains < _SURELY_PLAIN * len(rows) else None
 

@@ -12,7 +12,7 @@ from whyfor.auditing.length import LengthLimit
 from whyfor.auditing.outcomes import asks_a_number
 from whyfor.data.cells import CellError, Fault, Row
 from whyfor.data.examples import Example, class_of
-from whyfor.data.survey import ExampleReader
+from whyfor.data.rows import RowReader
 from whyfor.text.hashed_words import HashedWords
 
 Batch = list[tuple[int, Row | Fault]]
@@ -24,7 +24,7 @@ _NOT_CHECKED = AnswerCheck("no_conclusion")
 @dataclass(frozen=True)
 class RowAudit:
     #: None for a table whose rows are only counted.
-    reader: ExampleReader | None
+    reader: RowReader | None
     split: str
     has_fixed_labels: bool
     limit: LengthLimit | None
@@ -41,8 +41,8 @@ class RowAudit:
                 facts.problem = str(row)
             elif self.reader:
                 try:
-                    split, example = self.reader(number, row)
-                    facts, words = self._facts(number, split, example)
+                    example = self.reader(number, row)
+                    facts, words = self._facts(number, example.split, example)
                     read.append((facts, example.rationale, words))
                 except (CellError, RecursionError, ArithmeticError) as error:
                     facts.problem = str(error)
@@ -85,7 +85,8 @@ class RowAudit:
         """All that the facts depend on, beside the rows."""
         reader = self.reader
         return {
-            "reader": reader and [asdict(reader.layout), reader.reading.form, reader.symbolic],
+            "reader": reader
+            and [asdict(reader.layout), reader.reading.form, reader.reading.may_mix],
             "labels": reader and list(reader.reading.labels.items()),
             "split": self.split,
             "plain": self.is_plain,

@@ -12,7 +12,7 @@ _CUE_ROWS, _PADDING_ROWS = 20_000, 1000
 class Sealer:
     """Call it on a row for the sealed text. With fixed labels, it first learns their cues."""
 
-    def __init__(self, corpus: Corpus[Example]) -> None:
+    def __init__(self, corpus: Corpus) -> None:
         self.fixed_labels = corpus.labels is not None
         self.cues: set[Phrase] | None = None
         rows = [] if self.fixed_labels else draw(corpus.rows, _PADDING_ROWS, 0)

@@ -34,7 +34,7 @@ def ask(
 ) -> None:
     from whyfor.answering.answer_result import Answer
     from whyfor.data.columns import Columns
-    from whyfor.data.pairs import load_questions
+    from whyfor.data.corpus import load_questions
 
     if (question is None) == (questions is None):
         raise InputError("Give either a question, in quotes, or --questions FILE.")

@@ -9,6 +9,7 @@ from whyfor.core.errors import InputError
 from whyfor.core.progress import log
 from whyfor.data import limits
 from whyfor.data.cells import CellError, quoted
+from whyfor.data.examples import Example
 from whyfor.text.choices import choice_copied, choice_keyed, choice_written
 from whyfor.text.words import folded
 
@@ -20,38 +21,7 @@ _NUMBER = re.compile(r"(\d{1,9})(?:\.0*)?")
 _MOST_FIT = 0.9
 
 
-@dataclass(slots=True)
-class Draft:
-    """A row whose answer is still as typed: only the whole column shows how to read it."""
-
-    source: tuple[str, str]  # the table's name, and what `number` counts
-    number: int
-    split: str
-    id: str
-    question: str
-    choices: tuple[str, ...]
-    keys: tuple[str, ...]
-    answer: str
-    rationale: str
-    group: str
-    by: str
-    position: int = 0
-    #: Other accepted answers.
-    also: tuple[str, ...] = ()
-    concluded: str = ""
-    flaw: str = ""
-    closing: str = ""
-    context: str = ""
-    image: str = ""
-    #: Whether the answer is known to be its choice's text, even if it looks like an index.
-    is_spelled_out: bool = False
-
-    @property
-    def place(self) -> str:
-        return f"{self.source[0]}, {self.source[1]} {self.number}"
-
-
-def _by_text(row: Draft) -> str:
+def _by_text(row: Example) -> str:
     if row.answer in row.choices:
         return row.answer
     # What may be a letter or an index is a choice's text only as written: "2" is not "two".
@@ -59,16 +29,16 @@ def _by_text(row: Draft) -> str:
     return _at(row, (choice_copied if may_be_key else choice_written)(row.answer, row.choices))
 
 
-def _by_letter(row: Draft) -> str:
+def _by_letter(row: Example) -> str:
     return _at(row, choice_keyed(row.answer, row.choices, row.keys))
 
 
-def _at(row: Draft, index: int | None) -> str:
+def _at(row: Example, index: int | None) -> str:
     return row.choices[index] if index is not None and 0 <= index < len(row.choices) else ""
 
 
-def _by_index(first: int) -> Callable[[Draft], str]:
-    def read(row: Draft) -> str:
+def _by_index(first: int) -> Callable[[Example], str]:
+    def read(row: Example) -> str:
         match = _NUMBER.fullmatch(row.answer)
         return _at(row, int(match[1]) - first) if match else ""
 
@@ -93,14 +63,17 @@ class AnswerReading:
     form: str = "open"
     #: Each label by its `label_key`, in the order of the choices.
     labels: dict[str, str] = field(default_factory=dict)
+    #: Whether a text may stand among letters, or a letter among texts. A sample may lack such rows.
+    may_mix: bool = False
 
-    def settle(self, row: Draft) -> None:
+    def settle(self, row: Example) -> None:
         """Replace the answer by its choice's text. One that fits none raises `CellError`."""
         if self.form == "labels":
             row.answer = self.labels.get(label_key(row.answer), row.answer)
             row.choices = tuple(dict.fromkeys([*self.labels.values(), row.answer]))
+            row.has_letters = False
         elif self.form != "open":
-            if not (answer := _read(self.form, row)):
+            if not (answer := _read(self.form, row) or (self.may_mix and _read("mixed", row))):
                 raise CellError(
                     f"the answer {quoted([row.answer])} is not one of the choices "
                     f"({quoted(filter(None, row.choices))}). Correct it"
@@ -108,20 +81,38 @@ class AnswerReading:
             row.answer, row.choices = answer, tuple(filter(None, row.choices))
 
 
-def _read(form: str, row: Draft) -> str:
+def _read(form: str, row: Example) -> str:
     if form != "mixed":
         return _READINGS[form](row)
     readings = {_by_text(row), _by_letter(row)} - {""}
     return readings.pop() if len(readings) == 1 else ""
 
 
-def without_misfits(rows: list[Draft], answer_format: str | None) -> list[Draft]:
+def without_misfits(rows: list[Example], answer_format: str | None) -> list[Example]:
     """All but the few whose answer is no choice under the reading that fits the most."""
-    fitting: list[Draft] = []
+    best, fitting = "", list[Example]()
     for form in [answer_format] if answer_format else [*_READINGS, "mixed"]:
-        if len(fitting) < len(rows):
-            fitting = max(fitting, [row for row in rows if _read(form, row)], key=len)
+        own = [row for row in rows if _read(form, row)] if len(fitting) < len(rows) else []
+        if len(own) > len(fitting):
+            best, fitting = form, own
+    if best.startswith("index") and not answer_format:
+        _check_one_start(rows)
     return fitting if len(fitting) >= _MOST_FIT * len(rows) else rows
+
+
+def _check_one_start(rows: Sequence[Example]) -> None:
+    """If some indexes count from 0 and some from 1, most rows could be either."""
+    from_0, from_1 = _READINGS["index0"], _READINGS["index1"]
+    first = next((row for row in rows if from_0(row) and not from_1(row)), None)
+    last = next((row for row in rows if from_1(row) and not from_0(row)), None)
+    if first and last:
+        raise InputError(
+            f"{last.place}: the answer {last.answer!r} is not one of the choices unless they count "
+            f"from 1, but they count from 0 in {first.place}. So other rows could mean either.",
+            option="answer_format",
+            advice="Number them alike. If only such rows are mistyped, give --answer-format index0 "
+            "or index1.",
+        )
 
 
 def check_answer_format(answer_format: str | None) -> None:
@@ -130,11 +121,9 @@ def check_answer_format(answer_format: str | None) -> None:
         raise InputError(f"--answer-format is {answer_format!r}. Use {', '.join(known)}.")
 
 
-def settle_answers(rows: Sequence[Draft], answer_format: str | None) -> AnswerReading:
+def settle_answers(rows: Sequence[Example], answer_format: str | None) -> AnswerReading:
     """Replace each answer by its choice's text, under the one reading that fits every row."""
     formats = [answer_format] if answer_format else list(_READINGS)
-    if all(row.is_spelled_out for row in rows):
-        formats = ["text"]
     fits = {}
     for name in formats:
         if all(map(_READINGS[name], rows)):
@@ -149,8 +138,9 @@ def settle_answers(rows: Sequence[Draft], answer_format: str | None) -> AnswerRe
             if answer != rival:
                 raise InputError(
                     f"{row.place}: the answer {row.answer!r} could be {_MEANINGS[name]} "
-                    f"({answer!r}) or {_MEANINGS[other]} ({rival!r}), and every row fits both. "
-                    f"Settle it with --answer-format {' or '.join(fits)}."
+                    f"({answer!r}) or {_MEANINGS[other]} ({rival!r}), and every row fits both.",
+                    option="answer_format",
+                    advice=f"Settle it with --answer-format {' or '.join(fits)}.",
                 )
     if name != "text":
         log.info("Each answer is read as %s.", _MEANINGS.get(name, "a choice's text or letter"))
@@ -158,29 +148,35 @@ def settle_answers(rows: Sequence[Draft], answer_format: str | None) -> AnswerRe
         row.answer = answer
         if "" in row.choices:
             row.choices = tuple(filter(None, row.choices))
-    return AnswerReading(name)
+    return AnswerReading(name, may_mix=name in ("text", "letter") and len(formats) > 1)
 
 
-def _text_or_letter(rows: Sequence[Draft], formats: list[str]) -> list[str]:
+def _text_or_letter(rows: Sequence[Example], formats: list[str]) -> list[str]:
     """Files typed by hand mix these two. Any other misfit is an error."""
     if len(formats) > 1 and all(answers := [_read("mixed", row) for row in rows]):
         return answers
     misfits = {name: [row for row in rows if not _READINGS[name](row)] for name in formats}
     likeliest = min(formats, key=lambda name: len(misfits[name]))
+    if likeliest.startswith("index") and len(formats) > 1:
+        _check_one_start(rows)
     row, count = misfits[likeliest][0], len(misfits[likeliest])
     raise InputError(
         f"{row.place}: the answer {quoted([row.answer])} is not one of the choices "
         f"({quoted(filter(None, row.choices))}) when read as {_MEANINGS[likeliest]}; "
-        f"{count:,} of {len(rows):,} rows are like this. Correct it, leave it empty to drop the "
-        "row, or check --answer and --answer-format."
+        f"{count:,} of {len(rows):,} rows are like this. Correct it, or leave it empty to drop the "
+        "row.",
+        option="answer",
+        advice="If it is right, check --answer and --answer-format.",
     )
 
 
-def settle_labels(rows: Sequence[Draft], is_nli: bool, answer_format: str | None) -> AnswerReading:
+def settle_labels(
+    rows: Sequence[Example], is_nli: bool, answer_format: str | None
+) -> AnswerReading:
     """Give rows that have no choices the set of labels as their choices."""
     spelling: dict[str, str] = {}
     counts = Counter(row.answer for row in rows)
-    for label, _ in counts.most_common():
+    for label in sorted(counts, key=lambda label: (-counts[label], label)):
         spelling.setdefault(label_key(label), label)
     first = int(answer_format == "index1")
     numbered = {str(index): label for index, label in enumerate(NLI_LABELS, first)}
@@ -200,7 +196,7 @@ def settle_labels(rows: Sequence[Draft], is_nli: bool, answer_format: str | None
             )
     gold = {label: spelling[label_key(label)] for label in counts}
     for row in rows:
-        row.choices, row.answer = labels, gold[row.answer]
+        row.choices, row.answer, row.has_letters = labels, gold[row.answer], False
     in_place = sorted(spelling.items(), key=lambda item: labels.index(item[1]))
     return AnswerReading("labels", dict(in_place))
 
@@ -215,17 +211,21 @@ def _are_nli_indexes(labels: set[str], indexes: set[str], answer_format: str | N
     return labels == indexes  # two-way sets number their labels differently
 
 
-def _check_labels(labels: tuple[str, ...], rows: Sequence[Draft]) -> None:
+def _check_labels(labels: tuple[str, ...], rows: Sequence[Example]) -> None:
     name, fix = rows[0].source[0], "If it has choices, name their columns with --choices."
     if len(labels) > limits.LABELS or len(labels) > max(10, len(rows) / 2):
         raise InputError(
             f"{name} has no choices column, and {len(labels):,} different answers in "
             f"{len(rows):,} rows. A label set has at most {limits.LABELS} labels, and they "
-            f"recur. For open answers, give --answer-format open. {fix}"
+            "recur.",
+            option="answer_format",
+            advice=f"For open answers, give --answer-format open. {fix}",
         )
     if len(labels) < 2:
         raise InputError(
-            f"{name} has no choices column, and its only answer is {quoted(labels)}. {fix}"
+            f"{name} has no choices column, and its only answer is {quoted(labels)}.",
+            option="choices",
+            advice=fix,
         )
     if all(len(label) == 1 for label in labels):
         log.warning(

@@ -4,7 +4,7 @@ import base64
 import datetime
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from whyfor.data import limits
@@ -110,9 +110,9 @@ def whole_characters(text: str) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
-def quoted(texts: Any, most: int = 30) -> str:
+def quoted(texts: Iterable[str], most: int = 30, longest: int | None = 60) -> str:
     """A short list for a message."""
-    shown = [repr(text if len(text) <= 60 else text[:57] + "...") for text in texts]
+    shown = [repr(f"{t[: longest - 3]}..." if longest and len(t) > longest else t) for t in texts]
     return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")
 
 

@@ -1,4 +1,4 @@
-"""Columns of chains, known by their first cells and not by their names."""
+"""Columns of chains, known by a few of their cells and not by their names."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -23,8 +23,9 @@ def conversation(finder: Finder, speaking: str) -> str | None:
     found = [name for name in finder.table.columns if any(_of_top_cells(finder, name, speaks))]
     if len(found) > 1 and speaking == "assistant":
         raise InputError(
-            f"{finder.table.name} has several columns of conversations: {quoted(found)}. "
-            "Choose with --rationale."
+            f"{finder.table.name} has several columns of conversations: {quoted(found)}.",
+            option="rationale",
+            advice="Choose with --rationale.",
         )
     flagged = [name for name in finder.taken.get("rationale", ()) if name in found]
     return next(iter(flagged or found), None)
@@ -69,7 +70,7 @@ def try_pattern(finder: Finder, column: str | None, pattern: str) -> None:
 
     try:
         if column and not sum(_of_top_cells(finder, column, matches)):
-            log.warning("--answer-pattern matches nothing in the first rows of %r.", column)
+            log.warning("--answer-pattern matches nothing in a sample of %r.", column)
     except TimeoutError:
         raise InputError(f"{TOO_SLOW}.") from None
 

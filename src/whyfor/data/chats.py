@@ -3,14 +3,16 @@
 import re
 from typing import Any, NamedTuple
 
-from whyfor.data.cells import CellError, as_cell, quoted, text_of
-from whyfor.data.literals import listed, literal
+from whyfor.data.cells import CellError, all_text, as_cell, quoted, text_of
+from whyfor.data.literals import listed, literal, nested
 from whyfor.text.conclusions import conclusion
 from whyfor.text.sentences import sentences
 
 _SPEAKERS = dict.fromkeys(("user", "human", "prompter"), "user")
 _SPEAKERS |= dict.fromkeys(("assistant", "gpt", "model", "bot", "chatgpt"), "assistant")
 _THOUGHTS = ("reasoning_content", "reasoning", "thinking")
+#: Where a part of the type `thinking` or `reasoning` keeps its text, which may be parts again.
+_THOUGHT_FIELDS = (*_THOUGHTS, "text", "content", "summary")
 _THOUGHT_TAG = "(?i:think|thinking|reasoning|thoughts?|scratchpad|seed:think)"
 _OPENING = re.compile(
     rf"<{_THOUGHT_TAG}>|<\|(?:begin_of_thought|START_THINKING)\|>|\[THINK\]|◁think▷"
@@ -32,6 +34,7 @@ _CHANNEL = re.compile(
 )
 _STEP_FIELDS = ("text", "content", "step", "explanation")
 _TURNS_AS_TEXT = re.compile(r"""\s*\[\s*\{\s*["'](?:role|content|from|value)["']""")
+_PARTS_AS_TEXT = re.compile(r"""\s*\[\s*\{\s*["'](?:type|thinking|text)["']""")
 
 Turn = dict[str, Any]
 
@@ -66,12 +69,39 @@ def _last_reply(turns: list[Turn]) -> int | None:
     return max((n for n, turn in enumerate(turns) if speaker(turn) == "assistant"), default=None)
 
 
-def _said(turn: Turn, key: str = "text") -> str:
-    content = as_cell(turn.get("content") or turn.get("value"))
-    if not isinstance(content, list):
-        return text_of(content, "content") if key == "text" else ""
-    parts = (part if isinstance(part, dict) else {"text": part} for part in content)
-    return text_of([part.get(key, "") for part in parts], "content")
+def _content(turn: Turn) -> Any:
+    return as_cell(turn.get("content") or turn.get("value"))
+
+
+def thoughts_and_text(content: Any) -> tuple[str, str]:
+    """A message's content as its thoughts and its other text, also where it lists typed parts."""
+    if isinstance(content, str):
+        return "", text_of(content, "content")
+    thoughts, texts = [], []
+    for part in content if isinstance(content, list) else [content]:
+        if not isinstance(part, dict):
+            texts.append(part)
+        elif part.get("type") in _THOUGHTS or part.get("thought") in ("true", True):
+            held = next(filter(None, map(part.get, _THOUGHT_FIELDS)), "")
+            thoughts.append(" ".join(thoughts_and_text(held)))
+        else:
+            texts.append(part.get("text"))
+            thoughts.append(part.get("thinking"))
+    return text_of(as_cell(thoughts), "content"), text_of(as_cell(texts), "content")
+
+
+def images_in(cell: Any) -> str:
+    """What a conversation holds of the pictures that it shows, such as their addresses."""
+    contents = [turn.get("content") for turn in turns_in(cell)]
+    parts = [part for content in contents if isinstance(content, list) for part in content]
+    shown = [p for p in parts if isinstance(p, dict) and "image" in str(p.get("type"))]
+    return all_text(as_cell(shown)) if shown else ""
+
+
+def _are_parts(cell: Any) -> bool:
+    """Whether a cell is a message's content in typed parts, and no list of steps."""
+    is_list = isinstance(cell, list) and all(isinstance(part, dict) for part in cell)
+    return is_list and any(part.get("type") in _THOUGHTS for part in cell)
 
 
 def question_in(cell: Any, column: str) -> str:
@@ -81,22 +111,32 @@ def question_in(cell: Any, column: str) -> str:
     if not any(speaker(turn) == "user" for turn in turns):
         roles = quoted(str(turn.get("role") or turn.get("from")) for turn in turns)
         raise CellError(f"{column!r} has no turn by 'user' or 'human'. Its roles are {roles}")
-    earlier = (_said(turn) for turn in turns[: _last_reply(turns)] if speaker(turn))
+    said = (turn for turn in turns[: _last_reply(turns)] if speaker(turn))
+    earlier = (thoughts_and_text(_content(turn))[1] for turn in said)
     return " ".join(filter(None, (_CLOSING.split(text)[-1].strip() for text in earlier)))
 
 
 def chain_in(cell: Any, column: str) -> Chain:
-    """Of a conversation, the last reply."""
-    if not (turns := turns_in(cell)):
-        return _of_steps([] if cell == "[]" else listed(cell), column)
-    if (last := _last_reply(turns)) is None:
-        return Chain("", flaw="no_assistant_turn")
-    turn = turns[last]
+    """The chain in a text, a list of steps, a message, its parts or a conversation."""
+    if isinstance(cell, str) and _PARTS_AS_TEXT.match(cell):
+        cell = nested(cell)
+    if turns := turns_in(cell):
+        last = _last_reply(turns)
+        return Chain("", flaw="no_assistant_turn") if last is None else _of_message(turns[last])
+    if isinstance(cell, dict) and "content" in cell and speaker(cell) == "assistant":
+        return _of_message(cell)
+    if _are_parts(cell):
+        return _of_message({"content": cell})
+    return _of_steps([] if cell == "[]" else listed(cell), column)
+
+
+def _of_message(turn: Turn) -> Chain:
+    inner, text = thoughts_and_text(_content(turn))
     # Some servers give the same thoughts under two names.
-    thoughts = next(filter(None, (text_of(as_cell(turn.get(k)), column) for k in _THOUGHTS)), "")
-    if thoughts := thoughts or _said(turn, "thinking"):
-        return Chain(f"{thoughts}\n{_said(turn)}".strip(), _said(turn))
-    return untagged(_said(turn))
+    beside = (" ".join(thoughts_and_text(as_cell(turn.get(key)))).strip() for key in _THOUGHTS)
+    if thoughts := next(filter(None, beside), inner):
+        return Chain(f"{thoughts}\n{text}".strip(), text)
+    return untagged(text)
 
 
 def steps_in(cell: Any, column: str) -> list[str]:

@@ -5,12 +5,11 @@ import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
-from itertools import islice
 from typing import Any
 
 from whyfor.data import limits
 from whyfor.data.cells import CellError, Row, as_cell, text_of
-from whyfor.data.columns import cell_at, plain, text_at
+from whyfor.data.columns import NAMES, cell_at, plain, text_at
 from whyfor.data.lettering import cut_at_letters, letters_with_gaps, without_letters
 from whyfor.data.literals import literal
 from whyfor.data.tables import Table
@@ -19,7 +18,7 @@ from whyfor.data.tables import Table
 #: file's own names for them (none if it gives none).
 Choices = tuple[tuple[str, ...], tuple[str, ...]]
 
-_WRONG = "(distract[oe]r|decoy|foil|(wrong|incorrect|false)(answer|choice|option))"
+_WRONG = f"({NAMES['wrong_choice'][0]})"
 #: A bare `wrong` may as well be a count or a verdict, and a bare `foil` a label to contrast with.
 WRONG_CHOICES = (
     rf"((?!foil$){_WRONG}(s|\d*|[a-j])"
@@ -49,7 +48,7 @@ class ChoiceReader:
     def _without_table(self) -> dict[str, Any]:
         """Kept, since the reader is sent anew with each batch of rows."""
         if self.table is not None and (len(self.columns) == 1 or self.lists):
-            for _, row in islice(self.table.rows(lambda *_: None), 1000):
+            for row in self.table.some_rows(2000):
                 with suppress(CellError):
                     self.read(row)  # finds it, if the cells need one
         return {"_separator": ""} | self.__dict__ | {"table": None}

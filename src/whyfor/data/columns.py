@@ -1,17 +1,26 @@
 """The column flags, and finding a column by its flag or its usual names."""
 
 import re
-from collections.abc import Sequence
+import tomllib
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from whyfor.core.errors import InputError
-from whyfor.data.cells import Row, all_text, digest, quoted, text_of
-from whyfor.data.chats import question_in
-from whyfor.data.split_names import SPLITS, split_named
+from whyfor.data.cells import Fault, Row, all_text, digest, quoted, text_of
+from whyfor.data.chats import question_in, turns_in
+from whyfor.data.literals import nested
 from whyfor.data.tables import Table
+
+#: For each role, the patterns of its usual names.
+NAMES: dict[str, list[str]] = tomllib.loads(
+    Path(__file__).with_name("column_names.toml").read_text("utf-8")
+)
+#: So many rows are judged for what a column holds.
+_JUDGED_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -29,20 +38,52 @@ class Columns:
     answer_pattern: str | None = None  # a regular expression that finds a chain's conclusion
     rating: str | Sequence[str] | None = None  # never taken for the answer, even as `label`
     context: str | Sequence[str] | None = None  # the passage, or "none"
+    gold_path: str | None = None  # of pairs; it is never found by its name
 
 
+@lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     """A column's name without case, spaces or punctuation: `Gold Label` is `goldlabel`."""
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
 def cell_at(row: Row, column: str) -> Any:
-    """A column's cell, or one field of it: `question.stem`."""
+    """A column's cell, or a field at any depth: `question.stem`, `choices.0.text`.
+
+    With no number, a step into a list takes the field of every item.
+    """
     if column in row:
         return row[column]
-    outer, _, field = column.partition(".")
-    record = row.get(outer)
-    return cell_at(record, field) if isinstance(record, dict) else ""
+    return "" if (found := _field(row, column)) is None else found
+
+
+def _field(cell: Any, path: str) -> Any:
+    """None, if the cell has no such field. A key may hold dots of its own."""
+    if isinstance(cell := nested(cell), list):
+        first, _, rest = path.partition(".")
+        if re.fullmatch(r"-?[0-9]{1,9}", first):
+            item = cell[int(first)] if -len(cell) <= int(first) < len(cell) else None
+            return _field(item, rest) if rest else item
+        found = [field for item in cell if (field := _field(item, path)) is not None]
+        return found[0] if len(found) == 1 else found or None
+    if not isinstance(cell, dict):
+        return None
+    if path in cell:
+        return cell[path]
+    cuts = [(path[:at], path[at + 1 :]) for at, mark in enumerate(path) if mark == "."]
+    fields = (_field(cell[key], rest) for key, rest in cuts if key in cell)
+    return next((field for field in fields if field is not None), None)
+
+
+def _inner_names(name: str, cell: Any) -> Iterator[str]:
+    """The dotted names of the texts in a cell, through the first item of any list of records."""
+    if isinstance(cell, dict):
+        for key, field in cell.items():
+            yield from _inner_names(f"{name}.{key}", field)
+    elif isinstance(cell, list) and cell and isinstance(cell[0], dict) and not turns_in(cell):
+        yield from _inner_names(f"{name}.0", cell[0])
+    else:
+        yield name
 
 
 def text_at(row: Row, column: str | None) -> str:
@@ -54,10 +95,12 @@ def question_at(row: Row, columns: Sequence[str]) -> str:
     return " ".join(filter(None, (question_in(cell_at(row, name), name) for name in columns)))
 
 
-def passage_at(row: Row, texts: Sequence[str], images: Sequence[str]) -> tuple[str, str]:
-    """The text of its passage, and a digest of its pictures."""
-    context, pictures = (all_text([cell_at(row, c) for c in each]) for each in (texts, images))
-    return context, pictures and digest(pictures.encode())
+def passage_at(
+    row: Row, texts: Sequence[str], images: Sequence[str], shown: Sequence[str] = ()
+) -> tuple[str, str]:
+    """The text of its passage, and a digest of its pictures, with any `shown` in its question."""
+    pictures = all_text([*(cell_at(row, column) for column in images), *shown])
+    return all_text([cell_at(row, c) for c in texts]), pictures and digest(pictures.encode())
 
 
 class MissingColumn(InputError):
@@ -71,8 +114,12 @@ class Finder:
         self.table = table
         self.taken: dict[str, list[str]] = {}
         self.records: dict[str, dict[str, None]] = {}
-        self.top = [row for _, row in islice(table.rows(), 20)]
-        for row in self.top:
+        rows = table.some_rows(_JUDGED_ROWS if table.sample is None else None)
+        if not rows:
+            next(table.rows(), None)  # If no row can be read, the first one's fault says why.
+        #: The rows by which a column's content is judged.
+        self.top = rows[:_JUDGED_ROWS]
+        for row in rows:
             for column, cell in row.items():
                 if isinstance(cell, dict):
                     fields = dict.fromkeys(f"{column}.{field}" for field in cell)
@@ -103,11 +150,21 @@ class Finder:
 
     def _spelled(self, role: str, given: str) -> str:
         matches = [given] if given in self.names else self.matching(re.escape(plain(given)), True)
-        if len(matches) != 1:
-            raise InputError(
-                f"{self.table.name} has no column {given!r}, which --{role} names. {self.listing()}"
-            )
-        return matches[0]
+        if len(matches) == 1:
+            return matches[0]
+        if "." in given and self._has_field(given):
+            return given
+        raise InputError(
+            f"{self.table.name} has no column {given!r}, which --{role.replace('_', '-')} names.",
+            option=role,
+            advice=self.listing(),
+        )
+
+    def _has_field(self, path: str) -> bool:
+        if not any(path.startswith(f"{column}.") for column in self.table.columns):
+            return False
+        rows = (row for _, row in self.table.entries() if not isinstance(row, Fault))
+        return any(_field(row, path) is not None for row in rows)
 
     def matching(self, pattern: str, taken_too: bool = False) -> list[str]:
         names = (
@@ -125,59 +182,47 @@ class Finder:
             matches = [n for n in self.matching(pattern) if records or n not in self.records]
             if len(matches) > 1:
                 flag = "question" if role in ("premise", "hypothesis") else role
-                fix = "Rename one" if role in ("split", "context") else f"Choose with --{flag}"
-                raise InputError(
-                    f"{self.table.name} has several columns that could be the {role}: "
-                    f"{quoted(matches)}. {fix}."
-                )
+                raise self.several(role, matches, None if role in ("split", "context") else flag)
             if matches:
                 self.taken[role] = matches
                 break
         return self.taken.get(role, [None])[0]
 
+    def several(self, role: str, columns: Sequence[str], option: str | None) -> InputError:
+        return InputError(
+            f"{self.table.name} has several columns that could be the {role}: {quoted(columns)}.",
+            option=option,
+            advice=f"Choose with --{option}." if option else "Rename one.",
+        )
+
     def need(self, role: str, *patterns: str) -> str:
         if column := self.find(role, *patterns):
             return column
         raise MissingColumn(
-            f"{self.table.name} has no {role} column that whyfor knows. Name it with --{role}. "
-            + self.listing()
+            f"{self.table.name} has no {role} column that whyfor knows.",
+            option=role,
+            advice=f"Name it with --{role}. {self.listing()}",
         )
 
     def listing(self) -> str:
-        return f"{self.table.advice} Its columns are {quoted(self.names, 60)}.".lstrip()
+        deeper = (
+            name
+            for row in self.top[:1]
+            for column, cell in row.items()
+            for name in _inner_names(column, cell)
+        )
+        names = dict.fromkeys([*self.names, *deeper])
+        return f"{self.table.advice} Its columns are {quoted(names, 60, None)}.".lstrip()
 
     def summary(self) -> str:
         taken = "; ".join(f"{role} = {', '.join(names)}" for role, names in self.taken.items())
         unused = [name for name in self.free() if name in self.table.columns]
-        unused = [name for name in unused if name not in self.records]
+        opened = {name.partition(".")[0] for names in self.taken.values() for name in names}
+        unused = [name for name in unused if name not in self.records and name not in opened]
         return taken + (f" (not used: {quoted(unused, 8)})" if unused else "")
 
 
-QUESTION_NAMES = "questions?|questiontext|questionstem|qtext|stem|query|prompt|problem"
-ID_NAMES = ("id", "qid|questionid|qno|pairid|uid|uuid|exampleid|itemid")
-
-
 def names_question_and_answer(cells: list[str]) -> list[bool]:
-    usual = (
-        f"{QUESTION_NAMES}|instruction|title|text|sentence|premise",
-        "answers?|answerkey|label|goldlabel|correct|target|response|output",
-    )
+    """For each of the two, whether one of the cells is a usual name of its column."""
+    usual = "|".join(NAMES["question"] + NAMES["header_question"]), NAMES["header_answer"][0]
     return [any(re.fullmatch(pattern, plain(cell)) for cell in cells) for pattern in usual]
-
-
-def take_instruction_and_input(finder: Finder) -> bool:
-    """Alpaca's layout, in which the two together are the question."""
-    instruction, given = finder.matching("instruction"), finder.matching("input")
-    if instruction and given:
-        finder.taken["question"] = instruction + given
-    return bool(instruction and given)
-
-
-def split_at(table: Table, number: int, row: Row, column: str) -> str:
-    value = text_at(row, column)
-    if not (split := split_named(value)):
-        fix = f"Write one of {', '.join(SPLITS)}, or rename the column"
-        raise InputError(
-            f"{table.name}, {table.unit} {number}: {column!r} is {value!r}, not a split. {fix}."
-        )
-    return split

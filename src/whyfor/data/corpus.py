@@ -1,44 +1,65 @@
-"""Any questions, answers and rationales as examples in the unified format."""
+"""A source's rows, all in memory: with rationales, as pairs, or as questions alone."""
 
 import os
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Generic, TypeVar
+from pathlib import Path
+from typing import Any, TypeVar
 
 from whyfor.core.errors import InputError
+from whyfor.core.files import expanded
 from whyfor.core.progress import log
-from whyfor.data import answers
-from whyfor.data.answers import AnswerReading, Draft
+from whyfor.data.bracketed import bracketed_source
 from whyfor.data.cells import quoted
 from whyfor.data.columns import Columns, Finder
-from whyfor.data.drafts import read_drafts
-from whyfor.data.examples import Example, abridged, passage_key, question_keys
-from whyfor.data.layout import find_layout, has_answers
-from whyfor.data.open_answers import announce_open, are_open, vote
+from whyfor.data.endings import own_answer
+from whyfor.data.examples import (
+    Example,
+    abridged,
+    passage_key,
+    question_key,
+    question_keys,
+    shared_choices,
+)
+from whyfor.data.layout import find_pair_layout, find_question_layout
+from whyfor.data.named import file_table
+from whyfor.data.open_answers import vote
+from whyfor.data.reader import Shard, no_answers, rationale_shards, settle, shards_of
+from whyfor.data.sampling import sampled
 from whyfor.data.sources import Source, open_source
 from whyfor.data.split_names import SPLITS, UNSPLIT, scored_split
+from whyfor.data.tables import LooseRow, Table
+from whyfor.data.text import encoding_of, lines_of
 
 RowT = TypeVar("RowT")
 Folder = str | os.PathLike[str] | None
 
+_NO_FLAGS = Columns()
 _FLAWS = {"no_assistant_turn": "no assistant turn", "unclosed_think": "an unclosed <think>"}
+#: A shorter passage is only the name of a topic.
+_PASSAGE_CHARACTERS = 25
 
 
 @dataclass(frozen=True)
-class Corpus(Generic[RowT]):
+class Corpus:
     name: str
-    named: str | None  # the named set, if it is one
-    splits: dict[str, list[RowT]]  # among train, validation and test, or the one key "all"
-    labels: tuple[str, ...] | None = None  # where every row has the same choices
-    dropped: int = 0  # rows with no label
-    rows: list[RowT] = field(default_factory=list)  # every split's, in file order
+    #: The named set, if it is one.
+    named: str | None
+    #: Every split's rows, in file order.
+    rows: list[Example]
+    #: The keys are among train, validation and test, or else the one key is "all".
+    splits: dict[str, list[Example]]
+    #: The choices, where every row has the same.
+    labels: tuple[str, ...] | None = None
+    #: How many rows had no answer.
+    dropped: int = 0
     rationale_column: str | None = None
 
     @property
     def is_open(self) -> bool:
-        return not getattr(self.rows[0], "choices", True)
+        return not self.rows[0].choices
 
 
 def by_split(splits: list[str], rows: list[RowT]) -> dict[str, list[RowT]]:
@@ -52,168 +73,191 @@ def made_id(split: str, position: int) -> str:
     return str(position) if split == UNSPLIT else f"{split}-{position}"
 
 
+def _corpus(source: Source, rows: list[Example], **more: Any) -> Corpus:
+    splits = by_split([row.split for row in rows], rows)
+    return Corpus(source.name, source.named, rows, splits, shared_choices(rows), **more)
+
+
+def _numbered(shards: Sequence[Shard], start: int = 0, id_prefix: str = "") -> Iterator[Example]:
+    """Every row, with its position and an id. The rows of a table that is left out count too."""
+    counts: Counter[str] = Counter()
+    for shard in shards:
+        if not shard.reader:
+            start += sum(1 for _ in shard.table.rows())
+            continue
+        loose = []
+        for cells, row in shard.typed_rows():
+            counts[shard.split] += 1
+            row.id = row.id or id_prefix + made_id(shard.split, counts[shard.split])
+            row.position, start = start, start + 1
+            if shard.reader.layout.kind == "pairs" and shard.table.delimiter:
+                loose.append((isinstance(cells, LooseRow), row))
+            yield row
+        _warn_of_line_breaks(shard.table, loose)
+
+
 def load_corpus(
     data: Any,
     *,
     eval: Any = None,
-    columns: Columns = Columns(),  # noqa: B008 (frozen)
+    columns: Columns = _NO_FLAGS,
     data_dir: Folder = None,
     need_rationale: bool = True,
     abridge: int | None = None,
-) -> Corpus[Example]:
+) -> Corpus:
     """Read a file, folder, hub data set, named set, list of dicts, frame or `Dataset`.
 
     To spare memory, a rationale of over `abridge` characters keeps only its two ends.
     """
-    answers.check_answer_format(columns.answer_format)
     source = open_source(data, data_dir, "rationales")
-    reading = _Reading(columns, need_rationale, abridge)
-    drafts = reading.labelled_rows(source)
+    read = partial(_read_explained, columns=columns, need_rationale=need_rationale, abridge=abridge)
+    shards, everyone = read(source)
+    rows = [row for row in everyone if row.answer]
     if eval is not None:
-        scored = reading.labelled_rows(open_source(eval, data_dir, "rationales"), "eval-")
-        drafts = _with_eval_as_test(drafts, scored)
-    settle(drafts, columns.answer_format, reading.is_nli)
-    keys, splits = question_keys(drafts), [draft.split for draft in drafts]
-    _warn_of_faults(drafts, keys, reading)
-    _group_by_passage(drafts)
-    example = partial(example_of, symbolic=columns.answer_format == "math")
-    rows = list(map(example, drafts, keys))
-    return Corpus(
-        name=source.name,
-        named=source.named,
-        splits=by_split(splits, rows),
-        labels=shared_choices(rows),
-        dropped=reading.dropped,
-        rows=rows,
-        rationale_column=reading.rationale,
-    )
+        start = everyone[-1].position + 1
+        more, scored = read(open_source(eval, data_dir, "rationales"), start, "eval-")
+        shards, everyone = shards + more, everyone + scored
+        rows = _with_eval_as_test(rows, [row for row in scored if row.answer])
+    layouts = [shard.reader.layout for shard in shards if shard.reader]
+    settle(rows, columns.answer_format, layouts)
+    keys = question_keys(rows)
+    _add_groups(rows, keys)
+    rationale = next((layout.rationale for layout in layouts if layout.rationale), None)
+    unanswered = [row for row in everyone if not row.answer]
+    _warn_of_faults(rows, keys, unanswered, bool(rationale), any(each.answer for each in layouts))
+    return _corpus(source, rows, dropped=len(unanswered), rationale_column=rationale)
 
 
-def _group_by_passage(drafts: list[Draft]) -> None:
-    """Questions about one passage stay together. An instruction or a topic's name is no passage."""
-    keys = list(map(passage_key, drafts))
-    counts = Counter(keys)
-    for draft, key in zip(drafts, keys, strict=True):
-        if key and 2 * counts[key] <= len(keys) and (draft.image or len(draft.context) > 25):
-            draft.group = draft.group or key
+def _read_explained(
+    source: Source,
+    start: int = 0,
+    id_prefix: str = "",
+    *,
+    columns: Columns,
+    need_rationale: bool,
+    abridge: int | None,
+) -> tuple[list[Shard], list[Example]]:
+    """The rows with their answers as typed. If no column holds any, the chains vote."""
+    held = [(split, table if abridge else table.held()) for split, table in source.tables]
+    tables = [(split, sampled(table, table.rows(), len(held))) for split, table in held]
+    shards, rows = rationale_shards(tables, columns, need_rationale), []
+    for row in _numbered(shards, start, id_prefix):
+        row.rationale = abridged(row.rationale, abridge) if abridge else row.rationale
+        rows.append(row)
+    if not any(shard.reader and shard.reader.layout.answer for shard in shards):
+        for row in rows:
+            row.answer = own_answer(row)
+        vote(rows)
+    if not any(row.answer for row in rows):
+        raise no_answers(source.name, shards[0])
+    return shards, rows
 
 
-def settle(drafts: list[Draft], answer_format: str | None, is_nli: bool) -> AnswerReading:
-    """Find out how their answers are to be read, and read them so."""
-    if with_choices := [draft for draft in drafts if draft.choices]:
-        if bare := next((draft for draft in drafts if not draft.choices), None):
-            raise InputError(
-                f"{bare.source[0]} has no choices column, but {with_choices[0].source[0]} has. "
-                "Give both the same columns."
-            )
-        return answers.settle_answers(drafts, answer_format)
-    if are_open(drafts, answer_format) and (answer_format or not is_nli):
-        announce_open(drafts, answer_format)
-        return AnswerReading()
-    return answers.settle_labels(drafts, is_nli, answer_format)
-
-
-def shared_choices(rows: Sequence[Example]) -> tuple[str, ...] | None:
-    """The labels, if every row has the same choices."""
-    first = set(rows[0].choices) if rows else None
-    return rows[0].choices if first and all(set(row.choices) == first for row in rows) else None
-
-
-def example_of(d: Draft, key: str, symbolic: bool) -> Example:
-    asked = d.id, d.question, d.choices, d.answer, d.rationale, d.group or key, d.by, d.position
-    return Example(*asked, d.also, symbolic, d.concluded, d.flaw, d.closing, d.context, d.image)
-
-
-class _Reading:
-    """What is learnt while the tables of one corpus are read."""
-
-    def __init__(self, columns: Columns, need_rationale: bool, abridge: int | None) -> None:
-        self.columns, self.need_rationale, self.abridge = columns, need_rationale, abridge
-        self.passed = 0
-        self.unanswered: list[Draft] = []
-        self.dropped, self.is_nli, self.summary = 0, False, ""
-        self.rationale: str | None = None
-
-    def labelled_rows(self, source: Source, id_prefix: str = "") -> list[Draft]:
-        drafts: list[Draft] = []
-        positions: Counter[str] = Counter()
-        has_gold = False
-        for split, table in source.tables:
-            finder = Finder(table)
-            if split == "test" and drafts and not has_answers(finder, self.columns):
-                log.warning("%s has no answers, so it is left out.", table.name)
-                self.passed += sum(1 for _ in table.rows())
-                continue
-            layout = find_layout(finder, self.columns, self.need_rationale)
-            if (summary := finder.summary()) != self.summary:
-                log.info("Columns of %s: %s", table.name, summary)
-            self.summary, self.is_nli = summary, layout.is_nli
-            self.rationale = self.rationale or layout.rationale
-            start = len(drafts)
-            split_by_column = split == UNSPLIT and layout.split
-            has_gold = has_gold or bool(layout.answer)
-            for draft in read_drafts(table, layout, None if split_by_column else split):
-                positions[split] += 1
-                draft.position, self.passed = self.passed, self.passed + 1
-                draft.id = draft.id or id_prefix + made_id(split, positions[split])
-                if self.abridge:
-                    draft.rationale = abridged(draft.rationale, self.abridge)
-                if draft.answer or not layout.answer:
-                    drafts.append(draft)
-                else:
-                    self.dropped += 1
-            added = drafts[start:]
-            if self.need_rationale and added and not any(draft.rationale for draft in added):
-                raise InputError(
-                    f"{table.name}: the rationale column {layout.rationale!r} is empty in every "
-                    f"row. Name another with --rationale. {finder.listing()}"
-                )
-        if not has_gold:
-            vote(drafts)
-        unanswered = [draft for draft in drafts if not draft.answer]
-        self.unanswered += unanswered
-        self.dropped += len(unanswered)
-        if not (drafts := [draft for draft in drafts if draft.answer]):
-            raise InputError(
-                f"{source.name} has no rows with an answer in "
-                f"{layout.answer or layout.reply or layout.rationale!r}. "
-                f"Add some, or name another column with --answer. {finder.listing()}"
-            )
-        return drafts
-
-
-def _with_eval_as_test(drafts: list[Draft], scored: list[Draft]) -> list[Draft]:
-    wanted = scored_split({draft.split for draft in scored})
-    scored = [draft for draft in scored if draft.split == wanted]
-    kept = [draft for draft in drafts if draft.split != "test"] or drafts
-    has_train = any(draft.split == "train" for draft in kept)
-    for draft in () if has_train else kept:
-        draft.split = "train"
-    for draft in scored:
-        draft.split = "test"
+def _with_eval_as_test(rows: list[Example], scored: list[Example]) -> list[Example]:
+    wanted = scored_split({row.split for row in scored})
+    scored = [row for row in scored if row.split == wanted]
+    kept = [row for row in rows if row.split != "test"] or rows
+    if not any(row.split == "train" for row in kept):
+        for row in kept:
+            row.split = "train"
+    for row in scored:
+        row.split = "test"
     return kept + scored
 
 
-def _warn_of_faults(drafts: list[Draft], keys: list[str], reading: _Reading) -> None:
-    if reading.dropped:
-        log.warning("Rows with no label, dropped: %s.", f"{reading.dropped:,}")
-    if not reading.rationale:
+def _add_groups(rows: list[Example], questions: list[str]) -> None:
+    """Questions about one passage stay together. A text that most rows share is an instruction."""
+    passages = list(map(passage_key, rows))
+    counts = Counter(passages)
+    for row, passage, question in zip(rows, passages, questions, strict=True):
+        is_a_passage = row.image or len(row.context) > _PASSAGE_CHARACTERS
+        ties = is_a_passage and 2 * counts[passage] <= len(rows)
+        row.group = row.group or (passage if ties else question)
+
+
+def _warn_of_faults(
+    rows: list[Example],
+    questions: list[str],
+    unanswered: list[Example],
+    has_rationales: bool,
+    has_gold: bool,
+) -> None:
+    if unanswered:
+        log.warning("Rows with no label, dropped: %s.", f"{len(unanswered):,}")
+    if not has_rationales:
         log.warning("No rationale column was found. Name one with --rationale.")
-    trained = {key for key, d in zip(keys, drafts, strict=True) if d.split == "train"}
+    asked = list(zip(questions, rows, strict=True))
+    trained = {question for question, row in asked if row.split == "train"}
+    outvoted = [] if has_gold else unanswered
     faults = {
-        "a repeated choice": [d for d in drafts if len(set(d.choices)) < len(d.choices)],
-        "an empty rationale": [
-            d for d in drafts if reading.rationale and not (d.rationale or d.flaw)
+        "a repeated choice, kept": [r for r in rows if len(set(r.choices)) < len(r.choices)],
+        "an empty rationale, kept": [
+            row for row in rows if has_rationales and not (row.rationale or row.flaw)
         ],
+        "a question that is also in the training rows": [
+            row for question, row in asked if row.split != "train" and question in trained
+        ],
+        **{fault: [r for r in rows + outvoted if r.flaw == flaw] for flaw, fault in _FLAWS.items()},
+        "a chain that ends on no answer, dropped": outvoted,
     }
-    counted = {f"{fault}, kept": rows for fault, rows in faults.items()}
-    counted["a question that is also in the training rows"] = [
-        d for key, d in zip(keys, drafts, strict=True) if d.split != "train" and key in trained
+    for fault, found in faults.items():
+        if found:
+            ids = quoted([row.id for row in found[:3]], 2)
+            log.warning("Rows with %s: %s (ids %s).", fault, f"{len(found):,}", ids)
+
+
+def load_pairs(data: Any, *, columns: Columns = _NO_FLAGS, data_dir: Folder = None) -> Corpus:
+    """Read questions with long answers, or with nodes. Rows that lack either are dropped."""
+    source = bracketed_source(data) or open_source(data, data_dir, "lfqa")
+    everyone = list(_numbered(shards_of(source.tables, partial(find_pair_layout, columns=columns))))
+    if not (rows := [row for row in everyone if row.question and row.answer]):
+        raise InputError(
+            f"{source.name} has no row with both a question and an answer.",
+            option="answer",
+            advice=f"Check --question and --answer. {Finder(source.tables[0][1]).listing()}",
+        )
+    for row in rows:
+        row.group = row.group or question_key(row.question)
+    if dropped := len(everyone) - len(rows):
+        log.warning("Rows with no question or no answer, dropped: %s.", f"{dropped:,}")
+    return _corpus(source, rows, dropped=dropped)
+
+
+def _warn_of_line_breaks(table: Table, rows: list[tuple[bool, Example]]) -> None:
+    """A loose line, which is short or has a space after a separator, may be the rest of a cell."""
+    whole = [is_loose for is_loose, row in rows if row.question and row.answer]
+    # Where most rows are loose, that is how the file is written.
+    is_usual = 2 * sum(whole) > len(whole)
+    doubted = [
+        row.number
+        for is_loose, row in rows
+        if is_loose and not (row.question and row.answer and (is_usual or "?" in row.question))
     ]
-    for flaw, fault in _FLAWS.items():
-        counted[fault] = [d for d in (*drafts, *reading.unanswered) if d.flaw == flaw]
-    counted["a chain that ends on no answer, dropped"] = reading.unanswered
-    for fault, rows in counted.items():
-        if rows:
-            ids = quoted([row.id for row in rows[:3]], 2)
-            log.warning("Rows with %s: %s (ids %s).", fault, f"{len(rows):,}", ids)
+    if doubted:
+        more = f" and {len(doubted) - 1:,} more" if len(doubted) > 1 else ""
+        log.warning(
+            f"{table.place(doubted[0])}{more}: this may be part of a cell with a line break, but "
+            "is read as a row. If so, put quotes around the cell."
+        )
+
+
+def load_unanswered(source: Source, columns: Columns) -> list[Example]:
+    """Every row's question and choices. The choices are sorted, so their places tell nothing."""
+    rows = _numbered(shards_of(source.tables, partial(find_question_layout, columns=columns)))
+    return [replace(row, choices=tuple(sorted(filter(None, row.choices)))) for row in rows]
+
+
+def load_questions(path: str | os.PathLike[str], columns: Columns = _NO_FLAGS) -> list[str]:
+    """The questions of a `.txt` file, one a line, or of any table."""
+    path = expanded(path)
+    is_plain = Path(path.name.lower().removesuffix(".gz")).suffix in (".txt", "")
+    source = bracketed_source(path)
+    if is_plain and not (source or columns.question):
+        questions = [line.strip() for line in lines_of(path, encoding_of(path))]
+    else:
+        tables = source.tables if source else [(UNSPLIT, file_table(path))]
+        find = partial(find_pair_layout, columns=columns, has_answers=False)
+        questions = [row.question for row in _numbered(shards_of(tables, find))]
+    if not any(questions):
+        raise InputError(f"{path} holds no questions. Write one on each line.")
+    return list(filter(None, questions))

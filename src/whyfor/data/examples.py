@@ -1,4 +1,4 @@
-"""One question in the unified format, and when two rows ask the same one."""
+"""The one type of row, and when two rows ask the same one."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -12,8 +12,10 @@ from whyfor.text.words import folded
 _CHOICE_SETS_OF_A_STOCK_QUESTION = 10
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Example:
+    """A row, for every command. Only the reader changes one; others use `replace`."""
+
     id: str
     question: str
     choices: tuple[str, ...]  # none: the answer is open
@@ -23,9 +25,16 @@ class Example:
     by: str = ""
     #: Among all the rows of its source, those with no label too.
     position: int = field(default=0, compare=False)
-    #: Other accepted open answers, and whether formulas are compared by value.
+    split: str = field(default="all", compare=False)
+    #: The name of its table and what `number` counts there, such as lines.
+    source: tuple[str, str] = field(default=("", ""), compare=False)
+    number: int = field(default=0, compare=False)
+    #: The file's own names for its choices, if it gives any.
+    keys: tuple[str, ...] = field(default=(), compare=False)
+    #: The cell that `--gold-path` names, as lists and records of text.
+    gold_path: Any = field(default=None, compare=False)
+    #: Other accepted answers.
     also: tuple[str, ...] = ()
-    symbolic: bool = False
     #: The answer that the rationale ends on, in its own words.
     concluded: str = ""
     #: How its chain is broken, as the audit names it.
@@ -42,6 +51,15 @@ class Example:
     decimal_comma: bool = False
 
     @property
+    def place(self) -> str:
+        return f"{self.source[0]}, {self.source[1]} {self.number}"
+
+    @property
+    def answers(self) -> tuple[str, ...]:
+        """Every accepted answer, or all the nodes that answer."""
+        return self.answer, *self.also
+
+    @property
     def asked(self) -> str:
         """The question as a model reads it: after its passage, if it has one."""
         return f"{self.context}\n{self.question}" if self.context else self.question
@@ -55,6 +73,12 @@ def class_of(row: Example, fixed_labels: bool) -> str:
     if not row.choices:
         return "open"
     return row.answer if fixed_labels else f"choice{row.choices.index(row.answer) + 1}"
+
+
+def shared_choices(rows: Sequence[Example]) -> tuple[str, ...] | None:
+    """The labels, if every row has the same choices."""
+    first = set(rows[0].choices) if rows else None
+    return rows[0].choices if first and all(set(row.choices) == first for row in rows) else None
 
 
 def abridged(text: str, characters: int) -> str:

@@ -1,8 +1,9 @@
-"""Which columns of a table of questions, answers and rationales hold what."""
+"""Which columns of a table hold what."""
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 from whyfor.core.errors import InputError
 from whyfor.data.answers import OPEN_FORMATS
@@ -16,66 +17,44 @@ from whyfor.data.chain_columns import (
     try_pattern,
 )
 from whyfor.data.choices import WRONG_CHOICES
-from whyfor.data.columns import (
-    ID_NAMES,
-    QUESTION_NAMES,
-    Columns,
-    Finder,
-    plain,
-    take_instruction_and_input,
-)
+from whyfor.data.columns import NAMES, Columns, Finder, plain
 from whyfor.data.lettering import in_order, marks_of
 
-_TEXT_NAMES = "text|sentence|input|inputs|review|claim|statement|tweet|post|goal|q"
-_ANSWER_NAMES = (
-    "answers?|answerkey|answertext|qans|labels?|gold|goldlabel|goldanswer|correct|"
-    "(correct|right)(answer|choice|option)|target|groundtruth",
-    "(answer|label|correct|gold)(index|idx|id|letter)|ans|class|key",
-    "(final|expected|reference|accepted|true)answers?|answerstext|answeraliases",
-    "rewardmodelgroundtruth|gts",  # verl's
-    "gt|(gt|groundtruth|golden)answers?",
-    "groundtruthsolution",  # OpenThoughts'
-)
-_REASON = "rationale|explanation|reason|reasoning|justification|cot|chainofthought"
-_THOUGHT_NAMES = "thinking|thoughts?|chain|trace"
-_REPLY_NAMES = "response|output|completion|generation|reply|deepseeksolution"
-_SOLUTION_NAMES = "solution|why"
-_RARER_CHAIN_NAMES = (
-    "(solution)?steps",
-    "(model|generated)(solution|response|output|text)",
-    "facts",
-)
-_ABOUT_REASONS = "effort|tokens|length|count|type|score|level|complete"
-_RATIONALE_NAMES = (
-    f"({_REASON})s?|taskb|abstractiveexplanation|explanationopenended",
-    f"(?!extractive|.*({_ABOUT_REASONS})$).*(rationale|explanation|reasoning).*|({_REASON})\\d+",
-)
-_CHOICES_NAMES = "(question|answer)?(choices|options)|candidates|endings|alternatives"
-_PASSAGE_NAMES = "contexts?|passages?|paragraphs?|article|story"
-_IMAGE_NAMES = r"(images?|img|picture|photo)(url|path|file|filename|name|id|\d+)?"
-_ONE_CHOICE = re.compile(
-    r"(choices?|options?|opt|op|qop|answer(?:choice|option)?|ans|ending|alternative|candidate|sol|)"
-    r"([a-z]|\d+)"
-)
+_ONE_CHOICE = re.compile(rf"({NAMES['one_choice'][0]})([a-z]|\d+)")
+(_REPLY,) = NAMES["reply"]
 
 
 @dataclass(frozen=True)
 class ColumnLayout:
-    question: list[str]  # the premise and the hypothesis, if `is_nli`
-    is_nli: bool
-    choices: list[str]  # none: the label set
-    answer: str | None  # none: what the chains end on
-    lists_answers: bool  # whether a list there holds accepted answers, and not several labels
-    rationale: str | None
-    reply: str | None  # what a model answered, beside its reasoning
-    id: str | None
-    group: str | None
-    by: str | None
-    split: str | None
-    answer_pattern: str | None = None
-    thoughts_alone: bool = False  # if not, thoughts with no reply were cut off
+    #: What a row is: a question with an answer and a rationale, with a long answer, or alone.
+    kind: Literal["rationales", "pairs", "questions"]
+    #: The premise and the hypothesis, if `is_nli`.
+    question: list[str]
+    is_nli: bool = False
     context: tuple[str, ...] = ()
     image: tuple[str, ...] = ()
+    #: With none, the choices are the labels, or the answers are open.
+    choices: list[str] = field(default_factory=list)
+    #: With none, the answer is what the chains end on.
+    answer: str | None = None
+    #: Whether a list there holds accepted answers, and not several labels.
+    lists_answers: bool = False
+    rationale: str | None = None
+    #: What a model answered, beside its reasoning.
+    reply: str | None = None
+    answer_pattern: str | None = None
+    #: If not, thoughts with no reply were cut off.
+    thoughts_alone: bool = False
+    id: str | None = None
+    group: str | None = None
+    by: str | None = None
+    split: str | None = None
+    gold_path: str | None = None
+
+    @property
+    def has_distractors(self) -> bool:
+        """Whether the answer's column is one of those of the choices."""
+        return self.answer in self.choices and len(self.choices) > 1
 
 
 def find_asked(finder: Finder, columns: Columns) -> tuple[list[str], list[str]]:
@@ -85,7 +64,7 @@ def find_asked(finder: Finder, columns: Columns) -> tuple[list[str], list[str]]:
         finder.take_flagged(role, getattr(columns, role))
     finder.take_one("answer", None if _has_no_gold(finder, columns) else columns.answer)
     finder.take_one("rationale", columns.rationale)
-    if finder.find("question", QUESTION_NAMES):
+    if finder.find("question", *NAMES["question"]):
         if not (columns.question or finder.matching("hypothesis")):
             # COPA's "question" is only the word cause or effect.
             finder.taken["question"][:0] = finder.matching("premise")
@@ -93,12 +72,12 @@ def find_asked(finder: Finder, columns: Columns) -> tuple[list[str], list[str]]:
         if chat := conversation(finder, "user"):
             finder.taken["question"] = [chat]
         else:
-            take_instruction_and_input(finder)
-        finder.find("question", _TEXT_NAMES) or finder.need("question", "instruction")
+            _take_instruction_and_input(finder)
+        finder.need("question", *NAMES["text"])
     if columns.answer_format in OPEN_FORMATS:
         if columns.choices:
             raise InputError(f"--answer-format {columns.answer_format} takes no --choices.")
-    elif not finder.find("choices", _CHOICES_NAMES, records=True):
+    elif not finder.find("choices", *NAMES["choices"], records=True):
         _take_choice_columns(finder)
     taken = finder.taken
     if columns.answer_format not in OPEN_FORMATS:
@@ -111,8 +90,10 @@ def find_passage(finder: Finder, columns: Columns) -> tuple[tuple[str, ...], tup
     if columns.context == "none" and "none" not in finder.names:
         return (), ()
     finder.take_flagged("context", columns.context)
-    for role, pattern in (("context", _PASSAGE_NAMES), ("image", _IMAGE_NAMES)):
-        if found := [name for name in finder.matching(pattern) if name in finder.table.columns]:
+    for role in ("context", "image"):
+        if found := [
+            name for name in finder.matching(NAMES[role][0]) if name in finder.table.columns
+        ]:
             finder.taken.setdefault(role, found)
     return tuple(finder.taken.get("context", ())), tuple(finder.taken.get("image", ()))
 
@@ -128,7 +109,7 @@ def _settle_choice_columns(finder: Finder) -> None:
     choices = finder.taken.get("choices", wrong)
     if set(choices) & set(wrong):
         finder.taken.pop("choices", None)  # the answer may be among them
-        names = (*_ANSWER_NAMES, "right|answer(correct|right)")
+        names = (*NAMES["answer"], "right|answer(correct|right)")
         answer = (finder.find if is_named else finder.need)("answer", *names)
         choices = [answer, *choices] if answer and set(choices) <= set(wrong) else choices
     else:
@@ -140,9 +121,13 @@ def _settle_choice_columns(finder: Finder) -> None:
 def has_usual_column(finder: Finder, role: str, name: str | None = None) -> bool:
     """Whether a column, or this one, has a name by which the role is found."""
     patterns = {
-        "question": (QUESTION_NAMES, _TEXT_NAMES, "premise|sentence1|instruction"),
-        "answer": _ANSWER_NAMES,
-        "rationale": (*_RATIONALE_NAMES, _THOUGHT_NAMES, _SOLUTION_NAMES, _REPLY_NAMES),
+        "question": NAMES["question"] + NAMES["text"] + NAMES["premise"],
+        "answer": NAMES["answer"],
+        "rationale": [
+            n
+            for each in ("rationale", "part_of_rationale", "thoughts", "solution", "reply")
+            for n in NAMES[each]
+        ],
     }
     found = [column for pattern in patterns[role] for column in finder.matching(pattern)]
     return name in found if name else bool(found)
@@ -152,45 +137,90 @@ def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> Colum
     question, choices = find_asked(finder, columns)
     is_nli = "premise" in finder.taken
     has_no_gold = _has_no_gold(finder, columns)
-    answer = None if has_no_gold else finder.find("answer", *_ANSWER_NAMES)
+    answer = None if has_no_gold else finder.find("answer", *NAMES["answer"])
     rationale = _find_rationale(finder, is_nli)
     if answer and not (rationale or choices) and _holds_chains(finder, answer, columns):
         rationale, answer = (
             finder.taken.setdefault("rationale", finder.taken.pop("answer"))[0],
             None,
         )
-    are_thoughts = re.fullmatch(f"reasoning(content)?|cot|{_THOUGHT_NAMES}", plain(rationale or ""))
+    are_thoughts = re.fullmatch(
+        f"reasoning(content)?|cot|{NAMES['thoughts'][0]}", plain(rationale or "")
+    )
     has_reply = are_thoughts or not (choices or is_nli or columns.rationale)
-    replies = finder.matching(_REPLY_NAMES) if has_reply else []
-    reply = finder.find("reply", _REPLY_NAMES) if len(replies) == 1 else None
+    replies = finder.matching(_REPLY) if has_reply else []
+    reply = finder.find("reply", _REPLY) if len(replies) == 1 else None
     if columns.answer_pattern:
         try_pattern(finder, reply or rationale, columns.answer_pattern)
     elif not (answer or reply or has_no_gold or _concludes_in_prose(finder, rationale)):
         finder.need("answer")
     if need_rationale:
         finder.need("rationale")
-    finder.take_one("id", columns.id)
-    id_column, split = finder.find("id", *ID_NAMES), finder.find("split", "whyforsplit", "split")
-    for role in ("group", "by"):
-        finder.take_one(role, getattr(columns, role))
-    context, image = find_passage(finder, columns)
-    return ColumnLayout(
-        question=question,
-        is_nli=is_nli,
+    may_list = columns.answer_format in OPEN_FORMATS or "label" not in plain(answer or "")
+    layout = ColumnLayout(
+        "rationales",
+        question,
+        is_nli,
         choices=choices,
         answer=answer,
-        lists_answers=columns.answer_format in OPEN_FORMATS or "label" not in plain(answer or ""),
+        lists_answers=may_list and not (choices or is_nli),
         rationale=rationale,
         reply=reply,
-        id=id_column,
-        group=finder.find("group"),
-        by=finder.find("by"),
-        split=split,
         answer_pattern=columns.answer_pattern,
         thoughts_alone=keeps_thoughts_alone(finder, rationale, reply),
-        context=context,
-        image=image,
     )
+    layout = _with_ids(layout, finder, columns)
+    context, image = find_passage(finder, columns)
+    return replace(layout, context=context, image=image)
+
+
+def find_question_layout(finder: Finder, columns: Columns) -> ColumnLayout:
+    """The layout for reading questions and choices without their answers."""
+    question, choices = find_asked(finder, columns)
+    id_column = finder.find("id", *NAMES["id"])
+    context, image = find_passage(finder, columns)
+    return ColumnLayout("questions", question, False, context, image, choices, id=id_column)
+
+
+def find_pair_layout(finder: Finder, columns: Columns, has_answers: bool = True) -> ColumnLayout:
+    for role in ("answer", "id", "gold_path"):
+        finder.take_one(role, getattr(columns, role))
+    finder.take_flagged("question", columns.question)
+    if not (finder.find("question", *NAMES["question"]) or _take_instruction_and_input(finder)):
+        finder.need("question", *NAMES["pair_question"])
+    if not has_answers:
+        return ColumnLayout("questions", finder.taken["question"])
+    # Beside `b`, `a` is a choice.
+    rarer = "reply" if finder.matching("b") else "a|reply"
+    answer = finder.need("answer", *NAMES["pair_answer"], rarer)
+    context = finder.find("context", *NAMES["pair_context"], records=True)
+    layout = ColumnLayout(
+        "pairs",
+        finder.taken["question"],
+        context=(context,) if context else (),
+        answer=answer,
+        gold_path=finder.find("gold_path"),
+    )
+    return _with_ids(layout, finder, columns)
+
+
+def _with_ids(layout: ColumnLayout, finder: Finder, columns: Columns) -> ColumnLayout:
+    """The layout with the columns that name a row, and those that sort it."""
+    finder.take_one("id", columns.id)
+    id_column, split = finder.find("id", *NAMES["id"]), finder.find("split", *NAMES["split"])
+    for role in ("group", "by"):
+        finder.take_one(role, getattr(columns, role))
+    return replace(
+        layout, id=id_column, split=split, group=finder.find("group"), by=finder.find("by")
+    )
+
+
+def _take_instruction_and_input(finder: Finder) -> bool:
+    """In Alpaca's layout, the two together are the question."""
+    instruction, given = finder.matching("instruction"), finder.matching("input")
+    if instruction and given:
+        finder.taken["question"] = instruction + given
+    return bool(instruction and given)
 
 
 def _concludes_in_prose(finder: Finder, rationale: str | None) -> bool:
@@ -208,30 +238,27 @@ def _holds_chains(finder: Finder, answer: str, columns: Columns) -> bool:
 
 
 def has_answers(finder: Finder, columns: Columns) -> bool:
-    names = [re.escape(plain(columns.answer))] if columns.answer else _ANSWER_NAMES
+    names = [re.escape(plain(columns.answer))] if columns.answer else NAMES["answer"]
     return any(map(finder.matching, names)) or any(concludes(finder, n) for n in finder.names)
 
 
 def _find_rationale(finder: Finder, is_nli: bool) -> str | None:
     # e-SNLI's second and third explanations exist only outside its training split.
-    if not finder.find("rationale", _RATIONALE_NAMES[0], *["explanation1"] * is_nli):
+    if not finder.find("rationale", *NAMES["rationale"], *(["explanation1"] if is_nli else [])):
         if chat := conversation(finder, "assistant"):
             finder.taken["rationale"] = [chat]
         # A reply that shows its thoughts comes before a reference solution.
-        replies = [name for name in finder.matching(_REPLY_NAMES) if thinks(finder, name)]
+        replies = [name for name in finder.matching(_REPLY) if thinks(finder, name)]
         finder.find("rationale", *(re.escape(plain(name)) for name in replies))
-    if not finder.find("rationale", _RATIONALE_NAMES[1], _THOUGHT_NAMES):
-        replies = [name for name in finder.matching(_REPLY_NAMES) if is_wordy(finder, name)]
+    if not finder.find("rationale", *NAMES["part_of_rationale"], *NAMES["thoughts"]):
+        replies = [name for name in finder.matching(_REPLY) if is_wordy(finder, name)]
         if replies and (solutions := finder.matching("solution")):
-            raise InputError(
-                f"{finder.table.name} has several columns that could be the rationale: "
-                f"{quoted(solutions + replies)}. Choose with --rationale."
-            )
-    return finder.find("rationale", _SOLUTION_NAMES, _REPLY_NAMES, *_RARER_CHAIN_NAMES)
+            raise finder.several("rationale", solutions + replies, "rationale")
+    return finder.find("rationale", *NAMES["solution"], _REPLY, *NAMES["rarer_rationale"])
 
 
 def _take_nli_pair(finder: Finder) -> bool:
-    premise, hypothesis = "premise|sentence1", "hypothesis|sentence2"
+    (premise,), (hypothesis,) = NAMES["premise"], NAMES["hypothesis"]
     if not (finder.matching(premise) and finder.matching(hypothesis)):
         return False
     return bool(finder.find("premise", premise) and finder.find("hypothesis", hypothesis))
@@ -256,14 +283,18 @@ def _take_choice_columns(finder: Finder) -> None:
         if len(run) > 1 and len(run) < len(family) and stem:
             raise InputError(
                 f"{finder.table.name} skips a number or letter in its choice columns: "
-                f"{quoted(family.values())}. Name them in order with --choices."
+                f"{quoted(family.values())}.",
+                option="choices",
+                advice="Name them in order with --choices.",
             )
         if len(run) > 1:
             runs.append(run)
     if len(runs) > 1:
         raise InputError(
             f"{finder.table.name} has several sets of columns that could be the choices: "
-            f"{' or '.join(','.join(run) for run in runs)}. Choose with --choices."
+            f"{' or '.join(','.join(run) for run in runs)}.",
+            option="choices",
+            advice="Choose with --choices.",
         )
     if runs:
         finder.taken["choices"] = runs[0]

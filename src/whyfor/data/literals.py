@@ -5,6 +5,7 @@ import re
 import warnings
 from typing import Any
 
+from whyfor.data.cells import CellError, as_cell
 from whyfor.data.records import parse_json
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -33,6 +34,17 @@ def literal(text: str) -> list[Any] | dict[Any, Any] | None:
     if isinstance(value, list | tuple):
         return [str(item) if item is None or isinstance(item, bool) else item for item in value]
     return value if isinstance(value, dict) else None
+
+
+def nested(cell: Any) -> Any:
+    """The list or record in a cell, also where CSV has made text of it."""
+    if isinstance(cell, tuple) or getattr(cell, "ndim", 0) > 0:  # as a frame holds a list
+        return list(cell)
+    try:
+        saved = literal(cell.strip()) if isinstance(cell, str) else None
+        return cell if saved is None else as_cell(saved)
+    except CellError:
+        return cell
 
 
 def listed(cell: Any) -> list[Any]:

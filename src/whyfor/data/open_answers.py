@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from whyfor.core.progress import log
 from whyfor.data import limits
-from whyfor.data.answers import OPEN_FORMATS, Draft, label_key
-from whyfor.data.examples import asked_key
+from whyfor.data.answers import OPEN_FORMATS, label_key
+from whyfor.data.examples import Example, asked_key
 from whyfor.text.choices import choices_given
 from whyfor.text.closings import draws_conclusion
 from whyfor.text.numbers import number_of
@@ -17,7 +17,7 @@ from whyfor.text.words import folded
 _CLASS_NUMBERS = range(-5, 11)
 
 
-def are_open(rows: Sequence[Draft], answer_format: str | None) -> bool:
+def are_open(rows: Sequence[Example], answer_format: str | None) -> bool:
     """Labels are few, they recur from question to question, and as numbers they are small."""
     if answer_format:
         return answer_format in OPEN_FORMATS
@@ -39,14 +39,14 @@ def are_open(rows: Sequence[Draft], answer_format: str | None) -> bool:
     return has_amounts and None not in numbers
 
 
-def announce_open(rows: Sequence[Draft], answer_format: str | None) -> None:
+def announce_open(rows: Sequence[Example], answer_format: str | None) -> None:
     if answer_format not in OPEN_FORMATS:
         log.info("The answers are open. If the rows have choices, name them with --choices.")
 
 
-def vote(rows: Sequence[Draft]) -> None:
+def vote(rows: Sequence[Example]) -> None:
     """With no answer column, a question's answer is the one that most of its chains end on."""
-    asked: dict[object, list[Draft]] = defaultdict(list)
+    asked: dict[object, list[Example]] = defaultdict(list)
     for row in rows:
         if row.answer and row.answer in row.keys:
             row.answer = row.choices[row.keys.index(row.answer)]

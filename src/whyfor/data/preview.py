@@ -9,8 +9,8 @@ from whyfor.data.cells import CellError, Fault, flat, whole_characters
 from whyfor.data.columns import Columns, Finder, cell_at
 from whyfor.data.examples import Example, abridged
 from whyfor.data.layout import find_layout
+from whyfor.data.reader import survey
 from whyfor.data.sources import Source
-from whyfor.data.survey import survey
 
 _ROWS, _CHARACTERS = 3, 160
 _SHOWN_CHARACTERS = 400
@@ -46,7 +46,7 @@ def first_rows(source: Source, columns: Columns) -> list[dict[str, Any]]:
     for number, row in shard.table.entries():
         with suppress(CellError):
             if shard.reader and not isinstance(row, Fault):
-                rows.append(_shown(shard.reader(number, row)[1]))
+                rows.append(_shown(shard.reader(number, row)))
         if len(rows) == _ROWS:
             break
     return rows

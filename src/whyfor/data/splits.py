@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from whyfor.core.errors import InputError
 from whyfor.data.corpus import Corpus
-from whyfor.data.examples import question_keys
+from whyfor.data.examples import Example, question_keys
 from whyfor.data.split_names import roles_of
 
 RowT = TypeVar("RowT")
@@ -25,8 +25,8 @@ def draw(rows: Sequence[RowT], count: int | None, seed: int) -> list[RowT]:
 
 
 def train_and_eval(
-    corpus: Corpus[RowT], seed: int, fewest: tuple[int, int] = FEWEST_ROWS
-) -> tuple[list[RowT], list[RowT]]:
+    corpus: Corpus, seed: int, fewest: tuple[int, int] = FEWEST_ROWS
+) -> tuple[list[Example], list[Example]]:
     """The test split is scored, else validation, else a fifth of the rows, held out by seed."""
     splits = corpus.splits
     if roles := roles_of(splits):
@@ -36,8 +36,8 @@ def train_and_eval(
     if len(train) < fewest[0] or len(scored) < fewest[1]:
         raise InputError(
             f"{corpus.name} has too few rows: {len(train)} to train on and {len(scored)} to "
-            f"score, where at least {fewest[0]} and {fewest[1]} are needed. Add rows; those that "
-            "share a question or a --group stay on one side."
+            f"score, where at least {fewest[0]} and {fewest[1]} are needed. Add rows.",
+            advice="Those that share a question, a passage or a --group stay on one side.",
         )
     return train, scored
 

@@ -23,7 +23,10 @@ from whyfor.data.text import encoding_of, first_bytes, lines_of
 #: Starts a pass over numbered records or lists of cells, reporting those that it cannot parse.
 Reader = Callable[[OnBroken], Iterable[tuple[int, Any]]]
 
-_LARGE_FILE_BYTES, _ROWS_AHEAD = 16 * 2**20, 2000
+#: A row under its number, or why it cannot be read.
+Entry = tuple[int, Row | Fault]
+
+_ROWS_AHEAD = 2000
 
 
 class LooseRow(Row):
@@ -51,6 +54,9 @@ class Table:
     flag_only: frozenset[str] = frozenset()
     #: What to tell a user when a column is not found.
     advice: str = ""
+    #: Rows drawn from the whole table by `sampled`, in no telling order.
+    sample: list[Entry] | None = None
+    is_all_sampled: bool = False
 
     @property
     def delimiter(self) -> str:
@@ -64,7 +70,7 @@ class Table:
         """The same rows, for a copy: numbers are numbers, and a missing key stays missing."""
         return iter((self.read_typed or self.read)(self.on_broken or self.refuse))
 
-    def entries(self, typed: bool = False) -> Iterator[tuple[int, Row | Fault]]:
+    def entries(self, typed: bool = False) -> Iterator[Entry]:
         """`rows`, or `originals` if `typed`, with a `Fault` in the place of each broken row."""
         broken: list[tuple[int, Fault]] = []
 
@@ -76,6 +82,16 @@ class Table:
             broken.clear()
             yield entry
         yield from broken
+
+    def some_rows(self, most: int | None = None) -> list[Row]:
+        """Sound rows to judge its columns by: those of its sample, or else its first ones."""
+        entries = self.entries() if self.sample is None else self.sample
+        return list(islice((row for _, row in entries if not isinstance(row, Fault)), most))
+
+    def held(self) -> "Table":
+        """The same table in memory, for several passes. A broken row stops the run."""
+        rows = list(self.rows())
+        return replace(self, read=lambda _: rows, read_typed=self.read_typed or self.read)
 
     def place(self, number: int) -> str:
         return f"{self.name}, {self.unit} {number}"
@@ -97,8 +113,8 @@ def read_table(
     Without a header, the columns of delimited text and workbooks are "1", "2", ...
     `header` may be a test for its usual names, which finds it under any title.
     `streaming` is for a caller that reads JSON Lines once, and reports each broken row. Nothing
-    is then read through beforehand, so a large file's columns are those of its first rows, and
-    a line that is endless or not text is one more broken row.
+    is then read through beforehand, so the columns are those of the first rows until the table
+    is `sampled`, and a line that is endless or not text is one more broken row.
     """
     path = expanded(path)
     return replace(_open(path, header, streaming), on_broken=on_broken, path=path)
@@ -124,10 +140,9 @@ def _open(path: Path, header: bool | Knows, streaming: bool) -> Table:
         kind not in (".csv", ".tsv") and opening.startswith(("{", "["))
     ):
         if records.is_json_lines(path, encoding, streaming):
-            is_large = streaming and path.stat().st_size > _LARGE_FILE_BYTES
             records_of = partial(records.json_lines, path, encoding, streaming)
             lines = partial(lines_of, path, encoding, _ignore)
-            ahead = _ROWS_AHEAD if is_large else None
+            ahead = _ROWS_AHEAD if streaming else None
             return _json_table(name, records_of, "line", header, ahead, lines)
         document = records.json_document(path, encoding)
         return _json_table(name, lambda _: enumerate(document, 1), "record", header)

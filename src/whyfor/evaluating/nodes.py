@@ -12,7 +12,7 @@ from whyfor.answering.nodes import load_router, node_pairs
 from whyfor.core.cache import Entry, fingerprint
 from whyfor.core.intervals import Estimate, estimate, rows_by_name
 from whyfor.data.corpus import Corpus
-from whyfor.data.pairs import Pair
+from whyfor.data.examples import Example
 from whyfor.evaluating.record import unseen_rows
 from whyfor.graph.store import Graph
 from whyfor.models.sources import ModelSource, warn_of_unknown_tokens
@@ -43,7 +43,7 @@ class CachedRouter:
     def signature(self) -> str:
         return f"model:{self.name}@{self.revision[:7]}|graph:{self.graph.fingerprint[:7]}"
 
-    def marked(self, pairs: Sequence[Pair]) -> list[dict[str, Any]]:
+    def marked(self, pairs: Sequence[Example]) -> list[dict[str, Any]]:
         """Each row's answer with its `scores`, and the scores of the `rivals`."""
         inputs = {"model": self.revision, "graph": self.graph.fingerprint}
         entry = partial(Entry.of, "node-answers", VERSION, **inputs)
@@ -77,7 +77,7 @@ class CachedRouter:
 
 
 def node_evaluation(
-    corpus: Corpus[Pair], routers: Sequence[CachedRouter], count: int | None
+    corpus: Corpus, routers: Sequence[CachedRouter], count: int | None
 ) -> dict[str, Any]:
     """The second router, if there is one, is the model to compare the first with."""
     pairs, left_out = unseen_rows(corpus, routers, count)

@@ -17,7 +17,7 @@ from whyfor.answering.writing.facts import each_once, facts_on
 from whyfor.answering.writing.sources import ENDINGS, cited_sentences
 from whyfor.answering.writing.writer import Writer
 from whyfor.core.cache import Entry
-from whyfor.data.pairs import Pair
+from whyfor.data.examples import Example
 from whyfor.evaluating.metrics.paths import ratio
 from whyfor.evaluating.result import EvaluatedRow, WritingMetrics
 
@@ -38,11 +38,11 @@ class OwnWords:
     def signature(self) -> str:
         return self.finder.signature()
 
-    def answers(self, pairs: Sequence[Pair]) -> list[Answer]:
+    def answers(self, pairs: Sequence[Example]) -> list[Answer]:
         questions = [question for question, _ in texts(pairs, self.finder.with_context)]
         return list(map(Answer.of, _cached(self.finder, "answers", questions, self.finder.answer)))
 
-    def steered(self, pairs: Sequence[Pair], walks: Sequence[Forced]) -> list[Steered]:
+    def steered(self, pairs: Sequence[Example], walks: Sequence[Forced]) -> list[Steered]:
         def compute(rows: Sequence[Any]) -> list[dict[str, Any]]:
             return list(map(asdict, self.finder.steered(rows)))
 
@@ -64,13 +64,13 @@ class Worded:
         facts = self.finder.signature() if self._with_facts else "facts:none"
         return f"{facts}|{self._writer.signature()}"
 
-    def answers(self, pairs: Sequence[Pair]) -> list[Answer]:
+    def answers(self, pairs: Sequence[Example]) -> list[Answer]:
         found = self._found(pairs)
         if self._with_facts:
             return self._writer.word(found)
         return self._writer.write(found, [[] for _ in found])
 
-    def steered(self, pairs: Sequence[Pair], walks: Sequence[Forced]) -> list[Steered]:
+    def steered(self, pairs: Sequence[Example], walks: Sequence[Forced]) -> list[Steered]:
         """Every forced step is passed on, as `via`'s is. With no chat model, none is steered."""
         graph = self.finder.graph
         if not (self._writer.name and graph):
@@ -81,7 +81,7 @@ class Worded:
             facts.append(each_once(facts_on(paths)))
         return [Steered(reply.text) for reply in self._writer.replies(found, facts)[0]]
 
-    def _found(self, pairs: Sequence[Pair]) -> list[Answer]:
+    def _found(self, pairs: Sequence[Example]) -> list[Answer]:
         # A context would hide the question from the writer.
         finder, questions = self.finder, [pair.question for pair in pairs]
         if isinstance(finder, WalkFinder):

@@ -13,8 +13,8 @@ from whyfor.core.intervals import Estimate, estimate_from, rows_by_name
 from whyfor.core.progress import log
 from whyfor.core.records import ABSENT
 from whyfor.data.corpus import Corpus
+from whyfor.data.examples import Example
 from whyfor.data.named import usual_rows
-from whyfor.data.pairs import Pair
 from whyfor.data.split_names import roles_of
 from whyfor.data.splits import draw, train_and_eval
 from whyfor.evaluating.metrics.models import BartScore, BertScore
@@ -54,8 +54,8 @@ class Trained(Protocol):
 
 
 def unseen_rows(
-    corpus: Corpus[Pair], predictors: Sequence[Trained], count: int | None
-) -> tuple[list[Pair], int]:
+    corpus: Corpus, predictors: Sequence[Trained], count: int | None
+) -> tuple[list[Example], int]:
     """Rows that none of the models trained on, and how many were left out for that."""
     trained = set().union(*(predictor.trained_on for predictor in predictors))
     train, rows = train_and_eval(corpus, 0, fewest=(0, 0))
@@ -80,7 +80,7 @@ def unseen_rows(
 
 
 def evaluation(
-    corpus: Corpus[Pair],
+    corpus: Corpus,
     predictors: Sequence[Predictor],
     count: int | None,
     metrics: Sequence[str],
@@ -173,7 +173,7 @@ def _figures(
 
 
 def _breakdown(
-    pairs: Sequence[Pair], scores: Sequence[Mapping[str, np.ndarray]]
+    pairs: Sequence[Example], scores: Sequence[Mapping[str, np.ndarray]]
 ) -> dict[str, GroupMetrics]:
     """The answer metrics for each value of `--by`. `scores` are those of each model."""
     found: dict[str, GroupMetrics] = {}
@@ -201,7 +201,7 @@ def _counts(rows: Sequence[EvaluatedRow], cut: dict[str, int], walks: bool) -> T
 
 
 def _paths(
-    model: Predictor, corpus: Corpus[Pair], pairs: Sequence[Pair], rows: list[EvaluatedRow]
+    model: Predictor, corpus: Corpus, pairs: Sequence[Example], rows: list[EvaluatedRow]
 ) -> PathMetrics:
     """The path metrics. Each row gains its own `information`."""
     assert model.finder.graph and model.finder.answer_index

@@ -13,8 +13,7 @@ from whyfor.answering.settings import DecodingOptions
 from whyfor.answering.walk_finder import WalkFinder
 from whyfor.core.errors import InputError
 from whyfor.core.settings import command
-from whyfor.data.corpus import Corpus
-from whyfor.data.pairs import Pair, load_pairs
+from whyfor.data.corpus import Corpus, load_pairs
 from whyfor.data.splits import train_and_eval
 from whyfor.evaluating.metrics.models import judges_of
 from whyfor.evaluating.nodes import CachedRouter, node_evaluation
@@ -64,7 +63,7 @@ def evaluate_unrecorded(settings: EvaluateSettings) -> Evaluation:
     return evaluation(corpus, predictors, settings.eval_rows, wanted, judges, exact)
 
 
-def _guiding_pairs(settings: EvaluateSettings, corpus: Corpus[Pair]) -> list[tuple[str, str]]:
+def _guiding_pairs(settings: EvaluateSettings, corpus: Corpus) -> list[tuple[str, str]]:
     """Of the very data that is tested, they are the rows that `train` would take."""
     given, data = settings.pairs, settings.data
     if given is None:

@@ -14,10 +14,10 @@ from whyfor.core.progress import log, tracked
 from whyfor.core.settings import command
 from whyfor.data.columns import plain
 from whyfor.data.copies import dialect_of, originals, suffix_of, write_rows
+from whyfor.data.corpus import load_unanswered
 from whyfor.data.outputs import check_output
 from whyfor.data.sources import Source, open_source
 from whyfor.data.split_names import UNSPLIT
-from whyfor.data.unanswered import unanswered
 from whyfor.explaining.result import Explained, ExplainedExample
 from whyfor.explaining.settings import ExplainSettings
 from whyfor.graph.bridges import Bridges, Edge
@@ -48,13 +48,13 @@ def explain(settings: ExplainSettings) -> Explained:
     with announced("explain", data):
         source = open_source(data, settings.data_dir, "rationales")
         _refuse_a_taken_name(source, column)
-        asked = unanswered(source, settings.columns())
+        asked = load_unanswered(source, settings.columns())
 
         if finder:
             paths = _walked(finder, [row.question for row in asked])
         else:
             bridges = Bridges(opened)
-            paths = (bridges(*row) for row in tracked(asked, "Finding paths"))
+            paths = (bridges(row.question, row.choices) for row in tracked(asked, "Finding paths"))
         rationales = [sentences(opened, edges) for edges in paths]
         if out is not None:
             rows = zip(originals(source), rationales, strict=True)

@@ -173,7 +173,7 @@ def _signature(sample: Sample, settings: ScorerConfig, outputs: Outputs, control
         **({"lora": "on"} if settings.lora else {}),
         **({"template": "off"} if drops_template else {}),
         "predict": settings.predict,
-        **({"matching": "math"} if sample.eval[0].symbolic else {}),
+        **({} if sample.eval[0].choices else {"matching": "value"}),
         "precision": outputs.precision,
         "version": __version__,
     }

@@ -22,7 +22,7 @@ class TriagedRow:
 
 
 def worst_first(
-    corpus: Corpus[Example], findings: Mapping[int, list[str]], scored: Sequence[dict[str, Any]]
+    corpus: Corpus, findings: Mapping[int, list[str]], scored: Sequence[dict[str, Any]]
 ) -> list[TriagedRow]:
     """`findings` are by position, and `scored` are a score's `per_row`.
 

@@ -36,7 +36,7 @@ def _measure(pool: Pool) -> Measured:
     assert near.details is not None and overlap.details is not None
     answer, rival, fit = near.details.astype(float).T
     # A label such as "neutral" is nothing that a rationale could be near to.
-    if pool.inspection.survey.sample.labels is None:
+    if pool.inspection.survey.labels is None:
         # Without the last, the top of the ranking is terse sayings that skip most of the question.
         cues = near.values, answer.clip(0, 1), overlap.values, overlap.details[:, 0]
         support = np.average(cues, axis=0, weights=(4, 4, 2, 1))

@@ -56,4 +56,4 @@ def _without_broken_rows(inspection: Inspection) -> Source:
 
     survey = inspection.survey
     tables = [(shard.split, readable(n, shard.table)) for n, shard in enumerate(survey.shards)]
-    return Source(survey.name, tables, survey.sample.named)
+    return Source(survey.name, tables, survey.named)

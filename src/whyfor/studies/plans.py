@@ -9,8 +9,7 @@ from whyfor.core.errors import InputError
 from whyfor.core.executors import Executor
 from whyfor.core.work import Work
 from whyfor.data.columns import Columns
-from whyfor.data.corpus import Corpus, Folder, load_corpus
-from whyfor.data.pairs import load_pairs
+from whyfor.data.corpus import Corpus, Folder, load_corpus, load_pairs
 from whyfor.studies.result import StudyFindings, StudyTable
 from whyfor.training.dispatch import settled_precision
 

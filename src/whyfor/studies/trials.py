@@ -15,7 +15,7 @@ from whyfor.answering.walk_finder import WalkFinder
 from whyfor.core.cache import Entry
 from whyfor.core.work import Work
 from whyfor.data.corpus import Corpus
-from whyfor.data.pairs import Pair
+from whyfor.data.examples import Example
 from whyfor.evaluating.predictors import OwnWords
 from whyfor.evaluating.record import Judges, evaluation
 from whyfor.models.hardware import choose, keeping_freed_memory
@@ -28,7 +28,7 @@ _TIMED_STEPS, _TIMED_ANSWERS = 2, 8
 class Trial:
     label: str
     run: TrainingRun
-    test: Sequence[Pair]
+    test: Sequence[Example]
     judges: Judges
 
     @cached_property

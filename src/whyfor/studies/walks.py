@@ -16,8 +16,8 @@ from whyfor.core.extras import installed
 from whyfor.core.intervals import Estimate, estimate
 from whyfor.core.options import one_of
 from whyfor.data.corpus import Corpus
+from whyfor.data.examples import Example
 from whyfor.data.named import ELI5_ROWS
-from whyfor.data.pairs import Pair
 from whyfor.data.splits import draw, train_and_eval
 from whyfor.evaluating.metrics.models import judges_of
 from whyfor.evaluating.metrics.rouge import KINDS, RANGE, aggregate
@@ -157,7 +157,7 @@ def _plan(
     )
 
 
-def _sizes(corpus: Corpus[Pair], preset: str) -> tuple[int | None, int, int | None]:
+def _sizes(corpus: Corpus, preset: str) -> tuple[int | None, int, int | None]:
     """The most training, validation and test rows. A download of ELI5 is far more than it used."""
     train, validation, test = (
         ELI5_ROWS if corpus.named == "eli5" else (None, _VALIDATION_ROWS, None)
@@ -165,7 +165,7 @@ def _sizes(corpus: Corpus[Pair], preset: str) -> tuple[int | None, int, int | No
     return train, validation, test if preset == "paper" else _QUICK_TEST_ROWS
 
 
-def _unseen(corpus: Corpus[Pair], count: int | None) -> list[Pair]:
+def _unseen(corpus: Corpus, count: int | None) -> list[Example]:
     """Test rows that no seed can have drawn for training."""
     train, test = train_and_eval(corpus, 0, fewest=(2, 2))
     trained = {question_hash(pair.question) for pair in train}

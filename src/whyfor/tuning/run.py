@@ -10,7 +10,7 @@ from whyfor.core.jobs import announced
 from whyfor.core.options import as_typed
 from whyfor.core.progress import log
 from whyfor.core.settings import command
-from whyfor.data.pairs import load_pairs
+from whyfor.data.corpus import load_pairs
 from whyfor.data.settings import PairColumns
 from whyfor.graph.store import Graph
 from whyfor.training.dispatch import parallel_jobs, settled_precision

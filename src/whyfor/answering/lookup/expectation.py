@@ -11,8 +11,8 @@ from whyfor.answering.meaning import QUESTION_CHARACTERS, Meaning
 from whyfor.core.cache import Entry, fingerprint
 from whyfor.core.progress import progress
 from whyfor.data.corpus import Corpus
+from whyfor.data.examples import Example
 from whyfor.data.named import usual_rows
-from whyfor.data.pairs import Pair
 from whyfor.data.split_names import roles_of
 from whyfor.data.splits import draw
 from whyfor.graph.store import Graph
@@ -27,7 +27,7 @@ _SMOOTHING = 0.005
 WEIGHTS = np.array([-6.16, 0.13, 0.64, 8.31, 0.76, -1.22, 2.92])
 
 
-def known_pairs(corpus: Corpus[Pair], rows: Sequence[Pair] | None = None) -> list[tuple[str, str]]:
+def known_pairs(corpus: Corpus, rows: Sequence[Example] | None = None) -> list[tuple[str, str]]:
     """The training `rows`: by default the training split, if there is one."""
     if rows is None:
         rows = corpus.splits[roles.train] if (roles := roles_of(corpus.splits)) else corpus.rows

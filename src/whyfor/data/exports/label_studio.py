@@ -9,14 +9,13 @@ from whyfor.core.progress import log
 from whyfor.data.cells import Row, as_cell
 from whyfor.data.columns import Finder, plain
 from whyfor.data.exports.views import (
-    nested,
     record_in,
     records_in,
-    sound_rows,
     split_up,
     with_cells,
 )
 from whyfor.data.layout import has_usual_column
+from whyfor.data.literals import nested
 from whyfor.data.tables import Table
 
 #: The key under which each kind of tag keeps its value. A highlight has `start` instead.
@@ -28,7 +27,7 @@ Tags = dict[str, str]
 
 
 def read(table: Table) -> Table | None:
-    if "data" in table.columns and any(map(is_task, sound_rows(table, 20))):
+    if "data" in table.columns and any(map(is_task, table.some_rows(20))):
         return _of_tasks(table)
     names = set(map(plain, table.columns))
     if {"annotationid", "leadtime"} & names or ("annotator" in names and _tags_in_rows(table)):
@@ -62,7 +61,7 @@ def with_text(task: Row, column: str, text: str) -> Row | None:
 def _tags_in_rows(table: Table) -> Tags:
     """A single choice or text is saved bare, and any other value as JSON."""
     tags: Tags = {}
-    for row in sound_rows(table, 2000):
+    for row in table.some_rows(2000):
         tags |= {name: _kind(values[0]) for name in row if (values := _values_in(row[name]))}
     return tags
 
@@ -89,7 +88,7 @@ def _of_tasks(table: Table) -> Table:
     tags: Tags = {}
     data: dict[str, Any] = {}
     skipped = 0
-    for task in sound_rows(table):
+    for _, task in table.rows(lambda *_: None):
         data |= dict.fromkeys(record_in(task.get("data")))
         skipped += len(_skipped(task))
         for annotation in _submitted(task):
@@ -200,7 +199,7 @@ def _with_roles(table: Table, tags: Tags, data: list[str]) -> Table:
     )
     # `label` is the usual name of a tag that highlights, and its words are no answer.
     table = replace(table, flag_only=frozenset([*spans, *map(_labels_of, spans)]))
-    finder, roles = Finder(replace(table, on_broken=lambda *_: None)), {}
+    finder, roles = Finder(table), {}
     free_texts = [name for name in typed if not has_usual_column(finder, "answer", name)]
     for role, fitting in {
         "question": data,

@@ -12,8 +12,9 @@ from whyfor.core.progress import log
 from whyfor.data.cells import CellError, Row, as_cell
 from whyfor.data.choices import ChoiceReader, in_no_telling_order
 from whyfor.data.columns import Columns, Finder
-from whyfor.data.exports.views import Splitter, nested, record_in, sound_rows, split_up, with_cells
+from whyfor.data.exports.views import Splitter, record_in, split_up, with_cells
 from whyfor.data.layout import find_asked, has_usual_column
+from whyfor.data.literals import nested
 from whyfor.data.tables import Table, record_table
 
 #: Of one continuation: its log-likelihood, and whether it is the greedy one.
@@ -37,7 +38,7 @@ def read(table: Table) -> Table | None:
         return replace(table, advice=_ONLY_SCORES)
     if not {"doc_id", "doc", "resps"} <= set(table.columns):
         return None
-    top = list(sound_rows(table, 200))
+    top = table.some_rows(200)
     if not (docs := [record_in(sample["doc"]) for sample in top]) or not docs[0]:
         return None
     asked = record_table(table.name, lambda _: enumerate(docs, 1))

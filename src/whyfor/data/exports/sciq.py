@@ -10,5 +10,5 @@ from whyfor.data.tables import Table
 def read(table: Table) -> Table | None:
     if not {"correct_answer", "distractor1", "support"} <= set(table.columns):
         return None
-    is_explained = has_usual_column(Finder(replace(table, on_broken=lambda *_: None)), "rationale")
+    is_explained = has_usual_column(Finder(table), "rationale")
     return table if is_explained else replace(table, roles={"rationale": ["support"]})

@@ -3,32 +3,16 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import count, islice
+from itertools import count
 from typing import Any
 
-from whyfor.data.cells import CellError, Fault, Row, as_cell
+from whyfor.data.cells import Fault, Row
 from whyfor.data.grids import OnBroken
-from whyfor.data.literals import literal
+from whyfor.data.literals import nested
 from whyfor.data.tables import Reader, Table
 
 #: Gives the records that one record stands for: several, or none.
 Splitter = Callable[[Row], Iterable[Row]]
-
-
-def sound_rows(table: Table, most: int | None = None) -> Iterator[Row]:
-    """For a look ahead: the real pass reports the broken ones."""
-    return (row for _, row in islice(table.rows(lambda *_: None), most))
-
-
-def nested(cell: Any) -> Any:
-    """The list or record in a cell, also where CSV has made text of it."""
-    if isinstance(cell, tuple) or getattr(cell, "ndim", 0) > 0:  # as a frame holds a list
-        return list(cell)
-    try:
-        saved = literal(cell.strip()) if isinstance(cell, str) else None
-        return cell if saved is None else as_cell(saved)
-    except CellError:
-        return cell
 
 
 def record_in(cell: Any) -> Row:

@@ -12,8 +12,8 @@ from whyfor.answering.folders import TRAINED_ON, answers_with_nodes
 from whyfor.core.errors import InputError
 from whyfor.core.jobs import Job
 from whyfor.core.warning_log import quietly
+from whyfor.data.corpus import load_pairs
 from whyfor.data.named import SETS
-from whyfor.data.pairs import load_pairs
 from whyfor.evaluating.settings import EvaluateSettings
 from whyfor.web import judges, judging, limits, worker
 from whyfor.web.catalog import CatalogEntry, ServedCatalog, listed
