@@ -42,6 +42,7 @@ _LETTER = re.compile(r"\(?[A-Za-z][).]?")
 _NAMES_LETTER = re.compile(
     r"(?<!\w)\([A-Za-z]\)|^\W*[A-Z]\b(?! [a-z]| ?[=+^_/(-])|\b(?i:option|choice|is) [A-Z]\b"
 )
+_APPROXIMATION = re.compile(r" ?(?:≈|\\approx) ?-?\d+\.\d+(?:\\?%)?")
 _PICKS = re.compile(r"\b(?:best|most|correct|right|answer|choose|pick|[Ii]t is)\b|\*\*")
 _GIVES_UP = re.compile(r"\b(?:can ?not|can['’]t|unable|unknown|unclear|not sure|don['’]t know)\b")
 
@@ -182,6 +183,15 @@ def _is_a_name(conclusion: str) -> bool:
 
 def _check_values(row: Example, golds: list[str]) -> AnswerCheck:
     statement = row.concluded or row.closing
+    check = _check_stated(statement, row, golds)
+    if check.reason == "unclear_conclusion" and _APPROXIMATION.search(statement):
+        # In "5/36 ≈ 0.139", the exact value is given too.
+        exact = _check_stated(_APPROXIMATION.sub("", statement), row, golds)
+        return check if exact.reason else exact
+    return check
+
+
+def _check_stated(statement: str, row: Example, golds: list[str]) -> AnswerCheck:
     has_two_readings = has_separators(statement) or any(map(has_separators, golds))
     if has_two_readings and writes_decimal_commas(f"{row.question[:300]} {row.rationale[-300:]}"):
         # Such a file's gold answers may be written either way.

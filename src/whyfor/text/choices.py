@@ -25,7 +25,7 @@ _LETTER = re.compile(
     r"|\A([A-Za-z])(?:[.:](?!\w)|\)|\Z)"
     # "A" and "I" are words too.
     r"|(?<![A-Za-z\d'’°/^+=-])([B-HJ-Z]|[AI](?! (?!(?:as|because|since|is|or|and|for)\b)[a-z]))"
-    r"(?![A-Za-z\d'’+#=-]|\.[A-Z]| =)\)?|(?<=[A-Z]/)([A-Z])\b"
+    r"(?![A-Za-z\d'’+#=^_♭♯-]|\.[A-Z]| =)\)?|(?<=[A-Z]/)([A-Z])\b"
 )
 _LETTER_ALONE = re.compile(r"\(([A-Za-z])\)")
 _OPTION = re.compile(r"(?<!\S)\(?([A-Za-z])(?:\)|[.:](?=\s))\s*")

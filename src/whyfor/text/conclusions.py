@@ -18,7 +18,7 @@ from whyfor.text.closings import (
 from whyfor.text.notation import undressed
 from whyfor.text.numbers import numbers_in
 from whyfor.text.sentences import sentences
-from whyfor.text.words import word_table
+from whyfor.text.words import is_stop_word, word_table
 
 #: In a finished text, a conclusion from this far up will do.
 _FAR = 4000
@@ -57,6 +57,7 @@ _BOX = re.compile(r"\\(?:boxed|fbox|framebox)(?:\s*\{| +([^\s${}]+))")
 _BRACE = re.compile(r"(?<!\\)[{}]")
 _BETWEEN_BOXES = re.compile(r"(?:[\s$,;]|\\[(), ]|\\q?quad|\\text\{|\}|\b(?:or|and)\b|\b\w ?=)*")
 _OR_ELSE = re.compile(r"[\s$,*]*(?:\\\))?,? *(or [^\n.]*(?:\.\d+)?)")
+_UNIT_AFTER_BOX = re.compile(r"(?:\$|\s?\\\))? ([a-z]{2,})\.?(?=\n|\Z|(?<=\.) )")
 _TAGGED = re.compile(
     r"(?:<(?:final[_ ]?)?answer>|\[answer\]|<\|begin_of_box\|>)((?:(?!<answer>).)*?)"
     r"(?:</(?:final[_ ]?)?answer>|\[/answer\]|<\|end_of_box\|>)",
@@ -177,6 +178,8 @@ def _last_box(text: str) -> _Mark | None:
         return None
     if hedge := _OR_ELSE.match(text, last):
         answer += f" {hedge[1]}"
+    elif answer[-1].isdigit() and (unit := _UNIT_AFTER_BOX.match(text, last)):
+        answer += "" if is_stop_word(unit[1]) else f" {unit[1]}"
     # The sentence that holds the box does not come after it.
     return _Mark(first, answer, sentences(f"box{text[last:]}")[1:])
 

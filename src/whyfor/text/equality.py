@@ -23,7 +23,8 @@ _DECIMAL_COMMA = re.compile(r"\D{0,4}(?:\d{1,3}(?:\.\d{3})+,\d+|\d+,(?:\d\d?|\d{
 _CODE = re.compile(r"0\d{3,}")
 #: What stands left of "=" only to name the value: x, a_n, f(x), \angle B, (x, y) or "Area".
 _NAME = re.compile(
-    r"((?:[^\W\d_]|\\|[ |']|_(?:\{\w+\}|\d)|(?<=\w)\([^()]*\))+|\([a-z](?:, ?[a-z])+\))"
+    r"((?:[^\W\d_]|\\|[ |']|_(?:\{\w+\}|\d)|(?<=\w)\([^()]*\))+|\([a-z](?:, ?[a-z])+\)"
+    r"|d[a-z]/d[a-z]|\\frac\{d[a-z]\}\{d[a-z]\})"
     r" ?(?:=(?!=)|\\in\b) ?"
 )
 _REGION = re.compile(r"[<>≤≥≠]|\\(?:cup|cap|mathbb|setminus|emptyset)")
@@ -67,7 +68,13 @@ def _compare(gold: str, answer: str, question: str) -> Comparison:
     if gold == answer:
         return "equal" if gold else "unclear"
     results = (kind(gold, answer, question) for kind in _KINDS)
-    return next(filter(None, results), None) or compare_phrases(gold, answer, question)
+    if result := next(filter(None, results), None):
+        return result
+    result = compare_phrases(gold, answer, question)
+    # Beside a value, digits that could not be read may be that value after all.
+    unread = [text for text in (gold, answer) if not is_value(text)]
+    is_half_read = len(unread) == 1 and re.search(r"\d|\\", unread[0])
+    return "unclear" if result == "different" and is_half_read else result
 
 
 @lru_cache(maxsize=100_000)

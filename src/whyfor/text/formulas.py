@@ -29,7 +29,7 @@ _NAMES = (
 _NO_WORDS = re.compile(rf"\\(?:begin|end)\{{\w+\}}|\\[A-Za-z]+|(?<![a-z])(?:{_NAMES}|inf|abs|oo)\b")
 #: Three letters in a row are a word, unless a sign of math touches them.
 _WORD = re.compile(
-    r"[A-Za-z]{4}|(?<![\d{^A-Za-z])[A-Za-z]{3}(?![}^_])|\b(?:is|or|to|of|in|so|it|es|at|no)\b"
+    r"[A-Za-z]{4}|(?<![\d{^A-Za-z])[A-Za-z]{3}(?![}^_])|\b(?i:is|or|to|of|in|so|it|es|at|no|we|if)\b"
     r"|[^\0-ϿḀ-⯿]|[À-ÖØ-öø-ɏḀ-ỿ]"
 )
 _MATH = re.compile(rf"[\d\\^=<>≤≥≠]|[\w)] ?[-+*/] ?[\w(]|^-[a-z]\Z|\w!\Z|\b(?:{_NAMES})\b")
@@ -43,6 +43,7 @@ _PLAIN = [
     (re.compile(pattern), latex)
     for pattern, latex in (
         (r"\*\*", "^"),
+        (r"\A\\?\{ ?[a-z] ?(?:\\mid|\|) ?(.*?)\\?\}\Z", r"\1"),
         (r"(?<![\\a-z])(?:infinity|inf|oo)\b", "infty"),
         (rf"(?<![\\A-Za-z])({_NAMES})(?![a-z])", r"\\\1 "),
         (r"\\sqrt(\[\d\])? ?(\d+|[a-z]|\\pi)", r"\\sqrt\1{\2}"),

@@ -48,6 +48,7 @@ _LATEX = [
         (r"\\neq?(?![a-z])", "≠"),
         (r"\\lt(?![a-z])", "<"),
         (r"\\gt(?![a-z])", ">"),
+        (r"(?<=[\d kM])\\Omega\b", "Ω"),
         (r"\\varnothing", r"\\emptyset"),
     )
 ]
@@ -60,7 +61,8 @@ _SIGN_IN_WORDS = re.compile(
     r"(?:(?<!\d )(?<!\ba[lou] )(?<!lo )\b(?:negative|minus|menos|moins|минус) |负)(?=\d)",
     re.IGNORECASE,
 )
-_OUT_OF = re.compile(r"(?<=\d) out of (?=\d)")
+_OUT_OF = re.compile(r"(?<=\d) (?:out of (?=\d)|in (?=\d{1,3}(?: chances?)?\W*\Z))")
+_MATH_AND_UNIT = re.compile(r"\$([^$]+)\$( [^$\d]+)")
 
 _DECIMAL_COMMA_WORDS = word_list("decimal_comma_words")
 _CYRILLIC = re.compile("[а-я]{2}")
@@ -106,6 +108,8 @@ def bare(answer: str) -> str:
     text = plain_math(answer)
     # After a digit, "!" is a factorial. In a sentence, it was taken off with the full stop.
     text = text if re.search(r"[\d)]!\Z|\b[kmn]!\Z", text) else undressed(text)
+    if found := _MATH_AND_UNIT.fullmatch(text):
+        return found[1] + found[2]
     wrapped = re.fullmatch(r"([*_])(\w(?:.*\w)?)\1", text)
     return wrapped[2] if wrapped else text
 

@@ -10,12 +10,18 @@ from whyfor.text.words import word_table
 
 _WORDS = {word: int(value) for value, word in word_table("numbers").items()}
 SCALES = {word: int(size) for size, words in word_table("scales").items() for word in words.split()}
-_WORD = "|".join([*_WORDS, "hundred", "thousand", "million", "billion"])
 _PARTS = {"half": 2, "halves": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "tenth": 10}
+_ONES, _TEENS, _TENS = (
+    "|".join(word for word, value in _WORDS.items() if value in span)
+    for span in (range(10), range(10, 20), range(20, 100))
+)
+_SMALL = rf"(?:(?:{_TENS})(?:[ -](?:{_ONES}))?|{_TEENS}|{_ONES})\b"
+_LARGE = r"(?:hundred|thousand|million|billion)\b"
+#: "Seven eleven" is two numbers.
 NUMBER_IN_WORDS = (
-    rf"\b(?:(?:minus|negative) )?(?:{_WORD})"
-    rf"(?:(?:[ -]|(?:(?<=hundred)|(?<=thousand)) and )(?:{_WORD})){{0,12}}"
-    rf"(?:(?<!ty)[ -](?:{'|'.join(_PARTS)})s?)?\b"
+    rf"\b(?:(?:minus|negative) )?(?:{_SMALL}|{_LARGE})"
+    rf"(?:[ -]{_LARGE}(?:(?: and)? {_SMALL})?|(?<=hundred)(?: and)? {_SMALL}){{0,8}}"
+    rf"(?:(?<!ty)[ -](?:{'|'.join(_PARTS)})s?\b)?"
 )
 _DIGITS = (
     r"(?:\d{1,3}(?:(?:,(?:\\!)?|\{,\}|\\,)\d{3}){1,12}|\d{1,40})(?:\.\d{1,40})?(?!\d)|\.\d{1,40}"

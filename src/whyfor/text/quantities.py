@@ -37,7 +37,7 @@ _UNIT = re.compile(
 #: After a number, these make a formula, a longer number or a hedge of it.
 _NO_UNIT = re.compile(
     r"^ ?(?![mgshlLKNJWVACFTM])[A-Za-z]\b(?! [a-z]{2})|^ ?[-/] |^[-/][a-z]\b|[-/]\Z"
-    r"|^ ?(?:squared|cubed)\b|\b(?:pi|sqrt|root|factorial|plus|minus|or|not|mod|to the"
+    r"|^ ?(?:squared|cubed)\b|\b(?:pi|sqrt|root|factorial|plus|minus|or|not|mod|to the|B\.?C\.?E?"
     r"|sin|cos|tan|log|ln|and an?|halves|thirds|fourths|fifths|tenths|hundredths)\b| point ."
 )
 #: These are a unit only if Pint knows them: "12km" and "12 Joules", but not "12ab" or "12 Men".
@@ -191,7 +191,7 @@ def _compare_as_asked(gold: Amount, answer: Amount, question: str) -> Comparison
     """Only one of the two has a unit."""
     unit = gold.unit or answer.unit
     said = _spelling(unit)
-    asked = unit_asked(question, said[0]) if said else ""
+    asked = unit_asked(question, said[0]) if said and said[0] != "per" else ""
     if not asked or _spelling(asked)[: len(said)] == said:
         return _compare_numbers(gold, answer)
     (target, _), (measure, _) = measure_in(asked), measure_in(unit)
@@ -200,8 +200,10 @@ def _compare_as_asked(gold: Amount, answer: Amount, question: str) -> Comparison
         by_measure = (each._replace(unit=_measure_alone(each.unit)) for each in (gold, answer))
         return _compare_in_units(*by_measure)
     result = _compare_numbers(gold, answer)
-    # "How many hours?" has the answer "5 more" or "5 hours a day", but not "5 kg" or "5 pots".
-    is_another = target and said[0] not in _spelling(asked) and (measure or unit.endswith("s"))
+    # "How many hours?" has the answer "5 left" or "5 hours per day", but not "5 kg" or "5 pots".
+    wanted = _spelling(_measure_alone(asked))
+    is_a_rate = said[: len(wanted) + 1] == [*wanted, "per"]
+    is_another = target and not is_a_rate and (measure or unit.endswith("s"))
     return "unclear" if result == "equal" and is_another else result
 
 
@@ -219,7 +221,7 @@ def unit_asked(question: str, expected: str = "") -> str:
         opening = named[1].split()[0]
         if is_stop_word(opening):
             continue
-        if _spelling(opening) == [expected] or (measure_in(named[1])[0] and _is_no_noun(opening)):
+        if _spelling(opening) == [expected] or (_names_a_unit(named)):
             return named[1]
     if not counted:
         return ""
@@ -232,9 +234,12 @@ def _start_of_asking(question: str) -> int:
     return max(question.rfind(stop, 0, end) for stop in (". ", "\n", "? ")) + 1
 
 
-def _is_no_noun(unit: str) -> bool:
-    """A question asks "in minutes" or "in cm", but tells of what is "in bag 3" or "in week 2"."""
-    return unit.endswith(("s", "feet")) or len(unit) < 3 or not re.fullmatch("[a-z]{3,6}", unit)
+def _names_a_unit(named: re.Match[str]) -> bool:
+    """A question asks "in minutes" or "in cm", but tells of what is "in bag 3" or "in bar soap"."""
+    measure, rest = measure_in(named[1])
+    if not measure or named.string[named.end() :][:1].isdigit():
+        return False
+    return not rest or named[1].split()[0].endswith(("s", "feet")) or is_stop_word(rest[0])
 
 
 def _measure_alone(unit: str) -> str:

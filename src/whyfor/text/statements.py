@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from whyfor.text.closings import CONCLUDING
@@ -35,14 +36,15 @@ _EXPRESSION = (
 )
 #: Words that make another number of the one before them.
 _LONGER = (
-    r" and (?:a|one|two|three) (?:half|third|quarter)s?| ?[ap]\.?m\b\.?"
+    r" and (?:a|one|two|three) (?:half|third|quarter)s?| ?[ap]\.?m\b\.?| b\.?c\.?e?\b"
     r"| (?:pi|sqrt\S*|root \d+|squared|cubed|factorial|thirds|fifths)\b"
     r"| (?:point|over|remainder|times|divided by|plus|minus|mod|to the(?: power of)?) \d+"
     r"(?=\w*\W*\Z)"
 )
 _CANDIDATE = re.compile(
     rf"(?P<math>{_MATH})|(?:{_EXPRESSION}|(?P<words>(?:(?<!\w)-)?{NUMBER_IN_WORDS}))"
-    rf"(?:{_LONGER})?(?:{SCALE})?(?: ?per ?cent\b)?(?:(?<=\d)(?:[a-z]{{2,3}}\b|_\S*\w\}}?))?",
+    rf"(?:{_LONGER})?(?:{SCALE})?(?: ?per ?cent\b)?"
+    rf"(?:(?<=\d)(?:[a-z]{{2,3}}\b|[-+](?=\.?\Z)|_\S*\w\}}?))?",
     re.IGNORECASE,
 )
 _UNIT_WORD = re.compile(r"(?: ?/ ?| |(?<=°))([A-Za-z]+|°[CF]?)(?:\^\{?-?\d\}?)?")
@@ -51,9 +53,11 @@ _EQUALS = re.compile(r"(?<![<>!=])=(?!=|[^{]*\})")
 _VARIABLE = re.compile(r"(?<![\\A-Za-z])(?!x ?[\d(]|(?:sqrt|pi)\b)[A-Za-z]")
 #: Prose that leads up to "=" may deny it, and amounts joined by "or" may be one amount.
 _LEFT_TO_CANDIDATES = re.compile(r"[^=]*(?<![\\A-Za-z])[A-Za-z]{2,},? [^=]*[^ =] ?=|[^=<>≤≥]* or ")
+_OPENS_IN_PROSE = re.compile(r"[A-Z][a-z]+,? [A-Za-z]{2}")
 #: The signs of a value that is more than a number or a sum.
 _IS_STRUCTURED = re.compile(
-    r"\A\W*[(\[{]|[<>≤≥≠]|\d ?: ?\d|\d to \d|\b\d\d?,? \w* ?\d{4}|\d/\d+/\d|base \d|\\in\b"
+    r"(?:\A|(?<=[a-z:,] ))[$*`]*(?:\\\w*)?[(\[{]"
+    r"|[<>≤≥≠]|\d ?: ?\d|\d to \d|\b\d\d?,? \w* ?\d{4}|\d/\d+/\d|base \d|\\in\b"
     r"|\b(?:pi|sqrt|exp|ln|log|sin|cos|tan)\b"
     r"|(?<![A-Za-z'’])[a-z](?:\^| ?[-+*/=(] ?[\d(a-z](?![a-z]))"
 )
@@ -78,7 +82,7 @@ DENIES = re.compile(
     r"(?:\b(?:not|never|neither|nor|cannot|(?:rather|more|less|fewer|greater) than|instead of"
     r"|unlike|rules? out|eliminates?|anything but|except|nicht|pas|no es|não é|non è|не)"
     r"|(?:^|\bis )(?:over|under|above|below)|n['’]t|不是|[<>≠≤≥])"
-    r"(?: be| equal(?: to)?| have| get| need| an?| the| option)?[\s*(\"]*\Z",
+    r"(?: \w+ly)?(?: be| equal(?: to)?| have| get| need| an?| the| option)?[\s*(\"]*\Z",
     re.IGNORECASE,
 )
 _REJECTED = re.compile(
@@ -139,15 +143,18 @@ def _result_of(text: str, question: str) -> str:
     if not others or re.search(r", |\b(?:or|and)\b|[<>≤≥]|,\w=", text):
         return text
     # An equation keeps its left side, unless that is a sum or the very thing that was asked for.
-    is_asked = len(first) > 2 and re.search(rf"{_spaced(first)}(?![\w^]| ?[-+=^])", question[-300:])
-    has_unit = (amount := amount_of(others[-1])) and amount.unit and not has_words(first)
-    if is_asked or has_unit or not _VARIABLE.search(first):
+    if not _VARIABLE.search(first) or _is_asked_for(first, question):
         return others[-1]
-    return f"{first} = {others[-1]}"
+    has_unit = (amount := amount_of(others[-1])) and amount.unit and not has_words(first)
+    return others[-1] if has_unit else f"{first} = {others[-1]}"
 
 
-def _spaced(formula: str) -> str:
-    return " ?".join(map(re.escape, formula.replace(" ", "")))
+def _is_asked_for(formula: str, question: str) -> bool:
+    """Whether the question ends by asking for it, as in "Find m + n"."""
+    formula = formula.replace(" ", "")
+    before, found, after = question[-300:].replace(" ", "").rpartition(formula)
+    is_whole = before[-1:] not in ("+", "-", "=") and after[:1] not in ("+", "-", "=", "^")
+    return len(formula) > 2 and bool(found) and is_whole
 
 
 def main_clause(statement: str) -> str:
@@ -188,9 +195,12 @@ def stated_in(statement: str, question: str = "") -> Stated:
 
 def _whole_value(text: str, question: str) -> str:
     """The statement if it is one value, or else a structured value that follows its verb."""
-    whole = _result_of(text, question)
-    if is_value(whole) and not _LEFT_TO_CANDIDATES.match(whole):
-        return whole
+    if not _OPENS_IN_PROSE.match(text):
+        whole = _result_of(text, question)
+        if not _LEFT_TO_CANDIDATES.match(whole) and is_value(whole):
+            return whole
+    if not _IS_STRUCTURED.search(text):
+        return ""
     clause = main_clause(text)
     opening = CONCLUDING.match(clause)
     for lead in filter(None, (opening, *_IS.finditer(clause))):
@@ -213,7 +223,7 @@ def _as_offered(offered: tuple[str, ...], question: str) -> Stated:
 def _candidates(text: str, question: str) -> list[_Candidate]:
     found, end = [], 0
     matches = list(_CANDIDATE.finditer(text))
-    given = {value for value, _ in numbers_in(question[-2000:])} if len(matches) > 1 else set()
+    given = _numbers_given(question[-2000:]) if len(matches) > 1 else frozenset()
     for match in matches:
         gap, end = text[end : match.start()], match.end()
         is_worked_on = _WORKED_ON.match(text, end) or _OPERATED_ON.search(gap[-30:])
@@ -226,6 +236,11 @@ def _candidates(text: str, question: str) -> list[_Candidate]:
                 answer = (name[1] if name else "") + _with_unit(answer, text, end)
                 found.append(_Candidate(answer, gap, weight))
     return found
+
+
+@lru_cache(maxsize=256)
+def _numbers_given(question: str) -> frozenset[Fraction]:
+    return frozenset(value for value, _ in numbers_in(question))
 
 
 def _with_unit(number: str, text: str, end: int) -> str:
@@ -242,7 +257,7 @@ def _with_unit(number: str, text: str, end: int) -> str:
     return best
 
 
-def _weight(match: re.Match[str], gap: str, answer: str, given: set[Fraction]) -> float:
+def _weight(match: re.Match[str], gap: str, answer: str, given: frozenset[Fraction]) -> float:
     """How much a candidate looks like the answer, and not like a part of the question."""
     text, amount = match.string, amount_of(answer)
     before, after = text[: match.start()], text[match.end() :]
