@@ -10,14 +10,14 @@ from whyfor.ratings.learner import Features, cross_predict, folds_of
 from whyfor.ratings.precision import fewest_good, lower_bound, lowest_cut
 from whyfor.ratings.ranking_figures import RankingFigures, precision_when_keeping
 from whyfor.ratings.raters import rater_agreement
-from whyfor.ratings.scale import ratings_of
-from whyfor.ratings.votes import votes_in
+from whyfor.ratings.scale import ratings_of, stated_scale, votes_in
 from whyfor.signals.length import shortness_of
 from whyfor.signals.signal import Measured
 
 
-def read(cells, good=None, out_of=None):
-    return ratings_of([votes_in(cell, "stars") for cell in cells], good, out_of)
+def read(cells, good=None, out_of=None, scale=None, column="stars"):
+    votes = [votes_in(cell, column) for cell in cells]
+    return ratings_of(votes, good, out_of, stated_scale(scale, [column]))
 
 
 @pytest.mark.parametrize(
@@ -33,6 +33,13 @@ def read(cells, good=None, out_of=None):
         (["Yes.", "y", "TRUE", "1", "no"], "yes", [1, 1, 1, 1, 0], "yes"),
         (["yes", "maybe", "no"], "yes", [1, 0, 0], "yes"),
         (["0", "2", "3"], None, [0, 0, 1], "3 or more"),
+        (["1/10", "4/10", "5/10", "8"], None, [0, 0, 0, 1], "8 or more"),
+        (["80%", "0.8", "20%", "0.3", "1"], None, [1, 1, 0, 0, 1], "0.75 or more"),
+        (["80%", "70", "20%"], None, [1, 0, 0], "75 or more"),
+        (["60%", "0.6", "0.5"], "60%", [1, 1, 0], "0.6 or more"),
+        (["1", "2", "5", "7", "9", "10"], None, [0, 0, 0, 0, 1, 1], "8 or more"),
+        (["-2", "0", "1", "2"], None, [0, 0, 1, 1], "1 or more"),
+        (["0", "1", "2", "5", "9"], "<1", [1, 0, 0, 0, 0], "under 1"),
         (["0", "2", "3"], 2, [0, 1, 1], "2 or more"),
         (["-1", "0", "3"], "<0", [1, 0, 0], "under 0"),
         (["Fine", "poor", "great"], "fine, great", [1, 0, 1], "fine, great"),
@@ -74,12 +81,27 @@ def test_a_missing_rating_is_no_zero(cell):
         (["yes", "maybe"], {}, "no yes or no: 'maybe'"),
         (["yes", "4"], {}, "mix numbers and words"),
         (["fine", "poor"], {"good": "fnie"}, "No rating is 'fnie'"),
+        ([*"12345", *["99"] * 6], {}, r"1 to 5, but for 99 \(6 times\)"),
+        ([*"12345", "9"], {"good": 4}, "but for 9 "),
+        ([*"12345", "-1"], {}, "but for -1 "),
+        ([*"0123", "-99"], {}, "but for -99 "),
+        ([*"01", "98", "99"], {}, "but for 98 .*, 99 "),
+        (["4/5", "7"], {}, "but for 7 "),
+        (["80%", "0.8", "70"], {}, "different totals"),
+        (["4"], {"scale": "ten"}, "such as 1-10"),
         (["4"], {"out_of": 3}, "count from 0 to 3"),
     ],
 )
 def test_an_unclear_rating_is_refused(cells, options, problem):
     with pytest.raises((InputError, CellError), match=problem):
         read(cells, **options)
+
+
+def test_a_stated_scale_holds_whatever_ratings_were_given():
+    for cells in (["1/10", "4/10", "5/10"], ["★☆☆☆☆", "★★★☆☆"]):
+        assert not read(cells).good.any()
+    for stated in ({"scale": "1-10"}, {"column": "Quality (1 to 10)"}, {"column": "n_out_of_10"}):
+        assert read([*"12345", "9"], **stated).good.tolist() == [0, 0, 0, 0, 0, 1]
 
 
 def test_the_figures_are_the_usual_ones_with_ties():

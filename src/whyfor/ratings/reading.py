@@ -15,9 +15,8 @@ from whyfor.core.report.text import counted
 from whyfor.data.columns import plain
 from whyfor.data.splits import cluster_numbers
 from whyfor.ratings.result import RatingCounts
-from whyfor.ratings.scale import Ratings, ratings_of
+from whyfor.ratings.scale import Ratings, Vote, ratings_of, stated_scale, votes_in
 from whyfor.ratings.settings import RatingOptions
-from whyfor.ratings.votes import Vote, votes_in
 from whyfor.signals.listing import column_of
 from whyfor.signals.pool import Pool
 
@@ -54,7 +53,8 @@ def read_ratings(inspection: Inspection, options: RatingOptions, fewest: int) ->
             f"good rows and {fewest} bad ones are needed."
         )
     pool = Pool(inspection, rated, options)
-    ratings = ratings_of(list(rated.values()), options.good, options.out_of)
+    scale = stated_scale(options.scale, columns)
+    ratings = ratings_of(list(rated.values()), options.good, options.out_of, scale)
     questions = np.array(cluster_numbers(pool.passages))
     counts = RatingCounts(
         data=pool.name,

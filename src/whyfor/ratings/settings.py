@@ -23,6 +23,9 @@ class RatingOptions(SignalOptions):
         str | float | None,
         _ratings("Which ratings are good: 4 (or more), '<=2', or words. Else the top quarter."),
     ] = None
+    scale: Annotated[
+        str | None, _ratings("The lowest and highest possible rating: 1-10.", metavar="LOW-HIGH")
+    ] = None
     rater: Annotated[
         str | None, _ratings("Who rated, where each rater has a row.", metavar="COLUMN")
     ] = None
@@ -32,7 +35,7 @@ class RatingOptions(SignalOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for name in ("ratings", "good", "rater", "out_of"):
+        for name in ("ratings", "good", "scale", "rater", "out_of"):
             if getattr(self, name) is not None and not self.rating:
                 flag = name.replace("_", "-")
                 raise InputError(f"--{flag} needs --rating, the column that holds the ratings.")
