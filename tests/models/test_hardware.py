@@ -1,8 +1,11 @@
+from contextlib import ExitStack
+
 import pytest
 import torch
 
 import whyfor
 from whyfor import InputError
+from whyfor.models.gpus import without_cudnn_attention
 from whyfor.models.hardware import Hardware, _note_once, choose, remembered_precision
 from whyfor.training.dispatch import settled_precision, visible_gpus
 from whyfor.training.settings import ExecutorOptions
@@ -124,3 +127,18 @@ def test_every_command_keeps_jobs_with_no_gpu_on_the_cpu(
     }
     with pytest.raises(KeyboardInterrupt, match="fp32"):
         calls[command]()
+
+
+@pytest.mark.filterwarnings("ignore:.*CUDA is not available")
+def test_cudnns_attention_is_off_only_inside_our_calls():
+    is_on, first, second = torch.backends.cuda.cudnn_sdp_enabled, ExitStack(), ExitStack()
+    with Hardware("cpu", "fp32").autocast():
+        assert is_on()
+    first.enter_context(without_cudnn_attention(True))
+    second.enter_context(without_cudnn_attention(True))
+    first.close()  # as two threads may
+    assert not is_on()
+    second.close()
+    with Hardware("cuda", "fp32").autocast():
+        assert not is_on() and torch.backends.cuda.flash_sdp_enabled()
+    assert is_on()

@@ -1,9 +1,37 @@
-"""Which CUDA cards this build of torch has code for.
+"""Which CUDA cards this build of torch has code for, and which attention they run.
 
 No kernel is tried: that would take memory on each card, and lock one that serves one process.
 """
 
 import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_switch_lock = threading.Lock()
+#: For each open `without_cudnn_attention` block, the switch as that block found it.
+_found_switches: list[bool] = []
+
+
+@contextmanager
+def without_cudnn_attention(is_cuda: bool) -> Iterator[None]:
+    """On recent cards torch prefers cuDNN's attention, which plans anew for each of our shapes.
+
+    The switch is the whole process's, so the last thread to leave puts back what the first found.
+    """
+    if not is_cuda:
+        yield
+        return
+    from torch.backends import cuda
+
+    with _switch_lock:
+        _found_switches.append(cuda.cudnn_sdp_enabled())
+        cuda.enable_cudnn_sdp(False)
+    try:
+        yield
+    finally:
+        with _switch_lock:
+            cuda.enable_cudnn_sdp(_found_switches.pop())
 
 
 def cuda_devices() -> dict[str, str]:

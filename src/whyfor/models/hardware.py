@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from whyfor.core.cache import fingerprint
 from whyfor.core.errors import InputError
@@ -19,10 +18,7 @@ from whyfor.core.files import home, replacing
 from whyfor.core.own_process import is_own_process
 from whyfor.core.processes import launched
 from whyfor.core.progress import log
-from whyfor.models.gpus import cuda_devices
-
-if TYPE_CHECKING:
-    import torch
+from whyfor.models.gpus import cuda_devices, without_cudnn_attention
 
 _PRECISIONS = ("fp32", "bf16")
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_MMAP_MAX = -1, -3, -4
@@ -35,7 +31,9 @@ class Hardware:
     device: str
     precision: str
 
-    def autocast(self) -> "torch.autocast":
+    @contextmanager
+    def autocast(self) -> Iterator[None]:
+        """The block computes in this precision, with the attention that suits our shapes."""
         import torch
 
         kind = torch.device(self.device).type
@@ -43,7 +41,11 @@ class Hardware:
             # Packed rows seldom repeat a shape, and oneDNN would keep a kernel for each of 1,024.
             for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
                 os.environ.setdefault(variable, "128")
-        return torch.autocast(kind, torch.bfloat16, enabled=self.precision == "bf16")
+        with (
+            torch.autocast(kind, torch.bfloat16, enabled=self.precision == "bf16"),
+            without_cudnn_attention(kind == "cuda"),
+        ):
+            yield
 
 
 def choose(device: str = "auto", precision: str = "auto") -> Hardware:

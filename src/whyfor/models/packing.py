@@ -11,6 +11,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from whyfor.models.gpus import without_cudnn_attention
+
 Tokens = Sequence[int]
 
 #: Devices where a call for each row costs less than padding the rows would.
@@ -84,7 +86,8 @@ def _attend(
     query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None, scale: float, dropout: float
 ) -> Tensor:
     if not (query.is_cpu and query.dtype == torch.bfloat16 and query.requires_grad):
-        return F.scaled_dot_product_attention(query, key, value, bias, dropout, scale=scale)
+        with without_cudnn_attention(query.is_cuda):  # a checkpointed block replays this call alone
+            return F.scaled_dot_product_attention(query, key, value, bias, dropout, scale=scale)
     # There the fused kernel's backward pass takes over twice as long as the plain products.
     scores = (query if scale == 1 else query * scale) @ key.mT
     weights = (scores if bias is None else scores + bias).softmax(-1)
