@@ -51,8 +51,10 @@ def review_figures(client, home):
     review = f"/api/reviews/{opened.json()['id']}"
     # The hardest case: all but the last rows are decided, and a filter must pass them by.
     with closing(sqlite3.connect(home / "whyfor.sqlite")) as connection, connection:
-        fill = "select null, 1, position, 'keep', null from review_rows where rank < ?"
-        connection.execute(f"insert into decisions {fill}", (ROWS - 100,))
+        fill = "select 1, position, 'keep' from review_rows where rank < ?"
+        connection.execute(
+            f"insert into decisions (set_id, position, action) {fill}", (ROWS - 100,)
+        )
     chance, pages, decisions = random.Random(0), [], []
     filters = [{}, {"finding": "names_answer"}, {"by": "writer 7"}, {"undecided": True}]
     for wanted in filters:

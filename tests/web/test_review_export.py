@@ -5,7 +5,7 @@ import whyfor
 SOURCE = """id;question;answer;rationale;;note;note
 -7 #1;Negate a + 2.;-(a+2);"- Bracket it (all of it).
 - The answer is -(a+2)";1,5;'+';007
-2;Negate b - 3.;-(b-3);So it is -(b-3).;;'=2;x
+2;Negate b - 3.;-(b-3);The answer is -(b-3).;;'=2;x
 """
 
 
@@ -30,13 +30,13 @@ def test_the_usual_export_guards_formulas_and_counts_them(client, review):
     id = review(SOURCE.encode())
     lines = client.get(f"/api/reviews/{id}/export.csv").content.decode("utf-8-sig").splitlines()
     assert lines[0] == SOURCE.splitlines()[0]
-    assert lines[-1] == "2;Negate b - 3.;'-(b-3);So it is -(b-3).;;'=2;x"
+    assert lines[-1] == "2;Negate b - 3.;'-(b-3);The answer is -(b-3).;;'=2;x"
     assert client.get(f"/api/reviews/{id}").json()["guarded"] == 4
     assert client.get(f"/api/reviews/{id}/export.json").json()[1]["note"] == "=2"
 
 
 def test_a_rewrite_is_counted_and_a_number_or_list_is_not(client, review):
-    id = review(b"question,answer,rationale\nOne less than 0?,-1,- it is below\n1 + 30?,31,So.\n")
+    id = review(b"question,answer,rationale\n0 - 1?,-1,- the answer is -1\n1 + 30?,31,Answer: 31\n")
     assert client.get(f"/api/reviews/{id}").json()["guarded"] == 0
     client.put(f"/api/reviews/{id}/rows/1", json={"action": "rewrite", "text": "=> so"})
     assert client.get(f"/api/reviews/{id}").json()["guarded"] == 1

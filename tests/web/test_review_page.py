@@ -136,8 +136,9 @@ def test_a_rewrite_is_neither_guarded_nor_replaced_in_silence(review, page):
     page.keyboard.type("=> so")
     keys(page, "s")
     at_row(page, 2)
+    page.select_option("#format", "csv")
     with page.expect_download():
-        page.click(".links >> text=CSV")
+        page.click("#export")
     told(page, "1 cell starts like a formula, and got a '")
     with page.expect_download() as exact:
         page.click("text=exact CSV")

@@ -72,6 +72,6 @@ def test_the_button(audited, serve, page):
     assert "its AUROC is" in page.locator("#ranking").inner_text()
     assert "maybe" in page.locator("#cards li").first.inner_text()
     page.keyboard.press("ArrowLeft")
-    page.get_by_text("49 to go").wait_for()
+    page.get_by_text("49 undecided").wait_for()
     page.keyboard.press("Control+z")
-    page.get_by_text("50 to go").wait_for()
+    page.get_by_text("50 undecided").wait_for()

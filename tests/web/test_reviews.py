@@ -53,14 +53,18 @@ def test_a_score_adds_its_gains_and_keeps_the_audits_decisions(client, tiny, tmp
     assert sorted(row["id"] for row in found) == sorted(row["id"] for row in rows)
     scored = {row["id"]: row["tags"][0] for row in found if row["gain"] is not None}
     assert scored == {row["id"]: row["effect"] for row in result.per_row["noise"]}
+    hurt = [row["gain"] for row in found if row["tags"][:1] == ["hurt"]]
+    assert [row["gain"] for row in found[: len(hurt)]] == sorted(hurt)
 
 
-def test_a_row_with_no_label_stays_and_shifts_no_decision(client, tmp_path):
+def test_a_row_with_no_label_goes_unless_it_is_kept(client, tmp_path):
     rows = [row | {"split": "train"} for row in guessing_game(4)]
     rows[0]["answer"], rows[2]["tells"] = "", ""
     (file := tmp_path / "rows.json").write_text(json.dumps(rows))
     whyfor.audit(file, rationale="tells")
-    client.put(f"{(review := opened(client))}/rows/1", json={"action": "drop"})
+    review = opened(client)
+    assert client.get(f"{review}/export.json").json() == [rows[1], rows[3]]
+    client.post(f"{review}/decisions", json={"action": "keep", "finding": "no_answer"})
     assert client.get(f"{review}/export.json").json() == [rows[0], rows[1], rows[3]]
 
 
@@ -114,7 +118,7 @@ def test_a_rewrite_lands_where_its_row_holds_the_rationale(client, tmp_path):
     assert '"set-v1.0-cleaned.json"' in export.headers["content-disposition"]
 
 
-def test_a_review_that_shares_decisions_has_its_own_name_counts_and_undo(client, tmp_path):
+def test_a_review_that_shares_decisions_has_its_own_name_and_findings(client, tmp_path):
     rows = [row | {"second": row["answer"], "why": "so"} for row in guessing_game(4)]
     rows[3]["second"] = ""
     whyfor.audit(written(tmp_path / "a.json", rows))
@@ -124,6 +128,6 @@ def test_a_review_that_shares_decisions_has_its_own_name_counts_and_undo(client,
     whyfor.audit(written(tmp_path / "b.json", rows), answer="second")
     found = client.get(part := opened(client)).json()
     assert found["name"].endswith("b.json")
-    assert (found["counts"]["keep"], found["counts"]["undecided"]) == (3, 0)
-    assert client.post(f"{part}/undo").json()["row"]["id"] == rows[2]["id"]
+    assert (found["counts"]["keep"], found["proposed"]["no_answer"], found["going"]) == (4, 1, 0)
+    assert client.post(f"{part}/undo").json()["row"]["id"] == rows[3]["id"]
     assert client.get(whole).json()["counts"]["keep"] == 3

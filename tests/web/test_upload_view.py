@@ -41,7 +41,8 @@ def test_the_order_of_the_choices_is_shown_and_can_be_changed(drop, write, page,
     header = "Wording,Pick (B),Pick (A),Right,Left,Marked,Because\n"
     rows = "What is wet?,rain,sand,fog,dust,B,It falls.\nWho barks?,cat,dog,hen,fox,A,It guards.\n"
     drop(write("picks.csv", header + rows))
-    expect(page.locator("#problem")).to_contain_text("Name it under “Question”.")
+    expect(page.locator("#problem")).to_contain_text("Set it under “Question”.")
+    expect(page.locator(".at-fault")).to_contain_text("Question")
     expect(page.locator("#columns")).to_be_visible()
     choose(page, question_0="Wording", answer="Marked", rationale="Because")
     choose(page, choices_0="Pick (B)", choices_1="Pick (A)")
@@ -72,7 +73,6 @@ def test_a_column_has_two_roles_and_a_role_two_columns(drop, write, page, expect
 
     expect(page.locator("#no-score")).to_contain_text("too few rows")
     expect(page.locator("text=Start the score")).to_be_disabled()
-    assert "--" not in page.inner_text("main")
     columns = history.entries()[0]["origin"]["columns"] | {"rationale": "Note"}
     route = f"/api/uploads/{page.get_attribute('#reading', 'data-upload')}/score"
     refused = server.client.post(route, json={"columns": columns})
@@ -164,9 +164,8 @@ def test_a_score_of_rows_that_the_model_cannot_read_says_so(drop, write, tiny, h
     expect(entry.locator(".warning")).to_contain_text("no token for")
     entry.locator("a").click()
     report = page.frame_locator("iframe")
-    expect(report.locator("header .warning")).to_contain_text("“Model: bart-base”")
+    expect(report.locator("header .warning")).to_contain_text("bart-base")
     expect(report.locator("#rows tbody tr").first).to_contain_text("因为")
-    assert "--" not in report.locator("body").inner_text()
 
 
 def test_a_selection_and_a_study_are_among_the_runs(serve, rows_file, tiny, page, expect):

@@ -51,12 +51,13 @@ def test_review_from_the_keyboard(serve, rationales, page, expect, hostile):
     whyfor.audit(rationales, by="who")
     page.goto(f"{serve().url}/review")
     page.click("text=Review rows")
-    expect(page.locator("#cards > li").first).to_contain_text("empty")
-    assert hostile in page.locator("#cards > li").nth(1).inner_text()
-    keys(page, "dkdue")  # q5 dropped, q1 kept, q2 dropped and brought back
+    for place, finding in enumerate(("no_answer", "empty")):
+        expect(page.locator("#cards > li").nth(place)).to_contain_text(finding)
+    assert hostile in page.locator("#cards > li").nth(2).inner_text()
+    keys(page, "kdkdue")  # q0 kept, q5 dropped, q1 kept, q2 dropped and brought back
     page.fill("textarea", "a dull kind, kept")
     keys(page, "s")
-    expect(page.locator("#counts")).to_have_text("1 kept · 1 dropped · 1 rewritten · 36 to go")
+    expect(page.locator("#counts")).to_have_text("2 kept · 1 dropped · 1 rewritten · 36 undecided")
 
     page.select_option("[name=finding]", "boilerplate")
     page.select_option("[name=by]", "b")

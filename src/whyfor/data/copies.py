@@ -200,13 +200,13 @@ def _json_writer(path: Path, draft: Path) -> Iterator[Write]:
         if suffix_of(path) == ".json":
             commas = chain([""], repeat(",\n"))
             file.write("[\n")
-            yield lambda row: file.write(next(commas) + _json_line(row))
+            yield lambda row: file.write(next(commas) + json_line(row))
             file.write("\n]\n")
         else:
-            yield lambda row: file.write(_json_line(row) + "\n")
+            yield lambda row: file.write(json_line(row) + "\n")
 
 
-def _json_line(row: Record) -> str:
+def json_line(row: Record) -> str:
     if not isinstance(row, JsonLine):
         return json_text(row)
     return f"{row.line[:-1]}, {json_text(row)[1:]}" if row else row.line

@@ -1,6 +1,7 @@
 """How a file's columns and first rows are read, shown even where the reading fails."""
 
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -18,7 +19,7 @@ _SHOWN_CHARACTERS = 400
 
 def preview(source: Source, columns: Columns) -> dict[str, Any]:
     """`columns` with their first cells, the columns of all `roles`, and any `problem`."""
-    table = source.tables[0][1]
+    table = replace(source.tables[0][1], on_broken=lambda *_: None)  # the audit reports those
     finder, problem = Finder(table), None
     try:
         find_layout(finder, columns, need_rationale=True)

@@ -53,11 +53,13 @@ def stored_id(call: Callable[[], Result]) -> str:
 
 def _about(result: Result, given: Mapping[str, Any]) -> dict[str, Any]:
     answerers = {"train": ("out",), "evaluate": ("model", "against")}.get(result.kind, ())
-    about = {
+    about: dict[str, Any] = {
         "origin": _origin(given),
         "models": [place(given[name]) for name in answerers if given.get(name)],
         "warnings": result.warnings,
     }
+    if result.kind == "audit" and about["origin"]:
+        about["origin"]["checks"] = _checks(given)
     if isinstance(result, Reported):
         report = result._report()
         return about | {"title": report.heading(), "verdict": report.verdict()}
@@ -78,6 +80,16 @@ def _origin(given: Mapping[str, Any]) -> dict[str, Any] | None:
         "columns": {role: given[role] for role in roles if given.get(role)},
         "rationales": list(rationale) if isinstance(rationale, list | tuple) else [rationale],
     }
+
+
+def _checks(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The options by which an audit drops rows, so that its review drops the same ones."""
+    names = ("kind", "keep_unchecked", "min_agreement", "ignore", "drop", "max_length")
+    checks = {n: given[n] for n in names if given[n] is not None and given[n] is not False}
+    against = given["against"] if isinstance(given["against"], list | tuple) else [given["against"]]
+    if files := [place(each) for each in against if isinstance(each, str | os.PathLike)]:
+        checks["against"] = files
+    return checks | ({"model": place(given["model"])} if given["model"] else {})
 
 
 def place(path: str | os.PathLike[str]) -> str:

@@ -22,7 +22,6 @@ from whyfor.graph.store import is_graph
 from whyfor.models.hardware import choose
 from whyfor.web import database, limits
 from whyfor.web.catalog import CatalogEntry
-from whyfor.web.wording import worded
 
 _MODELS_IN_MEMORY = 2
 
@@ -93,8 +92,6 @@ def find(id: str) -> dict[str, Any] | None:
 def as_shown(found: dict[str, Any]) -> Answer:
     """The one answer that the view, its SVG and its JSON are all made from."""
     answer = Answer.stored(found["result"]).replace(model=found["model_name"])
-    if answer.warnings:
-        answer.warnings = list(map(worded, answer.warnings))
     if found["via"]:
         answer.via, answer.changes = found["via"], found["changes"]
     return answer.replace(notices=every_notice(answer))

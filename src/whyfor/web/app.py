@@ -17,7 +17,6 @@ from whyfor.web.catalog import Catalog
 from whyfor.web.guard import Access, Guard
 from whyfor.web.pages import refusal, rendered
 from whyfor.web.routes import ask, judge, review, runs, uploads
-from whyfor.web.wording import fault, worded
 
 
 def create_app(catalog: Catalog, access: Access) -> FastAPI:
@@ -61,11 +60,12 @@ def _explain(request: Request, error: Exception) -> Response:
         return refusal(request, error.status_code, error.detail)
     labels = forms.upload_labels() if request.scope["path"].startswith("/api/uploads/") else {}
     if isinstance(error, RequestValidationError):
-        faults = dict.fromkeys(fault(each, labels) for each in error.errors()[:3])
+        faults = dict.fromkeys(forms.fault(each, labels) for each in error.errors()[:3])
         return refusal(request, 400, " ".join(faults))
+    message = forms.explained(error, labels) if isinstance(error, WhyforError) else str(error)
     if isinstance(error, InputError):
-        return refusal(request, 400, worded(str(error), labels))
-    return refusal(request, 500, f"That could not be done: {worded(str(error), labels)}")
+        return refusal(request, 400, message, error.option)
+    return refusal(request, 500, f"That could not be done: {message}")
 
 
 def _unforeseen(request: Request, _: Exception) -> Response:

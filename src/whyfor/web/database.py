@@ -84,6 +84,21 @@ _STEPS = (
     -- A judge who goes on in another browser is a new one, with the order of the first.
     alter table judges add column order_of text;
     alter table studies drop column identical_are_ties;
+
+    -- Why the audit would drop a row, and the cells that say so in the dropped file.
+    alter table review_rows add column reason text;
+    alter table review_rows add column why text;
+    drop index review_rows_by_position;
+    create index review_rows_by_position on review_rows (review, position, rank, reason);
+    -- The text of each part of a rewrite. Without them, `text` replaces the whole rationale.
+    alter table decisions add column parts text;
+    alter table drafts add column parts text;
+    -- Decisions on all the rows of a finding share a batch.
+    alter table decisions add column batch integer;
+    alter table decisions add column finding text;
+
+    -- The column flags that each upload was last read with.
+    create table uploads (id text primary key, columns text not null);
     """,
 )
 _SECONDS_TO_WAIT = 60

@@ -1,11 +1,12 @@
-"""The page's forms, made from the commands' settings."""
+"""The page's forms, made from the commands' settings, and what they say of an error."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field
 
+from whyfor.core.errors import WhyforError
 from whyfor.core.options import FormField
 from whyfor.core.settings import Settings, declared
 from whyfor.data.settings import BreakdownColumn, RationaleColumns
@@ -15,7 +16,8 @@ _MOST = 10_000_000
 _Name = Annotated[str, Field(max_length=2000)]
 #: Labels and hints, in the form's order. Any other column flag follows, with its own help.
 _COLUMN_WORDS = {
-    "question": ("Question", "Several are joined, such as a passage and its question."),
+    "question": ("Question", "Several are joined."),
+    "context": ("Passage", "The text that the question is about."),
     "choices": ("Choices", "In order. The answer's own column can be one of them."),
     "answer": ("Answer", ""),
     "answer_format": ("Answer format", ""),
@@ -31,6 +33,19 @@ _FORMATS = {
     "index1": "a choice's number, from 1",
     "open": "there are no choices",
     "math": "open, and compared by value",
+}
+#: By the type of pydantic's error. Each is filled from the error's context.
+_FAULTS = {
+    "missing": "is needed",
+    "extra_forbidden": "is no part of this request",
+    "string_too_long": "takes at most {max_length:,} characters",
+    "string_too_short": "cannot be empty",
+    "too_long": "takes at most {max_length:,} entries",
+    "greater_than_equal": "must be {ge:,} or more",
+    "less_than_equal": "must be {le:,} or less",
+    "literal_error": "is one of {expected}",
+    **dict.fromkeys(("int_type", "int_parsing", "int_from_float"), "takes a whole number"),
+    **dict.fromkeys(("float_type", "float_parsing"), "takes a number"),
 }
 
 
@@ -99,3 +114,24 @@ def upload_labels() -> dict[str, str]:
     """What an upload's page calls each flag that it has."""
     fields: dict[str, Any] = column_inputs() | inputs(ScoreSettings)
     return {name: field.label for name, field in fields.items()} | {"model": "Model"}
+
+
+def explained(error: WhyforError, labels: Mapping[str, str]) -> str:
+    """An error that names its option points to that field, in place of its advice on flags."""
+    if error.option is None:
+        return str(error)
+    label = labels.get(error.option)
+    return f"{error.fact} Set it under “{label}”." if label else error.fact
+
+
+def fault(error: Mapping[str, Any], labels: Mapping[str, str]) -> str:
+    """One of pydantic's errors, as a sentence."""
+    names = [part for part in error["loc"][1:] if isinstance(part, str) and part.isidentifier()]
+    if error["type"] == "json_invalid" or not names:
+        return "The request is not the JSON object that this route takes."
+    if error["type"] == "value_error":  # one of our own sentences
+        return str(error["ctx"]["error"])
+    name = next((each for each in names if each in labels), names[-1])
+    label = labels.get(name) or name[:40].replace("_", " ").capitalize()
+    wanted = _FAULTS.get(error["type"], "cannot take that value")
+    return f"“{label}” {wanted.format_map(error.get('ctx', {}))}."

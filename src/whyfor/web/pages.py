@@ -46,9 +46,10 @@ def page(template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
     return HTMLResponse(rendered(template, **values), status)
 
 
-def refusal(request: Request, status: int, message: str) -> Response:
+def refusal(request: Request, status: int, message: str, option: str | None = None) -> Response:
     if request.scope["path"].startswith("/api/"):
-        return JSONResponse({"error": message.encode(errors="replace").decode()}, status)
+        body = {"error": message.encode(errors="replace").decode()}
+        return JSONResponse(body | {"option": option} if option else body, status)
     section = request.scope["path"].strip("/").partition("/")[0]
     if status in (401, 403) or section == "j":  # to them, and to judges, the views are locked
         return page("refusal.html", status, message=message, is_locked=status == 401)

@@ -4,27 +4,59 @@ import hashlib
 import json
 import time
 from collections import Counter
-from contextlib import suppress
-from dataclasses import asdict, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import whyfor
-from whyfor.auditing.inspection import inspect
-from whyfor.auditing.naming import answer_spans
-from whyfor.auditing.settings import CurationOptions
+from whyfor.auditing.facts import RowFacts
+from whyfor.auditing.findings import FINDINGS
+from whyfor.auditing.inspection import Inspection, inspect
+from whyfor.auditing.length import length_limit
+from whyfor.auditing.settings import AuditSettings
 from whyfor.core import history
 from whyfor.core.cache import fingerprint
 from whyfor.core.errors import InputError
 from whyfor.core.progress import quietly
-from whyfor.data.columns import Columns, Finder
-from whyfor.data.copies import columns_of, dialect_of, json_text, originals
-from whyfor.data.corpus import load_corpus
-from whyfor.data.layout import find_layout
-from whyfor.data.sources import Source, open_source
-from whyfor.selecting.triage import TriagedRow, worst_first
+from whyfor.data.cells import json_text
+from whyfor.data.copies import dialect_of
+from whyfor.data.examples import Example, abridged
+from whyfor.scoring.result import ScoredRow
+from whyfor.selecting import export
 from whyfor.web import database, reviews
+from whyfor.web.stored_records import record_of, text_of
 
 REVIEWABLE = ("audit", "score", "compare")
+
+#: What a score adds to the audit's findings: each tag's severity, and its meaning.
+_EFFECTS = {
+    "hurt": (101, "The rationale made the model's answer wrong"),
+    "leaked": (40, "The rationale helped only by giving the answer away"),
+    "helped": (0, "The rationale made the model's answer right"),
+}
+#: Of a broken row, and of the row that a copy repeats, a card shows no more.
+_SHOWN_CHARACTERS = 2000
+
+
+@dataclass(slots=True)
+class _Entry:
+    """A row on its way into a review."""
+
+    facts: RowFacts
+    example: Example
+    #: The audit's findings, after a scored row's effect.
+    tags: list[str]
+    gain: float | None = None
+    #: Whatever else its card shows.
+    more: dict[str, Any] = field(default_factory=dict)
+
+
+def meaning_of(tag: str) -> str:
+    return FINDINGS[tag].meaning if tag in FINDINGS else _EFFECTS.get(tag, (0, ""))[1]
+
+
+def _severity(tag: str) -> int:
+    return FINDINGS[tag].severity if tag in FINDINGS else _EFFECTS.get(tag, (0, ""))[0]
 
 
 def rationales_of(run: dict[str, Any]) -> list[str | None]:
@@ -41,58 +73,64 @@ def open_review(run: dict[str, Any], rationale: str | None) -> str:
         raise InputError("This run did not read that rationale column.")
     # An edit that changes no finding leaves a run its id, so the time tells what may be stale.
     for review in reviews.reviews():
-        same = (review["run"], review.get("rationale")) == (run["id"], rationale)
-        if same and review["opened"] >= run["finished"]:
-            return review["id"]
-    return _import(run, rationale)
+        is_its_own = (review.run, review.rationale) == (run["id"], rationale)
+        if is_its_own and review.opened >= run["finished"]:
+            return review.id
+    with quietly():
+        return _import(run, rationale)
 
 
 def _import(run: dict[str, Any], rationale: str | None) -> str:
     origin, opened = run["origin"], time.time()
-    source = open_source(origin["data"], origin["data_dir"], "rationales")
-    flags = Columns(rationale=rationale, **origin["columns"])
-    corpus = load_corpus(source, columns=flags)
-    options = CurationOptions(rationale=rationale, **origin["columns"])
-    with quietly():
-        findings = inspect(source, options).kinds_by_position()
-    scored: Any = []
+    given = origin["columns"] | origin.get("checks", {})
+    options = AuditSettings(
+        origin["data"], rationale=rationale, data_dir=origin["data_dir"], **given
+    )
+    inspection = inspect(options.data, options, length_limit(options.model, options.max_length))
+    records = [text_of(record) for _, record in export.contents(inspection, takes_lines=True)]
+    faults, entries = inspection.faults(), _entries(inspection, records)
     if run["kind"] != "audit":
         scored = whyfor.load(history.result_file(run["id"])).per_row
-    ranked = worst_first(
-        corpus, findings, scored[rationale] if run["kind"] == "compare" else scored
-    )
-    records, holders = _records(source, flags)
-    digest = hashlib.sha256(f"{corpus.rationale_column}\n".encode())
+        _add_scores(entries, scored[rationale] if run["kind"] == "compare" else scored)
+    entries.sort(key=lambda each: (-max(map(_severity, each.tags), default=0), each.gain or 0.0))
+
+    holders = _holders(inspection)
+    column = next(name for _, name, _ in holders if name)
+    replies = "".join(f"{reply}\n" for *_, reply in holders if reply)
+    digest = hashlib.sha256(f"{column}\n{replies}".encode())
     for record in records:
         digest.update(record.encode())
-    id = fingerprint([run["id"], rationale, digest.hexdigest()])[:16]
-    columns = columns_of(table for _, table in source.tables)
-    shown = [json.dumps(_shown(triaged)) for triaged in ranked]
-    tags = [
-        (tag, rank, triaged.row.position)
-        for rank, triaged in enumerate(ranked, 1)
-        for tag in reviews.tags_of(triaged.tags, triaged.row.by)
-    ]
-    unlabelled = set(range(len(records))) - {row.position for row in corpus.rows}
+    header, dropped_header = export.headers(inspection, faults)
+    findings = Counter(tag for each in entries for tag in each.tags)
     about = {
         "run": run["id"],
         "kind": run["kind"],
-        "name": source.name,
+        "name": inspection.survey.name,
         "rationale": rationale,
+        "corrections": given,
         "holders": holders,
-        "dialect": asdict(dialect_of(table for _, table in source.tables)),
-        "unlabelled": json.dumps(sorted(unlabelled)),
-        "rows": len(ranked),
-        "scored": sum(triaged.gain is not None for triaged in ranked),
-        "findings": Counter(tag for triaged in ranked for tag in triaged.tags),
-        "by": dict(sorted(Counter(s.row.by for s in ranked if s.row.by).items())),
+        "header": header,
+        "dropped_header": dropped_header,
+        "dialect": asdict(dialect_of(shard.table for shard in inspection.survey.shards)),
+        "rows": len(entries),
+        "scored": sum(each.gain is not None for each in entries),
+        "findings": {tag: findings[tag] for tag in sorted(findings, key=_severity, reverse=True)},
+        "proposed": Counter(faults.values()),
+        "by": dict(sorted(Counter(e.example.by for e in entries if e.example.by).items())),
     }
+    id = fingerprint([digest.hexdigest(), about])[:16]
+    rows = [_columns(inspection, each, faults.get(each.facts)) for each in entries]
+    tags = sorted(
+        (tag, rank, each.facts.position)
+        for rank, each in enumerate(entries, 1)
+        for tag in reviews.tags_of(each.tags, each.example.by)
+    )
     with database.writing() as connection:
         if connection.execute("update reviews set opened = ? where id = ?", (opened, id)).rowcount:
             return id  # the rows are as they were, or another tab was quicker
         is_new = connection.execute(
             "insert or ignore into sets values (null, ?, ?, ?, ?)",
-            (digest.hexdigest(), source.name, corpus.rationale_column, json.dumps(columns)),
+            (digest.hexdigest(), about["name"], column, json.dumps(header)),
         ).rowcount
         query = "select id from sets where fingerprint = ?"
         (set_id,) = connection.execute(query, (digest.hexdigest(),)).fetchone()
@@ -105,28 +143,71 @@ def _import(run: dict[str, Any], rationale: str | None) -> str:
             (id, set_id, opened, json.dumps(about)),
         ).lastrowid
         connection.executemany(
-            "insert into review_rows values (?, ?, ?, ?)",
-            ((number, n + 1, s.row.position, shown[n]) for n, s in enumerate(ranked)),
+            "insert into review_rows values (?, ?, ?, ?, ?, ?)",
+            ((number, rank, *row) for rank, row in enumerate(rows, 1)),
         )
         connection.executemany(
-            "insert into review_tags values (?, ?, ?, ?)", ((number, *tag) for tag in sorted(tags))
+            "insert into review_tags values (?, ?, ?, ?)", ((number, *tag) for tag in tags)
         )
     return id
 
 
-def _records(source: Source, flags: Columns) -> tuple[list[str], list[tuple[int, str | None]]]:
-    """The rows, and each table's first position and rationale column, which files may not share."""
-    records: list[str] = []
-    holders = []
-    for split, table in source.tables:
-        with suppress(InputError):  # a test file with no answers has no row to review
-            holders.append((len(records), find_layout(Finder(table), flags, True).rationale))
-        records += map(json_text, originals(replace(source, tables=[(split, table)])))
-    return records, holders
+def _entries(inspection: Inspection, records: Sequence[str]) -> list[_Entry]:
+    """Every row, in the file's order."""
+    kinds = inspection.kinds_by_position()
+    entries = [
+        _Entry(facts, example, kinds.get(facts.position, []))
+        for facts, example in inspection.examples(inspection.rows)
+    ]
+    for each in entries:
+        facts, place = each.facts, inspection.place(each.facts)
+        if facts.problem or not inspection.survey.shards[facts.shard].reader:
+            record = record_of(records[facts.position])
+            raw = record.get("whyfor_raw") if facts.problem else None
+            each.more = {
+                "id": facts.id or str(facts.position + 1),
+                "problem": f"{place}: {facts.problem or 'this table has no answers to check'}",
+                "is_line": raw is not None,
+                "raw": abridged(json_text(record) if raw is None else raw, _SHOWN_CHARACTERS),
+            }
+    at_place = {inspection.place(each.facts): each.example for each in entries}
+    for (_, facts), match in inspection.matches.items():
+        other = at_place.get(match.place)  # a benchmark's row is in another file
+        texts = (other.question, other.rationale) if other else ("", "")
+        question, rationale = (abridged(text, _SHOWN_CHARACTERS) for text in texts)
+        repeats = {"id": match.id, "place": match.place, "question": question}
+        entries[facts.position].more["repeats"] = repeats | {"rationale": rationale}
+    return entries
 
 
-def _shown(triaged: TriagedRow) -> dict[str, Any]:
-    row = triaged.row
-    keys = ("id", "question", "choices", "answer", "rationale", "by")
-    found = {"tags": triaged.tags, "gain": triaged.gain, "marks": answer_spans(row)}
-    return {key: getattr(row, key) for key in keys} | found
+def _add_scores(entries: Sequence[_Entry], scored: Sequence[Mapping[str, Any]]) -> None:
+    """A row that has changed since it was scored is not matched."""
+    scores = {(r["question"], tuple(r["choices"]), r["answer"], r["rationale"]): r for r in scored}
+    for each in entries:
+        row = each.example
+        if score := scores.get((row.question, row.choices, row.answer, row.rationale)):
+            each.tags = [score["effect"], *each.tags]
+            each.gain = ScoredRow.of(score).log_prob_gain
+
+
+def _holders(inspection: Inspection) -> list[tuple[int, str | None, str | None]]:
+    """Each table's first position, and its columns of rationales and replies."""
+    starts = {row.shard: row.position for row in reversed(inspection.rows)}
+    readers = ((starts[place], inspection.survey.shards[place].reader) for place in sorted(starts))
+    return [
+        (start, reader and reader.layout.rationale, reader and reader.layout.reply)
+        for start, reader in readers
+    ]
+
+
+def _columns(
+    inspection: Inspection, entry: _Entry, reason: str | None
+) -> tuple[int, str, str | None, str | None]:
+    """A row of `review_rows`, from its position on."""
+    row = entry.example
+    keys = ("id", "question", "context", "choices", "answer", "rationale", "by")
+    shown = {key: getattr(row, key) for key in keys} | {"tags": entry.tags, "gain": entry.gain}
+    if row.concluded or inspection.outcomes.finding(entry.facts):
+        shown["conclusion"] = abridged(row.concluded or row.closing, 300)
+    why = reason and json.dumps(export.why(inspection, entry.facts, reason, 0.0))
+    return entry.facts.position, json.dumps(shown | entry.more), reason, why

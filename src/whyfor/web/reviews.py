@@ -1,28 +1,95 @@
-"""Paging through a review, and writing out the cleaned file."""
+"""Stored reviews: finding them, paging through their rows, and counting what goes."""
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from whyfor.auditing.naming import answer_spans
+from whyfor.core.records import Record
 from whyfor.core.report.report import marked
-from whyfor.data.copies import Record, guarded_cells, with_cell, write_rows
-from whyfor.data.dialects import Dialect
-from whyfor.data.records import parse_json
-from whyfor.web import database
-
-Review = dict[str, Any]
+from whyfor.data.examples import Example
+from whyfor.web import database, rewrites
+from whyfor.web.stored_records import record_of
 
 _REVIEWS = """select reviews.*, name, rationale_column, columns
               from reviews join sets on sets.id = set_id"""
-_LAST = """(select max(id) from decisions where set_id = :set_id and position = {}.position)"""
-#: Another review of the same file may hold rows that have no label in this one.
-OWN = "position not in (select value from json_each(:unlabelled))"
-_STATE = """shown, place, chance, decisions.id as decision, action, decisions.text,
-            drafts.text as draft"""
-_STATE_TABLES = f"""left join decisions on decisions.id = {_LAST.format("r")}
+#: The last decision on a row is the one that holds.
+LAST = """(select max(id) from decisions where set_id = :set_id and position = {}.position)"""
+_STATE = """shown, reason, record, r.position, place, chance as drop_chance,
+            decisions.id as decision, action, decisions.text, decisions.parts as rewrite, batch,
+            drafts.text as draft, drafts.parts as draft_parts"""
+_STATE_TABLES = f"""join originals as o on o.set_id = :set_id and o.position = r.position
+                    left join decisions on decisions.id = {LAST.format("r")}
                     left join drafts on drafts.set_id = :set_id and drafts.position = r.position"""
+
+
+class Review(Record):
+    id: str
+    number: int
+    #: Reviews of the same rows and rationale column share one set, and so its decisions.
+    set_id: int
+    opened: float
+    run: str
+    kind: str
+    name: str
+    rationale_column: str
+    #: The column that the run was asked for, if it was.
+    rationale: str | None = None
+    #: The other column flags of its run.
+    corrections: dict[str, Any] = {}
+    #: Each table's first position, with its rationale's column and any reply's.
+    holders: list[list[Any]] = []
+    #: The columns and the form of its two files. An earlier whyfor stored only `columns`, as JSON.
+    header: list[str] | None = None
+    dropped_header: list[str] | None = None
+    dialect: dict[str, Any] | None = None
+    columns: str
+    rows: int
+    scored: int
+    #: How many rows have each tag, and each annotator.
+    findings: dict[str, int]
+    by: dict[str, int]
+    #: How many rows `select --audit-only` would drop for each reason.
+    proposed: dict[str, int] = {}
+    ranking: dict[str, Any] | None = None
+
+    def columns_at(self, position: int) -> list[str]:
+        """The columns that hold that row's rationale and any reply."""
+        own = (names for start, *names in reversed(self.holders) if start <= position)
+        return list(filter(None, next(own, []))) or [self.rationale_column]
+
+
+class Row(Record):
+    rank: int
+    id: str
+    question: str
+    context: str = ""
+    choices: list[str]
+    answer: str
+    rationale: str
+    by: str
+    tags: list[str]
+    gain: float | None
+    #: Why the audit would drop it. That holds until someone decides otherwise.
+    reason: str | None
+    #: The answer that its chain ends on, and the reply that follows its thoughts.
+    conclusion: str = ""
+    reply: str = ""
+    #: Why it could not be read. `is_line` if it has no columns at all, and so cannot be kept.
+    problem: str = ""
+    is_line: bool = False
+    #: The `label` and `text` of each part that a rewrite can change.
+    parts: list[dict[str, str]]
+    decision: int | None
+    action: str | None
+    #: Decisions that were made together share this number, and are undone together.
+    batch: int | None
+    #: A rewrite and a draft, each as one text and as the text of each part.
+    text: str | None
+    rewrite: list[str] | None
+    draft: str | None
+    draft_parts: list[str] | None
 
 
 class Filter(NamedTuple):
@@ -34,10 +101,10 @@ class Filter(NamedTuple):
     ranked: bool
 
 
-def _review(row: Any) -> Review:
+def _review(row: sqlite3.Row) -> Review:
     found = dict(row)
     about = json.loads(found.pop("about"))
-    return found | {"unlabelled": "[]", "ranking": None} | about
+    return Review.of(found | about)
 
 
 def find(id: str) -> Review | None:
@@ -51,9 +118,27 @@ def reviews() -> list[Review]:
         return list(map(_review, connection.execute(f"{_REVIEWS} order by opened desc")))
 
 
-def tags_of(findings: Sequence[str], by: str | None) -> list[str]:
+def delete(review: Review) -> None:
+    """Its rows and decisions go too, unless another review shares them."""
+    with database.writing() as connection:
+        for table in ("review_rows", "review_tags", "review_places"):
+            connection.execute(f"delete from {table} where review = :number", review)
+        connection.execute("delete from reviews where number = :number", review)
+        if not connection.execute(
+            "select 1 from reviews where set_id = :set_id", review
+        ).fetchone():
+            for table in ("originals", "decisions", "drafts"):
+                connection.execute(f"delete from {table} where set_id = :set_id", review)
+            connection.execute("delete from sets where id = :set_id", review)
+
+
+def tag_of(finding: str, by: str) -> str:
+    return json.dumps([finding, by])
+
+
+def tags_of(findings: Sequence[str], by: str) -> list[str]:
     """Every filter that shows a row. The empty one shows all."""
-    return [json.dumps([f, b]) for f in ("", *findings) for b in {"", by or ""}]
+    return [tag_of(finding, who) for finding in ("", *findings) for who in {"", by}]
 
 
 def rows(review: Review, wanted: Filter, after: int, limit: int) -> dict[str, Any]:
@@ -71,85 +156,80 @@ def rows(review: Review, wanted: Filter, after: int, limit: int) -> dict[str, An
                 where {fits} and {order} > :after order by {order} limit :limit + 1"""
     earlier = f"""select {order} from {tables}
                   where {fits} and {order} <= :after order by {order} desc limit :limit + 1"""
-    tag = json.dumps([wanted.finding, wanted.by])
+    tag = tag_of(wanted.finding, wanted.by)
     values = review | wanted._asdict() | {"tag": tag, "after": after, "limit": limit}
     with database.reading() as connection:
         found, before = (connection.execute(q, values).fetchall() for q in (later, earlier))
     previous = before[-1][0] if len(before) > limit else 0
     return {
-        "rows": list(map(_row, found[:limit])),
+        "rows": [_row(review, each) for each in found[:limit]],
         "next": found[-2]["after"] if len(found) > limit else None,
         "previous": previous if before else None,
     }
 
 
-def row_at(connection: sqlite3.Connection, review: Review, position: int) -> dict[str, Any]:
+def row_at(connection: sqlite3.Connection, review: Review, position: int) -> Row:
     query = f"""select rank, {_STATE} from review_rows as r
                 left join review_places using (review, rank) {_STATE_TABLES}
                 where review = :number and r.position = :position"""
-    return _row(connection.execute(query, review | {"position": position}).fetchone())
+    return _row(review, connection.execute(query, review | {"position": position}).fetchone())
 
 
 def every_row(review: Review) -> list[dict[str, Any]]:
+    """The rows that could be read, without their parts."""
     query = f"""select rank, shown, action from review_rows as r
-                left join decisions on decisions.id = {_LAST.format("r")}
+                left join decisions on decisions.id = {LAST.format("r")}
                 where review = :number order by rank"""
     with database.reading() as connection:
         found = connection.execute(query, review)
-        return [json.loads(shown) | {"rank": rank, "action": did} for rank, shown, did in found]
+        shown = (json.loads(text) | {"rank": rank, "action": did} for rank, text, did in found)
+        return [row for row in shown if not row.get("problem")]
 
 
-def _row(row: Any) -> dict[str, Any]:
-    shown = json.loads(row["shown"])
-    pieces = marked(shown["rationale"], shown.pop("marks"))["pieces"]
-    own = {key: row[key] for key in ("rank", "decision", "action", "text", "draft", "place")}
-    return shown | {"pieces": pieces, "drop_chance": row["chance"]} | own
+def _row(review: Review, found: sqlite3.Row) -> Row:
+    shown, record = json.loads(found["shown"]), record_of(found["record"])
+    columns = review.columns_at(found["position"])
+    parts = rewrites.parts_of(record, columns, shown["rationale"])
+    reply = rewrites.reply_of(record, columns)
+    # A reply in the rationale's own cell is the end of that text, and is shown apart.
+    thoughts = shown["rationale"].removesuffix(reply if len(columns) == 1 else "").rstrip()
+    asked = Example("", shown["question"], tuple(shown["choices"]), shown["answer"], thoughts, "")
+    marks = answer_spans(asked) if asked.answer else []
+    state = "rank reason decision action batch text draft place drop_chance".split()  # noqa: SIM905
+    return Row.of(
+        shown
+        | {key: found[key] for key in state}
+        | {key: json.loads(found[key] or "null") for key in ("rewrite", "draft_parts")}
+        | {"pieces": marked(thoughts, marks)["pieces"], "reply": reply}
+        | {"parts": [{"label": part.label, "text": part.text} for part in parts]}
+    )
 
 
-def counts(review: Review) -> dict[str, int]:
+class Progress(Record):
+    #: How many rows have each decision, and how many are `undecided`.
+    counts: dict[str, int]
+    #: How many rows the dropped file holds, and how many of those nobody has decided on.
+    going: int
+    unaccepted: int
+    drafts: int
+
+
+def progress(review: Review) -> Progress:
+    own = "join review_rows as r on review = :number and r.position = d.position"
     # With max(), SQLite takes the other columns from the row that holds it.
-    query = f"""select action, count(*) from (
-                    select action, max(id) from decisions where set_id = :set_id and {OWN}
-                    group by position)
+    query = f"""select action, count(*), count(reason) from (
+                    select action, position, max(id) from decisions where set_id = :set_id
+                    group by position) as d cross {own}
                 group by action"""
+    drafts = f"select count(*) from drafts as d cross {own} where set_id = :set_id"
     with database.reading() as connection:
-        found = dict(connection.execute(query, review).fetchall())
-    decided = {action: found.get(action, 0) for action in ("keep", "drop", "rewrite")}
-    return decided | {"undecided": review["rows"] - sum(decided.values())}
-
-
-def export(review: Review, path: Path, exact: bool = False) -> None:
-    write_rows(path, list(_cleaned(review)), json.loads(review["columns"]), _dialect(review), exact)
-
-
-def guarded(review: Review) -> int:
-    """How many cells of the cleaned file get a `'` in CSV and TSV."""
-    # Only these rows can hold one, and a large review has no time to parse the others.
-    signed = r"""action = 'rewrite' or record glob '*"[ \\''=+@-]*' """
-    return sum(guarded_cells(record, _dialect(review)) for record in _cleaned(review, signed))
-
-
-def _dialect(review: Review) -> Dialect:
-    """Of an earlier release's review, only the file's name tells."""
-    delimiter = "," if review["name"].lower().endswith((".csv", ".tsv")) else ""
-    return Dialect(**review.get("dialect", {"delimiter": delimiter}))
-
-
-def _cleaned(review: Review, among: str = "true") -> Iterator[Record]:
-    query = f"""select o.position, record, action, text from originals as o
-                left join decisions on decisions.id = {_LAST.format("o")}
-                where o.set_id = :set_id and action is not 'drop' and ({among})
-                order by o.position"""
-    columns = json.loads(review["columns"])
-    holders = review.get("holders") or [(0, review["rationale_column"])]
-    with database.reading() as connection:
-        for position, text, action, rewritten in connection.execute(query, review):
-            record = parse_json(text)
-            if action == "rewrite":
-                column = next(name for start, name in reversed(holders) if start <= position)
-                outer = column.partition(".")[0]
-                is_a_field = outer != column and column not in columns
-                if is_a_field and not isinstance(record.get(outer), dict):
-                    record[outer] = {}  # a field of a record that this row lacks
-                record = with_cell(record, column, rewritten)
-            yield record
+        found = connection.execute(query, review).fetchall()
+        (drafted,) = connection.execute(drafts, review).fetchone()
+    counts = dict.fromkeys(("keep", "drop", "rewrite"), 0) | {did: n for did, n, _ in found}
+    unaccepted = sum(review.proposed.values()) - sum(proposed for *_, proposed in found)
+    return Progress(
+        counts=counts | {"undecided": review.rows - sum(counts.values())},
+        going=counts["drop"] + unaccepted,
+        unaccepted=unaccepted,
+        drafts=drafted,
+    )

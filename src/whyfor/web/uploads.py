@@ -1,5 +1,6 @@
 """Uploaded files, each alone in a folder under a name that is safe on any system."""
 
+import json
 import re
 import secrets
 import shutil
@@ -13,6 +14,7 @@ import anyio
 from whyfor.core import history, jobs
 from whyfor.core.errors import InputError
 from whyfor.core.files import real, replacing, uploads_folder
+from whyfor.web import database
 
 
 async def receive(name: str, chunks: AsyncIterator[bytes]) -> str:
@@ -51,9 +53,26 @@ def remove(path: Path) -> None:
     if any(job["state"] not in jobs.ENDED for job in own):
         raise InputError(f"A score of {path.name} is running. Cancel it first, under Runs.")
     shutil.rmtree(path.parent)
+    with database.writing() as connection:
+        connection.execute("delete from uploads where id = ?", (path.parent.name,))
     for job in own:
         if job["state"] != "done":
             jobs.Job(job["id"]).forget()
+
+
+def remember(path: Path, corrections: dict[str, Any]) -> None:
+    with database.writing() as connection:
+        own = (path.parent.name, json.dumps(corrections))
+        connection.execute("insert or replace into uploads values (?, ?)", own)
+
+
+def corrections_of(path: Path) -> dict[str, Any]:
+    """The column flags that it was last read with. An earlier whyfor kept them in its audit."""
+    with database.reading() as connection:
+        query = "select columns from uploads where id = ?"
+        if found := connection.execute(query, (path.parent.name,)).fetchone():
+            return json.loads(found["columns"])
+    return next(map(corrections_in, audits_of(path)), {})
 
 
 def read_by(run: dict[str, Any]) -> Path | None:

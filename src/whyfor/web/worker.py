@@ -19,7 +19,7 @@ from whyfor.core.progress import log
 from whyfor.evaluating.run import evaluate_unrecorded
 from whyfor.evaluating.settings import EvaluateSettings
 from whyfor.training.recording import stored_id
-from whyfor.web import judging
+from whyfor.web import forms, judging
 
 _SECONDS_BETWEEN_LOOKS = 0.2
 
@@ -58,6 +58,14 @@ def _work(job: Job) -> None:
         judging.fill(wanted["study"], evaluation["per_row"])
 
 
+def _why_failed(job: Job, error: Exception) -> str:
+    if isinstance(error, WhyforError):
+        return forms.explained(
+            error, forms.upload_labels() if job.read()["kind"] == "score" else {}
+        )
+    return str(error) if isinstance(error, OSError) else repr(error)
+
+
 def main(job: Job) -> None:
     logging.basicConfig(format="%(message)s")
     log.setLevel(logging.INFO)
@@ -70,10 +78,9 @@ def main(job: Job) -> None:
                 _work(job)
             job.update(state="done")
         except Exception as error:
-            expected = isinstance(error, WhyforError | OSError)
             if not job.is_cancelled():
-                job.update(state="failed", error=str(error) if expected else repr(error))
-            if not expected:
+                job.update(state="failed", error=_why_failed(job, error))
+            if not isinstance(error, WhyforError | OSError):
                 raise
 
 

@@ -1,6 +1,6 @@
 """How a result reads: as text for the terminal, and as one offline page."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -65,13 +65,12 @@ class Report(Generic[Shown]):
         parts = [self.heading(), verdict, *sheets, "\n".join(self.notes())]
         return "\n\n".join(filter(None, parts))
 
-    def page(self, worded: Callable[[str], str] = str) -> str:
-        """`worded` is given each text that may name a flag."""
+    def page(self) -> str:
         import jinja2
 
         loader = jinja2.PackageLoader("whyfor.core.report")
         environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
-        environment.filters |= {"shown": shown, "worded": worded}
+        environment.filters["shown"] = shown
         return environment.get_template("report.html").render(
             kind=self.result.kind,
             heading=self.heading(),

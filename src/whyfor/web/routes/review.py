@@ -7,11 +7,12 @@ from typing import Annotated, Any, Literal, get_args
 from fastapi import APIRouter, Path, Query, Response
 from pydantic import BaseModel, Field
 
+from whyfor.core import jobs
 from whyfor.core.errors import InputError
 from whyfor.data.split_names import is_data_file
-from whyfor.web import decisions, limits, reviews
+from whyfor.web import decisions, limits, review_export, reviews
 from whyfor.web.pages import download, existing, page
-from whyfor.web.review_import import open_review
+from whyfor.web.review_import import meaning_of, open_review
 from whyfor.web.review_ranking import rank_the_rest
 from whyfor.web.routes.runs import listed_runs, run_named
 
@@ -20,7 +21,9 @@ pages, api = APIRouter(), APIRouter(tags=["review"])
 Format = Literal["csv", "tsv", "jsonl", "json", "parquet", "xlsx"]
 _MOST_RANKS = 2**40
 Rank = Annotated[int, Path(ge=0, le=_MOST_RANKS)]
-_KEYS = "id run kind name opened rationale_column rows scored findings by ranking"
+_KEYS = (
+    "id run kind name opened rationale_column corrections rows scored findings proposed by ranking"
+)
 
 
 class Opening(BaseModel, extra="forbid"):
@@ -28,13 +31,24 @@ class Opening(BaseModel, extra="forbid"):
     rationale: str | None = None
 
 
-class Decision(BaseModel, extra="forbid"):
-    action: Literal["keep", "drop", "rewrite"]
+class Typed(BaseModel, extra="forbid"):
+    """A rationale's new `text`, or the text of each of the row's `parts`."""
+
     text: str | None = Field(None, max_length=limits.RATIONALE_CHARACTERS)
+    parts: list[Annotated[str, Field(max_length=limits.RATIONALE_CHARACTERS)]] | None = None
+
+    def given(self) -> decisions.Typed | None:
+        typed = self.parts or self.text or ""
+        return typed if "".join(typed).strip() else None
 
 
-class DraftText(BaseModel, extra="forbid"):
-    text: str | None = Field(max_length=limits.RATIONALE_CHARACTERS)
+class Decision(Typed):
+    action: Literal["keep", "drop", "rewrite"]
+
+
+class BatchDecision(BaseModel, extra="forbid"):
+    action: Literal["keep", "drop", "accept"]
+    finding: str = ""
 
 
 def _review(id: str) -> reviews.Review:
@@ -43,11 +57,8 @@ def _review(id: str) -> reviews.Review:
 
 def _shown(review: reviews.Review) -> dict[str, Any]:
     about = {key: review[key] for key in _KEYS.split()}
-    return about | _progress(review) | {"latest": decisions.latest(review)}
-
-
-def _progress(review: reviews.Review) -> dict[str, Any]:
-    return {"counts": reviews.counts(review), "drafts": decisions.count_drafts(review)}
+    about["format"] = own if (own := _name_parts(review)[1]) in get_args(Format) else "jsonl"
+    return about | reviews.progress(review) | {"latest": decisions.latest(review)}
 
 
 @api.get("/reviews")
@@ -66,10 +77,17 @@ def open_(opening: Opening) -> dict[str, Any]:
 def review(id: str) -> dict[str, Any]:
     """A review's filters, its `counts` of decisions, the `latest` one, and how many `drafts`.
 
+    `proposed` counts the audit's drops by reason, and `going` the dropped file's rows.
     `guarded` is how many cells would get a `'` in CSV and TSV.
     """
     found = _review(id)
-    return _shown(found) | {"guarded": reviews.guarded(found)}
+    return _shown(found) | {"guarded": review_export.guarded(found)}
+
+
+@api.delete("/reviews/{id}", status_code=204)
+def delete(id: str) -> None:
+    """Delete a review for good. Decisions that another review shares stay."""
+    reviews.delete(_review(id))
 
 
 @api.get("/reviews/{id}/rows")
@@ -93,27 +111,44 @@ def rows(
 
 @api.post("/reviews/{id}/ranking")
 def rank(id: str) -> dict[str, Any]:
-    """Learn from the keeps and drops, and order the undecided rows. Gives the review."""
-    rank_the_rest(_review(id))
+    """Learn from the keeps and drops, and order the undecided rows. Gives the review.
+
+    It shows among the jobs meanwhile, and can be cancelled there.
+    """
+    found = _review(id)
+    with jobs.announced("ranking", found.name):
+        rank_the_rest(found)
     return review(id)
 
 
 @api.put("/reviews/{id}/rows/{rank}")
 def decide(id: str, rank: Rank, decision: Decision) -> dict[str, Any]:
-    """Keep or drop a row, or rewrite its rationale as `text`. Gives the `row`, and as it `was`."""
-    found, text = _review(id), (decision.text or "").strip() or None
-    if (decision.action == "rewrite") != bool(text):
+    """Keep, drop or rewrite a row. Gives the `row`, and the row as it `was`."""
+    found, typed = _review(id), decision.given()
+    if (decision.action == "rewrite") != bool(typed):
         raise InputError("A rewrite needs some text, and no other decision takes any.")
-    change = existing(decisions.decide(found, rank, decision.action, text), "row")
-    return change._asdict() | _progress(found)
+    change = existing(decisions.decide(found, rank, decision.action, typed), "row")
+    return change._asdict() | reviews.progress(found)
+
+
+@api.post("/reviews/{id}/decisions")
+def decide_all(id: str, wanted: BatchDecision) -> dict[str, Any]:
+    """Keep or drop all rows of a `finding`, or accept the audit's drops, as one `decision`.
+
+    Rows that were decided one by one, or that go for another reason, are `left` as they are.
+    """
+    found = _review(id)
+    if wanted.action != "accept" and wanted.finding not in found.findings:
+        raise InputError("Name one of this review's findings.")
+    return {**decisions.decide_all(found, wanted.action, wanted.finding), **reviews.progress(found)}
 
 
 @api.put("/reviews/{id}/rows/{rank}/draft")
-def draft(id: str, rank: Rank, draft: DraftText) -> dict[str, Any]:
-    """Store a rewrite in progress, which is not exported. A null `text` discards it."""
+def draft(id: str, rank: Rank, draft: Typed) -> dict[str, Any]:
+    """Store a rewrite in progress, which is not exported. With no text, it is discarded."""
     found = _review(id)
-    change = existing(decisions.set_draft(found, rank, draft.text), "row")
-    return change._asdict() | {"drafts": decisions.count_drafts(found)}
+    change = existing(decisions.set_draft(found, rank, draft.given()), "row")
+    return change._asdict() | {"drafts": reviews.progress(found).drafts}
 
 
 @api.post("/reviews/{id}/undo")
@@ -123,25 +158,34 @@ def undo(
     """Take back that `decision`, or else the latest. `row` is null if there was none."""
     found = _review(id)
     undone, row = decisions.undo(found, decision) or (None, None)
-    return {"undone": undone, "row": row} | _progress(found)
+    return {"undone": undone, "row": row} | reviews.progress(found)
 
 
 @api.get("/reviews/{id}/export.{format}")
 def export(id: str, format: Format, exact: bool = False) -> Response:
-    """The file with all its columns, less the dropped rows, and with the rewritten rationales.
+    """The kept rows, with all their columns and with the rewritten rationales.
 
-    With `exact`, CSV and TSV put no `'` before a formula.
+    An undecided row is kept unless the audit drops it. With `exact`, CSV and TSV put no `'`
+    before a formula. The header `Whyfor-Drafts-Left-Out` has the number of drafts.
     """
     found = _review(id)
     name = f"{_name_parts(found)[0]}-cleaned.{format}"
-    file = download(name, lambda path: reviews.export(found, path, exact))
-    file.headers["Whyfor-Drafts-Left-Out"] = str(decisions.count_drafts(found))
+    file = download(name, lambda path: review_export.write_kept(found, path, exact))
+    file.headers["Whyfor-Drafts-Left-Out"] = str(reviews.progress(found).drafts)
     return file
+
+
+@api.get("/reviews/{id}/dropped.{format}")
+def export_dropped(id: str, format: Format, exact: bool = False) -> Response:
+    """All the other rows, each with its `whyfor_reason`, as `select` writes them."""
+    found = _review(id)
+    name = f"{_name_parts(found)[0]}-cleaned.dropped.{format}"
+    return download(name, lambda path: review_export.write_dropped(found, path, exact))
 
 
 def _name_parts(review: reviews.Review) -> tuple[str, str]:
     """The stem and the format. The dot in `cose-v1.0` starts no suffix."""
-    name = PurePath(review["name"]).name
+    name = PurePath(review.name).name
     if not is_data_file(name):
         return name, ""
     plain = PurePath(re.sub(r"(?i)\.gz$", "", name))
@@ -156,7 +200,5 @@ def reviews_page() -> Response:
 
 @pages.get("/review/{id}")
 def review_page(id: str) -> Response:
-    found, formats = review(id), get_args(Format)
-    _, own = _name_parts(found)
-    usual = own if own in formats else "jsonl"
-    return page("review.html", review=found, formats=formats, usual=usual)
+    meanings = {tag: meaning_of(tag) for tag in _review(id).findings}
+    return page("review.html", review=review(id), formats=get_args(Format), meanings=meanings)

@@ -1,8 +1,6 @@
 """Runs: stored results, and jobs under way."""
 
 import json
-from collections.abc import Callable
-from functools import partial
 from typing import Any, Literal
 from urllib.parse import urlencode
 
@@ -12,10 +10,9 @@ from fastapi.responses import HTMLResponse
 import whyfor
 from whyfor.core import history, jobs
 from whyfor.core.errors import InputError
-from whyfor.web import forms, uploads, worker
+from whyfor.web import uploads, worker
 from whyfor.web.pages import download, existing, page
 from whyfor.web.review_import import rationales_of
-from whyfor.web.wording import worded
 
 pages, api = APIRouter(), APIRouter(tags=["runs"])
 
@@ -39,14 +36,8 @@ def shown_run(about: dict[str, Any]) -> dict[str, Any]:
     return shown | {"rationales": rationales, "warnings": about.get("warnings", [])}
 
 
-def _wording(about: dict[str, Any]) -> Callable[[str], str]:
-    """An upload's run speaks of the form that made it, and a command's of its flags."""
-    return partial(worded, labels=forms.upload_labels()) if uploads.read_by(about) else str
-
-
 def _on_page(about: dict[str, Any]) -> dict[str, Any]:
-    shown, word, upload = shown_run(about), _wording(about), uploads.read_by(about)
-    shown |= {"verdict": word(shown["verdict"]), "warnings": list(map(word, shown["warnings"]))}
+    shown, upload = shown_run(about), uploads.read_by(about)
     if not (upload and upload.exists()):
         return shown | {"upload": None}
     query = urlencode({"columns": json.dumps(uploads.corrections_in(about))})
@@ -64,8 +55,6 @@ def _stored() -> list[dict[str, Any]]:
 
 def shown_job(status: dict[str, Any]) -> dict[str, Any]:
     shown = {key: status.get(key) for key in _JOB_KEYS.split()}
-    if error := shown["error"]:
-        shown["error"] = worded(error, forms.upload_labels() if shown["kind"] == "score" else {})
     return shown | {"resumable": "keywords" in status and status["state"] in jobs.ENDED[1:]}
 
 
@@ -144,6 +133,10 @@ def run_page(id: str) -> Response:
 
 @pages.get("/runs/{id}/report")
 def report(id: str) -> Response:
-    word = _wording(run_named(id))
-    html = whyfor.load(history.result_file(id))._report().page(word).encode(errors="replace")
+    html = (
+        whyfor.load(history.result_file(run_named(id)["id"]))
+        ._report()
+        .page()
+        .encode(errors="replace")
+    )
     return HTMLResponse(html, headers={"Content-Security-Policy": _REPORT_POLICY})

@@ -1,5 +1,6 @@
 """A dropped file: its columns, its audit and its score."""
 
+import os
 from pathlib import Path
 from threading import Lock
 from typing import Annotated, Any
@@ -10,7 +11,7 @@ from pydantic import create_model
 import whyfor
 from whyfor.core import history
 from whyfor.core.errors import InputError
-from whyfor.core.warning_log import collected, quietly
+from whyfor.core.warning_log import collected, noted, quietly
 from whyfor.data.columns import Columns
 from whyfor.data.corpus import load_corpus
 from whyfor.data.preview import first_rows, preview
@@ -22,7 +23,6 @@ from whyfor.web import forms, uploads, worker
 from whyfor.web.catalog import ServedCatalog, listed
 from whyfor.web.pages import existing, page
 from whyfor.web.routes.runs import run, shown_job
-from whyfor.web.wording import worded
 
 pages, api = APIRouter(), APIRouter(tags=["uploads"])
 
@@ -62,29 +62,36 @@ def remove(id: str) -> None:
 def audit(id: str, columns: ColumnChoice) -> dict[str, Any]:
     """How the `columns` are read; then the audit's `run`, or the `problem` that prevents it.
 
-    The run takes the place of this upload's earlier audit.
+    The run takes the place of this upload's earlier audit. `option` is the column flag that would
+    mend the problem, and `notes` say how the file was read.
     """
     path, flags = existing(uploads.find(id), "upload"), Columns(**vars(columns))
-    labels = forms.upload_labels()
+    uploads.remember(path, columns.model_dump(exclude_none=True))
     found: dict[str, Any] = {"columns": [], "roles": {}, "rows": []}
-    found |= dict.fromkeys(("problem", "run", "score_problem"))
-    with collected() as warnings:  # they may be why there is no audit
+    found |= dict.fromkeys(("problem", "option", "run", "score_problem"))
+
+    def shortened(text: str) -> str:
+        return text.replace(f"{path.parent}{os.sep}", "")
+
+    with collected() as warnings, noted() as notes:  # they may be why there is no audit
         try:
-            source = open_source(path, None, "rationales")
+            source = open_source(path, None, "rationales", streaming=True)
             found |= preview(source, flags)
-            if not found["problem"]:
-                found |= {"rows": first_rows(source, flags), "run": _audited(path, vars(columns))}
+            found |= {"rows": first_rows(source, flags), "run": _audited(path, vars(columns))}
         except InputError as error:
-            found["problem"] = str(error)
+            problem = forms.explained(error, forms.upload_labels())
+            found |= {"problem": shortened(problem), "option": error.option}
     if found["run"]:
         for finding in found["run"]["result"]["findings"]:
             del finding["ids"]
-            finding["advice"] = worded(finding["advice"], labels)
-        if path.stat().st_size <= _QUICK_BYTES:
-            found["score_problem"] = _why_no_score(path, flags)
-    for key in ("problem", "score_problem"):
-        found[key] = found[key] and worded(found[key], labels)
-    return found | {"warnings": [worded(text, labels) for text in warnings]}
+        found["run"]["result"].pop("every_row", None)
+        if path.stat().st_size <= _QUICK_BYTES and (refusal := _why_no_score(path, flags)):
+            found["score_problem"] = shortened(forms.explained(refusal, forms.upload_labels()))
+    notes = [note for note in notes if not note.startswith("Columns of")]  # the form shows those
+    return found | {
+        "warnings": list(map(shortened, warnings)),
+        "notes": list(map(shortened, notes)),
+    }
 
 
 def _audited(path: Path, keywords: dict[str, Any]) -> dict[str, Any]:
@@ -97,12 +104,12 @@ def _audited(path: Path, keywords: dict[str, Any]) -> dict[str, Any]:
     return shown
 
 
-def _why_no_score(path: Path, flags: Columns) -> str | None:
+def _why_no_score(path: Path, flags: Columns) -> InputError | None:
     try:
         with quietly():
             train_and_eval(load_corpus(path, columns=flags), 0)
     except InputError as error:
-        return str(error)
+        return error
     return None
 
 
@@ -118,7 +125,7 @@ def score(id: str, form: ScoreRequest, catalog: ServedCatalog) -> dict[str, Any]
     path, models = existing(uploads.find(id), "upload"), catalog.backbones()
     model = existing(models.get(form.backbone or next(iter(models))), "backbone")
     if problem := _why_no_score(path, Columns(**vars(form.columns))):
-        raise InputError(problem)
+        raise problem
     keywords = form.model_dump(exclude={"columns", "backbone"}) | vars(form.columns)
     keywords |= {"data": str(path), "model": model.value, "device": catalog.device}
     return shown_job(worker.start("score", path.name, keywords).status())
@@ -127,12 +134,11 @@ def score(id: str, form: ScoreRequest, catalog: ServedCatalog) -> dict[str, Any]
 @pages.get("/uploads/{id}")
 def upload_page(id: str, catalog: ServedCatalog) -> Response:
     path = existing(uploads.find(id), "upload")
-    audits = uploads.audits_of(path)
     return page(
         "upload.html",
         id=id,
         name=path.name,
-        corrections=uploads.corrections_in(audits[0]) if audits else {},
+        corrections=uploads.corrections_of(path),
         roles=forms.column_inputs(),
         backbones=backbones(catalog),
         inputs=forms.inputs(ScoreSettings),

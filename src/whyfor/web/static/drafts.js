@@ -2,12 +2,12 @@
 import { call, notify } from "./page.js";
 
 export function draftsOf(review, onStored) {
-  const prefix = `${review}/rows/`;
+  const prefix = `drafts${review}/rows/`;
   let sending = Promise.resolve();
 
   async function sendOne(key) {
     const text = localStorage.getItem(key);
-    const reply = await call("PUT", `${key}/draft`, { text });
+    const reply = await call("PUT", `${key.slice("drafts".length)}/draft`, { parts: JSON.parse(text) });
     if (localStorage.getItem(key) === text) localStorage.removeItem(key);
     onStored(reply);
   }
@@ -19,10 +19,10 @@ export function draftsOf(review, onStored) {
     return sending;
   }
 
-  function store(rank, text) {
-    localStorage.setItem(prefix + rank, text);
+  function store(rank, parts) {
+    localStorage.setItem(prefix + rank, JSON.stringify(parts));
     return send();
   }
 
-  return { send, store, unsent: (rank) => localStorage.getItem(prefix + rank) };
+  return { send, store, unsent: (rank) => JSON.parse(localStorage.getItem(prefix + rank)) };
 }

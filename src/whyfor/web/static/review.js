@@ -1,10 +1,13 @@
 import { draftsOf } from "./drafts.js";
+import { watchJobs } from "./jobs.js";
 import { isCharacter, onPress, onShortcuts } from "./keys.js";
 import { byId, call, notify } from "./page.js";
 import { DECIDED, card, closedDraft, openDraft } from "./review_card.js";
 
 const review = `/reviews/${byId("cards").dataset.reviewId}`;
 const filters = byId("filters");
+const meanings = JSON.parse(byId("cards").dataset.meanings);
+const figure = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 const isRanked = () => filters.elements.ranked.checked;
 const orderOf = (row) => (isRanked() ? row.place : row.rank);
 const indexOf = (rank) => rows.findIndex((row) => row.rank === rank);
@@ -12,7 +15,7 @@ const box = () => document.querySelector("textarea");
 let rows = [], draftCount = 0, at = 0, start = 0, previous = null, next = null;
 
 // This window's own, through reloads: the ids of its decisions, what it undid, and the rank of its open box.
-const own = { made: [], undone: [], editing: null, ...JSON.parse(sessionStorage.getItem(review)) };
+const own = { made: [], undone: [], batches: {}, editing: null, ...JSON.parse(sessionStorage.getItem(review)) };
 addEventListener("pagehide", () => sessionStorage.setItem(review, JSON.stringify(own)));
 
 // Keys pressed in a rush each wait their turn. After a failure, those behind it are dropped.
@@ -33,22 +36,22 @@ function inTurn(work) {
 
 function drawn(row) {
   const { rank } = row;
-  row.draft = drafts.unsent(rank) ?? row.draft;
+  if (drafts.unsent(rank)) holdDraft(row, drafts.unsent(rank));
   const actions = {
     open: () => inTurn(() => edit(rank)),
     close: () => inTurn(() => edit(null)),
-    save: (text) => inTurn(() => own.editing === rank && decideAndGoOn(row, "rewrite", text)),
+    save: (parts) => inTurn(() => own.editing === rank && decideAndGoOn(row, "rewrite", parts)),
     discard: () => inTurn(() => discard(row)),
-    type: (text) => keepDraft(row, text),
+    type: (parts) => keepDraft(row, parts),
   };
   const draft = own.editing === rank ? openDraft(row, actions) : row.draft && closedDraft(row, actions);
-  return Object.assign(card(row, isRanked(), draft), { onclick: () => select(indexOf(rank)) });
+  return Object.assign(card(row, isRanked(), meanings, draft), { onclick: () => select(indexOf(rank), false) });
 }
 
-function select(index) {
+function select(index, scrolls = true) {
   at = Math.max(0, Math.min(index, rows.length - 1));
   [...byId("cards").children].forEach((each, n) => (each.ariaCurrent = n === at));
-  byId("cards").children[at]?.scrollIntoView({ block: "nearest" });
+  if (scrolls) byId("cards").children[at]?.scrollIntoView({ block: "nearest" });
 }
 
 function redraw(row) {
@@ -66,11 +69,15 @@ function showDraftCount() {
   byId("drafted").hidden = !draftCount && !filters.elements.drafted.checked;
 }
 
-function showProgress({ counts, drafts }) {
+function showProgress({ counts, drafts, going, unaccepted }) {
   draftCount = drafts;
   showDraftCount();
-  const parts = Object.entries({ ...DECIDED, undecided: "to go" });
+  const parts = Object.entries({ ...DECIDED, undecided: "undecided" });
   byId("counts").textContent = parts.map(([key, word]) => `${counts[key].toLocaleString("en")} ${word}`).join(" · ");
+  byId("export").textContent = `Download ${figure(Number(byId("cards").dataset.rows) - going, "kept row")}`;
+  byId("dropped").textContent = figure(going, "dropped row");
+  byId("proposal").hidden = !unaccepted;
+  byId("unaccepted").textContent = figure(unaccepted, "row");
 }
 
 function showGuarded(cells) {
@@ -91,7 +98,8 @@ function showRanking(ranking) {
 const queryOf = (more) => new URLSearchParams({ ...Object.fromEntries(new FormData(filters)), ...more });
 const firstThatFits = async (more) => (await call("GET", `${review}/rows?${queryOf({ ...more, limit: 1 })}`)).rows[0];
 
-async function load(after, cursor = () => 0) {
+// The first load leaves the summary in view, unless the work is further down.
+async function load(after, cursor = () => 0, scrolls = true) {
   await drafts.send();
   ({ rows, previous, next } = await call("GET", `${review}/rows?${queryOf({ after })}`));
   start = after;
@@ -103,7 +111,7 @@ async function load(after, cursor = () => 0) {
   byId("none").hidden = rows.length > 0;
   byId("previous").disabled = previous === null;
   byId("next").disabled = next === null;
-  select(cursor());
+  select(cursor(), scrolls || cursor() > 0);
 }
 
 function whereWorkIs() {
@@ -112,7 +120,7 @@ function whereWorkIs() {
 
 // The page that the address names, unless nothing is left to do there.
 async function resume(after) {
-  await load(after, whereWorkIs);
+  await load(after, whereWorkIs, false);
   if (whereWorkIs() >= 0) return focusBox();
   const undecided = (await firstThatFits({ after, undecided: true })) ?? (await firstThatFits({ undecided: true }));
   if (undecided) await load(orderOf(undecided) - 1);
@@ -135,15 +143,26 @@ function up() {
   return load(previous, () => rows.findLastIndex((row) => orderOf(row) <= end));
 }
 
+// It may take minutes, so decisions go on meanwhile, and its job shows how far it has come.
+let isWatching = false;
 async function rank() {
   byId("rank").disabled = true;
+  if (!isWatching) watchJobs(byId("jobs"), (job) => job.kind === "ranking", () => {});
+  isWatching = true;
   try {
-    showRanking((await call("POST", `${review}/ranking`)).ranking);
+    await queue; // so that it learns from every decision before the click
+    const { ranking } = await call("POST", `${review}/ranking`);
+    inTurn(() => {
+      showRanking(ranking);
+      filters.reset(); // a filter would hide the likeliest drops
+      filters.elements.ranked.checked = true;
+      return load(0);
+    });
+  } catch (error) {
+    notify(error.message, true);
   } finally {
     byId("rank").disabled = false;
   }
-  filters.elements.ranked.checked = true;
-  await load(0);
 }
 
 // Drafts
@@ -158,9 +177,14 @@ const drafts = draftsOf(review, ({ was, row, drafts: count }) => {
   if (!box()) showDraftCount(); // or the box would move under the first letter
 });
 
-function keepDraft(row, text) {
-  row.draft = text.trim() ? text : null;
-  return drafts.store(row.rank, text);
+function holdDraft(row, parts) {
+  const text = parts.join("\n\n");
+  Object.assign(row, text.trim() ? { draft: text, draft_parts: parts } : { draft: null, draft_parts: null });
+}
+
+function keepDraft(row, parts) {
+  holdDraft(row, parts);
+  return drafts.store(row.rank, parts);
 }
 
 function focusBox() {
@@ -180,7 +204,7 @@ function edit(rank) {
 async function discard(row) {
   if (row.draft && !confirm(`Discard the draft on row ${row.id}?`)) return;
   if (own.editing === row.rank) edit(null);
-  if (row.draft) await keepDraft(row, "");
+  if (row.draft) await keepDraft(row, []);
   redraw(row);
 }
 
@@ -188,7 +212,7 @@ async function discard(row) {
 let typedAhead = null;
 function rewrite() {
   typedAhead = "";
-  inTurn(() => rows[at] && edit(rows[at].rank));
+  inTurn(() => rows[at] && (rows[at].is_line ? notify("This line cannot be read. Mend it in the file.") : edit(rows[at].rank)));
   queue = queue.then(() => {
     if (typedAhead && box()) {
       box().value += typedAhead;
@@ -211,8 +235,12 @@ async function change(method, route, body) {
 }
 
 // `seen` is the row as this window knows it.
-async function decide(seen, action, text = null) {
-  const { was, row } = await change("PUT", `rows/${seen.rank}`, { action, text });
+async function decide(seen, action, parts = null) {
+  const { was, row } = await change("PUT", `rows/${seen.rank}`, { action, parts });
+  if (row.decision === was.decision) {
+    notify(`Nothing was changed, so row ${row.id} stays as it was.`);
+    return row;
+  }
   if (was.action && was.decision !== seen.decision && !own.made.includes(was.decision)) {
     notify(`Another window had ${DECIDED[was.action]} row ${row.id}. Undo brings that back.`, true);
   } else if (was.action === "rewrite" && action === "keep") {
@@ -224,11 +252,27 @@ async function decide(seen, action, text = null) {
   return row;
 }
 
-async function decideAndGoOn(row, action, text) {
+async function decideAndGoOn(row, action, parts) {
   if (!row) return;
-  redraw(await decide(row, action, text));
+  const made = own.made.length;
+  redraw(await decide(row, action, parts));
+  if (own.made.length === made) return;
   own.undone = [];
   await down();
+}
+
+const refresh = () => load(start, () => at, false);
+
+// `wanted` is an action and a finding. This window keeps it by its decision, for a redo.
+async function decideAll(wanted) {
+  const { decision, changed, left } = await change("POST", "decisions", wanted);
+  if (decision) {
+    own.made.push(decision);
+    own.batches[decision] = wanted;
+  }
+  await refresh();
+  const others = left ? ` ${figure(left, "other")}: as before, for another reason or by your own decision.` : "";
+  notify(`${wanted.action === "keep" ? "Kept" : "Dropped"} ${figure(changed, "row")}.${others}${changed ? " Undo takes that back." : ""}`);
 }
 
 // This window's latest decision. Any other is undone only if the user says so.
@@ -236,7 +280,7 @@ async function decisionToUndo() {
   if (own.made.length) return own.made.at(-1);
   const { latest } = await call("GET", review);
   if (!latest) return notify("There is nothing to undo.");
-  const asked = `Row ${latest.id} was ${DECIDED[latest.action]} in another window, or on an earlier visit. Undo that?`;
+  const asked = `${latest.batch ? "Several rows were" : `Row ${latest.id} was`} ${DECIDED[latest.action]} in another window, or on an earlier visit. Undo that?`;
   if (confirm(asked)) return latest.decision;
 }
 
@@ -251,6 +295,11 @@ async function undo() {
   const { undone, row } = await change("POST", `undo?decision=${decision}`);
   own.made.pop();
   if (!row) return notify("Another window has undone that already.");
+  if (undone.rows > 1 || own.batches[decision]) {
+    if (own.batches[decision]) own.undone.push({ batch: own.batches[decision] });
+    await refresh();
+    return notify(`Undone: ${figure(undone.rows, "row")} ${DECIDED[undone.action]} together.`);
+  }
   own.undone.push({ ...undone, seen: { rank: row.rank, decision: row.decision } });
   if (row.decision > decision) notify(`Undone, but another window has since ${DECIDED[row.action]} row ${row.id}, and that holds.`, true);
   await report(row, `Undone: row ${row.id} was ${DECIDED[undone.action]}.`);
@@ -258,8 +307,9 @@ async function undo() {
 
 async function redo() {
   if (!own.undone.length) return notify("There is nothing to redo.");
-  const { seen, action, text } = own.undone.at(-1);
-  const row = await decide(seen, action, text);
+  const { seen, action, text, parts, batch } = own.undone.at(-1);
+  if (batch) return decideAll(batch).then(() => own.undone.pop());
+  const row = await decide(seen, action, parts ?? (text && [text]));
   own.undone.pop();
   await report(row, `Redone: row ${row.id} is ${DECIDED[action]}.`);
 }
@@ -295,7 +345,18 @@ addEventListener("keydown", (event) => {
 });
 onShortcuts(KEYS, () => typedAhead === null && !box(), () => "Typing decides nothing. → keeps a row, ← drops it, and Enter opens a rewrite.");
 for (const button of document.querySelectorAll("[data-do]")) onPress(button, ACTIONS[button.dataset.do]);
-onPress(byId("rank"), queued(rank));
+for (const button of document.querySelectorAll("[data-all]")) {
+  const { all: action, finding } = button.dataset;
+  onPress(button, queued(() => decideAll({ action, finding }).then(() => (own.undone = []))));
+}
+for (const button of document.querySelectorAll("[data-show]")) {
+  onPress(button, () => {
+    filters.reset();
+    filters.elements.finding.value = button.dataset.show;
+    inTurn(() => load(0));
+  });
+}
+onPress(byId("rank"), rank);
 onPress(byId("next"), queued(forward));
 onPress(byId("previous"), queued(() => load(previous ?? 0)));
 
@@ -324,12 +385,16 @@ async function exportFrom(address) {
   notify([found.drafts && draftsLeftOut(found.drafts), guards].filter(Boolean).join(" "), found.drafts > 0);
   location.assign(address);
 }
-for (const link of document.querySelectorAll("a[href*='/export.']")) {
+for (const link of document.querySelectorAll("#cleaning a[href^='/api/']")) {
   link.onclick = (event) => {
     event.preventDefault();
     inTurn(() => exportFrom(link.href));
   };
 }
+byId("format").onchange = ({ target }) => {
+  for (const id of ["export", "dropped"]) byId(id).href = byId(id).href.replace(/\w+$/, target.value);
+  target.blur();
+};
 
 const wanted = new URLSearchParams(location.search);
 for (const select of filters.querySelectorAll("select")) select.value = wanted.get(select.name) ?? "";

@@ -1,5 +1,5 @@
 import { showRoles } from "./columns.js";
-import { byId, call, element, goTo, notify, onSubmit } from "./page.js";
+import { attempt, byId, call, element, goTo, notify, onSubmit } from "./page.js";
 import "./run.js";
 
 const upload = `/uploads/${byId("reading").dataset.upload}`;
@@ -25,9 +25,33 @@ function exampleRow({ question, choices, answer, rationale }) {
   return row(question, choices.length ? element("ol", { type: "A" }, ...choices.map(item)) : right, rationale);
 }
 
-function findingRow({ kind, count, share, meaning, advice }) {
-  const size = element("span", { className: "figure" }, `${count.toLocaleString("en")} (${(100 * share).toFixed(1)}%)`);
-  return row(kind, size, [meaning, element("small", {}, advice)]);
+const figure = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+
+function findingRow({ kind, count, share, meaning }) {
+  return row(kind, element("span", { className: "figure" }, `${count.toLocaleString("en")} (${(100 * share).toFixed(1)}%)`), meaning);
+}
+
+// What `select --audit-only` would drop, and why.
+function showCleaning({ select: { kept, dropped, reasons }, findings }) {
+  const meaningOf = (reason) => findings.find(({ kind }) => kind === reason)?.meaning;
+  const all = figure(kept + dropped, "row");
+  byId("going").textContent = dropped ? `${dropped.toLocaleString("en")} of ${all} would go` : `None of the ${all} would go`;
+  fill("reasons", Object.entries(reasons).map(([reason, count]) => row(reason, figure(count, "row"), meaningOf(reason))));
+  byId("accept").textContent = `${dropped ? "Accept, and download" : "Download"} ${figure(kept, "row")}`;
+  Object.assign(byId("dropped"), { textContent: `Download ${figure(dropped, "dropped row")}`, hidden: !dropped });
+}
+
+// The files come from the upload's review, so they also hold what was decided there.
+async function download(file) {
+  let said;
+  await attempt("Writing the file…", async () => {
+    const review = await call("POST", "/reviews", { run: document.querySelector("[data-review]").dataset.review });
+    const { going } = file === "export" ? await call("POST", `/reviews/${review.id}/decisions`, { action: "accept" }) : review;
+    location.assign(`/api/reviews/${review.id}/${file}.${review.format}`);
+    const guarded = review.guarded && /[ct]sv/.test(review.format) ? ` ${figure(review.guarded, "cell")} like a formula got a ' first.` : "";
+    said = `${figure(review.rows - going, "row")} kept, and ${going.toLocaleString("en")} dropped.${guarded} Review rows can change that.`;
+  });
+  if (said) notify(said);
 }
 
 function showForm() {
@@ -50,10 +74,13 @@ function show(found) {
   fill("columns", layout.columns.map(columnRow));
   byId("reading").hidden = byId("cells").hidden = !layout.columns.length;
   byId("cells").open ||= Boolean(found.problem);
-  byId("warnings").replaceChildren(...found.warnings.map((text) => element("p", { className: "warning" }, text)));
+  const lines = (texts = [], className) => texts.map((text) => element("p", { className }, text));
+  byId("warnings").replaceChildren(...lines(found.warnings, "warning"), ...lines(found.notes, "soft"));
+  for (const name of document.querySelectorAll("[data-option]")) name.classList.toggle("at-fault", name.dataset.option === found.option);
   say("problem", found.problem);
-  for (const id of ["audit", "as-read"]) byId(id).hidden = !found.run;
+  for (const id of ["cleaning", "audit", "as-read"]) byId(id).hidden = !found.run;
   if (!found.run) return;
+  showCleaning(found.run.result);
   fill("examples", found.rows.map(exampleRow));
   fill("findings", found.run.result.findings.map(findingRow));
   byId("verdict").textContent = found.run.verdict;
@@ -66,13 +93,13 @@ function show(found) {
 // One at a time, since each audit replaces the last: corrections made meanwhile are sent together.
 async function read() {
   if (isReading) return;
-  isReading = byId("outcome").inert = true;
+  isReading = byId("outcome").inert = byId("cleaning").inert = true;
   let sent, found;
   while (sent !== columns) {
     sent = columns;
     found = await call("POST", `${upload}/audit`, sent).catch(({ message }) => ({ columns: [], warnings: [], problem: message }));
   }
-  isReading = byId("outcome").inert = false;
+  isReading = byId("outcome").inert = byId("cleaning").inert = false;
   show(found);
 }
 
@@ -89,6 +116,8 @@ function correct(flag, value) {
 }
 
 for (const select of formats) select.onchange = () => correct(select.name, select.value);
+byId("accept").onclick = () => download("export");
+byId("dropped").onclick = () => download("dropped");
 onSubmit(byId("score"), "Starting…", async (form) => {
   for (const box of byId("score").querySelectorAll("[type=checkbox]")) form[box.name] = box.checked;
   await call("POST", `${upload}/score`, { ...form, columns });
