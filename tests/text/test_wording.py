@@ -10,7 +10,7 @@ from whyfor.text.wording import KINSHIP_MARKS, akin, typed_words
 from whyfor.text.words import words
 
 
-def test_both_tokenisers_keep_the_same_words_whole():
+def test_labels_and_rationales_keep_the_same_words_whole():
     text = "C++, C# and S&P don't cost 3.5 or 1,000"
     whole = ["C++", "C#", "and", "S&P", "don't", "cost", "3.5", "or", "1,000"]
     assert [word[0] for word in typed_words(text)] == whole
@@ -55,8 +55,8 @@ def test_sealing_a_long_word_takes_memory_in_proportion():
     assert peak < 100 * len(word)
 
 
-def test_sealing_finds_a_choice_inside_a_word_with_symbols():
-    assert sealed("C++ has classes.", "Which?", ["C", "Java"]) == "___++ has classes."
+def test_sealing_hides_a_choice_with_its_symbols():
+    assert sealed("C++ has classes.", "Which?", ["C++", "Java"]) == "___ has classes."
 
 
 @pytest.mark.parametrize("word", ["moth", "plant", "walnut", "kingdoms", "mice", "running"])

@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import lru_cache
 
 from whyfor.data.examples import Example
-from whyfor.text.conclusions import as_answer
 from whyfor.text.numbers import number_of, numbers_in
-from whyfor.text.wording import ARTICLES, FUNCTION_WORDS, base, bases, typed_words
+from whyfor.text.phrases import lemmas_of, runs_of, spans_of
+from whyfor.text.wording import FUNCTION_WORDS, bases
 
+#: In a conclusion, any lone capital may be a choice. In a whole rationale, only these are.
 _POINTER = re.compile(
     r"\b(?i:answer|option|choice)(?: is)?[ :#]*(?:\((?P<enclosed>[a-zA-Z]|\d\d?)\)"
     r"|(?P<bare>(?<=[ :])[B-HJ-Z]\b|(?<=[ :])[Aa-z](?= *(?:[.,;)]|$))))"
@@ -25,17 +26,18 @@ def named_choices(row: Example, said: list[str] | None = None) -> Counter[str]:
     """
     if not row.choices:
         return Counter([row.answer] if names_answer(row, said) else [])
-    text = f" {'  '.join(bases(row.rationale) if said is None else said)} "
+    left = bases(row.rationale) if said is None else said
     counts: Counter[str] = Counter()
-    # Longest first, so that "new york city" is not also "new york".
+    # The longest come first, so that "new york city" is not also "new york".
     for choice in sorted(set(row.choices), key=lambda choice: (-len(choice), choice)):
-        phrase = _phrase(choice)
-        if phrase.strip() in _EVERYDAY:  # "no wings" and "one of them" name nothing
+        if _is_everyday(choice):
             counts.update(choice for _ in _announcements(choice, row.rationale))
-            continue
-        if count := text.count(phrase) if phrase else row.rationale.count(choice):
-            counts[choice] = count
-            text = text.replace(phrase, " | ") if phrase else text
+        elif runs := runs_of(choice, left):
+            counts[choice], left = len(runs), list(left)
+            for run in runs:
+                left[run.start : run.stop] = [""] * len(run)
+        elif not lemmas_of(choice) and choice in row.rationale:
+            counts[choice] = row.rationale.count(choice)
     for choice, _ in _pointed_at(row):
         counts[choice] += 1
     return counts
@@ -65,7 +67,7 @@ def naming_accuracy(row: Example) -> float:
     With no choices, from taking the rationale's conclusion.
     """
     if not row.choices:
-        return float(row.accepts(as_answer(row.concluded)))
+        return float(row.accepts(row.concluded))
     counts = named_choices(row)
     best = [c for c in set(row.choices) if counts[c] == max(counts.values(), default=0)]
     return (row.answer in best) / len(best)
@@ -75,23 +77,15 @@ def answer_spans(row: Example) -> list[list[int]]:
     """Where the rationale names the answer."""
     if not row.choices and (value := number_of(row.answer)) is not None:
         return [list(span) for number, span in numbers_in(row.rationale) if number == value]
-    words, wanted = typed_words(row.rationale), _phrase(row.answer).split()
-    said = [base(word[0].lower()) for word in words]
     spans = [span for choice, span in _pointed_at(row) if choice == row.answer]
-    if " ".join(wanted) in _EVERYDAY:
-        spans, wanted = spans + _announcements(row.answer, row.rationale), []
-    for first in range(len(words)) if wanted else ():
-        if said[first : first + len(wanted)] == wanted:
-            spans.append((words[first].start(), words[first + len(wanted) - 1].end()))
-    return [list(span) for span in sorted(spans)]
+    find = _announcements if _is_everyday(row.answer) else spans_of
+    return [list(span) for span in sorted(spans + find(row.answer, row.rationale))]
 
 
 @lru_cache(maxsize=200_000)
-def _phrase(choice: str) -> str:
-    words = bases(choice)
-    words = words[1:] if len(words) > 1 and words[0] in ARTICLES else words
-    # Each word has a space of its own on both sides, so that neighbouring matches don't overlap.
-    return f" {'  '.join(words)} " if words else ""
+def _is_everyday(choice: str) -> bool:
+    """Such a word names a choice only where it is announced: "no wings" does not say no."""
+    return " ".join(lemmas_of(choice)) in _EVERYDAY
 
 
 def _pointed_at(row: Example) -> list[tuple[str, tuple[int, int]]]:

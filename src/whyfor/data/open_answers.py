@@ -1,5 +1,6 @@
 """Rows with no choices: whether their answers are open, and what they are."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -10,9 +11,11 @@ from whyfor.data.examples import Example, asked_key
 from whyfor.text.choices import choices_given
 from whyfor.text.closings import draws_conclusion
 from whyfor.text.numbers import number_of
+from whyfor.text.phrases import VERDICTS
 from whyfor.text.votes import winner
 from whyfor.text.words import folded
 
+_LETTER = re.compile(r"\(?[a-z]\)?")
 #: Numbers that classes and ratings go by.
 _CLASS_NUMBERS = range(-5, 11)
 
@@ -27,14 +30,17 @@ def are_open(rows: Sequence[Example], answer_format: str | None) -> bool:
     concluding = sum(bool(row.concluded) or draws_conclusion(row.closing) for row in rows)
     if len(labels) == 1 and concluding:  # chains for one question
         return True
-    if labels <= {"true", "false", "yes", "no"}:
-        return False
+    is_of_chains = 2 * concluding > len(rows)
+    if labels <= VERDICTS.keys():  # One file may hold a yes-or-no task and a true-or-false one.
+        return is_of_chains and len(labels) > 2
+    if is_of_chains and len({bool(_LETTER.fullmatch(label)) for label in labels}) > 1:
+        return True  # Letters beside other answers show a mixture of tasks.
     asked = len({(row.question, label_key(row.answer)) for row in rows})
     if len(labels) > min(limits.LABELS, max(10, asked / 2)) or 2 < len(labels) == asked:
         return True
     numbers = [number_of(label) for label in labels]
     has_amounts = any(number is not None and number not in _CLASS_NUMBERS for number in numbers)
-    if 2 * concluding > len(rows):  # of the answers to sums, a few may be formulas or words
+    if is_of_chains:  # Of the answers to sums, a few may be formulas or words.
         return has_amounts or (None not in numbers and len(labels) == asked)
     return has_amounts and None not in numbers
 

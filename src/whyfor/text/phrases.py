@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from whyfor.text.comparison import Comparison, all_of
 from whyfor.text.notation import bare
-from whyfor.text.words import RUN_TOGETHER, is_coined, is_stop_word, lemma, normalise, words
+from whyfor.text.wording import ARTICLES, bases, typed_words
+from whyfor.text.words import RUN_TOGETHER, is_coined, is_stop_word, lemma, normalise
 
-ARTICLES = ("a", "an", "the")
 #: Each verdict, and its other spelling.
 VERDICTS = {"true": "yes", "false": "no", "yes": "true", "no": "false"}
 
@@ -116,18 +117,29 @@ def spans_of(phrase: str, text: str) -> list[Span]:
         typed = " ?".join(map(re.escape, _TOKEN.findall(phrase)))
         found = re.finditer(rf"(?<![^\s(*$]){typed}(?=[)*$,.;]*(?: |\Z))", text) if typed else ()
         return [each.span() for each in found]
-    wanted = [_base(word.text) for word in words(phrase, split_hyphens=True)]
-    wanted = [word for word in wanted if word not in ARTICLES] or wanted
-    said = words(text, split_hyphens=True)
-    if wanted[0] not in ARTICLES:
-        said = [word for word in said if word.text.lower() not in ARTICLES]
-    bases, size = [_base(word.text) for word in said], len(wanted)
-    firsts = (n for n in range(len(said)) if bases[n : n + size] == wanted)
-    return [(said[n].start, said[n + size - 1].end) for n in firsts]
+    runs = runs_of(phrase, bases(text))
+    said = typed_words(text) if runs else []
+    return [(said[run[0]].start(), said[run[-1]].end()) for run in runs if run[-1] < len(said)]
 
 
-def _base(word: str) -> str:
-    return lemma(normalise(word))
+def runs_of(phrase: str, said: list[str]) -> list[range]:
+    """Where a phrase stands among a text's lemmas, `bases(text)`."""
+    wanted = lemmas_of(phrase)
+    if not wanted or wanted[0] not in said:
+        return []
+    runs, first = [], -1
+    for _ in range(said.count(wanted[0])):
+        first = said.index(wanted[0], first + 1)
+        if said[first : first + len(wanted)] == wanted:
+            runs.append(range(first, first + len(wanted)))
+    return runs
+
+
+@lru_cache(maxsize=200_000)
+def lemmas_of(phrase: str) -> list[str]:
+    """Its lemmas, without an article in front."""
+    found = bases(phrase)
+    return found[1:] if len(found) > 1 and found[0] in ARTICLES else found
 
 
 def stands_alone(span: Span, text: str, question: str = "") -> bool:

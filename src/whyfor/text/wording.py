@@ -6,29 +6,17 @@ from functools import lru_cache
 from itertools import chain
 from typing import TypeVar
 
-from whyfor.text.words import STOP_WORDS, lemma, normalise
+from whyfor.text.words import PROSE_WORD, STOP_WORDS, lemma, normalise, word_list, word_table
 
 Value = TypeVar("Value")
 
 _CACHED_WORDS = 500_000
 
-
-def _listed(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-ARTICLES = _listed("a an the")
-#: Words that never single out a choice. Far fewer than the stop words: "outside" can be an answer.
-FUNCTION_WORDS = ARTICLES | _listed(
-    """am and are as at be been being but by can did do does for from had has have he her his i if
-    in into is it its not of on or our she so that their them there they this to was we were will
-    with you your"""
-)
+ARTICLES = frozenset({"a", "an", "the"})
+#: Words that never single out a choice.
+FUNCTION_WORDS = word_list("function_words")
 #: Lemmas with which people announce an answer.
-ANNOUNCING = _listed(
-    """above answer apt appropriate best choice choose correct correctly final fit go good hence
-    incorrect label option pick question reason relevant right select sense suitable wrong"""
-)
+ANNOUNCING = word_list("announcing")
 #: Lemmas that say nothing of a rationale's subject.
 IDLE_WORDS = STOP_WORDS | ANNOUNCING | {"be"}
 NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
@@ -39,30 +27,22 @@ NEGATION = re.compile(
     re.IGNORECASE,
 )
 
-#: Sealing errs toward hiding, so it finds the C in C++. Its texts are part of cache keys.
-_PIECE = re.compile(r"[^\W_]+(?:(?:['’&]|(?<=\d)[.,](?=\d))[^\W_]+)*")
-#: As in `words.words`, S&P, don't, 3.5 and C++ are one word. But there a word must match a graph's
-#: label, such as "U.S.", and here "owl.It" must not hide an answer: a full stop parts letters.
-_WORD = re.compile(_PIECE.pattern + r"(?:(?<=[A-Za-z])(?:\+\+|#)(?![\w#+]))?")
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
-_TEENS = "eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety hundred"
-_DIGITS = {word: str(n) for n, word in enumerate([*NUMBERS, *_TEENS.split()])}
-_DIGITS |= {word: str(10 * n) for n, word in enumerate(_TENS.split(), start=2)}
+_DIGITS = {word: digits for digits, word in word_table("numbers").items()} | {"hundred": "100"}
 _NLI_VERBS = {"entail": "entailment", "contradict": "contradiction"}
 _ENDING = re.compile(r"(?:iness|ness|ation|ment|ing|ion|ful|ity|ies|ers|ly|ed|er|es|al|s|e|y)$")
 
 
 def typed_words(text: str) -> list[re.Match[str]]:
-    return list(_WORD.finditer(text))
+    """A rationale's words as typed, with their places."""
+    return list(PROSE_WORD.finditer(text))
 
 
-def word_pieces(text: str) -> list[re.Match[str]]:
-    return list(_PIECE.finditer(text))
+word_pieces = typed_words
 
 
 def piece_bases(text: str) -> list[str]:
-    return list(map(base, _PIECE.findall(text.lower())))
+    return bases(text)
 
 
 @lru_cache(maxsize=500_000)
@@ -88,7 +68,7 @@ class WordCache(dict[str, Value]):
         return value
 
 
-_BASES = WordCache(lambda typed: tuple(map(base, _WORD.findall(typed.lower()))))
+_BASES = WordCache(lambda typed: tuple(map(base, PROSE_WORD.findall(typed.lower()))))
 
 
 def bases(text: str) -> list[str]:

@@ -36,10 +36,20 @@ RUN_TOGETHER = re.compile(f"[{UNSPACED}\u1100-\u11ff\uac00-\ud7af]")
 
 _ADVERB = re.compile(r"...(?:ally|ously|tly|ely|ingly|edly)$")
 _LETTERS = r"[^\W_]+(?:[\u0300-\u036f]+[^\W_]*)*"
-# S&P, don't, 3.5, 1,000 and C++ stay whole. A stored graph's keys were made with this pattern.
-_PART = rf"{_LETTERS}(?:(?:['’&.]|(?<=\d),(?=\d)){_LETTERS})*(?:(?:\+\+|#)(?!\w))?"
+
+
+def _word_pattern(joining_stop: str) -> str:
+    """The one definition of a word. S&P, don't, 3.5, 1,000 and C++ stay whole."""
+    joint = rf"['’&]|{joining_stop}|(?<=\d),(?=\d)"
+    return rf"{_LETTERS}(?:(?:{joint}){_LETTERS})*(?:(?:\+\+|#)(?!\w))?"
+
+
+# In a label, a full stop joins letters, as in "U.S.". A stored graph's keys were made so.
+_PART = _word_pattern(r"\.")
 _PARTS = re.compile(_PART)
 _WORDS = re.compile(rf"{_PART}(?:[-‐‑]{_PART})*")
+#: In a rationale it joins only digits, since a missing space in "owl.It" must hide no answer.
+PROSE_WORD = re.compile(_word_pattern(r"(?<=\d)\.(?=\d)"))
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
 
 
