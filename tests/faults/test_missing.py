@@ -39,7 +39,7 @@ def lacking(package):
 @pytest.mark.parametrize(
     ("extra", "module", "arguments"),
     [
-        ("rdf", "rdflib", ["graph", "build", "a.ttl", "--out", "other"]),
+        ("rdf", "pyoxigraph", ["graph", "build", "a.ttl", "--out", "other"]),
         ("yake", "yake", ["graph", "link", "graph", "why salt", "--extractor", "yake"]),
         ("keybert", "keybert", ["graph", "link", "graph", "why salt", "--extractor", "keybert"]),
         ("lora", "peft", ["score", ROWS, "--model", "t5-small", "--lora"]),

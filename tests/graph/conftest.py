@@ -25,11 +25,12 @@ def file(tmp_path):
 
 @pytest.fixture
 def edges_of():
-    """A graph's edges, as (head, relation, tail) to weight."""
+    """A graph's edges, as (head, relation, tail) to weight, without a property graph's values."""
     return lambda graph: {
         graph.edge(node, position): float(graph.weights[position])
         for node in range(graph.nodes)
         for position in range(graph.offsets[node], graph.offsets[node + 1])
+        if not graph.edge(node, position)[2].startswith('"')
     }
 
 
@@ -39,4 +40,24 @@ def facts_of(edges_of):
     return lambda graph: {
         (graph.label(graph.find(head)), relation, graph.label(graph.find(tail)))
         for head, relation, tail in edges_of(graph)
+    }
+
+
+@pytest.fixture
+def cells_of():
+    """One relation's edges, as sorted pairs of labels."""
+
+    def cells(graph, name):
+        relation = graph.schema.relation(name)
+        ends = zip(relation.heads, relation.tails, strict=True)
+        return sorted((graph.label(head), graph.label(tail)) for head, tail in ends)
+
+    return cells
+
+
+@pytest.fixture
+def kinds_of():
+    """The sorted labels of each kind's nodes."""
+    return lambda graph: {
+        kind: sorted(map(graph.label, nodes)) for kind, nodes in graph.schema.kinds.items()
     }

@@ -26,11 +26,11 @@ EDGES = ":START_ID,:END_ID,:TYPE\n1,2,EASES\n2,3,HINDERS\n"
         ":LABEL,label,name:IGNORE,title,:id\nDrug,a,x,zorbex,1\nA,a,x,cough,2\nS,a,x,sleep,3\n",
     ],
 )
-def test_neo4j_nodes_give_labels_and_no_types(graph_of, file, facts_of, caplog, nodes):
+def test_neo4j_nodes_give_labels(graph_of, file, facts_of, caplog, nodes):
     nodes, edges = file("nodes.csv", nodes), file("edges.csv", EDGES)
     graphs = graph_of(edges, labels=nodes), graph_of(nodes, edges), graph_of(edges, nodes)
-    assert facts_of(graphs[0]) == FACTS
-    assert len({graph.fingerprint for graph in graphs}) == 1
+    assert facts_of(graphs[0]) == facts_of(graphs[1]) == FACTS
+    assert graphs[1].fingerprint == graphs[2].fingerprint
     assert "WARNING" not in caplog.text
 
 
@@ -43,7 +43,7 @@ def test_neo4j_id_spaces_keep_nodes_apart(graph_of, file, edges_of, facts_of, cl
     assert facts_of(graph) == {("Ada Quill", "TAKES", "zorbex"), ("Bo Rusk", "TAKES", "zorbex")}
     assert graph.name(graph.find("zorb")) == "Drug:1"
     flags = "--labels", drugs, "--labels", people, "--out", tmp_path / "flagged"
-    assert graph.fingerprint in cli("graph", "build", takes, *flags).out
+    assert "Ada Quill takes zorbex" in cli("graph", "build", takes, *flags).out
 
 
 def test_neo4j_ids_that_clash_are_refused(graph_of, file):
@@ -109,10 +109,9 @@ def test_a_plain_table_of_nodes(graph_of, file, facts_of, caplog):
     edges = file("edges.csv", "source,target,type\n1,2,EASES\n2,3,HINDERS\n")
     assert facts_of(graph_of(edges, labels=nodes("Drug", "State", "State"))) == FACTS
     assert "WARNING" not in caplog.text
-    assert graph_of(edges, labels=nodes("Drug", "Sign", "State")).labels()[0] == "Drug"
-    assert "such as 'Drug'. If those are types, give --label-from name" in caplog.text
-    with pytest.raises(InputError, match=r"table of nodes: .* Give it as --labels"):
-        graph_of(nodes("Drug", "Sign", "State"), edges)
+    assert facts_of(graph_of(edges, labels=nodes("Drug", "Sign", "State"))) == FACTS
+    together = graph_of(nodes("Drug", "State", "State"), edges)
+    assert (facts_of(together), [*together.schema.kinds]) == (FACTS, ["Drug", "State"])
     assert graph_of(file("g.csv", "id,relation,name\n1,called,Ada\n")).relations == ["called"]
 
 
@@ -357,8 +356,8 @@ def test_what_networkx_leaves_in_doubt_is_warned_of(graph_of, tmp_path, facts_of
     graph.add_edge("zorbex", "cough", kind="eases", type="Undirected")
     networkx.write_graphml(graph, path)
     assert facts_of(graph_of(path, label_from="id")) == {("cough", "eases", "zorbex")}
-    assert "1 of 1 edges are undirected" in caplog.text and "--label-from" not in caplog.text
-    graph_of(path)
+    assert "WARNING" not in caplog.text
+    assert graph_of(path).schema.relation("eases").symmetric
     assert "'cough' is labelled 'Sign'. If that is its type, give --label-from id" in caplog.text
 
 
@@ -434,3 +433,68 @@ def test_a_few_namesakes_are_no_fault(graph_of, caplog):
     assert (graph.relations, caplog.text.count("WARNING")) == (["precedes"], 0)
     graph_of(chain, labels={f"Q{n}": "City" for n in range(10)})
     assert "10 of 100 nodes share a label with another: 'City' (10)" in caplog.text
+
+
+def test_neo4js_properties_are_typed_values(graph_of, file, cells_of, kinds_of):
+    nodes = """:ID,name,doses:int,zip,tags:string[],since:date,:LABEL
+1,zorbex,2,02134,a;b,2019-07-02,Drug;Thing
+2,cough,1,10001,,N/A,Thing
+3,sleep,,,,,State
+4,alone,,,,,Drug
+"""
+    graph = graph_of(file("n.csv", nodes), file("e.csv", EDGES))
+    assert kinds_of(graph) == {
+        "Drug": ["alone", "zorbex"],
+        "State": ["sleep"],
+        "Thing": ["cough", "zorbex"],
+    }
+    assert cells_of(graph, "doses") == [("cough", "1"), ("zorbex", "2")]
+    assert cells_of(graph, "tags") == [("zorbex", "a"), ("zorbex", "b")]
+    assert cells_of(graph, "since") == [("zorbex", "2019-07-02")]
+    types = {relation.name: relation.type for relation in graph.schema.relations}
+    assert [types[name] for name in ("doses", "zip", "since", "EASES")] == [
+        *("number", "text", "date", "node")
+    ]
+
+
+def test_lightrags_graphml(graph_of, file, facts_of, kinds_of, cells_of):
+    keys = "".join(
+        f'<key id="{kind}{name}" for="{kind}" attr.name="{name}"/>'
+        for kind, names in (("node", "entity_type description"), ("edge", "keywords source_id"))
+        for name in names.split()
+    )
+    body = """<node id='"ANN"'><data key="nodeentity_type">"PERSON"</data>
+    <data key="nodedescription">"Bakes."&lt;SEP&gt;"Sings."</data></node><node id='"MILL"'/>
+    <edge source='"ANN"' target='"MILL"'><data key="edgesource_id">chunk-1</data>
+    <data key="edgekeywords">"ownership, work"&lt;SEP&gt;"care"</data></edge>"""
+    graph = graph_of(file("g.graphml", graphml(keys, body, "undirected")))
+    assert facts_of(graph) == {("ANN", name, "MILL") for name in ("ownership", "work", "care")}
+    assert kinds_of(graph) == {"PERSON": ["ANN"]}
+    assert cells_of(graph, "description") == [("ANN", "Bakes. Sings.")]
+
+
+def test_sparqls_tsv_terms_are_decoded(graph_of, file, cells_of):
+    values = (
+        '"7"^^<http://www.w3.org/2001/XMLSchema#integer>',
+        r'"say \"caf\u00e9\""@en',
+        "<urn:x:Bo>",
+    )
+    lines = "".join(f"<http://x/Ann>\t<http://x/has>\t{value}\n" for value in values)
+    graph = graph_of(file("q.tsv", "?s\t?p\t?o\n" + lines))
+    assert cells_of(graph, "http://x/has") == [("Ann", "7"), ("Ann", "Bo"), ("Ann", 'say "café"')]
+
+
+def test_kgtks_quotes_go(graph_of, file, facts_of):
+    lines = [
+        ("node1", "label", "node2"),
+        ("Q1", "label", "'otter'@en"),
+        ("P1", "label", "'says'@en"),
+        ("Q1", "P1", "'squeak'@en"),
+        ("Q1", "P1", '"a \\"word\\""'),
+        ("Q1", "seen", "^2020-01-31T00:00:00Z/11"),
+    ]
+    assert facts_of(graph_of(file("g.tsv", "\n".join(map("\t".join, lines))))) == {
+        ("otter", "says", "squeak"),
+        ("otter", "says", 'a "word"'),
+        ("otter", "seen", "2020-01-31"),
+    }

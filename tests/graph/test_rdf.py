@@ -3,8 +3,9 @@
 import logging
 
 import pytest
-import rdflib
+from pyoxigraph import RdfFormat, parse, serialize
 
+from whyfor.core.errors import InputError
 from whyfor.graph import info
 
 PREFIXES = """
@@ -99,10 +100,11 @@ obo:BFO_0000050 owl:propertyChainAxiom ( obo:BFO_0000050 obo:BFO_0000050 ) .
 """
 
 
-@pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")
-@pytest.mark.parametrize(("name", "syntax"), [("a.owl", "xml"), ("a.owl", "ttl"), ("a.nt", "nt")])
+@pytest.mark.parametrize(("name", "syntax"), [("a.owl", "rdf"), ("a.owl", "ttl"), ("a.nt", "nt")])
 def test_an_ontology(graph_of, file, facts_of, caplog, name, syntax):
-    content = rdflib.Graph().parse(data=PREFIXES + ONTOLOGY).serialize(format=syntax)
+    content = serialize(
+        parse(PREFIXES + ONTOLOGY, RdfFormat.TURTLE), format=RdfFormat.from_extension(syntax)
+    ).decode()
     graph = graph_of(file(name, content + "a broken line\n" * (syntax == "nt")))
     assert facts_of(graph) == {
         ("leaf", "part of", "shoot"),
@@ -115,7 +117,7 @@ def test_an_ontology(graph_of, file, facts_of, caplog, name, syntax):
     }
     assert graph.nodes == 8
     assert graph.find("foliage") == graph.find("leaf")
-    assert "left out 3 triples with a blank node" in caplog.text
+    assert "left out 3 of OWL's expressions" in caplog.text
 
 
 def test_an_owl_file_may_hold_n_triples(graph_of, file, facts_of):
@@ -123,16 +125,13 @@ def test_an_owl_file_may_hold_n_triples(graph_of, file, facts_of):
     assert facts_of(graph) == {("tea", "calms", "nerves")}
 
 
-def test_literals_stay_as_written(graph_of, file, caplog, recwarn):
+def test_literals_stay_as_written(graph_of, file, caplog):
     literals = {"007": "integer", "-0500-01-01T00:00:00Z": "dateTime", "1E3": "double"}
     literals |= {"2001-02-03T00:00:00Z": "dateTime", "yes": "boolean"}
     values = ", ".join(f'"{text}"^^xsd:{kind}' for text, kind in literals.items())
-    graph = graph_of(file("g.ttl", f"{PREFIXES} :a :has {values} ."))
-    assert set(graph.labels()) == {"a", *literals}
+    graph = graph_of(file("g.ttl", f"{PREFIXES} :a :has {values}, 02134, 'a_b' ."))
+    assert set(graph.labels()) == {"a", "02134", "a_b", *literals}
     assert not [record for record in caplog.records if record.levelno >= logging.WARNING]
-    assert not recwarn.list or {each.category for each in recwarn} == {DeprecationWarning}
-    assert rdflib.NORMALIZE_LITERALS
-    assert not logging.getLogger("rdflib.term").filters
 
 
 def test_rdf_xml_reads_no_other_file(graph_of, file):
@@ -141,4 +140,47 @@ def test_rdf_xml_reads_no_other_file(graph_of, file):
     <!ENTITY far SYSTEM "{text.as_uri()}">]>
     <r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:x="urn:x:">
     <r:Description r:about="&x;a"><x:says>hi&far;&more;</x:says></r:Description></r:RDF>"""
-    assert info(graph_of(file("g.owl", xml))).examples == ["a says hi."]
+    with pytest.raises(InputError, match="No entity is read from outside"):
+        graph_of(file("g.owl", xml))
+    old = '<?xml version="1.0" encoding="ISO-8859-1"?>' + xml.replace("&far;&more;", " é")
+    assert info(graph_of(file("g.owl", old.encode("latin-1")))).examples == ["a says hi é."]
+
+
+def test_tight_lines_and_relative_iris(graph_of, file, facts_of):
+    tight = '<urn:x:otter><urn:x:eats><urn:x:fish>.\n<urn:x:otter><urn:x:colour>"brown".'
+    assert info(graph_of(file("g.nt", tight))).edges == 2
+    relative = "@base <http://x/zoo/list> . <./a/../otter> <eats> <fish> . <otter> <in> <river> ."
+    assert graph_of(file("g.ttl", relative)).nodes == 3
+
+
+FIRM = """
+:Manager rdfs:subClassOf :Employee . :shares a owl:SymmetricProperty .
+:e1 a :Manager ; :givenName "Ada" ; :familyName "Voss" ; :salary 52000.5 ; :shares :e2 ;
+    :hired "2019-07-02"^^xsd:date ; :zip "02134" ; :skills ( "sums" "maps" ) ;
+    :hasAddress [ a :Address ; :city "Orlen" ] ; :sold [ :units 2 ], [ :units 2 ] .
+:e2 a :Employee ; :fullName "Bo Rusk" ; :salary "900" ; :zip "10001" ; :hired "N/A" ;
+    schema:description "Keeps the books." .
+"""
+
+
+def test_a_firms_rdf(graph_of, file, cells_of, kinds_of):
+    graph = graph_of(file("g.ttl", PREFIXES + FIRM))
+    assert kinds_of(graph) == {
+        "Employee": ["Ada Voss", "Bo Rusk"],
+        "Manager": ["Ada Voss"],
+        "Address": ["address of Ada Voss"],
+    }
+    assert [*graph.schema.kinds][graph.schema.kind_of[graph.find("urn:x:e1")]] == "Manager"
+    types = [graph.schema.relation(name).type for name in ("salary", "hired", "zip", "shares")]
+    assert types == ["number", "date", "text", "node"]
+    assert cells_of(graph, "city") == [("address of Ada Voss", "Orlen")]
+    assert cells_of(graph, "skills") == [("Ada Voss", "maps"), ("Ada Voss", "sums")]
+    assert cells_of(graph, "description") == [("Bo Rusk", "Keeps the books.")]
+    assert len(cells_of(graph, "units")) == 2
+    assert info(graph).symmetric == ["shares"]
+    assert graph_of(file("again.ttl", PREFIXES + FIRM)).fingerprint == graph.fingerprint
+
+
+def test_n3s_rules_are_no_facts(graph_of, file, facts_of):
+    rules = ":a :likes :b . { ?x :likes :b . :c :likes :d } => { :b :likes ?x } ."
+    assert facts_of(graph_of(file("g.n3", PREFIXES + rules))) == {("a", "likes", "b")}

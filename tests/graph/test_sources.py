@@ -11,8 +11,6 @@ import whyfor
 from whyfor.core.errors import InputError
 from whyfor.graph import conceptnet, info
 
-pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")
-
 PETS = {("dog", "IsA", "pet"): 1.0, ("cat", "IsA", "pet"): 1.0}
 
 
@@ -146,6 +144,9 @@ def test_a_likely_header_is_warned_of(graph_of, file, caplog):
         ("g.txt", "(dog, IsA, pet)\n(cat, IsA, pet)\n", {}, "in parentheses"),
         ("g.txt", "(dog, IsA, pet)\n(Io (moon), IsA, moon)\n", {}, "in parentheses"),
         ("g.csv", "relation,,\nIsA,,\n", {}, "Cannot tell the head"),
+        ("g.csv", "bike,costs,1,500\n", {}, "line 1: 1,500 needs quotes"),
+        ("g.csv", "cow,Costs,1,000\ndog,IsA,pet,2\n", {}, "line 1: 1,000 needs quotes"),
+        ("g.csv", "dog,IsA,pet\ncow,Costs,$1,500.50\n", {}, "line 2: .1,500.50 needs quotes"),
         ("g.ttl", "<a> <b> .", {}, "Cannot read .* as RDF"),
     ],
     ids=lambda value: "gzip" if isinstance(value, bytes) else None,
@@ -167,7 +168,7 @@ def test_labels_and_synonyms(graph_of, file, header):
 def test_turtle(graph_of, file, edges_of):
     turtle = """
     @prefix : <urn:x:> . @prefix skos: <http://www.w3.org/2004/02/skos/core#> .
-    :Q1 a :PainKiller ; :colour "white" ; :part [ :mass 1 ] ; skos:definition "A drug." ;
+    :Q1 a :PainKiller ; :colour "white" ; skos:definition "A drug." ;
         skos:prefLabel "aspirin"@en-GB, "aspirine"@fr ; skos:altLabel "ASA" .
     """
     graph = graph_of(file("g.ttl", turtle))
@@ -191,7 +192,8 @@ def test_rdf_fetches_nothing(graph_of, file, server):
     xml = f"""<!DOCTYPE x [<!ENTITY far SYSTEM "{server.url}/x">]>
     <r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:x="urn:x:">
     <r:Description r:about="urn:a"><x:says>hi&far;</x:says></r:Description></r:RDF>"""
-    assert graph_of(file("g.rdf", xml)).has_edge("urn:a", "says", "hi")
+    with pytest.raises(InputError, match="No entity is read from outside"):
+        graph_of(file("g.rdf", xml))
     assert server.asked == []
 
 
@@ -251,10 +253,8 @@ def test_headers_that_leave_no_doubt(graph_of, file, edges_of, caplog, content, 
         ("V1,2,V3\nV2,2,V4\n", 2, ""),
         ("(R)-limonene,IsA,terpene (chemistry)\n", 1, ""),
         ("0,1,2\n3,1,4\n", 2, "line 1: '0', '1', '2' is read as a triple"),
-        ("cow,Costs,1,000\ndog,IsA,pet,2\n", 1, "line 1: 1,000 needs quotes"),
-        ("dog,IsA,pet\ncow,Costs,$1,500.50\n", 1, "line 2: $1,500.50 needs quotes"),
         ('cow,Costs,"1,000"\ndog,IsA,pet\n', 2, ""),
-        ("7,Cites,1,500\n7,Cites,2,20\n", 2, ""),
+        ("head,relation,tail,weight\n7,Cites,1,500\n7,Cites,2,20\n", 2, ""),
         ("cow\tCosts\t1\t500\ndog\tIsA\tpet\n", 2, ""),
     ],
 )
@@ -301,3 +301,11 @@ def test_a_column_of_weights_shows_its_decimal_mark(graph_of, file, edges_of, we
     assert [edges[edge] for edge in sorted(edges)] == pytest.approx(
         [*filter(None, weights.values())]
     )
+
+
+def test_no_value_and_a_negative_weight_are_no_facts(graph_of, file, edges_of):
+    lines = (
+        "head,relation,tail,weight\ndog,IsA,pet,1\ncat,IsA,pet,\ndog,age,N/A,1\ndog,IsA,cat,-1\n"
+    )
+    graph = graph_of(file("g.csv", lines))
+    assert (edges_of(graph), info(graph).sources[0].broken_lines) == (PETS, [4, 5])

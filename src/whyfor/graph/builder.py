@@ -16,7 +16,7 @@ from whyfor.data.cells import quoted
 from whyfor.graph import store
 from whyfor.graph.adjacency import Declaration, Manifest, label_key, name_key
 from whyfor.graph.result import SourceSummary, TableSummary
-from whyfor.graph.values import Value, parse
+from whyfor.graph.values import Value, parse, read_column
 from whyfor.text.words import normalise
 
 
@@ -61,21 +61,38 @@ class GraphBuilder:
             self._triples.extend((start, self._relations[relation], end))
             self._weights.append(weight)
 
-    def add_value(self, text: str, value: Value | None) -> str:
-        """Give the name of the node for a cell or a literal. Its label is its exact spelling."""
-        name = text
+    def add_value(self, text: str, value: Value | None, *, in_quotes: bool = False) -> str:
+        """Give the name of the node for a cell or a literal. Its label is its exact spelling.
+
+        `in_quotes` keeps the value 1 apart from a node whose id is 1.
+        """
+        name = f'"{text}"' if in_quotes else text
         if value and value != parse(text):  # the same spelling may mean another value elsewhere
             name = f"{text} ({value.number!r})"
+        if name != text:
             self._spelled[name] = text
         self._values[name] = value or self._values.get(name)
         return name
 
-    def add_kind(self, kind: str, names: Iterable[str]) -> None:
-        self._kinds.setdefault(kind, set()).update(names)
+    def add_values(self, relation: str, cells: list[tuple[str, str]], *, in_quotes: bool) -> None:
+        """An edge from each node to its text. The texts are typed together, as one column."""
+        texts = {text for _, text in cells}
+        values = read_column(texts).values
+        names = {
+            text: self.add_value(text, values.get(text), in_quotes=in_quotes) for text in texts
+        }
+        for node, text in cells:
+            self.add_edge(node, relation, names[text])
 
-    def add_row(self, name: str, label: str) -> None:
-        """A node that is there even with no edge, and whose label keeps its underscores."""
-        self._nodes[name]
+    def add_kind(self, kind: str, names: Iterable[str]) -> None:
+        """Each of them is then a node, even with no edge."""
+        members = self._kinds.setdefault(kind, set())
+        for name in names:
+            self._nodes[name]
+            members.add(name)
+
+    def label_row(self, name: str, label: str) -> None:
+        """A label that keeps its exact spelling, as the cell does that it came from."""
         self._spelled[name] = label
 
     def add_label(self, name: str, label: str, *, replace: bool = False) -> None:
@@ -165,10 +182,7 @@ class GraphBuilder:
         arrays |= index | _packed("name", names) | _packed("label", labels)
 
         arrays |= self._declared_arrays(node_numbers, relation_numbers)
-        kind_sizes = {
-            kind: sum(name in self for name in members)
-            for kind, members in sorted(self._kinds.items())
-        }
+        kind_sizes = {kind: len(members) for kind, members in sorted(self._kinds.items())}
         declared = {
             self._relation_name(name): said
             for name, said in sorted(self.declared.items())

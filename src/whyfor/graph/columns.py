@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from statistics import median_high
 
@@ -12,7 +12,8 @@ from whyfor.data.cells import Row, quoted
 from whyfor.data.columns import plain
 from whyfor.data.grids import Header, Knows, OnBroken, extent
 from whyfor.data.tables import Table
-from whyfor.graph.exports import sparql
+from whyfor.graph import sparql
+from whyfor.graph.reading import TripleFlags, flagged_roles
 
 TRIPLE = ("head", "relation", "tail")
 # Surest first: beside `head`, a `source` column says where a fact came from.
@@ -36,23 +37,6 @@ _IN_PARENTHESES = re.compile(r"\(([^()]|\([^()]*\))*+\)")
 _SAMPLE_ROWS = 1000
 
 
-@dataclass(frozen=True)
-class Flags:
-    """The user's flags, as role to column name or number."""
-
-    flags: dict[str, str]
-    #: Sources that are merged may differ: one that has none of the names is read without flags.
-    merging: bool = False
-
-    def meant_for(self, table: Table) -> dict[str, str]:
-        names = [name for name in self.flags.values() if not name.isdecimal()]
-        is_anothers = self.merging and names and not any(_column(table, name) for name in names)
-        return {} if is_anothers else self.flags
-
-    def chosen_in(self, table: Table) -> dict[str, str]:
-        return _flagged(table, self.meant_for(table))
-
-
 def named(columns: list[str], usual: str) -> str | None:
     """The column with the first of these names, whatever its case, spaces and underscores."""
     spelled = {plain(column): column for column in reversed(columns)}
@@ -60,9 +44,12 @@ def named(columns: list[str], usual: str) -> str | None:
 
 
 def choose_columns(
-    read: Callable[[bool | Knows], Table], given: Flags
+    read: Callable[[bool | Knows], Table], given: TripleFlags
 ) -> tuple[Table, dict[str, str]]:
-    """The table, opened by `read(header)`, and its column for each role."""
+    """The table, opened by `read(header)`, and its column for each role.
+
+    A table that is read with no header has the columns "1", "2" and so on.
+    """
     table = read(names_triple)
     usable = [column for column in table.columns if not holds_directions(table, column)]
     found = {role: named(usable, usual) for role, usual in USUAL_NAMES.items()}
@@ -81,11 +68,6 @@ def choose_columns(
     in_doubt = has_header and not names and _could_be_triple(table, found)
     bare = read(False) if in_doubt or not has_header else table
     is_headless = not has_header or (in_doubt and _recurs(bare, table.columns[1]))
-    if not (has_header or flags) and lists_nodes(table.columns):
-        raise InputError(
-            f"{table.name} is a table of nodes: {quoted(table.columns)}. Give it as --labels. "
-            f"Or are three of its columns a triple? {_FIX}"
-        )
     if is_headless and bare.columns[0] == "1":  # JSON and Parquet always have names
         if found["head"] and found["tail"]:
             log.warning(
@@ -96,16 +78,17 @@ def choose_columns(
         return _by_position(_below_numbers(bare, flags) if is_file else bare, flags)
     in_doubt = in_doubt and not named(table.columns[1:2], SURE_NAMES)
     in_doubt = in_doubt and bare.columns != table.columns
-    chosen = _flagged(table, flags)
+    chosen = flagged_roles(table, flags)
     for role, column in found.items():
         if column and column not in chosen.values():
             chosen.setdefault(role, column)
     if len(table.columns) == 3 and chosen.get("relation") == table.columns[1]:
         chosen = dict(zip(TRIPLE, table.columns, strict=True)) | chosen
     if len({chosen[role] for role in TRIPLE if role in chosen}) < 3:
+        advice = _IF_TRIPLE if in_doubt else " If each row is a thing, give --rows."
         raise InputError(
             f"Cannot tell the head, relation and tail among the columns of {table.name}: "
-            f"{quoted(table.columns)}. {_FIX}{_IF_TRIPLE * in_doubt}"
+            f"{quoted(table.columns)}. {_FIX}{advice}"
         )
     if in_doubt:
         log.warning(f"{table.name}: {quoted(table.columns)} is read as the header.{_IF_TRIPLE}")
@@ -121,10 +104,6 @@ def _top(table: Table, count: int) -> list[tuple[int, Row]]:
 
 def names_triple(cells: list[str]) -> list[bool]:
     return [bool(named(cells, USUAL_NAMES[role])) for role in TRIPLE]
-
-
-def lists_nodes(columns: list[str]) -> bool:
-    return bool(named(columns[:1], "id nodeid entityid") and named(columns, "label name title"))
 
 
 def _could_be_triple(table: Table, found: dict[str, str | None]) -> bool:
@@ -201,7 +180,7 @@ def _by_position(table: Table, flags: dict[str, str]) -> tuple[Table, dict[str, 
         raise InputError(
             f"{table.name} has its triples in parentheses. Write each as head,relation,tail."
         )
-    chosen = dict(zip(TRIPLE, "123", strict=True)) | _flagged(table, flags)
+    chosen = dict(zip(TRIPLE, "123", strict=True)) | flagged_roles(table, flags)
     if not flags:
         if width > 4 or (width == 4 and not any(_is_number(row["4"]) for row in rows)):
             raise InputError(
@@ -238,22 +217,3 @@ def _warn_of_header(table: Table, rows: list[Row], columns: list[str]) -> None:
 
 def _is_number(cell: object) -> bool:
     return bool(re.match(r"\s*[-+]?[.,]?\d", str(cell)))
-
-
-def _column(table: Table, name: str) -> str | None:
-    if name in table.columns:
-        return name
-    if name.isdecimal():
-        return table.columns[int(name) - 1] if 1 <= int(name) <= len(table.columns) else None
-    return next((column for column in table.columns if column.casefold() == name.casefold()), None)
-
-
-def _flagged(table: Table, flags: dict[str, str]) -> dict[str, str]:
-    chosen = {}
-    for role, name in flags.items():
-        if (column := _column(table, name)) is None:
-            raise InputError(
-                f"--{role} {name}: {table.name} has no such column. It has {quoted(table.columns)}."
-            )
-        chosen[role] = column
-    return chosen

@@ -9,9 +9,8 @@ from whyfor.core.errors import InputError
 from whyfor.core.files import expanded
 from whyfor.core.progress import log, progress
 from whyfor.data.text import first_bytes, unpacked
-from whyfor.graph.broken import BrokenLines
-from whyfor.graph.builder import GraphBuilder
-from whyfor.graph.weights import parse_weight
+from whyfor.graph.reading import GraphReading
+from whyfor.graph.triples import parse_weight
 
 DUMP_NAME = "conceptnet-assertions-5.7.0.csv.gz"
 DUMP_URL = f"https://s3.amazonaws.com/conceptnet/downloads/2019/edges/{DUMP_NAME}"
@@ -43,9 +42,9 @@ def is_dump(path: Path) -> bool:
     return bool(_ASSERTION.search(first_bytes(path, 1 << 14)))
 
 
-def read_dump(path: Path, builder: GraphBuilder, broken: BrokenLines, language: str) -> None:
-    """Stream the assertions whose two ends are in `language`."""
-    prefix = f"/c/{language}/".encode()
+def read_dump(path: Path, reading: GraphReading) -> None:
+    """Stream the assertions whose two ends are in the build's language."""
+    builder, broken, prefix = reading.builder, reading.broken, f"/c/{reading.language}/".encode()
     number = position = 0
     with (
         unpacked(path) as content,
@@ -62,7 +61,9 @@ def read_dump(path: Path, builder: GraphBuilder, broken: BrokenLines, language: 
                     try:
                         builder.add_edge(*_assertion(cells))
                     except (ValueError, AttributeError):
-                        broken.add(number, "not an assertion with a relation, terms and a weight")
+                        broken.add(
+                            number, "not an assertion with a relation, terms and a positive weight"
+                        )
             reached = os.lseek(content.fileno(), 0, os.SEEK_CUR)  # in the file, packed or not
             advance(reached - position)
             position = reached
@@ -75,4 +76,6 @@ def _assertion(cells: list[bytes]) -> tuple[str, str, str, float]:
     if not (head and relation and tail):
         raise ValueError("an empty term")
     weight = parse_weight(json.loads(cells[4].decode()).get("weight"))
+    if weight < 0:
+        raise ValueError("a denied fact")
     return head.decode(), relation.decode(), tail.decode(), weight

@@ -1,14 +1,24 @@
 """Describe a graph, and a question's links to it."""
 
+import re
+from collections import Counter
+
 import numpy as np
 
+from whyfor.core.progress import log
 from whyfor.core.records import ABSENT
+from whyfor.data.cells import quoted
+from whyfor.graph.builder import GraphBuilder
 from whyfor.graph.linking import Linking
 from whyfor.graph.result import GraphInfo, GraphLinks, LinkedKeyword, NeighbourEdge
 from whyfor.graph.store import Graph
 from whyfor.graph.wording import is_symmetric, sentences
 
 _EXAMPLES = 3
+#: Namesakes are usual, so it takes this share of the nodes, or this many under one label.
+_SHARED, _UNDER_ONE_LABEL = 0.2, 10
+_CODED = 0.05
+_CODE = re.compile(r"\S*\d\S*")
 
 
 def graph_info(graph: Graph) -> GraphInfo:
@@ -77,3 +87,32 @@ def _best_edges(graph: Graph, node: int, most: int) -> list[NeighbourEdge]:
 
     first = int(graph.offsets[node])
     return list(map(edge, range(first, first + min(most, graph.degree(node)))))
+
+
+def warn_of_labels(graph: Graph, builder: GraphBuilder) -> None:
+    """Warn of a graph that was built, but whose sentences may say nothing."""
+    # A row or a node may share its label with a value, and rows are namesakes by right.
+    values = set(graph.arrays["value_nodes"].tolist())
+    labels = [] if builder.tables else graph.labels()
+    labels = [label for node, label in enumerate(labels) if node not in values]
+    entities = graph.nodes - len(values)
+    shared = {label: n for label, n in Counter(labels).items() if n > 1}
+    sharing = sum(shared.values())
+    if shared and (sharing >= _SHARED * entities or max(shared.values()) >= _UNDER_ONE_LABEL):
+        commonest = Counter(shared).most_common(3)
+        listed = ", ".join(f"{quoted([label])} ({count:,})" for label, count in commonest)
+        log.warning(
+            f"{sharing:,} of {entities:,} nodes share a label with another: {listed}. If those "
+            "are types, give --label-from the column that holds the nodes' own labels, or id."
+        )
+    codes = sorted(filter(_CODE.fullmatch, builder.stand_in_labels()))
+    if codes and len(codes) >= _CODED * entities:
+        log.warning(
+            f"{len(codes):,} of {entities:,} nodes have only an id, like {quoted(codes[:3])}. "
+            "Give the file that labels them as --labels, or the column as --label-from."
+        )
+    if relations := sorted(builder.unlabelled_relations()):
+        log.warning(
+            f"Some relations have only an id: {quoted(relations[:5])}. Give the file that labels "
+            "them as --labels."
+        )

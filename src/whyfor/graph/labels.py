@@ -93,15 +93,11 @@ def _label_column(table: Table, node: str, others: list[str]) -> str | None:
     if not (label and name and plain(label) == "label"):
         return label
     rows = [(str(row[label]), str(row[name])) for _, row in table.rows()]
-    if are_types(text for text, _ in rows) and not are_types(text for _, text in rows):
-        log.info(f"{table.name}: {label!r} repeats as types do, so {name!r} gives the labels.")
-        return name
-    if rows and all(plain(one) != plain(other) for one, other in rows):
-        log.warning(
-            f"{table.name}: {label!r} gives the labels, such as {quoted(rows[0][:1])}. If those "
-            f"are types, give --label-from {name}."
-        )
-    return label
+    are_codes = all(_CODE.fullmatch(text) for _, text in rows)
+    if are_codes or are_types(text for _, text in rows) > are_types(text for text, _ in rows):
+        return label
+    log.info(f"{table.name}: {name!r} gives the labels. For {label!r}, give --label-from {label}.")
+    return name
 
 
 def _entries(

@@ -89,9 +89,8 @@ def build(
     """
     from whyfor.core.jobs import announced
     from whyfor.graph.builder import GraphBuilder
-    from whyfor.graph.checks import warn_of_labels
-    from whyfor.graph.columns import Flags
-    from whyfor.graph.reading import GraphReading, LabelColumns
+    from whyfor.graph.describing import warn_of_labels
+    from whyfor.graph.reading import GraphReading, LabelColumns, TripleFlags
     from whyfor.graph.sources import Sources, resolve
     from whyfor.graph.store import Graph, check_target
     from whyfor.graph.tables.model import TableFlags
@@ -101,7 +100,9 @@ def build(
     folder = expanded(out)
     check_target(folder)
     flags = {"head": head, "relation": relation, "tail": tail, "weight": weight}
-    columns = Flags({role: str(name) for role, name in flags.items() if name}, len(sources) > 1)
+    columns = TripleFlags(
+        {role: str(name) for role, name in flags.items() if name}, len(sources) > 1
+    )
     builder, wanted = GraphBuilder(), LabelColumns(_each(label_from))
     naming = {
         role: [each if isinstance(each, Mapping) else expanded(each) for each in _each(given)]

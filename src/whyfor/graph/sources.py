@@ -3,33 +3,36 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
-from functools import cached_property, partial
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from whyfor.core.errors import InputError
 from whyfor.core.files import expanded
 from whyfor.core.progress import log
-from whyfor.data.tables import read_table
+from whyfor.data import workbooks
+from whyfor.data.grids import Knows
+from whyfor.data.tables import Table, read_table, sheet_tables
 from whyfor.data.text import first_bytes
-from whyfor.graph import conceptnet, labels, triples
-from whyfor.graph.broken import BrokenLines
+from whyfor.graph import conceptnet, labels, sparql, triples
 from whyfor.graph.builder import GraphBuilder
-from whyfor.graph.columns import lists_nodes
-from whyfor.graph.exports import apoc, graphml, neo4j, openke, unread
-from whyfor.graph.rdf import read_rdf
-from whyfor.graph.rdf_parsing import rdf_format
-from whyfor.graph.reading import GraphReading
+from whyfor.graph.columns import names_triple
+from whyfor.graph.exports import apoc, graphml, neo4j, openke, properties, unread
+from whyfor.graph.rdf.facts import read_rdf
+from whyfor.graph.rdf.parsing import rdf_format
+from whyfor.graph.reading import BrokenLines, GraphReading
 from whyfor.graph.result import SourceSummary
 from whyfor.graph.store import is_graph
 from whyfor.graph.tables import files, sqlite
 from whyfor.graph.tables.model import RowTable, TableFlags
 from whyfor.graph.tables.rows import Rows
 
-Source = str | os.PathLike[str] | Iterable[Any]
+#: A file, or rows from Python.
+Given = Path | Iterable[object]
 
 _KINDS = "a SQLite file, a folder of CSVs, a table, RDF, an export, a ConceptNet dump"
+_NO_NODE = "It lists no nodes."
 _NO_ROW = "Each row needs a head, a relation and a tail."
 
 
@@ -41,7 +44,25 @@ class Reader(NamedTuple):
     serves_others: bool = False
 
 
-def resolve(source: Source, data_dir: str | os.PathLike[str] | None) -> list[Path | Iterable[Any]]:
+@dataclass(eq=False)
+class Source:
+    """A file, a sheet, or rows from Python. A plain table has no reader until all are open."""
+
+    name: str
+    path: Path | None = None
+    reader: Reader | None = None
+    table: Table | None = None
+    #: Opens the table again, with a header or without.
+    reopen: Callable[[bool | Knows], Table] | None = None
+    #: What its rows are called, if they are things.
+    kind: str = "row"
+    #: The tables of a database.
+    database: list[RowTable] | None = None
+
+
+def resolve(
+    source: str | os.PathLike[str] | Iterable[object], data_dir: str | os.PathLike[str] | None
+) -> list[Given]:
     """A source's files, checked to exist, or its rows."""
     if not isinstance(source, str | os.PathLike):
         return [source]
@@ -63,78 +84,52 @@ class Sources:
 
     def __init__(self, reading: GraphReading) -> None:
         self._reading = reading
-        self._databases = [p for p in reading.files if _opening(p).startswith(sqlite.MAGIC)]
-        others = [path for path in reading.files if path not in self._databases]
-        self._readers = {path: _by_opening(path, reading) for path in others}
-        tables = {p: triples.open_table(p) for p, reader in self._readers.items() if not reader}
-        self._tables = tables | neo4j.under_headers(tables)
+        self._files = {path: _opened(path, reading) for path in reading.files}
+        whole = {path: each[0] for path, each in self._files.items() if len(each) == 1}
+        tables = {path: source.table for path, source in whole.items() if source.table}
+        for path, table in neo4j.under_headers(tables).items():
+            whole[path].table = table
+        opened = [source for each in self._files.values() for source in each]
+        spaces = neo4j.IdSpaces([source.table for source in opened if source.table])
+        for source in opened:
+            if source.table:
+                source.reader = _export(source.table, spaces)
 
-    def add_triples(
-        self, sources: list[Path | Iterable[Any]], flags: TableFlags
-    ) -> list[SourceSummary]:
+    def add_triples(self, given: list[Given], flags: TableFlags) -> list[SourceSummary]:
         """Give what the manifest says of each source."""
-        self._readers |= self._row_readers([s for s in sources if isinstance(s, Path)], flags)
-        builder, summaries, empty = self._reading.builder, [], []
+        sources = [
+            source
+            for each in given
+            for source in (self._files[each] if isinstance(each, Path) else [_listed(each)])
+        ]
+        self._settle_tables(list(dict.fromkeys(sources)), flags)
+        builder, summaries, empty = self._reading.builder, [], 0
         for source in sources:
-            reader, before, texts = self._reader(source), builder.triples, builder.texts
-            name = source.name if isinstance(source, Path) else "the list of triples"
-            shown = source if isinstance(source, Path) else name
+            before, texts, shown = builder.triples, builder.texts, source.path or source.name
+            reader = source.reader or Reader(partial(_read_triples, source), _NO_ROW)
             broken = self._read(reader, builder)
-            if builder.triples == before:
-                found = f", only {broken}" if broken.count else ""
-                empty.append(InputError(f"There are no triples in {shown}{found}. {reader.hint}"))
-                is_of_use = reader.serves_others or builder.texts > texts
-                if not is_of_use or len(empty) == len(sources):
-                    raise empty[-1]
+            if not (added := builder.triples - before):
+                empty += 1
+                if not (reader.serves_others or builder.texts > texts) or empty == len(sources):
+                    found = f", only {broken}" if broken.count else ""
+                    raise InputError(f"There are no triples in {shown}{found}. {reader.hint}")
             _warn_of(broken, shown)
             lines = sorted(line for line, _ in broken.first)
-            added = builder.triples - before
             summaries.append(
-                SourceSummary(name=name, triples=added, broken=broken.count, broken_lines=lines)
+                SourceSummary(
+                    name=source.name, triples=added, broken=broken.count, broken_lines=lines
+                )
             )
         return summaries
 
-    def _row_readers(self, paths: list[Path], flags: TableFlags) -> dict[Path, Reader]:
-        """The readers of databases and of tables whose rows are things."""
-        found = {path: sqlite.read_database(path) for path in paths if path in self._databases}
-        plain = [path for path in paths if path in self._tables and not self._export(path)]
-        if not flags.rows:
-            edges = [path for path in plain if files.names_edges(self._tables[path])]
-            # Beside a table of edges, a table of ids and labels is meant as --labels.
-            plain = [
-                path
-                for path in plain
-                if path not in edges and not (edges and lists_nodes(self._tables[path].columns))
-            ]
-            wide = [path for path in plain if flags or files.holds_rows(self._tables[path])]
-            if self._reading.columns.flags or not wide:
-                plain = []
-            elif 2 * len(wide) <= len(plain) and len(plain) < 3:
-                plain = wide
-        for path in plain:
-            name = Path(path.name.removesuffix(".gz")).stem
-            found[path] = [files.read_rows(read_table(path), name)]
-        tables = [table for each in found.values() for table in each]
-        if twice := [n for n, count in Counter(t.name for t in tables).items() if count > 1]:
-            raise InputError(f"Two sources have a table called {twice[0]!r}. Rename one of them.")
-        if flags and not tables:
-            raise InputError("--rows, --key, --link and --text are for tables of rows.")
-        rows = Rows(tables, flags, self._reading.label_from, self._reading.builder)
-
-        def add(tables: list[RowTable], _: GraphReading) -> None:
-            for table in tables:
-                rows.add(table)
-
-        hint = "Its tables have no rows."
-        return {path: Reader(partial(add, each), hint, True) for path, each in found.items()}
-
-    def add_labels(self, given: list[Path | Mapping[str, Any]], role: str) -> None:
-        """From mappings and tables. Of an export, only the labels and synonyms are taken."""
+    def add_labels(self, given: list[Path | Mapping[str, object]], role: str) -> None:
+        """Add them from mappings and tables. Of an export, only labels and synonyms are taken."""
         exported, names = GraphBuilder(), []
         for each in given:
-            if isinstance(each, Path) and (reader := self._export(each)):
+            if isinstance(each, Path) and (reader := self._files[each][0].reader):
                 _warn_of(self._read(reader, exported), each)
-                names += [str(each)] * (bool(exported.texts) or not reader.serves_others)
+                if exported.texts or not reader.serves_others:
+                    names.append(str(each))
             else:
                 labels.add_labels(each, role, self._reading)
         if names:
@@ -145,44 +140,104 @@ class Sources:
         reader.read(reading)
         return reading.broken
 
-    def _reader(self, source: Path | Iterable[Any]) -> Reader:
-        def read_rows(reading: GraphReading) -> None:
-            into = reading.builder, reading.broken, reading.columns
-            if isinstance(source, Path):
-                triples.read_triple_table(self._tables[source], source, *into)
-            else:
-                triples.read_triple_list(source, *into)
+    def _settle_tables(self, sources: list[Source], flags: TableFlags) -> None:
+        """Give a reader to each database, and to each plain table whose rows are no triples."""
+        plain = {s: s.table for s in sources if s.table and not s.reader}
+        shapes = {
+            source: "edges" if self._reading.columns.meant_for(table) else files.shape_of(table)
+            for source, table in plain.items()
+        }
+        edges = [table for source, table in plain.items() if shapes[source] == "edges"]
+        for source, table in plain.items():
+            others = [each for each in edges if each is not table]
+            if others and not flags.rows and files.lists_nodes(table, others):
+                source.reader = Reader(partial(properties.read_node_table, table), _NO_NODE, True)
+                del shapes[source]
+        # A table that could be either is of a piece with the others.
+        wanted = {"rows", "either"} if flags or "rows" in shapes.values() else set()
+        for source, shape in shapes.items():
+            if source.reopen and (flags.rows or shape in wanted):
+                source.database = [files.read_rows(source.reopen(True), source.kind)]
+        tables = [table for source in sources for table in source.database or ()]
+        if twice := [name for name, n in Counter(table.name for table in tables).items() if n > 1]:
+            raise InputError(f"Two sources have a table called {twice[0]!r}. Rename one of them.")
+        if flags and not tables:
+            raise InputError("--rows, --key, --link and --text are for tables of rows.")
+        rows = Rows(tables, flags, self._reading.label_from, self._reading.builder)
+        for source in sources:
+            if source.database is not None:
+                add = partial(_add_rows, rows, source.database)
+                source.reader = Reader(add, "It has no table with rows.", True)
 
-        return (isinstance(source, Path) and self._export(source)) or Reader(read_rows, _NO_ROW)
 
-    def _export(self, path: Path) -> Reader | None:
-        if self._readers.get(path) or (table := self._tables.get(path)) is None:
-            return self._readers.get(path)
-        if apoc.is_export(table):
-            return Reader(partial(apoc.read, table), "It holds no relationships.")
-        if neo4j.is_import_file(table):
-            hint = "Give Neo4j's files of nodes and of relationships together, with their headers."
-            serves_others = neo4j.has_nodes(table) or neo4j.is_header(table)
-            return Reader(partial(neo4j.read, table, spaces=self._id_spaces), hint, serves_others)
-        return None
+def _opened(path: Path, reading: GraphReading) -> list[Source]:
+    opening, stem = _opening(path), Path(path.name.removesuffix(".gz")).stem
+    if opening.startswith(sqlite.MAGIC):
+        return [Source(path.name, path, database=sqlite.read_database(path))]
+    if reader := _by_opening(path, opening, reading):
+        return [Source(path.name, path, reader)]
+    if first_bytes(path, 8).startswith(workbooks.MAGIC):
+        sheets = sheet_tables(path, names_triple)
+        return [
+            Source(
+                f"{path.name}:{sheet}" if len(sheets) > 1 else path.name,
+                path,
+                table=table,
+                reopen=partial(_sheet, path, sheet),
+                kind=stem if len(sheets) == 1 and files.is_unnamed(sheet) else sheet,
+            )
+            for sheet, table in sheets.items()
+        ]
 
-    @cached_property
-    def _id_spaces(self) -> neo4j.IdSpaces:
-        return neo4j.IdSpaces(list(self._tables.values()))
+    def reopen(header: bool | Knows) -> Table:
+        return read_table(path, header=header)
+
+    table = sparql.term_table(path, opening) or reopen(names_triple)
+    return [Source(path.name, path, table=table, reopen=reopen, kind=stem)]
 
 
-def _by_opening(path: Path, reading: GraphReading) -> Reader | None:
+def _sheet(path: Path, sheet: str, header: bool | Knows) -> Table:
+    return sheet_tables(path, header, sheet)[sheet]
+
+
+def _listed(rows: Iterable[object]) -> Source:
+    if table := triples.list_table(rows):
+        return Source(table.name, table=table, reopen=lambda _: table)
+    return Source("the list of triples", reader=Reader(lambda _: None, _NO_ROW))
+
+
+def _read_triples(source: Source, reading: GraphReading) -> None:
+    if source.table and source.reopen:
+        triples.read_triples(source.table, source.reopen, reading)
+
+
+def _add_rows(rows: Rows, tables: list[RowTable], _: GraphReading) -> None:
+    for table in tables:
+        rows.add(table)
+
+
+def _export(table: Table, spaces: neo4j.IdSpaces) -> Reader | None:
+    """The reader of a table that another tool wrote."""
+    if apoc.is_export(table):
+        return Reader(partial(apoc.read, table), "It holds no relationships.")
+    if neo4j.is_import_file(table):
+        hint = "Give Neo4j's files of nodes and of relationships together, with their headers."
+        serves_others = neo4j.has_nodes(table) or neo4j.is_header(table)
+        return Reader(partial(neo4j.read, table, spaces=spaces), hint, serves_others)
+    return None
+
+
+def _by_opening(path: Path, opening: str, reading: GraphReading) -> Reader | None:
     """The reader of a file that is no table."""
-    language, opening = reading.language, _opening(path)
+    language = reading.language
     unread.refuse_if_known(path, opening)
     if graphml.is_graphml(path, opening):
         return Reader(partial(graphml.read, path), "Its graph has no edges.")
     if rdf_format(path):
-        hint = "Labels, declarations and triples with blank nodes make no edges."
-        return Reader(partial(read_rdf, path), hint)
+        return Reader(partial(read_rdf, path), "Labels and declarations make no edges.")
     if conceptnet.is_dump(path):
         hint = f"No assertion has both ends in {language!r}: check --language."
-        return Reader(lambda r: conceptnet.read_dump(path, r.builder, r.broken, language), hint)
+        return Reader(partial(conceptnet.read_dump, path), hint)
     if path.name == conceptnet.SUBSET_NAME and language != "en":
         hint = f"It is English only: for {language!r}, give the official dump."
         return Reader(lambda _: None, hint)

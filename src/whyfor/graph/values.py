@@ -124,13 +124,10 @@ def _date(pattern: re.Pattern[str], text: str) -> Value | None:
     if not (found := pattern.fullmatch(text)):
         return None
     year, month = int(found["year"]), found["month"].lower()
+    hour, minute, second = (int(found[part] or 0) for part in ("hour", "minute", "second"))
+    day = int(found["day"] or 1)
     try:
-        moment = datetime(
-            year,
-            _MONTH_NUMBERS.get(month) or int(month),
-            int(found["day"] or 1),
-            *(int(found[part] or 0) for part in ("hour", "minute", "second")),
-        )
+        moment = datetime(year, _MONTH_NUMBERS.get(month) or int(month), day, hour, minute, second)
     except ValueError:
         return None
     days = (moment - datetime(year, 1, 1)).total_seconds() / 86400

@@ -28,8 +28,11 @@ _CAMEL = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 def name_words(name: str) -> list[str]:
     """`ex:hasSideEffect`, `/drug/side_effect` and `drug.SIDE-EFFECT` end in `side`, `effect`."""
-    last = re.split(r"[/#:.](?=\S)", name.rstrip("/"))[-1]
-    return normalise(_CAMEL.sub(" ", last)).split() or [name.casefold()]
+    return normalise(_last_part(name)).split() or [name.casefold()]
+
+
+def _last_part(name: str) -> str:
+    return _CAMEL.sub(" ", re.split(r"[/#:.](?=\S)", name.rstrip("/"))[-1])
 
 
 def is_symmetric(relation: str) -> bool:
@@ -44,8 +47,10 @@ def wording(relation: str) -> str:
     words = name_words(relation)
     if known := _WORDINGS.get(" ".join(words)):
         return known
-    if not relation.isascii() or re.fullmatch(r"[a-z]{0,3} ?\d+|\w", " ".join(words)):
-        return " ".join(words)  # another language, or a code
+    if not relation.isascii():  # another language, whose accents stay
+        return " ".join(_last_part(relation).replace("_", " ").lower().split())
+    if re.fullmatch(r"[a-z]{0,3} ?\d+|\w", " ".join(words)):
+        return " ".join(words)  # a code
     owner, dot, _ = relation.rpartition(".")
     if dot and words[1:] and words[-1] == "id" and not owner.lower().startswith(words[0]):
         words.pop()  # Album.ArtistId leads to an artist
@@ -72,7 +77,7 @@ def sentences(graph: Adjacency, edges: Iterable[tuple[str, str, str]]) -> str:
         return name if node is None else graph.label(node)
 
     return " ".join(
-        f"{label(head)} {wording(relation)} {label(tail)}."
+        f"{label(head)} {wording(relation)} {label(tail).removesuffix('.')}."
         for head, relation, tail in dict.fromkeys(edges)
     )
 

@@ -26,7 +26,7 @@ def read(table: Table, reading: GraphReading) -> None:
     node, head, tail, relation = (marked[mark] for mark in ("_id", "_start", "_end", "_type"))
     columns = {c: properties.property_of(c) for c in table.columns if c not in marked.values()}
     nodes = (
-        (name, properties.properties_of(row, columns, [marked["_labels"]]))
+        properties.node_of(name, row, columns, [marked["_labels"]])
         for _, row in table.rows(lambda *_: None)  # the second pass reports them
         if (name := cell_name(row[node], node))
     )

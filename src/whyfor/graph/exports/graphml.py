@@ -1,14 +1,14 @@
 """GraphML, as NetworkX, yEd, Gephi and APOC write it.
 
 NetworkX's reader turns the edges of an undirected file round, which would reverse facts, and
-loses what yEd puts in folders. ElementTree reads no external entity.
+loses what yEd puts in folders.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from whyfor.core.errors import InputError
@@ -17,10 +17,10 @@ from whyfor.core.progress import log
 from whyfor.data.cells import quoted
 from whyfor.data.columns import plain
 from whyfor.data.tables import record_table
-from whyfor.data.text import unpacked
 from whyfor.graph.columns import holds_directions, named
 from whyfor.graph.exports import properties
 from whyfor.graph.labels import are_types
+from whyfor.graph.rdf.parsing import parse_xml
 from whyfor.graph.reading import GraphReading
 from whyfor.graph.triples import cell_name
 
@@ -30,6 +30,7 @@ _RELATIONS = (
     "labele relation predicate relationship relationtype rel edgelabel label interaction "
     "edgetype type kind name"
 )
+_KINDS = "labels labelv entitytype nodetype type kind"
 _CODE = re.compile(r"\S{0,3}\d+")
 _UNNAMED = "RelatedTo"
 _ENDS = {"head": "edge source", "tail": "edge target"}  # a key may be called `source` too
@@ -42,15 +43,29 @@ def is_graphml(path: Path, opening: str) -> bool:
 
 
 def read(path: Path, reading: GraphReading) -> None:
-    name, root = short_name(path), _parsed(path)
+    name, root = short_name(path), parse_xml(path, "GraphML")
+    is_lightrag = _tidy_lightrag(root)
     if hyperedges := len(root.findall(".//{*}hyperedge")):
         log.warning("%s: left out %d hyperedges, which have no head and tail.", name, hyperedges)
     nodes = [(cell_name(node.get("id", ""), "id"), data) for node, data in _elements(root, "node")]
     keys = list(dict.fromkeys(key for _, data in nodes for key in data))
     unfit = [] if reading.label_from.flagged([*keys, "id"]) else _no_labels(name, nodes, keys)
-    renamed = properties.add_nodes(name, nodes, keys, reading, unfit)
+    # A `label` that is unfit as one is the node's type.
+    typed_by = named(keys, _KINDS) or ("label" if "label" in unfit else "")
+    columns = {key: key for key in keys if key != typed_by}
+    described = (
+        properties.node_of(node, defaultdict(str, data), columns, [typed_by])
+        for node, data in nodes
+    )
+    renamed = properties.add_nodes(name, described, keys, reading, unfit)
 
     edges = [_own_id(edge) | data | _ends(edge) for edge, data in _elements(root, "edge")]
+    if is_lightrag:
+        edges = [
+            edge | {"relation": keyword.strip()}
+            for edge in edges
+            for keyword in edge.get("keywords", "").split(",")
+        ]
     if not edges:
         return
     table = record_table(name, lambda _: enumerate(edges, 1), "edge")
@@ -68,11 +83,7 @@ def read(path: Path, reading: GraphReading) -> None:
     chosen = properties.edge_columns(table, marked, flagged)
     if "relation" in chosen:
         log.info("Edges of %s are named by %r", name, chosen["relation"])
-        if undirected := _count_undirected(root):
-            log.warning(
-                f"{name}: {undirected:,} of {len(edges):,} edges are undirected, and are read from "
-                "source to target. NetworkX and igraph may turn those round: export them directed."
-            )
+        _mark_undirected(name, root, edges, chosen["relation"], reading)
     elif worded := [key for key in keys if _holds_words(edges, key)]:
         raise InputError(
             f"Cannot tell the relation among the edge attributes of {name}: {quoted(worded)}. "
@@ -85,13 +96,18 @@ def read(path: Path, reading: GraphReading) -> None:
         )
 
 
-def _parsed(path: Path) -> Element:
-    try:
-        with unpacked(path) as content:
-            return ElementTree.parse(content).getroot()
-    except (ElementTree.ParseError, LookupError) as error:
-        outside = " No entity is read from outside the file." * ("entity" in str(error))
-        raise InputError(f"Cannot read {path} as GraphML: {error}.{outside}") from error
+def _tidy_lightrag(root: Element) -> bool:
+    """If LightRAG wrote it, take the quotes off its texts, and give each keyword its own edge."""
+    keys = {key.get("attr.name"): key.get("id") for key in root.findall("{*}key[@for='edge']")}
+    if not {"keywords", "source_id"}.issubset(keys):
+        return False
+    for element in root.iter():
+        for name in {"id", "source", "target"}.intersection(element.attrib):
+            element.set(name, element.attrib[name].strip('"'))
+        if element.text:
+            parts = dict.fromkeys(part.strip().strip('"') for part in element.text.split("<SEP>"))
+            element.text = ("," if element.get("key") == keys["keywords"] else " ").join(parts)
+    return True
 
 
 def _elements(root: Element, kind: str) -> Iterator[tuple[Element, dict[str, str]]]:
@@ -120,23 +136,36 @@ def _no_labels(source: str, nodes: list[tuple[str, dict[str, str]]], keys: list[
     if 2 * sum(properties.is_wording(node) for node, _ in nodes) <= len(nodes):
         # igraph's `name` is the id of the user's own table.
         are_codes = all(_CODE.fullmatch(data.get("name", "")) for _, data in nodes)
-        return ["name"] * (are_names and are_codes)
+        return ["name"] if are_names and are_codes else []
     if are_names and "name" not in keys and all(plain(n) != plain(labels[n]) for n in labels):
         node, label = next(iter(labels.items()))
         log.warning(
             f"{source}: the node {node!r} is labelled {label!r}. If that is its type, give "
             "--label-from id."
         )
-    better = "name preflabel displayname fullname" + " label" * are_names
+    better = "name preflabel displayname fullname" + (" label" if are_names else "")
     return [key for key in keys if not named([key], better)]
 
 
-def _count_undirected(root: Element) -> int:
-    return sum(
-        edge.get("directed", "false" if graph.get("edgedefault") == "undirected" else "") == "false"
+def _mark_undirected(
+    source: str, root: Element, edges: list[dict[str, str]], key: str, reading: GraphReading
+) -> None:
+    """NetworkX and igraph write such an edge either way round, so it is read both ways."""
+    undirected = {
+        tuple(_ends(edge).values())
         for graph in root.iterfind(".//{*}graph")
         for edge in graph.iterfind("{*}edge")
-    )
+        if edge.get("directed", "false" if graph.get("edgedefault") == "undirected" else "")
+        == "false"
+    }
+    is_symmetric: dict[str, bool] = {}
+    for edge in edges:
+        relation, ends = edge.get(key) or _UNNAMED, tuple(edge[end] for end in _ENDS.values())
+        is_symmetric[relation] = is_symmetric.get(relation, True) and ends in undirected
+    for relation in filter(is_symmetric.get, is_symmetric):
+        reading.builder.declared[relation]["symmetric"] = True
+    if undirected:
+        log.info(f"{source} has undirected edges. A relation with no others is read both ways.")
 
 
 def _drawn_text(data: Element) -> str:

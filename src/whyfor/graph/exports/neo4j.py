@@ -100,7 +100,7 @@ def _read_nodes(table: Table, reading: GraphReading, spaces: IdSpaces) -> None:
     def nodes() -> Iterator[properties.Node]:
         for number, row in table.rows(reading.broken.add):
             if node := spaces.name(_id(row, ids), space):
-                yield node, properties.properties_of(row, columns, types)
+                yield properties.node_of(node, row, columns, types)
             else:
                 reading.broken.add(number, "no id")
 

@@ -1,10 +1,10 @@
 """Property graphs: nodes and edges that carry named values, as in Neo4j and GraphML."""
 
 import re
-from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
 from whyfor.core.progress import log
 from whyfor.data.cells import CellError, Row, quoted
@@ -12,17 +12,26 @@ from whyfor.data.columns import plain
 from whyfor.data.grids import OnBroken
 from whyfor.data.tables import Table
 from whyfor.graph.columns import USUAL_NAMES, holds_directions, named
-from whyfor.graph.labels import SYNONYMS, texts_of
+from whyfor.graph.labels import SYNONYMS, are_types, texts_of
 from whyfor.graph.reading import GraphReading
 from whyfor.graph.triples import add_rows, cell_name
+from whyfor.graph.values import NO_VALUE
+from whyfor.graph.wording import word_lists
 
-#: A node's id, and its value for each property.
-Node = tuple[str, Mapping[str, Any]]
-
+_WORDS = word_lists("properties")
+#: A longer list is a vector, and no facts.
+_MOST_LISTED = 50
 #: What holds a node's label, surest first: beside a `name`, a `label` is often a type.
 _LABELS = "name preflabel title label nodelabel displayname fullname caption term text"
 _TYPED = re.compile(r":[^:{]*(\{.*)?$| \(\d+\)$")  # `born:int`, and a repeated name's `(2)`
 _RELATION = "\0relation"  # no file has a column of this name
+
+
+class Node(NamedTuple):
+    id: str
+    #: A value is a text, or a list of them.
+    properties: Mapping[str, object]
+    kinds: Sequence[str] = ()
 
 
 def property_of(column: str) -> str:
@@ -34,12 +43,29 @@ def is_wording(name: str) -> bool:
     return bool(re.fullmatch(r"\D+", name))
 
 
-def properties_of(row: Row, columns: Mapping[str, str], typed_by: list[str]) -> dict[str, Any]:
-    """`columns` gives each column's property. A `label` that repeats the node's type is none."""
-    found = {name: row[column] for column, name in columns.items() if row[column] != ""}
-    if found.get("label") in re.split("[:;|]", ":".join(str(row[column]) for column in typed_by)):
+def node_of(name: str, row: Row, columns: Mapping[str, str], typed_by: list[str]) -> Node:
+    """`columns` gives each column's property. A `label` that repeats the node's kind is none."""
+    kinds = re.findall("[^:;|]+", ":".join(str(row[column]) for column in typed_by))
+    found = {
+        key: row[column].split(";") if column.endswith("[]") else row[column]
+        for column, key in columns.items()
+        if row[column] != ""
+    }
+    if found.get("label") in kinds:
         del found["label"]
-    return found
+    return Node(name, found, kinds)
+
+
+def read_node_table(table: Table, reading: GraphReading) -> None:
+    """Read a plain table of nodes, whose first column holds the ids that the edges use."""
+    first, *others = table.columns
+    rows = [row for _, row in table.rows(reading.broken.add)]
+    label = named(others, "label")
+    is_kind = label and named(others, "name title") and are_types(str(row[label]) for row in rows)
+    typed_by = [column for column in [label if is_kind else named(others, "type kind")] if column]
+    columns = {column: column for column in others if column not in typed_by}
+    nodes = (node_of(cell_name(row[first], first), row, columns, typed_by) for row in rows)
+    add_nodes(table.name, (node for node in nodes if node.id), [*columns], reading)
 
 
 def add_nodes(
@@ -49,7 +75,7 @@ def add_nodes(
     reading: GraphReading,
     flag_only: Container[str] = (),
 ) -> dict[str, str]:
-    """Label the nodes. Gives the new names of those whose ids another source has taken."""
+    """Add their labels, kinds and values. Give the new names of those whose ids were taken."""
     builder, renamed = reading.builder, {}
     fit = [name for name in properties if name not in flag_only]
     labels = reading.label_from.flagged([*properties, "id"])
@@ -59,15 +85,16 @@ def add_nodes(
     synonyms = [name for name in properties if plain(name) in SYNONYMS.split()]
     used: Counter[str] = Counter()
     coded: dict[str, str] = {}
-    count = 0
+    listed: list[tuple[Node, list[str]]] = []
 
     def name_node(node: str, label: str) -> None:
         if builder.label_of(node) not in (None, label):
             renamed[node] = f"{source}:{node}"
         builder.add_label(renamed.get(node, node), label)
 
-    for node, given in nodes:
-        values, count = {"id": node, **given}, count + 1
+    for each in nodes:
+        node, given = each.id, each.properties
+        values = {"id": node, **given}
         found = [name for name in labels if _texts(values, name)][:1]
         found = found or [name for name in halves if name and _texts(values, name)]
         found = found or [name for name in others if _texts(values, name)][:1]
@@ -76,6 +103,7 @@ def add_nodes(
                 found = ["id"]
             else:
                 coded[node] = own[0]
+        listed.append((each, found if len(found) == 1 else []))
         if not found:
             continue
         used.update(found)
@@ -85,14 +113,24 @@ def add_nodes(
     if used["id"] >= len(coded):  # among words, `B12` is one too
         for node, label in coded.items():
             name_node(node, label)
-    if properties and count:
-        unused = quoted([name for name in properties if name not in {*used, *synonyms}], 8)
-        taken = quoted(used) or "their ids"
-        log.info(f"Nodes of {source} are labelled by {taken}{unused and f' (not used: {unused})'}")
+    cells: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for each, labelled_by in listed:
+        node = renamed.get(each.id, each.id)
+        builder.expect_label(node, each.id)
+        for kind in each.kinds:
+            builder.add_kind(kind, [node])
+        for name in each.properties.keys() - {*labelled_by, *synonyms, "id"}:
+            if len(texts := _texts(each.properties, name)) <= _MOST_LISTED:
+                cells[name] += [(node, text) for text in texts if text not in NO_VALUE]
+    for name, pairs in cells.items():
+        if plain(name) not in _WORDS["bookkeeping"]:
+            builder.add_values(name, pairs, in_quotes=True)
+    if properties and listed:
+        log.info(f"Nodes of {source} are labelled by {quoted(used) or 'their ids'}")
     return renamed
 
 
-def _texts(values: Mapping[str, Any], name: str, kind: str = "label") -> list[str]:
+def _texts(values: Mapping[str, object], name: str, kind: str = "label") -> list[str]:
     try:
         return texts_of(values.get(name), kind)
     except CellError:  # a point, or another record

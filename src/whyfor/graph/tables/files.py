@@ -3,11 +3,12 @@
 import re
 from itertools import islice
 from pathlib import Path
+from typing import Literal
 
 from whyfor.data.cells import CellError
 from whyfor.data.tables import Table
-from whyfor.graph.columns import SURE_NAMES, named, names_triple
-from whyfor.graph.exports import sparql
+from whyfor.graph import sparql
+from whyfor.graph.columns import SURE_NAMES, USUAL_NAMES, first_cells, named, names_triple
 from whyfor.graph.tables.model import RowTable
 from whyfor.graph.triples import cell_name
 from whyfor.graph.values import NO_VALUE, parse
@@ -15,6 +16,7 @@ from whyfor.graph.wording import name_words
 
 _SUFFIXES = (".csv", ".tsv", ".parquet", ".json", ".jsonl", ".ndjson", ".xlsx")
 _SAMPLE_ROWS = 1000
+_DATED = re.compile(r"^\d+([-/.]\d+[-/.]|:)\d")
 _MADE_UP = re.compile(r"(V|X|column[ _]?|_c)\d+", re.IGNORECASE)
 
 
@@ -28,31 +30,55 @@ def tables_in(folder: Path) -> list[Path]:
     )
 
 
-def names_edges(table: Table) -> bool:
-    """Whether its header says that each row is an edge."""
-    found = sum(names_triple(table.columns))
-    is_likely = len(table.columns) <= 4 and (found == 2 or named(table.columns, SURE_NAMES))
-    return found == 3 or bool(is_likely) or sparql.is_header(table.columns)
+def is_unnamed(sheet: str) -> bool:
+    """Whether a sheet has the name that a spreadsheet gave it, as `Sheet1` or `Tabelle1`."""
+    return bool(re.fullmatch(r"[^\W\d]+ ?1|Sheet", sheet))
 
 
-def holds_rows(table: Table) -> bool:
-    """Whether it has a header, and rows that cannot be triples with a weight."""
+def shape_of(table: Table) -> Literal["edges", "rows", "either"]:
+    """Whether each row is an edge or a thing, as far as the header and the first rows show."""
+    roles = sum(names_triple(table.columns))
+    if roles > 1 and len(table.columns) == 3:
+        return "edges" if roles == 3 else "either"
     rows = [row for _, row in islice(table.rows(lambda *_: None), _SAMPLE_ROWS)]
     cells = {c: [text for row in rows if (text := str(row[c]).strip())] for c in table.columns}
-    header = [c for c in table.columns if cells[c] and not _MADE_UP.fullmatch(c)]
+    header = [column for column in table.columns if not _MADE_UP.fullmatch(column)]
+    # A table of events has a start, an end and a type too.
+    heads = cells.get(named(table.columns, USUAL_NAMES["head"]) or "", [])
+    is_dated = bool(heads) and all(_DATED.search(cell) for cell in heads)
+    is_worded = len(table.columns) <= 4 and named(table.columns, SURE_NAMES)
+    if (roles == 3 and not is_dated) or is_worded or sparql.is_header(table.columns):
+        return "edges"
     is_data = any(parse(column) or column in cells[column] for column in header[:3])
-    is_data = is_data or (len(header) == 4 and header[3][0].isdigit())  # a weight
-    if not rows or len(header) < 2 or is_data or names_edges(table):
-        return False
+    if len(header) < 2 or is_data or (len(header) == 4 and header[3][0].isdigit()):
+        return "edges"
+    header = [column for column in header if cells[column]]
+    if len(header) < 2 or (roles == 2 and len(header) <= 4 and not is_dated):
+        return "either"
     numeric = [all(map(parse, cells[column])) for column in header]
     if len(header) > 4 or (len(header) == 4 and not numeric[3]):
-        return True
-    # In triples, the second column holds a few relations over and over.
+        return "rows"
+    # In triples, the heads recur, and the second column holds a few relations over and over.
     is_varied = numeric[1] or 2 * len(set(cells[header[1]])) > len(rows)
     is_unique = len(set(cells[header[0]])) == len(rows)
     is_named = any(name_words(column)[-1] in ("id", "name", "title") for column in header[:2])
     has_numbers = len(rows) > 1 and any(numeric[:3])
-    return (is_varied or is_unique) and (is_named or has_numbers)
+    return "rows" if (is_varied or is_unique) and (is_named or has_numbers) else "either"
+
+
+def lists_nodes(table: Table, edges: list[Table]) -> bool:
+    """Whether it has ids and labels, and the first of these edges use those ids."""
+    if not (
+        named(table.columns[:1], "id nodeid entityid") and named(table.columns, "label name title")
+    ):
+        return False
+    ends: set[str] = set()
+    for each in edges:
+        for role in ("head", "tail"):
+            ends.update(
+                first_cells(each, named(each.columns, USUAL_NAMES[role]) or each.columns[0])
+            )
+    return any(str(row[table.columns[0]]).strip() in ends for _, row in table.rows(lambda *_: None))
 
 
 def read_rows(table: Table, name: str) -> RowTable:

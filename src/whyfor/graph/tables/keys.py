@@ -41,7 +41,9 @@ def settle_keys(tables: list[RowTable], flags: TableFlags) -> None:
         if cells and not any(column in key.columns for key in table.foreign_keys)
     ]
     # Keys go first, since one that refers to another table is no target itself.
-    for table, column in sorted(unsettled, key=lambda pair: (pair[1],) != pair[0].key):
+    for table, column in sorted(
+        unsettled, key=lambda pair: ((pair[1],) != pair[0].key, -pair[0].size)
+    ):
         if (table, column) not in settled:
             _infer_link(table, column, tables, by_cells=not is_declared)
 
@@ -91,6 +93,10 @@ def _repeats(table: RowTable, columns: tuple[str, ...]) -> bool:
     return len(set(filled)) < len(filled)
 
 
+def _mostly_equal(table: RowTable, one: str, other: str) -> bool:
+    return 2 * sum(a == b for a, b in table.cells((one, other))) > table.size
+
+
 def _stem(column: str) -> tuple[str, ...]:
     """The words before `id`, `code`, `name` and the like."""
     words = _words(column)
@@ -102,6 +108,7 @@ def _names_table(column: str, table: RowTable) -> bool:
     stem, noun = "".join(_stem(column)), "".join(table.noun)
     tails = {"".join(_stem(column)[start:]) for start in range(len(_stem(column)))}
     is_short = len(stem) > 2 and noun.startswith(stem) and _words(column)[-1] == "id"
+    is_short = is_short and len(table.noun) == 1  # InvoiceId is not short for InvoiceLine
     return is_short or bool(tails & {noun, "".join(name_words(table.name))})
 
 
@@ -147,7 +154,7 @@ def _infer_link(table: RowTable, column: str, tables: list[RowTable], by_cells: 
         labels = [c for c in label_columns(other)[:1] if other.is_key(c)] if is_text else []
         for target in dict.fromkeys([*(other.key if len(other.key) == 1 else ()), *labels]):
             share = len(cells & other.distinct[target]) / len(cells)
-            if (other, target) == (table, column) or share < 0.5:
+            if share < 0.5 or (other is table and _mostly_equal(table, column, target)):
                 continue
             evidence = _evidence(table, column, other, target)
             if target in other.linking and evidence < 4:
@@ -178,6 +185,10 @@ def _evidence(table: RowTable, column: str, other: RowTable, target: str) -> int
     is_count = not is_key and column.lower().endswith("s") and not _is_text(table, column)
     if _names_table(column, other) and not is_count and (is_key or other is not table):
         return 4
-    if _words(column) == _words(target) and _stem(column) and (column,) != table.key:
-        return 3
+    if _words(column) == _words(target) and _stem(column):
+        # Of two tables with one key, the lesser only adds columns to the other.
+        ours, theirs = ((each.size, bool(label_columns(each))) for each in (table, other))
+        return 3 if (column,) != table.key or ours < theirs else 0
+    if "id" in words and words.issuperset(other.noun) and other is not table:
+        return 2  # Member_in_charge_ID
     return 2 if is_staff and words & (_WORDS["superior"] | _WORDS["duty"]) else 0

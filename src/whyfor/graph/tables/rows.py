@@ -86,7 +86,7 @@ class Rows:
         texts = table.cells(label) if label else [()] * table.size
         for node, parts in zip(nodes, texts, strict=True):
             numbered = f"{noun} {node.removeprefix(table.name + '/')}"
-            self._builder.add_row(node, " ".join(filter(None, parts)) or numbered)
+            self._builder.label_row(node, " ".join(filter(None, parts)) or numbered)
         self._builder.add_kind(table.name, nodes)
 
     def _add_links(self, table: RowTable, key: ForeignKey, found: list[str | None]) -> None:

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from whyfor.graph.rdf_parsing import Triple, is_blank
+from whyfor.graph.rdf.parsing import Triple, is_blank
 
-_RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 _RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 _OWL = "http://www.w3.org/2002/07/owl#"
-_TYPE, _SUBCLASS = _RDF + "type", _RDFS + "subClassOf"
+_TYPE, _SUBCLASS = RDF + "type", _RDFS + "subClassOf"
 _VOCABULARY = (
-    *(_RDF, _RDFS, _OWL),
+    *(RDF, _RDFS, _OWL),
     *("http://www.w3.org/2004/02/skos/core#", "http://www.w3.org/2001/XMLSchema#"),
     *("http://www.geneontology.org/formats/oboInOwl#", "http://www.w3.org/2003/11/swrl#"),
 )
@@ -28,11 +28,20 @@ _NO_FACTS = (_RDFS + "domain", _RDFS + "range", _OWL + "propertyChainAxiom", _OW
 _AT_LEAST = [_OWL + "minQualifiedCardinality", _OWL + "qualifiedCardinality"]
 
 
+def is_vocabulary(iri: str) -> bool:
+    """Whether it is one of the terms of RDF, OWL and their like."""
+    return iri.startswith(_VOCABULARY)
+
+
+def declared_as(triples: list[Triple], kind: str) -> set[str]:
+    """The terms whose type is this one of OWL's, such as `Class`."""
+    return {each.subject for each in triples if each[1:3] == (_TYPE, _OWL + kind)}
+
+
 def without_vocabulary(facts: list[Triple]) -> list[Triple]:
     """Without declarations, annotations, and what is said of properties or of the file itself."""
     declared = [(fact.subject, fact.value) for fact in facts if fact.predicate == _TYPE]
-    annotations = {term for term, kind in declared if kind == _OWL + "AnnotationProperty"}
-    classes = {term for term, kind in declared if kind == _OWL + "Class"}
+    annotations, classes = declared_as(facts, "AnnotationProperty"), declared_as(facts, "Class")
 
     def is_note(fact: Triple) -> bool:
         """A text, or a class's link to its author, its picture or another vocabulary."""
@@ -97,7 +106,7 @@ def _implied(
             yield Triple(subject, kind, term)
             continue
         parts = blanks.get(term, {})
-        members = (_OWL + "intersectionOf", _RDF + "first", _RDF + "rest")
+        members = (_OWL + "intersectionOf", RDF + "first", RDF + "rest")
         pending += [parts[name].value for name in members if name in parts]
         filler = parts.get(_OWL + "someValuesFrom") or parts.get(_OWL + "hasValue")
         if any(parts[name].value.strip("0") for name in _AT_LEAST if name in parts):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from whyfor.graph.rdf_parsing import Triple
+from whyfor.graph.rdf.parsing import Triple
 
 _ONTOLOGY = "http://wikiba.se/ontology"
 _CLAIM = re.compile(r"(.*)/prop/direct/(P\d+)")
