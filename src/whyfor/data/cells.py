@@ -4,7 +4,8 @@ import base64
 import datetime
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from whyfor.data import limits
@@ -81,8 +82,19 @@ def text_of(cell: Any, column: str) -> str:
         return whole_characters(cell).replace("\xa0", " ").replace("\0", "").strip()
     if isinstance(cell, list):
         return " ".join(filter(None, (text_of(item, column) for item in cell)))
-    fields = ", ".join(f"{column}.{key}" for key in cell)
+    fields = ", ".join(islice(inner_names(column, cell), 60))
     raise CellError(f"{column!r} holds a record, not text. Name one of its fields: {fields}")
+
+
+def inner_names(name: str, cell: Any) -> Iterator[str]:
+    """The dotted names of the texts in a cell, through the first item of any list of records."""
+    if isinstance(cell, dict):
+        for key, field in cell.items():
+            yield from inner_names(f"{name}.{key}", field)
+    elif isinstance(cell, list) and cell and isinstance(cell[0], dict) and "role" not in cell[0]:
+        yield from inner_names(f"{name}.0", cell[0])
+    else:
+        yield name
 
 
 def all_text(cell: Any) -> str:

@@ -65,6 +65,11 @@ def speaker(turn: Turn) -> str:
     return _SPEAKERS.get(str(turn.get("role") or turn.get("from")).strip().lower(), "")
 
 
+def is_reply(cell: Any) -> bool:
+    """Whether a cell is one message by the assistant."""
+    return isinstance(cell, dict) and "content" in cell and speaker(cell) == "assistant"
+
+
 def _last_reply(turns: list[Turn]) -> int | None:
     return max((n for n, turn in enumerate(turns) if speaker(turn) == "assistant"), default=None)
 
@@ -123,7 +128,7 @@ def chain_in(cell: Any, column: str) -> Chain:
     if turns := turns_in(cell):
         last = _last_reply(turns)
         return Chain("", flaw="no_assistant_turn") if last is None else _of_message(turns[last])
-    if isinstance(cell, dict) and "content" in cell and speaker(cell) == "assistant":
+    if is_reply(cell):
         return _of_message(cell)
     if _are_parts(cell):
         return _of_message({"content": cell})

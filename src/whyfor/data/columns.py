@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from whyfor.core.errors import InputError
-from whyfor.data.cells import Fault, Row, all_text, digest, quoted, text_of
-from whyfor.data.chats import question_in, turns_in
+from whyfor.data.cells import Fault, Row, all_text, digest, inner_names, quoted, text_of
+from whyfor.data.chats import is_reply, question_in
 from whyfor.data.literals import nested
 from whyfor.data.tables import Table
 
@@ -19,6 +19,10 @@ from whyfor.data.tables import Table
 NAMES: dict[str, list[str]] = tomllib.loads(
     Path(__file__).with_name("column_names.toml").read_text("utf-8")
 )
+_KINDS_OF = {
+    "question": ["question", "text", "premise"],
+    "rationale": ["rationale", "part_of_rationale", "thoughts", "solution", "reply"],
+}
 #: So many rows are judged for what a column holds.
 _JUDGED_ROWS = 20
 
@@ -75,17 +79,6 @@ def _field(cell: Any, path: str) -> Any:
     return next((field for field in fields if field is not None), None)
 
 
-def _inner_names(name: str, cell: Any) -> Iterator[str]:
-    """The dotted names of the texts in a cell, through the first item of any list of records."""
-    if isinstance(cell, dict):
-        for key, field in cell.items():
-            yield from _inner_names(f"{name}.{key}", field)
-    elif isinstance(cell, list) and cell and isinstance(cell[0], dict) and not turns_in(cell):
-        yield from _inner_names(f"{name}.0", cell[0])
-    else:
-        yield name
-
-
 def text_at(row: Row, column: str | None) -> str:
     return text_of(cell_at(row, column), column) if column else ""
 
@@ -121,7 +114,7 @@ class Finder:
         self.top = rows[:_JUDGED_ROWS]
         for row in rows:
             for column, cell in row.items():
-                if isinstance(cell, dict):
+                if isinstance(cell, dict) and not is_reply(cell):
                     fields = dict.fromkeys(f"{column}.{field}" for field in cell)
                     self.records.setdefault(column, {}).update(fields)
         self.names = table.columns + [name for each in self.records.values() for name in each]
@@ -205,13 +198,13 @@ class Finder:
         )
 
     def listing(self) -> str:
-        deeper = (
-            name
-            for row in self.top[:1]
-            for column, cell in row.items()
-            for name in _inner_names(column, cell)
+        """The names that a flag may take. A record is listed by its fields, at any depth."""
+        cells = {name: cell_at(self.top[0], name) if self.top else "" for name in self.names}
+        names = dict.fromkeys(
+            each
+            for name, cell in cells.items()
+            for each in ([name] if usual_columns("choices", [name]) else inner_names(name, cell))
         )
-        names = dict.fromkeys([*self.names, *deeper])
         return f"{self.table.advice} Its columns are {quoted(names, 60, None)}.".lstrip()
 
     def summary(self) -> str:
@@ -220,6 +213,12 @@ class Finder:
         opened = {name.partition(".")[0] for names in self.taken.values() for name in names}
         unused = [name for name in unused if name not in self.records and name not in opened]
         return taken + (f" (not used: {quoted(unused, 8)})" if unused else "")
+
+
+def usual_columns(role: str, names: Collection[str]) -> list[str]:
+    """Those of the names by which the role is found, the likeliest first."""
+    patterns = [pattern for kind in _KINDS_OF.get(role, [role]) for pattern in NAMES[kind]]
+    return [name for pattern in patterns for name in names if re.fullmatch(pattern, plain(name))]
 
 
 def names_question_and_answer(cells: list[str]) -> list[bool]:

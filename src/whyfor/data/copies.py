@@ -17,7 +17,7 @@ from whyfor.core.progress import log
 from whyfor.core.spreadsheets import inert, unguarded
 from whyfor.data import parquet, workbooks
 from whyfor.data.cells import flat, json_text
-from whyfor.data.chats import turns_in, with_reply
+from whyfor.data.chats import is_reply, turns_in, with_reply
 from whyfor.data.dialects import Dialect
 from whyfor.data.exports import label_studio
 from whyfor.data.sources import Source
@@ -105,6 +105,8 @@ def with_cell(record: Record, column: str, text: str) -> Record:
         items = {str(place): item for place, item in enumerate(inner)}
         field = field if field.partition(".")[0] in items else f"0.{field}"
         return {**record, outer: list(with_cell(items, field, text).values())}
+    if is_reply(message := record.get(column)):
+        return {**record, column: with_reply([message], text)[0]}
     if turns := turns_in(record.get(column)):
         turns = with_reply(turns, text)
         return {**record, column: json_text(turns) if isinstance(record[column], str) else turns}

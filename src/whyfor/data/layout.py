@@ -90,6 +90,7 @@ def find_passage(finder: Finder, columns: Columns) -> tuple[tuple[str, ...], tup
     if columns.context == "none" and "none" not in finder.names:
         return (), ()
     finder.take_flagged("context", columns.context)
+    finder.find("context")
     for role in ("context", "image"):
         if found := [
             name for name in finder.matching(NAMES[role][0]) if name in finder.table.columns
@@ -116,21 +117,6 @@ def _settle_choice_columns(finder: Finder) -> None:
         choices = in_order(choices, marks_of(choices))
     if choices:
         finder.taken["choices"] = choices
-
-
-def has_usual_column(finder: Finder, role: str, name: str | None = None) -> bool:
-    """Whether a column, or this one, has a name by which the role is found."""
-    patterns = {
-        "question": NAMES["question"] + NAMES["text"] + NAMES["premise"],
-        "answer": NAMES["answer"],
-        "rationale": [
-            n
-            for each in ("rationale", "part_of_rationale", "thoughts", "solution", "reply")
-            for n in NAMES[each]
-        ],
-    }
-    found = [column for pattern in patterns[role] for column in finder.matching(pattern)]
-    return name in found if name else bool(found)
 
 
 def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> ColumnLayout:

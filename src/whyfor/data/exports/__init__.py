@@ -1,11 +1,19 @@
 """Other tools' exports and published layouts. Each is known by its own marks, in its own file."""
 
-from whyfor.data.exports import label_studio, lm_eval, sciq, truthful_qa
+from whyfor.data.exports import (
+    argilla,
+    batch_api,
+    label_studio,
+    lm_eval,
+    prodigy,
+    sciq,
+    truthful_qa,
+)
 from whyfor.data.tables import Table
 
-_READERS = (label_studio.read, lm_eval.read, sciq.read, truthful_qa.read)
+_FORMATS = (label_studio, lm_eval, argilla, prodigy, batch_api, sciq, truthful_qa)
 
 
 def as_exported(table: Table) -> Table:
     """The table as its format means it, or else as it is."""
-    return next(filter(None, (read(table) for read in _READERS)), table)
+    return next(filter(None, (each.read(table) for each in _FORMATS)), table)

@@ -7,14 +7,13 @@ from typing import Any
 
 from whyfor.core.progress import log
 from whyfor.data.cells import Row, as_cell
-from whyfor.data.columns import Finder, plain
+from whyfor.data.columns import Finder, plain, usual_columns
 from whyfor.data.exports.views import (
     record_in,
     records_in,
     split_up,
     with_cells,
 )
-from whyfor.data.layout import has_usual_column
 from whyfor.data.literals import nested
 from whyfor.data.tables import Table
 
@@ -199,13 +198,13 @@ def _with_roles(table: Table, tags: Tags, data: list[str]) -> Table:
     )
     # `label` is the usual name of a tag that highlights, and its words are no answer.
     table = replace(table, flag_only=frozenset([*spans, *map(_labels_of, spans)]))
-    finder, roles = Finder(table), {}
-    free_texts = [name for name in typed if not has_usual_column(finder, "answer", name)]
+    names, roles = [name for name in Finder(table).names if name not in table.flag_only], {}
+    free_texts = [name for name in typed if not usual_columns("answer", [name])]
     for role, fitting in {
         "question": data,
         "answer": choices,
         "rationale": free_texts or spans,
     }.items():
-        if len(fitting) == 1 and not has_usual_column(finder, role):
+        if len(fitting) == 1 and not usual_columns(role, names):
             roles[role] = fitting
     return replace(table, roles=roles)

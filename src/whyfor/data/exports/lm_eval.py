@@ -11,9 +11,9 @@ from whyfor.core.errors import InputError
 from whyfor.core.progress import log
 from whyfor.data.cells import CellError, Row, as_cell
 from whyfor.data.choices import ChoiceReader, in_no_telling_order
-from whyfor.data.columns import Columns, Finder
+from whyfor.data.columns import Columns, Finder, usual_columns
 from whyfor.data.exports.views import Splitter, record_in, split_up, with_cells
-from whyfor.data.layout import find_asked, has_usual_column
+from whyfor.data.layout import find_asked
 from whyfor.data.literals import nested
 from whyfor.data.tables import Table, record_table
 
@@ -43,7 +43,7 @@ def read(table: Table) -> Table | None:
         return None
     asked = record_table(table.name, lambda _: enumerate(docs, 1))
     finder = Finder(asked)
-    is_named = has_usual_column(finder, "question")
+    is_named = usual_columns("question", finder.names)
     with suppress(InputError):
         find_asked(
             finder, Columns(question=None if is_named else _longest_prompted(docs[0], top[0]))
