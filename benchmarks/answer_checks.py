@@ -5,6 +5,7 @@ import gzip
 import json
 import logging
 import os
+import random
 import sys
 import time
 import zlib
@@ -60,12 +61,65 @@ def aime(folder):
         yield case(row["question"], row["answer"], row["response"], None)
 
 
+def boxed(question, gold, answer, is_right):
+    return case(question, gold, rf"The final answer is $\boxed{{{answer}}}$.", is_right)
+
+
+def mmlu_pro_options(folder):
+    """Each short wrong option that has a digit, offered for the gold option. None should pass."""
+    for row in read(folder, "mmlu_pro_llama.jsonl.gz"):
+        gold = row["options"][row["answer_index"]].strip("$ ")
+        for option in (each.strip("$ ") for each in row["options"]):
+            if option != gold and len(gold + option) < 60 and any(map(str.isdigit, option)):
+                yield boxed(row["question"], gold, option, False)
+
+
+def formulas(folder):
+    """Synthetic: SymPy respells a random value, and then changes one of its numbers or signs."""
+    import sympy
+
+    x, y = sympy.symbols("x y")
+    kinds = [
+        lambda a, b, c: (a * x + b) * (x - c),
+        lambda a, b, c: (a * x + b) / (x + c) + 1,
+        lambda a, b, c: (a + sympy.sqrt(b * 11)) / sympy.sqrt(c * 13),
+        lambda a, b, c: sympy.pi * (sympy.Rational(a, c) + b),
+        lambda a, b, c: sympy.exp(a) * (x + b) - sympy.log(c + 1),
+        lambda a, b, c: b * sympy.Rational(1, c + 1) ** (a + 30),
+        lambda a, b, c: sympy.Eq(a * x + b * y, c),
+        lambda a, b, c: sympy.Eq(y, a * x**2 + b * x + c),
+        lambda a, b, c: a * x + b < c,
+        lambda a, b, c: sympy.Tuple(sympy.Rational(a, c), b),
+        lambda a, b, c: sympy.FiniteSet(b, sympy.sqrt(a * 11), sympy.Rational(1, c + 1)),
+    ]
+
+    def respelled(value, draw):
+        if isinstance(value, sympy.Eq):
+            return sympy.latex(sympy.Eq(2 * (value.rhs - value.lhs), 0))
+        if isinstance(value, sympy.Rel):
+            return sympy.latex(value.as_set())
+        if not isinstance(value, sympy.Expr):
+            return sympy.latex(value).replace(r"\frac", r"\dfrac").replace(r"\ ", "")
+        other = draw.choice([sympy.expand, sympy.together, sympy.radsimp])(value)
+        return draw.choice([sympy.latex, sympy.latex, str])(other).replace("log", "ln")
+
+    draw = random.Random(0)
+    for number in range(20 * len(kinds)):
+        kind, terms = kinds[number % len(kinds)], [draw.randint(2, 9) for _ in range(3)]
+        gold = sympy.latex(kind(*terms)).replace("log", "ln")
+        yield boxed(f"Problem {number}", gold, respelled(kind(*terms), draw), True)
+        changed = [terms[0], draw.choice([-terms[1], terms[1] + 1]), terms[2]]
+        yield boxed(f"Problem {number}", gold, respelled(kind(*changed), draw), False)
+
+
 SETS = {
     "gsm8k_solutions": gsm8k_solutions,
     "gsm8k_solutions_in_prose": lambda folder: gsm8k_solutions(folder, last_line=False),
     "processbench_gsm8k": processbench_gsm8k,
     "bigbench": bigbench,
     "aime": aime,
+    "mmlu_pro_options": mmlu_pro_options,
+    "formulas": formulas,
 }
 
 

@@ -1,4 +1,6 @@
 import pickle
+import re
+from pathlib import Path
 
 import pytest
 
@@ -469,3 +471,85 @@ def test_an_open_range_may_describe_the_answer():
 @pytest.mark.parametrize("mark", ["(3)", "[12]"])
 def test_a_footnote_makes_no_chain_of_a_plain_rationale(mark):
     assert not is_chain(read(f"Magnets pull on it. {mark}", "iron", "Which rusts?", METALS))
+
+
+def kinds_in_the_manual():
+    page = (Path(__file__).parents[2] / "docs" / "conclusions.md").read_text(encoding="utf-8")
+    for line in page.partition("| --- |")[2].partition("\n\n")[0].splitlines()[1:]:
+        (gold,), *cells = (re.findall("`(.+?)`", cell) for cell in line.split(" | ")[1:])
+        for expected, answers in zip(("right", "wrong", "unchecked"), cells, strict=True):
+            yield from ((gold, answer, expected) for answer in answers)
+
+
+@pytest.mark.parametrize("gold, said, expected", list(kinds_in_the_manual()))
+def test_the_manuals_table_of_kinds_holds(gold, said, expected):
+    assert outcome(f"The answer is {said}.", gold, "What is it?") == expected
+
+
+@pytest.mark.parametrize(
+    "ending, gold, question, expected",
+    [
+        ("So the answer is ] ).", "] )", "Close: ( [", "right"),
+        ("So the answer is ] ) ).", "] )", "Close: ( [", "wrong"),
+        ("The answer is <.", "<", "Which sign?", "right"),
+        (r"So it takes $\boxed{3}$ days.", "3", "How many weeks?", "wrong"),
+        ("So it takes **21** days in all.", "3", "How many weeks?", "right"),
+        ("So the line is y = 7.", "x = 7", "Which line?", "wrong"),
+        ("So the vertex is at (2, -3).", "(2, -3)", "Where?", "right"),
+        (r"\boxed{m + n = 36}", "36", "Find $m+n$.", "right"),
+        (r"So it is $9\pi \approx 28.27$.", r"9\pi", "What is the area?", "right"),
+        ("So the argument is not deductively valid.", "valid", "Is it valid?", "wrong"),
+        ("Therefore, plants release oxygen.", "oxygen", "What do plants release?", "right"),
+        ("So the capital of France is Paris.", "France", "France or Spain?", "unchecked"),
+        ("The answer is fig, pear, plum.", "pear, plum", "Sort them.", "unchecked"),
+        ("The answer is seven eleven.", "eleven seven", "Sort them.", "wrong"),
+        ("The answer is (A) zinc.", "zinc", "Which?\n(A) tin\n(B) zinc", "unchecked"),
+        ("The answer is (C).", "elk", "Q: a) x b) y\nQ: (A) cat (B) owl (C) elk", "right"),
+    ],
+)
+def test_an_answer_is_read_whole(ending, gold, question, expected):
+    assert outcome(ending, gold, question) == expected
+
+
+@pytest.mark.parametrize(
+    "said, gold, choices, expected",
+    [
+        ("carbon dioxide", "carbon", ["carbon", "iron"], "unchecked"),
+        ("TT", "tt", ["TT", "Tt", "tt"], "wrong"),
+        ("O+, as it is common", "O-", ["O-", "O+"], "wrong"),
+        ("(B)", "0.5", ["0.5", "1/2"], "right"),
+    ],
+)
+def test_a_choice_is_read_whole(said, gold, choices, expected):
+    assert outcome(f"The answer is {said}.", gold, "Which?", choices) == expected
+
+
+@pytest.mark.parametrize(
+    "listing, expected",
+    [("\n(A) tin\n(B) iron\n(C) zinc", ["wrong", "right", "wrong"]), ("", ["unchecked"] * 3)],
+)
+def test_choices_beside_the_gold_answer_have_only_the_questions_letters(listing, expected):
+    row = {"Question": f"Which rusts?{listing}", "Correct Answer": "iron"}
+    row |= {"Incorrect Answer 1": "zinc", "Incorrect Answer 2": "tin"}
+    rows = load_corpus([row | {"rationale": f"The answer is ({key})."} for key in "ABC"]).rows
+    assert [check_answer(row).outcome for row in rows] == expected
+
+
+def test_a_file_may_mix_letters_verdicts_and_words():
+    golds = ["(A)", "(B)", "Yes", "False", "valid"] * 6
+    rows = [
+        {"question": f"q{n}", "answer": gold, "response": f"So the answer is {said}."}
+        for n, gold in enumerate(golds)
+        for said in (gold, "(C)")
+    ]
+    right = [check_answer(row).outcome == "right" for row in load_corpus(rows).rows]
+    assert right == [True, False] * len(golds)
+
+
+def test_a_semicolon_files_gold_answers_have_decimal_commas(tmp_path):
+    pairs = [("2,5", "2.5"), ("2,5", "25"), ("3,125", "25/8"), ("3,125", "3125"), ("2.600", "2600")]
+    lines = [f"q{n};{gold};The answer is {said}." for n, (gold, said) in enumerate(pairs)]
+    path = tmp_path / "rows.csv"
+    path.write_text("\n".join(["question;answer;rationale", *lines, "q;#REF!;The answer is 1."]))
+    found = [check_answer(row).outcome for row in load_corpus(path).rows]
+    assert found == ["right", "wrong", "right", "unchecked", "right"]

@@ -31,9 +31,11 @@ _REGION = re.compile(r"[<>≤≥≠]|\\(?:cup|cap|mathbb|setminus|emptyset)")
 _ITEM_MARK = re.compile(r"\\begin|\\end|[(\[{]|[)\]}]|,? (?:or|and) |(?<!\d),|,(?!\d{3}(?!\d))|;")
 _BRACKETED = re.compile(r"(\\?[(\[{]|\\langle)(.*?)(\\?[)\]}]|\\rangle)")
 _ASKS_A_SET = re.compile(
-    r"\b(?:all|solve|solutions?|roots?|zeros|zeroes|values?|factors|divisors|which|set)\b", re.I
+    r"\b(?:all|solve|solutions|roots|zeroe?s|values of \W*[a-z]|factors|divisors|set)\b", re.I
 )
-_ASKS_AN_ORDER = re.compile(r"\b(?:order|sort|arrang|rank|respective|sequence)", re.IGNORECASE)
+_ASKS_AN_ORDER = re.compile(
+    r"\b(?:order|sort|arrang|rank|respective|sequence|[a-z]\W* and \W*[a-z]\b)", re.IGNORECASE
+)
 _TRAILING_UNIT = re.compile(r"(.*[\d})]|.*\\pi) ([A-Za-z]{2,}(?:[ /][A-Za-z]+)*(?:\^\{?\d\}?)?)")
 
 

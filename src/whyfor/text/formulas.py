@@ -36,7 +36,8 @@ _MATH = re.compile(rf"[\d\\^=<>≤≥≠]|[\w)] ?[-+*/] ?[\w(]|^-[a-z]\Z|\w!\Z|\
 #: Algebra would misread these, or leave a part of them unread. They are compared as strings.
 _LITERAL = re.compile(
     r"(?<![\\A-Za-z])(?!\de-?\d)[A-Za-z]{1,3}\d|[A-Z]{2}_|_\{?\d+\}? ?[A-Z]"  # H2O and CH_3OH
-    r"|\A\d+(?:-\d+)+\Z|\d\.\d+\.\d|\d \d+(?![\d/])|\d_|\A0\d{3}"  # 3-1, 1.2.3, 1 2 and 0110
+    rf"|\A{CURRENCY}?[\d.,]+%?(?: ?- ?{CURRENCY}?[\d.,]+%?)+\Z"  # A range or a score, such as 3-1
+    r"|\d\.\d+\.\d|\d \d+(?![\d/])|\d_|\A0\d{3}"  # 1.2.3, 1 2 and 0110
     r"|['\"`;:?@#$]|==|\+\+|--|//|[-+*/^]\Z|[-+]\}|\w\[|[A-Za-z]\.\w"  # Code, ions and primes
 )
 _PLAIN = [

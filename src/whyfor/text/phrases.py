@@ -22,7 +22,7 @@ _SCRIPT = re.compile(r"(?<=[A-Za-z)]) ?[_^](?:\{([\d+-]+)\}|(?=\d+(?![\w])|[+-]|
 _ASKED_FOR = re.compile(r"\b(?:which|what)(?: is the(?: \w+est)?)? ([a-z]+)", re.IGNORECASE)
 _QUOTED = re.compile(r"""(?<!\w)(?:"[^"]*"|'[^']*'|`[^`]*`)""")
 _WORD_BEFORE = re.compile(r"([^\W_]+)( of | and |, |[ /-])\**\Z")
-_WORD_AFTER = re.compile(r"\**( of | and |, |[ /-])(?:(?<=and )the |(?<=of )the )?([^\W_]+)")
+_WORD_AFTER = re.compile(r"\**( of | and |, | - |[ /-])(?:(?<=and )the |(?<=of )the )?([^\W_]+)")
 _SIGN_BEFORE = re.compile(r"[-+/\\^_.#@=]\Z|[+/^] \Z")
 _SIGN_AFTER = re.compile(r"[-+#^_(\[=]| ?[+/^]|\.\w| \([IV]+\)")
 _INFLECTED = re.compile(r"[^su]s\Z|ed\Z|ly\Z")
