@@ -15,6 +15,7 @@ from whyfor.text.choices import (
     choices_given,
     options_in,
 )
+from whyfor.text.clauses import gives_phrase, phrase_given
 from whyfor.text.closings import calculates, draws_conclusion
 from whyfor.text.comparison import Comparison, any_of
 from whyfor.text.conclusions import is_bare
@@ -22,7 +23,7 @@ from whyfor.text.equality import compare, is_value
 from whyfor.text.notation import bare, has_separators, with_decimal_points, writes_decimal_commas
 from whyfor.text.phrases import VERDICTS
 from whyfor.text.quantities import amount_of
-from whyfor.text.statements import gives_phrase, phrase_given, stated_in
+from whyfor.text.statements import stated_in
 
 #: Why a row is unchecked.
 UNCHECKED = {
@@ -32,7 +33,7 @@ UNCHECKED = {
     "no_gold": "The row has no gold answer",
 }
 #: What each result of a comparison makes of a chain.
-REASONS = {
+_REASONS = {
     "equal": "",
     "different": "wrong_conclusion",
     "unclear": "unclear_conclusion",
@@ -172,7 +173,7 @@ def _check_open(row: Example) -> AnswerCheck:
     if not golds:
         return AnswerCheck("no_gold", said)
     result = any_of(named or (compare(gold, said, row.question) for gold in phrases))
-    return AnswerCheck(REASONS[result], said)
+    return AnswerCheck(_REASONS[result], said)
 
 
 def _is_a_name(conclusion: str) -> bool:
@@ -206,7 +207,7 @@ def _check_stated(statement: str, row: Example, golds: list[str]) -> AnswerCheck
     answer = ", ".join(answers)
     if not golds:
         return AnswerCheck("no_gold", answer)
-    return AnswerCheck(REASONS[any_of(_compare(gold, answer, row) for gold in golds)], answer)
+    return AnswerCheck(_REASONS[any_of(_compare(gold, answer, row) for gold in golds)], answer)
 
 
 def _compare(gold: str, answer: str, row: Example) -> Comparison:

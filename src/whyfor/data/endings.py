@@ -9,9 +9,8 @@ from whyfor.data.columns import cell_at
 from whyfor.data.examples import Example
 from whyfor.data.layout import ColumnLayout
 from whyfor.data.literals import listed
-from whyfor.text.answer_patterns import TOO_SLOW, conclusion_by
 from whyfor.text.closings import calculates, closing
-from whyfor.text.conclusions import as_answer, conclusion, is_bare
+from whyfor.text.conclusions import TOO_SLOW, as_answer, conclusion, conclusion_by, is_bare
 from whyfor.text.sentences import sentences
 from whyfor.text.statements import stated_in
 

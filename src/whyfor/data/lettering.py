@@ -17,7 +17,7 @@ _LONE_MARK = re.compile(r"(?<![^\W_])[A-Z](?![^\W_])")
 
 @lru_cache(maxsize=1024)
 def _places(*marks: str) -> list[int] | None:
-    """If the marks are a, b, c, ... or count from 0 or 1, in any order."""
+    """Each mark's place, if the marks are a, b, c and so on, or count from 0 or 1."""
     if not all(re.fullmatch(r"[A-Za-z]|\d{1,3}", mark) for mark in marks):
         return None
     if all(map(str.isdecimal, marks)):
@@ -29,7 +29,7 @@ def _places(*marks: str) -> list[int] | None:
 
 
 def in_order(items: Sequence[Item], marks: Sequence[str]) -> list[Item]:
-    """By their marks, if those give an order."""
+    """Sort the items by their marks, if those give an order."""
     places = _places(*marks)
     return [items[places.index(n)] for n in range(len(items))] if places else list(items)
 
@@ -46,7 +46,7 @@ def marks_of(names: Sequence[str]) -> list[str]:
 
 
 def letters_with_gaps(names: Sequence[str]) -> tuple[str, ...]:
-    """a, c and d, of `Pick A`, `Pick C` and `Pick D`. There the answer C is not the third."""
+    """The letters of `Pick A`, `Pick C` and `Pick D`, where the answer C is not the third."""
     lone = [_LONE_MARK.findall(name) for name in names]
     letters = tuple(marks[0].lower() for marks in lone if len(marks) == 1 and marks[0] <= "J")
     return letters if len(set(letters)) == len(names) and not _places(*letters) else ()
@@ -57,7 +57,7 @@ def _shared_start(texts: Sequence[str]) -> int:
 
 
 def cut_at_letters(text: str) -> list[str]:
-    """`A) red B) green` as its choices, in the order of their letters."""
+    """Cut `A) red B) green` into its choices, in the order of their letters."""
     first = re.match(r"(\(?)([A-Za-z])(\s?\)|[.:](?=\s))", text)
     if not first:
         return []

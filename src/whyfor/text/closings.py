@@ -24,7 +24,7 @@ CHECK = re.compile(
     r"|wait,?)[ -]){0,4}(?:check|verif|confirm|indeed\b|note\b|explanation\b|验证|检验)",
     re.IGNORECASE,
 )
-#: Opens a sentence that draws the conclusion.
+#: A sentence that draws the conclusion opens with one of these.
 CONCLUDING = re.compile(
     r"[\W\d]{0,8}(?:(?:and )?(?:so|therefore|thus|hence|consequently|in (?:total|all|conclusion"
     r"|summary)|altogether|overall|finally|this means|that means|as a result|por (?:lo )?tanto"
@@ -86,7 +86,7 @@ def without_pleasantries(said: list[str]) -> list[str]:
 
 
 def is_finished(text: str) -> bool:
-    """Whether it ends as a sentence or a formula does."""
+    """Whether a text ends as a sentence or a formula does."""
     end = text[-20:]
     return bool(_FINISHED.search(end) or _CLOSED.search(end))
 
@@ -108,7 +108,7 @@ def closing(text: str) -> str:
 
 
 def _before_a_remark(said: list[str]) -> str:
-    """The last of these, unless it is only a remark on an answer just before it."""
+    """The last sentence, unless it only remarks on an answer just before it."""
     *earlier, last = said
     for place, sentence in reversed(list(enumerate(earlier))):
         if CONCLUDING.match(sentence) or ("**" in sentence and _FIGURE.search(sentence)):
@@ -150,7 +150,7 @@ def _before_the_check(said: list[str]) -> list[str]:
 
 
 def calculates(text: str) -> bool:
-    """Whether it works out a sum near its end."""
+    """Whether a text works out a sum near its end."""
     return bool(_CALCULATION.search(text[-TAIL:]))
 
 

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
+from whyfor.core.errors import InputError
 from whyfor.text.closings import (
     CHECK,
     CONCLUDING,
@@ -23,6 +25,12 @@ from whyfor.text.words import is_stop_word, word_table
 #: In a finished text, a conclusion from this far up will do.
 _FAR = 4000
 _LONGEST = 300
+#: `--answer-pattern` gets this long for one chain. A sound one takes a thousandth of it.
+_SECONDS = 0.5
+TOO_SLOW = (
+    f"--answer-pattern takes over {_SECONDS} s on one chain. Simplify it: a repeat within a "
+    "repeat, as in (a+)+, is the usual cause"
+)
 
 _ANNOUNCED = re.compile(
     r"(?P<heading>^[\W\d]{0,9}(?:the )?(?:final |correct )?answer[ *_:]*$)"
@@ -93,7 +101,7 @@ _UNIT = re.compile(r"(?:(?:\\[,; ]|[ ~])++(?!thousand|[mb]illion)[a-z]{2,}(?:\^\
 class _Mark(NamedTuple):
     start: int
     answer: str
-    #: The sentences after it.
+    #: The sentences that follow the answer.
     rest: list[str]
     #: A box, a tag or `####`, which prose does not overrule.
     is_firm: bool = True
@@ -160,7 +168,7 @@ def _inside(field: str) -> str:
 
 
 def _last_box(text: str) -> _Mark | None:
-    """With the boxes that "or" or "and" join to it."""
+    """The last box, with any that "or" or "and" joins to it, and the unit after it."""
     answer, first, last = "", 0, 0
     for opening in reversed(list(_BOX.finditer(text))[-8:]):
         content, end = (opening[1], opening.end()) if opening[1] else _braced(text, opening.end())
@@ -194,7 +202,7 @@ def _braced(text: str, start: int) -> tuple[str, int]:
 
 
 def _announcements(text: str) -> Iterator[tuple[int, int, bool]]:
-    """Where each starts and ends, and whether it is a heading."""
+    """Where each announcement of an answer starts and ends, and whether it is a heading."""
     lowered = text.lower()
     if _MAY_ANNOUNCE.search(lowered):
         for found in _ANNOUNCED.finditer(text):
@@ -243,7 +251,7 @@ def _upheld(mark: _Mark, text: str) -> str:
 
 
 def _concludes_anew(rest: list[str]) -> bool:
-    """As in "But that ignores the tax. So the total is 68."."""
+    """Whether an objection leads to a new answer: "But that omits tax. So it is 68."."""
     is_drawn = CONCLUDING.match(rest[-1]) or re.match(r"\w+,? (?:since|because)\b", rest[-1])
     return bool(is_drawn and re.search(r"\d", rest[-1]) and any(map(_OBJECTION.match, rest)))
 
@@ -260,7 +268,7 @@ def _tidy(mark: _Mark) -> str:
 
 
 def is_bare(reply: str) -> bool:
-    """Whether it is short enough to be an answer and no more."""
+    """Whether a reply is short enough to be an answer and no more."""
     return len(reply) < 200 and len(reply.split()) <= 6
 
 
@@ -269,3 +277,30 @@ def as_answer(stated: str) -> str:
     _, (start, end) = next(numbers_in(stated), (None, (1, 1)))
     is_amount = not start and any(map(str.isdigit, stated[:end]))
     return stated[:end] if is_amount and _UNIT.fullmatch(stated[end:]) else stated
+
+
+@lru_cache
+def compiled(pattern: str) -> Any:
+    """The user's `--answer-pattern`, or an error that says what is wrong with it."""
+    import regex  # `re` has no time limit.
+
+    try:
+        found = regex.compile(pattern, regex.MULTILINE)
+    except (regex.error, RecursionError, OverflowError) as error:
+        raise InputError(f"--answer-pattern is no regular expression: {error}.") from None
+    if found.groups > 1 and "answer" not in found.groupindex and "|" not in pattern:
+        raise InputError(
+            f"--answer-pattern has {found.groups} groups. Name the one that holds the answer "
+            "(?P<answer>...), or write the others as (?:...)."
+        )
+    return found
+
+
+def conclusion_by(pattern: str, chain: str) -> str:
+    """The last match of the user's pattern, or "". It may raise `TimeoutError`."""
+    expression, last = compiled(pattern), ""
+    for match in expression.finditer(chain, timeout=_SECONDS):
+        groups = [match["answer"]] if "answer" in expression.groupindex else match.groups()
+        said = next(filter(None, groups or [match[0]]), "")
+        last = said.strip() or last
+    return undressed(last[: 2 * _LONGEST])

@@ -1,26 +1,19 @@
-"""Which number, formula or phrase of a concluding sentence is its answer."""
+"""Which number or formula of a concluding sentence is its answer. The gold answer has no say."""
 
 import re
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
+from whyfor.text.clauses import DENIES, LEADS_IN, main_clause
 from whyfor.text.closings import CONCLUDING
-from whyfor.text.comparison import Comparison, any_of
 from whyfor.text.equality import compare, is_value
 from whyfor.text.formulas import has_words
-from whyfor.text.notation import CURRENCY, bare, plain_math, undressed
+from whyfor.text.notation import CURRENCY, bare, plain_math
 from whyfor.text.numbers import NUMBER_IN_WORDS, numbers_in
-from whyfor.text.phrases import Span, is_prose, spans_of, stands_alone
 from whyfor.text.quantities import SCALE, amount_of, unit_asked
 from whyfor.text.words import is_stop_word
 
-_RESTART = re.compile(r"\b(?:no,? wait|wait,? no|sorry|i mean|or rather|actually)\b[,:]?", re.I)
-_AFTERTHOUGHT = re.compile(
-    r"(?<=\S),? (?:since|because|considering|assuming|given that|even though|(?:al)?though)\b"
-    r"|, (?:not|as|which(?! (?:is|equals|means|gives|makes|leaves))|including|with|whereas|while)\b"
-    r"|，?因为"
-)
 _MATH = r"\\\((?:(?!\\\)).)+\\\)|\\\[.+?\\\]|\$\$.+?\$\$|\$(?!\s)[^$]+(?<!\s)\$(?!\d)"
 _BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _OPERAND = (
@@ -61,7 +54,6 @@ _IS_STRUCTURED = re.compile(
     r"|\b(?:pi|sqrt|exp|ln|log|sin|cos|tan)\b"
     r"|(?<![A-Za-z'’])[a-z](?:\^| ?[-+*/=(] ?[\d(a-z](?![a-z]))"
 )
-_IS = re.compile(r"\b(?:is|are|was|were|be|gets?|gives?|have|that|at|on)\b:? |: |是")
 _FILLERS = r"(?:[\s*(:\"]|about|approximately|exactly|only|just|still|now|then|indeed|equal to)*\Z"
 _STATES = re.compile(
     r"(?:[=:是为為剩共有は]|(?<!who )\b(?:is|are|was|were|be|it['’]s|equals?|total of"
@@ -69,20 +61,13 @@ _STATES = re.compile(
     re.IGNORECASE,
 )
 _RESULT_OF_A_SUM = re.compile(r"\d[^=,]{0,24}= ?[^=a-z]*(?:[a-z]+)?\W*\Z")
-#: After a number, the rest of a sum that it is part of.
+#: A number that this follows is only a term of a sum.
 _WORKED_ON = re.compile(r"[ )]*(?:[a-z/]+ ){0,2}(?:(?<!\b[a-z] )=|[-+/*] \W?\d)")
 _SETS_THE_SCENE = re.compile(
     r"\b(?:the|these|those|his|her|their|its|all|each|every|per|for|in|after|before|over|within"
     r"|during|on|at|from|if|when|than|first|last|next|step|(?<!total )of|among|across|using"
     r"|after \w+ing(?: \w+)?|who (?:is|was))"
     r"[ *]+\Z",
-    re.IGNORECASE,
-)
-DENIES = re.compile(
-    r"(?:\b(?:not|never|neither|nor|cannot|(?:rather|more|less|fewer|greater) than|instead of"
-    r"|unlike|rules? out|eliminates?|anything but|except|nicht|pas|no es|não é|non è|не)"
-    r"|(?:^|\bis )(?:over|under|above|below)|n['’]t|不是|[<>≠≤≥])"
-    r"(?: \w+ly)?(?: be| equal(?: to)?| have| get| need| an?| the| option)?[\s*(\"]*\Z",
     re.IGNORECASE,
 )
 _REJECTED = re.compile(
@@ -94,22 +79,10 @@ _OPEN_ENDED = re.compile(
     r"\**(?: [a-z]+)?,? or (?:more|less|fewer|higher|lower|greater|above|below)\b", re.IGNORECASE
 )
 _OPERATED_ON = re.compile(r"\b(?:(?:half|root|square|cube|reciprocal) of|twice) \Z", re.IGNORECASE)
-_CONCEDED = re.compile(r"\A(?:(?:al)?though|while) [^,]+, ", re.IGNORECASE)
-_RULED_OUT = re.compile(
-    r"\W*(?:(?:is|are|was|would be) (?:not|wrong|incorrect|false|ruled out|unlikely|out(?=\W*\Z)"
-    r"|a (?:poor|bad) (?:choice|fit))|(?:is|can be) (?:eliminated|excluded|ruled out)"
-    r"|isn['’]t|does ?n[o'’]t|can ?n?[o'’]t)\b"
-)
-_HEDGE_BEFORE = re.compile(r"(?:\bor|\beither|或者?|还是) ?(?:maybe |an? |the )?\**\Z")
-_HEDGE_AFTER = re.compile(r"\**(?:,? \(?(?:or|maybe|possibly|perhaps)\b|或|还是)")
-#: In "Paris is larger, but the capital is Lyon", the last clause decides.
-_OVERRULED = re.compile(r"\b(?:but|however|so)\b.* (?:is|was) [A-Z]")
-_ASIDE = re.compile(r", (?:which|who|whose) \w+ (?!the \Z|called |named |known )\w")
-_QUOTED = re.compile(r"\*\*(.+?)\*\*|`([^`]+)`")
-#: As AMC's solutions box it: "(D) 72".
+#: AMC's solutions box the option's letter with its value: "(D) 72".
 _OPTION_LETTER = re.compile(r"\A\([A-E]\)[ ~]*(?=-?[\d\\¤])")
 _WITH_ITS_SUM = re.compile(r"(\S+) \([^()]*[-+*/=\\][^()]*\)")
-#: Between two answers that are offered side by side.
+#: This stands between two answers that are offered side by side.
 _JOINS = re.compile(
     r"[*)]*(?P<unit> (?!(?:or|and|to|o|ou|oder)\b)[a-z]+)?[*]*"
     r"(?:,? \(?(?P<word>or|and|to|o|ou|oder|или)|,|;| ?(?P<han>或者?|还是)|(?= ))"
@@ -117,13 +90,15 @@ _JOINS = re.compile(
     r"|it (?:could|might|may) be))? ?(?:\w ?= ?)?[*(]*",
     re.IGNORECASE,
 )
+#: The weight of a candidate that cannot be the answer.
+_NO_ANSWER = -9
 
 
 class Stated(NamedTuple):
     """The amounts or formulas that a statement gives as its answer."""
 
     answers: tuple[str, ...] = ()
-    #: With several: whether it gives them all ("14 or 15"), or we cannot tell which it means.
+    #: Whether it gives them all, as "14 or 15" does. Otherwise we cannot tell which it means.
     gives_all: bool = True
 
 
@@ -155,20 +130,6 @@ def _is_asked_for(formula: str, question: str) -> bool:
     before, found, after = question[-300:].replace(" ", "").rpartition(formula)
     is_whole = before[-1:] not in ("+", "-", "=") and after[:1] not in ("+", "-", "=", "^")
     return len(formula) > 2 and bool(found) and is_whole
-
-
-def main_clause(statement: str) -> str:
-    """Without what the speaker takes back in it, or adds as a reason."""
-    *_, restarted = _RESTART.split(statement)
-    statement = _CONCEDED.sub("", restarted if any(map(str.isalnum, restarted)) else statement)
-    *earlier, last = re.split(r",? so (?=.*\d)", statement)
-    if earlier:  # "12, so 3 are left" gives 12; "She had 12, so 3 are left" gives 3
-        statement = earlier[0] if re.fullmatch(r"\W*\d\S*(?: \S+)?", earlier[0]) else last
-    for found in _AFTERTHOUGHT.finditer(statement):
-        # In "So, since 3 are left, he has 5" the reason comes first.
-        if len(head := statement[: found.start()]) > 12 or not head.isalpha() or len(head) < 2:
-            return head
-    return statement
 
 
 def stated_in(statement: str, question: str = "") -> Stated:
@@ -203,7 +164,7 @@ def _whole_value(text: str, question: str) -> str:
         return ""
     clause = main_clause(text)
     opening = CONCLUDING.match(clause)
-    for lead in filter(None, (opening, *_IS.finditer(clause))):
+    for lead in filter(None, (opening, *LEADS_IN.finditer(clause))):
         rest = clause[lead.end() :].lstrip(" ,")
         if not _IS_STRUCTURED.search(rest) or _LEFT_TO_CANDIDATES.match(rest):
             continue
@@ -231,7 +192,7 @@ def _candidates(text: str, question: str) -> list[_Candidate]:
         if not (is_worked_on or is_ruled_out or _OPEN_ENDED.match(text, end)):
             answer = _result_of(match[0], question)
             weight = _weight(match, gap[-40:], answer.rpartition("= ")[2], given)
-            if weight > -9:
+            if weight > _NO_ANSWER:
                 name = _NAME_BEFORE.search(gap[-20:])
                 answer = (name[1] if name else "") + _with_unit(answer, text, end)
                 found.append(_Candidate(answer, gap, weight))
@@ -265,7 +226,7 @@ def _weight(match: re.Match[str], gap: str, answer: str, given: frozenset[Fracti
     is_a_name = not (amount or re.search(r"\d|\\(?:pi|infty)", answer))  # as in "the area of $ABC$"
     is_a_pronoun = match[0].lower() == "one" and not re.match(r"\W*\Z", after)
     if (is_a_name or is_a_pronoun) and not (is_stated and not after.startswith(" of")):
-        return -9
+        return _NO_ANSWER
     weight = 2.0 * is_stated + 5 * (before.count("**") % 2) + 1.5 * (not before.strip("* "))
     if _RESULT_OF_A_SUM.search(text, max(0, match.start() - 40), match.end()):
         weight += 1
@@ -278,7 +239,7 @@ def _weight(match: re.Match[str], gap: str, answer: str, given: frozenset[Fracti
 
 
 def _side_by_side(candidates: list[_Candidate], place: int) -> list[str]:
-    """The one at `place`, with those that a list, a range or a hedge joins to it."""
+    """The candidate at `place`, with those that a list, a range or a hedge joins to it."""
 
     def is_joined(later: int) -> bool:
         if not 0 < later < len(candidates):
@@ -314,50 +275,3 @@ def _distinct(answers: list[str]) -> tuple[str, ...]:
         if compare(earlier, answer) == "different":  # 5 m and 5 km
             kept[answer] = answer
     return tuple(kept.values())
-
-
-def phrase_given(statement: str) -> str:
-    """The words that answer: those in bold or in code, or after the last "is", or else all."""
-    clause = main_clause(statement)
-    if len(marked := _QUOTED.findall(clause)) == 1:
-        return undressed("".join(marked[0]))
-    if opening := CONCLUDING.match(clause):
-        clause = clause[opening.end() :].lstrip(" ,，")
-    return undressed(re.split(r"\b(?:is|are|was|were)\b:? |是", clause)[-1])
-
-
-def is_denied(clause: str, span: Span) -> bool:
-    """Whether the clause names what stands at `span` only to rule it out."""
-    before = clause[: span[0]][-30:]
-    is_compared = before.endswith((" than ", " than the "))
-    return bool(is_compared or DENIES.search(before) or _RULED_OUT.match(clause, span[1]))
-
-
-def gives_phrase(statement: str, gold: str, question: str) -> Comparison | None:
-    """Whether a statement gives this answer in words, or `None` if it does not even name it."""
-    if compare(gold, statement, question) == "equal":
-        return "equal"
-    clause = main_clause(bare(statement))
-    if not is_prose(bare(gold)):
-        # A literal string has no edges that prose could show, so it must be all that is given.
-        said = phrase_given(statement)
-        if not spans_of(gold, clause) or len(said) >= len(clause):
-            return None
-        if compare(gold, said, question) != "equal":
-            return "unclear"
-    spans = spans_of(gold, clause)
-    return any_of(_gives_span(clause, span, gold, question) for span in spans) if spans else None
-
-
-def _gives_span(clause: str, span: Span, gold: str, question: str) -> Comparison:
-    before, name, after = clause[: span[0]], clause[span[0] : span[1]], clause[span[1] :]
-    is_hedged = _HEDGE_BEFORE.search(before) or _HEDGE_AFTER.match(after)
-    if is_hedged or is_denied(clause, span) or _OVERRULED.search(after) or _ASIDE.search(before):
-        return "different"
-    # "The capital of France is Paris" only repeats France.
-    is_repeated = (
-        _IS.search(after) and before.endswith((" of ", " in ")) and spans_of(gold, question)
-    )
-    if is_repeated or not stands_alone(span, clause, question):
-        return "unclear"
-    return compare(gold, name, question)
