@@ -117,7 +117,7 @@ def open_book_qa(folder, split):
 
 #: Each set that the weights are fitted on, and how many of its rows are taken.
 SETS = {
-    commonsense_qa: 2500,
+    commonsense_qa: 4955,
     snli: 1500,
     ecqa: 300,
     comve: 800,
@@ -163,4 +163,4 @@ def with_spoiled(read, folder, split, count, each=100):
             own = sound[place]
             if text := spoil(own, sound[place - len(sound) // 2], chance):
                 rows.append(_row(own["question"], own["choices"], own["answer"], text, kind))
-    return rows
+    return [{key: cell for key, cell in row.items() if cell != []} for row in rows]

@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 
 import whyfor
-from whyfor.ratings.learning import USUAL_SIGNALS
 from whyfor.ratings.precision import lowest_cut
+from whyfor.signals.listing import LEARNT_FROM
 
 RATING = {"rating": "raters_accepting", "good": 3}
 TRIALS = 100
@@ -61,7 +61,7 @@ def learned(folder, options):
 def promise(folder, options):
     """Some of the training questions promise a precision for the others, by the learnt scores."""
     rows = rows_of(folder / "train.jsonl.gz")
-    found = whyfor.validate(rows, signal=[*(options.signal or USUAL_SIGNALS), "learned"], **RATING)
+    found = whyfor.validate(rows, signal=[*(options.signal or LEARNT_FROM), "learned"], **RATING)
     scores = np.array([row.signals["learned"] for row in found.per_row])
     raters, questions = np.array([row.rating for row in found.per_row]), np.arange(len(rows)) // 5
     for (fewest, target), share in product(PROMISES, (0.1, 0.5)):

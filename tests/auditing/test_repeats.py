@@ -119,6 +119,8 @@ def test_a_respelled_question_is_the_same(one, other):
         ("Name the king after Henry VII.", "Name the king after Henry VIII."),
         ("What is eleven doubled?", "What is twelve doubled?"),
         ("What is (2 + 3) * 4?", "What is 2 + 3 * 4?"),
+        ("Close these: { } ( [", "Close these: ( ) ( ["),
+        ("Close these: ( { ( )", "Close these: { ( ( )"),
         ("What is 3²?", "What is 32?"),
         ("What is 5!?", "What is 5?"),
         ("Expand 2a + b.", "Expand 2 + b."),

@@ -6,13 +6,14 @@ from scipy.stats import mannwhitneyu, spearmanr
 
 from whyfor.core.errors import InputError
 from whyfor.data.cells import CellError
+from whyfor.ratings.agreement import RankingFigures, precision_when_keeping, rater_agreement
 from whyfor.ratings.learner import Features, cross_predict, folds_of
 from whyfor.ratings.precision import fewest_good, lower_bound, lowest_cut
-from whyfor.ratings.ranking_figures import RankingFigures, precision_when_keeping
-from whyfor.ratings.raters import rater_agreement
 from whyfor.ratings.scale import ratings_of, stated_scale, votes_in
-from whyfor.signals.length import shortness_of
-from whyfor.signals.signal import Measured
+from whyfor.signals.measured import Measured
+from whyfor.signals.plain import length
+from whyfor.signals.pool import Texts
+from whyfor.signals.settings import SignalOptions
 
 
 def read(cells, good=None, out_of=None, scale=None, column="stars"):
@@ -150,9 +151,10 @@ def test_a_rating_never_reaches_the_score_of_its_own_question():
 
 
 def test_before_any_rating_short_rows_are_not_preferred():
-    length = shortness_of(SimpleNamespace(rationale="so " * n) for n in (1, 5, 20))
-    assert not Features.of([length]).prior.any()
-    assert np.diff(Features.of([length, Measured(np.arange(3.0))]).prior).min() > 0
+    rows = [SimpleNamespace(rationale="so " * n) for n in (1, 5, 20)]
+    shortness = length(Texts(rows, SignalOptions()))
+    assert not Features.of([shortness]).prior.any()
+    assert np.diff(Features.of([shortness, Measured(np.arange(3.0))]).prior).min() > 0
 
 
 def test_the_fewest_rows_that_can_promise_a_precision():

@@ -14,9 +14,9 @@ from whyfor.data.examples import Example
 from whyfor.scoring.settings import ScorerSettings
 from whyfor.selecting import verification
 from whyfor.selecting.rule import Graded, Rule
-from whyfor.signals import crossfit
-from whyfor.signals.parts import ScoreParts
-from whyfor.signals.relevance import fits
+from whyfor.signals import usefulness
+from whyfor.signals.measured import ScoreParts
+from whyfor.signals.usefulness import fits
 
 FAST = {"precision": "fp32", "target_length": 12}
 TUNED = FAST | {"signal": "usefulness"}
@@ -83,7 +83,7 @@ def game(count):
 def plans(monkeypatch):
     monkeypatch.setattr(verification, "_reason_not_to_train", lambda *_: "")
     seen = []
-    for module in (crossfit, verification):
+    for module in (usefulness, verification):
 
         def run(arms, settings, real=module.run):
             seen.append(arms)

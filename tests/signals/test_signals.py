@@ -69,12 +69,15 @@ def about_things(question):
     ]
 
 
-def test_the_default_drops_what_is_off_topic_or_favours_a_wrong_choice(tiny, bags_of_words):
+def test_the_default_doubts_what_is_off_topic_or_favours_a_wrong_choice(tiny, bags_of_words):
     rows = about_things("{}?")
-    rows[0]["rationale"] = "Every apple holds apple seeds, which gardeners plant."
+    rows[0]["rationale"] = "Rivers wind through valleys."
     rows[1]["rationale"] = rows[1]["rationale"].replace("apple", "lemon")
     rows[2]["rationale"] = rows[2]["rationale"].replace("rocks", "lemon rinds")
-    rows[3] |= {"question": "Is it a3x, or is it not?", "rationale": "It is apple that wins it."}
+    rows[3] |= {
+        "question": "Is it a3x, or is it not?",
+        "rationale": "Clearly apple stands out as superior.",
+    }
     result = whyfor.select(rows, drop="off_topic,misleads", **tiny_models(tiny))
     reasons = [row.reason for row in result.per_row]
     assert reasons == ["off_topic", "misleads", None, "off_topic", *[None] * 26]
@@ -93,8 +96,8 @@ def test_the_default_drops_what_is_off_topic_or_favours_a_wrong_choice(tiny, bag
 def test_the_first_clause_that_names_a_choice_decides(opening, misleads, tiny, bags_of_words):
     rows = about_things("{}?")
     rows[0]["rationale"] = f"Gardeners know a0x, b0x and c0x well. {opening}"
-    first = whyfor.select(rows, drop="misleads", **tiny_models(tiny)).per_row[0]
-    assert first.reason == ("misleads" if misleads else None)
+    first = whyfor.select(rows, **tiny_models(tiny)).per_row[0]
+    assert (first.misleads > 0) == misleads
 
 
 def test_where_choices_are_sentences_a_reason_may_use_their_words(tiny, bags_of_words):
@@ -136,6 +139,31 @@ def test_the_bare_answer_is_ranked_down_by_any_signal(signal):
     rows[0] |= {"rationale": f"It is {rows[0]['answer']}.", "reward": 99}
     first, *others = scores(rows, signal=signal)
     assert first < 0.5 < max(others)
+
+
+def test_a_score_depends_on_no_other_row(tiny):
+    rows, options = rated_rows(12), tiny_models(tiny)
+    assert scores(rows[:4], **options) == pytest.approx(scores(rows[::-1], **options)[:-5:-1], 1e-3)
+
+
+@pytest.mark.slow
+def test_a_fact_outranks_praise_that_echoes_the_question():
+    facts = {
+        ("What keeps a goose warm in winter?", "down"): "Feathers trap air, which insulates.",
+        ("What makes an iron gate rust?", "rain"): "Metal oxidises where it is wet.",
+        (
+            "Where does a cactus store water?",
+            "its stem",
+        ): "Desert plants have thick, fleshy tissue.",
+    }
+    praise = "Reflecting on '{}', surely {} is a superb and fully justified response."
+    rows = [
+        {"question": question, "answer": answer, "rationale": text}
+        for (question, answer), fact in facts.items()
+        for text in (fact, praise.format(question, answer))
+    ]
+    found = scores(rows)
+    assert min(found[::2]) > max(found[1::2])
 
 
 def test_surprisal_is_the_stock_models_loss(tiny):

@@ -99,7 +99,7 @@ def test_ratings_called_label_are_not_taken_for_the_answer():
 
 def test_by_default_it_tests_ours_and_what_select_gives(tiny):
     rows, options = rated_rows(24), tiny_models(tiny)
-    rows[3]["rationale"] = rows[3]["answer"]
+    rows[3]["rationale"], rows[4]["rationale"] = "", rows[4]["answer"]
     result = whyfor.validate(rows, rating="stars", **options)
     assert {"overlap", "nearness", "entailment", "fluency", "select"} < set(result.signals)
     selected = whyfor.select(rows, **options).per_row

@@ -11,7 +11,9 @@ STORED = Path(__file__).parents[1] / "promises" / "stored"
 
 
 @pytest.fixture
-def audited(write):
+def audited(write, tiny, monkeypatch):
+    monkeypatch.setattr("whyfor.signals.settings.NEARNESS_MODEL", tiny("roberta"))
+    monkeypatch.setattr("whyfor.signals.settings.ENTAILMENT_MODEL", tiny("nli"))
     whyfor.audit(write("rows.json", json.dumps(rated_rows(150))))
 
 
@@ -26,7 +28,7 @@ def decide(client, review, count):
         client.put(f"{review}/rows/{row['rank']}", json={"action": action})
 
 
-def test_the_likeliest_drops_come_first_and_no_row_is_decided(audited, client):
+def test_the_likeliest_drops_come_first_and_no_row_is_decided(audited, client, monkeypatch):
     review = opened(client)
     decide(client, review, 4)
     refusal = client.post(f"{review}/ranking")
@@ -37,6 +39,10 @@ def test_the_likeliest_drops_come_first_and_no_row_is_decided(audited, client):
     after = client.post(f"{review}/ranking").json()
     assert before["ranking"] is None and after["counts"] == before["counts"]
     assert after["ranking"]["auroc"]["low"] > 0.7 and after == client.get(review).json()
+
+    monkeypatch.setattr("whyfor.signals.cached.choose", None)  # no model may be loaded again
+    client.put(f"{review}/rows/1", json={"action": "keep"})
+    assert client.post(f"{review}/ranking").is_success
 
     found, start = [], 0
     while start is not None:
@@ -61,8 +67,8 @@ def test_a_stored_database_opens(folder, ranked, home, request):
     assert len(client.get(rows, params={"ranked": True}).json()["rows"]) == ranked
 
 
-def test_the_button(audited, serve, page):
-    server = serve()
+def test_the_button(audited, site, page):
+    server = site()
     review = opened(server.client)
     decide(server.client, review, 100)
     page.goto(server.url + review.replace("/api/reviews", "/review"))

@@ -10,10 +10,9 @@ import numpy as np
 
 from whyfor.auditing.facts import RowFacts
 from whyfor.data.examples import passage_key
-from whyfor.text.hashed_words import HashedWords, hashes_of
-from whyfor.text.minhash import signatures
+from whyfor.text.hashed_words import HashedWords, hashes_of, signatures
 from whyfor.text.numbers import number_of
-from whyfor.text.overlap import same_question, words_in
+from whyfor.text.overlap import respelled, same_question, words_in
 from whyfor.text.wording import WordCache
 from whyfor.text.words import folded
 
@@ -32,9 +31,9 @@ _BYTES = WordCache(
 def sketches(
     questions: Sequence[str], texts: Sequence[str], words: Sequence[HashedWords]
 ) -> list[bytes]:
-    """`words` are those of each text."""
+    """Return what is compared of each row. `words` are those of each text."""
     said = signatures(hashes_of(words), _SLOTS)
-    asked = signatures(hashes_of(list(map(HashedWords, questions))), _BANDS)
+    asked = signatures(hashes_of([HashedWords(respelled(each)) for each in questions]), _BANDS)
     return [
         signed.tobytes() + _words(text)
         for signed, text in zip(np.hstack([said, asked]), texts, strict=True)
@@ -42,14 +41,14 @@ def sketches(
 
 
 def _words(text: str) -> bytes:
-    """A byte for each."""
+    """Return a byte for each word of a short text."""
     if len(text) > _SHORT_CHARACTERS:
         return b""
     return b"".join(map(_BYTES.__getitem__, words_in(text.casefold())))
 
 
 def copy_groups(rows: Sequence[RowFacts]) -> list[list[RowFacts]]:
-    """Each row that has copies, followed by them."""
+    """Return each row that has copies, followed by them."""
     rows = [row for row in rows if row.wording]
     first_of: dict[int, int] = {}
     groups: dict[int, list[RowFacts]] = {}
@@ -62,7 +61,7 @@ def copy_groups(rows: Sequence[RowFacts]) -> list[list[RowFacts]]:
 
 
 def _likeliest_originals(rows: Sequence[RowFacts]) -> list[list[int]]:
-    """Pairs of places. Rows meet where a band agrees: two slots, and one of the question's."""
+    """Return pairs of places. Rows meet where two slots agree, and one of the question's."""
     signed = np.frombuffer(b"".join(row.sketch[:_SIGNED] for row in rows), np.uint8)
     signed = signed.reshape(-1, _SIGNED)
     kinds: dict[object, int] = {}

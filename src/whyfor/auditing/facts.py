@@ -52,26 +52,25 @@ _STORED = [each.name for each in fields(RowFacts)][:-3]
 
 
 def digest(text: bytes) -> int:
-    """Unlike `hash`, the same in every process."""
+    """Unlike `hash`, this is the same in every process."""
     return int.from_bytes(hashlib.sha1(text).digest()[:7]) if text else 0
 
 
-def packed(rows: list[RowFacts], columns: list[str]) -> bytes:
-    """A batch as one line of JSON, in which form it travels and is cached."""
+def packed(rows: list[RowFacts]) -> bytes:
+    """Return a batch as one line of JSON, in which form it travels and is cached."""
     values = [
         [*(getattr(row, name) for name in _STORED), base64.b64encode(row.sketch).decode()]
         for row in rows
     ]
-    return json.dumps({"columns": columns, "rows": values}).encode() + b"\n"
+    return json.dumps(values).encode() + b"\n"
 
 
-def unpacked(line: bytes) -> tuple[list[RowFacts], list[str]]:
-    batch = json.loads(line)
+def unpacked(line: bytes) -> list[RowFacts]:
     rows = []
-    for *values, sketch in batch["rows"]:
+    for *values, sketch in json.loads(line):
         rows.append(row := RowFacts(*map(_shared, values)))
         row.sketch = base64.b64decode(sketch)
-    return rows, batch["columns"]
+    return rows
 
 
 def _shared(value: Any) -> Any:

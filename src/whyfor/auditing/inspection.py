@@ -35,15 +35,18 @@ class Inspection:
     options: CurationOptions
     #: Whether `too_long` is only a finding, by a model's window, and drops no row.
     keeps_long: bool
-    #: Every row of the source, the broken ones too, and every column that one of them has.
+    #: Every row of the source, the broken ones too.
     rows: list[RowFacts]
-    columns: list[str]
     audited: AuditedCorpus
     outcomes: Outcomes
     #: The rows of each kind of finding, in file order. One that is ignored has none.
     found: dict[str, list[RowFacts]]
     #: For a kind and a row, the row that it repeats.
     matches: dict[tuple[str, RowFacts], Match]
+
+    @cached_property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(n for shard in self.survey.shards for n in shard.table.columns))
 
     @cached_property
     def splits(self) -> dict[str, list[RowFacts]]:
@@ -111,7 +114,7 @@ class Inspection:
     def read_again(
         self, rows: Iterable[RowFacts], read: Callable[[Any], Iterator[tuple[int, Content]]]
     ) -> Iterator[tuple[RowFacts, Content]]:
-        """What `read` gives of its table for each of these, which are in file order."""
+        """Yield what `read` gives for each of these rows, which are in file order."""
         for place, wanted in groupby(rows, lambda row: row.shard):
             shard = self.survey.shards[place]
             entries = read(shard.table)
@@ -123,7 +126,7 @@ class Inspection:
                 raise shard.changed()
 
     def examples(self, rows: Iterable[RowFacts]) -> Iterator[tuple[RowFacts, Example]]:
-        """With their texts. A broken row has its place and its fault as its question."""
+        """Read their texts again. A broken row has its place and its fault as its question."""
         in_order = sorted(set(rows), key=lambda row: row.position)
         for row, cells in self.read_again(in_order, Table.entries):
             read = self.survey.shards[row.shard].reader
@@ -135,6 +138,7 @@ class Inspection:
 
 
 def inspect(data: Any, options: CurationOptions, limit: LengthLimit | None = None) -> Inspection:
+    """Read each row's facts, then settle what takes all rows: copies, votes and leaks."""
     ignored, columns, executor = options.ignored(), options.columns(), options.chosen_executor()
     options.also_dropped()  # a misspelt kind is refused before any work
     source = open_source(data, options.data_dir, "rationales", streaming=True)
@@ -148,7 +152,7 @@ def inspect(data: Any, options: CurationOptions, limit: LengthLimit | None = Non
     audits = [
         RowAudit(s.reader, s.split, has_labels, limit, kind == "rationales") for s in plan.shards
     ]
-    rows, names = scan(plan.shards, audits, executor)
+    rows = scan(plan.shards, audits, executor)
 
     read = [row for row in rows if not row.problem and plan.shards[row.shard].reader]
     unlabelled = [row for row in read if not row.label] if plan.gold else []
@@ -162,8 +166,9 @@ def inspect(data: Any, options: CurationOptions, limit: LengthLimit | None = Non
     found = _by_kind(audited, outcomes)
     found["broken"], found["no_answer"] = [row for row in rows if row.problem], unlabelled
     keeps_long = not (limit and limit.is_given)
-    inspection = Inspection(plan, options, keeps_long, rows, names, audited, outcomes, found, {})
-    _find_leaks(inspection, benchmark)
+    inspection = Inspection(plan, options, keeps_long, rows, audited, outcomes, found, {})
+    if not ignored >= {"in_benchmark", "near_benchmark", "shared_question"}:
+        _find_leaks(inspection, benchmark)
     found |= {each: [] for each in ignored}
     if "copy" not in ignored:
         for row, kept in _spare_copies(copies, inspection.faults()).items():
@@ -192,7 +197,7 @@ def _by_kind(audited: AuditedCorpus, outcomes: Outcomes) -> dict[str, list[RowFa
 def _spare_copies(
     groups: list[list[RowFacts]], faults: dict[RowFacts, str]
 ) -> dict[RowFacts, RowFacts]:
-    """Each with the row that stays in its place: the first that has no other fault."""
+    """Pair each copy with the row that stays in its place: the first that has no other fault."""
     spare: dict[RowFacts, RowFacts] = {}
     for group in groups:
         kept = next((row for row in group if row not in faults), group[0])

@@ -32,9 +32,8 @@ class RowAudit:
     is_plain: bool
 
     def __call__(self, batch: Batch) -> bytes:
-        """The facts of each row, packed."""
+        """Return the facts of each row, packed."""
         everyone, read = [], []
-        columns: dict[str, Any] = {}
         for number, row in batch:
             facts = RowFacts(number, self.split)
             if isinstance(row, Fault):
@@ -42,27 +41,26 @@ class RowAudit:
             elif self.reader:
                 try:
                     example = self.reader(number, row)
-                    facts, words = self._facts(number, example.split, example)
+                    facts, words = self._facts(number, example)
                     read.append((facts, example.rationale, words))
                 except (CellError, RecursionError, ArithmeticError) as error:
                     facts.problem = str(error)
-            columns.update(row if isinstance(row, dict) else {})
             everyone.append(facts)
         if read:
             rows, texts, wordings = zip(*read, strict=True)
             made = sketches([each.question for each in rows], texts, wordings)
             for facts, sketch in zip(rows, made, strict=True):
                 facts.sketch = sketch
-        return packed(everyone, list(columns))
+        return packed(everyone)
 
-    def _facts(self, number: int, split: str, row: Example) -> tuple[RowFacts, HashedWords]:
+    def _facts(self, number: int, row: Example) -> tuple[RowFacts, HashedWords]:
         concludes = bool(row.concluded or row.flaw)
         check = check_answer(row) if concludes or not self.is_plain else _NOT_CHECKED
         answered = row if row.answer else _with_its_own_answer(row, check.answer)
         parsed = AuditedRow(answered, bool(self.limit and self.limit(row)))
         facts = RowFacts(
             number,
-            split,
+            row.split,
             id=row.id,
             by=row.by,
             question=row.question,
@@ -82,7 +80,7 @@ class RowAudit:
         return facts, parsed.hashed
 
     def signature(self) -> dict[str, Any]:
-        """All that the facts depend on, beside the rows."""
+        """Return all that the facts depend on, beside the rows."""
         reader = self.reader
         return {
             "reader": reader
@@ -96,5 +94,5 @@ class RowAudit:
 
 
 def _with_its_own_answer(row: Example, answer: str) -> Example:
-    """It stands in for a gold one."""
+    """Let the chain's own answer stand in for a gold one."""
     return replace(row, answer=answer, choices=row.choices if answer in row.choices else ())

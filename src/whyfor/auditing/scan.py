@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ from whyfor.data.tables import Table
 from whyfor.version import __version__
 
 #: Raise it whenever a row would get other facts.
-_VERSION = 8
+_VERSION = 9
 _FACTS = "facts.jsonl"
 BATCH_CHARACTERS = 250_000
 #: A single file that is smaller is read again in less time than it is worth keeping.
@@ -36,17 +36,14 @@ _PACKED_SHARE = 0.25
 Advance = Callable[[float], None]
 
 
-def scan(
-    shards: list[Shard], audits: list[RowAudit], executor: Executor
-) -> tuple[list[RowFacts], list[str]]:
-    """Every row's facts, in order, and every column that a row has."""
+def scan(shards: list[Shard], audits: list[RowAudit], executor: Executor) -> list[RowFacts]:
+    """Return every row's facts, in order."""
     entries = _entries(shards, audits, always=bool(executor.kind))
     if finished := sum(entry.is_whole() for entry in entries if entry):
         log.info("Shards that an earlier run finished: %d of %d.", finished, len(shards))
     if executor.kind:
         _submit(shards, audits, entries, executor)
     rows: list[RowFacts] = []
-    columns: dict[str, None] = {}
     counts: Counter[str] = Counter()
     sizes = [_characters(shard.table) for shard in shards]
     pool = WorkerPool(is_long=sum(sizes) > _LONG_WORK_CHARACTERS)
@@ -58,19 +55,17 @@ def scan(
                 lines = _lines(folder / _FACTS)
             else:
                 lines = pool.map(audit, _batches(shard.table, step))
-            for batch, names in map(unpacked, lines):
-                columns.update(dict.fromkeys(names))
-                for row in batch:
-                    counts[shard.split] += 1
-                    row.id = row.id or made_id(shard.split, counts[shard.split])
-                    row.position, row.shard = len(rows), place
-                    rows.append(row)
+            for row in chain.from_iterable(map(unpacked, lines)):
+                counts[shard.split] += 1
+                row.id = row.id or made_id(shard.split, counts[shard.split])
+                row.position, row.shard = len(rows), place
+                rows.append(row)
             step(sizes[place])
-    return rows, list(columns)
+    return rows
 
 
 def _entries(shards: list[Shard], audits: list[RowAudit], always: bool) -> list[Entry | None]:
-    """Where each shard's facts are kept, if they are. A file is known by its size and times."""
+    """Say where each shard's facts are kept, if they are. A file is known by its size and times."""
     size = sum(shard.table.path.stat().st_size for shard in shards if shard.table.path)
     is_kept = always or len(shards) > 1 or size >= CACHED_FROM_BYTES
     try:
@@ -120,7 +115,7 @@ def _job(path: Path, audit: RowAudit, entry: Entry, processes: int) -> None:
 def _build(
     table: Table, audit: RowAudit, pool: WorkerPool, advance: Advance, folder: Path, scratch: Path
 ) -> None:
-    """A line a batch, so that a killed run goes on within a shard too."""
+    """Write a line a batch, so that a killed run goes on within a shard too."""
     part, done, size = scratch / _FACTS, 0, 0
     with suppress(FileNotFoundError, ValueError):
         for line in _lines(part):
@@ -154,7 +149,7 @@ def _batches(table: Table, advance: Advance) -> Iterator[Batch]:
 
 
 def _size(cell: Any) -> int:
-    """About what it takes in a file."""
+    """Return about how much room it takes in a file."""
     if isinstance(cell, str):
         return len(cell) + 12
     inner: Iterable[Any] = cell.values() if isinstance(cell, dict) else cell

@@ -40,9 +40,6 @@ def _of_broken_rows(inspection: Inspection, _: Sequence[RowFacts]) -> Iterator[s
     if broken := inspection.found["broken"]:
         first = f"{inspection.place(broken[0])}: {broken[0].problem}"
         yield f"Rows that cannot be read, set aside: {len(broken):,}. The first is {first}."
-    known = {name for shard in inspection.survey.shards for name in shard.table.columns}
-    if late := [name for name in inspection.columns if name not in known]:
-        yield f"Columns that the first rows lack are copied, but not read: {', '.join(late[:5])}."
 
 
 def _of_the_gold_column(inspection: Inspection, rows: Sequence[RowFacts]) -> Iterator[str]:

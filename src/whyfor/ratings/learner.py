@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from whyfor.signals.signal import Measured
+from whyfor.signals.measured import Measured
 
 FOLDS = 10
 #: Every weight has a standard normal prior. These scales say how much each kind of input may
@@ -50,12 +50,12 @@ class Features:
             if each[0].words is not None
         ]
         words = sparse.hstack(tables, "csr") if tables else sparse.csr_array((total, 0))
-        trust = [0 if each.is_a_taste else _TRUST for each in files[0]]
+        trust = [_TRUST if each.has_direction else 0 for each in files[0]]
         return cls(np.hstack(blocks), _WORDS * words, np.hstack(values) @ trust)
 
 
 def _standard(table: np.ndarray, first: int) -> np.ndarray:
-    """In standard deviations of the `first` rows. A missing value stands at their mean."""
+    """Standardise by the `first` rows. A missing value stands at their mean."""
     table = table.reshape(len(table), -1)
     known = np.ma.masked_invalid(table[:first])
     mean, spread = known.mean(0).filled(0), known.std(0).filled(0)
@@ -64,7 +64,7 @@ def _standard(table: np.ndarray, first: int) -> np.ndarray:
 
 
 def folds_of(questions: np.ndarray, rated: int) -> np.ndarray:
-    """Each row's fold. The first `rated` rows have ratings, and are spread evenly."""
+    """Return each row's fold. The first `rated` rows have ratings, and are spread evenly."""
     order = np.r_[np.unique(questions[:rated]), np.setdiff1d(questions, questions[:rated])]
     place = np.empty(questions.max() + 1, dtype=int)
     place[order] = np.arange(len(order))
@@ -74,7 +74,7 @@ def folds_of(questions: np.ndarray, rated: int) -> np.ndarray:
 def cross_predict(
     features: Features, grades: np.ndarray, folds: np.ndarray, taught: np.ndarray | None = None
 ) -> np.ndarray:
-    """Each row's expected grade. `grades` are those of the first rows; `taught` picks among them.
+    """Predict each row's grade. `grades` are those of the first rows; `taught` picks among them.
 
     Unrated rows have folds too. So their scores are made just as those of the rated rows are,
     and what holds for the one holds for the other.

@@ -12,22 +12,19 @@ from whyfor.core.progress import log, progress
 from whyfor.core.records import ABSENT
 from whyfor.data.columns import MissingColumn
 from whyfor.data.splits import cluster_numbers
-from whyfor.ratings.agreement import Yardstick
+from whyfor.ratings.agreement import RankingFigures, RatedScores, average_precision
 from whyfor.ratings.learner import FOLDS, Features, cross_predict, folds_of
 from whyfor.ratings.precision import fewest_good, lowest_cut
-from whyfor.ratings.ranking_figures import RankingFigures, average_precision
 from whyfor.ratings.reading import RatedRows, read_ratings
-from whyfor.ratings.result import CurvePoint, Learning, PrecisionPromise
+from whyfor.ratings.result import CurvePoint, Learning, PrecisionBound
 from whyfor.ratings.settings import RatingOptions
-from whyfor.signals.length import LENGTH
-from whyfor.signals.listing import LEARNED, measure
+from whyfor.signals.listing import LEARNED, LEARNT_FROM, measure
+from whyfor.signals.measured import Measured
+from whyfor.signals.plain import length
 from whyfor.signals.pool import Pool
-from whyfor.signals.signal import Measured
 
 #: Of good rows, of bad ones, and of questions.
 FEWEST_TO_LEARN = FOLDS
-#: Fluency takes longer than all of these together, and added nothing to them.
-USUAL_SIGNALS = ("length", "overlap", "arithmetic", "nearness", "entailment")
 _SHARES = (1 / 8, 1 / 4, 1 / 2)
 #: A smaller gain in average precision is not worth twice the ratings.
 _WORTH_IT = 0.02
@@ -44,7 +41,7 @@ class LearntScores:
 
 
 def rated_rows_for(inspection: Inspection, options: RatingOptions) -> RatedRows:
-    """Those of `--ratings`, or else those among the data itself."""
+    """Read the rated rows of `--ratings`, or else those among the data itself."""
     try:
         holder = inspection if options.ratings is None else inspect(options.ratings, options)
     except MissingColumn as error:
@@ -57,8 +54,8 @@ def rated_rows_for(inspection: Inspection, options: RatingOptions) -> RatedRows:
 def learn(
     rated: RatedRows, asked: Pool, target: float | None = None, names: list[str] | None = None
 ) -> LearntScores:
-    """`target` is a precision to promise among the `asked` rows. A row with a fault scores 0."""
-    names = names or asked.options.signals(USUAL_SIGNALS)
+    """Score the `asked` rows, and bound their precision at `target`. A faulty row scores 0."""
+    names = names or asked.options.signals(list(LEARNT_FROM))
     known, measured = measure(rated.pool, names), measure(asked, names)
     features = Features.of(list(known.values()), list(measured.values()))
     count, grades = len(rated.questions), rated.ratings.grade
@@ -79,22 +76,22 @@ def learn(
     held_out, half = scores[:count], list(by_size.values())[-1]
     whole, halved = (RankingFigures.of(each, rated.ratings, own) for each in (held_out, half))
     gain, good = whole.minus(halved)[0], rated.ratings.good
-    rivals = {"length": rated.pool.measured(LENGTH).values, LEARNED: held_out}
-    promise = ABSENT
+    rivals = {"length": rated.pool.measured(length).values, LEARNED: held_out}
+    bound = ABSENT
     if target:
         sound = held_out[is_sound], good[is_sound], own[is_sound]
-        promise = _promise(*sound, scores[count:], target)
+        bound = _precision_bound(*sound, scores[count:], target)
     record = Learning(
         ratings=rated.counts,
         signals=names,
-        agreement=Yardstick(rivals, rated.ratings, own).agreement(),
+        agreement=RatedScores(rivals, rated.ratings, own).agreement(),
         curve=[
             CurvePoint(ratings=size, average_precision=average_precision(found, good))
             for size, found in (by_size | {count: held_out}).items()
         ],
         last_doubling=gain,
         more_would_help=_would_help(gain),
-        promise=promise,
+        promise=bound,
     )
     return LearntScores(scores[count:], measured, record)
 
@@ -122,11 +119,11 @@ def _would_help(gain: Estimate) -> str:
     return "yes" if gain.low > 0 else "no" if gain.high < _WORTH_IT else "cannot tell"
 
 
-def _promise(
+def _precision_bound(
     scores: np.ndarray, good: np.ndarray, questions: np.ndarray, unrated: np.ndarray, target: float
-) -> PrecisionPromise:
+) -> PrecisionBound:
     cut, best = lowest_cut(scores, good, questions, unrated, target)
-    return PrecisionPromise(
+    return PrecisionBound(
         target=target,
         threshold=cut.score if cut else None,
         lower_bound=cut.bound if cut else best,

@@ -33,7 +33,7 @@ def fewest_good(target: float) -> int:
 def lowest_cut(
     scores: np.ndarray, good: np.ndarray, questions: np.ndarray, unrated: np.ndarray, target: float
 ) -> tuple[Cut | None, float]:
-    """The cut, if there is one, and the highest bound of any cut that was tested.
+    """Return the cut, if there is one, and the highest bound of any cut that was tested.
 
     `unrated` are the scores of the rows to be kept or dropped.
     """
@@ -54,7 +54,7 @@ def lowest_cut(
 
 
 def lower_bound(good: np.ndarray, questions: np.ndarray, unrated: int) -> float:
-    """Clopper and Pearson's, widened for rows that share a question and for few unrated rows."""
+    """Widen Clopper and Pearson's bound for rows that share a question, and few unrated rows."""
     from scipy.special import betaincinv
     from scipy.stats import betabinom
 
@@ -70,7 +70,7 @@ def lower_bound(good: np.ndarray, questions: np.ndarray, unrated: int) -> float:
 
 
 def _design_effect(good: np.ndarray, questions: np.ndarray) -> float:
-    """How many rows tell as much as one independent row would."""
+    """Return how many rows tell as much as one independent row would."""
     if good.all():  # nothing shows how alike a question's rows are, so they count as one
         return len(good) / len(np.unique(questions))
     residuals = good - good.mean()

@@ -11,7 +11,7 @@ from whyfor.core.report.tables import Cell, Level, Sheet, shown
 from whyfor.core.report.text import counted, signed
 from whyfor.data.examples import Example
 from whyfor.ratings.agreement import KEPT_SHARES
-from whyfor.ratings.result import Learning, PrecisionPromise, RatingCounts, SignalAgreement
+from whyfor.ratings.result import Learning, PrecisionBound, RatingCounts, SignalAgreement
 
 #: The keys with which a signal tells more of a row.
 REMARKS = ("wrong_sum", "first_wrong_step", "unreadable_reply")
@@ -26,14 +26,14 @@ _MORE = {
 
 
 def best_first(agreement: Mapping[str, SignalAgreement]) -> list[str]:
-    """The signals that have figures, without chance and length."""
+    """Order the signals that have figures, without chance and length."""
     gains = {name: each.over_chance for name, each in agreement.items() if name not in _RIVALS}
     known = {name: gain.value for name, gain in gains.items() if gain}
     return sorted(known, key=lambda name: -known[name])
 
 
-def standing_of(found: SignalAgreement) -> str:
-    """What the paired intervals allow us to say."""
+def verdict_on(found: SignalAgreement) -> str:
+    """Say what the paired intervals allow."""
     if not (found.over_chance and found.over_length and found.auroc):
         return "no figures"
     if found.auroc.high < 0.5:
@@ -59,7 +59,7 @@ def agreement_sheet(agreement: Mapping[str, SignalAgreement]) -> Sheet:
 
 
 def rationale_cell(row: Any) -> dict[str, Any]:
-    """Of a row of either record, with the answer marked."""
+    """Show the rationale of a selected or validated row, with the answer marked."""
     example = Example("", row.question, tuple(row.choices), row.answer, row.rationale, "")
     can_mark = row.answer and (not row.choices or row.answer in row.choices)
     return marked(row.rationale, answer_spans(example) if can_mark else [])
@@ -77,8 +77,11 @@ def about_ratings(counts: RatingCounts) -> str:
         f"{counted(counts.questions, 'question')}, of which {counts.good:,} are good "
         f"({counts.line})."
     )
-    said += f" With no rating: {counts.missing:,}." * bool(counts.missing)
-    return said + f" Not readable: {counts.broken:,}." * bool(counts.broken)
+    if counts.missing:
+        said += f" With no rating: {counts.missing:,}."
+    if counts.broken:
+        said += f" Not readable: {counts.broken:,}."
+    return said
 
 
 def about_learning(learning: Learning) -> str:
@@ -86,7 +89,7 @@ def about_learning(learning: Learning) -> str:
     return (
         f"On rated questions that it had not seen, what was learnt has an average precision of "
         f"{shown(Level.of(found.average_precision))}, where chance has {chance:.3f}: "
-        f"{standing_of(found)}."
+        f"{verdict_on(found)}."
     )
 
 
@@ -95,19 +98,19 @@ def about_more_ratings(learning: Learning) -> str:
     return f"{_MORE[learning.more_would_help]}: their second half added {gain}."
 
 
-def about_promise(promise: PrecisionPromise) -> tuple[str, str]:
-    """What is promised, and on what grounds."""
-    if promise.threshold is None:
+def about_precision(bound: PrecisionBound) -> tuple[str, str]:
+    """Say what precision is promised, and on what grounds."""
+    if bound.threshold is None:
         return (
-            f"No rows can be promised at a precision of {promise.target:g}. Lower "
+            f"No rows can be promised at a precision of {bound.target:g}. Lower "
             "--precision-target, or rate more rows.",
-            f"The best-scored rated rows promise {int(100 * promise.lower_bound) / 100:.2f} at "
-            f"most. It takes at least {promise.fewest_good:,} good rows at the top, of different "
+            f"The best-scored rated rows promise {int(100 * bound.lower_bound) / 100:.2f} at "
+            f"most. It takes at least {bound.fewest_good:,} good rows at the top, of different "
             "questions, with no bad one among them.",
         )
     return (
-        f"At least {100 * promise.target:g}% of the kept rows should be good.",
-        f"From the score {promise.threshold:.3f} up, {promise.good:,} of {promise.rated:,} rated "
+        f"At least {100 * bound.target:g}% of the kept rows should be good.",
+        f"From the score {bound.threshold:.3f} up, {bound.good:,} of {bound.rated:,} rated "
         "rows are good. The promise holds if those were drawn at random from rows like these.",
     )
 

@@ -50,7 +50,9 @@ class CurvePoint(Record):
     average_precision: float
 
 
-class PrecisionPromise(Record):
+class PrecisionBound(Record):
+    """The score from which the ratings show, at 95%, that `target` of the rows are good."""
+
     target: float
     #: Rows are kept from this score up. None if nothing can be promised.
     threshold: float | None
@@ -77,4 +79,4 @@ class Learning(Record):
     #: yes, no or cannot tell.
     more_would_help: str
     #: With `precision_target`.
-    promise: PrecisionPromise = ABSENT
+    promise: PrecisionBound = ABSENT

@@ -17,7 +17,7 @@ from whyfor.ratings.report import (
     KeptPrecision,
     about_learning,
     about_more_ratings,
-    about_promise,
+    about_precision,
     about_ratings,
     agreement_sheet,
     curve_sheet,
@@ -204,7 +204,7 @@ class SelectionReport(Report[Selection]):
         if learning := self._learning:
             promised = "promise" in learning
             kept += (
-                f" {about_promise(learning.promise)[0] if promised else about_learning(learning)}"
+                f" {about_precision(learning.promise)[0] if promised else about_learning(learning)}"
             )
         elif self.result.answers:
             kept += f" {about_answers(self.result.answers)}"
@@ -315,7 +315,7 @@ class SelectionReport(Report[Selection]):
                 notes.append(about_answers(self.result.answers))
             notes.append(about_ratings(learning.ratings))
             if "promise" in learning:
-                notes += [about_promise(learning.promise)[1], about_learning(learning)]
+                notes += [about_precision(learning.promise)[1], about_learning(learning)]
             notes.append(about_more_ratings(learning))
         if tested := self._tested:
             if tested.truncated:

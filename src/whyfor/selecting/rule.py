@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from whyfor.auditing.facts import RowFacts, digest
 from whyfor.auditing.findings import FINDINGS
 from whyfor.data.examples import question_keys
-from whyfor.signals.parts import ScoreParts
+from whyfor.signals.measured import ScoreParts
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,10 +23,9 @@ from whyfor.selecting.export import files_for, write_both
 from whyfor.selecting.result import SelectedRow, Selection, SelectionRowCounts, SelectionRule
 from whyfor.selecting.rule import Graded, Rule
 from whyfor.selecting.settings import SelectSettings
-from whyfor.signals.blending import blended
 from whyfor.signals.listing import measure
+from whyfor.signals.measured import Measured, blended, remarks_on, values_of
 from whyfor.signals.pool import Pool
-from whyfor.signals.signal import Measured, remarks_on, values_of
 from whyfor.training.recording import recorded
 
 _SHOWN_CHARACTERS = 2000

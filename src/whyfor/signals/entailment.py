@@ -3,22 +3,22 @@
 import numpy as np
 
 from whyfor.models.sources import ModelSource, class_number, entailed_class, locate
+from whyfor.signals import settings
 from whyfor.signals.cached import RowModel, outputs_of
+from whyfor.signals.measured import Measured
 from whyfor.signals.passages import cut_among
-from whyfor.signals.pool import Pool
-from whyfor.signals.settings import ENTAILMENT_MODEL
-from whyfor.signals.signal import Measured, Signal
+from whyfor.signals.pool import Texts
 
 _FLAG = "--entailment-model"
 #: The model is far too sure of itself on such pairs. Untempered, most would score 0 or 1.
 _TEMPERATURE = 4
 
 
-def _measure(pool: Pool) -> Measured:
-    source = locate(pool.options.entailment_model or ENTAILMENT_MODEL, _FLAG, None)
+def entailment(rows: Texts) -> Measured:
+    source = locate(rows.options.entailment_model or settings.ENTAILMENT_MODEL, _FLAG, None)
     entailed, classes = entailed_class(source, _FLAG), len(source.config()["id2label"])
-    pairs = [(row.reasons, row.claim) for row in pool.passages]
-    found = outputs_of("inference", 2, source, _load, pool.options.device, pairs)
+    pairs = [(row.reasons, row.claim) for row in rows.passages]
+    found = outputs_of("inference", 2, source, _load, rows.options.device, pairs)
     log_chances = found[:, :classes].astype(float)
     # Most pairs are neutral, so the odds against contradiction say more than entailment alone.
     denied = class_number(source, "contradict")
@@ -27,10 +27,10 @@ def _measure(pool: Pool) -> Measured:
     )
     odds = log_chances[:, entailed] - against
     return Measured(
-        pool.has_reasons / (1 + np.exp(-odds / _TEMPERATURE)),
+        rows.has_reasons / (1 + np.exp(-odds / _TEMPERATURE)),
         details=log_chances,
         vectors=found[:, classes:],
-        cut=cut_among(pool.passages),
+        cut=cut_among(rows.passages),
         model=source.name,
     )
 
@@ -39,6 +39,3 @@ def _load(source: ModelSource, device: str) -> RowModel:
     from whyfor.models.entailment import EntailmentModel
 
     return EntailmentModel(source, entailed_class(source, _FLAG), _FLAG, device).readings
-
-
-ENTAILMENT = Signal("entailment", _measure)

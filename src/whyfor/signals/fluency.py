@@ -5,23 +5,23 @@ from collections.abc import Sequence
 import numpy as np
 
 from whyfor.models.sources import DECODER, ModelSource, locate
+from whyfor.signals import settings
 from whyfor.signals.cached import RowModel, outputs_of
+from whyfor.signals.measured import Measured
 from whyfor.signals.passages import cut_among
-from whyfor.signals.pool import Pool
-from whyfor.signals.settings import FLUENCY_MODEL
-from whyfor.signals.signal import Measured, Signal
+from whyfor.signals.pool import Texts
 
 _FLAG = "--fluency-model"
 
 
-def _measure(pool: Pool) -> Measured:
-    source = locate(pool.options.fluency_model or FLUENCY_MODEL, _FLAG, (DECODER,))
-    pairs = [(row.lead_in, f" {row.reasons}\n") for row in pool.passages]
-    mean, most, total = outputs_of("fluency", 1, source, _load, pool.options.device, pairs).T
+def fluency(rows: Texts) -> Measured:
+    source = locate(rows.options.fluency_model or settings.FLUENCY_MODEL, _FLAG, (DECODER,))
+    pairs = [(row.lead_in, f" {row.reasons}\n") for row in rows.passages]
+    mean, most, total = outputs_of("fluency", 1, source, _load, rows.options.device, pairs).T
     return Measured(
-        -np.where(pool.has_reasons, mean, mean.max() + 1).astype(float),
+        -np.where(rows.has_reasons, mean, mean.max() + 1).astype(float),
         details=np.column_stack([most, np.log1p(total)]),
-        cut=cut_among(pool.passages),
+        cut=cut_among(rows.passages),
         model=source.name,
     )
 
@@ -35,6 +35,3 @@ def _load(source: ModelSource, device: str) -> RowModel:
         return np.array([[nats.mean(), nats.max(), nats.sum()] for nats in surprisals(pairs)])
 
     return outputs
-
-
-FLUENCY = Signal("fluency", _measure)

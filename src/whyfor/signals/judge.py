@@ -16,8 +16,8 @@ from whyfor.data.examples import Example
 from whyfor.data.text import encoding_of
 from whyfor.generation.protocol import Ending, Message, Prompt, Reply, Request
 from whyfor.generation.run import generate, open_generator
+from whyfor.signals.measured import Measured
 from whyfor.signals.pool import Pool
-from whyfor.signals.signal import Measured, Signal
 
 _RATIONALE_RUBRIC = (
     "You rate explanations. A good one is true, is clearly written, and says why the answer is "
@@ -62,7 +62,7 @@ _HEDGE = re.compile(
 )
 
 
-def _measure(pool: Pool) -> Measured:
+def judged(pool: Pool) -> Measured:
     options = pool.options
     if not options.judge:
         raise InputError("--signal judge needs a chat model. Name one with --judge.")
@@ -174,6 +174,3 @@ def _reasons(unread: list[Reply]) -> str:
     said += [reply.problem for reply in unread if reply.problem][:1]
     said += [f"One reply is {quoted([reply.text])}." for reply in unread if reply.text][:1]
     return " ".join(said)
-
-
-JUDGE = Signal("judge", _measure)

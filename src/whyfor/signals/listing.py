@@ -1,39 +1,39 @@
 """Every signal of ours, and finding one by its name."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from whyfor.core.errors import InputError
-from whyfor.signals.arithmetic import ARITHMETIC
-from whyfor.signals.column import column_signal
-from whyfor.signals.default import DEFAULT
-from whyfor.signals.entailment import ENTAILMENT
-from whyfor.signals.fluency import FLUENCY
-from whyfor.signals.judge import JUDGE
-from whyfor.signals.length import LENGTH
-from whyfor.signals.nearness import NEARNESS
-from whyfor.signals.overlap import OVERLAP
-from whyfor.signals.plausibility import PLAUSIBILITY
-from whyfor.signals.pool import Pool
-from whyfor.signals.signal import Measured, Signal
-from whyfor.signals.usefulness import USEFULNESS
+from whyfor.signals.entailment import entailment
+from whyfor.signals.fluency import fluency
+from whyfor.signals.judge import judged
+from whyfor.signals.measured import Measured
+from whyfor.signals.nearness import nearness
+from whyfor.signals.plain import arithmetic, column, length, overlap
+from whyfor.signals.plausibility import default, plausibility
+from whyfor.signals.pool import Pool, Texts
+from whyfor.signals.usefulness import usefulness
+
+Signal = Callable[[Pool], Measured]
 
 #: In the order in which they are measured: whatever may be refused comes before the long work.
-SIGNALS = {
-    signal.name: signal
-    for signal in (
-        LENGTH,
-        OVERLAP,
-        ARITHMETIC,
-        JUDGE,
-        NEARNESS,
-        ENTAILMENT,
-        FLUENCY,
-        PLAUSIBILITY,
-        USEFULNESS,
-        DEFAULT,
-    )
+SIGNALS: dict[str, Signal] = {
+    "length": length,
+    "overlap": overlap,
+    "arithmetic": arithmetic,
+    "judge": judged,
+    "nearness": nearness,
+    "entailment": entailment,
+    "fluency": fluency,
+    "plausibility": plausibility,
+    "usefulness": usefulness,
+    "select": default,
 }
-#: These are made from ratings, and so are no `Signal`.
+#: What is learnt from unless others are named. Fluency takes longer than all, and added nothing.
+LEARNT_FROM: dict[str, Callable[[Texts], Measured]] = {
+    signal.__name__: signal for signal in (length, overlap, arithmetic, nearness, entailment)
+}
+#: These are made from ratings, and so are not among the `SIGNALS`.
 CHANCE, LEARNED = "chance", "learned"
 
 
@@ -43,9 +43,9 @@ def column_of(name: str) -> str | None:
     return None if name in (*SIGNALS, CHANCE, LEARNED) else name.removeprefix("column:")
 
 
-def signal_named(name: str) -> Signal:
-    if column := column_of(name):
-        return column_signal(column)
+def _signal_named(name: str) -> Signal:
+    if header := column_of(name):
+        return column(header)
     if not (signal := SIGNALS.get(name.removeprefix("-"))):
         raise InputError(f"--signal {name} cannot be used here. Ours are {', '.join(SIGNALS)}.")
     return signal
@@ -53,10 +53,10 @@ def signal_named(name: str) -> Signal:
 
 def measure(pool: Pool, names: list[str]) -> dict[str, Measured]:
     """By name. A name that starts with a minus turns its signal round."""
-    signals, places = {name: signal_named(name) for name in names}, list(SIGNALS.values())
-    for column in filter(None, map(column_of, names)):
+    signals, places = {name: _signal_named(name) for name in names}, list(SIGNALS.values())
+    for header in filter(None, map(column_of, names)):
         try:
-            pool.columns("signal", [column])
+            pool.columns("signal", [header])
         except InputError as error:
             raise InputError(f"{error} Our own signals are {', '.join(SIGNALS)}.") from None
     ordered = sorted(names, key=lambda n: -1 if column_of(n) else places.index(signals[n]))

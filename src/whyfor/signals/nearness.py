@@ -1,40 +1,35 @@
-"""How near a rationale is in meaning to its question and answer."""
+"""How near a rationale is in meaning to its question and answer, by a sentence encoder."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
-from whyfor.data.splits import draw
 from whyfor.models.sources import ModelSource, locate
+from whyfor.signals import settings
 from whyfor.signals.cached import RowModel, outputs_of
+from whyfor.signals.measured import Measured
 from whyfor.signals.passages import Passage, cut_among
-from whyfor.signals.pool import Pool
-from whyfor.signals.relevance import fits_by_cosine
-from whyfor.signals.settings import NEARNESS_MODEL
-from whyfor.signals.signal import Measured, Signal
+from whyfor.signals.pool import Texts
+
+#: Its details. Each is a cosine: of the reasons, or of their new words alone, with the question and
+#: answer (the claim), the answer, the nearest wrong choice that they name, or empty talk.
+COSINES = ("claim", "answer", "rival", "talk", "new_claim", "new_reasons", "new_talk")
 
 _FLAG = "--nearness-model"
+#: Synthetic phrases that praise an answer and give no reason. Only their mean meaning counts.
+_EMPTY_TALK = Path(__file__).with_name("empty_talk.txt")
 
 
-def _measure(pool: Pool) -> Measured:
-    """Its details: the cosine with the answer, that with the nearest rival, and the row's fit."""
-    source = locate(pool.options.nearness_model or NEARNESS_MODEL, _FLAG, None)
-    inputs = [(p.reasons, p.claim, p.asked, p.answer, *_rivals(p)) for p in pool.passages]
-    found = outputs_of("nearness", 2, source, _load, pool.options.device, inputs)
-    said, asked = np.hsplit(found[:, 3:], 2)
-    others = draw(range(len(asked)), None, 0)
-    said = said * [[not row.is_thin] for row in pool.passages]  # near no question at all
-    own, swapped = (np.einsum("ij,ij->i", said, each) for each in (asked, asked[others]))
-    return Measured(
-        found[:, 0].clip(0, 1).astype(float) * pool.has_reasons,
-        details=np.column_stack([found[:, 1:3], fits_by_cosine(own, swapped)]),
-        cut=cut_among(pool.passages),
-        model=source.name,
-    )
+def nearness(rows: Texts) -> Measured:
+    source = locate(rows.options.nearness_model or settings.NEARNESS_MODEL, _FLAG, None)
+    inputs = [(p.reasons, p.new_words, p.claim, p.answer, *_rivals(p)) for p in rows.passages]
+    found = outputs_of("nearness", 3, source, _load, rows.options.device, inputs).astype(float)
+    values = found[:, 0].clip(0, 1) * rows.has_reasons
+    return Measured(values, found, cut=cut_among(rows.passages), model=source.name)
 
 
 def _rivals(row: Passage) -> list[str]:
-    """The wrong choices that its reasons name."""
     return sorted(row.choices_in(row.reasons) - {row.answer})
 
 
@@ -42,27 +37,17 @@ def _load(source: ModelSource, device: str) -> RowModel:
     from whyfor.models.sentence_encoder import SentenceEncoder
 
     encode = SentenceEncoder(source, _FLAG, device)
+    talk = encode(_EMPTY_TALK.read_text(encoding="utf-8").splitlines()).mean(0)
 
     def outputs(rows: Sequence[tuple[str, ...]]) -> np.ndarray:
         texts = list(dict.fromkeys(text for row in rows for text in row))
-        vector = dict(zip(texts, encode(texts), strict=True))
-        vector[""] = np.zeros_like(vector[texts[0]])
-        return np.array([_compared(*(vector[text] for text in row)) for row in rows])
+        vector = dict(zip(texts, encode(texts), strict=True)) | {"": np.zeros_like(talk)}
+        return np.array([_cosines(talk, *(vector[text] for text in row)) for row in rows])
 
     return outputs
 
 
-def _compared(
-    said: np.ndarray, claim: np.ndarray, asked: np.ndarray, answer: np.ndarray, *rivals: np.ndarray
-) -> np.ndarray:
-    """Three cosines, then the reasons and the question with the answer's direction taken out.
-
-    So a rationale that only names the answer is left with nothing that is near the question.
-    """
-    rests = [each - (each @ answer) * answer for each in (said, asked)]
-    nearest = max((said @ rival for rival in rivals), default=0)
-    units = [rest / max(np.linalg.norm(rest), 1e-3) for rest in rests]
-    return np.r_[said @ claim, said @ answer, nearest, *units]
-
-
-NEARNESS = Signal("nearness", _measure)
+def _cosines(talk: np.ndarray, *vectors: np.ndarray) -> list[float]:
+    said, new, claim, answer, *rivals = vectors
+    rival = max((said @ each for each in rivals), default=0)
+    return [said @ claim, said @ answer, rival, said @ talk, new @ claim, new @ said, new @ talk]

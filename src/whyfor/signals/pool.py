@@ -6,31 +6,64 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import compress
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from whyfor.auditing.facts import RowFacts
 from whyfor.auditing.inspection import Inspection
 from whyfor.core.errors import InputError
+from whyfor.core.progress import quietly
 from whyfor.data.cells import CellError, Fault, Row
 from whyfor.data.chats import steps_in
 from whyfor.data.columns import Finder, cell_at
+from whyfor.data.corpus import load_corpus
 from whyfor.data.examples import Example, question_keys
+from whyfor.data.sources import Source
+from whyfor.data.splits import train_and_eval
 from whyfor.data.tables import Table
+from whyfor.signals.measured import Measured
 from whyfor.signals.passages import Passage, passage_of
 from whyfor.signals.settings import SignalOptions
-from whyfor.signals.signal import Measured, Signal
-from whyfor.signals.training_rows import TrainingRows
 
 Value = TypeVar("Value")
 
 #: The share of its score that a row keeps with a finding that ranks it down.
 DOUBTED = 0.5
 _DECIMAL_COMMA = re.compile(r" *[-+]?\d+,\d+(?:e[-+]?\d+)? *", re.I)
+#: No tokenizer needs more characters than this for a token of usual text.
+_CHARACTERS_A_TOKEN = 16
+_CHAIN_TOKENS = 128
 
 
-class Pool:
+class Texts:
+    """Rows as texts alone, which is all that most signals need."""
+
+    def __init__(self, rows: Sequence[Example], options: SignalOptions) -> None:
+        self._rows, self.options = rows, options
+        self._measured: dict[object, Measured] = {}
+
+    def whole(self) -> Iterator[Example]:
+        return iter(self._rows)
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        return list(map(passage_of, self.whole()))
+
+    @cached_property
+    def has_reasons(self) -> np.ndarray:
+        return np.array([row.says_more for row in self.passages], dtype=bool)
+
+    def measured(self, signal: Callable[[Self], Measured]) -> Measured:
+        """Measure once, however many other signals build on this one."""
+        if signal not in self._measured:
+            self._measured[signal] = signal(self)
+        return self._measured[signal]
+
+
+class Pool(Texts):
+    """Rows of an inspected file, with their findings and their other columns."""
+
     def __init__(
         self,
         inspection: Inspection,
@@ -39,21 +72,15 @@ class Pool:
         eval: Any = None,
     ) -> None:
         """`facts` are in the file's order. Those of rows that cannot be read are left out."""
-        self.inspection, self.options, self._eval = inspection, options, eval
+        super().__init__((), options)
+        self.inspection, self._eval = inspection, eval
         self._shards = inspection.survey.shards
         self.facts = [row for row in facts if not row.problem and self._shards[row.shard].reader]
         self.name = inspection.survey.name
         self.are_chains = inspection.outcomes.kind == "chains"
-        self._measured: dict[Signal, Measured] = {}
 
     def only(self, wanted: np.ndarray) -> "Pool":
         return Pool(self.inspection, compress(self.facts, wanted), self.options, self._eval)
-
-    def measured(self, signal: Signal) -> Measured:
-        """Once, however many other signals build on it."""
-        if signal not in self._measured:
-            self._measured[signal] = signal.measure(self)
-        return self._measured[signal]
 
     @cached_property
     def is_faulty(self) -> np.ndarray:
@@ -68,27 +95,17 @@ class Pool:
         return np.array([DOUBTED if row in doubts else 1.0 for row in self.facts]) * ~self.is_faulty
 
     def whole(self) -> Iterator[Example]:
-        """One at a time, so that a file of long chains is never held."""
+        """Read one row at a time, so that a file of long chains is never held."""
         keys = question_keys(self.facts)
         for key, (_, row) in zip(keys, self.inspection.examples(self.facts), strict=True):
             yield replace(row, group=row.group or key)
 
     @cached_property
-    def passages(self) -> list[Passage]:
-        return list(map(passage_of, self.whole()))
-
-    @cached_property
-    def has_reasons(self) -> np.ndarray:
-        """Whether more is said than the answer and the question, which are as near as can be."""
-        rows = zip(self.passages, self.facts, strict=True)
-        return np.array([bool(own.reasons) and "no_reason" not in row.kinds for own, row in rows])
-
-    @cached_property
-    def training(self) -> TrainingRows:
+    def training(self) -> "TrainingRows":
         return TrainingRows(self.inspection, self.options, self._eval)
 
     def steps(self) -> list[list[str]]:
-        """Of each chain: the items of its list, or else its lines or sentences."""
+        """Return each chain's steps: the items of its list, or else its lines or sentences."""
         found = []
         for row, cells in self._read():
             reader = self._shards[row.shard].reader
@@ -97,14 +114,13 @@ class Pool:
         return found
 
     def columns(self, flag: str, given: str | Sequence[str]) -> list[str]:
-        """The columns that a flag names, as the file spells them."""
+        """Return the columns that a flag names, as the file spells them."""
         table = self._shards[0].table
-        names = list(dict.fromkeys([*table.columns, *self.inspection.columns]))
-        finder = Finder(replace(table, columns=names, on_broken=lambda *_: None))
+        finder = Finder(replace(table, columns=self.inspection.columns, on_broken=lambda *_: None))
         return finder.take_flagged(flag, given)
 
     def cells(self, columns: list[str], parse: Callable[[Any, str], Value]) -> list[list[Value]]:
-        """For each row, what `parse` makes of its cell in each column."""
+        """Return, for each row, what `parse` makes of its cell in each column."""
         found = []
         for row, cells in self._read():
             delimiter = self._shards[row.shard].table.delimiter
@@ -125,3 +141,42 @@ def _plain(cell: Any, delimiter: str) -> Any:
         return cell
     text = unicodedata.normalize("NFKC", cell).replace("\u2212", "-")
     return text.replace(",", ".") if delimiter == ";" and _DECIMAL_COMMA.fullmatch(text) else text
+
+
+class TrainingRows:
+    """The rows as `score` reads them, with their texts. Unlike the audit, this holds them all."""
+
+    def __init__(self, inspection: Inspection, settings: SignalOptions, eval: Any) -> None:
+        self._readable = [row for row in inspection.rows if not row.problem]
+        target_length = settings.target_length or _CHAIN_TOKENS
+        with quietly(eval is None):  # the inspection has said how they are read
+            self.corpus = load_corpus(
+                _without_broken_rows(inspection),
+                eval=eval,
+                columns=settings.columns(),
+                data_dir=settings.data_dir,
+                abridge=_CHARACTERS_A_TOKEN * max(settings.max_length or 512, target_length),
+            )
+        self.config = replace(settings, target_length=target_length).config(self.corpus)
+        self.train, self.tested = train_and_eval(self.corpus, 0)
+        #: Those of the data itself that have an answer to be judged by.
+        self.own = [row for row in self.corpus.rows if row.position < len(self._readable)]
+
+    def facts(self, row: Example) -> RowFacts:
+        return self._readable[row.position]
+
+
+def _without_broken_rows(inspection: Inspection) -> Source:
+    broken = {(row.shard, row.number) for row in inspection.found["broken"]}
+
+    def readable(place: int, table: Table) -> Table:
+        def rows(_: object) -> Iterator[tuple[int, Row]]:
+            for number, row in table.entries():
+                if not isinstance(row, Fault) and (place, number) not in broken:
+                    yield number, row
+
+        return replace(table, read=rows)
+
+    survey = inspection.survey
+    tables = [(shard.split, readable(n, shard.table)) for n, shard in enumerate(survey.shards)]
+    return Source(survey.name, tables, survey.named)

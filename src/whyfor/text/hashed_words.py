@@ -1,4 +1,7 @@
-"""A text's words as an array of hashes. On long chains it is far quicker than a list of strings."""
+"""A text's words as an array of hashes, and MinHash signatures of those.
+
+On long chains this is far quicker than the list of strings that `words` gives.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -12,6 +15,8 @@ _FOLDED = bytes(b if b > 127 else ord(chr(b).lower()) * chr(b).isalnum() for b i
 _WIDE = 0xE0
 _FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
+_RUN = 4
+_END = np.zeros(_RUN - 1, np.uint64)
 
 
 class _WordSpans(NamedTuple):
@@ -55,7 +60,7 @@ class HashedWords(Sequence[str]):
 
 
 def hashes_of(texts: Sequence[HashedWords]) -> list[np.ndarray]:
-    """Those of each text. Short ones are hashed together: NumPy's calls cost more than its work."""
+    """Hash short texts together, since NumPy's calls cost more than its work."""
     waiting = [text._bytes for text in texts if text._words is None]
     starts, _, hashes = _words_in(b"".join(waiting) or bytes(9))
     cuts = np.searchsorted(starts, np.cumsum([0, *map(len, waiting)])).tolist()
@@ -74,11 +79,28 @@ def _words_in(folded: bytes) -> _WordSpans:
     eight_from = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
     hashes = eight_from[starts] & _FIRST_BYTES[np.minimum(lengths, 8)]
     long = np.flatnonzero(lengths > 8)
-    hashes[long] = mixed(hashes[long] + lengths[long].astype(np.uint64))
+    hashes[long] = _mixed(hashes[long] + lengths[long].astype(np.uint64))
     hashes[long] += eight_from[ends[long] - 8]
-    return _WordSpans(starts, ends, mixed(hashes))
+    return _WordSpans(starts, ends, _mixed(hashes))
 
 
-def mixed(values: np.ndarray) -> np.ndarray:
+def _mixed(values: np.ndarray) -> np.ndarray:
     values = values * _ODD
     return values ^ (values >> np.uint64(32))
+
+
+def signatures(texts: Sequence[np.ndarray], slots: int) -> np.ndarray:
+    """Return a row of `slots` bytes for each text, which is given as its words' hashes.
+
+    The share of slots in which two rows agree estimates the Jaccard index of their runs of four.
+    """
+    from rensa import RMinHash
+
+    words = np.concatenate([part for text in texts for part in (text, _END)])
+    runs = firsts = words[: -len(_END)]
+    for shift in range(1, _RUN):
+        runs = _mixed(runs) + words[shift : shift + len(runs)]
+    ends = np.cumsum([0, *map(np.count_nonzero, texts)]).astype(np.uint64)
+    digests = RMinHash.digest_matrix_from_flat_token_hashes(runs[firsts > 0], ends, slots, 0)
+    # One byte of each minimum is enough: two that differ then agree once in 256 times.
+    return np.array(digests.to_rows(), np.uint32).astype(np.uint8).reshape(-1, slots)

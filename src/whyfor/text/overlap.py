@@ -33,8 +33,6 @@ _SIGNS = {
     " sqrt ": "√",
     " infty ": "∞",
     "°": r"^\circ ^{\circ} \degree",
-    "(": "{",
-    ")": "}",
     " ": r"** \( \) \[ \] \, \; \! \left \right \text \textbf \mathrm \mathbf \displaystyle \quad",
 }
 _SPELLINGS = {
@@ -42,7 +40,7 @@ _SPELLINGS = {
 }
 _RESPELLED = re.compile(
     "|".join(
-        re.escape(each) + "(?![a-z])" * (each[0] == "\\" and each[-1].isalpha())
+        rf"{re.escape(each)}(?![a-z])" if each[1:].isalpha() else re.escape(each)
         for each in sorted(_SPELLINGS, key=len, reverse=True)
     )
 )
@@ -50,12 +48,14 @@ _SUPERSCRIPT = re.compile("[⁰¹²³⁴-⁹⁻ⁿ]+")
 _GROUP = r"\s*(\{(?:[^{}]|\{[^{}]*\})*\}|\w)"
 _FRACTION = re.compile(rf"\\[dtc]?frac{_GROUP}{_GROUP}")
 _THOUSANDS = re.compile(r"(?<=\d)(?:,|\{,\}|,\\!)(?=\d{3}(?!\d))")
-#: Scripts without spaces go by the character. Signs count: "2 + 3" is not "2 * 3".
 _OPERATOR = re.compile(r"[-+*/^=<>\u2200-\u22ff]")
+#: Unlike in `words`, signs count: "2 + 3" is not "2 * 3". Chinese goes by the character.
 _TOKEN = re.compile(
-    rf"\d+(?:\.\d+)?|[{UNSPACED}]|[^\W\d_{UNSPACED}]+|(?<=[\d)])!|{_OPERATOR.pattern}|[()\[\]|%°]"
+    rf"\d+(?:\.\d+)?|[{UNSPACED}]|[^\W\d_{UNSPACED}]+|(?<=[\d)])!|{_OPERATOR.pattern}|[(){{}}\[\]|%°]"
 )
+_BRACKETS = set("(){}")
 _HYPHEN = re.compile(r"-(?<=[a-z]{2}-)(?=[a-z])")
+#: Unlike `sentences`, it marks every place where an instruction could end or begin.
 _STOP = re.compile(r"\.(?!\d)|(?<![\d)])!|[?:\n。\"“”]|<\|?/?[a-z_]{3,}\|?>|\[/?inst\]")
 #: These may be added or left out, and once in a question one may stand where a plain word did.
 _FILLERS = {"a", "an", "the", "some", "please", "just"}
@@ -84,7 +84,7 @@ class Question:
 
     @classmethod
     def of(cls, text: str) -> "Question":
-        sentences = filter(None, map(_tokens, _STOP.split(_respelled(text))))
+        sentences = filter(None, map(_tokens, _STOP.split(respelled(text))))
         return cls(list(sentences) or [(text,)])
 
     @cached_property
@@ -107,7 +107,8 @@ def same_question(one: str, other: str) -> bool:
     return one == other or Question.of(one).is_same(Question.of(other))
 
 
-def _respelled(text: str) -> str:
+def respelled(text: str) -> str:
+    """Return the text in lower case, with its numbers and signs in one spelling."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", _SUPERSCRIPT.sub(r"^(\g<0>)", text))
     text = _THOUSANDS.sub("", alpha2digit(text.encode(errors="replace").decode(), "en", 0))
@@ -118,19 +119,23 @@ def _respelled(text: str) -> str:
 
 
 def _tokens(sentence: str) -> Tokens:
-    """Return its tokens. Brackets count only round an operator: (A) is A, but (2 + 3) stays."""
+    """Return its tokens, less the brackets that say nothing: (A) is A, but (2 + 3) stays."""
     found = _TOKEN.findall(sentence)
-    if "(" not in sentence and ")" not in sentence:
+    if _BRACKETS.isdisjoint(found):
         return tuple(found)
     tokens: list[str] = []
     opened: list[int] = []
     for token in found:
-        if token == "(":
+        if token in "({":
             opened.append(len(tokens))
-        elif token != ")":
-            tokens.append(token)
-        elif opened and any(map(_OPERATOR.match, tokens[(start := opened.pop()) + 1 :])):
-            tokens[start:] = "(", *tokens[start:], ")"
+        elif token in ")}" and opened:
+            start = opened.pop()
+            if any(map(str.isalnum, inner := tokens[start + 1 :])):
+                tokens[start:] = ["(", *inner, ")"] if any(map(_OPERATOR.match, inner)) else inner
+                continue
+        elif token == ")" and tokens and tokens[-1].isalnum():
+            continue
+        tokens.append(token)
     return tuple(tokens)
 
 

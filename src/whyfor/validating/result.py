@@ -20,7 +20,7 @@ from whyfor.ratings.report import (
     best_first,
     curve_sheet,
     rationale_cell,
-    standing_of,
+    verdict_on,
 )
 from whyfor.ratings.result import Learning, RaterAgreement, RatingCounts, SignalAgreement
 
@@ -132,13 +132,13 @@ class ValidationReport(Report[Validation]):
             f"chance has {counts.good / counts.rated:.3f} and preferring {liked} rows "
             f"{length.average_precision.value:.3f}"
         )
-        standings = {name: standing_of(signals[name]) for name in best_first(signals)}
-        winners = [name for name, said in standings.items() if said.endswith("and length")]
+        verdicts = {name: verdict_on(signals[name]) for name in best_first(signals)}
+        winners = [name for name, said in verdicts.items() if said.endswith("and length")]
         if winners == [best]:
             return f"Only {best} beats both chance and length, with {figures}."
         if winners:
             found = f"Better than both chance and length: {', '.join(winners)}."
-        elif "beats chance" in standings.values():
+        elif "beats chance" in verdicts.values():
             found = "No signal is shown to beat length."
         else:
             found = "No signal is shown to beat chance."
@@ -152,7 +152,7 @@ class ValidationReport(Report[Validation]):
     def _gains(self) -> Sheet:
         signals = self.result.signals
         rows: list[list[Cell]] = [
-            [name, signals[name].over_chance, signals[name].over_length, standing_of(signals[name])]
+            [name, signals[name].over_chance, signals[name].over_length, verdict_on(signals[name])]
             for name in best_first(signals)
         ]
         note = (

@@ -9,21 +9,17 @@ from whyfor.core.errors import InputError
 from whyfor.core.records import ABSENT
 from whyfor.core.settings import command
 from whyfor.data.examples import abridged
-from whyfor.ratings.agreement import Yardstick
+from whyfor.ratings.agreement import RatedScores, rater_agreement
 from whyfor.ratings.learning import (
     FEWEST_TO_LEARN,
-    USUAL_SIGNALS,
     learn,
     rated_rows_for,
     warn_of_good_rows_with_faults,
 )
-from whyfor.ratings.raters import rater_agreement
 from whyfor.ratings.reading import RatedRows, read_ratings
 from whyfor.ratings.report import best_first
-from whyfor.signals.blending import standing
-from whyfor.signals.default import DEFAULT
-from whyfor.signals.listing import CHANCE, LEARNED, measure
-from whyfor.signals.signal import Measured, remarks_on, values_of
+from whyfor.signals.listing import CHANCE, LEARNED, LEARNT_FROM, measure
+from whyfor.signals.measured import Measured, percentile_ranks, remarks_on, values_of
 from whyfor.training.recording import recorded
 from whyfor.validating.result import Disagreement, SignalDifference, ValidatedRow, Validation
 from whyfor.validating.settings import ValidateSettings
@@ -52,20 +48,20 @@ def validate(settings: ValidateSettings) -> Validation:
     rated = read_ratings(inspection, settings, FEWEST_TO_LEARN if learns_here else _FEWEST)
     teaching = rated if learns_here else rated_rows_for(inspection, settings) if learns else None
 
-    usual = USUAL_SIGNALS if learns else _FOR_CHAINS if rated.pool.are_chains else _USUAL
+    usual = list(LEARNT_FROM) if learns else _FOR_CHAINS if rated.pool.are_chains else _USUAL
     named = [name for name in settings.signals(usual) if name not in (CHANCE, LEARNED)]
     measured = measure(rated.pool, list(dict.fromkeys(["length", *named])))
-    if DEFAULT.name in named and not learns_here:
+    if "select" in named and not learns_here:
         warn_of_good_rows_with_faults(rated, rated.pool.is_faulty)
     learnt = None
     if teaching:
-        inputs = named if set(named) - {"judge"} else [*USUAL_SIGNALS, *named]
+        inputs = named if set(named) - {"judge"} else [*LEARNT_FROM, *named]
         learnt = learn(teaching, rated.pool, names=inputs)
         measured[LEARNED] = Measured(learnt.scores)
 
     scores = {name: each.values for name, each in measured.items()}
-    yardstick = Yardstick(scores, rated.ratings, rated.questions)
-    agreement, rows = yardstick.agreement(), _rows(rated, measured)
+    rated_scores = RatedScores(scores, rated.ratings, rated.questions)
+    agreement, rows = rated_scores.agreement(), _rows(rated, measured)
     ranked = best_first(agreement)
     return Validation(
         data=rated.pool.name,
@@ -73,7 +69,7 @@ def validate(settings: ValidateSettings) -> Validation:
         raters=rater_agreement(rated.ratings.votes, rated.questions),
         signals=agreement,
         best=ranked[0] if ranked else None,
-        differences=_differences(yardstick, [*ranked, yardstick.length, CHANCE]),
+        differences=_differences(rated_scores, [*ranked, rated_scores.length, CHANCE]),
         disagreements=_disagreements(rated, rows, scores[ranked[0]]) if ranked else [],
         models={name: each.model for name, each in measured.items() if each.model},
         truncated_ids=[rows[n].id for n in sorted({n for m in measured.values() for n in m.cut})],
@@ -82,13 +78,13 @@ def validate(settings: ValidateSettings) -> Validation:
     )
 
 
-def _differences(yardstick: Yardstick, names: list[str]) -> list[SignalDifference]:
+def _differences(rated_scores: RatedScores, names: list[str]) -> list[SignalDifference]:
     return [
         SignalDifference(
             first=first, second=second, average_precision=gap[0], auroc=gap[1], correlation=gap[2]
         )
         for first, second in combinations(names, 2)
-        if (gap := yardstick.difference(first, second))
+        if (gap := rated_scores.difference(first, second))
     ]
 
 
@@ -115,7 +111,7 @@ def _disagreements(
     rated: RatedRows, rows: list[ValidatedRow], scores: np.ndarray
 ) -> list[Disagreement]:
     """As many good rows as bad ones, the worst first."""
-    ranks, good = standing(scores), rated.ratings.good
+    ranks, good = percentile_ranks(scores), rated.ratings.good
     gaps = np.nan_to_num(np.where(good, 1, -1) * (rated.ratings.grade - ranks))
     is_misplaced = np.where(good, ranks < np.nanmax(ranks[~good]), ranks > np.nanmin(ranks[good]))
     worst = [n for n in np.argsort(-gaps, kind="stable") if is_misplaced[n]]

@@ -1,6 +1,7 @@
 """The options of `validate`."""
 
 from dataclasses import field
+from typing import Any, ClassVar
 
 from whyfor.data.settings import Data
 from whyfor.ratings.settings import RatingOptions
@@ -8,3 +9,14 @@ from whyfor.ratings.settings import RatingOptions
 
 class ValidateSettings(RatingOptions):
     data: Data = field(kw_only=False)
+
+    # It drops no row, tests no model and hands out no jobs. As constants, these are no flags.
+    against: ClassVar[Any] = None  # type: ignore[misc]
+    drop: ClassVar[Any] = None  # type: ignore[misc]
+    eval_rows: ClassVar[Any] = None  # type: ignore[misc]
+    predict: ClassVar[Any] = None  # type: ignore[misc]
+    executor: ClassVar[Any] = None  # type: ignore[misc]
+    partition: ClassVar[Any] = None  # type: ignore[misc]
+    time: ClassVar[Any] = None  # type: ignore[misc]
+    cpus: ClassVar[Any] = None  # type: ignore[misc]
+    workers: ClassVar[Any] = None  # type: ignore[misc]

@@ -1,10 +1,9 @@
 """Rank the rest: learn from a review's keeps and drops, and put the likeliest drops first.
 
-It loads no model, so that it answers while the reviewer waits. It never decides on a row.
+It is the learner of `select --ratings`, with the same signals. It never decides on a row.
 """
 
 import json
-from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -15,20 +14,17 @@ from whyfor.core.intervals import Estimate
 from whyfor.core.records import Record
 from whyfor.data.examples import Example, question_keys
 from whyfor.data.splits import cluster_numbers
-from whyfor.ratings.agreement import Yardstick
+from whyfor.ratings.agreement import RatedScores
 from whyfor.ratings.learner import Features, cross_predict, folds_of
 from whyfor.ratings.learning import FEWEST_TO_LEARN
-from whyfor.ratings.report import standing_of
+from whyfor.ratings.report import verdict_on
 from whyfor.ratings.scale import ratings_of
-from whyfor.signals.length import shortness_of
-from whyfor.signals.overlap import overlap_of
-from whyfor.signals.passages import passage_of
-from whyfor.signals.signal import Measured
+from whyfor.signals.listing import LEARNT_FROM
+from whyfor.signals.pool import Texts
+from whyfor.signals.settings import SignalOptions
 from whyfor.web import database, limits, reviews
 
 Shown = dict[str, Any]
-
-_MOST_MARKS = 100
 
 
 class ReviewRanking(Record):
@@ -49,45 +45,48 @@ def rank_the_rest(review: reviews.Review) -> None:
             "--ratings`."
         )
     everyone = reviews.every_row(review)
-    decided = [row for row in everyone if row["action"] in ("keep", "drop")]
-    rest = [row for row in everyone if not row["action"]]
-    drops = np.array([row["action"] == "drop" for row in decided], dtype=bool)
-    rows = _examples([*decided, *rest])
-    questions, count = np.array(cluster_numbers(rows)), len(decided)
+    decided = [n for n, row in enumerate(everyone) if row["action"] in ("keep", "drop")]
+    rest = [n for n, row in enumerate(everyone) if not row["action"]]
+    drops = np.array([everyone[n]["action"] == "drop" for n in decided], dtype=bool)
+    rows, places = _examples(everyone), decided + rest
+    questions, count = np.array(cluster_numbers([rows[n] for n in places])), len(decided)
     _check_enough(drops, len(set(questions[:count])), len(rest))
 
-    length = shortness_of(rows)
-    signals = [length, overlap_of(list(map(passage_of, rows))), _findings([*decided, *rest])]
-    chances = 1 - cross_predict(Features.of(signals), 1.0 - drops, folds_of(questions, count))
-    scores = {"length": length.values[:count], "learned": chances[:count]}
+    # All rows are read in the review's order, so that the cache still serves after more decisions.
+    texts = Texts(rows, SignalOptions())
+    signals = {name: texts.measured(signal).of_rows(places) for name, signal in LEARNT_FROM.items()}
+    features = Features.of(list(signals.values()))
+    chances = 1 - cross_predict(features, 1.0 - drops, folds_of(questions, count))
+    scores = {"length": signals["length"].values[:count], "learned": chances[:count]}
     as_ratings = ratings_of([[float(is_drop)] for is_drop in drops], 1)
-    found = Yardstick(scores, as_ratings, questions[:count]).agreement()["learned"]
+    found = RatedScores(scores, as_ratings, questions[:count]).agreement()["learned"]
     ranking = ReviewRanking(
         kept=int((~drops).sum()),
         dropped=int(drops.sum()),
         ranked=len(rest),
         auroc=found.auroc,
         average_precision=found.average_precision,
-        reading=standing_of(found),
+        reading=verdict_on(found),
     )
     order = np.argsort(-chances[count:], kind="stable")
-    _store(review, ranking, [(rest[n]["rank"], float(chances[count + n])) for n in order])
+    ranks = [everyone[place]["rank"] for place in rest]
+    _store(review, ranking, [(ranks[n], float(chances[count + n])) for n in order])
 
 
 def _examples(shown: list[Shown]) -> list[Example]:
     rows = [
-        Example(r["id"], r["question"], tuple(r["choices"]), r["answer"], r["rationale"], "")
+        Example(
+            r["id"],
+            r["question"],
+            tuple(r["choices"]),
+            r["answer"],
+            r["rationale"],
+            "",
+            context=r.get("context", ""),
+        )
         for r in shown
     ]
     return [replace(row, group=key) for row, key in zip(rows, question_keys(rows), strict=True)]
-
-
-def _findings(shown: list[Shown]) -> Measured:
-    """What the audit and a score found, and who wrote the row."""
-    marks = [{*row["tags"], f"by {row['by']}"} for row in shown]
-    common = Counter(mark for own in marks for mark in sorted(own)).most_common(_MOST_MARKS)
-    gains = np.array([np.nan if row["gain"] is None else row["gain"] for row in shown])
-    return Measured(gains, np.array([[mark in own for mark, _ in common] for own in marks]) * 1.0)
 
 
 def _check_enough(drops: np.ndarray, questions: int, rest: int) -> None:
