@@ -187,14 +187,14 @@ def test_the_record_of_a_large_file_has_every_row_but_only_the_first_texts(monke
 @pytest.mark.parametrize("name", ["kept.jsonl", "kept.dropped.jsonl"])
 def test_a_full_disk_names_the_file_and_leaves_the_old_pair(name, out, monkeypatch):
     selected(CHAINS, out)
-    old, text = [path.read_bytes() for path in pair(out)], copies._json_line
+    old, text = [path.read_bytes() for path in pair(out)], copies.json_line
 
     def failing(value):
         if isinstance(value, dict) and ("whyfor_reason" in value) == ("dropped" in name):
             raise OSError(errno.ENOSPC, "No space left on device")
         return text(value)
 
-    monkeypatch.setattr(copies, "_json_line", failing)
+    monkeypatch.setattr(copies, "json_line", failing)
     with pytest.raises(OSError, match=f"No space.*{name}"):
         selected(CHAINS, out, keep=0.5)
     assert [path.read_bytes() for path in pair(out)] == old

@@ -111,7 +111,7 @@ def test_by_default_it_tests_ours_and_what_select_gives(tiny):
     [
         ([5] * 20, {}, "All 20 ratings .* are the same. At least 5 good and 5 bad"),
         ([5] * 2 + [1] * 18, {}, "Rate 3 more good"),
-        ([1, 5] * 9 + [99], {}, r"run from 1 to 99, which makes 1 good \(75 or more\)"),
+        ([1, 5] * 9 + [99], {}, "run from 1 to 5, but for 99"),
         ([""] * 20, {}, "No row .* has a rating"),
         ([1, 5] * 4, {"good": 9}, "5 more good"),
         ([1, 5] * 10, {"group": "same"}, "about 1 question"),
