@@ -13,7 +13,7 @@ from whyfor.core.errors import InputError
 from whyfor.data.copies import originals, write_rows
 from whyfor.data.corpus import load_corpus
 from whyfor.data.dialects import Dialect
-from whyfor.data.named import file_table
+from whyfor.data.files import file_table
 from whyfor.data.sources import open_source
 from whyfor.data.tables import read_table
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from whyfor.core.errors import InputError, WhyforError
-from whyfor.data import addresses, named, publishers
+from whyfor.data import named, publishers
 from whyfor.data.corpus import load_corpus
 from whyfor.data.download import fetch
 
@@ -56,8 +56,8 @@ FIRST_ROWS = {
 def publisher(server, monkeypatch):
     for path, content in published_files().items():
         server.files[f"/{path}"] = content.encode()
-        sha256 = addresses.FILES[path][1] and hashlib.sha256(content.encode()).hexdigest()
-        monkeypatch.setitem(addresses.FILES, path, (f"{server.url}/{path}", sha256))
+        sha256 = named.addresses()[path][1] and hashlib.sha256(content.encode()).hexdigest()
+        monkeypatch.setitem(named.addresses(), path, (f"{server.url}/{path}", sha256))
     monkeypatch.setitem(named.SETS, "ecqa", replace(named.SETS["ecqa"], published_rows=(1, 1, 1)))
     return server
 

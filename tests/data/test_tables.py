@@ -58,6 +58,27 @@ def test_every_form_gives_the_same_cells(write, name):
     assert cells(write(name, FORMS[name])) == ROWS
 
 
+@pytest.mark.parametrize(
+    "text, encoding",
+    [
+        ("Pourquoi fond-elle à côté du feu ? Elle est réchauffée très vite.", "cp1252"),
+        ("It costs €5 for ½ a cup.", "cp1252"),
+        ("Proč led taje? Protože je příliš teplo a slunce svítí.", "cp1250"),
+        ("Почему тает лёд? Потому что становится тепло.", "cp1251"),
+        ("なぜ氷は溶けるのですか。暖かくなるからです。", "cp932"),
+        ("Is the café open?", "utf-16-le"),
+    ],
+)
+def test_a_late_line_tells_the_encoding(write, text, encoding):
+    content = ("question,answer\n" + "Why?,So\n" * 30_000 + f"{text},So\n").encode(encoding)
+    assert cells(write("a.csv", content))[-1]["question"] == text
+
+
+def test_a_stray_byte_does_not_garble_utf8(write):
+    with pytest.raises(InputError, match="stops being utf-8"):
+        cells(write("a.csv", "a,b\né,1\nü,2\n".encode() + b"\xe9,3\n"))
+
+
 def test_workbook_under_a_title(tmp_path):
     book = openpyxl.Workbook()
     for row in [["Batch 3"], [], *GRID, ["Sum?", 4, True]]:

@@ -18,7 +18,7 @@ from whyfor.core.parallel import WorkerPool, cores
 from whyfor.core.progress import log, progress
 from whyfor.core.work import Work
 from whyfor.data.corpus import made_id
-from whyfor.data.named import file_table
+from whyfor.data.files import file_table
 from whyfor.data.reader import Shard
 from whyfor.data.tables import Table
 from whyfor.version import __version__

@@ -23,8 +23,8 @@ from whyfor.data.examples import (
     question_keys,
     shared_choices,
 )
+from whyfor.data.files import file_table
 from whyfor.data.layout import find_pair_layout, find_question_layout
-from whyfor.data.named import file_table
 from whyfor.data.open_answers import vote
 from whyfor.data.reader import Shard, no_answers, rationale_shards, settle, shards_of
 from whyfor.data.sampling import sampled

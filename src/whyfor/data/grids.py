@@ -42,8 +42,8 @@ class Spaced(Typed):
 def delimiter_of(path: Path, encoding: str) -> str:
     """The separator under which most rows are as wide as the header.
 
-    DuckDB's sniffer takes the wrong one when a row is ragged or a cell lists `a|b|c`, and the
-    standard library's under a title.
+    CleverCSV takes the commas of a TSV's prose, and doubles the time that a small file takes.
+    The standard library's sniffer takes the wrong one under a title.
     """
 
     def fit(delimiter: str) -> tuple[float, int]:

@@ -1,25 +1,21 @@
 """The data sets that have a name: from a data folder, or downloaded once."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 
 from whyfor.core.errors import InputError, WhyforError
-from whyfor.core.files import expanded, short_name
+from whyfor.core.files import expanded
 from whyfor.core.progress import log
-from whyfor.data import addresses, publishers, workbooks
-from whyfor.data.cells import quoted
-from whyfor.data.columns import names_question_and_answer, plain
+from whyfor.data import publishers
 from whyfor.data.download import fetch
-from whyfor.data.exports import as_exported
+from whyfor.data.files import Tables, file_tables
 from whyfor.data.hub import hub_files
 from whyfor.data.publishers import Locate, Rows
-from whyfor.data.split_names import SPLITS, UNSPLIT, files_by_split, split_of_file
-from whyfor.data.tables import Table, read_table, sheet_tables, without_guards
-from whyfor.data.text import first_bytes
+from whyfor.data.split_names import files_by_split
+from whyfor.data.tables import Table
 
-Tables = list[tuple[str, Table]]
 Loader = Callable[[Locate], Rows]
 
 #: REVELIO's Table 3: the training, validation and test rows that it took of ELI5.
@@ -103,45 +99,6 @@ def open_named(name: str, data_dir: Path | None) -> Tables:
     )
 
 
-def file_table(path: Path, streaming: bool = False) -> Table:
-    return _as_meant(read_table(path, header=names_question_and_answer, streaming=streaming))
-
-
-def _as_meant(table: Table) -> Table:
-    return publishers.unjoined_comve(as_exported(without_guards(table)))
-
-
-def file_tables(paths: dict[str, list[Path]], streaming: bool = False) -> Tables:
-    """A job that had nothing to write leaves an empty shard, which is passed over."""
-    tables: Tables = []
-    for split, files in paths.items():
-        for path in [path for path in files if first_bytes(path, 1)] or files:
-            if first_bytes(path, 4).startswith(workbooks.MAGIC):
-                tables += workbook_tables(path, split)
-            else:
-                tables.append((split, file_table(path, streaming)))
-    return tables
-
-
-def workbook_tables(path: Path, split: str, sheet: str | None = None) -> Tables:
-    """Several sheets are splits if they are named so, and else shards if they have one header."""
-    tables = sheet_tables(path, names_question_and_answer, sheet)
-    if len(tables) == 1 and not sheet:
-        return [(split, _as_meant(replace(table, path=path))) for table in tables.values()]
-    splits = {split_of_file(name): table for name, table in tables.items()}
-    if split == UNSPLIT and None not in splits and len(splits) == len(tables) > 1:
-        return [(name, _as_meant(splits[name])) for name in SPLITS if name in splits]
-    headers = {frozenset(map(plain, table.columns)) for table in tables.values()}
-    if len(headers) > 1 or len(splits) > 1:
-        raise InputError(
-            f"{short_name(path)} has several sheets of rows: {quoted(tables)}. Keep one, or name "
-            f"it as {short_name(path)}:{next(iter(tables))}."
-        )
-    if len(tables) > 1:
-        log.info("Sheets of %s that are read: %s.", short_name(path), quoted(tables))
-    return [(split, _as_meant(table)) for table in tables.values()]
-
-
 def open_publishers_folder(name: str, folder: Path) -> Tables:
     """The set's tables, or none if the folder is not laid out as that set."""
     for marker, load in SETS[name].layouts.items():
@@ -156,12 +113,20 @@ def open_publishers_folder(name: str, folder: Path) -> Tables:
     return []
 
 
+@cache
+def addresses() -> dict[str, tuple[str, str | None]]:
+    """Each file's address and checksum, by its path in a data folder."""
+    lines = Path(__file__).with_name("named_files.tsv").read_text("utf-8").splitlines()
+    rows = (line.split("\t") for line in lines if not line.startswith("#"))
+    return {path: (url, sha256[0] if sha256 else None) for path, url, *sha256 in rows}
+
+
 def _downloaded(name: str) -> Tables:
     spec, unchecked = SETS[name], []
     advice = f"If you have {name}'s files, name their folder with --data-dir."
 
     def locate(file: str) -> Path:
-        url, sha256 = addresses.FILES[f"{spec.folder}/{file}"]
+        url, sha256 = addresses()[f"{spec.folder}/{file}"]
         path = fetch(url, sha256, advice=advice)
         if sha256 is None:
             unchecked.append(path)

@@ -1,6 +1,5 @@
 """The named sets' rows, from files laid out as their publishers have them."""
 
-import hashlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -8,15 +7,15 @@ from typing import Any
 from whyfor.core.errors import InputError
 from whyfor.data.cells import Row
 from whyfor.data.columns import plain
+from whyfor.data.exports.published import COMVE_QUESTION
 from whyfor.data.records import json_lines
-from whyfor.data.tables import Table, read_table
+from whyfor.data.tables import read_table
 from whyfor.data.text import lines_of
 
 #: Gives the local path of a file in the set's folder, downloading it if need be.
 Locate = Callable[[str], Path]
 Rows = dict[str, list[Row]]
 
-COMVE_QUESTION = "which sentence is against commonsense?"
 COMVE_FILES = {
     "train": ("Training  Data", "A_data_all", "A_answers_all", "C_answers_all"),
     "validation": ("Dev Data", "A_dev_data", "A_gold_answers", "C_gold_answers"),
@@ -142,21 +141,3 @@ def comve(locate: Locate) -> Rows:
             for row in _rows(sentences)
         ]
     return splits
-
-
-def unjoined_comve(table: Table) -> Table:
-    """ComVE's joined files put the sensible sentence first, which would give the answer away."""
-    sensible, nonsense, reason = "Correct Statement", "Incorrect Statement", "Right Reason1"
-    if not {sensible, nonsense, reason} <= set(table.columns):
-        return table
-
-    def rows(on_broken: Any) -> Iterator[tuple[int, Row]]:
-        for number, row in table.rows(on_broken):
-            pair = [row[sensible], row[nonsense]]
-            if hashlib.sha256(str(pair).encode()).digest()[0] % 2:
-                pair.reverse()
-            unified = {"question": COMVE_QUESTION, "choices": pair, "answer": row[nonsense]}
-            yield number, row | unified | {"rationale": row[reason]}
-
-    columns = [*table.columns, "question", "choices", "answer", "rationale"]
-    return Table(table.name, columns, rows, table.unit, path=table.path)

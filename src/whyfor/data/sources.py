@@ -17,6 +17,7 @@ from whyfor.data.cells import quoted
 from whyfor.data.columns import names_question_and_answer, plain
 from whyfor.data.dialects import Dialect
 from whyfor.data.exports import as_exported
+from whyfor.data.files import file_tables, workbook_tables
 from whyfor.data.records import records_in
 from whyfor.data.split_names import (
     SPLITS,
@@ -55,14 +56,14 @@ def open_source(
     if text and path.is_dir():
         return _folder(path, names, streaming)
     if path.is_file():
-        return Source(short_name(text), named.file_tables({UNSPLIT: [path]}, streaming))
+        return Source(short_name(text), file_tables({UNSPLIT: [path]}, streaming))
     book, _, sheet = str(path).rpartition(":")
     if book.lower().endswith((".xlsx", ".xls", ".ods")) and Path(book).is_file():
-        return Source(text, named.workbook_tables(Path(book), UNSPLIT, sheet))
+        return Source(text, workbook_tables(Path(book), UNSPLIT, sheet))
     if is_pattern(path):
-        return Source(text, named.file_tables(_matching(path), streaming))
+        return Source(text, file_tables(_matching(path), streaming))
     if hub.is_hub_name(text) and not is_data_file(text):
-        return Source(text, named.file_tables(hub.hub_files(text), streaming))
+        return Source(text, file_tables(hub.hub_files(text), streaming))
     if text and path.exists():
         raise InputError(f"{text} is a pipe or a device. Save its rows to a file first.")
     if name in named.SETS:
@@ -102,7 +103,7 @@ def _folder(folder: Path, names: list[str], streaming: bool) -> Source:
     top = [name for name in files if "/" not in name]
     splits = files_by_split(top or [name for name in files if name.count("/") == 1], str(folder))
     paths = {split: [folder / name for name in own] for split, own in splits.items()}
-    tables = named.file_tables(paths, streaming)
+    tables = file_tables(paths, streaming)
     unread = [name for name in files if not any(name in own for own in splits.values())]
     for name in unread:
         if not _is_a_selection(folder / name) and _holds_like_rows(folder / name, tables[0][1]):

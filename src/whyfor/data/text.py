@@ -6,15 +6,23 @@ import io
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import BinaryIO
 
 from whyfor.core.errors import InputError
+from whyfor.core.files import short_name
 from whyfor.core.progress import log
 from whyfor.data import limits
 from whyfor.data.cells import Fault, is_encodable
 
 _ENCODING_SAMPLE_BYTES = 32 * 2**20
+#: Those in which spreadsheets save text. Offered all, chardet takes a lone ½ for Cyrillic.
+_ENCODINGS = (
+    *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp932", "gb18030", "cp949", "big5"),
+    *("cp874", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "mac-roman"),
+)
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _SHOWN_OF_A_LONG_LINE = 1000
 
 
@@ -61,27 +69,31 @@ def whole_bytes(path: Path) -> bytes:
 
 
 def encoding_of(path: Path) -> str:
+    """UTF-8 if most lines past ASCII are, so that one stray byte garbles no other."""
     sample = first_bytes(path, _ENCODING_SAMPLE_BYTES)
-    try:
-        if b"\0" not in sample:  # UTF-16 is valid UTF-8 but for these
-            codecs.utf_8_decode(sample, "strict", len(sample) < _ENCODING_SAMPLE_BYTES)
-            return "utf-8"
-    except UnicodeDecodeError:
-        pass
-    from charset_normalizer import from_bytes
+    is_wide = sample.startswith(_WIDE_MARKS) or 4 * sample.count(0, 0, 400) > len(sample[:400])
+    lines = list(islice(filterfalse(bytes.isascii, io.BytesIO(sample)), 1000))
+    if not is_wide and 2 * sum(map(_is_utf8, lines)) >= len(lines):
+        return "utf-8"
+    import chardet
 
-    matches = from_bytes(sample, preemptive_behaviour=False)
-    best = matches.best()
-    if best is None:
+    telling = sample if is_wide else b"".join(lines)
+    if not (found := chardet.detect(telling, include_encodings=_ENCODINGS)["encoding"]):
         raise InputError(
             f"{path} is not text that whyfor can read. Save it as UTF-8, or unpack it."
         )
-    # A few accents in English fit many code pages equally well. Excel's is the likeliest.
-    tied = {name for m in matches if m.chaos <= best.chaos for name in m.could_be_from_charset}
-    encoding = "cp1252" if "cp1252" in tied else best.encoding
-    if not encoding.startswith("utf"):
-        log.info("%s is not UTF-8: read as %s.", path, encoding)
+    encoding = codecs.lookup(found).name
+    if not is_wide:
+        log.info("%s is not UTF-8: read as %s.", short_name(path), encoding)
     return encoding
+
+
+def _is_utf8(line: bytes) -> bool:
+    try:
+        codecs.utf_8_decode(line, "strict", line.endswith(b"\n") or len(line) < 2**20)
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def lines_of(

@@ -1,4 +1,4 @@
-"""Other tools' exports and published layouts. Each is known by its own marks, in its own file."""
+"""Other tools' exports and published layouts. Each is known by its own marks, and has a `read`."""
 
 from whyfor.data.exports import (
     argilla,
@@ -6,12 +6,11 @@ from whyfor.data.exports import (
     label_studio,
     lm_eval,
     prodigy,
-    sciq,
-    truthful_qa,
+    published,
 )
 from whyfor.data.tables import Table
 
-_FORMATS = (label_studio, lm_eval, argilla, prodigy, batch_api, sciq, truthful_qa)
+_FORMATS = (label_studio, lm_eval, argilla, prodigy, batch_api, published)
 
 
 def as_exported(table: Table) -> Table:

@@ -16,10 +16,10 @@ _FLAT = ".responses"
 
 def read(table: Table) -> Table | None:
     if {"fields", "responses", "suggestions"} <= set(table.columns):
-        records = table.some_rows(2000)
-        fields = {name: f"fields.{name}" for row in records for name in record_in(row["fields"])}
-        asked = (name for row in records for name in record_in(row["responses"]))
-        answers = {name: f"responses.{name}.0.value" for name in asked}
+        fields, answers = dict[str, str](), dict[str, str]()
+        for _, record in table.rows(lambda *_: None):
+            fields |= {name: f"fields.{name}" for name in record_in(record["fields"])}
+            answers |= {n: f"responses.{n}.0.value" for n in record_in(record["responses"])}
     else:
         asked = (name.removesuffix(f"{_FLAT}.users") for name in table.columns)
         fields, answers = {}, {n: f"{n}{_FLAT}.0" for n in asked if n + _FLAT in table.columns}

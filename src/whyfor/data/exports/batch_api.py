@@ -15,8 +15,10 @@ _NO_QUESTIONS = "A batch's output holds only replies. Add each row's question, b
 
 
 def read(table: Table) -> Table | None:
-    rows = table.some_rows(200) if "custom_id" in table.columns else []
-    if not (reply := next((p for p in _REPLIES if any(cell_at(row, p) for row in rows)), None)):
+    if "custom_id" not in table.columns or not {"response", "result"} & set(table.columns):
+        return None
+    rows = table.rows(lambda *_: None)
+    if not (reply := next((p for _, row in rows for p in _REPLIES if cell_at(row, p)), None)):
         return None
     has_no_more = set(table.columns) <= {"id", "custom_id", "response", "result", "error"}
     advice = _NO_QUESTIONS if has_no_more else ""

@@ -15,6 +15,7 @@ from whyfor.data.columns import Columns, Finder, usual_columns
 from whyfor.data.exports.views import Splitter, record_in, split_up, with_cells
 from whyfor.data.layout import find_asked
 from whyfor.data.literals import nested
+from whyfor.data.sampling import sampled
 from whyfor.data.tables import Table, record_table
 
 #: Of one continuation: its log-likelihood, and whether it is the greedy one.
@@ -38,7 +39,7 @@ def read(table: Table) -> Table | None:
         return replace(table, advice=_ONLY_SCORES)
     if not {"doc_id", "doc", "resps"} <= set(table.columns):
         return None
-    top = table.some_rows(200)
+    top = sampled(table, table.entries(), 1).some_rows(200)
     if not (docs := [record_in(sample["doc"]) for sample in top]) or not docs[0]:
         return None
     asked = record_table(table.name, lambda _: enumerate(docs, 1))
