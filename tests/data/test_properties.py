@@ -81,6 +81,7 @@ def test_pairs(cells, form):
 
 @given(tables(2), forms)
 def test_chains(cells, form):
+    cells = [(f"{question} {n}", thought) for n, (question, thought) in enumerate(cells)]
     rows = [
         {"question": question, "response": f"<think>{thought}</think>\\boxed{{{40 + n}}}"}
         for n, (question, thought) in enumerate(cells)

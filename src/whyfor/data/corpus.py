@@ -198,7 +198,7 @@ def _warn_of_faults(
             row for question, row in asked if row.split != "train" and question in trained
         ],
         **{fault: [r for r in rows + outvoted if r.flaw == flaw] for flaw, fault in _FLAWS.items()},
-        "a chain that ends on no answer, dropped": outvoted,
+        "no answer on which their chains agree, dropped": outvoted,
     }
     for fault, found in faults.items():
         if found:
