@@ -105,6 +105,7 @@ def test_a_workbook_gives_the_same_graph(graph_of, folder, tmp_path):
     [
         (SHOP["Album"], ["Dawn", "Dusk", "Noon_2"]),
         ("country,population\nVarnia,70\nDrovia,9\n", ["Drovia", "Varnia"]),
+        ("name,mass\n,kg\nAnn,50\nBo,70\nTotal,120\n", ["Ann", "Bo"]),
         ("id,name\n1,Ann\n2,Bo\n", ["Ann", "Bo"]),
         ("title,type,start,end\nFair,fun,2020-01-01,2020-01-02\n", ["Fair"]),
         ("day,shop,item,sold,paid\n1,A,x,2,3\n1,A,x,2,3\n", ["album 1", "album 2"]),

@@ -2,6 +2,7 @@
 
 import calendar
 import re
+import unicodedata
 from collections.abc import Collection
 from datetime import datetime
 from typing import Literal, NamedTuple
@@ -9,11 +10,15 @@ from typing import Literal, NamedTuple
 ValueType = Literal["number", "date", "text"]
 
 #: How programs write an empty cell. `NA` and `None` are not here, since they are also words.
-NO_VALUE = frozenset({"", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "\\N"})
+NO_VALUE = frozenset(
+    {"", "N/A", "n/a", "<NA>", "NaN", "nan", "NULL", "null", "\\N"}
+    | {"#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!"}
+)
 #: A column is of a type if this share of its distinct cells are.
 MOST_CELLS = 0.8
 
-_DIGIT = re.compile(r"[0-9]")
+_DIGIT = re.compile(r"[0-9０-９]")
+_SPACED = re.compile(r"-?[1-9]\d{0,2}( \d{3})+\.\d+|-?[1-9]\d{0,2} \d{3}")
 _CODE = re.compile(r"0[0-9]+|[0-9]{16,}")  # a float would lose the zeros, or the last digits
 _NUMBER = re.compile(
     r"(?P<sign>[-−]?)[$€£¥]? ?(?P<digits>(?:0|[1-9][0-9]*|[1-9][0-9]{0,2}(?:,[0-9]{3})+)"
@@ -62,6 +67,9 @@ def parse(text: str) -> Value | None:
     """The number or date that `text` spells. `03/04/2019` is neither without its column."""
     if len(text) > 40 or not _DIGIT.search(text):
         return None
+    text = text if text.isascii() else unicodedata.normalize("NFKC", text)
+    if _SPACED.fullmatch(text):  # but 555 123 456 is a telephone's
+        text = text.replace(" ", ",")
     if found := _NUMBER.fullmatch(text):
         number = float(found["digits"].replace(",", ""))
         return None if is_code(text) else Value("number", -number if found["sign"] else number)

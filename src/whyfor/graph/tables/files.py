@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal
 
-from whyfor.data.cells import CellError
+from whyfor.data.cells import CellError, quoted
 from whyfor.data.tables import Table
 from whyfor.graph import sparql
 from whyfor.graph.columns import SURE_NAMES, USUAL_NAMES, first_cells, named, names_triple
@@ -16,6 +16,7 @@ from whyfor.graph.wording import name_words
 
 _SUFFIXES = (".csv", ".tsv", ".parquet", ".json", ".jsonl", ".ndjson", ".xlsx")
 _SAMPLE_ROWS = 1000
+_TOTAL = re.compile(r"((grand )?totals?|sum):?|```", re.IGNORECASE)
 _DATED = re.compile(r"^\d+([-/.]\d+[-/.]|:)\d")
 _MADE_UP = re.compile(r"(V|X|column[ _]?|_c)\d+", re.IGNORECASE)
 
@@ -96,4 +97,21 @@ def read_rows(table: Table, name: str) -> RowTable:
                 nested.add(column)
             cells.append("" if text in NO_VALUE else text)
     found.notes += [f"{column} holds records, which are left out." for column in sorted(nested)]
+    _drop_margins(found)
     return found
+
+
+def _drop_margins(table: RowTable) -> None:
+    """A row of units under the header and a last row of totals are no things."""
+    columns = list(table.columns.values())
+    if table.size < 3:
+        return
+    first, last = ([cell for cells in columns if (cell := cells[at])] for at in (0, -1))
+    is_total = bool(last) and _TOTAL.fullmatch(last[0]) and all(map(parse, last[1:]))
+    above_numbers = [cells[0] for cells in columns if cells[0] and all(map(parse, cells[1:20]))]
+    is_units = bool(first) and above_numbers == first and not any(map(parse, first))
+    for is_margin, at, cells in ((is_total, -1, last), (is_units, 0, first)):
+        if is_margin:
+            table.notes.append(f"The row {quoted(cells, 3)} is left out, as totals or units.")
+            for column in columns:
+                del column[at]
