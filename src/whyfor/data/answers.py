@@ -152,7 +152,7 @@ def settle_answers(rows: Sequence[Example], answer_format: str | None) -> Answer
 
 
 def _text_or_letter(rows: Sequence[Example], formats: list[str]) -> list[str]:
-    """Files typed by hand mix these two. Any other misfit is an error."""
+    """Read answers that mix texts and letters. Any other misfit is an error."""
     if len(formats) > 1 and all(answers := [_read("mixed", row) for row in rows]):
         return answers
     misfits = {name: [row for row in rows if not _READINGS[name](row)] for name in formats}

@@ -19,7 +19,7 @@ _SUFFIXES = (".txt", ".txt.gz", ".tsv", ".tsv.gz")
 
 
 def bracketed_source(data: Any) -> Source | None:
-    """Of one such file, or a folder with one for each split. `None` for any other data."""
+    """The source of one such file, or of a folder of them. Any other data gives `None`."""
     if not isinstance(data, str | os.PathLike) or not os.fspath(data):
         return None
     path = expanded(data)

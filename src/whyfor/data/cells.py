@@ -144,7 +144,7 @@ def flat(value: Any) -> str:
 
 
 def json_text(value: Any) -> str:
-    """Unlike `json.dumps`, this writes a number as it was typed: 1.50 stays 1.50."""
+    """The value as JSON. Unlike in `json.dumps`, 1.50 stays 1.50."""
     if isinstance(value, Number):
         return str(value) or "NaN"
     if isinstance(value, str):

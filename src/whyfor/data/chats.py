@@ -110,7 +110,7 @@ def _are_parts(cell: Any) -> bool:
 
 
 def question_in(cell: Any, column: str) -> str:
-    """Of a conversation, all that the two sides said before the last reply."""
+    """A cell's text. In a conversation, that is all that was said before the last reply."""
     if not (turns := turns_in(cell)):
         return text_of(cell, column)
     if not any(speaker(turn) == "user" for turn in turns):
@@ -165,7 +165,7 @@ def _of_steps(steps: list[Any], column: str) -> Chain:
 
 
 def _step_text(step: Any) -> Any:
-    """Of a record, its longest text: `step` may hold the step, or its number."""
+    """A step's text. In a record it is the longest field, since `step` may be a number."""
     if not isinstance(step, dict):
         return step
     texts = [step[field] for field in _STEP_FIELDS if isinstance(step.get(field), str)]
@@ -173,7 +173,7 @@ def _step_text(step: Any) -> Any:
 
 
 def _are_whole_chains(texts: list[str], column: str) -> bool:
-    """And no steps of one, of which only the last few conclude."""
+    """Whether the texts are several chains. Of one chain's steps, only the last few conclude."""
     if sum(bool(_CLOSING.search(text)) for text in texts) > 1:
         return True
     if "step" in column.lower():

@@ -29,7 +29,7 @@ _shared = lru_cache(maxsize=1024)(lambda keys: keys)  # one tuple for a million 
 
 
 def in_no_telling_order(choices: Sequence[str]) -> tuple[str, ...]:
-    """For a file that always has the right one in the same place."""
+    """Sort choices by checksum, for a file that always has the right one in one place."""
     return tuple(sorted(choices, key=lambda choice: zlib.crc32(choice.encode())))
 
 
@@ -46,7 +46,7 @@ class ChoiceReader:
 
     @cached_property
     def _without_table(self) -> dict[str, Any]:
-        """Kept, since the reader is sent anew with each batch of rows."""
+        """The state to send. It is kept, since it is sent anew with each batch of rows."""
         if self.table is not None and (len(self.columns) == 1 or self.lists):
             for row in self.table.some_rows(2000):
                 with suppress(CellError):

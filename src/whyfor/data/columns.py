@@ -62,7 +62,7 @@ def cell_at(row: Row, column: str) -> Any:
 
 
 def _field(cell: Any, path: str) -> Any:
-    """None, if the cell has no such field. A key may hold dots of its own."""
+    """The field at a dotted path, or `None`. A key may hold dots of its own."""
     if isinstance(cell := nested(cell), list):
         first, _, rest = path.partition(".")
         if re.fullmatch(r"-?[0-9]{1,9}", first):
@@ -84,7 +84,7 @@ def text_at(row: Row, column: str | None) -> str:
 
 
 def question_at(row: Row, columns: Sequence[str]) -> str:
-    """Those of the columns that are filled, joined."""
+    """The question, which is the text of each of its columns that is filled."""
     return " ".join(filter(None, (question_in(cell_at(row, name), name) for name in columns)))
 
 

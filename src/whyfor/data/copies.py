@@ -56,7 +56,7 @@ def split_column(columns: Iterable[str]) -> str:
 
 
 def columns_of(tables: Iterable[Table], seen: Iterable[str] = ()) -> list[str]:
-    """Those of their originals. `seen` may add the columns that only a late row has."""
+    """The columns of the tables' originals, and any others that were `seen`."""
     own, made = [], set[str]()
     for table in tables:
         own += [name for name in table.columns if name not in table.made]
@@ -65,7 +65,7 @@ def columns_of(tables: Iterable[Table], seen: Iterable[str] = ()) -> list[str]:
 
 
 def dialect_of(tables: Iterable[Table]) -> Dialect:
-    """That of the first delimited file, with the headings and types of them all."""
+    """The dialect of the first delimited file, with the headings and types of all."""
     dialects = [table.dialect or Dialect() for table in tables]
     first = next((each for each in dialects if each.delimiter), Dialect())
     class_names: dict[str, list[str]] = {}
@@ -135,7 +135,7 @@ def write_rows(
     dialect: Dialect = Dialect(),  # noqa: B008 (frozen)
     exact: bool = False,
 ) -> None:
-    """`columns` come first, and make the header of a file with no rows."""
+    """Write a file of rows. `columns` come first, and are the header if there are no rows."""
     header = list(dict.fromkeys([*columns, *(key for row in rows for key in row)]))
     with replacing(path) as draft, row_writer(path, draft, header, dialect, exact) as write:
         for row in rows:

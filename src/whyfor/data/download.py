@@ -62,7 +62,7 @@ def fetch(url: str, sha256: str | None, *, advice: str = "Try again later.") -> 
 
 
 def listings_folder() -> Path:
-    """For the lists of a hub data set's files."""
+    """The folder that holds the lists of hub data sets' files."""
     return home() / "downloads" / "whyfor-hub"
 
 

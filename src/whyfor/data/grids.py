@@ -159,7 +159,7 @@ def top_of(lines: Iterable[Line]) -> list[Line]:
 
 
 def find_header(top: list[Line], knows: Knows | None = None) -> Line:
-    """By its shape; but only its names tell a header from a title that is as wide."""
+    """Find the header by its shape, or by its names where a title is as wide."""
     header = _first_full_row(top)
     if knows and not any(knows(list(map(str, header[1])))):
         for line in top[: _TITLE_LINES + 1]:

@@ -84,7 +84,7 @@ def _download(name: str, cache: Path) -> dict[str, list[Path]]:
 def _files_by_split(
     repo: str, config: str, declared: list[dict[str, Any]], names: list[str]
 ) -> dict[str, list[str]]:
-    """Through the cache, since `datasets` takes over a second to import."""
+    """Each split's files. They are cached, since `datasets` takes over a second to import."""
 
     def resolve() -> dict[str, list[str]]:
         from whyfor.data.hub_layout import config_files

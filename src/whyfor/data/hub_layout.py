@@ -98,7 +98,7 @@ def _names_splits(stated: Any) -> bool:
 
 
 def _resolved(repo: str, config: dict[str, Any], tables: list[str]) -> Files:
-    """By the set's own names for its splits."""
+    """The config's files, under the set's own names for its splits."""
     folder, stated = str(config.get("data_dir") or "."), config.get("data_files")
     with TemporaryDirectory() as temporary:
         root = Path(temporary).resolve()
@@ -159,7 +159,7 @@ def _as_named(guessed: Files, present: list[str]) -> Files:
 
 
 def _of_one_format(files: list[str]) -> list[str]:
-    """A set may hold its rows twice, or notes in JSON beside rows in CSV."""
+    """The files in the commonest format. The others repeat the rows, or are notes."""
     readable = list(filter(is_data_file, files)) or files
     usual, _ = infer_module_for_data_files_list(readable)
     kept = [file for file in readable if infer_module_for_data_files_list([file])[0] == usual]
@@ -169,7 +169,7 @@ def _of_one_format(files: list[str]) -> list[str]:
 
 
 def _under_our_names(repo: str, found: Files) -> Files:
-    """Nothing, where it takes the user to choose among the splits."""
+    """The files as train, validation and test, or none if the user must choose a split."""
     if "latest" in found and not any(map(split_of_file, found)):  # lm-evaluation-harness's runs
         found = {"latest": found["latest"]}
     # A split's own name beats another spelling: MMLU has `dev` beside `validation`.

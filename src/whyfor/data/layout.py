@@ -22,6 +22,7 @@ from whyfor.data.lettering import in_order, marks_of
 
 _ONE_CHOICE = re.compile(rf"({NAMES['one_choice'][0]})([a-z]|\d+)")
 (_REPLY,) = NAMES["reply"]
+_THOUGHTS = f"reasoning(content)?|cot|{NAMES['thoughts'][0]}"
 
 
 @dataclass(frozen=True)
@@ -62,8 +63,10 @@ def find_asked(finder: Finder, columns: Columns) -> tuple[list[str], list[str]]:
     finder.reserve("rating", columns.rating)
     for role in ("question", "choices"):
         finder.take_flagged(role, getattr(columns, role))
-    finder.take_one("answer", None if _has_no_gold(finder, columns) else columns.answer)
+    finder.take_one("answer", None if _is_none(finder, columns.answer) else columns.answer)
     finder.take_one("rationale", columns.rationale)
+    if not _is_none(finder, columns.context):
+        finder.take_flagged("context", columns.context)
     if finder.find("question", *NAMES["question"]):
         if not (columns.question or finder.matching("hypothesis")):
             # COPA's "question" is only the word cause or effect.
@@ -87,15 +90,13 @@ def find_asked(finder: Finder, columns: Columns) -> tuple[list[str], list[str]]:
 
 def find_passage(finder: Finder, columns: Columns) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The columns of the passage's text, and those of its pictures. Call it after the others."""
-    if columns.context == "none" and "none" not in finder.names:
+    if _is_none(finder, columns.context):
         return (), ()
-    finder.take_flagged("context", columns.context)
-    finder.find("context")
+    finder.find("context")  # An export may say which it is.
     for role in ("context", "image"):
-        if found := [
-            name for name in finder.matching(NAMES[role][0]) if name in finder.table.columns
-        ]:
-            finder.taken.setdefault(role, found)
+        whole = [name for name in finder.matching(NAMES[role][0]) if name in finder.table.columns]
+        if whole:
+            finder.taken.setdefault(role, whole)
     return tuple(finder.taken.get("context", ())), tuple(finder.taken.get("image", ()))
 
 
@@ -122,17 +123,13 @@ def _settle_choice_columns(finder: Finder) -> None:
 def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> ColumnLayout:
     question, choices = find_asked(finder, columns)
     is_nli = "premise" in finder.taken
-    has_no_gold = _has_no_gold(finder, columns)
+    has_no_gold = _is_none(finder, columns.answer)
     answer = None if has_no_gold else finder.find("answer", *NAMES["answer"])
     rationale = _find_rationale(finder, is_nli)
     if answer and not (rationale or choices) and _holds_chains(finder, answer, columns):
-        rationale, answer = (
-            finder.taken.setdefault("rationale", finder.taken.pop("answer"))[0],
-            None,
-        )
-    are_thoughts = re.fullmatch(
-        f"reasoning(content)?|cot|{NAMES['thoughts'][0]}", plain(rationale or "")
-    )
+        finder.taken["rationale"] = finder.taken.pop("answer")
+        rationale, answer = answer, None
+    are_thoughts = re.fullmatch(_THOUGHTS, plain(rationale or ""))
     has_reply = are_thoughts or not (choices or is_nli or columns.rationale)
     replies = finder.matching(_REPLY) if has_reply else []
     reply = finder.find("reply", _REPLY) if len(replies) == 1 else None
@@ -213,13 +210,13 @@ def _concludes_in_prose(finder: Finder, rationale: str | None) -> bool:
     return bool(rationale and concludes(finder, rationale, in_prose=True))
 
 
-def _has_no_gold(finder: Finder, columns: Columns) -> bool:
-    """`--answer none`, where a column only looks like the gold answer."""
-    return columns.answer == "none" and "none" not in finder.names
+def _is_none(finder: Finder, flag: object) -> bool:
+    """Whether a flag says that no column has its role, as `--answer none` does."""
+    return flag == "none" and "none" not in finder.names
 
 
 def _holds_chains(finder: Finder, answer: str, columns: Columns) -> bool:
-    """As GSM8K's `answer` does."""
+    """Whether the answer's column holds worked solutions, as GSM8K's does."""
     return is_wordy(finder, answer) if columns.answer_pattern else concludes(finder, answer)
 
 

@@ -42,7 +42,7 @@ def preview(source: Source, columns: Columns) -> dict[str, Any]:
 
 
 def first_rows(source: Source, columns: Columns) -> list[dict[str, Any]]:
-    """As an audit reads them, which passes over a broken row."""
+    """The first rows as an audit reads them, passing over any broken one."""
     shard, rows = survey(source, columns).shards[0], []
     for number, row in shard.table.entries():
         with suppress(CellError):

@@ -32,7 +32,7 @@ _ESNLI_COLUMNS = {
 
 
 def _records(path: Path) -> Iterator[Any]:
-    """JSON Lines in one pass: the keys are known, so there is none to look for."""
+    """Read JSON Lines in one pass. The keys are known, so none is looked for."""
 
     def refuse(number: int, reason: str) -> None:
         raise InputError(f"{path}, line {number}: {reason}.")

@@ -25,7 +25,7 @@ parse_json = json.JSONDecoder(
 
 
 def is_json_lines(path: Path, encoding: str, streaming: bool) -> bool:
-    """Judged by content, since either kind is often named as the other."""
+    """Whether the file has a record on each line. Its name often says otherwise."""
     named_so = ".jsonl" in path.name.lower() or ".ndjson" in path.name.lower()
     try:
         lines = lines_of(path, encoding, (lambda *_: None) if named_so and streaming else None)

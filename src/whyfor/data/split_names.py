@@ -36,7 +36,7 @@ def roles_of(splits: Collection[str]) -> SplitRoles | None:
 
 
 def scored_split(splits: Collection[str]) -> str:
-    """The one that counts, of data that is given only to be scored."""
+    """The split that counts in data that is given only to be scored."""
     return next((split for split in reversed(SPLITS) if split in splits), UNSPLIT)
 
 

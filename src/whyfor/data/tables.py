@@ -147,7 +147,7 @@ def _open(path: Path, header: bool | Knows, streaming: bool) -> Table:
         document = records.json_document(path, encoding)
         return _json_table(name, lambda _: enumerate(document, 1), "record", header)
     delimiter = grids.delimiter_of(path, encoding)
-    read = partial(grids.delimited_lines, path, encoding, delimiter, on_doubt=_doubter(name))
+    read = partial(grids.delimited_lines, path, encoding, delimiter, on_doubt=_quote_warner(name))
     is_marked = encoding != "utf-8" or start.startswith(codecs.BOM_UTF8)
     line_end = "\r\n" if b"\r" in first_bytes(path, 2**16).partition(b"\n")[0] else "\n"
     return _grid_table(name, read, "line", header, Dialect(delimiter, {}, is_marked, line_end))
@@ -165,7 +165,7 @@ def sheet_tables(path: Path, header: bool | Knows, wanted: str | None = None) ->
 
 
 def without_guards(table: Table) -> Table:
-    """Its rows lose the `'` that keeps text from running as a formula. Its originals keep it."""
+    """The table whose rows lack the `'` that guards a formula. Its originals keep it."""
 
     def rows(on_broken: OnBroken) -> Iterator[tuple[int, Row]]:
         for number, row in table.read(on_broken):
@@ -177,8 +177,8 @@ def without_guards(table: Table) -> Table:
     return replace(table, read=rows) if table.delimiter else table
 
 
-def _doubter(name: str) -> Callable[[int], None]:
-    """Warns once, however often the table is read."""
+def _quote_warner(name: str) -> Callable[[int], None]:
+    """A callback that warns of a doubtful quote once, however often the table is read."""
     warned = False
 
     def warn(number: int) -> None:
@@ -194,7 +194,7 @@ def _doubter(name: str) -> Callable[[int], None]:
 
 
 def _ignore(number: int, reason: str) -> None:
-    """For a look ahead: the real pass reports the same rows."""
+    """Pass over a broken row in a look ahead. The real pass reports it."""
 
 
 def _json_table(
@@ -226,7 +226,7 @@ def _json_table(
 
 
 def _keys(numbered: Iterable[tuple[int, Any]]) -> list[str]:
-    """A key may first appear in the last row."""
+    """Every key that a record has, since one may first appear in the last row."""
     keys: dict[Any, Any] = {}
     for _, record in numbered:
         if isinstance(record, dict | Mapping):

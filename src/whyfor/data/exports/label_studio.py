@@ -75,7 +75,7 @@ def _of_rows(table: Table) -> Table:
 
 
 def _values_in(cell: Any) -> list[Row]:
-    """None, unless it has a tag's own keys: a task's data may be JSON too."""
+    """The tag's values in a cell. Other JSON, such as a task's data, gives none."""
     if isinstance(cell, str) and not cell.lstrip("[ ").startswith("{"):
         return []
     values = records_in(found) if isinstance(found := nested(cell), list) else [record_in(found)]
@@ -112,7 +112,7 @@ def _of_tasks(table: Table) -> Table:
 
 
 def _by_annotation(task: Row) -> list[Row]:
-    """Those that were cancelled stay with the first, so that a copy loses none."""
+    """One task for each annotation. Cancelled ones stay with the first, so none is lost."""
     if len(submitted := list(_submitted(task))) < 2:
         return [task]
     groups = [[submitted[0], *_skipped(task)], *([each] for each in submitted[1:])]

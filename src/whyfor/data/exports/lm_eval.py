@@ -89,7 +89,7 @@ def _leaves(value: Any) -> Iterator[str]:
 
 
 def _requests(sample: Row) -> list[list[Any]]:
-    """Each is a prompt, then a continuation or how to generate. Early releases wrote lists."""
+    """The sample's requests. Each is a prompt, then a continuation or how to generate."""
 
     def values(cell: Any) -> list[Any]:
         if isinstance(cell, dict):  # gen_args_10 comes after gen_args_9
@@ -163,7 +163,7 @@ def _are_prompted(asked: list[tuple[tuple[str, ...], str]]) -> bool:
 
 
 def _are_in_order(choices: tuple[str, ...], prompt: str) -> bool:
-    """Close together, since the question and worked examples may hold the same words."""
+    """Whether the choices follow each other closely. Worked examples may hold them too."""
     ends = {found.end() for found in re.finditer(re.escape(choices[0]), prompt)}
     for choice in choices[1:]:
         starts = {end + gap for end in ends for gap in range(_BETWEEN_CHOICES)}

@@ -42,7 +42,7 @@ def with_cells(table: Table, cells_of: Callable[[Row], Row], made: Iterable[str]
 
 
 def split_up(table: Table, splitter: Callable[[], Splitter], unit: str) -> Table:
-    """Each pass gets a new splitter. Rows are counted afresh, since each needs its own number."""
+    """The table with each record split into rows, which are numbered afresh."""
 
     def rows(read: Reader, on_broken: OnBroken) -> Iterator[tuple[int, Row]]:
         numbers, split = count(1), splitter()
