@@ -73,6 +73,7 @@ def eli5(given):
         pairs="eli5",
         data_dir=given.data_dir,
         writer=WRITER,
+        keep_unsupported=True,
         max_tokens=MAX_TOKENS,
         eval_rows=given.rows,
     )
@@ -121,7 +122,11 @@ def support(given):
         for r in rows
     ]
     stated = SupportChecker(given.support_model, "auto")(drafts)
-    marked = [row for row, found in zip(rows, stated, strict=True) if any(found.values())]
+    marked = [
+        row
+        for row, found in zip(rows, stated, strict=True)
+        if any(sentence.facts for sentence in found)
+    ]
     counts = {
         label: [sum(row["label"] == label for row in some) for some in (marked, rows)]
         for label in ("states", "contradicts", "ignores")

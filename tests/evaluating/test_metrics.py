@@ -122,3 +122,8 @@ def test_like_questions_set_expectations_but_a_questions_own_answer_does_not(gra
     assert set(expected("Salt in winter?")) == {"ocean", "fish"}
     assert expected("salt in winter", ["fish"]) == ["ocean"]
     assert expected("zebras") == []
+
+
+def test_rouge_reads_other_scripts():
+    answers, golds = ["Море солёное", "海水是咸的"], ["Море очень солёное", "海水是咸的"]
+    assert rouge(answers, golds)[:, 0] == pytest.approx([0.8, 1])

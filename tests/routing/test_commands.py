@@ -255,9 +255,9 @@ def test_a_writer_words_the_answer_and_never_guesses_one(bikes, chat_server, tin
     writing = {"writer": "smol", "writer_url": chat_server.url, "support_model": tiny("nli")}
     questions = ["Where is the disc brake from?", "Where is the unicorn from?"]
     found, declined = whyfor.ask(bikes.model, questions, max_tokens=9, **writing)
-    assert (found.answer, found.answers) == ("It comes from Bergen.", ["Oslo"])
-    assert "It comes from Bergen. [unsupported]" in str(found)
-    (request,) = chat_server.requests
+    assert (found.answer, found.answers) == ("Northgear is located in Oslo.", ["Oslo"])
+    assert "Bergen" not in str(found)
+    request, _ = chat_server.requests
     assert "Northgear is located in Oslo." in request["messages"][-1]["content"]
     assert (declined.answers, declined.sentences) == ([], [])
     assert declined.answer in " ".join(str(declined).split())

@@ -56,7 +56,7 @@ def premises(monkeypatch):
 
 @pytest.fixture
 def writing(chat_server, readers, premises):
-    """The keywords of a writer that repeats its facts, and adds a sentence of its own."""
+    """The keywords of a writer that repeats its facts, and adds a sentence that is kept."""
 
     def respond(request):
         prompt = request["messages"][-1]["content"]
@@ -64,4 +64,4 @@ def writing(chat_server, readers, premises):
         return completion(f"{given} That is all.")
 
     chat_server.respond = respond
-    return {"writer": "smol", "writer_url": chat_server.url, **readers}
+    return {"writer": "smol", "writer_url": chat_server.url, "keep_unsupported": True, **readers}

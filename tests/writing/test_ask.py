@@ -1,4 +1,5 @@
 import json
+from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -6,6 +7,10 @@ import pytest
 from chat_server import completion, refusal
 
 import whyfor
+from whyfor.answering.answer_result import PassedFact, PathStep, WalkedPath
+from whyfor.answering.writing.settings import WriterOptions
+from whyfor.answering.writing.sources import source_lines
+from whyfor.answering.writing.writer import Writer
 from whyfor.core.errors import InputError
 
 ASKED = "What is a florp made of?"
@@ -28,6 +33,34 @@ def test_a_bare_graph_and_a_writer_give_an_answer_with_its_sources(facts, writin
     assert [e.text for e in drawn.iter() if e.get("class") == "unsupported"] == [cited[28:]]
     answer.save(tmp_path / "answer.json")
     assert whyfor.load(tmp_path / "answer.json") == answer
+
+
+def test_a_path_is_told_whole_and_in_order_whatever_is_written(writing, chat_server):
+    nodes = ["ant", "bee", "cow", "doe", "eel", "fox"]
+    steps = [PathStep(head=a, relation="Causes", tail=b) for a, b in pairwise(nodes)]
+    path = WalkedPath(nodes=nodes, labels=nodes, steps=steps)
+    found = whyfor.Answer(
+        question="How?", paths=[path], facts=[PassedFact(**step, text="") for step in steps]
+    )
+    drafts = [
+        "The doe causes an eel. An ant causes 12 bees. A bee is wild. It causes a cow. Amazing!",
+        "An ant causes a bee. A cow does not cause a doe.",
+    ]
+    chat_server.respond = lambda _: completion(drafts[len(chat_server.requests) - 1])
+    options = WriterOptions(writer_url=chat_server.url, support_model=writing["support_model"])
+    (answer,) = Writer("smol", options, "cpu").word([found])
+    assert answer.answer == (
+        "An ant causes a bee. Bee causes cow. Cow causes doe. "
+        "The doe causes an eel. Eel causes fox."
+    )
+    assert [(s.steps, s.plain) for s in answer.sentences] == [
+        ([step], number in (1, 2, 4)) for number, step in enumerate(steps)
+    ]
+    assert answer.left_out == [
+        *("An ant causes 12 bees.", "A bee is wild.", "Amazing!", "A cow does not cause a doe.")
+    ]
+    assert "Doe causes eel" not in chat_server.requests[1]["messages"][-1]["content"]
+    assert "Left out: 4 sentences" in source_lines(answer)[-2]
 
 
 def test_with_no_writer_the_answer_is_the_facts(facts, readers, premises):
@@ -83,6 +116,9 @@ def test_a_long_question_keeps_its_end(facts, writing, chat_server):
 )
 def test_a_poor_reply_is_told(facts, writing, chat_server, response, said, told):
     chat_server.respond = lambda _: response
+    mended = whyfor.ask(facts, ASKED, **writing | {"keep_unsupported": False})
+    assert (mended.answer, mended.sentences[0].plain) == ("Florp is made of zinth.", True)
+    assert "In the graph's own words: 1 fact that the writer missed." in str(mended)
     answer = whyfor.ask(facts, ASKED, **writing)
     assert answer.answer == said
     assert told in str(answer)
@@ -91,6 +127,7 @@ def test_a_poor_reply_is_told(facts, writing, chat_server, response, said, told)
 
 def test_the_key_is_in_no_file_and_no_output(facts, writing, cli, home, monkeypatch, chat_server):
     monkeypatch.setenv("WHYFOR_API_KEY", "sk-0123456789")
+    del writing["keep_unsupported"]
     flags = [part for k, v in writing.items() for part in (f"--{k.replace('_', '-')}", v)]
     pairs = home.with_name("pairs.csv")
     pairs.write_text(f"question,answer\n{ASKED},Zinth.\nWhere is salt found?,In the ocean.\n")

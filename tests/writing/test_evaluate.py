@@ -39,6 +39,9 @@ def test_a_writer_that_ignores_its_facts_is_found_out(things, writing, chat_serv
     found = whyfor.evaluate(things, PAIRS, **writing)
     assert (found.paths.steering.value, found.writing.supported.value) == (0, 0)
     assert found.writing.endings["cut_off"] == 9
+    mended = whyfor.evaluate(things, PAIRS, **writing | {"keep_unsupported": False})
+    assert sum("is made of" in row.answer for row in mended.per_row) == 8
+    assert (mended.writing.supported.value, mended.writing.facts_stated.value) == (0, 0)
 
 
 def test_a_lookup_is_tested_on_rows_that_its_pairs_lack(things, readers, premises, tmp_path):

@@ -27,7 +27,7 @@ FACT = Fact(PathStep(relation="MadeOf"), ("florp", "red zinth"), 0, 0)
 def test_a_sentence_must_name_a_fact_and_entail_it(tiny, premises, text, premise, supported):
     checker = SupportChecker(tiny("nli"), "cpu")
     (stated,) = checker([WrittenAnswer("I like jugs. What is a florp made of?", text, [FACT])])
-    assert list(map(len, stated.values())) == supported
+    assert [len(sentence.facts) for sentence in stated] == supported
     assert premises[:1] == [(premise, "Florp is made of red zinth.")] * bool(premise)
 
 
@@ -41,7 +41,26 @@ def test_a_fact_is_not_stated_backwards(tiny, monkeypatch, relation, supported):
     (stated,) = SupportChecker(tiny("nli"), "cpu")(
         [WrittenAnswer("", f"{fact.text}\n{backwards.text}", [fact])]
     )
-    assert list(map(len, stated.values())) == [1, supported]
+    assert [len(sentence.facts) for sentence in stated] == [1, supported]
+
+
+@pytest.mark.parametrize(
+    ("text", "adds"),
+    [
+        ("The Red has a length of 1,569.", False),
+        ("The Red is 1569 long.", False),
+        ("The Red is 2,190 long, or 1569.", True),
+        ("The Red is 1569 long and muddy.", True),
+    ],
+)
+def test_a_sentence_may_add_nothing_to_its_facts(tiny, monkeypatch, text, adds):
+    def entail(pairs):
+        return [float(not (h.startswith("1569") or "muddy" in h)) for _, h in pairs]
+
+    monkeypatch.setattr(SupportChecker, "_model", staticmethod(entail))
+    fact = Fact(PathStep(relation="length"), ("Red", "1569"), 0, 0)
+    ((sentence,),) = SupportChecker(tiny("nli"), "cpu")([WrittenAnswer("", text, [fact])])
+    assert (sentence.facts, sentence.adds) == ([fact], adds)
 
 
 def test_a_model_that_knows_no_entailment_is_refused(tiny):

@@ -66,6 +66,8 @@ class Sentence(Record):
     span: list[int]
     #: Those that it states. With none, it is unsupported.
     steps: list[PathStep]
+    #: True where the writer failed to state a step, and its plain wording stands in.
+    plain: bool = omitted(False)
 
 
 class _Drawn(Result):
@@ -115,6 +117,8 @@ class Answer(NodeAnswerFields, _Drawn):
     #: These three come with an answer that is worded from facts, by a writer or plainly.
     facts: list[PassedFact] = omitted([])
     sentences: list[Sentence] | None = omitted(None)
+    #: The writer's sentences that the facts do not support, and that `answer` therefore lacks.
+    left_out: list[str] = omitted([])
     #: Of the reply: `complete`, `empty`, `cut_off`, `filtered`, `prompt_too_long` or `error`.
     ending: str = omitted("complete")
 

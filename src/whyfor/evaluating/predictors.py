@@ -108,8 +108,11 @@ def _cached(
 
 
 def writing_metrics(rows: Sequence[EvaluatedRow], groups: Sequence[str]) -> WritingMetrics:
-    cited = [[sentence.numbers for sentence in cited_sentences(row)] for row in rows]
-    supported = np.array([(sum(map(bool, each)), len(each)) for each in cited])
+    """Of the writer's own sentences: those that were left out count, and plain ones do not."""
+    own = (row.replace(sentences=[s for s in row.sentences or () if not s.plain]) for row in rows)
+    cited = [[sentence.numbers for sentence in cited_sentences(row)] for row in own]
+    written = [len(each) + len(row.left_out) for each, row in zip(cited, rows, strict=True)]
+    supported = np.c_[[sum(map(bool, each)) for each in cited], written]
     stated = [len({number for numbers in each for number in numbers}) for each in cited]
     passed = [len(row.facts) for row in rows]
     endings = Counter(row.ending for row in rows)

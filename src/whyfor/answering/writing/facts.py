@@ -11,6 +11,8 @@ from whyfor.graph.wording import fact_text
 from whyfor.text.sentences import end_of
 
 MOST_FACTS = 4
+#: An answer of nodes may rest on a thousand facts.
+_MOST_NODE_FACTS = 30
 _QUESTIONS_AN_ENTRY = 100
 
 
@@ -52,6 +54,37 @@ def each_once(facts: Sequence[Fact]) -> list[Fact]:
     for fact in facts:
         once.setdefault(fact.text, fact)
     return list(once.values())
+
+
+def chosen_facts(answer: Answer) -> list[Fact]:
+    """The steps that its finder listed in `facts`, in that order."""
+    on_paths = {
+        (f.step.head, f.step.relation, f.step.tail): f for f in facts_on(answer.paths)[::-1]
+    }
+    return each_once([on_paths[fact.head, fact.relation, fact.tail] for fact in answer.facts])
+
+
+def node_facts(answer: Answer) -> list[Fact]:
+    return each_once(facts_on(answer.paths))[:_MOST_NODE_FACTS]
+
+
+def facts_naming_answers(answer: Answer, facts: Sequence[Fact]) -> list[Fact]:
+    """For each node of the answer, a fact that names it."""
+    naming = ([fact for fact in facts if label in fact.ends] for label in answer.answers or ())
+    return [own[0] for own in naming if own]
+
+
+def forced_facts(answer: Answer) -> list[Fact]:
+    """A hop that the user asked for is passed on, however little it bears on the question."""
+    return [f for f in facts_on(answer.paths) if not f.hop and answer.paths[f.path].forced]
+
+
+def facts_without_path(
+    facts: Sequence[Fact], paths: Sequence[WalkedPath], number: int
+) -> list[Fact]:
+    """A fact stays if another path holds it too."""
+    elsewhere = {fact.text for fact in facts_on(paths) if fact.path != number}
+    return [fact for fact in facts if fact.text in elsewhere]
 
 
 def relevant_facts(answers: Sequence[Answer], meaning: Meaning, least: float) -> list[list[Fact]]:

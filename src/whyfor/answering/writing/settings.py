@@ -19,6 +19,9 @@ class WriterOptions(Settings):
     ] = None
     writer_timeout: Annotated[float, writing("Seconds to wait for the server's reply.")] = 120.0
     writer_concurrency: Annotated[int, writing("Requests at a time.", least=1)] = 4
+    keep_unsupported: Annotated[
+        bool, writing("Give the writer's whole text, with what the facts do not support marked.")
+    ] = False
     min_relevance: Annotated[float, writing("Pass on no fact that scores less, up to 1.")] = 0.5
     relevance_model: Annotated[
         PathName | None, writing("Not sentence-transformers/all-MiniLM-L6-v2.")

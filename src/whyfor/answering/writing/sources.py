@@ -6,6 +6,8 @@ import re
 import textwrap
 from typing import TYPE_CHECKING, NamedTuple
 
+from whyfor.core.report.text import counted
+
 if TYPE_CHECKING:
     from whyfor.answering.answer_result import Answer, PathStep
 
@@ -56,13 +58,20 @@ def with_citations(answer: Answer) -> tuple[str, list[list[int]]]:
 
 
 def source_lines(answer: Answer) -> list[str]:
-    """Each fact that the writer was given, and how the reply ended if it did not end well."""
+    """Each fact that the writer was given, and what became of the writer's reply."""
     stated = {number for sentence in cited_sentences(answer) for number in sentence.numbers}
     lines = [
         f"[{number}] {fact.text}{'' if number in stated else ' (not stated)'}"
         for number, fact in enumerate(answer.facts, 1)
     ]
-    return lines + ([ENDINGS[answer.ending]] if answer.ending in ENDINGS else [])
+    if answer.ending in ENDINGS:
+        lines.append(ENDINGS[answer.ending])
+    if answer.left_out:
+        left_out = counted(len(answer.left_out), "sentence")
+        lines.append(f"Left out: {left_out} of the writer's that the facts do not support.")
+    if plain := sum(sentence.plain for sentence in answer.sentences or ()):
+        lines.append(f"In the graph's own words: {counted(plain, 'fact')} that the writer missed.")
+    return lines
 
 
 def written_lines(answer: Answer) -> list[str]:

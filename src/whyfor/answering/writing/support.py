@@ -1,7 +1,8 @@
 """Which facts each sentence of an answer states. The writer's own word is never taken for it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import dropwhile, takewhile
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from whyfor.answering.writing.facts import Fact
 from whyfor.core.cache import Entry
 from whyfor.core.options import PathName
-from whyfor.graph.wording import fact_text, wording
+from whyfor.graph.wording import fact_text, is_symmetric
 from whyfor.models.hardware import choose
 from whyfor.models.sources import entailed_class, locate
 from whyfor.text.sentences import sentence_spans
@@ -21,12 +22,10 @@ _FLAG = "--support-model"
 _ENTAILED = 0.98
 #: A sentence has a fact backwards if the model doubts it this many times as much as its reverse.
 _REVERSED = 2
+#: The facts must entail a sentence with this probability, where it has words of its own.
+_NOTHING_ADDED = 0.9
 _PAIRS_AN_ENTRY = 200
 _PRONOUN = re.compile(r"\b(?:it|they|he|she)\b", re.IGNORECASE)
-#: These relations hold both ways.
-_MUTUAL = re.compile(
-    r"related|same as|similar|opposite|distinct|near|border|spouse|married|sibling|interact"
-)
 
 Span = tuple[int, int]
 
@@ -37,10 +36,27 @@ class WrittenAnswer(NamedTuple):
     facts: Sequence[Fact]
 
 
-class SupportChecker:
-    """A sentence states a fact when it names both of its ends, and entails it.
+@dataclass
+class CheckedSentence:
+    text: str
+    span: Span
+    #: Those that it states.
+    facts: list[Fact] = field(default_factory=list)
+    #: Whether it also says something that the facts do not.
+    adds: bool = False
+    #: Whether it needs the sentence before it, or the question, to name an end of a fact.
+    leans_back: bool = False
 
-    The names are checked first, so the model reads only a few pairs, and may never load.
+    @property
+    def is_supported(self) -> bool:
+        return bool(self.facts) and not self.adds
+
+
+class SupportChecker:
+    """A sentence is supported when it states a fact, and the facts entail all that it says.
+
+    It states a fact when it names both of its ends, and entails it. The words are compared first,
+    so the model reads only a few pairs, and may never load.
     """
 
     def __init__(self, model: PathName | None, device: str) -> None:
@@ -53,29 +69,54 @@ class SupportChecker:
     def signature(self) -> str:
         return f"{self._source.short_name}@{self._revision[:7]}"
 
-    def __call__(self, drafts: Sequence[WrittenAnswer]) -> list[dict[Span, list[Fact]]]:
-        """For each draft, the span of each sentence, with the facts that it states."""
-        found: list[dict[Span, list[Fact]]] = []
-        pairs, claims = [], []
+    def __call__(self, drafts: Sequence[WrittenAnswer]) -> list[list[CheckedSentence]]:
+        found: list[list[CheckedSentence]] = []
+        claims: list[_Claim] = []
         for question, text, facts in drafts:
-            found.append({})
-            asked = sentence_spans(question)
+            spans, asked = sentence_spans(text), sentence_spans(question)
+            found.append([CheckedSentence(text[slice(*span)], span) for span in spans])
             before = question[slice(*asked[-1])] if asked else ""
-            for start, end in sentence_spans(text):
-                stated = found[-1][start, end] = []
+            for place, sentence in enumerate(found[-1]):
                 for fact in facts:
-                    if premise := _premise(text[start:end], fact, before, not start):
-                        pairs += [(premise, fact.text), (premise, _reversed(fact))]
-                        claims.append((stated, fact))
-                before = text[start:end]
-        entry = partial(Entry.of, "entailment", 1, model=self._revision)
-        chances = Entry.in_parts(entry, pairs, _PAIRS_AN_ENTRY, lambda part: self._model(part))
-        for (stated, fact), chance, of_reverse in zip(
-            claims, chances[::2], chances[1::2], strict=True
-        ):
-            if chance >= _ENTAILED and 1 - chance <= _REVERSED * (1 - of_reverse):
-                stated.append(fact)
+                    if sentence.text == fact.text:
+                        sentence.facts.append(fact)
+                    elif alone := _read_alone(sentence.text, fact, before, not place):
+                        claims.append(_Claim(sentence, alone, fact, facts))
+                before = sentence.text
+        stated = self._stated(claims)
+        for claim in stated:
+            claim.sentence.facts.append(claim.fact)
+            claim.sentence.leans_back |= claim.alone != claim.sentence.text
+        self._mark_additions({id(claim.sentence): claim for claim in stated}.values())
         return found
+
+    def _stated(self, claims: Sequence["_Claim"]) -> list["_Claim"]:
+        chances = self._entailment(
+            [(c.alone, text) for c in claims for text in (c.fact.text, _reversed(c.fact))]
+        )
+        return [
+            claim
+            for claim, chance, of_reverse in zip(claims, chances[::2], chances[1::2], strict=True)
+            if chance >= _ENTAILED and 1 - chance <= _REVERSED * (1 - of_reverse)
+        ]
+
+    def _mark_additions(self, claims: Iterable["_Claim"]) -> None:
+        """A model misses a changed digit, so numbers are compared as they are written."""
+        doubted, pairs = [], []
+        for sentence, alone, _, given in claims:
+            named = (fact for fact in given if any(places_of(end, alone) for end in fact.ends))
+            known = " ".join(fact.text for fact in named)
+            if _numbers(sentence.text) - _numbers(known):
+                sentence.adds = True
+            elif not _adds_nothing(sentence.text, " ".join(f.text for f in sentence.facts)):
+                doubted.append(sentence)
+                pairs.append((known, alone))
+        for sentence, chance in zip(doubted, self._entailment(pairs), strict=True):
+            sentence.adds = chance < _NOTHING_ADDED
+
+    def _entailment(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        entry = partial(Entry.of, "entailment", 1, model=self._revision)
+        return Entry.in_parts(entry, pairs, _PAIRS_AN_ENTRY, lambda part: self._model(part))
 
     @cached_property
     def _model(self) -> Callable[[Sequence[tuple[str, str]]], list[float]]:
@@ -85,13 +126,27 @@ class SupportChecker:
         return EntailmentModel(self._source, self._entailed, _FLAG, device)
 
 
+class _Claim(NamedTuple):
+    """A sentence that may state `fact`, which is one of those `given` to the writer."""
+
+    sentence: CheckedSentence
+    alone: str
+    fact: Fact
+    given: Sequence[Fact]
+
+
+def _numbers(text: str) -> set[str]:
+    found = re.findall(r"\d+(?:[.,]\d+)*", text)
+    return {re.sub(r",(?=\d{3}\b)|\.0+$", "", number) for number in found}
+
+
 def _reversed(fact: Fact) -> str:
     """A small model finds "A causes B" in "B causes A", though less surely than the latter."""
     head, relation, tail = fact.labelled
-    return fact.text if _MUTUAL.search(wording(relation)) else fact_text(tail, relation, head)
+    return fact.text if is_symmetric(relation) else fact_text(tail, relation, head)
 
 
-def _premise(sentence: str, fact: Fact, before: str, is_first: bool) -> str | None:
+def _read_alone(sentence: str, fact: Fact, before: str, is_first: bool) -> str | None:
     """The sentence as it would read alone, if it names both ends of the fact.
 
     What comes `before` may name one of them: as what a pronoun stands for, or in the question
@@ -136,5 +191,5 @@ def places_of(label: str, text: str) -> list[Span]:
 
 def _forms(word: str) -> set[str]:
     """No dictionary has the plural of a made-up or a technical name."""
-    plain = normalise(word).removesuffix("'s")
+    plain = normalise(word).removesuffix("'s").replace(",", "")
     return {plain, lemma(plain), plain.removesuffix("s") if len(plain) > 3 else plain}

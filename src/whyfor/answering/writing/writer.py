@@ -1,34 +1,48 @@
-"""Word each answer from its facts, and find the sentences that state them."""
+"""Word each answer from its facts, so that it states all of them and nothing else."""
 
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import compress
 
 from whyfor.answering.answer_result import (
     Answer,
-    NodeMark,
-    Sentence,
-    WalkedPath,
 )
 from whyfor.answering.changes import answer_without
 from whyfor.answering.finder import refuse_text_options
 from whyfor.answering.meaning import Meaning
-from whyfor.answering.writing.facts import Fact, each_once, facts_on, relevant_facts
-from whyfor.answering.writing.prompt import prompt_for
+from whyfor.answering.writing.facts import (
+    Fact,
+    chosen_facts,
+    each_once,
+    facts_naming_answers,
+    facts_without_path,
+    forced_facts,
+    node_facts,
+    relevant_facts,
+)
 from whyfor.answering.writing.settings import WriterOptions
-from whyfor.answering.writing.sources import ENDINGS, NO_FACTS
-from whyfor.answering.writing.support import Span, SupportChecker, WrittenAnswer, places_of
+from whyfor.answering.writing.sources import ENDINGS
+from whyfor.answering.writing.support import (
+    CheckedSentence,
+    SupportChecker,
+    WrittenAnswer,
+    places_of,
+)
+from whyfor.answering.writing.telling import Telling, as_written, with_text
 from whyfor.core.options import PathName
 from whyfor.core.progress import log
-from whyfor.generation.protocol import Reply, Request
+from whyfor.generation.protocol import Message, Prompt, Reply, Request
 from whyfor.generation.run import generate, open_generator
 from whyfor.text.sentences import end_of, sentence_spans
 
 MAX_TOKENS = 200
-#: An answer of nodes may rest on a thousand facts.
-_MOST_NODE_FACTS = 30
+#: More nodes than this read better as the graph's own list.
+_MOST_ANSWERS = 10
 #: A question is cut to the first. While its prompt is past the window it is halved, to the second.
 _LONGEST_QUESTION, _SHORTEST_QUESTION = 8000, 125
+#: After these endings a second try would fare no better.
+_HOPELESS = ("filtered", "prompt_too_long", "error")
 
 
 class Writer:
@@ -65,7 +79,8 @@ class Writer:
         relevance = f"relevance:{self.meaning.signature()},{self._options.min_relevance:g}"
         if not self.generator:
             return f"writer:none|{relevance}"
-        writer = f"writer:{self.generator.signature()},{self._max_tokens}"
+        kept = "all" if self._options.keep_unsupported else "supported"
+        writer = f"writer:{self.generator.signature()},{self._max_tokens},{kept}"
         return f"{writer}|{relevance}|support:{self._support.signature()}"
 
     def word(self, answers: Sequence[Answer], ablate: bool = False) -> list[Answer]:
@@ -77,68 +92,111 @@ class Writer:
         if ablate:
             if any(answer.answers is not None for answer in answers):
                 refuse_text_options({"ablate": True})
-            self._ablate(written, facts)
+            self._ablate(to_word, written, facts)
         worded = dict(zip(places, written, strict=True))
         unworded = {"facts": [], "sentences": []} if self.generator else {}
         return [worded.get(n) or answer.replace(**unworded) for n, answer in enumerate(answers)]
 
     def _is_to_word(self, answer: Answer) -> bool:
-        return answer.answers is None or bool(answer.answers and self.generator)
+        """A count or a long list stays as the graph gave it: no sentence could be checked."""
+        if answer.answers is None:
+            return True
+        is_short = self.generator is not None and 0 < len(answer.answers) <= _MOST_ANSWERS
+        return is_short and len(facts_naming_answers(answer, node_facts(answer))) == len(
+            answer.answers
+        )
 
     def facts(self, answers: Sequence[Answer]) -> list[list[Fact]]:
-        """All that an answer of nodes rests on. Of a walk, the steps that bear on the question."""
-        walks = [answer for answer in answers if answer.answers is None]
+        """Those that the finder chose, or that the nodes rest on, or else the relevant steps."""
+        walks = [answer for answer in answers if answer.answers is None and not answer.facts]
         least = self._options.min_relevance
         relevant = iter(relevant_facts(walks, self.meaning, least) if walks else ())
-        return [
-            each_once(_forced(answer) + next(relevant))
-            if answer.answers is None
-            else each_once(facts_on(answer.paths))[:_MOST_NODE_FACTS]
-            for answer in answers
-        ]
+
+        def of(answer: Answer) -> list[Fact]:
+            if answer.facts:
+                return chosen_facts(answer)
+            if answer.answers is not None:
+                return node_facts(answer)
+            return each_once(forced_facts(answer) + next(relevant))
+
+        return list(map(of, answers))
 
     def write(self, answers: Sequence[Answer], facts: Sequence[Sequence[Fact]]) -> list[Answer]:
         """Each answer with a new text, and its `facts` and `sentences`."""
-        replies, cut = self.replies(answers, facts)
-        if self.generator:
-            rows = zip(answers, replies, facts, strict=True)
-            stated = self._support([WrittenAnswer(a.question, r.text, own) for a, r, own in rows])
-        else:
-            stated = list(map(_one_each, facts))
-        written = [
-            _written(answer, facts[n], replies[n], stated[n]).replace(
-                writer=self.name, truncated=answer.truncated or cut[n]
+        tellings = [
+            Telling(
+                answer,
+                own,
+                own if answer.answers is None else each_once(facts_naming_answers(answer, own)),
             )
-            for n, answer in enumerate(answers)
+            for answer, own in zip(answers, facts, strict=True)
         ]
-        for ending, count in Counter(answer.ending for answer in written).items():
+        if not self.generator:
+            return [with_text(each, *each.finished(by_writer=False)) for each in tellings]
+        replies, cut = self.replies(answers, facts)
+        drafts = self._checked(tellings, replies)
+        is_mended = [bool(own) and not self._options.keep_unsupported for own in facts]
+        mended = list(compress(range(len(answers)), is_mended))
+        for n in mended:
+            tellings[n].take(drafts[n])
+        self._try_again([tellings[n] for n in mended if replies[n].ending not in _HOPELESS])
+
+        written = []
+        for n, telling in enumerate(tellings):
+            told = telling.finished() if is_mended[n] else (replies[n].text, as_written(drafts[n]))
+            written.append(
+                with_text(telling, *told).replace(
+                    writer=self.name,
+                    ending=replies[n].ending,
+                    truncated=answers[n].truncated or cut[n],
+                    left_out=telling.left_out,
+                )
+            )
+        for ending, count in Counter(reply.ending for reply in replies).items():
             if ending in ENDINGS and len(written) > 1:
                 log.warning(f"For {count:,} of the questions: {ENDINGS[ending]}")
         return written
 
-    def _ablate(self, answers: Sequence[Answer], facts: Sequence[Sequence[Fact]]) -> None:
+    def _checked(
+        self, tellings: Sequence[Telling], replies: Sequence[Reply]
+    ) -> list[list[CheckedSentence]]:
+        rows = zip(tellings, replies, strict=True)
+        return self._support([WrittenAnswer(t.answer.question, r.text, t.facts) for t, r in rows])
+
+    def _try_again(self, tellings: Sequence[Telling]) -> None:
+        """Ask once more, for only the facts that are missing."""
+        assert self.generator
+        lacking = [telling for telling in tellings if telling.missing()]
+        prompts = [_second_prompt(telling.missing()) for telling in lacking]
+        found = generate(self.generator, prompts, Request(self._max_tokens), label="Rewriting")
+        drafts = self._checked(lacking, list(map(_in_whole_sentences, found)))
+        for telling, draft in zip(lacking, drafts, strict=True):
+            telling.take(draft)
+
+    def _ablate(
+        self, found: Sequence[Answer], answers: Sequence[Answer], facts: Sequence[Sequence[Fact]]
+    ) -> None:
         """Give each path the answer that is written `without` its facts."""
         rows = [
-            (answer, path, _without_path(own, answer.paths, number))
-            for answer, own in zip(answers, facts, strict=True)
-            for number, path in enumerate(answer.paths)
+            (n, number) for n, answer in enumerate(answers) for number in range(len(answer.paths))
         ]
-        replies, _ = self.replies([row[0] for row in rows], [row[2] for row in rows])
-        for (answer, path, rest), reply in zip(rows, replies, strict=True):
-            path.without = answer_without(answer, _with_notice(reply.text, rest))
+        others = self.write(
+            [found[n] for n, _ in rows],
+            [facts_without_path(facts[n], found[n].paths, number) for n, number in rows],
+        )
+        for (n, number), other in zip(rows, others, strict=True):
+            answers[n].paths[number].without = answer_without(answers[n], other.answer)
 
     def replies(
         self, answers: Sequence[Answer], facts: Sequence[Sequence[Fact]]
     ) -> tuple[list[Reply], list[bool]]:
-        """What is written for each, and whether its question had to lose its start."""
-        if not self.generator:
-            plain = [Reply(" ".join(fact.text for fact in own)) for own in facts]
-            return plain, [False] * len(plain)
+        """Each first draft, and whether its question had to lose its start."""
+        assert self.generator
         replies: dict[int, Reply] = {}
         asked = [end_of(answer.question, _LONGEST_QUESTION) for answer in answers]
         waiting = list(range(len(answers)))
         while waiting:
-            prompts = [prompt_for(asked[n], facts[n], answers[n].answers) for n in waiting]
+            prompts = [_first_prompt(asked[n], facts[n], answers[n]) for n in waiting]
             found = generate(self.generator, prompts, Request(self._max_tokens))
             replies.update(zip(waiting, map(_in_whole_sentences, found), strict=True))
             too_long = (n for n in waiting if replies[n].ending == "prompt_too_long")
@@ -149,15 +207,34 @@ class Writer:
         return [replies[number] for number in range(len(answers))], cut
 
 
-def _forced(answer: Answer) -> list[Fact]:
-    """A hop that the user asked for is passed on, however little it bears on the question."""
-    return [f for f in facts_on(answer.paths) if not f.hop and answer.paths[f.path].forced]
+def _first_prompt(question: str, facts: Sequence[Fact], answer: Answer) -> Prompt:
+    system = "You explain things in three plain sentences."
+    if not facts:
+        return [Message("system", system), Message("user", question)]
+    if answer.answers:
+        task = f"The answer is: {'; '.join(answer.answers)}. Say so, using only the facts."
+    elif answer.facts:
+        system = "You explain things step by step, in plain sentences."
+        task = "Tell all the facts in their order, as a paragraph. Keep each name. Add nothing."
+    else:
+        # Told only to use the facts, a small model mostly answers as it would without them.
+        ends = dict.fromkeys(" ".join(label.split()) for fact in facts for label in fact.ends)
+        news = ", ".join(label for label in ends if not places_of(label, question))
+        task = f"Answer from the facts, and mention {news}." if news else "Answer from the facts."
+    given = " ".join(fact.text for fact in facts)
+    return [
+        Message("system", system),
+        Message("user", f"Facts: {given}\n\nQuestion: {question}\n\n{task}"),
+    ]
 
 
-def _without_path(facts: Sequence[Fact], paths: Sequence[WalkedPath], number: int) -> list[Fact]:
-    """A fact stays if another path holds it too."""
-    elsewhere = {fact.text for fact in facts_on(paths) if fact.path != number}
-    return [fact for fact in facts if fact.text in elsewhere]
+def _second_prompt(facts: Sequence[Fact]) -> Prompt:
+    given = " ".join(fact.text for fact in facts)
+    task = "Write each fact as one sentence of good English. Keep each name. Add nothing."
+    return [
+        Message("system", "You are a copy editor."),
+        Message("user", f"Facts: {given}\n\n{task}"),
+    ]
 
 
 def _in_whole_sentences(reply: Reply) -> Reply:
@@ -166,44 +243,3 @@ def _in_whole_sentences(reply: Reply) -> Reply:
         return reply
     ends = [end for _, end in sentence_spans(reply.text) if reply.text[end - 1] in ".!?"]
     return Reply(reply.text[: ends[-1]], reply.ending) if ends else reply
-
-
-def _one_each(facts: Sequence[Fact]) -> dict[Span, list[Fact]]:
-    stated, start = {}, 0
-    for fact in facts:
-        stated[start, start + len(fact.text)] = [fact]
-        start += len(fact.text) + 1
-    return stated
-
-
-def _with_notice(text: str, facts: Sequence[Fact]) -> str:
-    return text if facts else f"{NO_FACTS} {text}".rstrip()
-
-
-def _written(
-    answer: Answer, facts: Sequence[Fact], reply: Reply, stated: dict[Span, list[Fact]]
-) -> Answer:
-    text = _with_notice(reply.text, facts)
-    shift = len(text) - len(reply.text)
-    return answer.replace(
-        answer=text,
-        paths=[path.replace(marks=_marks(path, text, stated)) for path in answer.paths],
-        facts=[fact.record() for fact in facts],
-        sentences=[
-            Sentence(span=[start + shift, end + shift], steps=[fact.step for fact in own])
-            for (start, end), own in stated.items()
-        ],
-        ending=reply.ending,
-    )
-
-
-def _marks(path: WalkedPath, text: str, stated: dict[Span, list[Fact]]) -> list[NodeMark]:
-    """Where a sentence that states one of the path's steps names the node that it reaches."""
-    reached = list(zip(path.steps, path.nodes[1:], path.labels[1:], strict=True))
-    return [
-        NodeMark(node=node, span=[start + first, start + last])
-        for (start, end), facts in stated.items()
-        for step, node, label in reached
-        if any(fact.step == step for fact in facts)
-        for first, last in places_of(label, text[start:end])
-    ]
