@@ -1,24 +1,24 @@
-import asyncio
 from types import SimpleNamespace
 
 import whyfor
+from whyfor.answering.answer_result import Answer
 from whyfor.answering.folders import MANIFEST
-from whyfor.web import answers, database
-from whyfor.web.catalog import CatalogEntry
+from whyfor.web import answers, database, questions
 
 
 def test_a_model_answers_on_the_device_that_the_command_would_choose(tmp_path, monkeypatch):
     def ask(model, question, *, device, via=None, writer=None):
-        return SimpleNamespace(to_dict=lambda: {"answer": device})
+        return Answer(question=question, answer=device)
 
     database.migrate()
     (tmp_path / MANIFEST).touch()
     monkeypatch.setattr(whyfor, "load", str)
     monkeypatch.setattr(whyfor, "ask", ask)
-    monkeypatch.setattr(answers, "choose", lambda *_: SimpleNamespace(device="cuda"))
-    entry, no_writer = CatalogEntry("m", str(tmp_path)), SimpleNamespace(name=None)
-    id = asyncio.run(answers.InferenceQueue("auto").ask("m", entry, "q", {}, no_writer))
-    assert answers.find(id)["result"]["answer"] == "cuda"
+    monkeypatch.setattr(questions, "choose", lambda *_: SimpleNamespace(device="cuda"))
+    question = questions.Question("m", "m", str(tmp_path), "q", {}, SimpleNamespace(name=None))
+    questions.Questions("auto").start(question)
+    question.outcome.result()
+    assert answers.find(question.id)["result"]["answer"] == "cuda"
 
 
 def test_the_drawing_of_several_answers_warns_once_of_what_holds_for_all(tmp_path):

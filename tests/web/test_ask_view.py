@@ -3,12 +3,16 @@
 import json
 import re
 import shutil
+import threading
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from chat_server import completion
 
 import whyfor
-from whyfor.web import database
+from whyfor.answering.writing.settings import WriterOptions
+from whyfor.web import answers, database
 
 pytestmark = pytest.mark.slow
 
@@ -71,6 +75,114 @@ def test_what_the_view_says_is_saved(site, answerers, page, expect, tmp_path):
     page.wait_for_load_state()
     assert page.locator("[name=model] :checked").inner_text() == "walker"
     assert page.input_value("[name=question]") == "what is red qbbx zebra"
+
+
+@pytest.fixture
+def written(site, answerers, chat_server, tiny, page):
+    """The Ask view of both models, with a writer behind a server."""
+    readers = {"relevance_model": tiny("roberta"), "support_model": tiny("nli")}
+    writing = WriterOptions(writer_url=chat_server.url, writer_timeout=600, **readers)
+    server = site(models=answerers[1:4:2], writers=["smol"], writing=writing)
+    page.goto(server.url)
+    return server
+
+
+def test_a_hung_writer_is_shown_holds_up_nobody_and_is_cancelled(
+    written, chat_server, page, expect
+):
+    released = threading.Event()
+    chat_server.respond = lambda _: (released.wait(), completion("Too late."))[1]
+    try:
+        page.fill("[name=question]", "what is red qbbx")
+        page.keyboard.press("Enter")
+        expect(page.locator("#waiting")).to_contain_text(re.compile("writer smol.*at most 600 s"))
+        page.select_option("[name=writer]", "")
+        ask(page, "stayer", "what is red qbbx")
+        expect(page.locator("#answer")).to_be_visible()
+        page.click("#waiting >> text=Cancel")
+        expect(page.locator("#waiting")).to_be_empty()
+    finally:
+        released.set()
+    assert [each["model_name"] for each in answers.recent()] == ["stayer"]
+
+
+def test_a_writer_is_credited_only_with_what_it_wrote(written, chat_server, page, expect):
+    chat_server.respond = lambda _: completion("It is a fig. " * 2)
+    ask(page, "stayer", "what is red qbbx")
+    expect(page.locator("#found")).to_contain_text("written by smol")
+    expect(page.locator("#found")).not_to_contain_text("The graph gave")
+    sentence, citation = (page.locator(f"#answer > {tag}").first for tag in ("span", "small"))
+    assert citation.bounding_box()["y"] < sentence.bounding_box()["y"] + 10
+
+    page.select_option("[name=writer]", "")
+    ask(page, "stayer", "what is red qbbx")
+    expect(page.locator(".list .soft")).to_have_text(["stayer", "stayer, with smol"])
+    chat_server.respond = lambda _: completion("")
+    page.select_option("[name=writer]", label="smol")
+    ask(page, "stayer", "what is red qccx")
+    expect(page.locator("#found")).to_contain_text("The writer wrote nothing")
+    expect(page.locator("#found")).not_to_contain_text("written by")
+
+
+def test_an_old_answer_is_steered_after_its_model_was_retrained(
+    site, answerers, tiny, page, tmp_path
+):
+    def train(edges):
+        graph = whyfor.graph.build(edges, out=tmp_path / "graph")
+        whyfor.train(answerers[5], graph=graph, out=tmp_path / "m", model=tiny("t5"), **recipe)
+
+    recipe = {"layers": 1, "epochs": 1, "train_rows": 16}
+    edges = [("qbbx", "Yields", fruit) for fruit in ("fig", "plum", "lime")]
+    train(edges)
+    page.goto(site(models=[tmp_path / "m"]).url)
+    ask(page, "m", "what is red qbbx")
+    link, buttons = page.url, page.locator("button[data-node]").all()
+    gone, stays = (button.get_attribute("data-node") for button in buttons)
+    train([(head, "Bears", tail) for head, _, tail in edges if tail != gone])
+
+    page.click(f"[data-node={gone}]")
+    page.locator("#notice.failure", has_text=gone).wait_for()
+    assert page.url == link and "--via" not in page.inner_text("#notice")
+    with page.expect_navigation():
+        page.click(f"[data-node={stays}]")
+    assert re.fullmatch(rf"Bears\s+[\d.]+\s+{stays}", page.inner_text(".hop li"))
+    page.goto(link)
+    assert "Yields" in page.inner_text(".hop li")
+
+
+#: The gap between each item's stem and the next one's, and between a list and its node.
+GAPS = """tree => [...tree.querySelectorAll("li")].map((item) => {
+  const above = item.previousElementSibling ?? item.parentNode.previousElementSibling;
+  const [own, other] = [item, above].map((each) => each.getBoundingClientRect());
+  const below = own.top - other.bottom, beside = own.left - other.right - 15;
+  return item.previousElementSibling ? below : Math.min(below, beside);
+})"""
+
+
+def test_every_answer_can_be_read_and_its_tree_fits_a_phone(site, page, expect, tmp_path):
+    parts = [f"part {n} of a rather long name, which needs more than one line" for n in range(14)]
+    stored = Path(__file__).parents[1] / "promises" / "stored" / "2-router" / "answers.json"
+    record = next(each for each in json.loads(stored.read_bytes())["answers"] if each["paths"])
+    first = record["paths"][0]
+    step = {"head": first["nodes"][0], "relation": "is_made_of_the_part", "probability": 1}
+    record |= {"answers": parts, "answer": "; ".join(parts[:10])}
+    record["paths"] = [
+        first
+        | {"steps": [step | {"tail": part}], "marks": []}
+        | {key: [first[key][0], part] for key in ("nodes", "labels")}
+        for part in parts[:10]
+    ]
+    url = site().url
+    answers.store("0", "gone", "old", record, None)
+    for width in (1200, 390):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto(f"{url}/ask/0")
+        assert page.eval_on_selector(".tree", "tree => tree.scrollWidth <= tree.clientWidth")
+        gaps = page.eval_on_selector(".tree", GAPS)
+        assert len(gaps) == 10 and max(gaps) < 1
+    page.click("text=All 14 answers")
+    expect(page.locator("#all-answers li").last).to_have_text(parts[-1])
+    expect(page.locator("#all-answers li").last).to_be_visible()
 
 
 def store(id, question):

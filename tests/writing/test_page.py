@@ -1,4 +1,6 @@
 import html
+import threading
+import time
 
 import pytest
 from chat_server import completion, refusal
@@ -35,6 +37,27 @@ def test_a_writer_is_picked_and_its_words_stay_text(client, chat_server):
     assert f'<option value="{writer["id"]}" selected>smol' in page
     assert chat_server.requests[0]["max_tokens"] == 7
     assert asked(client).json()["result"]["answer"] == "Florp is made of zinth."
+
+
+def test_a_hung_writer_fills_no_queue_but_its_own(client, chat_server):
+    chat_server.respond = lambda _: (released.wait(), completion("Too late."))[1]
+    (model,), (writer,) = (client.get(f"/api/{name}").json() for name in ("models", "writers"))
+    question = {"model": model["id"], "question": "What is a florp?", "writer": writer["id"]}
+    released = threading.Event()
+    try:
+        hung = [client.post("/api/questions", json=question) for _ in range(9)]
+        assert [each.status_code for each in hung] == [202] * 8 + [429]
+        while len(chat_server.requests) < 8:
+            time.sleep(0.01)
+        assert asked(client).json()["result"]["answer"] == "Florp is made of zinth."
+        first, *_ = client.get("/api/questions").json()
+        assert (first["waiting_for"], first["longest"]) == ("the writer smol", 120)
+        client.delete(route := f"/api/questions/{first['id']}")
+        assert client.get(route).json()["state"] == "cancelled"
+        assert len(client.get("/api/questions").json()) == 7
+    finally:
+        released.set()
+    assert client.get(f"/api/answers/{first['id']}").status_code == 404
 
 
 def test_a_client_names_no_model_and_no_address(client, chat_server):

@@ -2,6 +2,8 @@
 
 import mimetypes
 import sqlite3
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -12,15 +14,22 @@ from starlette.exceptions import HTTPException
 from whyfor.core.errors import InputError, WhyforError
 from whyfor.version import __version__
 from whyfor.web import database, forms
-from whyfor.web.answers import InferenceQueue
 from whyfor.web.catalog import Catalog
 from whyfor.web.guard import Access, Guard
 from whyfor.web.pages import refusal, rendered
+from whyfor.web.questions import Questions
 from whyfor.web.routes import ask, judge, review, runs, uploads
 
 
 def create_app(catalog: Catalog, access: Access) -> FastAPI:
     database.migrate()
+    questions = Questions(catalog.device)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        questions.cancel_all()  # or Ctrl-C would wait for a writer that hangs
+
     # FastAPI's own documentation pages load their scripts from a CDN.
     app = FastAPI(
         title="whyfor",
@@ -28,12 +37,9 @@ def create_app(catalog: Catalog, access: Access) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         openapi_url="/api/openapi.json",
+        lifespan=lifespan,
     )
-    app.state.catalog, app.state.access, app.state.inference_queue = (
-        catalog,
-        access,
-        InferenceQueue(catalog.device),
-    )
+    app.state.catalog, app.state.access, app.state.questions = catalog, access, questions
     for view in (ask, runs, uploads, review, judge):
         app.include_router(view.pages, include_in_schema=False)
         app.include_router(view.api, prefix="/api")

@@ -16,8 +16,10 @@ from whyfor.core import history
 from whyfor.core.cache import fingerprint
 from whyfor.core.options import PathName
 from whyfor.data.named import SETS
+from whyfor.generation.server import ServerGenerator
 from whyfor.graph.store import is_graph
 from whyfor.training.recording import place
+from whyfor.web.questions import wait_out_of_turn
 from whyfor.web.settings import Several
 
 _USUAL_BACKBONES = ("t5-small", "t5-base", "bart-base")
@@ -62,6 +64,9 @@ class Catalog:
             Writer(name, writing or WriterOptions(), device, max_tokens=max_tokens)
             for name in (None, *_each(writers))
         ]
+        for writer in opened:
+            if isinstance(writer.generator, ServerGenerator):
+                wait_out_of_turn(writer.generator)
         return cls(folders, sets, names, device, place(data_dir) if data_dir else None, opened)
 
     def models(self) -> dict[str, CatalogEntry]:

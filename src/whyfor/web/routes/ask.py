@@ -1,23 +1,30 @@
 """Ask."""
 
+import asyncio
+import math
+import time
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from itertools import chain, pairwise
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from pydantic import BaseModel, Field, StringConstraints
 from starlette.concurrency import run_in_threadpool
 
 from whyfor.answering import notices, route_view
-from whyfor.answering.answer_result import Answer
+from whyfor.answering.answer_result import Answer, PathStep, WalkedPath
 from whyfor.answering.drawing import hops
 from whyfor.answering.writing.sources import CitedSentence, cited_sentences, source_lines
 from whyfor.core.cache import fingerprint
 from whyfor.web import answers, limits
-from whyfor.web.catalog import ServedCatalog, listed
+from whyfor.web.catalog import Catalog, ServedCatalog, listed
 from whyfor.web.pages import download, existing, page
+from whyfor.web.questions import Question, Questions
 
 pages, api = APIRouter(), APIRouter(tags=["ask"])
+
+_SECONDS_BETWEEN_LOOKS = 0.01
 
 Text = Annotated[
     str,
@@ -45,16 +52,83 @@ def writers(catalog: ServedCatalog) -> list[dict[str, str]]:
     return listed(catalog.writers())
 
 
-@api.post("/answers", status_code=201)
-async def ask(form: AskRequest, catalog: ServedCatalog, request: Request) -> Any:
-    """Ask a model. `via` maps keywords to the nodes that their first hops must reach."""
-    entry = existing((await run_in_threadpool(catalog.askable)).get(form.model), "model")
+def _questions(request: Request) -> Questions:
+    return request.app.state.questions
+
+
+Asked = Annotated[Questions, Depends(_questions)]
+
+
+def _started(form: AskRequest, catalog: Catalog, questions: Questions) -> Question:
+    entry = existing(catalog.askable().get(form.model), "model")
     writer = catalog.given_writers[0]
     if form.writer:
         writer = existing(catalog.writers().get(form.writer), "writer").value
-    queue = request.app.state.inference_queue
-    id = await queue.ask(form.model, entry, form.question, form.via, writer)
-    return await run_in_threadpool(answer, id)
+    question = Question(form.model, entry.name, entry.value, form.question, form.via, writer)
+    questions.start(question)
+    return question
+
+
+def _status(question: Question) -> dict[str, Any]:
+    if question.cancelled.is_set():
+        return {"id": question.id, "state": "cancelled"}
+    if question.outcome.done():
+        question.outcome.result()  # its failure is this request's
+        return {"id": question.id, "state": "answered"}
+    return _waiting(question)
+
+
+def _waiting(question: Question) -> dict[str, Any]:
+    return {
+        "id": question.id,
+        "state": "waiting",
+        "question": question.text,
+        "waiting_for": question.waiting_for,
+        "seconds": int(time.monotonic() - question.since),
+        "longest": question.longest,
+    }
+
+
+async def _ended(question: Question, seconds: float) -> dict[str, Any]:
+    """Its status, as soon as it ends or else after those seconds. No thread waits for it."""
+    until = time.monotonic() + seconds
+    while question.is_open and time.monotonic() < until:
+        await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+    return _status(question)
+
+
+@api.post("/answers", status_code=201)
+async def ask(form: AskRequest, catalog: ServedCatalog, questions: Asked) -> Any:
+    """Ask a model, and wait. `via` maps keywords to the nodes that their first hops must reach."""
+    question = await run_in_threadpool(_started, form, catalog, questions)
+    if (await _ended(question, math.inf))["state"] == "cancelled":
+        raise HTTPException(409, "The question was cancelled.")
+    return await run_in_threadpool(answer, question.id)
+
+
+@api.post("/questions", status_code=202)
+def start(form: AskRequest, catalog: ServedCatalog, questions: Asked) -> dict[str, Any]:
+    """Ask as `POST /answers` does, without waiting. The answer will have the question's `id`."""
+    return _waiting(_started(form, catalog, questions))
+
+
+@api.get("/questions")
+def waiting(questions: Asked) -> list[dict[str, Any]]:
+    """What each open question is `waiting_for`, for how many `seconds`, and the `longest` wait."""
+    return list(map(_waiting, questions.open()))
+
+
+@api.get("/questions/{id}")
+async def status(id: str, questions: Asked) -> dict[str, Any]:
+    """Its `state` within half a second: waiting, answered or cancelled. A failure is an error."""
+    return await _ended(existing(questions.find(id), "question"), 0.5)
+
+
+@api.delete("/questions/{id}", status_code=204)
+def cancel(id: str, questions: Asked) -> None:
+    """Give up on a question. No answer is stored."""
+    if (question := existing(questions.find(id), "question")).is_open:
+        question.cancelled.set()
 
 
 @api.get("/answers/{id}")
@@ -107,7 +181,33 @@ def answer_page(id: str, catalog: ServedCatalog) -> Response:
         hops=hops,
         routes=route_view if of_nodes else None,
         answer_id=_answer_id,
+        trees=_trees(result.paths) if of_nodes else [],
     )
+
+
+@dataclass
+class _Fork:
+    """A node of a tree of paths, with the step that leads to it."""
+
+    node: str
+    label: str
+    step: PathStep | None = None
+    is_forward: bool = True
+    is_answer: bool = False
+    onward: dict[tuple[str, str, bool], "_Fork"] = field(default_factory=dict)
+
+
+def _trees(paths: Sequence[WalkedPath]) -> list[tuple[list[int], _Fork]]:
+    """Paths that start alike, merged. Each root comes with its keyword's place in the question."""
+    roots: dict[tuple[str, int], tuple[list[int], _Fork]] = {}
+    for path in paths:
+        first = _Fork(path.nodes[0], path.labels[0])
+        _, fork = roots.setdefault((first.node, path.span[0]), (path.span, first))
+        for node, (step, label, forward) in zip(path.nodes[1:], hops(path), strict=True):
+            key = (node, step.relation, forward)
+            fork = fork.onward.setdefault(key, _Fork(node, label, step, forward))
+        fork.is_answer |= bool(path.marks)
+    return list(roots.values())
 
 
 def _answer_id(node: str) -> str:

@@ -1,7 +1,36 @@
-import { attempt, byId, call, goTo, onSubmit } from "./page.js";
+import { attempt, byId, call, element, goTo, notify, onSubmit } from "./page.js";
+
+// Every open question is shown, from any window, since one may be what another waits for.
+async function showWaiting() {
+  const waiting = await call("GET", "/questions"), place = byId("waiting");
+  for (const card of [...place.children]) if (!waiting.some(({ id }) => id === card.id)) card.remove();
+  for (const { id, question, waiting_for, seconds, longest } of waiting) {
+    const onclick = () => call("DELETE", `/questions/${id}`).then(showWaiting, ({ message }) => notify(message, true));
+    const parts = [element("span", { className: "asked" }, question), element("span", { className: "soft grow" }), element("button", { onclick }, "Cancel")];
+    const card = byId(id) ?? place.appendChild(element("div", { id, className: "card tools" }, ...parts));
+    card.children[1].textContent = `Waiting for ${waiting_for}: ${seconds} s${longest ? ` of at most ${longest} s` : ""}`;
+  }
+}
+const look = () => showWaiting().catch(() => {}); // the next look may have an answer
+setInterval(look, 1000);
+look();
+
+// The page stays free meanwhile. It goes on to the answer of the question that was asked last.
+let latest = null;
+async function follow(id) {
+  latest = id;
+  try {
+    let state;
+    while ((state = (await call("GET", `/questions/${id}`)).state) === "waiting") look();
+    if (state === "answered" && latest === id) await goTo(`/ask/${id}`);
+  } catch (error) {
+    notify(error.message, true);
+  }
+  look();
+}
 
 async function ask(question) {
-  await goTo(`/ask/${(await call("POST", "/answers", question)).id}`);
+  follow((await call("POST", "/questions", question)).id);
 }
 
 function steer(via) {

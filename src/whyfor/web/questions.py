@@ -1,0 +1,151 @@
+"""Questions under way. They take turns at the models, and wait for a server out of turn."""
+
+import secrets
+import threading
+import time
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextvars import ContextVar, copy_context
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from starlette.exceptions import HTTPException
+
+import whyfor
+from whyfor.answering.changes import changes
+from whyfor.answering.folders import MANIFEST
+from whyfor.answering.writing.writer import Writer
+from whyfor.core.jobs import Cancelled
+from whyfor.core.warning_log import collected
+from whyfor.generation.server import ServerGenerator
+from whyfor.graph.store import is_graph
+from whyfor.models.hardware import choose
+from whyfor.web import answers, limits
+
+_MODELS_IN_MEMORY = 2
+_MOST_THREADS = 64
+_SECONDS_BETWEEN_LOOKS = 0.1
+#: A failure is kept this long for a page that has yet to look.
+_SECONDS_KEPT = 600
+
+#: Only its holder runs a model of this process.
+_turn = threading.Lock()
+_asked: ContextVar["Question"] = ContextVar("asked")
+
+
+@dataclass(eq=False)
+class Question:
+    model: str
+    model_name: str
+    folder: str
+    text: str
+    via: dict[str, str]
+    writer: Writer
+    #: Its answer is stored under the same id.
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+    waiting_for: str = "its turn"
+    since: float = field(default_factory=time.monotonic)
+    #: The seconds after which this wait is given up, if it is for a server.
+    longest: float | None = None
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    outcome: Future[None] = field(default_factory=Future)
+
+    def wait_for(self, what: str, longest: float | None = None) -> None:
+        self.waiting_for, self.since, self.longest = what, time.monotonic(), longest
+
+    @property
+    def is_open(self) -> bool:
+        return not (self.outcome.done() or self.cancelled.is_set())
+
+
+def wait_out_of_turn(server: ServerGenerator) -> None:
+    """Make a question give up its turn while it waits for this server, and let it be cancelled."""
+    reply_to = server.reply_to
+
+    def out_of_turn(*arguments: Any) -> None:
+        question, replied = _asked.get(), Future[None]()
+
+        def request() -> None:
+            try:
+                replied.set_result(reply_to(*arguments))
+            except Exception as error:
+                replied.set_exception(error)
+
+        question.wait_for(f"the writer {server.name}", server.longest_wait)
+        _turn.release()
+        try:
+            if not question.cancelled.is_set():
+                threading.Thread(target=copy_context().run, args=[request], daemon=True).start()
+            while not wait([replied], _SECONDS_BETWEEN_LOOKS).done:
+                if question.cancelled.is_set():
+                    raise Cancelled("The question was cancelled.")
+            question.wait_for("its turn")
+        finally:
+            _turn.acquire()
+        question.wait_for(question.model_name)
+        replied.result()
+
+    server.reply_to = out_of_turn  # type: ignore[method-assign, assignment]
+
+
+class Questions:
+    def __init__(self, device: str) -> None:
+        self._device = device
+        self._threads = ThreadPoolExecutor(_MOST_THREADS)
+        self._loaded = lru_cache(_MODELS_IN_MEMORY)(_load)
+        self._known: dict[str, Question] = {}
+
+    def find(self, id: str) -> Question | None:
+        return self._known.get(id)
+
+    def open(self) -> list[Question]:
+        return [each for each in list(self._known.values()) if each.is_open]
+
+    def start(self, question: Question) -> None:
+        """Each writer has a queue of its own, so that one which hangs fills no other."""
+        if sum(each.writer is question.writer for each in self.open()) >= limits.WAITING_QUESTIONS:
+            raise HTTPException(429, "Too many questions are waiting. Cancel one, or ask later.")
+        for each in list(self._known.values()):
+            if not each.is_open and time.monotonic() - each.since > _SECONDS_KEPT:
+                self._known.pop(each.id, None)
+        question.outcome = self._threads.submit(self._in_turn, question)
+        self._known[question.id] = question
+
+    def cancel_all(self) -> None:
+        for question in self.open():
+            question.cancelled.set()
+
+    def _in_turn(self, question: Question) -> None:
+        _asked.set(question)
+        try:
+            with _turn:
+                if not question.cancelled.is_set():
+                    self._answer(question)
+        finally:
+            question.wait_for("")
+
+    def _answer(self, question: Question) -> None:
+        loaded = folder = question.folder
+        of_loading: list[str] = []
+        if not (bare := is_graph(folder)):
+            question.wait_for(f"{question.model_name} to load")
+            loaded, of_loading = self._loaded(folder, Path(folder, MANIFEST).stat().st_mtime_ns)
+        question.wait_for(question.model_name)
+        device = choose(self._device, "fp32").device  # to `ask`, auto leaves a model where it is
+        writer = question.writer if bare or question.writer.name else None
+        answer = whyfor.ask(loaded, question.text, via=question.via, writer=writer, device=device)
+        record, changed = answer.to_dict(), None
+        if of_loading:
+            record["warnings"] = [*dict.fromkeys([*of_loading, *answer.warnings])]
+        if question.via:
+            free = whyfor.ask(loaded, question.text, writer=writer, device=device)
+            changed = changes(free.answer, answer.answer)
+        if not question.cancelled.is_set():
+            answers.store(question.id, question.model, question.model_name, record, changed)
+
+
+def _load(folder: str, _written: int) -> tuple[Any, list[str]]:
+    """The model, and its warnings, which hold for every answer and not only for the first."""
+    with collected() as warnings:
+        return whyfor.load(folder), warnings
