@@ -1,6 +1,7 @@
-"""Made two databases of the page, with synthetic votes: python make_stored_page.py FOLDER.
+"""Made three databases of the page, with synthetic votes: python make_stored_page.py FOLDER.
 
-The first release wrote stored/1-page. stored/3-page is that one after the changes of version 3.
+The first release wrote stored/1-page. stored/3-page is that one after the changes of version 3, and
+stored/4-page is that one after those of version 4.
 """
 
 import json
@@ -11,14 +12,15 @@ import subprocess
 import sys
 import tempfile
 from contextlib import chdir, closing, contextmanager
+from datetime import datetime
 from pathlib import Path
 
 import httpx
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 import whyfor
 from whyfor.web import judging
-
-FIRST = Path(__file__).resolve().with_name("stored") / "1-page"
 
 
 def as_released(client):
@@ -49,10 +51,41 @@ def as_version_3(client):
         client.post(f"{study}/{action}").raise_for_status()
 
 
+def as_version_4(client):
+    chat = [{"role": "user", "content": "9 + 9?"}]
+    rows = [
+        {"id": f"r{n}", "answer": "18", "at": datetime(2020, 1, 2), "raw": b"\xff"}
+        | {
+            "messages": [
+                *chat,
+                {"role": "assistant", "reasoning": why, "content": f"Answer: {end}"},
+            ]
+        }
+        for n, (why, end) in enumerate([("Twice 9.", 18), ("A guess.", 26), ("Add 10.", 19)])
+    ]
+    pq.write_table(pa.Table.from_pylist(rows), "rows.parquet")
+    sent = client.post("/api/uploads?name=rows.parquet", content=Path("rows.parquet").read_bytes())
+    run = client.post(f"/api/uploads/{sent.json()['id']}/audit", json={"id": "id"}).json()["run"]
+    review = f"/api/reviews/{client.post('/api/reviews', json={'run': run['id']}).json()['id']}"
+    client.post(f"{review}/decisions", json={"action": "accept"}).raise_for_status()
+    parts = ["A guess, then a sum.", "Answer: 18"]
+    client.put(f"{review}/rows/1", json={"action": "rewrite", "parts": parts}).raise_for_status()
+    client.put(f"{review}/rows/2/draft", json={"parts": parts}).raise_for_status()
+
+    study = client.get("/api/studies").json()[0]
+    client.post(f"/api/studies/{study['id']}/reopen")
+    for same_as in (None, "Bob"):
+        joining = {"name": "bob", "same_as": same_as}
+        vote = client.post(f"/api{study['link']}/judges", json=joining).json()
+        client.post(f"/api{study['link']}", json=vote | {"step": 1, "choice": "tie"})
+    client.post(f"/api/studies/{study['id']}/close")
+
+
 def said(client):
     review = f"/api/reviews/{client.get('/api/reviews').json()[0]['id']}"
     study = client.get("/api/studies").json()[0]
     routes = [review, f"{review}/rows", f"/api/studies/{study['id']}/results"]
+    routes += [f"{review}/export.json"]
     if not study.get("closed"):
         routes += [f"/api{study['link']}?judge=BOB&step={step}" for step in (1, 2, 3)]
     else:
@@ -73,11 +106,16 @@ def served():
 
 
 def make(folder):
-    if folder != FIRST:
-        shutil.copy(FIRST / "whyfor.sqlite", ".")
+    earlier, change = {
+        "1-page": (None, as_released),
+        "3-page": ("1-page", as_version_3),
+        "4-page": ("3-page", as_version_4),
+    }[folder.name]
+    if earlier:
+        shutil.copy(folder.with_name(earlier) / "whyfor.sqlite", ".")
     folder.mkdir()
     with served() as client:
-        (as_released if folder == FIRST else as_version_3)(client)
+        change(client)
         (folder / "said.json").write_text(json.dumps(said(client)))
     with closing(sqlite3.connect("whyfor.sqlite")) as database:
         database.execute("pragma page_size = 512")

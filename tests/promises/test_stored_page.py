@@ -1,4 +1,4 @@
-"""Every version of the page's database opens whole. `make_stored_page.py` wrote two of them."""
+"""Every version of the page's database opens whole. `make_stored_page.py` wrote three of them."""
 
 import csv
 import json
@@ -36,7 +36,7 @@ def tables(path):
         return {n: list(map(dict, connection.execute(f"select * from {n}"))) for (n,) in names}
 
 
-@pytest.mark.parametrize("folder", ["1/home", "1-page", "2-ratings", "3-page"])
+@pytest.mark.parametrize("folder", ["1/home", "1-page", "2-ratings", "3-page", "4-page"])
 def test_no_stored_cell_is_lost(folder, opened):
     opened(folder)
     earlier = tables(STORED / folder / "whyfor.sqlite")
@@ -45,11 +45,12 @@ def test_no_stored_cell_is_lost(folder, opened):
     assert holds(tables(database.path()), earlier)
 
 
-@pytest.mark.parametrize("folder", ["1-page", "3-page"])
+@pytest.mark.parametrize("folder", ["1-page", "3-page", "4-page"])
 def test_the_routes_say_what_they_said(folder, opened):
     client = opened(folder)
     for route, earlier in json.loads((STORED / folder / "said.json").read_bytes()).items():
-        earlier.pop("identical_are_ties", None)
+        if route.endswith("/results"):
+            earlier.pop("identical_are_ties", None)
         if (folder, route[-8:]) != ("1-page", "/results"):  # it gave identical answers a winner
             assert holds(client.get(route).json(), earlier), route
 
@@ -59,6 +60,17 @@ def test_the_first_releases_decisions_can_be_undone(opened):
     review = f"/api/reviews/{client.get('/api/reviews').json()[0]['id']}"
     assert client.post(f"{review}/undo").json()["row"]["text"] == "better"
     assert client.put(f"{review}/rows/3", json={"action": "keep"}).json()["row"]["decision"] == 4
+
+
+def test_an_earlier_rewrite_and_draft_still_reach_the_file(opened):
+    client = opened("3-page")
+    review = f"/api/reviews/{client.get('/api/reviews').json()[0]['id']}"
+    assert client.get(f"{review}/dropped.json").json()[0]["whyfor_reason"] == "reviewer"
+    client.post(f"{review}/undo")
+    draft = client.get(f"{review}/rows").json()["rows"][2]["draft"]
+    assert client.put(f"{review}/rows/3", json={"action": "rewrite", "text": draft}).is_success
+    rationales = [row["rationale"] for row in client.get(f"{review}/export.json").json()]
+    assert rationales == ["better", "so", "half a thou"]
 
 
 def test_the_first_releases_judges_have_one_name_and_identical_answers_tie(opened):

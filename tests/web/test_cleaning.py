@@ -63,6 +63,7 @@ FILES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FILES)
 def test_both_files_are_the_commands(name, client, tmp_path):
     review = uploaded(client, name, FILES[name](chains()))

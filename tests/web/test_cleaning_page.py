@@ -75,6 +75,14 @@ def test_ranking_holds_up_no_decision_and_clears_the_filters(drop, page, expect)
     assert page.input_value("[name=finding]") == ""
 
 
+def test_a_pattern_says_where_the_answer_is(drop, page, expect):
+    rows = [chain(n) | {"solution": f"RES<{2 * n + 7}> came of adding {n} and"} for n in range(4)]
+    drop(as_lines([*rows, *(chain(n) for n in range(4, 9))]))
+    page.get_by_label("Answer pattern").fill("RES<(.*)>")
+    page.keyboard.press("Enter")
+    expect(page.locator("#going")).to_have_text("5 of 9 rows would go")
+
+
 def test_every_row_is_in_the_review(drop, page, expect):
     sound = {"question": "Wet?", "choices": ["rain", "sand"], "answer": "A", "why": "Rain falls."}
     rows = [sound | {"id": f"r{n}", "question": f"Which is wet, case {n}?"} for n in range(24)]

@@ -27,6 +27,7 @@ def test_other_sites_and_names_are_refused(serve):
         assert server.client.get("/api/runs", headers=headers).status_code == status, headers
 
 
+@pytest.mark.slow
 def test_the_page_needs_a_token_that_outlives_a_restart(serve, page, home):
     first = serve(locked=True)
     assert httpx.get(f"{first.url}/api/runs", trust_env=False).status_code == 401

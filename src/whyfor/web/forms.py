@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field
 
+from whyfor.auditing.settings import CurationOptions
 from whyfor.core.errors import WhyforError
 from whyfor.core.options import FormField
 from whyfor.core.settings import Settings, declared
@@ -22,6 +23,7 @@ _COLUMN_WORDS = {
     "answer": ("Answer", ""),
     "answer_format": ("Answer format", ""),
     "rationale": ("Rationale", ""),
+    "answer_pattern": ("Answer pattern", "A regular expression whose group is a chain's answer."),
     "id": ("Id", ""),
     "group": ("Group", "Rows that share its value stay together in splits."),
     "by": ("Annotator", "The results are broken down by it."),
@@ -83,19 +85,22 @@ class ColumnField:
     several: bool
     #: What it takes in place of a column, each with its meaning.
     values: dict[str, str]
+    #: Whether it is typed, and names no column.
+    is_text: bool
 
 
 def column_inputs() -> dict[str, ColumnField]:
     """Not `data_dir`: a client never names a path."""
     options = declared(RationaleColumns) | declared(BreakdownColumn)
+    options["answer_pattern"] = declared(CurationOptions)["answer_pattern"]
     found = {}
     for name in dict.fromkeys([*_COLUMN_WORDS, *options]):
         kind, option, _ = options[name]
-        if option.panel == "Columns":
+        if (is_text := name == "answer_pattern") or option.panel == "Columns":
             usual = name.replace("_", " ").capitalize(), option.help
             values = {value: _FORMATS.get(value, "") for value in option.suggestions}
             several = Sequence[str] in get_args(kind)
-            found[name] = ColumnField(*_COLUMN_WORDS.get(name, usual), several, values)
+            found[name] = ColumnField(*_COLUMN_WORDS.get(name, usual), several, values, is_text)
     return found
 
 

@@ -92,7 +92,17 @@ def _import(run: dict[str, Any], rationale: str | None) -> str:
     if run["kind"] != "audit":
         scored = whyfor.load(history.result_file(run["id"])).per_row
         _add_scores(entries, scored[rationale] if run["kind"] == "compare" else scored)
-    entries.sort(key=lambda each: (-max(map(_severity, each.tags), default=0), each.gain or 0.0))
+
+    def badness(tag: str) -> tuple[bool, int]:
+        return tag == "hurt" or tag in proposed, _severity(tag)
+
+    def place(entry: _Entry) -> tuple[bool, int, float]:
+        """The rows that hurt or would go come first, each by its worst tag."""
+        is_first = entry.facts in faults or "hurt" in entry.tags
+        return not is_first, -max(map(_severity, entry.tags), default=0), entry.gain or 0.0
+
+    proposed = Counter(faults.values())
+    entries.sort(key=place)
 
     holders = _holders(inspection)
     column = next(name for _, name, _ in holders if name)
@@ -114,8 +124,8 @@ def _import(run: dict[str, Any], rationale: str | None) -> str:
         "dialect": asdict(dialect_of(shard.table for shard in inspection.survey.shards)),
         "rows": len(entries),
         "scored": sum(each.gain is not None for each in entries),
-        "findings": {tag: findings[tag] for tag in sorted(findings, key=_severity, reverse=True)},
-        "proposed": Counter(faults.values()),
+        "findings": {tag: findings[tag] for tag in sorted(findings, key=badness, reverse=True)},
+        "proposed": proposed,
         "by": dict(sorted(Counter(e.example.by for e in entries if e.example.by).items())),
     }
     id = fingerprint([digest.hexdigest(), about])[:16]
@@ -156,7 +166,7 @@ def _entries(inspection: Inspection, records: Sequence[str]) -> list[_Entry]:
     """Every row, in the file's order."""
     kinds = inspection.kinds_by_position()
     entries = [
-        _Entry(facts, example, kinds.get(facts.position, []))
+        _Entry(facts, example, sorted(kinds.get(facts.position, []), key=_severity)[::-1])
         for facts, example in inspection.examples(inspection.rows)
     ]
     for each in entries:

@@ -73,11 +73,13 @@ def audit(id: str, columns: ColumnChoice) -> dict[str, Any]:
     def shortened(text: str) -> str:
         return text.replace(f"{path.parent}{os.sep}", "")
 
-    with collected() as warnings, noted() as notes:  # they may be why there is no audit
+    with collected() as warnings:  # they may be why there is no audit
         try:
-            source = open_source(path, None, "rationales", streaming=True)
-            found |= preview(source, flags)
-            found |= {"rows": first_rows(source, flags), "run": _audited(path, vars(columns))}
+            with noted() as notes:
+                source = open_source(path, None, "rationales", streaming=True)
+                found |= preview(source, flags)
+                rows = first_rows(source, flags)
+            found |= {"rows": rows, "run": _audited(path, vars(columns))}
         except InputError as error:
             problem = forms.explained(error, forms.upload_labels())
             found |= {"problem": shortened(problem), "option": error.option}
@@ -127,6 +129,7 @@ def score(id: str, form: ScoreRequest, catalog: ServedCatalog) -> dict[str, Any]
     if problem := _why_no_score(path, Columns(**vars(form.columns))):
         raise problem
     keywords = form.model_dump(exclude={"columns", "backbone"}) | vars(form.columns)
+    del keywords["answer_pattern"]  # only an audit reads conclusions
     keywords |= {"data": str(path), "model": model.value, "device": catalog.device}
     return shown_job(worker.start("score", path.name, keywords).status())
 

@@ -3,7 +3,7 @@ import { attempt, byId, call, element, goTo, notify, onSubmit } from "./page.js"
 import "./run.js";
 
 const upload = `/uploads/${byId("reading").dataset.upload}`;
-const formats = byId("reading").querySelectorAll("select[name]");
+const plainFields = byId("reading").querySelectorAll("[name]");
 // Kept in the address, so that a reload keeps the corrections. With none there, the last audit's hold.
 let columns = JSON.parse(new URLSearchParams(location.search).get("columns") ?? byId("reading").dataset.corrections);
 let layout = { columns: [], roles: {} };
@@ -56,7 +56,7 @@ async function download(file) {
 
 function showForm() {
   showRoles(layout.columns.map(({ name }) => name), layout.roles, columns, correct);
-  for (const select of formats) select.value = columns[select.name] ?? "";
+  for (const field of plainFields) if (field !== document.activeElement) field.value = columns[field.name] ?? "";
   byId("uncorrect").hidden = !Object.values(columns).some(Boolean);
 }
 
@@ -115,7 +115,8 @@ function correct(flag, value) {
   read();
 }
 
-for (const select of formats) select.onchange = () => correct(select.name, select.value);
+for (const field of plainFields) field.onchange = () => correct(field.name, field.value);
+byId("reading").onsubmit = (event) => event.preventDefault();
 byId("accept").onclick = () => download("export");
 byId("dropped").onclick = () => download("dropped");
 onSubmit(byId("score"), "Starting…", async (form) => {
