@@ -56,14 +56,6 @@ def each_once(facts: Sequence[Fact]) -> list[Fact]:
     return list(once.values())
 
 
-def chosen_facts(answer: Answer) -> list[Fact]:
-    """The steps that its finder listed in `facts`, in that order."""
-    on_paths = {
-        (f.step.head, f.step.relation, f.step.tail): f for f in facts_on(answer.paths)[::-1]
-    }
-    return each_once([on_paths[fact.head, fact.relation, fact.tail] for fact in answer.facts])
-
-
 def node_facts(answer: Answer) -> list[Fact]:
     return each_once(facts_on(answer.paths))[:_MOST_NODE_FACTS]
 

@@ -13,7 +13,6 @@ from whyfor.answering.finder import refuse_text_options
 from whyfor.answering.meaning import Meaning
 from whyfor.answering.writing.facts import (
     Fact,
-    chosen_facts,
     each_once,
     facts_naming_answers,
     facts_without_path,
@@ -98,23 +97,25 @@ class Writer:
         return [worded.get(n) or answer.replace(**unworded) for n, answer in enumerate(answers)]
 
     def _is_to_word(self, answer: Answer) -> bool:
-        """A count or a long list stays as the graph gave it: no sentence could be checked."""
-        if answer.answers is None:
-            return True
+        if answer.abstained:
+            return False
+        if answer.answers is None:  # a finder that has chosen its facts has worded them plainly too
+            return self.generator is not None or not answer.facts
+        # A count or a long list stays as the graph gave it, since no sentence could be checked.
         is_short = self.generator is not None and 0 < len(answer.answers) <= _MOST_ANSWERS
         return is_short and len(facts_naming_answers(answer, node_facts(answer))) == len(
             answer.answers
         )
 
     def facts(self, answers: Sequence[Answer]) -> list[list[Fact]]:
-        """Those that the finder chose, or that the nodes rest on, or else the relevant steps."""
+        """The steps that the finder told, or that the nodes rest on, or else the relevant steps."""
         walks = [answer for answer in answers if answer.answers is None and not answer.facts]
         least = self._options.min_relevance
         relevant = iter(relevant_facts(walks, self.meaning, least) if walks else ())
 
         def of(answer: Answer) -> list[Fact]:
             if answer.facts:
-                return chosen_facts(answer)
+                return each_once(facts_on(answer.paths))
             if answer.answers is not None:
                 return node_facts(answer)
             return each_once(forced_facts(answer) + next(relevant))
