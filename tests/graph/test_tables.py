@@ -157,6 +157,16 @@ def test_a_wrong_flag_is_refused(graph_of, folder, flags, message):
         graph_of(folder(SHOP), **flags)
 
 
+def test_usual_names_make_no_triples_of_a_databases_tables(graph_of, folder):
+    more = {
+        "kin": "id,relationship,EmployeeId\n1,son,1.0\n2,aunt,\n",
+        "mail": "from,to,type,size,sent\na,b,note,3,May\n",
+    }
+    graph = graph_of(folder(SHOP | more))
+    assert {"kin", "mail"} < set(graph.schema.kinds)
+    assert links_of(graph)["kin.EmployeeId"] == "Employee.EmployeeId"
+
+
 def test_a_broken_row_stops_the_build(graph_of, folder):
     with pytest.raises(InputError, match="line 5: 3 cells for 2 columns"):
         graph_of(folder(SHOP | {"Artist": SHOP["Artist"] + "4,Rain, Snow\n"}))

@@ -94,7 +94,9 @@ def choose_columns(
         log.warning(f"{table.name}: {quoted(table.columns)} is read as the header.{_IF_TRIPLE}")
     taken = "; ".join(f"{role} = {column}" for role, column in chosen.items())
     unused = quoted([column for column in table.columns if column not in chosen.values()], 8)
-    log.info("Columns of %s: %s%s", table.name, taken, unused and f" (not used: {unused})")
+    is_wide = len(table.columns) > len(chosen) + 2
+    advice = ". If each row is a thing, give --rows." if is_wide else ""
+    log.info(f"Columns of {table.name}: {taken}{unused and f' (not used: {unused})'}{advice}")
     return table, chosen
 
 

@@ -147,7 +147,11 @@ class Sources:
             source: "edges" if self._reading.columns.meant_for(table) else files.shape_of(table)
             for source, table in plain.items()
         }
-        edges = [table for source, table in plain.items() if shapes[source] == "edges"]
+        edges = [
+            table
+            for source, table in plain.items()
+            if shapes[source] == "edges" or all(names_triple(table.columns))
+        ]
         for source, table in plain.items():
             others = [each for each in edges if each is not table]
             if others and not flags.rows and files.lists_nodes(table, others):

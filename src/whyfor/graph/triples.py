@@ -68,6 +68,9 @@ def _without_names(table: Table, reading: GraphReading) -> Table:
 
 
 def cell_name(cell: Any, column: str) -> str:
+    """A cell as the name of one node or relation."""
+    if isinstance(cell, str) and cell.isascii() and "\0" not in cell:  # as nearly all are
+        return cell.strip()
     if isinstance(cell, list) and len(cell) > 1:
         raise CellError(f"{column!r} lists several values. Give each a row of its own")
     # An accent that is stored apart from its letter looks the same, and would split a node in two.

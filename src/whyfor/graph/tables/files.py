@@ -16,6 +16,7 @@ from whyfor.graph.wording import name_words
 
 _SUFFIXES = (".csv", ".tsv", ".parquet", ".json", ".jsonl", ".ndjson", ".xlsx")
 _SAMPLE_ROWS = 1000
+_WHOLE = re.compile(r"(-?\d+\.0)?")
 _TOTAL = re.compile(r"((grand )?totals?|sum):?|```", re.IGNORECASE)
 _DATED = re.compile(r"^\d+([-/.]\d+[-/.]|:)\d")
 _MADE_UP = re.compile(r"(V|X|column[ _]?|_c)\d+", re.IGNORECASE)
@@ -48,8 +49,10 @@ def shape_of(table: Table) -> Literal["edges", "rows", "either"]:
     heads = cells.get(named(table.columns, USUAL_NAMES["head"]) or "", [])
     is_dated = bool(heads) and all(_DATED.search(cell) for cell in heads)
     is_worded = len(table.columns) <= 4 and named(table.columns, SURE_NAMES)
-    if (roles == 3 and not is_dated) or is_worded or sparql.is_header(table.columns):
+    if sparql.is_header(table.columns):
         return "edges"
+    if (roles == 3 and not is_dated) or is_worded:
+        return "edges" if roles == 3 and len(table.columns) <= 4 else "either"
     is_data = any(parse(column) or column in cells[column] for column in header[:3])
     if len(header) < 2 or is_data or (len(header) == 4 and header[3][0].isdigit()):
         return "edges"
@@ -97,6 +100,9 @@ def read_rows(table: Table, name: str) -> RowTable:
                 nested.add(column)
             cells.append("" if text in NO_VALUE else text)
     found.notes += [f"{column} holds records, which are left out." for column in sorted(nested)]
+    for column, cells in found.columns.items():
+        if all(_WHOLE.fullmatch(cell) for cell in cells):  # pandas writes keys so, if one is empty
+            found.columns[column] = [cell.removesuffix(".0") for cell in cells]
     _drop_margins(found)
     return found
 
