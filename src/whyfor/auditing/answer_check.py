@@ -78,6 +78,8 @@ def check_answer(row: Example) -> AnswerCheck:
         return _NO_CONCLUSION
     if row.concluded == row.answer != "" and not row.choices:
         return AnswerCheck("", row.concluded)
+    if not row.choices and row.concluded.isdecimal() and row.answer.isdecimal() and not row.also:
+        return AnswerCheck(_REASONS[compare(row.answer, row.concluded)], row.concluded)
     if not (options := _options_of(row)):
         return _check_open(row)
     check = _check_choice(row, options)

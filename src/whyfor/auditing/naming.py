@@ -28,8 +28,10 @@ def named_choices(row: Example, said: list[str] | None = None) -> Counter[str]:
         return Counter([row.answer] if names_answer(row, said) else [])
     left = bases(row.rationale) if said is None else said
     counts: Counter[str] = Counter()
+    present = set(left)
+    likely = {choice for choice in row.choices if present.issuperset(lemmas_of(choice))}
     # The longest come first, so that "new york city" is not also "new york".
-    for choice in sorted(set(row.choices), key=lambda choice: (-len(choice), choice)):
+    for choice in sorted(likely, key=lambda choice: (-len(choice), choice)):
         if _is_everyday(choice):
             counts.update(choice for _ in _announcements(choice, row.rationale))
         elif runs := runs_of(choice, left):

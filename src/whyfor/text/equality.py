@@ -16,10 +16,12 @@ from whyfor.text.notation import bare, has_separators, with_decimal_points
 from whyfor.text.phrases import compare_phrases
 from whyfor.text.quantities import Amount, amount_of, compare_amounts
 
+#: Longer answers, and deeper or longer lists, are equal only if they are spelled alike.
 _LONGEST, _MOST_ITEMS = 2000, 50
 
 _NO_ANSWER = re.compile(r"#?n/a|#(?:ref|div/0|value|name|num|null|spill|calc|error)[!?]", re.I)
 _DECIMAL_COMMA = re.compile(r"\D{0,4}(?:\d{1,3}(?:\.\d{3})+,\d+|\d+,(?:\d\d?|\d{4,})|0,\d+)\D*")
+_WHOLE_NUMBER = re.compile("[1-9][0-9]*")
 _CODE = re.compile(r"0\d{3,}")
 #: What stands left of "=" only to name the value: x, a_n, f(x), \angle B, (x, y) or "Area".
 _NAME = re.compile(
@@ -53,9 +55,13 @@ def compare(gold: str, answer: str, question: str = "") -> Comparison:
     """The question lends a bare number its unit. The gold answer says whether case counts."""
     if gold == answer:
         return "equal" if gold.strip() else "unclear"
+    if _WHOLE_NUMBER.fullmatch(gold) and _WHOLE_NUMBER.fullmatch(answer):
+        return "different"  # This is the commonest case by far, and needs no reading.
     if max(len(gold), len(answer)) > _LONGEST:
         return "unclear"
     gold, answer = bare(gold), bare(answer)
+    if _is_too_deep(gold) or _is_too_deep(answer):
+        return "equal" if gold.replace(" ", "") == answer.replace(" ", "") else "unclear"
     result = _compare(gold, answer, question)
     if result == "different":
         # 1.500 may be 1500, in a language or a file that we did not recognise.
@@ -82,12 +88,18 @@ def _compare(gold: str, answer: str, question: str) -> Comparison:
 @lru_cache(maxsize=100_000)
 def is_value(text: str) -> bool:
     """Whether plain math is wholly a value of some other kind than words and literal strings."""
+    if _is_too_deep(text):
+        return False
     if _amount(text) or compound_numbers.is_compound(text) or is_formula(_without_unit(text)[0]):
         return True
     if name := _NAME.match(text):
         return is_value(text[name.end() :])
     items = _collection(text)[1]
     return len(items) > 1 and all(map(is_value, items))
+
+
+def _is_too_deep(text: str) -> bool:
+    return len(text) > _LONGEST or sum(map(text.count, "([{=")) > _MOST_ITEMS
 
 
 def _amount(text: str, question: str = "") -> Amount | None:

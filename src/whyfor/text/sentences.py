@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 
 _LINE = re.compile(r"\S[^\n]*")
 _INNER_STOP = re.compile(r"[.!?…](?:[^\d\n]|\Z)(?!\Z)|[。！？।]")
@@ -40,11 +41,12 @@ def _inner_ends(line: str) -> Iterator[int]:
     import sentencex
 
     # It refuses half of a surrogate pair, which JSON may hold.
-    found = sentencex.get_sentence_boundaries("en", line.encode(errors="replace").decode())
-    ends = {each["start_index"] + len(each["text"].rstrip()) for each in found}
+    pieces = sentencex.segment("en", line.encode(errors="replace").decode())
+    stops = zip(accumulate(map(len, pieces)), pieces[:-1], strict=False)
+    ends = {stop - len(piece) + len(piece.rstrip()) for stop, piece in stops}
     for end in sorted(ends.union(letter.end() for letter in _LONE_LETTER.finditer(line))):
         # Bold type and math may close after the full stop.
-        closed = len(line) - len(line[end:].lstrip("*_$"))
+        closed = end + len(marks := line[end : end + 3]) - len(marks.lstrip("*_$"))
         if not line[end - 1].isascii():
             yield end
         elif not (_GOES_ON.match(line, closed) or _ITEM_NUMBER.fullmatch(line, 0, end)):
