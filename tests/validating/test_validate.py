@@ -66,7 +66,7 @@ def test_raters_in_columns_lists_rows_or_counts_are_read_alike():
         assert (other.raters, other.signals) == (first.raters, first.signals)
         assert not other.warnings
     unnamed = whyfor.validate(layouts[-1][0], rating="ok", signal="reward")
-    assert "80 of the 120 rated rows" in unnamed.warnings[0] and "--rater" in unnamed.warnings[0]
+    assert (unnamed.raters, unnamed.signals) == (first.raters, first.signals)
 
 
 def test_a_stock_question_is_told_apart_by_its_choices():

@@ -13,6 +13,7 @@ from whyfor.core.errors import InputError
 from whyfor.core.progress import log
 from whyfor.core.report.text import counted
 from whyfor.data.columns import plain
+from whyfor.data.examples import asked_key
 from whyfor.data.splits import cluster_numbers
 from whyfor.ratings.result import RatingCounts
 from whyfor.ratings.scale import Ratings, Vote, ratings_of, stated_scale, votes_in
@@ -41,10 +42,9 @@ def read_ratings(inspection: Inspection, options: RatingOptions, fewest: int) ->
     _check_apart(columns, options)
     cells = everyone.cells(columns, votes_in)
     given = {row: list(chain(*own)) for row, own in zip(everyone.facts, cells, strict=True)}
-    if options.rater:
+    if options.rater or (not options.out_of and _has_a_row_for_each_rater(given)):
         given = _by_rationale(everyone, given, options.rater)
     rated = {row: votes for row, votes in given.items() if votes}
-    _warn_of_repeats(rated, everyone.name)
     if missing := len(given) - len(rated):
         log.info("Rows of %s with no rating: %s.", everyone.name, f"{missing:,}")
     if not rated:
@@ -76,23 +76,24 @@ def _check_apart(columns: list[str], options: RatingOptions) -> None:
         raise InputError(f"{both[0]!r} holds the ratings, so it cannot be a --signal too.")
 
 
-def _warn_of_repeats(rated: Votes, name: str) -> None:
-    """A few rationales are the same by chance. Where many are, each rater has a row."""
+def _has_a_row_for_each_rater(given: Votes) -> bool:
+    """A few rationales are the same by chance. Where many are, several people rated each."""
+    rated = [row for row, votes in given.items() if votes]
     repeats = len(rated) - len({(row.question, row.choices, row.wording) for row in rated})
-    if repeats > _MOST_REPEATS * len(rated):
-        log.warning(
-            f"{repeats:,} of the {len(rated):,} rated rows of {name} repeat another's rationale, "
-            "and count as copies. If each rater has a row, name the column of raters with --rater."
-        )
+    return repeats > _MOST_REPEATS * len(rated)
 
 
-def _by_rationale(pool: Pool, given: Votes, rater: str) -> Votes:
+def _by_rationale(pool: Pool, given: Votes, rater: str | None) -> Votes:
     """The first row with each rationale takes the ratings of all. A rater's last one holds."""
-    raters = pool.cells(pool.columns("rater", [rater]), lambda cell, _: str(cell).strip())
+    raters = [[""]] * len(pool.facts)
+    if rater:
+        raters = pool.cells(pool.columns("rater", [rater]), lambda cell, _: str(cell).strip())
+    else:
+        log.info("Many rows of %s repeat a rationale, and count as its several ratings.", pool.name)
     first: dict[Any, RowFacts] = {}
     votes: dict[RowFacts, dict[str, list[Vote]]] = {}
     for row, text, (who,) in zip(pool.facts, pool.whole(), raters, strict=True):
-        key = text.question, text.choices, text.answer, fingerprint(text.rationale)
+        key = asked_key(text), text.choices, text.answer, fingerprint(text.rationale)
         own = votes.setdefault(first.setdefault(key, row), {})
         if given[row]:
             own[who or f"row {row.position}"] = given[row]

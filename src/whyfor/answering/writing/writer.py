@@ -15,6 +15,7 @@ from whyfor.answering.writing.facts import (
     Fact,
     each_once,
     facts_naming_answers,
+    facts_on,
     facts_without_path,
     forced_facts,
     node_facts,
@@ -97,7 +98,7 @@ class Writer:
         return [worded.get(n) or answer.replace(**unworded) for n, answer in enumerate(answers)]
 
     def _is_to_word(self, answer: Answer) -> bool:
-        if answer.abstained:
+        if answer.get("abstained"):
             return False
         if answer.answers is None:  # a finder that has chosen its facts has worded them plainly too
             return self.generator is not None or not answer.facts
