@@ -7,6 +7,7 @@ import pytest
 from chat_server import completion
 
 import whyfor
+from whyfor.answering.graph_finder import GraphFinder
 from whyfor.answering.meaning import Meaning
 from whyfor.answering.writing.support import SupportChecker
 from whyfor.text.words import is_stop_word, lemma, words
@@ -51,6 +52,8 @@ def premises(monkeypatch):
 
     monkeypatch.setattr(SupportChecker, "_model", staticmethod(entail))
     monkeypatch.setattr(Meaning, "_encoder", staticmethod(bags_of_words))
+    # These tests are about the lookup, and bags of words cannot tell what kind a question is.
+    monkeypatch.setattr(GraphFinder, "_attempt", lambda *_: None)
     return shown
 
 

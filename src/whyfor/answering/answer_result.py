@@ -97,6 +97,10 @@ class Answer(NodeAnswerFields, _Drawn):
     question: str
     answer: str = ""
     paths: list[WalkedPath] = []
+    #: Of an answer that tells its paths step by step: up to two other ways that the graph offers.
+    rivals: list[WalkedPath] | None = omitted(None)
+    #: What was taken for what, and other things to know about the paths.
+    notes: list[str] = omitted([])
     #: Keywords that are not in the graph.
     unmatched: list[str] = []
     #: Whether the question was cut to length.

@@ -34,7 +34,7 @@ def answer(
 ) -> list[Answer]:
     """With no `decoding`, it only walks, and writes nothing."""
     questions = [model.question(text) for text in texts]
-    if via:
+    if via and not questions[0].declined:
         questions = [_forcing(model, question, via) for question in questions]
     if cut := sum(question.cut for question in questions):
         log.warning(
@@ -42,10 +42,12 @@ def answer(
         )
     written = write(model, questions, decoding, hardware)
     answers = [
-        Answer(
+        question.declined
+        or Answer(
             question=text,
             answer=said,
             paths=paths_of(model, question, walked, said),
+            notes=question.notes or ABSENT,
             unmatched=question.unmatched,
             truncated=question.cut,
             unknown_tokens=model.words.unknown in question.ids,
@@ -78,7 +80,7 @@ def write(
     def compute(batch: Sequence[Question]) -> list[Written]:
         memory, walks = model.encode(batch)
         steps = walks.steps() if walks else [[] for _ in batch]
-        if not decoding:
+        if not decoding or all(question.declined for question in batch):
             return [("", walked) for walked in steps]
         written = model.backbone.generate(
             memory,

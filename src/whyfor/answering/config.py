@@ -21,6 +21,8 @@ class Walk:
     exact: bool = False
     #: The hub cap: a hop chooses among this many of a node's most promising edges.
     max_neighbours: int = 64
+    #: Whether it aims at the question's other topic, for answers that tell the path between two.
+    aims: bool = False
 
     def __post_init__(self) -> None:
         count = self.layers if self.depths is None else len(self.depths)

@@ -9,13 +9,14 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from whyfor.answering import line_breaking, notices
 from whyfor.answering.route_view import branches, reached, route_line
-from whyfor.answering.writing.sources import source_lines, with_citations
+from whyfor.answering.writing.sources import citation_of, source_lines, with_citations
 
 if TYPE_CHECKING:
     from whyfor.answering.answer_result import Answer, PathStep, WalkedPath
 
 _MARGIN, _LINE, _ROW = 24, 21, 58
 _NODE, _EDGE, _NODE_HEIGHT, _FORK = 150, 150, 42, 18
+_BAR, _DROP = 420, 36
 _FONT, _SMALL_FONT = 14, 12
 _STYLE = """
 .whyfor-walk{font:14px system-ui,sans-serif;--ink:#1c2330;--soft:#5d6778;--paper:#fff;
@@ -47,6 +48,11 @@ def route(path: WalkedPath) -> str:
     return path.labels[0] + "".join(edges)
 
 
+def is_long(answer: Answer) -> bool:
+    """Whether its paths are shown from top to bottom, and not from left to right."""
+    return answer.rivals is not None or any(len(path.steps) > 4 for path in answer.paths)
+
+
 def answer_marks(answer: Answer) -> list[list[int]]:
     """The spans of the answer that its paths account for, in order and apart."""
     spans: list[list[int]] = []
@@ -60,7 +66,8 @@ def answer_marks(answer: Answer) -> list[list[int]]:
 
 def draw(answers: Sequence[Answer], warnings: Sequence[str] = ()) -> str:
     """`warnings` hold for all the answers."""
-    longest = max([2, *(len(path.steps) for answer in answers for path in answer.paths)])
+    across = [path for answer in answers if not is_long(answer) for path in answer.paths]
+    longest = max([2, *(len(path.steps) for path in across)])
     width = 2 * _MARGIN + _NODE + longest * (_NODE + _EDGE)
     svg = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "class": "whyfor-walk"})
     SubElement(svg, "style").text = _STYLE
@@ -71,7 +78,7 @@ def draw(answers: Sequence[Answer], warnings: Sequence[str] = ()) -> str:
     for answer in answers:
         y = _paragraph(svg, answer.question, "question", y, width)
         cautions = [f"Warning: {text}" for text in notices.warnings(answer)]
-        for line in cautions + notices.steering(answer):
+        for line in cautions + answer.notes + notices.steering(answer):
             y = _paragraph(svg, line, "warning", y, width)
         y = (_routes if answer.answers is not None else _walks)(svg, answer, y, width)
         for line in notices.unsteered(answer) + notices.remarks(answer) + notices.credit(answer):
@@ -82,6 +89,13 @@ def draw(answers: Sequence[Answer], warnings: Sequence[str] = ()) -> str:
 
 
 def _walks(svg: Element, answer: Answer, y: int, width: int) -> int:
+    if is_long(answer):
+        y = _said(svg, answer, y, width)
+        for path in answer.paths:
+            y = _column(svg, answer, path, y)
+        for rival in answer.rivals or ():
+            y = _paragraph(svg, f"Or: {route(rival)}", "small", y, width)
+        return y
     for path in answer.paths:
         _path(svg, path, y + _ROW // 2)
         y += _ROW
@@ -143,6 +157,31 @@ def _path(svg: Element, path: WalkedPath, y: int, shared: int = 0, weighed: bool
             steered = ", steered" if depth == 1 and path.forced else ""
             _centred(svg, f"{weight:.2f}{steered}", "small", (left + right) // 2, y + 17)
         _node(svg, label, "node", x + _NODE + _EDGE, y)
+
+
+def _column(svg: Element, answer: Answer, path: WalkedPath, y: int) -> int:
+    """A path from top to bottom, with room for long names."""
+    x = _MARGIN + _FORK
+    y = _bar(svg, path.labels[0], "root", y)
+    for depth, (step, label, forward) in enumerate(hops(path)):
+        top, bottom = y + 4, y + _DROP - 4
+        tip, back = (bottom, -7) if forward else (top, 7)
+        arrow = f"M{x} {top}V{bottom}M{x - 5} {tip + back}L{x} {tip}L{x + 5} {tip + back}"
+        _add(svg, "path", "edge", d=arrow, stroke_width=round(1 + 2 * step.probability, 2))
+        steered = ", steered" if path.forced and not depth else ""
+        about = f"{citation_of(answer, step)} {step.relation} ({step.probability:.2f}{steered})"
+        _add(svg, "text", "small", _short(about.lstrip(), 90), x=x + 14, y=y + _DROP // 2 + 4)
+        y = _bar(svg, label, "node", y + _DROP)
+    return y + _LINE
+
+
+def _bar(svg: Element, label: str, kind: str, y: int) -> int:
+    lines = [label[a:b] for a, b in line_breaking.lines(label, (_BAR - 24) / _FONT)][:3]
+    height = 12 + 18 * max(len(lines), 1)
+    _add(svg, "rect", kind, x=_MARGIN, y=y, width=_BAR, height=height, rx=9)
+    for number, line in enumerate(lines):
+        _add(svg, "text", "label", line, x=_MARGIN + 12, y=y + 20 + 18 * number)
+    return y + height
 
 
 def _node(svg: Element, label: str, kind: str, x: int, y: int) -> None:

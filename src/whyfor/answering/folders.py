@@ -15,8 +15,7 @@ from whyfor.core.progress import log
 from whyfor.core.results import read_stored
 from whyfor.graph.store import Graph
 
-#: Format 2 is a model that answers with nodes. One that writes text is still saved as format 1.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 NODES = {"answer_kind": "nodes"}
 MANIFEST, TRAINED_ON = "whyfor.json", "trained_on.json"
 
@@ -64,7 +63,7 @@ def write_manifest(draft: Path, content: dict[str, Any], graph: Graph | None, fi
     files = sorted(path.name for path in draft.iterdir())
     manifest = {
         "whyfor": "model",
-        "format": FORMAT_VERSION if content == NODES else 1,
+        "format": FORMAT_VERSION,
         **content,
         "graph": named,
         "files": files,

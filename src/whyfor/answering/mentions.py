@@ -1,5 +1,6 @@
 """Which nodes a text names."""
 
+import re
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 
@@ -28,12 +29,18 @@ class Mentions:
         longest = max(
             (len(words(self._graph.label(n), split_hyphens=True)) for n in nodes), default=0
         )
-        return [
+        places = [
             (start, end, node)
             for start, end, _, found in self._phrases(text, max(longest, _MOST_WORDS))
             for node in dict.fromkeys(found)
             if node in nodes
         ]
+        # A phrase ends on a content word, and a name such as "synthase 1" does not.
+        for node in set(nodes) - {node for _, _, node in places}:
+            if " " in (label := self._graph.label(node)):
+                spelled = re.finditer(rf"(?<!\w){re.escape(label)}(?!\w)", text, re.IGNORECASE)
+                places += [(*found.span(), node) for found in spelled]
+        return sorted(places)
 
     def _phrases(self, text: str, most: int) -> Iterator[tuple[int, int, int, list[int]]]:
         """Each phrase's start, end and length in words, and its nodes as lemmas and as typed."""

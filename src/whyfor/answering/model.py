@@ -4,7 +4,7 @@ import copy
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor, nn
@@ -14,6 +14,7 @@ from whyfor.answering.config import Decoding, Lengths, Walk
 from whyfor.answering.layer import Hop
 from whyfor.answering.mentions import Mentions
 from whyfor.answering.neighbours import NeighbourCandidates
+from whyfor.answering.path_records import Step
 from whyfor.answering.questions import MARKERS, Question, tokenize
 from whyfor.answering.walk import Walks
 from whyfor.core.files import expanded
@@ -34,6 +35,14 @@ class TrainingExample:
     cut: bool
     #: The nodes that the answer names and the question does not.
     added: set[int]
+
+
+class Walked(Protocol):
+    """The walks of one batch."""
+
+    guide_loss: Tensor
+
+    def steps(self) -> list[list[list[Step]]]: ...
 
 
 class Answerer(Task[TrainingExample]):
@@ -69,8 +78,9 @@ class Answerer(Task[TrainingExample]):
         if walk and graph:
             self._enter(graph, walk, answer_index or AnswerIndex.of(graph))
             relations = len(self.candidates.answer_index.relations)
+            has_features = walk.guided and not walk.aims
             with own_random_state():
-                self.hops.extend(Hop(backbone.width, relations, walk.guided) for _ in self.depths)
+                self.hops.extend(Hop(backbone.width, relations, has_features) for _ in self.depths)
             self.hops.to(backbone.device)
 
     def loss(self, questions: Sequence[str], answers: Sequence[str]) -> Tensor:
@@ -100,9 +110,8 @@ class Answerer(Task[TrainingExample]):
 
     def question(self, text: str) -> Question:
         walk = self.walk if self.walking else None
-        reserved = len(self.words.enclose([])) + (2 * walk.max_keywords if walk else 0)
-        room = max(min(self.lengths.question, self.backbone.longest_input - reserved), 1)
-        linker = self._linker if walk else None
+        room = self._room(markers=2 * walk.max_keywords if walk else 0)
+        linker = self._linker.link if walk else None
         question, kept = tokenize(text, self.words, room, linker, self._markers, self.with_context)
         if not (walk and question.links):
             return question
@@ -113,6 +122,11 @@ class Answerer(Task[TrainingExample]):
             question, named=named, expected=self.candidates.retriever.expect(text, named)
         )
 
+    def _room(self, markers: int) -> int:
+        """For a question's own tokens."""
+        reserved = len(self.words.enclose([])) + markers
+        return max(min(self.lengths.question, self.backbone.longest_input - reserved), 1)
+
     def training_example(self, question: str, answer: str) -> TrainingExample:
         asked = self.question(question)
         ((ids, spans),) = self.words.encode_with_spans([answer])
@@ -121,13 +135,17 @@ class Answerer(Task[TrainingExample]):
         # A cut answer gets no end token, or the model would learn to stop in mid-sentence.
         target = [*self.words.opening, *ids[:room]] if cut else self.words.enclose(ids)
         shown = answer[: spans[room - 1][1]] if cut else answer
-        return TrainingExample(
-            asked, target, cut, self.mentions(shown) - asked.named if asked.links else set()
-        )
+        return self._example(asked, target, cut, shown)
+
+    def _example(
+        self, question: Question, target: list[int], cut: bool, shown: str
+    ) -> TrainingExample:
+        added = self.mentions(shown) - question.named if question.links else set()
+        return TrainingExample(question, target, cut, added)
 
     def encode(
         self, questions: Sequence[Question], answers: Sequence[set[int]] | None = None
-    ) -> tuple[Memory, Walks | None]:
+    ) -> tuple[Memory, Walked | None]:
         rows = [question.ids for question in questions]
         if not (self.walk and self.walking):
             return self.backbone.encode(rows), None
@@ -162,6 +180,9 @@ class Answerer(Task[TrainingExample]):
         return map_in_passes(
             compute, examples, self.size, budget, hardware, "Weighing gold answers"
         )
+
+    def before_training(self, examples: Sequence[TrainingExample]) -> None:
+        """Fit whatever needs no gradient steps."""
 
     def size(self, row: TrainingExample) -> int:
         return len(row.question.ids) + len(row.target)

@@ -81,10 +81,13 @@ class NeighbourCandidates:
             best = np.argsort(-np.where(nodes == forced[walk], np.inf, worth), kind="stable")[:cap]
             for table, column in ((edges, reach), (promise, worth), (beyond, onward)):
                 table[walk, : len(best)] = column[best]
-        relations = self._relations[graph.edge_relations[edges]]
-        relations = np.where(relations < 0, -1, 2 * relations + ~graph.forward[edges])
         nodes = graph.neighbours[edges].astype(np.int64)
-        return Options(edges >= 0, edges, nodes, relations, promise, beyond)
+        return Options(edges >= 0, edges, nodes, self.relation_numbers(edges), promise, beyond)
+
+    def relation_numbers(self, edges: np.ndarray) -> np.ndarray:
+        """As `Options.relations` holds them."""
+        relations = self._relations[self.graph.edge_relations[edges]]
+        return np.where(relations < 0, -1, 2 * relations + ~self.graph.forward[edges])
 
     def features(self, options: Options, asked: np.ndarray, gold: np.ndarray) -> np.ndarray:
         """`[walks, options, FEATURES]`, each of about unit size.

@@ -53,6 +53,8 @@ def remarks(answer: Answer) -> list[str]:
     """What its paths lack."""
     if answer.answers is not None:
         return route_view.remarks(answer)
+    if answer.abstained:
+        return []
     found = []
     if not answer.walks:
         found.append("No paths: this model does not walk a graph.")
@@ -68,7 +70,7 @@ def silence(answer: Answer) -> list[str]:
 
 
 def credit(answer: Answer) -> list[str]:
-    makers = {"answered": answer.model, "written": answer.writer}
+    makers = {"answered": answer.model, "written": answer.sentences and answer.writer}
     line = ", ".join(f"{verb} by {name}" for verb, name in makers.items() if name)
     return [line[0].upper() + line[1:]] if line else []
 
@@ -76,4 +78,5 @@ def credit(answer: Answer) -> list[str]:
 def every_notice(answer: Answer) -> list[str]:
     ending = [ENDINGS[answer.ending]] if answer.ending in ENDINGS else []
     said = silence(answer) + ending + warnings(answer)
+    said += answer.notes
     return said + steering(answer) + unsteered(answer) + remarks(answer)

@@ -4,8 +4,8 @@ import os
 
 from whyfor.answering.finder import Finder, refuse_text_options
 from whyfor.answering.folders import answers_with_nodes
+from whyfor.answering.graph_finder import GraphFinder
 from whyfor.answering.lookup.expectation import known_pairs
-from whyfor.answering.lookup.walker import Lookup
 from whyfor.answering.meaning import Meaning
 from whyfor.answering.nodes import load_router
 from whyfor.answering.settings import AskingOptions, DecodingOptions
@@ -37,7 +37,7 @@ def graph_finder(
 ) -> Finder:
     """For a graph with no model. `pairs` are answered questions that guide it."""
     known = () if pairs is None else known_pairs(load_pairs(pairs, data_dir=data_dir))
-    return Lookup(graph, meaning, known)
+    return GraphFinder(graph, meaning, known)
 
 
 def open_writer(options: AskingOptions) -> Writer:

@@ -65,7 +65,8 @@ def forced_hops(
         if not numbers:
             linked = ", ".join(link.keyword for link in links) or "none"
             raise InputError(
-                f"--via: {keyword!r} is no keyword here. The question's are: {linked}."
+                f"{keyword!r} is no keyword to steer from. The question's are: {linked}.",
+                option="via",
             )
         root = links[numbers[0]].node
         first, last = graph.offsets[root : root + 2]
@@ -74,8 +75,9 @@ def forced_hops(
         if node is None or node not in neighbours:
             some = list(dict.fromkeys(map(graph.name, neighbours[:40])))[:10]
             raise InputError(
-                f"--via: {name!r} is no neighbour of {graph.name(root)}. "
-                f"Some that are: {', '.join(some)}."
+                f"{name!r} is no neighbour of {graph.name(root)}. "
+                f"Some that are: {', '.join(some)}.",
+                option="via",
             )
         forced[numbers[0]] = [node]
     return forced

@@ -1,9 +1,11 @@
 """A question as tokens, with `<rel_tok><node_tok>` before each linked keyword."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from whyfor.answering.answer_index import Expectation
-from whyfor.graph.linking import Link, Linker
+from whyfor.answering.answer_result import Answer
+from whyfor.graph.linking import Link, Linking
 from whyfor.models.vocabulary import Vocabulary
 
 MARKERS = ("<rel_tok>", "<node_tok>")
@@ -26,6 +28,9 @@ class Question:
     expected: Expectation = field(default_factory=Expectation)
     #: For a link's number, the nodes that its first hops must reach.
     forced: dict[int, list[int]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    #: The "I don't know" of a model that has no use for this question.
+    declined: Answer | None = None
 
     def without(self, number: int) -> "Question":
         """The same words, with no walk from this link."""
@@ -43,7 +48,7 @@ def tokenize(
     text: str,
     words: Vocabulary,
     room: int,
-    linker: Linker | None,
+    link: Callable[[str], Linking] | None,
     markers: list[int],
     with_context: bool,
 ) -> tuple[Question, str]:
@@ -70,15 +75,15 @@ def tokenize(
         ids = ids[:start] + last_ids[start - room :]
         spans = spans[:start] + [(a + offset, b + offset) for a, b in last_spans]
         text = f"{text[:gap]}|{text[gap + lost :]}"  # no keyword runs across the mark
-    if linker is None:
+    if link is None:
         return Question(words.enclose(ids), cut), text
 
-    linking = linker.link(text)
-    links = [link.moved(lost - 1) if cut and link.start > gap else link for link in linking.links]
+    linking = link(text)
+    links = [each.moved(lost - 1) if cut and each.start > gap else each for each in linking.links]
     marked: list[int] = []
     marks, copied = [], 0
-    for link in links:
-        place = next((i for i, (_, end) in enumerate(spans) if end > link.start), len(ids))
+    for each in links:
+        place = next((i for i, (_, end) in enumerate(spans) if end > each.start), len(ids))
         marked += ids[copied:place]
         marks.append(len(words.opening) + len(marked))
         marked += markers

@@ -7,6 +7,7 @@ from typing import Any
 
 from safetensors.torch import load_file
 
+from whyfor.answering.aimed_walk import AimedAnswerer
 from whyfor.answering.answer_index import AnswerIndex
 from whyfor.answering.config import Decoding, Lengths, Walk
 from whyfor.answering.folders import (
@@ -18,6 +19,7 @@ from whyfor.answering.folders import (
     reading_model,
     write_manifest,
 )
+from whyfor.answering.joining.precedents import read_links, write_links
 from whyfor.answering.model import Answerer
 from whyfor.core.files import replacing
 from whyfor.core.progress import log
@@ -40,6 +42,8 @@ def save(model: Answerer, folder: Path) -> None:
             "depths": model.depths,
             "layers": len(model.hops),
         }
+        if isinstance(model, AimedAnswerer):
+            write_links(model.links, draft)
         content: dict[str, Any] = {
             "walk": walk,
             "lengths": vars(model.lengths),
@@ -56,12 +60,19 @@ def load(folder: Path, graph: Graph | None = None) -> Answerer:
         walk = manifest["walk"] and Walk(**manifest["walk"])
         answer_index = AnswerIndex.read(folder) if walk else None
         weights = load_file(folder / _WEIGHTS) if walk else {}
+        links = read_links(folder) if walk and walk.aims else []
         lengths, decoding = Lengths(**manifest["lengths"]), Decoding(**manifest["decoding"])
     if walk:
         graph = graph or named_graph(folder, manifest["graph"])
     elif graph:
         log.warning("This model was trained with --no-walk, so it makes no use of the graph.")
-    model = Answerer(Backbone.load(folder), walk, graph, answer_index, lengths, decoding)
+    backbone = Backbone.load(folder)
+    if walk and graph and walk.aims:
+        aimed = AimedAnswerer(backbone, walk, graph, answer_index, lengths, decoding)
+        aimed.remember(links)
+        model: Answerer = aimed
+    else:
+        model = Answerer(backbone, walk, graph, answer_index, lengths, decoding)
     model.hops.load_state_dict(weights)
     model.trained_on = sorted(read_trained_on(folder))
     model.with_context = bool(manifest.get("with_context"))

@@ -6,7 +6,7 @@ from whyfor.answering.folders import check_target
 from whyfor.answering.nodes import answers_are_nodes, train_router
 from whyfor.answering.settings import TrainSettings
 from whyfor.answering.training_result import Training, TrainingRowCounts
-from whyfor.answering.training_run import TrainingRun, training_rows
+from whyfor.answering.training_run import TrainingRun, fitted, training_rows
 from whyfor.core.errors import InputError
 from whyfor.core.files import expanded
 from whyfor.core.settings import command
@@ -40,7 +40,7 @@ def train(settings: TrainSettings) -> Training:
     config = settings.config()
     config = replace(config, precision=choose(config.device, config.precision).precision)
     rows, validation = training_rows(corpus, config, settings.eval_rows, config.keep_best_epoch)
-    figures = TrainingRun(rows, validation, opened, config).save(folder)
+    figures = TrainingRun(rows, validation, opened, fitted(config, opened, rows)).save(folder)
     return Training(
         data=corpus.name,
         model=str(folder),

@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 from whyfor.answering.answer_index import AnswerIndex, question_hash
 from whyfor.answering.config import Lengths
 from whyfor.answering.folders import MANIFEST, check_target, read_manifest, write_manifest
+from whyfor.answering.joining.joiner import Joiner
+from whyfor.answering.joining.precedents import answers_tell_paths, stated_links
 from whyfor.answering.settings import AnswererConfig
 from whyfor.core import processes
 from whyfor.core.cache import Entry
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
     from whyfor.answering.model import Answerer, TrainingExample
 
 _VERSION = 1
+_TOKENS_OF_A_PATH = 300
 
 Texts = list[tuple[str, str]]
 
@@ -54,6 +57,21 @@ def training_rows(
             raise InputError(f"{corpus.name} has too few different questions to set some aside.")
     count = settings.train_rows or usual_rows(corpus.named, "train", len(rows), "--train-rows")
     return draw(rows, count, settings.seed), draw(validation or held_out, eval_rows, 0)
+
+
+def fitted(
+    settings: AnswererConfig, graph: Graph | None, rows: Sequence[Example]
+) -> AnswererConfig:
+    """Where the answers tell the path between two things, a guided walk aims along one."""
+    walk = settings.walk
+    if not (
+        walk and walk.guided and graph and answers_tell_paths(Joiner(graph), texts(rows, False))
+    ):
+        return settings
+    log.info("The answers tell paths between two things, so the walk aims from one to the other.")
+    # Each sentence repeats a name from the one before, and eight steps take many tokens.
+    decoding = replace(settings.decoding, no_repeat=0, max_tokens=_TOKENS_OF_A_PATH)
+    return replace(settings, walk=replace(walk, aims=True), decoding=decoding)
 
 
 @dataclass(frozen=True)
@@ -122,6 +140,7 @@ class TrainingRun:
         settings = self.settings
         model = model or untrained(self.rows, self.graph, settings)
         examples = [model.training_example(*row) for row in self.rows]
+        model.before_training(examples)
         return examples, fine_tune(
             model,
             examples,
@@ -162,6 +181,7 @@ class TrainingRun:
 
 
 def untrained(rows: Texts, graph: Graph | None, settings: AnswererConfig) -> "Answerer":
+    from whyfor.answering.aimed_walk import AimedAnswerer
     from whyfor.answering.model import Answerer
     from whyfor.models.backbones import Backbone
     from whyfor.models.randomness import own_random_state
@@ -170,7 +190,12 @@ def untrained(rows: Texts, graph: Graph | None, settings: AnswererConfig) -> "An
     answer_index = AnswerIndex.of(graph, rows) if walk and graph else None
     lengths = Lengths(settings.max_length, settings.target_length)
     with own_random_state(seed=settings.seed):
-        model = Answerer(backbone, walk, graph, answer_index, lengths, settings.decoding)
+        if walk and graph and walk.aims:
+            aimed = AimedAnswerer(backbone, walk, graph, answer_index, lengths, settings.decoding)
+            aimed.remember(stated_links(aimed.joiner, rows))
+            model: Answerer = aimed
+        else:
+            model = Answerer(backbone, walk, graph, answer_index, lengths, settings.decoding)
     model.walk_learning_rate = settings.walk_learning_rate
     model.with_context = settings.with_context
     return model

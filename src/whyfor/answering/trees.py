@@ -6,9 +6,9 @@ import textwrap
 from typing import TYPE_CHECKING
 
 from whyfor.answering import notices
-from whyfor.answering.drawing import answer_marks, hops
+from whyfor.answering.drawing import answer_marks, hops, is_long, route
 from whyfor.answering.route_view import route_text
-from whyfor.answering.writing.sources import printable, written_lines
+from whyfor.answering.writing.sources import citation_of, printable, written_lines
 
 if TYPE_CHECKING:
     from whyfor.answering.answer_result import Answer
@@ -17,16 +17,22 @@ if TYPE_CHECKING:
 def with_tree(answer: Answer) -> str:
     if answer.answers is not None:
         return route_text(answer)
-    lines = [textwrap.fill(answer.question, 88), "", *_said(answer)]
+    opening = [textwrap.fill(text, 88) for text in (answer.question, *answer.notes)]
+    lines = [*opening, "", *_said(answer)]
     for path in answer.paths:
         keyword, root = path.keyword, path.labels[0]
         lines.append(keyword if keyword.casefold() == root.casefold() else f"{keyword} ({root})")
         for depth, (step, label, forward) in enumerate(hops(path)):
             edge = f"─ {step.relation} →" if forward else f"← {step.relation} ─"
-            lines.append(f"{'   ' * depth}└{edge} {label}  {step.probability:.2f}")
+            # A long path would run off the screen if each step stood further in.
+            indent = "" if is_long(answer) else "   " * depth
+            line = f"{indent}└{edge} {label}  {step.probability:.2f} {citation_of(answer, step)}"
+            lines.append(line.rstrip())
         if path.without:
             told = f"Without it: {_changed(path.without.changes)}"
             lines += [textwrap.fill(told, 88, initial_indent="   ", subsequent_indent="   "), ""]
+    for rival in answer.rivals or ():
+        lines += ["", textwrap.fill(f"Or: {route(rival)}", 88, subsequent_indent="    ")]
     lines += notices.remarks(answer) + notices.steering(answer)
     return "\n".join(lines).rstrip()
 

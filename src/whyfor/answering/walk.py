@@ -64,7 +64,7 @@ class Walks:
             self._named(options.nodes, options) if teacher_forcing else np.zeros_like(options.open)
         )
 
-        vectors = self._vectors(options.nodes, options.open)
+        vectors = node_vectors(self.candidates, self.embeddings, options.nodes, options.open)
         node_states = states[self.marks + 1]
         features = self._features(options, vectors, gold) if guided else None
         relations = self._tensor(options.relations)
@@ -94,9 +94,11 @@ class Walks:
         for walk, row in enumerate(self.owners):
             paths[row].append(
                 [
-                    _step(options, walk, picks[walk], chances[walk])
-                    for options, picks, chances in self._taken
-                    if options.open[walk].any()
+                    step_among(
+                        o.edges[walk], o.nodes[walk], o.open[walk], chances[walk], picks[walk]
+                    )
+                    for o, picks, chances in self._taken
+                    if o.open[walk].any()
                 ]
             )
         return paths
@@ -125,32 +127,40 @@ class Walks:
         asked = self.candidates.among(options.nodes, self.owners, [q.named for q in self.questions])
         known = self._tensor(self.candidates.features(options, asked, gold))
         ends = self.visited[:, [0, -1]]
-        roots, here = self._vectors(ends, ends >= 0).unbind(1)
+        roots, here = node_vectors(self.candidates, self.embeddings, ends, ends >= 0).unbind(1)
         together = self._tensor(self.owners[:, None] == self.owners).to(roots)
         anchors = torch.stack([here, unit_rms(together @ roots)], dim=-1)
         return torch.cat([known, 4 * (vectors @ anchors).float() / vectors.shape[-1]], dim=-1)
-
-    def _vectors(self, nodes: np.ndarray, wanted: np.ndarray) -> Tensor:
-        """The mean of each label's token embeddings, at unit size; zero where not `wanted`."""
-        distinct, places = np.unique(nodes[wanted], return_inverse=True)
-        tokens = self.candidates.tokens[distinct]
-        starts = np.cumsum([0, 0, *(tokens >= 0).sum(1)])[:-1]  # bag 0 is empty
-        ids = self._tensor(tokens[tokens >= 0].astype(np.int64))
-        table = unit_rms(F.embedding_bag(ids, self.embeddings, self._tensor(starts), mode="mean"))
-        rows = np.zeros(nodes.shape, dtype=np.int64)
-        rows[wanted] = places + 1
-        return F.embedding(self._tensor(rows), table)
 
     def _tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(np.ascontiguousarray(array)).to(self.embeddings.device)
 
 
-def _step(options: Options, walk: int, pick: int, chances: np.ndarray) -> Step:
-    def at(place: int, runners_up: Sequence[Step] = ()) -> Step:
-        edge, node = int(options.edges[walk, place]), int(options.nodes[walk, place])
-        return Step(edge, node, float(chances[place]), runners_up)
+def node_vectors(
+    candidates: NeighbourCandidates, embeddings: Tensor, nodes: np.ndarray, wanted: np.ndarray
+) -> Tensor:
+    """The mean of each label's token embeddings, at unit size; zero where not `wanted`."""
+    distinct, places = np.unique(nodes[wanted], return_inverse=True)
+    tokens = candidates.tokens[distinct]
+    starts = np.cumsum([0, 0, *(tokens >= 0).sum(1)])[:-1]  # Bag 0 is empty.
+    rows = np.zeros(nodes.shape, dtype=np.int64)
+    rows[wanted] = places + 1
+    ids, offsets, indices = (
+        torch.from_numpy(array.astype(np.int64)).to(embeddings.device)
+        for array in (tokens[tokens >= 0], starts, rows)
+    )
+    return F.embedding(indices, unit_rms(F.embedding_bag(ids, embeddings, offsets, mode="mean")))
 
-    places = np.flatnonzero(options.open[walk] & (options.nodes[walk] != options.nodes[walk, pick]))
+
+def step_among(
+    edges: np.ndarray, nodes: np.ndarray, is_open: np.ndarray, chances: np.ndarray, pick: int
+) -> Step:
+    """The option that was picked, with the likeliest steps to other nodes."""
+
+    def at(place: int, runners_up: Sequence[Step] = ()) -> Step:
+        return Step(int(edges[place]), int(nodes[place]), float(chances[place]), runners_up)
+
+    places = np.flatnonzero(is_open & (nodes != nodes[pick]))
     places = places[np.argsort(-chances[places], kind="stable")]
-    _, firsts = np.unique(options.nodes[walk, places], return_index=True)
+    _, firsts = np.unique(nodes[places], return_index=True)
     return at(pick, [at(place) for place in places[np.sort(firsts)[:_RUNNERS_UP]]])

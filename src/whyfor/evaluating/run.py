@@ -6,8 +6,8 @@ from pathlib import Path
 
 from whyfor.answering.finder import Walker, refuse_text_options
 from whyfor.answering.folders import answers_with_nodes, folder_of
+from whyfor.answering.graph_finder import GraphFinder
 from whyfor.answering.lookup.expectation import known_pairs
-from whyfor.answering.lookup.walker import Lookup
 from whyfor.answering.opening import open_writer
 from whyfor.answering.settings import DecodingOptions
 from whyfor.answering.walk_finder import WalkFinder
@@ -53,7 +53,7 @@ def evaluate_unrecorded(settings: EvaluateSettings) -> Evaluation:
     if bare or settings.writer is not None:
         writer = open_writer(settings)
         if bare:
-            finder: Walker = Lookup(bare, writer.meaning, _guiding_pairs(settings, corpus))
+            finder: Walker = GraphFinder(bare, writer.meaning, _guiding_pairs(settings, corpus))
         else:
             finder = predictors.pop(0).finder
         # A model that --against names takes the place of the writer with no facts.

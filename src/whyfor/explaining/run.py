@@ -1,11 +1,13 @@
 """`whyfor.explain`."""
 
 import pathlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 
 from whyfor.answering.answer_index import question_hash
 from whyfor.answering.finder import Finder
 from whyfor.answering.folders import folder_of
+from whyfor.answering.joining.joiner import Joiner
 from whyfor.answering.opening import open_finder
 from whyfor.answering.settings import AskingOptions
 from whyfor.core.errors import InputError
@@ -15,14 +17,15 @@ from whyfor.core.settings import command
 from whyfor.data.columns import plain
 from whyfor.data.copies import dialect_of, originals, suffix_of, write_rows
 from whyfor.data.corpus import load_unanswered
+from whyfor.data.examples import Example
 from whyfor.data.outputs import check_output
 from whyfor.data.sources import Source, open_source
 from whyfor.data.split_names import UNSPLIT
 from whyfor.explaining.result import Explained, ExplainedExample
 from whyfor.explaining.settings import ExplainSettings
 from whyfor.graph.bridges import Bridges, Edge
-from whyfor.graph.sentences import sentences
 from whyfor.graph.store import Graph
+from whyfor.graph.wording import sentences
 
 
 @command(ExplainSettings)
@@ -53,8 +56,7 @@ def explain(settings: ExplainSettings) -> Explained:
         if finder:
             paths = _walked(finder, [row.question for row in asked])
         else:
-            bridges = Bridges(opened)
-            paths = (bridges(row.question, row.choices) for row in tracked(asked, "Finding paths"))
+            paths = _found(opened, asked)
         rationales = [sentences(opened, edges) for edges in paths]
         if out is not None:
             rows = zip(originals(source), rationales, strict=True)
@@ -85,13 +87,29 @@ def _refuse_a_taken_name(source: Source, column: str) -> None:
         )
 
 
+def _found(graph: Graph, rows: Sequence[Example]) -> Iterator[Iterable[Edge]]:
+    """A question of two things and no choices gets the path that `ask` would tell."""
+    # Each choice needs a path too, and a search of two hops is a hundred times as quick.
+    bridges, joiner = Bridges(graph), Joiner(graph)
+    for row in tracked(rows, "Finding paths"):
+        joined = None if row.choices else joiner.best_edges(row.question)
+        yield joined or bridges(row.question, row.choices)
+
+
 def _walked(finder: Finder, questions: Sequence[str]) -> Iterable[Iterable[Edge]]:
-    if seen := sum(question_hash(question) in finder.trained_on for question in questions):
-        log.warning(
-            f"The model was trained on {seen:,} of these questions, so its walks from them may "
-            "lead to the answers that it learnt. Use a model that has not seen them, or no --model."
+    """A walk from a training question may lead to the answer that the model learnt."""
+    is_new = [question_hash(question) not in finder.trained_on for question in questions]
+    if not any(is_new):
+        raise InputError(
+            "The model was trained on all of these questions, so its paths may give their answers "
+            "away. Use a model that has not seen them, or no --model."
         )
-    return (
-        [(step.head, step.relation, step.tail) for path in answer.paths for step in path.steps]
-        for answer in finder.find(questions)
-    )
+    if seen := is_new.count(False):
+        log.warning(
+            f"The model was trained on {seen:,} of these questions. Their rationales are left "
+            "empty, since its paths from them may give the answers away."
+        )
+    answers = iter(finder.find(list(compress(questions, is_new))))
+    for new in is_new:
+        paths = next(answers).paths if new else []
+        yield [(step.head, step.relation, step.tail) for path in paths for step in path.steps]

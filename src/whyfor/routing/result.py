@@ -34,7 +34,7 @@ class NodeAnswerFields(Record):
     #: The chance that the first answer is right; 0 with none.
     confidence: float = ABSENT
     #: None, or why there is no answer: `no_topic`, `no_route` or `missing_fact`.
-    abstained: str | None = ABSENT
+    abstained: str | None = omitted(None)
     topics: list[Topic] = ABSENT
     runners_up: list[OtherRoute] = ABSENT
     #: Whether a hop met the limit on edges, so that answers may be missing.

@@ -10,7 +10,7 @@ import numpy as np
 
 from whyfor.answering.answer_index import question_hash
 from whyfor.answering.settings import PRESETS, AnswererSettings
-from whyfor.answering.training_run import TrainingRun, training_rows
+from whyfor.answering.training_run import TrainingRun, fitted, training_rows
 from whyfor.core.errors import InputError
 from whyfor.core.extras import installed
 from whyfor.core.intervals import Estimate, estimate
@@ -140,6 +140,7 @@ def _plan(
                     rows = training_rows(
                         corpus, settings, validation_rows, settings.keep_best_epoch
                     )
+                    settings = fitted(settings, graph, rows[0])
                     run = TrainingRun(*rows, graph if settings.walk else None, settings)
                     label = f"{name}, {model}: {variant}, seed {settings.seed}"
                     trials.append(Trial(label, run, test, judges))

@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 
 from whyfor.answering.settings import BackboneSettings, WalkOptions
-from whyfor.answering.training_run import TrainingRun, training_rows
+from whyfor.answering.training_run import TrainingRun, fitted, training_rows
 from whyfor.core.errors import WhyforError
 from whyfor.core.jobs import announced
 from whyfor.core.options import as_typed
@@ -35,6 +35,7 @@ def tune(settings: TuneSettings) -> Tuning:
         corpus = load_pairs(settings.data, columns=settings.columns(), data_dir=settings.data_dir)
         config = settings.config()
         rows, validation = training_rows(corpus, config, settings.eval_rows, choosing=True)
+        config = fitted(config, graph, rows)
         search = Search(TrainingRun(rows, validation, graph, config), trials)
         search.prepare()
         precision = settled_precision(executor, config.device, config.precision)

@@ -64,6 +64,8 @@ class Search:
             "precision": "auto",
             "seed": settings.seed,
         }
+        if settings.walk.aims:
+            start["aims"] = True
         return f"whyfor-{fingerprint([1, fingerprint(['answerer', 1, start]), run.held_out])}"
 
     def prepare(self) -> None:

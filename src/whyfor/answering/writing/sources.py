@@ -45,6 +45,12 @@ def cited_sentences(answer: Answer) -> list[CitedSentence]:
     ]
 
 
+def citation_of(answer: Answer, step: PathStep) -> str:
+    """The number of a step, in an answer that tells its path step by step."""
+    edges = [_edge(fact) for fact in answer.facts if answer.rivals is not None]
+    return f"[{edges.index(_edge(step)) + 1}]" if _edge(step) in edges else ""
+
+
 def with_citations(answer: Answer) -> tuple[str, list[list[int]]]:
     """The answer with a citation after each sentence, and where its unsupported sentences are."""
     text, copied, unsupported = "", 0, []
@@ -63,6 +69,8 @@ def source_lines(answer: Answer) -> list[str]:
     lines = [
         f"[{number}] {fact.text}{'' if number in stated else ' (not stated)'}"
         for number, fact in enumerate(answer.facts, 1)
+        # Where the path is told step by step, its own steps carry the numbers.
+        if answer.rivals is None or number not in stated
     ]
     if answer.ending in ENDINGS:
         lines.append(ENDINGS[answer.ending])

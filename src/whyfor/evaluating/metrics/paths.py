@@ -47,13 +47,15 @@ class PathJudge:
         """`question` is without its context, as the answer index may hold it."""
         nodes = [[self._node(name) for name in path.nodes] for path in answer.paths]
         roots = [path[0] for path in nodes]
+        # A path that joins two things may be longer, and its rivals then go as far.
+        hops = max([self.hops, *(len(path) - 1 for path in nodes)])
         asked = self.mentions(answer.question) | set(roots)
         by_chance, frequent = (
-            [walk_blindly(self.graph, root, self.hops, asked, choose) for root in roots]
+            [walk_blindly(self.graph, root, hops, asked, choose) for root in roots]
             for choose in (at_random(answer.question), self._frequent(question))
         )
         expected = self._retriever.expect(question or answer.question, asked)
-        outlooks = outlooks_of(self.graph, expected, self.hops)
+        outlooks = outlooks_of(self.graph, expected, hops)
         retrieved = [follow_promise(self.graph, root, outlooks) for root in roots]
         own = [path[1:] for path in nodes]
         return Row(own, by_chance, frequent, retrieved, self.mentions(gold) - asked)
@@ -149,7 +151,9 @@ class PathJudge:
 
     def _steering(self, row: Row, free: str, steered: str) -> tuple[int, int, int]:
         forced = {node for walk in row.random for node in walk}
-        return len(forced & self.mentions(steered)), len(forced & self.mentions(free)), len(forced)
+        named = ({node for *_, node in self.mentions.places(t, forced)} for t in (steered, free))
+        when_forced, unforced = map(len, named)
+        return when_forced, unforced, len(forced)
 
 
 def ratio(

@@ -14,8 +14,13 @@ from starlette.concurrency import run_in_threadpool
 
 from whyfor.answering import notices, route_view
 from whyfor.answering.answer_result import Answer, PathStep, WalkedPath
-from whyfor.answering.drawing import hops
-from whyfor.answering.writing.sources import CitedSentence, cited_sentences, source_lines
+from whyfor.answering.drawing import hops, is_long, route
+from whyfor.answering.writing.sources import (
+    CitedSentence,
+    citation_of,
+    cited_sentences,
+    source_lines,
+)
 from whyfor.core.cache import fingerprint
 from whyfor.web import answers, limits
 from whyfor.web.catalog import Catalog, ServedCatalog, listed
@@ -179,6 +184,9 @@ def answer_page(id: str, catalog: ServedCatalog) -> Response:
         passages=_passages(result, marks),
         sources=source_lines(result),
         hops=hops,
+        is_long=is_long,
+        on_one_line=route,
+        citation_of=citation_of,
         routes=route_view if of_nodes else None,
         answer_id=_answer_id,
         trees=_trees(result.paths) if of_nodes else [],

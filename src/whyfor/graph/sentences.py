@@ -1,5 +1,0 @@
-"""Edges as plain sentences."""
-
-from whyfor.graph.wording import sentences
-
-__all__ = ["sentences"]
