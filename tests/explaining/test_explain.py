@@ -47,12 +47,13 @@ def test_the_answer_is_never_in_reach(walking, tiny, graph, tmp_path):
     assert told([row | {"choices": row["choices"][::-1]} for row in ROWS]) == told(ROWS)
 
 
-def test_a_model_that_learnt_the_answers_is_warned_of(tiny, graph, tmp_path, caplog):
+def test_a_model_explains_no_question_whose_answer_it_learnt(tiny, graph, tmp_path, caplog):
     pairs = {"train": ROWS[:2], "test": [{"question": "Is a fig wet?", "answer": "no"}]}
     model = whyfor.train(pairs, graph=graph, out=tmp_path / "m", model=tiny("t5"))
     whyfor.explain(ROWS[2:], model=model)
     assert "was trained on" not in caplog.text
-    whyfor.explain(ROWS, model=model)
+    told = whyfor.explain(ROWS, model=model).rationales
+    assert told == ["", "", *whyfor.explain(ROWS[2:], model=model).rationales]
     assert "was trained on 2 of these questions" in caplog.text
 
 

@@ -17,10 +17,11 @@ from whyfor.data.examples import Example
 from whyfor.data.named import usual_rows
 from whyfor.data.split_names import roles_of
 from whyfor.data.splits import draw, train_and_eval
+from whyfor.evaluating.metrics.gold_paths import gold_links, gold_path_metrics
 from whyfor.evaluating.metrics.models import BartScore, BertScore
 from whyfor.evaluating.metrics.paths import PathJudge
 from whyfor.evaluating.metrics.rouge import KINDS, RANGE, aggregate, rouge
-from whyfor.evaluating.predictors import Predictor, writing_metrics
+from whyfor.evaluating.predictors import Predictor, Worded, writing_metrics
 from whyfor.evaluating.result import (
     AnswerMetrics,
     EvaluatedRow,
@@ -86,10 +87,15 @@ def evaluation(
     metrics: Sequence[str],
     judges: Judges,
     hardware: Callable[[], Hardware],
+    with_gold_paths: bool = False,
 ) -> Evaluation:
     """The second predictor, if there is one, is the model to compare the first with."""
     pairs, left_out = unseen_rows(corpus, predictors, count)
     golds, groups = [pair.answer for pair in pairs], [pair.group for pair in pairs]
+    graph = predictors[0].finder.graph
+    if with_gold_paths and not graph:
+        raise InputError("This model walks no graph, so it has no paths.", option="gold_path")
+    gold_paths = gold_links(graph, pairs) if graph and with_gold_paths else None
     answers = [predictor.answers(pairs) for predictor in predictors]
     said = [[prose(found) for found in each] for each in answers]
     marks = [_marks(each, golds, "rouge" in metrics, judges, hardware) for each in said]
@@ -114,7 +120,10 @@ def evaluation(
         rows=EvaluationRowCounts(eval=len(pairs), trained_on=left_out, dropped=corpus.dropped),
         counts=counts,
         paths=paths if "paths" in metrics else ABSENT,
-        writing=writing_metrics(rows, groups) if rows[0].sentences is not None else ABSENT,
+        gold_path=gold_path_metrics(graph, gold_paths, rows, groups)
+        if graph and gold_paths
+        else ABSENT,
+        writing=writing_metrics(rows, groups) if isinstance(model, Worded) else ABSENT,
         against=_other_model(predictors[1], scores[1], groups) if compared else ABSENT,
         differences=_figures(scores[0], scores[1], groups) if compared else ABSENT,
         by=_breakdown(pairs, scores) if any(pair.by for pair in pairs) else ABSENT,

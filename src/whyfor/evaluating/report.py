@@ -9,7 +9,13 @@ from whyfor.core.report.report import Exhibit, Report, marked
 from whyfor.core.report.tables import Cell, Level, Sheet
 from whyfor.core.report.text import counted
 from whyfor.evaluating.record import NAMES
-from whyfor.evaluating.result import EvaluatedRow, Evaluation, PathMetrics, WritingMetrics
+from whyfor.evaluating.result import (
+    EvaluatedRow,
+    Evaluation,
+    GoldPathMetrics,
+    PathMetrics,
+    WritingMetrics,
+)
 
 _EXAMPLES = 3
 
@@ -36,14 +42,14 @@ class EvaluationReport(Report[Evaluation]):
         return f"{self.result.model} on {self.result.data}: {counted(rows.eval, 'question')}{seen}"
 
     def verdict(self) -> str:
-        claims = []
+        claims = [_beside_the_shortest(self.result.gold_path)] if "gold_path" in self.result else []
         if paths := self._walks:
             if "writing" not in self.result:
                 claims.append(_whether_paths_matter(paths))
             elif paths.steering:
                 steer = "steer" if paths.steering.low > 0 else "are not shown to steer"
                 claims.append(f"The paths {steer} the writer.")
-            if times := paths.get("times_retrieval"):
+            if times := paths.times_retrieval:
                 claims.append(
                     f"The walks hold {times['value']:.2f} times the information of plain retrieval."
                 )
@@ -58,14 +64,7 @@ class EvaluationReport(Report[Evaluation]):
             claim = f"{NAMES[name]} is {getattr(self.result, name).value:.2f}"
             if "differences" in self.result:
                 gap: Estimate = getattr(self.result.differences, name)
-                side = (
-                    "above"
-                    if gap.low > 0
-                    else "below"
-                    if gap.high < 0
-                    else "not clearly apart from"
-                )
-                claim += f", {side} that of {self.result.against.model} ({gap.value:+.2f})"
+                claim += f", {side_of(gap)} that of {self.result.against.model} ({gap.value:+.2f})"
             claims.append(f"{claim}.")
         return " ".join(claims) or "This model does not walk, so it has no paths to measure."
 
@@ -83,6 +82,8 @@ class EvaluationReport(Report[Evaluation]):
             sheets.append(self._breakdown())
         if "writing" in self.result:
             sheets.append(_writing_sheet(self.result.writing))
+        if "gold_path" in self.result:
+            sheets += _gold_path_sheets(self.result.gold_path)
         return sheets + _path_sheets(self._walks) if self._walks else sheets
 
     def _breakdown(self) -> Sheet:
@@ -184,6 +185,40 @@ class EvaluationReport(Report[Evaluation]):
         ]
 
 
+def side_of(gap: Estimate) -> str:
+    if gap.low > 0:
+        return "above"
+    return "below" if gap.high < 0 else "not clearly apart from"
+
+
+def _beside_the_shortest(found: GoldPathMetrics) -> str:
+    return (
+        f"Against the gold paths, the F1 of links is {found.links.f1.value:.2f}, "
+        f"{side_of(found.over_shortest)} the shortest path's {found.shortest.links.f1.value:.2f}."
+    )
+
+
+def _gold_path_sheets(found: GoldPathMetrics) -> list[Sheet]:
+    both = (found, found.shortest)
+    matches: list[list[Cell]] = [
+        [f"{part}: {name}", *(Level.of(each[part][name.lower()]) for each in both)]
+        for part in ("links", "nodes")
+        for name in ("precision", "recall", "F1")
+    ]
+    matches.append(["joins the two ends", *(Level.of(each.joins) for each in both)])
+    told: list[list[Cell]] = [
+        ["sentences that state an edge", Level.of(found.statements_that_are_edges)],
+        ["steps of the path that are stated", Level.of(found.path_stated)],
+        ["answers that state their whole path", Level.of(found.whole_path_stated)],
+        ["nodes of the path that are named exactly", Level.of(found.nodes_named)],
+    ]
+    note = "The shortest path is given the gold path's two ends."
+    return [
+        Sheet("gold-path", "Gold paths", ["measure", "these paths", "shortest"], matches, note),
+        Sheet("told", "What the answers state", ["measure", "share"], told),
+    ]
+
+
 def _whether_paths_matter(paths: PathMetrics) -> str:
     steer, gain = (bool(found and found.low > 0) for found in (paths.steering, paths.path_gain))
     return {
@@ -238,7 +273,7 @@ def _path_sheets(paths: PathMetrics) -> list[Sheet]:
                 ["steering", paths.steering],
                 ["path gain (nats an answer)", paths.path_gain],
                 ["information, in times that of frequent", Level.of(paths.times_frequent)],
-                ["information, in times that of retrieval", Level.of(paths.get("times_retrieval"))],
+                ["information, in times that of retrieval", Level.of(paths.times_retrieval)],
                 ["steps that are edges of the graph", paths.valid],
                 ["steps that end on filler", paths.filler],
                 ["questions with a path", paths.link_rate],

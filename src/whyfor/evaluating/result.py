@@ -85,6 +85,36 @@ class PathMetrics(WalkQuality):
     commonest_relations: dict[str, float]
 
 
+class SetMatch(Record):
+    """Means over the questions."""
+
+    precision: Estimate
+    recall: Estimate
+    f1: Estimate
+
+
+class PathMatch(Record):
+    #: A link is two joined nodes, whatever the relation and the direction.
+    links: SetMatch
+    nodes: SetMatch
+    #: The questions whose paths join the two ends of the gold path.
+    joins: Estimate
+
+
+class GoldPathMetrics(PathMatch):
+    rows: int
+    #: The shortest path between the gold path's ends, and the paired lead over it in F1 of links.
+    shortest: PathMatch
+    over_shortest: Estimate
+    #: The answers' sentences that name an edge's two ends and its relation, in order.
+    statements_that_are_edges: Estimate | None
+    #: The steps of the paths shown that their answers state, and the answers that state them all.
+    path_stated: Estimate | None
+    whole_path_stated: Estimate | None
+    #: The nodes of those paths whose label the answer spells in full.
+    nodes_named: Estimate | None
+
+
 class WritingMetrics(Record):
     #: The sentences that state a fact which the writer was given.
     supported: Estimate | None
@@ -130,7 +160,18 @@ class Evaluation(_MetricFields, Reported):
 
     kind = "evaluate"
     bulky = ("per_row",)
-    tables = ("answers", "by", "writing", "paths", "effect", "nodes", "relations", "rows")
+    tables = (
+        "answers",
+        "by",
+        "writing",
+        "gold-path",
+        "told",
+        "paths",
+        "effect",
+        "nodes",
+        "relations",
+        "rows",
+    )
 
     data: str
     model: str
@@ -138,6 +179,8 @@ class Evaluation(_MetricFields, Reported):
     counts: TroubleCounts
     #: With the metric `paths`. It is None for a model that does not walk.
     paths: PathMetrics | None = ABSENT
+    #: With `gold_path`.
+    gold_path: GoldPathMetrics = ABSENT
     #: For nodes: the figures of the `commonest` route, and of the `cosine` of names.
     baselines: dict[str, AnswerMetrics] = ABSENT
     #: For nodes: over the questions that were answered, and the others by cause.

@@ -60,7 +60,9 @@ def evaluate_unrecorded(settings: EvaluateSettings) -> Evaluation:
         without_facts = [Worded(finder, writer, with_facts=False)] if writer.name else []
         predictors = [Worded(finder, writer), *(predictors or without_facts)]
     exact = cache(lambda: choose(settings.device, "fp32"))  # A metric must not vary with precision.
-    return evaluation(corpus, predictors, settings.eval_rows, wanted, judges, exact)
+    return evaluation(
+        corpus, predictors, settings.eval_rows, wanted, judges, exact, bool(settings.gold_path)
+    )
 
 
 def _guiding_pairs(settings: EvaluateSettings, corpus: Corpus) -> list[tuple[str, str]]:
@@ -82,7 +84,7 @@ def _of_nodes(settings: EvaluateSettings, folders: list[Path]) -> Evaluation:
     metrics = settings.metrics
     named = set(metrics.replace(",", " ").split() if isinstance(metrics, str) else metrics)
     refuse_text_options(
-        {"metrics": named - {"rouge", "paths"} or None}
+        {"metrics": named - {"rouge", "paths"} or None, "gold_path": settings.gold_path}
         | settings.given(DecodingOptions, MetricModelOptions)
     )
     graph = None if settings.graph is None else Graph.open(settings.graph)

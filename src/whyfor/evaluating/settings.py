@@ -27,6 +27,10 @@ class EvaluateSettings(MetricModelOptions, AskingOptions, PairColumns, Breakdown
     against: Annotated[
         PathName | None, Option("Give paired differences from this model.", metavar="PATH")
     ] = None
+    gold_path: Annotated[
+        str | None,
+        metric("Score the paths against this column's: lists of edges.", metavar="COLUMN"),
+    ] = None
     #: One row would give intervals of no width.
     eval_rows: Annotated[int | None, Option("Test on this many random rows.", least=2)] = None
     metrics: Annotated[

@@ -23,6 +23,7 @@ STUDIES = {
     ),
     "negation": Listing("negation", "TREU's guess that rationales with a negation hurt more"),
     "revelio-main": Listing("walks", "REVELIO Figure 2: T5 and BART, with and without the layer"),
+    "revelio-paths": Listing("walks", "REVELIO's layer on answers that tell a path in the graph"),
     "revelio-layers": Listing("walks", "REVELIO Table 5: 1 to 4 layers"),
     "revelio-keywords": Listing("walks", "REVELIO Table 5: RAKE, YAKE and KeyBERT"),
 }

@@ -66,6 +66,7 @@ class Trial:
         rows.sort(key=lambda row: int(row["id"]))
         return {
             "scores": {name: [row["scores"][name] for row in rows] for name in rows[0]["scores"]},
+            "answers": [row["answer"] for row in rows],
             "seconds": json.loads((folder / "seconds.json").read_bytes()),
         }
 

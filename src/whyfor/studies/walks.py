@@ -20,7 +20,7 @@ from whyfor.data.examples import Example
 from whyfor.data.named import ELI5_ROWS
 from whyfor.data.splits import draw, train_and_eval
 from whyfor.evaluating.metrics.models import judges_of
-from whyfor.evaluating.metrics.rouge import KINDS, RANGE, aggregate
+from whyfor.evaluating.metrics.rouge import KINDS, RANGE, aggregate, rouge
 from whyfor.evaluating.record import NAMES
 from whyfor.graph.store import Graph
 from whyfor.models.sources import locate
@@ -45,6 +45,9 @@ class Design:
     metric: str
     #: Pairs of variants that are claimed to be level.
     level: Sequence[tuple[str, str]] = ()
+    #: Whether each claim is also tested with both answers cut to the shorter one's words.
+    at_equal_length: bool = False
+    seeds: int | None = None
 
 
 def revelio_main(request: StudyRequest) -> Plan:
@@ -53,6 +56,18 @@ def revelio_main(request: StudyRequest) -> Plan:
     design = Design({"plain": {"walk": False}, "walking": {}}, [("walking", "plain")], "rougeL")
     metrics = "rouge,bertscore,bartscore" if request.preset == "paper" else "rouge"
     return _plan(request, request.pairs("eli5", "aquamuse"), models, design, metrics)
+
+
+def revelio_paths(request: StudyRequest) -> Plan:
+    if not request.data:
+        raise InputError(
+            "Give --data, questions whose answers tell a path, and its --graph. "
+            "scripts/drugmechdb.py makes both from DrugMechDB."
+        )
+    variants = {"plain": {"walk": False}, "walking": {}}
+    design = Design(variants, [("walking", "plain")], "rougeL", at_equal_length=True, seeds=3)
+    models = request.models or ("t5-small", "bart-base")
+    return _plan(request, request.pairs(), models, design, "rouge")
 
 
 def revelio_layers(request: StudyRequest) -> Plan:
@@ -94,6 +109,21 @@ class _Variant:
         groups = [pair.group for pair in self.trials[0].test]
         return None if scores is None else estimate(scores, groups, within, counted=False)
 
+    def lead_at_equal_length(self, other: "_Variant") -> Estimate | None:
+        """In ROUGE-L, so that writing more is not the gain."""
+        if not (self._found and other._found):
+            return None
+        golds, gaps = [pair.answer for pair in self.trials[0].test], []
+        for seed in zip(self._found, other._found, strict=True):
+            own, theirs = ([text.split() for text in each["answers"]] for each in seed)
+            lengths = list(map(min, map(len, own), map(len, theirs)))
+            first, second = (
+                rouge([" ".join(words[:n]) for words, n in zip(side, lengths, strict=True)], golds)
+                for side in (own, theirs)
+            )
+            gaps.append(100 * (first - second)[:, KINDS.index("rougeL")])
+        return self.estimate(np.array(gaps))
+
     def r(self) -> float | None:
         means = [np.mean([each["scores"][k] for each in self._found] or 0) for k in KINDS]
         return float(100 * aggregate(np.array([means]) / 100)[0]) if self._found else None
@@ -124,7 +154,8 @@ def _plan(
     models = by_name((locate(model or usual).short_name, model) for model in given)
 
     flags = dict(request.flags)
-    seeds = seeds_of(flags.pop("seeds")) if "seeds" in flags else [None]
+    asked = flags.pop("seeds", design.seeds)
+    seeds = [None] if asked is None else seeds_of(asked)
     variants: dict[tuple[str, str, str], _Variant] = {}
     for name, corpus in corpora.items():
         train_rows, validation_rows, test_rows = _sizes(corpus, preset)
@@ -226,6 +257,9 @@ def _claims(
         for pair in design.claims:
             text = f"{name}, {model}: {' beats '.join(pair)} on {measure}"
             yield claim(text, lead(name, [model], pair, design.metric))
+            if design.at_equal_length:
+                first, second = (variants[name, model, variant] for variant in pair)
+                yield claim(f"{text}, at equal length", first.lead_at_equal_length(second))
         for pair in design.level:
             leads = (lead(name, [model], way, design.metric) for way in (pair, pair[::-1]))
             text = f"{name}, {model}: {' and '.join(pair)} are within {_LEVEL} {measure}"
