@@ -34,7 +34,6 @@ def rows_of(records):
             yield (
                 drug,
                 {
-                    "id": record["graph"]["_id"],
                     "question": chance.choice(WORDINGS).format(drug, disease),
                     "answer": " ".join(f"{text[0].upper()}{text[1:]}." for text in sentences),
                     "gold_path": edges,

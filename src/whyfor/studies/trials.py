@@ -61,7 +61,8 @@ class Trial:
         finder.decoding, finder.with_context = settings.decoding, settings.with_context
         predictor = OwnWords(finder)
         numbered = [replace(pair, id=str(number)) for number, pair in enumerate(self.test)]
-        corpus = Corpus(self.label, None, {"train": list(self.run.train), "test": numbered})
+        splits = {"train": list(self.run.train), "test": numbered}
+        corpus = Corpus(self.label, None, [*self.run.train, *numbered], splits)
         rows = evaluation(corpus, [predictor], None, ["rouge"], self.judges, exact)["per_row"]
         rows.sort(key=lambda row: int(row["id"]))
         return {
