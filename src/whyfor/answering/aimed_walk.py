@@ -89,8 +89,8 @@ class AimedAnswerer(Answerer):
         marked, _ = tokenize(
             text, self.words, room, lambda _: linking, self._markers, self.with_context
         )
-        notes = self.joiner.notes(topics, paths[0])
-        return AimedQuestion(**vars(marked) | {"notes": notes}, ends=ends, paths=paths)
+        marked = replace(marked, notes=self.joiner.notes(topics, paths[0]))
+        return AimedQuestion(**vars(marked), ends=ends, paths=paths)
 
     def _example(
         self, question: Question, target: list[int], cut: bool, shown: str

@@ -11,6 +11,7 @@ from whyfor.answering.answer_result import Answer
 from whyfor.answering.config import Decoding
 from whyfor.answering.finder import Via, Walker
 from whyfor.answering.folders import named_graph, read_manifest, read_trained_on, reading_model
+from whyfor.answering.joining.telling import told
 from whyfor.answering.settings import AskingOptions, DecodingOptions
 from whyfor.graph.store import Graph
 from whyfor.models.hardware import Hardware, choose, remembered_precision
@@ -56,7 +57,11 @@ class WalkFinder(Walker):
     def find(self, questions: Sequence[str], via: Via | None = None) -> list[Answer]:
         from whyfor.answering.asking import answer
 
-        return answer(self._model, questions, None, self._hardware, via)
+        found = answer(self._model, questions, None, self._hardware, via)
+        if not (self._model.walk and self._model.walk.aims):
+            return found
+        # Every step of such a path belongs to the answer, and not only the most relevant.
+        return [told(each.replace(rivals=[])) if each.paths else each for each in found]
 
     def answer(
         self, questions: Sequence[str], via: Via | None = None, ablate: bool = False

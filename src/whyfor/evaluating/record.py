@@ -204,7 +204,6 @@ def _counts(rows: Sequence[EvaluatedRow], cut: dict[str, int], walks: bool) -> T
         cut_questions=sum(row.truncated for row in rows),
         unknown_tokens=sum(row.unknown_tokens for row in rows),
         cut_by_metric=cut,
-        # ROUGE reads a to z and digits alone.
         unread_by_rouge=sum(not any(c.isascii() and c.isalnum() for c in r.gold) for r in rows),
     )
 

@@ -174,7 +174,7 @@ class EvaluationReport(Report[Evaluation]):
             "questions with no paths": counts.no_paths,
             "questions cut to length": counts.cut_questions,
             "questions with characters that the model cannot read": counts.unknown_tokens,
-            "gold answers with no Latin letter, which ROUGE cannot read": counts.unread_by_rouge,
+            "gold answers in another script, which ROUGE reads unstemmed": counts.unread_by_rouge,
             **{f"rows cut for {NAMES[name]}": n for name, n in counts.cut_by_metric.items()},
         }
         return [
