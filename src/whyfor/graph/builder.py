@@ -46,7 +46,7 @@ class GraphBuilder:
 
     @property
     def triples(self) -> int:
-        """How many were added, duplicates and self-loops included."""
+        """How many triples were added, duplicates and self-loops included."""
         return len(self._weights) + self.self_loops
 
     def __contains__(self, name: str) -> bool:
@@ -147,7 +147,7 @@ class GraphBuilder:
         yield from ((name, "synonyms", sorted(texts)) for name, texts in self._synonyms.items())
 
     def stand_in_labels(self) -> list[str]:
-        """Of the nodes that still have no other."""
+        """The stand-ins of the nodes that still have no other label."""
         return [text for n, text in self._stand_ins.items() if n in self and not self.label_of(n)]
 
     def unlabelled_relations(self) -> list[str]:

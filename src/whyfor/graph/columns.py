@@ -14,23 +14,13 @@ from whyfor.data.grids import Header, Knows, OnBroken, extent
 from whyfor.data.tables import Table
 from whyfor.graph import sparql
 from whyfor.graph.reading import TripleFlags, flagged_roles
+from whyfor.graph.wording import read_words
 
 TRIPLE = ("head", "relation", "tail")
-# Surest first: beside `head`, a `source` column says where a fact came from.
-USUAL_NAMES = {
-    "head": "head headid headentity subject subjectid subj start startid from node1 entity1 "
-    "source sourceid src h s",
-    "relation": "relation predicate relationship relationtype rel pred edge edgetype property "
-    "type label r p typer",
-    "tail": "tail tailid tailentity object objectid obj end endid to node2 entity2 target "
-    "targetid destination dest dst t o",
-    "weight": "weight weights score confidence strength",
-    "head label": "headlabel subjectlabel node1label sourcelabel headname subjectname",
-    "tail label": "taillabel objectlabel node2label targetlabel tailname objectname",
-}
+USUAL_NAMES: dict[str, str] = read_words("headers")
+_ROLES = (*TRIPLE, "weight", "head label", "tail label")
 _FIX = "Choose them with --head, --relation and --tail, by name or by number from 1."
 _IF_TRIPLE = " If that line is a triple, put head, relation, tail above it."
-SURE_NAMES = "relation predicate relationship typer"  # Cypher's `type(r)`
 #: What pandas, R, Excel, polars and Spark put before the number of a column with no name.
 _BEFORE_NUMBER = ("", "V", "X", "Column", "Column ", "column_", "_c")
 _IN_PARENTHESES = re.compile(r"\(([^()]|\([^()]*\))*+\)")
@@ -52,7 +42,7 @@ def choose_columns(
     """
     table = read(names_triple)
     usable = [column for column in table.columns if not holds_directions(table, column)]
-    found = {role: named(usable, usual) for role, usual in USUAL_NAMES.items()}
+    found = {role: named(usable, USUAL_NAMES[role]) for role in _ROLES}
     if not all(found[role] for role in TRIPLE):
         found |= zip(TRIPLE, sparql.triple_in(table.columns), strict=False)
     flags = given.meant_for(table)
@@ -61,7 +51,7 @@ def choose_columns(
     has_header = bool(
         names
         or sum(found[role] is not None for role in TRIPLE) > 1
-        or named(table.columns, SURE_NAMES)
+        or named(table.columns, USUAL_NAMES["sure relation"])
         or sparql.is_header(table.columns)
     )
     # `head, Antonym, tail` may be a triple too. It is one if other rows have its relation.
@@ -76,7 +66,7 @@ def choose_columns(
             )
         is_file = bare is not table
         return _by_position(_below_numbers(bare, flags) if is_file else bare, flags)
-    in_doubt = in_doubt and not named(table.columns[1:2], SURE_NAMES)
+    in_doubt = in_doubt and not named(table.columns[1:2], USUAL_NAMES["sure relation"])
     in_doubt = in_doubt and bare.columns != table.columns
     chosen = flagged_roles(table, flags)
     for role, column in found.items():
@@ -128,7 +118,7 @@ def _recurs(bare: Table, relation: str) -> bool:
 
 
 def _below_numbers(table: Table, flags: dict[str, str]) -> Table:
-    """Without the `0,1,2` or `V1,V2,V3` over unnamed columns, and without a frame's index."""
+    """The table without a made-up header such as `V1,V2,V3`, and without a frame's index."""
     (line, first), *rest = _top(table, 20)
     cells = list(first.values())
     has_index = cells[0] == ""

@@ -45,7 +45,7 @@ def _holds_both_ways(graph: Graph, relation: str) -> bool:
 
 
 def _example_edges(graph: Graph) -> list[tuple[str, str, str]]:
-    """Of the commonest relations, and away from the ends of the alphabet, where odd names are."""
+    """Edges of the commonest relations, away from the alphabet's ends, where odd names are."""
     counts = list(graph.manifest["relations"].values())
     declared = graph.manifest["declared"]
     # That a row has its own key or label shows nothing.

@@ -14,13 +14,10 @@ from whyfor.data.grids import Header
 from whyfor.data.literals import listed
 from whyfor.data.tables import Table, read_table
 from whyfor.graph.builder import GraphBuilder
-from whyfor.graph.columns import named
+from whyfor.graph.columns import USUAL_NAMES, named
 from whyfor.graph.reading import GraphReading
 from whyfor.graph.triples import cell_name
 
-_IDS = "id nodeid entityid node entity concept term iri uri name label"
-_LABELS = "label preflabel name title text"
-SYNONYMS = "synonyms synonym aliases alias altlabels altlabel"
 _CODE = re.compile(r"[^\W\d]\S*\d")  # P279, RO:0002202
 _SHARING_A_TYPE = 0.2
 
@@ -48,7 +45,7 @@ def copy_labels(name: str, export: GraphBuilder, builder: GraphBuilder, role: st
 def _apply(
     name: str, entries: list[tuple[str, str, list[str]]], role: str, builder: GraphBuilder
 ) -> list[str]:
-    """Gives the ids that the graph lacks."""
+    """Add the texts to the builder, and give the ids that the graph lacks."""
     nodes = dict.fromkeys(node for node, _, _ in entries)
     # In a file of nodes, `5` or `part` is a node that no triple has, and not that relation.
     has_nodes = any(node in builder for node in nodes)
@@ -89,7 +86,10 @@ def are_types(labels: Iterable[str]) -> bool:
 
 def _label_column(table: Table, node: str, others: list[str]) -> str | None:
     """In a property graph's nodes, `label` is the type. SPARQL's `itemLabel` labels `item`."""
-    label, name = named(others, f"{_LABELS} {plain(node)}label"), named(others, "name title")
+    label, name = (
+        named(others, f"{USUAL_NAMES['label']} {plain(node)}label"),
+        named(others, "name title"),
+    )
     if not (label and name and plain(label) == "label"):
         return label
     rows = [(str(row[label]), str(row[name])) for _, row in table.rows()]
@@ -107,11 +107,11 @@ def _entries(
         yield from ((node, role, value) for node, value in given.items())
         return
     table = read_table(given)
-    node = named(table.columns, _IDS) or table.columns[0]
+    node = named(table.columns, USUAL_NAMES["id"]) or table.columns[0]
     others = [column for column in table.columns if column != node]
     flagged = reading.label_from.flagged(table.columns)
     label = flagged[0] if flagged else _label_column(table, node, others)
-    kinds = {label: "label", named(others, SYNONYMS): "synonyms"}
+    kinds = {label: "label", named(others, USUAL_NAMES["synonyms"]): "synonyms"}
     kinds.pop(None, None)
     header: list[str] = []
     if not kinds:
@@ -121,7 +121,7 @@ def _entries(
         # A large graph has nodes called `name` and `term`. JSON and Parquet always have names.
         is_known = cell_name(first[0], "id") in reading.builder
         is_known = is_known or reading.builder.has_relation(first[0])
-        if node != "1" or named(first[:1], _IDS) or not is_known:
+        if node != "1" or named(first[:1], USUAL_NAMES["id"]) or not is_known:
             header = first
             log.warning(
                 "%s: %s is no header that whyfor knows, so the columns are read in order as %s. "

@@ -1,4 +1,8 @@
-"""Finds the nodes that a question speaks of."""
+"""Chooses the keywords from which a walk starts.
+
+It splits and looks up words as the matcher does, but keeps its own rules of choice and takes no
+part of a name and no slip: a stored model must get the keywords that it was trained on.
+"""
 
 import re
 from collections import Counter

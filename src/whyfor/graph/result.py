@@ -127,7 +127,7 @@ class GraphLinks(Result):
         lines = []
         for link in self.keywords:
             named = _shown(link.node, link.label)
-            edges = f"{link.degree:,} edge{'s' * (link.degree != 1)}"
+            edges = "1 edge" if link.degree == 1 else f"{link.degree:,} edges"
             lines.append(f'"{link.keyword}" is {named}, with {edges}')
             for edge in link.neighbours:
                 far = edge.tail if edge.head == link.node else edge.head

@@ -16,6 +16,8 @@ from whyfor.graph.adjacency import Adjacency, Role
 from whyfor.graph.values import MOST_CELLS, ValueType, is_code, parse
 from whyfor.graph.wording import RELATION_NAMES, is_symmetric, name_words
 
+_MOST_CHAINED_KINDS = 2000
+
 
 @dataclass(frozen=True, eq=False)
 class Relation:
@@ -113,15 +115,20 @@ class Schema:
         is_kind = np.zeros(graph.nodes, bool)
         for relation in giving:
             is_kind[relation.tails] = True
+        # In a graph of all words, chains of `is_a` lead from almost any kind to any other.
+        has_few_kinds = is_kind.sum() <= _MOST_CHAINED_KINDS
         for relation in giving:
+            gives_members = relation.words in RELATION_NAMES["instance"]
             order = np.argsort(relation.tails, kind="stable")
             kinds, starts = np.unique(relation.tails[order], return_index=True)
             for kind, nodes in zip(kinds, np.split(relation.heads[order], starts[1:]), strict=True):
                 name = graph.label(kind)
                 own.setdefault(name, [])
-                if relation.words in RELATION_NAMES["instance"]:
+                if gives_members:
                     own[name].append(nodes)
-                if relation.words in RELATION_NAMES["subclass"]:
+                if relation.words in RELATION_NAMES["subclass"] and (
+                    has_few_kinds or not gives_members
+                ):
                     narrower[name].update(map(graph.label, nodes[is_kind[nodes]]))
         return Kinds(own, narrower)
 

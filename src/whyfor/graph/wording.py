@@ -11,18 +11,19 @@ from whyfor.graph.adjacency import Adjacency
 from whyfor.text.words import lemma, normalise
 
 
-def _read(name: str) -> dict[str, Any]:
+def read_words(name: str) -> dict[str, Any]:
+    """The content of one file of `words/`."""
     return tomllib.loads((files("whyfor.graph") / "words" / f"{name}.toml").read_text("utf-8"))
 
 
 def word_lists(name: str) -> dict[str, frozenset[str]]:
     """The lists in one file of `words/`."""
-    return {key: frozenset(words) for key, words in _read(name).items()}
+    return {key: frozenset(words) for key, words in read_words(name).items()}
 
 
 RELATION_NAMES = word_lists("relations")
 AUXILIARIES, _PREPOSITIONS = RELATION_NAMES["auxiliary"], RELATION_NAMES["preposition"]
-_WORDINGS: dict[str, str] = _read("relations")["wording"]
+_WORDINGS: dict[str, str] = read_words("relations")["wording"]
 _CAMEL = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 

@@ -17,7 +17,7 @@ from whyfor.core.progress import log
 from whyfor.data.cells import quoted
 from whyfor.data.columns import plain
 from whyfor.data.tables import record_table
-from whyfor.graph.columns import holds_directions, named
+from whyfor.graph.columns import USUAL_NAMES, holds_directions, named
 from whyfor.graph.exports import properties
 from whyfor.graph.labels import are_types
 from whyfor.graph.rdf.parsing import parse_xml
@@ -25,12 +25,6 @@ from whyfor.graph.reading import GraphReading
 from whyfor.graph.triples import cell_name
 
 _MARK = re.compile(r"\s*<(.*<)?(\w+:)?graphml[\s>]", re.S)
-#: Surest first. TinkerPop's `labelE`, Gephi's `Edge Label` and Cytoscape's `interaction` are here.
-_RELATIONS = (
-    "labele relation predicate relationship relationtype rel edgelabel label interaction "
-    "edgetype type kind name"
-)
-_KINDS = "labels labelv entitytype nodetype type kind"
 _CODE = re.compile(r"\S{0,3}\d+")
 _UNNAMED = "RelatedTo"
 _ENDS = {"head": "edge source", "tail": "edge target"}  # a key may be called `source` too
@@ -51,7 +45,7 @@ def read(path: Path, reading: GraphReading) -> None:
     keys = list(dict.fromkeys(key for _, data in nodes for key in data))
     unfit = [] if reading.label_from.flagged([*keys, "id"]) else _no_labels(name, nodes, keys)
     # A `label` that is unfit as one is the node's type.
-    typed_by = named(keys, _KINDS) or ("label" if "label" in unfit else "")
+    typed_by = named(keys, USUAL_NAMES["node kind"]) or ("label" if "label" in unfit else "")
     columns = {key: key for key in keys if key != typed_by}
     described = (
         properties.node_of(node, defaultdict(str, data), columns, [typed_by])
@@ -76,7 +70,7 @@ def read(path: Path, reading: GraphReading) -> None:
     flagged = replace(reading, columns=replace(reading.columns, flags=flags))
     keys = [key for key in keys if not holds_directions(table, key)]
     is_apocs = root.find("{*}graph/{*}edge[@label]") is not None
-    key = "label" if is_apocs else named(keys, _RELATIONS)
+    key = "label" if is_apocs else named(keys, USUAL_NAMES["edge relation"])
     if not key and all(properties.is_wording(edge.get("id", "")) for edge in edges):
         key = "id"
     marked = _ENDS | ({"relation": key} if key else {})
@@ -190,6 +184,6 @@ def _ends(edge: Element) -> dict[str, str]:
 
 
 def _holds_words(edges: list[dict[str, str]], key: str) -> bool:
-    """Not numbers, colours or the edges' own ids."""
+    """Whether the attribute holds words, and not numbers, colours or the edges' own ids."""
     is_id = named([key], "id edgeid key")
     return not is_id and any(re.match(r"[^\W\d]\D", edge.get(key, "")) for edge in edges)

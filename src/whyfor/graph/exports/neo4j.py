@@ -135,7 +135,7 @@ def _read_edges(table: Table, reading: GraphReading, spaces: IdSpaces) -> None:
 
 
 def _unquoted(table: Table) -> Table:
-    """For `--quote="'"`, which is how BioCypher writes."""
+    """The table without the single quotes that BioCypher puts round its cells."""
 
     def rows(on_broken: grids.OnBroken) -> Iterator[tuple[int, Row]]:
         for number, row in table.rows(on_broken):

@@ -12,7 +12,7 @@ from whyfor.data.columns import plain
 from whyfor.data.grids import OnBroken
 from whyfor.data.tables import Table
 from whyfor.graph.columns import USUAL_NAMES, holds_directions, named
-from whyfor.graph.labels import SYNONYMS, are_types, texts_of
+from whyfor.graph.labels import are_types, texts_of
 from whyfor.graph.reading import GraphReading
 from whyfor.graph.triples import add_rows, cell_name
 from whyfor.graph.values import NO_VALUE
@@ -21,8 +21,6 @@ from whyfor.graph.wording import word_lists
 _WORDS = word_lists("properties")
 #: A longer list is a vector, and no facts.
 _MOST_LISTED = 50
-#: What holds a node's label, surest first: beside a `name`, a `label` is often a type.
-_LABELS = "name preflabel title label nodelabel displayname fullname caption term text"
 _TYPED = re.compile(r":[^:{]*(\{.*)?$| \(\d+\)$")  # `born:int`, and a repeated name's `(2)`
 _RELATION = "\0relation"  # no file has a column of this name
 
@@ -39,7 +37,7 @@ def property_of(column: str) -> str:
 
 
 def is_wording(name: str) -> bool:
-    """Not an id such as `n7` or `D001241`."""
+    """Whether it is words, and no id such as `n7` or `D001241`."""
     return bool(re.fullmatch(r"\D+", name))
 
 
@@ -79,10 +77,10 @@ def add_nodes(
     builder, renamed = reading.builder, {}
     fit = [name for name in properties if name not in flag_only]
     labels = reading.label_from.flagged([*properties, "id"])
-    labels += [name for usual in _LABELS.split() if (name := named(fit, usual))]
+    labels += [name for usual in USUAL_NAMES["node label"].split() if (name := named(fit, usual))]
     halves = [named(fit, "firstname givenname"), named(fit, "lastname familyname")]
     others = [name for name in fit if plain(name).endswith("name")]  # `drugName`
-    synonyms = [name for name in properties if plain(name) in SYNONYMS.split()]
+    synonyms = [name for name in properties if plain(name) in USUAL_NAMES["synonyms"].split()]
     used: Counter[str] = Counter()
     coded: dict[str, str] = {}
     listed: list[tuple[Node, list[str]]] = []

@@ -8,7 +8,7 @@ from typing import Literal
 from whyfor.data.cells import CellError, quoted
 from whyfor.data.tables import Table
 from whyfor.graph import sparql
-from whyfor.graph.columns import SURE_NAMES, USUAL_NAMES, first_cells, named, names_triple
+from whyfor.graph.columns import USUAL_NAMES, first_cells, named, names_triple
 from whyfor.graph.tables.model import RowTable
 from whyfor.graph.triples import cell_name
 from whyfor.graph.values import NO_VALUE, parse
@@ -48,7 +48,7 @@ def shape_of(table: Table) -> Literal["edges", "rows", "either"]:
     # A table of events has a start, an end and a type too.
     heads = cells.get(named(table.columns, USUAL_NAMES["head"]) or "", [])
     is_dated = bool(heads) and all(_DATED.search(cell) for cell in heads)
-    is_worded = len(table.columns) <= 4 and named(table.columns, SURE_NAMES)
+    is_worded = len(table.columns) <= 4 and named(table.columns, USUAL_NAMES["sure relation"])
     if sparql.is_header(table.columns):
         return "edges"
     if (roles == 3 and not is_dated) or is_worded:
