@@ -2,8 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import partial
 
+from whyfor.auditing.answer_check import check_answer
+from whyfor.auditing.copies import copy_groups, sketches
 from whyfor.auditing.facts import RowFacts
+from whyfor.core.progress import log
+from whyfor.data.corpus import load_corpus
+from whyfor.data.examples import Example, question_keys
+from whyfor.text.conclusions import as_answer
+from whyfor.text.hashed_words import HashedWords
+from whyfor.text.units import measure_in
 from whyfor.text.votes import Tally, agreement, winner
 
 
@@ -13,7 +22,19 @@ def vote(
     copies: Sequence[Sequence[RowFacts]],
     min_agreement: float | None,
 ) -> dict[RowFacts, str] | None:
-    """For each chain that ends on an answer: "", or why it is wrong or unchecked.
+    """For each chain that ends on an answer: "", or why it is wrong or unchecked."""
+    if (winners := _winners(rows, questions, copies, min_agreement)) is None:
+        return None
+    return {row: _check(row, winners[row]) for row in rows if row.stated}
+
+
+def _winners(
+    rows: Sequence[RowFacts],
+    questions: Mapping[RowFacts, str],
+    copies: Sequence[Sequence[RowFacts]],
+    min_agreement: float | None,
+) -> dict[RowFacts, Tally | None] | None:
+    """What won the vote on each row's question.
 
     A chain and its copies have one vote. Where most chains are alone with their question there
     is no vote, unless `min_agreement` asks for one: it would empty the file.
@@ -30,11 +51,11 @@ def vote(
     together = sum(len(votes) for votes in ballots.values() if len(votes) > 1)
     if not together or (min_agreement is None and 2 * together < len(rows) - len(original)):
         return None
-    winners = {
+    won = {
         key: winner([row.stated for row in voters], voters[0].question, min_agreement or 0)
         for key, voters in ballots.items()
     }
-    return {row: _check(row, winners[asked(row)]) for row in rows if row.stated}
+    return {row: won[asked(row)] for row in rows}
 
 
 def _check(row: RowFacts, won: Tally | None) -> str:
@@ -46,3 +67,52 @@ def _check(row: RowFacts, won: Tally | None) -> str:
         agreement(each, row.stated, row.question) == "different" for each in won.spellings
     )
     return "wrong_conclusion" if is_wrong or row.choices else "unclear_conclusion"
+
+
+def _answer_by_vote(rows: list[Example]) -> None:
+    """Give each row its question's winning answer, or its own where no vote is held."""
+    facts = list(map(_ballot, rows))
+    questions = question_keys(facts)
+    copies = []
+    if len(set(questions)) < len(questions):
+        texts = [row.rationale for row in rows]
+        words = list(map(HashedWords, texts))
+        made = sketches([row.question for row in rows], texts, words)
+        for each, text, sketch in zip(facts, texts, made, strict=True):
+            each.wording, each.sketch = bool(text), sketch
+        copies = copy_groups(facts)
+    winners = _winners(facts, dict(zip(facts, questions, strict=True)), copies, None)
+    for row, each in zip(rows, facts, strict=True):
+        won = winners and winners[each]
+        answer = each.stated if winners is None else won.answer if won else ""
+        if row.choices:
+            row.answer = answer if answer in row.choices else ""
+        else:
+            row.answer = _to_train_on(answer)
+    log.warning(
+        "There is no gold answer, so each question's is the one that most of its chains end on. "
+        "If a column holds it, name it with --answer."
+    )
+
+
+def _ballot(row: Example) -> RowFacts:
+    return RowFacts(
+        row.number,
+        row.split,
+        question=row.question,
+        context=row.context,
+        image=row.image,
+        choices=row.choices,
+        is_chain=True,
+        stated=check_answer(row).answer,
+    )
+
+
+def _to_train_on(answer: str) -> str:
+    """ "42 apples" gives 42, but "42 minutes" keeps its unit."""
+    number = as_answer(answer)
+    return answer if number != answer and measure_in(answer[len(number) :])[0] else number
+
+
+#: `load_corpus` for a source that may have no gold answers, whose chains then vote.
+load_answered = partial(load_corpus, answered_by=_answer_by_vote)

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -96,6 +96,12 @@ def _numbered(shards: Sequence[Shard], start: int = 0, id_prefix: str = "") -> I
         _warn_of_line_breaks(shard.table, loose)
 
 
+def _old_vote(rows: list[Example]) -> None:
+    for row in rows:
+        row.answer = own_answer(row)
+    vote(rows)
+
+
 def load_corpus(
     data: Any,
     *,
@@ -104,13 +110,21 @@ def load_corpus(
     data_dir: Folder = None,
     need_rationale: bool = True,
     abridge: int | None = None,
+    answered_by: Callable[[list[Example]], None] = _old_vote,
 ) -> Corpus:
     """Read a file, folder, hub data set, named set, list of dicts, frame or `Dataset`.
 
-    To spare memory, a rationale of over `abridge` characters keeps only its two ends.
+    To spare memory, a rationale of over `abridge` characters keeps only its two ends. If no
+    column holds answers, `answered_by` may fill them in.
     """
     source = open_source(data, data_dir, "rationales")
-    read = partial(_read_explained, columns=columns, need_rationale=need_rationale, abridge=abridge)
+    read = partial(
+        _read_explained,
+        columns=columns,
+        need_rationale=need_rationale,
+        abridge=abridge,
+        answered_by=answered_by,
+    )
     shards, everyone = read(source)
     rows = [row for row in everyone if row.answer]
     if eval is not None:
@@ -136,8 +150,9 @@ def _read_explained(
     columns: Columns,
     need_rationale: bool,
     abridge: int | None,
+    answered_by: Callable[[list[Example]], None],
 ) -> tuple[list[Shard], list[Example]]:
-    """The rows with their answers as typed. If no column holds any, the chains vote."""
+    """The rows with their answers as typed."""
     held = [(split, table if abridge else table.held()) for split, table in source.tables]
     tables = [(split, sampled(table, table.rows(), len(held))) for split, table in held]
     shards, rows = rationale_shards(tables, columns, need_rationale), []
@@ -145,9 +160,7 @@ def _read_explained(
         row.rationale = abridged(row.rationale, abridge) if abridge else row.rationale
         rows.append(row)
     if not any(shard.reader and shard.reader.layout.answer for shard in shards):
-        for row in rows:
-            row.answer = own_answer(row)
-        vote(rows)
+        answered_by(rows)
     if not any(row.answer for row in rows):
         raise no_answers(source.name, shards[0])
     return shards, rows

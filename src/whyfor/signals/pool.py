@@ -12,12 +12,12 @@ import numpy as np
 
 from whyfor.auditing.facts import RowFacts
 from whyfor.auditing.inspection import Inspection
+from whyfor.auditing.votes import load_answered
 from whyfor.core.errors import InputError
 from whyfor.core.progress import quietly
 from whyfor.data.cells import CellError, Fault, Row
 from whyfor.data.chats import steps_in
 from whyfor.data.columns import Finder, cell_at
-from whyfor.data.corpus import load_corpus
 from whyfor.data.examples import Example, question_keys
 from whyfor.data.sources import Source
 from whyfor.data.splits import train_and_eval
@@ -150,7 +150,7 @@ class TrainingRows:
         self._readable = [row for row in inspection.rows if not row.problem]
         target_length = settings.target_length or _CHAIN_TOKENS
         with quietly(eval is None):  # the inspection has said how they are read
-            self.corpus = load_corpus(
+            self.corpus = load_answered(
                 _without_broken_rows(inspection),
                 eval=eval,
                 columns=settings.columns(),

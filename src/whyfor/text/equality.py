@@ -245,7 +245,7 @@ def _compare_formulas(gold: str, answer: str, question: str) -> Comparison | Non
         units.append(Amount(Fraction(1), unit=unit))
     if all(map(str.isalpha, sides)) and len(gold + answer) == 2:
         return None
-    if compare_amounts(*units, question) != "equal":
+    if compare_amounts(units[0], units[1], question) != "equal":
         return "unclear"
     return compare_formulas(*sides)
 

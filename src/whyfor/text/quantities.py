@@ -122,7 +122,7 @@ def _sum_of_parts(text: str) -> Amount | None:
         return None
     unit, target = measure_in(large.unit)[0], measure_in(small.unit)[0]
     size = converted(Fraction(1), unit, target) if unit and target else None
-    if not size or size <= max(1, small.value):
+    if not size or size <= max(Fraction(1), small.value):
         return None
     return small._replace(number=large.value * size + small.value, scale=1)
 

@@ -31,7 +31,7 @@ _OVER = ("/", "per", "an")
 def _registry() -> Any:
     import pint
 
-    registry = pint.UnitRegistry(non_int_type=Fraction, on_redefinition="ignore")
+    registry: Any = pint.UnitRegistry(non_int_type=Fraction, on_redefinition="ignore")
     registry.define("kilogram = 1000 * gram = kg")
     for definition in _DEFINITIONS:
         registry.define(definition)
@@ -82,7 +82,7 @@ def measure_in(text: str) -> "tuple[Unit | None, tuple[str, ...]]":
             read, power = place, 1
         else:
             break
-    measure = None
+    measure: Any = None
     for unit, exponent in factors:
         measure = unit**exponent if measure is None else measure * unit**exponent
     return measure, tuple(tokens[read:])

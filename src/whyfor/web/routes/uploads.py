@@ -9,11 +9,11 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import create_model
 
 import whyfor
+from whyfor.auditing.votes import load_answered
 from whyfor.core import history
 from whyfor.core.errors import InputError
 from whyfor.core.warning_log import collected, noted, quietly
 from whyfor.data.columns import Columns
-from whyfor.data.corpus import load_corpus
 from whyfor.data.preview import first_rows, preview
 from whyfor.data.sources import open_source
 from whyfor.data.splits import train_and_eval
@@ -109,7 +109,7 @@ def _audited(path: Path, keywords: dict[str, Any]) -> dict[str, Any]:
 def _why_no_score(path: Path, flags: Columns) -> InputError | None:
     try:
         with quietly():
-            train_and_eval(load_corpus(path, columns=flags), 0)
+            train_and_eval(load_answered(path, columns=flags), 0)
     except InputError as error:
         return error
     return None
