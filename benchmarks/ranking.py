@@ -22,7 +22,7 @@ from whyfor.signals.settings import SignalOptions
 
 #: Each model's features, the fault that it tells from real rationales, and that fault's odds.
 FAULTS = {
-    "on_topic": (["claim", "own_words_shared"], "swapped", 1),
+    "on_topic": (["claim", "own_words_shared"], "swapped", 0.2),
     "substance": (["talk", "new_talk", "new_claim"], "praise", 1),
     "right_choice": (["opens_on_rival", "rival", "answer_words_used"], "wrong_choice", 0.4),
 }

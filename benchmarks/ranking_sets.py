@@ -94,6 +94,12 @@ def strategy_qa(folder, split):
         yield _row(row["question"], ["yes", "no"], row["answer"], " ".join(row["facts"]))
 
 
+def single_facts(folder, split):
+    """One of a StrategyQA question's facts, which often shares few words with it."""
+    for row in rows_of(folder / f"facts/strategyqa/{split}.jsonl.gz")[::-1]:
+        yield _row(row["question"], ["yes", "no"], row["answer"], row["facts"][-1])
+
+
 def gsm8k(folder, split):
     for row in rows_of(folder / f"chains/gsm8k_{split}.jsonl.gz"):
         yield _row(row["question"], [], row["answer"].rpartition("#### ")[2], row["answer"])
@@ -122,6 +128,7 @@ SETS = {
     ecqa: 300,
     comve: 800,
     strategy_qa: 300,
+    single_facts: 300,
     gsm8k: 120,
     mmlu_pro: 120,
 }

@@ -112,9 +112,9 @@ def respelled(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", _SUPERSCRIPT.sub(r"^(\g<0>)", text))
     text = _THOUSANDS.sub("", alpha2digit(text.encode(errors="replace").decode(), "en", 0))
-    text, fractions = text.casefold(), text.count("frac")
-    while fractions:
-        text, fractions = _FRACTION.subn(r" \1/\2 ", text)
+    text = text.casefold()
+    while "frac" in text and _FRACTION.search(text):
+        text = _FRACTION.sub(r" \1/\2 ", text)
     return _RESPELLED.sub(lambda found: _SPELLINGS[found[0]], _HYPHEN.sub(" ", text))
 
 
