@@ -1,8 +1,10 @@
 """Measure the lookup, a chat model as the writer, and the check of its sentences.
 
 python benchmarks/writer.py GRAPH [--data-dir FOLDER] [--parts information,eli5,made-up,support]
+python benchmarks/writer.py --parts paths --pairs FILE [--writer NAME] [--rows 40]
 
-GRAPH is ConceptNet, built. Replies are cached, so a stopped run goes on where it was.
+GRAPH is ConceptNet, built. FILE has questions with a `gold_path` of labelled edges.
+Replies are cached, so a stopped run goes on where it was.
 The sentences in support_sentences.tsv are synthetic and model-labelled.
 """
 
@@ -17,12 +19,14 @@ from pathlib import Path
 import numpy as np
 
 import whyfor
-from whyfor.answering.answer_result import PathStep
+from whyfor.answering.answer_result import PathStep, WalkedPath
 from whyfor.answering.lookup.expectation import known_pairs
 from whyfor.answering.lookup.walker import HOPS, Lookup
 from whyfor.answering.meaning import Meaning
-from whyfor.answering.writing.facts import Fact
+from whyfor.answering.writing.facts import Fact, facts_on
+from whyfor.answering.writing.settings import WriterOptions
 from whyfor.answering.writing.support import SupportChecker, WrittenAnswer
+from whyfor.answering.writing.writer import Writer
 from whyfor.data.corpus import load_pairs
 from whyfor.evaluating.metrics.paths import PathJudge
 from whyfor.graph import Graph
@@ -72,7 +76,7 @@ def eli5(given):
         "eli5",
         pairs="eli5",
         data_dir=given.data_dir,
-        writer=WRITER,
+        writer=given.writer,
         keep_unsupported=True,
         max_tokens=MAX_TOKENS,
         eval_rows=given.rows,
@@ -81,7 +85,7 @@ def eli5(given):
     return found.to_dict(), is_met
 
 
-def made_up(_given, seed=1, writer=WRITER):
+def made_up(given, seed=1):
     """Each of 45 made-up things has five facts, and is asked about one. Seed 0 was tuned on."""
     chance = random.Random(seed)
     syllables = [a + b for a in ("fl", "gr", "z", "v", "qu", "dr", "m", "t") for b in "aeiou"]
@@ -100,18 +104,54 @@ def made_up(_given, seed=1, writer=WRITER):
         )
     with tempfile.TemporaryDirectory() as folder:
         whyfor.graph.build(triples, out=folder)
-        answers = whyfor.ask(folder, [q for q, _ in asked], writer=writer, max_tokens=MAX_TOKENS)
+        answers = whyfor.ask(
+            folder, [q for q, _ in asked], writer=given.writer, max_tokens=MAX_TOKENS
+        )
     outcomes = [
         (
             any(fact.tail == tail for fact in answer.facts),
             tail in answer.answer.lower(),
             any(step.tail == tail for sentence in answer.sentences for step in sentence.steps),
+            any(step.tail == tail for s in answer.sentences if not s.plain for step in s.steps),
         )
         for answer, (_, tail) in zip(answers, asked, strict=True)
     ]
-    passed, named, supported = np.mean(outcomes, axis=0).tolist()
+    passed, named, supported, own = np.mean(outcomes, axis=0).tolist()
     figures = {"fact_passed_on": passed, "named": named, "stated_and_supported": supported}
+    figures["in_the_writers_words"] = own
     return figures | {"answers": [answer.answer for answer in answers]}, supported >= 0.9
+
+
+def paths(given):
+    """Each gold path is handed to the writer, so that no finder has a say."""
+    pairs = max(load_pairs(given.pairs).splits.values(), key=len)
+    found = []
+    for pair in random.Random(0).sample(pairs, given.rows):
+        steps = [PathStep(head=h, relation=r, tail=t) for h, r, t in pair.gold_path]
+        ends = [[step.head, step.tail] for step in steps]
+        hops = [WalkedPath(nodes=e, labels=e, steps=[s]) for e, s in zip(ends, steps, strict=True)]
+        facts = [fact.record() for fact in facts_on(hops)]
+        found.append(whyfor.Answer(question=pair.question, paths=hops, facts=facts))
+    figures = {}
+    for name, keep in (("first_draft", True), ("mended", False)):
+        options = WriterOptions(keep_unsupported=keep, support_model=given.support_model)
+        answers = Writer(given.writer, options, "auto", given.precision).word(found)
+        sentences = [sentence for answer in answers for sentence in answer.sentences]
+        figures[name] = {
+            "steps": sum(len(answer.facts) for answer in answers),
+            "stated": sum(len(steps_in(answer.sentences)) for answer in answers),
+            "by_the_writer": sum(
+                len(steps_in(s for s in answer.sentences if not s.plain)) for answer in answers
+            ),
+            "sentences": len(sentences),
+            "unsupported": sum(not sentence.steps for sentence in sentences),
+        }
+    figures["answers"] = [[answer.answer, answer.left_out] for answer in answers]
+    return figures, figures["mended"]["stated"] >= 0.98 * figures["mended"]["steps"]
+
+
+def steps_in(sentences):
+    return {(step.head, step.relation, step.tail) for each in sentences for step in each.steps}
 
 
 def support(given):
@@ -136,13 +176,22 @@ def support(given):
     return {"marked_supported": counts, "wrongly": wrong}, is_met
 
 
-PARTS = {"information": information, "eli5": eli5, "made-up": made_up, "support": support}
+PARTS = {
+    "information": information,
+    "eli5": eli5,
+    "made-up": made_up,
+    "support": support,
+    "paths": paths,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("graph")
+    parser.add_argument("graph", nargs="?")
+    parser.add_argument("--pairs")
+    parser.add_argument("--writer", default=WRITER)
+    parser.add_argument("--precision", default="fp32")
     parser.add_argument("--data-dir")
-    parser.add_argument("--parts", default=",".join(PARTS))
+    parser.add_argument("--parts", default="information,eli5,made-up,support")
     parser.add_argument("--rows", type=int, default=200)
     parser.add_argument("--support-model")
     arguments, missed = parser.parse_args(), False
