@@ -13,9 +13,9 @@ import numpy as np
 
 from whyfor.answering.lookup.expectation import WEIGHTS, PairRetriever, known_pairs
 from whyfor.answering.meaning import Meaning
-from whyfor.answering.mentions import Mentions
 from whyfor.data.corpus import load_pairs
 from whyfor.graph import Graph
+from whyfor.graph.linking import ProseLinker
 
 #: Nearly all nodes go unnamed, so this share of them stands for the rest.
 SAMPLED = 0.05
@@ -23,7 +23,7 @@ SAMPLED = 0.05
 
 def fitted(graph: Graph, meaning: Meaning, pairs: list[tuple[str, str]]) -> np.ndarray:
     retriever = PairRetriever(graph, meaning, [p for n, p in enumerate(pairs) if n % 10])
-    mentions, chance, rows = Mentions(graph), np.random.default_rng(0), []
+    mentions, chance, rows = ProseLinker(graph), np.random.default_rng(0), []
     for question, answer in pairs[::10]:
         nodes, features = retriever.features(question, mentions(question))
         named = np.isin(nodes, list(mentions(answer)))

@@ -7,11 +7,11 @@ from tiny import stock
 
 import whyfor
 from whyfor.answering.answer_index import AnswerIndex, AnswerRetriever
-from whyfor.answering.mentions import Mentions
 from whyfor.answering.walk_finder import Steered
 from whyfor.evaluating.metrics.models import BartScore, BertScore
 from whyfor.evaluating.metrics.paths import PathJudge
 from whyfor.evaluating.metrics.rouge import aggregate, rouge
+from whyfor.graph.linking import ProseLinker
 from whyfor.models.hardware import Hardware
 
 PAIRS = [
@@ -75,8 +75,8 @@ def test_an_inflection_of_a_word_is_no_second_node(tmp_path):
 
     built = whyfor.graph.build([("walls", "FormOf", "wall")], out=tmp_path / "graph")
     graph = whyfor.load(built)
-    assert Mentions(graph)("two walls") == {graph.find("wall")}
-    assert Mentions(graph).places("two walls", {graph.find("walls")}) == [
+    assert ProseLinker(graph)("two walls") == {graph.find("wall")}
+    assert ProseLinker(graph).places("two walls", {graph.find("walls")}) == [
         (4, 9, graph.find("walls"))
     ]
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from whyfor.answering.mentions import Mentions
 from whyfor.core.cache import fingerprint
 from whyfor.data.examples import question_key
+from whyfor.graph.linking import ProseLinker
 from whyfor.graph.store import Graph
 from whyfor.text.words import is_filler, lemma, words
 
@@ -45,7 +45,7 @@ class AnswerIndex:
 
     @classmethod
     def of(cls, graph: Graph, pairs: Iterable[tuple[str, str]] = ()) -> "AnswerIndex":
-        mentions = Mentions(graph)
+        mentions = ProseLinker(graph)
         terms: dict[str, int] = {}
         labels: dict[str, int] = {}
 

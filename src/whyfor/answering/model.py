@@ -12,13 +12,12 @@ from torch import Tensor, nn
 from whyfor.answering.answer_index import AnswerIndex
 from whyfor.answering.config import Decoding, Lengths, Walk
 from whyfor.answering.layer import Hop
-from whyfor.answering.mentions import Mentions
 from whyfor.answering.neighbours import NeighbourCandidates
 from whyfor.answering.path_records import Step
 from whyfor.answering.questions import MARKERS, Question, tokenize
 from whyfor.answering.walk import Walks
 from whyfor.core.files import expanded
-from whyfor.graph.linking import Linker
+from whyfor.graph.linking import Linker, ProseLinker
 from whyfor.graph.store import Graph
 from whyfor.models.backbones import Backbone
 from whyfor.models.batches import map_in_passes
@@ -103,7 +102,7 @@ class Answerer(Task[TrainingExample]):
 
     def _enter(self, graph: Graph, walk: Walk, answer_index: AnswerIndex) -> None:
         self.candidates = NeighbourCandidates(graph, self.words, answer_index)
-        self.mentions = Mentions(graph)
+        self.mentions = ProseLinker(graph)
         self._linker = Linker(
             graph, extractor=walk.extractor, max_keywords=walk.max_keywords, exact=walk.exact
         )

@@ -1,4 +1,4 @@
-"""Chooses the keywords from which a walk starts.
+"""Chooses the keywords from which a walk starts, and the nodes at which it should arrive.
 
 It splits and looks up words as the matcher does, but keeps its own rules of choice and takes no
 part of a name and no slip: a stored model must get the keywords that it was trained on.
@@ -6,7 +6,9 @@ part of a name and no slip: a stored model must get the keywords that it was tra
 
 import re
 from collections import Counter
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from whyfor.core.errors import InputError
 from whyfor.graph.keywords import Keyword, load_extractor
@@ -16,6 +18,7 @@ from whyfor.text.words import ACRONYMS, Word, is_filler, is_stop_word, lemma, wo
 
 _MOST_WORDS = 10
 _MOST_INFLECTED_WORDS = 4
+_MOST_PROSE_WORDS = 3
 #: Filler is linked only to bring a question up to this many keywords.
 _FILL_UP_TO = 2
 #: An inflected node with so few edges (`dogs`) yields to a lemma with five times as many.
@@ -160,6 +163,52 @@ class Linker:
             if link.start < chosen[link.node].start if link.node in chosen else len(chosen) < room:
                 chosen[link.node] = link
         return list(chosen.values())
+
+
+class ProseLinker:
+    """Finds the nodes that an answer names: by a content word's lemma, or by a short phrase."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._find = lru_cache(maxsize=200_000)(graph.find_label)
+
+    def __call__(self, text: str) -> set[int]:
+        named = set()
+        for _, _, length, nodes in self._phrases(text, _MOST_PROSE_WORDS):
+            # One word names one node, or a step from `wall` to `walls` would count as a find.
+            named.update(nodes[:1] if length == 1 else nodes)
+        return named
+
+    def places(self, text: str, nodes: Collection[int]) -> list[tuple[int, int, int]]:
+        """Start, end and node, wherever the text spells one of `nodes` in any form."""
+        longest = max(
+            (len(words(self._graph.label(n), split_hyphens=True)) for n in nodes), default=0
+        )
+        places = [
+            (start, end, node)
+            for start, end, _, found in self._phrases(text, max(longest, _MOST_PROSE_WORDS))
+            for node in dict.fromkeys(found)
+            if node in nodes
+        ]
+        # A phrase ends on a content word, and a name such as "synthase 1" does not.
+        for node in set(nodes) - {node for _, _, node in places}:
+            if " " in (label := self._graph.label(node)):
+                spelled = re.finditer(rf"(?<!\w){re.escape(label)}(?!\w)", text, re.IGNORECASE)
+                places += [(*found.span(), node) for found in spelled]
+        return sorted(places)
+
+    def _phrases(self, text: str, most: int) -> Iterator[tuple[int, int, int, list[int]]]:
+        """Each phrase's start, end and length in words, and its nodes as lemmas and as typed."""
+        found = words(text, split_hyphens=True)
+        typed = [word.text.lower() for word in found]
+        lemmas = [lemma(word) for word in typed]
+        content = [len(word) > 1 and not is_stop_word(word) for word in typed]
+        for first in range(len(typed)):
+            for last in range(first, min(first + most, len(typed)) if content[first] else 0):
+                if content[last]:
+                    forms = (" ".join(form[first : last + 1]) for form in (lemmas, typed))
+                    if nodes := [node for node in map(self._find, forms) if node is not None]:
+                        yield found[first].start, found[last].end, last + 1 - first, nodes
 
 
 def _overlap(one: Link | Keyword | Word, other: Link | Keyword | Word) -> bool:

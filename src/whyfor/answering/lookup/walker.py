@@ -11,11 +11,10 @@ from whyfor.answering.answer_result import Answer
 from whyfor.answering.finder import Via, Walker
 from whyfor.answering.lookup.expectation import PairRetriever
 from whyfor.answering.meaning import QUESTION_CHARACTERS, Meaning
-from whyfor.answering.mentions import Mentions
 from whyfor.answering.path_records import Step, forced_hops, path_record
 from whyfor.answering.promise import Outlook, outlooks_of
 from whyfor.core.cache import Entry
-from whyfor.graph.linking import Linker
+from whyfor.graph.linking import Linker, ProseLinker
 from whyfor.graph.store import Graph
 from whyfor.graph.wording import wording
 from whyfor.text.sentences import end_of
@@ -44,7 +43,7 @@ class Lookup(Walker):
         self, graph: Graph, meaning: Meaning, pairs: Sequence[tuple[str, str]] = ()
     ) -> None:
         self.graph, self._meaning = graph, meaning
-        self._linker, self._mentions = Linker(graph), Mentions(graph)
+        self._linker, self._mentions = Linker(graph), ProseLinker(graph)
         self.retriever = PairRetriever(graph, meaning, pairs) if pairs else None
         self.name = graph.path.name
         self.answer_index = self.retriever.index if self.retriever else AnswerIndex(graph.relations)

@@ -8,13 +8,13 @@ import numpy as np
 
 from whyfor.answering.answer_index import AnswerIndex, AnswerRetriever, question_hash
 from whyfor.answering.answer_result import Answer
-from whyfor.answering.mentions import Mentions
 from whyfor.answering.promise import follow_promise, outlooks_of
 from whyfor.answering.walk_finder import Steered
 from whyfor.answering.writing.sources import prose
 from whyfor.core.intervals import Estimate, estimate_from
 from whyfor.evaluating.metrics.baselines import Choice, at_random, walk_blindly
 from whyfor.evaluating.result import ForcedNodes, PathMetrics, WalkQuality
+from whyfor.graph.linking import ProseLinker
 from whyfor.graph.store import Graph
 
 Walks = list[list[int]]
@@ -35,7 +35,7 @@ class Row:
 
 class PathJudge:
     def __init__(self, graph: Graph, answer_index: AnswerIndex, hops: int) -> None:
-        self.graph, self.hops, self.mentions = graph, hops, Mentions(graph)
+        self.graph, self.hops, self.mentions = graph, hops, ProseLinker(graph)
         self._retriever = AnswerRetriever(answer_index, graph)
         self.idf = self._idf(self._retriever.held)
         self._labels = answer_index.labels
