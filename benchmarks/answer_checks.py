@@ -7,11 +7,11 @@ import logging
 import os
 import random
 import sys
-import time
 import zlib
 from collections import Counter
 from pathlib import Path
 
+import psutil
 from measuring import processor
 
 from whyfor.auditing.answer_check import check_answer
@@ -155,11 +155,17 @@ def agreement(cases, outcomes):
     return figures
 
 
+def processor_seconds():
+    """Ours compares formulas in a process of its own, which counts too."""
+    processes = [psutil.Process(), *psutil.Process().children()]
+    return sum(sum(process.cpu_times()[:2]) for process in processes)
+
+
 def measure(check, cases):
     check([case("q", r"\sqrt{2}", r"\boxed{\sqrt{3}}", False)])  # start-up is left out
-    started = time.perf_counter()
+    started = processor_seconds()
     outcomes = check(cases)
-    rate = round(len(cases) / (time.perf_counter() - started))
+    rate = round(len(cases) / max(processor_seconds() - started, 0.01))
     held_out = [n for n, row in enumerate(cases) if half_of(row) == "held_out"]
     return {
         "rows_a_second": rate,

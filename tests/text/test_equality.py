@@ -28,6 +28,9 @@ TABLE = r"""
 45% != 0.45%
 -7 == minus seven
 2/3 == two thirds
+3/8 == three eighths
+45 min == three quarters of an hour
+-\infty == -infinity
 3/4 == 3 out of 4
 1 != 1 out of 2
 0110 ?? 110

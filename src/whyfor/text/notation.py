@@ -110,6 +110,8 @@ def bare(answer: str) -> str:
     text = text if re.search(r"[\d)]!\Z|\b[kmn]!\Z", text) else undressed(text)
     if found := _MATH_AND_UNIT.fullmatch(text):
         return found[1] + found[2]
+    if text.casefold().lstrip("+-") == "infinity":
+        return text[: -len("infinity")] + r"\infty"
     wrapped = re.fullmatch(r"([*_])(\w(?:.*\w)?)\1", text)
     return wrapped[2] if wrapped else text
 

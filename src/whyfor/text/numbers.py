@@ -10,7 +10,7 @@ from whyfor.text.words import word_table
 
 _WORDS = {word: int(value) for value, word in word_table("numbers").items()}
 SCALES = {word: int(size) for size, words in word_table("scales").items() for word in words.split()}
-_PARTS = {"half": 2, "halves": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "tenth": 10}
+_PARTS = {word: int(n) for n, words in word_table("fractions").items() for word in words.split()}
 _ONES, _TEENS, _TENS = (
     "|".join(word for word, value in _WORDS.items() if value in span)
     for span in (range(10), range(10, 20), range(20, 100))

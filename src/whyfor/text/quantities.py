@@ -86,7 +86,7 @@ def amount_of(text: str) -> Amount | None:
         return _sum_of_parts(text)
     if _DOUBTFUL_UNIT.match(rest) and not (currency or measure_in(rest)[0]):
         return None
-    unit = _CURRENCIES[currency[0]] if currency else rest.strip(" .")
+    unit = _CURRENCIES[currency[0]] if currency else re.sub("^of an? ", "", rest.strip(" ."))
     return Amount(number, scale, bool(percent) or written.endswith("%"), unit, step)
 
 
