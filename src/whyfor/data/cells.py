@@ -49,10 +49,10 @@ def as_cell(value: Any, depth: int = 0) -> Any:
         return str(value)
     if depth > limits.NESTING:
         raise CellError(f"values are nested over {limits.NESTING} deep. Flatten them")
-    if isinstance(value, dict | Mapping):
-        return {str(key): as_cell(item, depth + 1) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return [as_cell(item, depth + 1) for item in value]
+    if isinstance(value, (dict, Mapping)):
+        return {str(key): as_cell(item, depth + 1) for key, item in value.items()}
     if value is None or type(value).__name__ in ("NAType", "NaTType"):  # pandas' missing values
         return ""
     if isinstance(value, bool):
@@ -78,8 +78,9 @@ def text_of(cell: Any, column: str) -> str:
     if isinstance(cell, str):
         if "\r" in cell:
             cell = cell.replace("\r\n", "\n").replace("\r", "\n")
-        # Word processors leave no-break spaces, and fixed-width exports pad with NULs.
-        return whole_characters(cell).replace("\xa0", " ").replace("\0", "").strip()
+        if not cell.isascii():  # Word processors leave no-break spaces.
+            cell = whole_characters(cell).replace("\xa0", " ")
+        return (cell.replace("\0", "") if "\0" in cell else cell).strip()  # Exports pad with NULs.
     if isinstance(cell, list):
         return " ".join(filter(None, (text_of(item, column) for item in cell)))
     fields = ", ".join(islice(inner_names(column, cell), 60))

@@ -52,9 +52,10 @@ class Chain(NamedTuple):
 
 def turns_in(cell: Any) -> list[Turn]:
     """The turns of a cell that holds a conversation, also as text; else none."""
-    if isinstance(cell, str) and _TURNS_AS_TEXT.match(cell):
-        cell = literal(cell.strip())
-        if cell is None:
+    if isinstance(cell, str):
+        if not _TURNS_AS_TEXT.match(cell):
+            return []
+        if (cell := literal(cell.strip())) is None:
             raise CellError("the conversation is not valid JSON. Mend or remove it")
     is_chat = isinstance(cell, list) and all(isinstance(turn, dict) for turn in cell)
     is_chat = is_chat and any("role" in turn or "from" in turn for turn in cell)
@@ -97,7 +98,9 @@ def thoughts_and_text(content: Any) -> tuple[str, str]:
 
 def images_in(cell: Any) -> str:
     """What a conversation holds of the pictures that it shows, such as their addresses."""
-    contents = [turn.get("content") for turn in turns_in(cell)]
+    if not (turns := turns_in(cell)):
+        return ""
+    contents = [turn.get("content") for turn in turns]
     parts = [part for content in contents if isinstance(content, list) for part in content]
     shown = [p for p in parts if isinstance(p, dict) and "image" in str(p.get("type"))]
     return all_text(as_cell(shown)) if shown else ""
@@ -123,6 +126,8 @@ def question_in(cell: Any, column: str) -> str:
 
 def chain_in(cell: Any, column: str) -> Chain:
     """The chain in a text, a list of steps, a message, its parts or a conversation."""
+    if isinstance(cell, str) and not cell.lstrip().startswith("["):
+        return untagged(text_of(cell, column))
     if isinstance(cell, str) and _PARTS_AS_TEXT.match(cell):
         cell = nested(cell)
     if turns := turns_in(cell):
@@ -185,7 +190,8 @@ def _are_whole_chains(texts: list[str], column: str) -> bool:
 def untagged(text: str) -> Chain:
     text = _without_channels(text)
     found = _RARE_TAG if "THINK]" in text or "think▷" in text else _ANY_TAG
-    tags = list(found.finditer(text))
+    if not (tags := list(found.finditer(text))):
+        return Chain(text)
     has_thoughts = any(_OPENING.match(tag[0]) or _CLOSING.match(tag[0]) for tag in tags)
     parts: list[str] = []
     start, reply_from, is_open = 0, None, False

@@ -63,7 +63,7 @@ def cell_at(row: Row, column: str) -> Any:
 
 def _field(cell: Any, path: str) -> Any:
     """The field at a dotted path, or `None`. A key may hold dots of its own."""
-    if isinstance(cell := nested(cell), list):
+    if not isinstance(cell, dict) and isinstance(cell := nested(cell), list):
         first, _, rest = path.partition(".")
         if re.fullmatch(r"-?[0-9]{1,9}", first):
             item = cell[int(first)] if -len(cell) <= int(first) < len(cell) else None
@@ -74,9 +74,15 @@ def _field(cell: Any, path: str) -> Any:
         return None
     if path in cell:
         return cell[path]
-    cuts = [(path[:at], path[at + 1 :]) for at, mark in enumerate(path) if mark == "."]
-    fields = (_field(cell[key], rest) for key, rest in cuts if key in cell)
-    return next((field for field in fields if field is not None), None)
+    for key, rest in _cuts(path):
+        if key in cell and (field := _field(cell[key], rest)) is not None:
+            return field
+    return None
+
+
+@lru_cache(maxsize=256)
+def _cuts(path: str) -> list[tuple[str, str]]:
+    return [(path[:at], path[at + 1 :]) for at, mark in enumerate(path) if mark == "."]
 
 
 def text_at(row: Row, column: str | None) -> str:

@@ -99,7 +99,8 @@ def passage_key(row: Any) -> str:
 
 def asked_key(row: Any) -> str:
     """A key that is equal where rows ask the same question about the same passage."""
-    return f"{question_key(row.question)} {passage_key(row)}".rstrip()
+    key, passage = question_key(row.question), passage_key(row)
+    return f"{key} {passage}" if passage else key
 
 
 def question_keys(rows: Sequence[Any]) -> list[str]:
