@@ -3,7 +3,6 @@
 import json
 import re
 
-import openpyxl
 import pytest
 from filelock import FileLock
 from tiny import guessing_game
@@ -80,15 +79,10 @@ def test_a_column_has_two_roles_and_a_role_two_columns(drop, write, page, expect
     assert server.client.get("/api/jobs").json() == []
 
 
-def test_an_unread_sheet_is_warned_of_wherever_the_audit_shows(drop, tmp_path, page, expect):
-    book = openpyxl.Workbook()
-    for sheet, count in ((book.active, 6), (book.create_sheet("More"), 2)):
-        sheet.append(["question", "A", "B", "C", "answer", "rationale"])
-        for row in guessing_game(count):
-            sheet.append([row["question"], *row["choices"], row["answer"], row["noise"]])
-    book.save(tmp_path / "two.xlsx")
-    server = drop(tmp_path / "two.xlsx")
-    warning = re.compile(r"^two\.xlsx has several sheets")
+def test_a_warning_stands_wherever_the_audit_shows(drop, write, page, expect):
+    lines = [json.dumps(row | {"rationale": row["noise"]}) for row in guessing_game(6)]
+    server = drop(write("cut.jsonl", "\n".join([*lines, '{"id": "cut'])))
+    warning = re.compile(r"The first is cut\.jsonl, line 7")
     expect(page.locator("#warnings .warning")).to_have_text(warning)
     page.click("#report")
     expect(page.frame_locator("iframe").locator("header .warning")).to_have_text(warning)
@@ -96,7 +90,7 @@ def test_an_unread_sheet_is_warned_of_wherever_the_audit_shows(drop, tmp_path, p
     expect(page.locator("#runs .warning")).to_have_text(warning)
     (run,) = server.client.get("/api/runs").json()
     saved = server.client.get(f"/api/runs/{run['id']}/export.json").json()
-    assert warning.match(saved["warnings"][0])
+    assert warning.search(saved["warnings"][0])
 
 
 def test_corrections_keep_the_focus_and_leave_one_audit(drop, rationales, page, expect):

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from itertools import groupby
 from typing import Any
 
 import whyfor
@@ -202,12 +203,12 @@ def _add_scores(entries: Sequence[_Entry], scored: Sequence[Mapping[str, Any]]) 
 
 def _holders(inspection: Inspection) -> list[tuple[int, str | None, str | None]]:
     """Each table's first position, and its columns of rationales and replies."""
-    starts = {row.shard: row.position for row in reversed(inspection.rows)}
-    readers = ((starts[place], inspection.survey.shards[place].reader) for place in sorted(starts))
-    return [
-        (start, reader and reader.layout.rationale, reader and reader.layout.reply)
-        for start, reader in readers
-    ]
+    holders = []
+    for place, rows in groupby(inspection.rows, lambda row: row.shard):
+        reader = inspection.survey.shards[place].reader
+        columns = (reader.layout.rationale, reader.layout.reply) if reader else (None, None)
+        holders.append((next(rows).position, *columns))
+    return holders
 
 
 def _columns(
