@@ -83,7 +83,7 @@ def thoughts_and_text(content: Any) -> tuple[str, str]:
     """A message's content as its thoughts and its other text, also where it lists typed parts."""
     if isinstance(content, str):
         return "", text_of(content, "content")
-    thoughts, texts = [], []
+    thoughts, texts = list[Any](), list[Any]()
     for part in content if isinstance(content, list) else [content]:
         if not isinstance(part, dict):
             texts.append(part)

@@ -105,8 +105,8 @@ def with_cell(record: Record, column: str, text: str) -> Record:
         items = {str(place): item for place, item in enumerate(inner)}
         field = field if field.partition(".")[0] in items else f"0.{field}"
         return {**record, outer: list(with_cell(items, field, text).values())}
-    if is_reply(message := record.get(column)):
-        return {**record, column: with_reply([message], text)[0]}
+    if is_reply(record.get(column)):
+        return {**record, column: with_reply([record[column]], text)[0]}
     if turns := turns_in(record.get(column)):
         turns = with_reply(turns, text)
         return {**record, column: json_text(turns) if isinstance(record[column], str) else turns}

@@ -157,7 +157,8 @@ def _read_explained(
     tables = [(split, sampled(table, table.rows(), len(held))) for split, table in held]
     shards, rows = rationale_shards(tables, columns, need_rationale), []
     for row in _numbered(shards, start, id_prefix):
-        row.rationale = abridged(row.rationale, abridge) if abridge else row.rationale
+        if abridge:
+            row.rationale, row.unmarked = abridged(row.rationale, abridge), row.unmarked[-abridge:]
         rows.append(row)
     if not any(shard.reader and shard.reader.layout.answer for shard in shards):
         answered_by(rows)

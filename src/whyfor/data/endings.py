@@ -16,7 +16,7 @@ from whyfor.text.statements import stated_in
 
 
 def ending_of(chain: Chain, row: Row, layout: ColumnLayout) -> tuple[str, str]:
-    """The conclusion that it marks as one, or else the sentence on which it closes."""
+    """The conclusion that the chain marks as one, or else the text in which to look for it."""
     if chain.flaw:
         return "", ""
     text = chain.lines or chain.text
@@ -26,7 +26,7 @@ def ending_of(chain: Chain, row: Row, layout: ColumnLayout) -> tuple[str, str]:
     if layout.answer_pattern:
         return _by_pattern(layout.answer_pattern, reply or text), ""
     if not reply:
-        return (marked, "") if (marked := conclusion(text)) else ("", closing(text))
+        return (marked, "") if (marked := conclusion(text)) else ("", text)
     if marked := conclusion(reply):
         return marked, ""
     if is_bare(reply) and len(sentences(reply)) < 2:

@@ -3,13 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from whyfor.data.cells import digest
+from whyfor.text.closings import closing
 from whyfor.text.equality import is_accepted
 from whyfor.text.words import folded
 
 _CHOICE_SETS_OF_A_STOCK_QUESTION = 10
+_closing = lru_cache(maxsize=1)(closing)  # A check asks several times for one row's.
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -39,8 +42,8 @@ class Example:
     concluded: str = ""
     #: How its chain is broken, as the audit names it.
     flaw: str = ""
-    #: Where it marks no conclusion, the sentence on which it closes.
-    closing: str = field(default="", compare=False)
+    #: Where it marks no conclusion, the text at whose end one may stand.
+    unmarked: str = field(default="", compare=False, repr=False)
     #: The passage that the question is about. A model reads it.
     context: str = ""
     #: A digest of the picture that the question is about. No model sees it.
@@ -58,6 +61,11 @@ class Example:
     def answers(self) -> tuple[str, ...]:
         """Every accepted answer, or all the nodes that answer."""
         return self.answer, *self.also
+
+    @property
+    def closing(self) -> str:
+        """The sentence on which an unmarked chain closes. Only a check of its answer needs it."""
+        return self.unmarked and _closing(self.unmarked)
 
     @property
     def asked(self) -> str:

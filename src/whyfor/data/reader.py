@@ -64,11 +64,12 @@ def shards_of(
         layouts[form] = find(finder := Finder(first))
         if layouts[form] and finder.summary() != summary:
             log.info("Columns of %s: %s", first.name, summary := finder.summary())
-    return [
-        Shard(split, table, layout and RowReader(table, split, layout), stamp_of(table))
-        for split, table in tables
-        for layout in [layouts[_form_of(table)]]
-    ]
+    shards = []
+    for split, table in tables:
+        layout = layouts[_form_of(table)]
+        reader = RowReader(table, split, layout) if layout else None
+        shards.append(Shard(split, table, reader, stamp_of(table)))
+    return shards
 
 
 def _form_of(table: Table) -> Hashable:
@@ -128,7 +129,7 @@ def settle(
         are_texts = all(layout.has_distractors for layout in layouts)
         return answers.settle_answers(rows, "text" if are_texts else answer_format)
     is_nli = all(layout.is_nli for layout in layouts)
-    if are_open(rows, answer_format) and (answer_format or not is_nli):
+    if (answer_format or not is_nli) and are_open(rows, answer_format):
         announce_open(rows, answer_format)
         return AnswerReading()
     return answers.settle_labels(rows, is_nli, answer_format)

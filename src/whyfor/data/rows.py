@@ -71,7 +71,7 @@ class RowReader:
         if layout.rationale:
             chain = chain_in(cell_at(row, layout.rationale), layout.rationale)
             example.rationale, example.flaw = chain.text, chain.flaw
-            example.concluded, example.closing = ending_of(chain, row, layout)
+            example.concluded, example.unmarked = ending_of(chain, row, layout)
         if layout.answer:
             answer, *also = self._accepted(cell_at(row, layout.answer), layout.answer)
             is_blank = answer in self._no_label or is_no_answer(answer)
