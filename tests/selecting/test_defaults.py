@@ -63,6 +63,24 @@ def test_no_wrong_chain_fills_up_a_share():
     assert "less than --keep" in repr(result)
 
 
+@pytest.mark.parametrize(
+    "second",
+    [
+        chain(11, said=99),
+        chain(10),
+        chain(11, rationale=""),
+        chain(11, rationale="Add one more to"),
+        chain(11, rationale="<think>Add one more to"),
+        chain(11, answer=None),
+    ],
+)
+def test_the_summary_gives_the_flags_that_keep_a_dropped_row(second, cli, tmp_path):
+    (data := tmp_path / "rows.json").write_text(json.dumps([chain(10), second]))
+    command = "select", data, "--audit-only", "--out", tmp_path / "kept.jsonl"
+    (line,) = (line for line in cli(*command).out.splitlines() if "  --" in line)
+    assert "Kept 2 of 2" in cli(*command, *line[line.index("  --") :].split()).out
+
+
 def test_ties_fall_the_same_way_in_any_order():
     rows = [chain(n) for n in range(10, 30)]
     assert reasons(rows, keep=0.5) == reasons(rows[::-1], keep=0.5) != {}

@@ -138,7 +138,7 @@ def test_the_bare_answer_is_ranked_down_by_any_signal(signal):
     rows = rated_rows(6)
     rows[0] |= {"rationale": f"It is {rows[0]['answer']}.", "reward": 99}
     first, *others = scores(rows, signal=signal)
-    assert first < 0.5 < max(others)
+    assert first < 0.7 < max(others)
 
 
 def test_a_score_depends_on_no_other_row(tiny):

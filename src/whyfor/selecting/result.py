@@ -245,6 +245,8 @@ class SelectionReport(Report[Selection]):
             return f"no --drop {kind}"
         if kind == "broken":
             return "mend them"
+        if kind == "unclosed_think":  # such a chain has no conclusion either
+            return f"--ignore {kind} --keep-unchecked"
         if finding and finding.drops:
             return "--keep-unchecked" if finding.unchecked else f"--ignore {kind}"
         if kind == "not_the_best":

@@ -29,7 +29,7 @@ from whyfor.signals.settings import SignalOptions
 Value = TypeVar("Value")
 
 #: The share of its score that a row keeps with a finding that ranks it down.
-DOUBTED = 0.5
+DOUBTED = 0.7
 _DECIMAL_COMMA = re.compile(r" *[-+]?\d+,\d+(?:e[-+]?\d+)? *", re.I)
 #: No tokenizer needs more characters than this for a token of usual text.
 _CHARACTERS_A_TOKEN = 16

@@ -60,8 +60,8 @@ def _gives_no_reason(audited: AuditedRow) -> bool:
         len(word) > 2 for word in audited.different - IDLE_WORDS - audited.asked - {*bases(answers)}
     ):
         return False
-    # Where the answer is a sentence, to deny it is a reason.
-    denies = len(row.answer.split()) > 2 and _negates(audited)
+    # To deny a statement is a reason, but to rule out a choice by its name is none.
+    denies = (not audited.named or len(row.answer.split()) > 2) and _negates(audited)
     return not (denies or RUN_TOGETHER.search(row.rationale) or calculates(row.rationale))
 
 
