@@ -188,6 +188,17 @@ def test_a_workbook_copy_has_its_sources_values_and_types(tmp_path):
     assert "".join(cell.data_type for cell in sheet[2]) == "snsnnbssssndddd"
 
 
+def test_a_workbooks_errors_read_as_blank_and_stay_errors(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["a", "b"], ["x", "#N/A"], ["y", "#DIV/0!"]):
+        book.active.append(row)
+    book.save(tmp_path / "in.xlsx")
+    assert [row["b"] for _, row in read_table(tmp_path / "in.xlsx").rows()] == ["", ""]
+    write_rows(tmp_path / "out.xlsx", read(tmp_path / "in.xlsx"))
+    column = openpyxl.load_workbook(tmp_path / "out.xlsx", data_only=True).active["B"][1:]
+    assert [(cell.value, cell.data_type) for cell in column] == [("#N/A", "e"), ("#DIV/0!", "e")]
+
+
 @pytest.mark.parametrize("start, end", [("", "\n"), ("\ufeff", "\r\n")])
 def test_a_csv_copy_is_its_source_to_the_byte(start, end, tmp_path):
     lines = [

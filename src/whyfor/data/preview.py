@@ -11,6 +11,7 @@ from whyfor.data.columns import Columns, Finder, cell_at
 from whyfor.data.examples import Example, abridged
 from whyfor.data.layout import find_layout
 from whyfor.data.reader import survey
+from whyfor.data.sampling import sampled
 from whyfor.data.sources import Source
 
 _ROWS, _CHARACTERS = 3, 160
@@ -20,7 +21,7 @@ _SHOWN_CHARACTERS = 400
 def preview(source: Source, columns: Columns) -> dict[str, Any]:
     """`columns` with their first cells, the columns of all `roles`, and any `problem`."""
     table = replace(source.tables[0][1], on_broken=lambda *_: None)  # the audit reports those
-    finder, problem = Finder(table), None
+    finder, problem = Finder(sampled(table, table.entries(), 1)), None
     try:
         find_layout(finder, columns, need_rationale=True)
     except (InputError, CellError) as error:

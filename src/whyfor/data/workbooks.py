@@ -60,18 +60,25 @@ def sheets_of(path: Path, wanted: str | None = None) -> dict[str, list[Line]]:
     tables = [sheet for sheet in filled if min(sheet.height, sheet.width) > 1] or filled
     if notes := [sheet.name for sheet in filled if sheet not in tables]:
         log.info("Sheets of %s that hold no table: %s.", short_name(path), quoted(notes))
-    return {
-        sheet.name: list(enumerate(map(_cells, sheet.to_python(skip_empty_area=False)), 1))
-        for sheet in tables
-    }
+    return {sheet.name: list(enumerate(_lines(sheet), 1)) for sheet in tables}
 
 
-def _cells(values: list[Any]) -> Typed:
+class _Error(str):
+    """A cell such as #N/A. It reads as blank, and a copy has it again."""
+
+
+def _lines(sheet: Any) -> Iterator[Typed]:
+    from python_calamine import CellError
+
     def own(value: Any) -> Any:
+        if isinstance(value, CellError):
+            return _Error(value)
         is_whole = isinstance(value, float) and value.is_integer() and abs(value) < _EXACT_BELOW
-        return int(value) if is_whole else None if value == "" else value
+        return int(value) if is_whole else value
 
-    return Typed(as_cell(values), list(map(own, values)))
+    for line in sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True):
+        values = list(map(own, line))
+        yield Typed(as_cell([None if isinstance(v, _Error) else v for v in values]), values)
 
 
 @contextmanager
@@ -99,7 +106,9 @@ def workbook_writer(
         formats = {kind: book.add_format({"num_format": form}) for kind, form in _DATES.items()}
         for number, cells in enumerate(lines):
             for place, cell in enumerate(cells):
-                if not isinstance(cell, str):
+                if isinstance(cell, _Error) and re.fullmatch(r"#[A-Z/0]+[!?]?", cell):
+                    page.write_formula(number, place, cell, None, cell)
+                elif not isinstance(cell, str):
                     page.write(number, place, cell, formats.get(type(cell)))
                 elif cell:  # `write` would take some texts for formulas.
                     page.write_string(number, place, whole_characters(cell))
@@ -119,7 +128,7 @@ def _holdable(value: Any) -> Any:
         value = value.value
     if isinstance(value, float) and math.isfinite(value):
         return _Exact(value)
-    if isinstance(value, int) and abs(value) < _EXACT_BELOW:
+    if isinstance(value, _Error) or (isinstance(value, int) and abs(value) < _EXACT_BELOW):
         return value
     is_date = type(value) in _DATES and not getattr(value, "tzinfo", None)
     return value if is_date and getattr(value, "year", 1900) >= 1900 else flat(value)
