@@ -55,13 +55,10 @@ def split_column(columns: Iterable[str]) -> str:
     return "whyfor_split" if "split" in columns else "split"
 
 
-def columns_of(tables: Iterable[Table], seen: Iterable[str] = ()) -> list[str]:
-    """The columns of the tables' originals, and any others that were `seen`."""
-    own, made = [], set[str]()
-    for table in tables:
-        own += [name for name in table.columns if name not in table.made]
-        made |= table.made
-    return list(dict.fromkeys([*own, *(name for name in seen if name not in made)]))
+def columns_of(tables: Iterable[Table]) -> list[str]:
+    """The columns of the tables' originals, which lack any that an export's reader made."""
+    own = (name for table in tables for name in table.columns if name not in table.made)
+    return list(dict.fromkeys(own))
 
 
 def dialect_of(tables: Iterable[Table]) -> Dialect:

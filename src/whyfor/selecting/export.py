@@ -63,7 +63,7 @@ def write_both(
 def headers(inspection: Inspection, reasons: dict[RowFacts, str]) -> tuple[list[str], list[str]]:
     """The columns of the kept file, and those of the file of these dropped rows."""
     shards = inspection.survey.shards
-    columns = columns_of((shard.table for shard in shards), inspection.columns)
+    columns = columns_of(shard.table for shard in shards)
     if any(shard.split != UNSPLIT for shard in shards):
         columns.append(split_column(inspection.columns))
     added = ["whyfor_reason", "whyfor_score"]
