@@ -41,6 +41,7 @@ def test_a_writer_that_ignores_its_facts_is_found_out(things, writing, chat_serv
     assert found.writing.endings["cut_off"] == 9
     mended = whyfor.evaluate(things, PAIRS, **writing | {"keep_unsupported": False})
     assert sum("is made of" in row.answer for row in mended.per_row) == 8
+    assert mended.paths.steering.value == 0
     assert (mended.writing.supported.value, mended.writing.facts_stated.value) == (0, 0)
 
 

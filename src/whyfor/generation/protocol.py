@@ -91,8 +91,10 @@ class TextGenerator(Protocol):
     is_served: bool
     #: Whether the model thinks before it replies. `None` until that is known.
     thinks: bool | None
-    #: Whether the same prompt gets the same reply.
-    is_greedy: bool
+
+    @property
+    def is_greedy(self) -> bool:
+        """Whether the same prompt gets the same reply."""
 
     def signature(self) -> str:
         """What tells this generator from any other. It loads no model, and holds no key."""

@@ -158,30 +158,12 @@ class ServerGenerator:
         self, client: "httpx2.Client", body: dict[str, Any], deadline: float
     ) -> Completion | Refusal:
         """One request, which is sent again after a fault that may pass."""
-        import httpx2
-
         for pause in (*_RETRY_AFTER, None):
-            found: Completion | Refusal | None = None
-            try:
-                response = client.post(
-                    f"{self._endpoint.url}/chat/completions",
-                    json=body,
-                    timeout=max(deadline - time.monotonic(), 1e-3),
-                )
-            except httpx2.TimeoutException:
-                raise self._timed_out() from None
-            except (httpx2.HTTPError, httpx2.InvalidURL):
-                response = None
-            else:
-                if not (found := read_response(response.status_code, response.content)):
-                    raise InputError(
-                        f"{self._endpoint.url} answered, but not with a chat completion. Check "
-                        f"{self._flag}-url, which usually ends in /v1."
-                    )
-                if isinstance(found, Completion) or not _may_pass(found):
-                    break
-            asked = response.headers.get("retry-after", "") if response is not None else ""
-            if pause is None or time.monotonic() + (pause := _seconds(asked, pause)) > deadline:
+            found, asked_pause = self._post_once(client, body, deadline)
+            if isinstance(found, Completion) or (found and not _may_pass(found)) or pause is None:
+                break
+            pause = float(asked_pause) if asked_pause.isdecimal() else pause
+            if time.monotonic() + pause > deadline:
                 break
             time.sleep(pause)
         if found is None:
@@ -190,6 +172,26 @@ class ServerGenerator:
                 f"{self._server} cannot be reached. Start it, or check {self._flag}-url{proxy}."
             )
         return found
+
+    def _post_once(
+        self, client: "httpx2.Client", body: dict[str, Any], deadline: float
+    ) -> tuple[Completion | Refusal | None, str]:
+        """What the server said, if it was reached, and the pause that it asks for."""
+        import httpx2
+
+        url, seconds = self._endpoint.url, max(deadline - time.monotonic(), 1e-3)
+        try:
+            response = client.post(f"{url}/chat/completions", json=body, timeout=seconds)
+        except httpx2.TimeoutException:
+            raise self._timed_out() from None
+        except (httpx2.HTTPError, httpx2.InvalidURL):
+            return None, ""
+        if not (found := read_response(response.status_code, response.content)):
+            raise InputError(
+                f"{url} answered, but not with a chat completion. Check {self._flag}-url, which "
+                "usually ends in /v1."
+            )
+        return found, response.headers.get("retry-after", "")
 
     def _timed_out(self) -> WhyforError:
         return WhyforError(
@@ -228,10 +230,6 @@ class ServerGenerator:
 def _may_pass(refusal: Refusal) -> bool:
     is_passing = refusal.status in (408, 409, 429) or refusal.status >= 500
     return is_passing and not refusal.row_fault()
-
-
-def _seconds(retry_after: str, usual: float) -> float:
-    return float(retry_after) if re.fullmatch(r"\d+(?:\.\d+)?", retry_after) else usual
 
 
 def _json_schema(request: Request) -> dict[str, Any]:

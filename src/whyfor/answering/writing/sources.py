@@ -94,8 +94,16 @@ def printable(text: str) -> str:
     return _CONTROL_CODE.sub(" ", text)
 
 
+def own_words(answer: Answer) -> str:
+    """All that a model wrote, whether it was kept or not, and none of the graph's plain wording."""
+    if not (answer.left_out or any(sentence.plain for sentence in answer.sentences or ())):
+        return prose(answer)
+    kept = (answer.answer[slice(*each.span)] for each in answer.sentences or () if not each.plain)
+    return " ".join([*kept, *answer.left_out])
+
+
 def prose(answer: Answer) -> str:
-    """The writer's own words, without our notice."""
+    """The answer without our notice."""
     return answer.answer.removeprefix(NO_FACTS).lstrip()
 
 

@@ -94,7 +94,7 @@ class Writer:
                 refuse_text_options({"ablate": True})
             self._ablate(to_word, written, facts)
         worded = dict(zip(places, written, strict=True))
-        unworded = {"facts": [], "sentences": []} if self.generator else {}
+        unworded: dict[str, list[object]] = {"facts": [], "sentences": []} if self.generator else {}
         return [worded.get(n) or answer.replace(**unworded) for n, answer in enumerate(answers)]
 
     def _is_to_word(self, answer: Answer) -> bool:

@@ -10,7 +10,7 @@ from whyfor.answering.answer_index import AnswerIndex, AnswerRetriever, question
 from whyfor.answering.answer_result import Answer
 from whyfor.answering.promise import follow_promise, outlooks_of
 from whyfor.answering.walk_finder import Steered
-from whyfor.answering.writing.sources import prose
+from whyfor.answering.writing.sources import own_words
 from whyfor.core.intervals import Estimate, estimate_from
 from whyfor.evaluating.metrics.baselines import Choice, at_random, walk_blindly
 from whyfor.evaluating.result import ForcedNodes, PathMetrics, WalkQuality
@@ -79,7 +79,7 @@ class PathJudge:
         own = self._tally(rows, "own")
         rivals = {name: self._tally(rows, name) for name in ("random", "frequent", "retrieval")}
         steering = [
-            self._steering(row, prose(answer), other.answer)
+            self._steering(row, own_words(answer), other.answer)
             for row, answer, other in zip(rows, answers, steered, strict=bool(steered))
         ]
         forced = np.array(steering, dtype=float).reshape(-1, 3)
