@@ -6,6 +6,7 @@ right. Copies and leaks are counted apart: those rows are sound, and go rightly.
 
 import json
 import logging
+import re
 import sys
 from collections import Counter
 from pathlib import Path
@@ -37,6 +38,11 @@ def sets(folder):
     rows = rows_of(folder / "chains/bigbench_multistep_arithmetic.jsonl.gz")
     labels = [row["mistake_index"] is None and row["answer"] == row["target"] for row in rows]
     yield "BIG-Bench Mistake", rows, {"question": "input", "answer": "target"}, labels
+    # These have no labels, so a trace counts as sound if its last box holds the gold answer.
+    rows = rows_of(folder / "chains/aime2024_traces.jsonl.gz")
+    boxed = [re.findall(r"boxed\{0*(\d+)\}", row["response"])[-1:] for row in rows]
+    labels = [box == [str(int(row["answer"]))] for box, row in zip(boxed, rows, strict=True)]
+    yield "AIME", rows, {}, labels
 
 
 def loss(data, options, labels):

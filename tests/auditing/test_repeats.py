@@ -160,6 +160,13 @@ def test_a_passage_is_part_of_its_question(column):
     assert whyfor.audit(unanswered).answers.wrong == 0
 
 
+def test_another_question_on_a_test_passage_is_no_leak():
+    passage = "The day was {}, and the baker filled every tray before dawn."
+    known = [{"context": passage.format(w), "question": "Who?"} for w in ("wet", "dry", "cold")]
+    assert not dropped([ROW | known[0] | {"question": "How many?"}], against=known)
+    assert dropped([ROW | known[0]], against=known)
+
+
 def test_long_questions_may_differ_in_their_middle():
     padding = " ".join(f"Line {number} is blank." for number in range(200))
     asked = (f"{padding} The {who} bakes. {padding} {QUESTION}" for who in ("miller", "farmer"))

@@ -25,6 +25,8 @@ class Asking(Protocol):
     @property
     def asked(self) -> str: ...
     @property
+    def context(self) -> str: ...
+    @property
     def choices(self) -> tuple[str, ...]: ...
     @property
     def image(self) -> str: ...
@@ -84,7 +86,8 @@ def repeats(known: Sequence[Asking], rows: Sequence[Asking]) -> Iterator[Repeat]
     has_labels = len(known) > 1 and len({frozenset(row.choices) for row in known}) == 1
     is_told_apart = not has_labels or len(askers) == 1
     groups = [_SameText(known, places, is_told_apart) for places in askers.values()]
-    matches = lru_cache(4096)(QuestionIndex(group.text for group in groups).matches)
+    index = QuestionIndex((group.text for group in groups), any(row.context for row in known))
+    matches = lru_cache(4096)(index.matches)
     for place, row in enumerate(rows):
         same, similar = (
             [match for number in numbers for match in groups[number].asking_as(row)]

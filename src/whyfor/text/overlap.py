@@ -175,9 +175,10 @@ def _is_plain(token: str) -> bool:
 class QuestionIndex:
     """Known questions, such as a benchmark's, among which to find the one that a text asks."""
 
-    def __init__(self, questions: Iterable[str]) -> None:
+    def __init__(self, questions: Iterable[str], have_passages: bool = False) -> None:
         self._known = list(map(Question.of, questions))
-        self._cores = _without_instruction(self._known)
+        # What rows with passages share may be the passage or the question, and both count.
+        self._cores = self._known if have_passages else _without_instruction(self._known)
         self._counts = Counter(gram for each in self._known for gram in each.grams)
         self._holders: dict[Tokens, list[int]] = defaultdict(list)
         self._indexed: list[int] = []
