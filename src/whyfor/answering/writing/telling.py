@@ -77,7 +77,8 @@ def as_written(draft: Sequence[CheckedSentence]) -> list[Sentence]:
 
 
 def with_text(telling: Telling, said: str, sentences: Sequence[Sentence]) -> Answer:
-    text = said if telling.facts else f"{NO_FACTS} {said}".rstrip()
+    graph_was_silent = telling.answer.walks and not telling.facts
+    text = f"{NO_FACTS} {said}".rstrip() if graph_was_silent else said
     shift = len(text) - len(said)
     sentences = [each.replace(span=[at + shift for at in each.span]) for each in sentences]
     return telling.answer.replace(
