@@ -265,7 +265,7 @@ def test_plain_numbers_and_words_load_no_library():
     program = """import sys
 from whyfor.text import formulas
 from whyfor.text.equality import compare
-for gold, said in [("1200", "$1,200"), ("5", "6 hours"), ("Lima", "Quito"), ("(1, 2)", "(1,2)")]:
+for gold, said in [("12", "$12"), ("5", "6 hours"), ("7 figs", "7 left"), ("(1, 2)", "(1,2)")]:
     compare(gold, said, "How many hours?" if gold == "5" else "")
 assert not {"pint", "sympy"} & set(sys.modules) and not formulas._comparer_of.cache_info().misses"""
     subprocess.run([sys.executable, "-c", program], check=True)
@@ -277,6 +277,7 @@ assert not {"pint", "sympy"} & set(sys.modules) and not formulas._comparer_of.ca
         (["2 hours", "120 minutes", "2 minutes"], "2 hours"),
         (["5 m", "5 cm", "5 km"], None),
         (["5", "5 m", "5 km"], None),
+        (["302 left", "302 remain", "12 left"], "302 left"),
         (["5", "5", "5 m", "6", "6"], "5"),
         (["24", "24.0", "25", "25"], None),
         (["pi/2", r"\frac{\pi}{2}", "1.57"], "pi/2"),

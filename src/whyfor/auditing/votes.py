@@ -10,9 +10,8 @@ from whyfor.auditing.facts import RowFacts
 from whyfor.core.progress import log
 from whyfor.data.corpus import load_corpus
 from whyfor.data.examples import Example, question_keys
-from whyfor.text.conclusions import as_answer
 from whyfor.text.hashed_words import HashedWords
-from whyfor.text.units import measure_in
+from whyfor.text.quantities import without_noun
 from whyfor.text.votes import Tally, agreement, winner
 
 
@@ -88,7 +87,7 @@ def _answer_by_vote(rows: list[Example]) -> None:
         if row.choices:
             row.answer = answer if answer in row.choices else ""
         else:
-            row.answer = _to_train_on(answer)
+            row.answer = without_noun(answer)
     log.warning(
         "There is no gold answer, so each question's is the one that most of its chains end on. "
         "If a column holds it, name it with --answer."
@@ -106,12 +105,6 @@ def _ballot(row: Example) -> RowFacts:
         is_chain=True,
         stated=check_answer(row).answer,
     )
-
-
-def _to_train_on(answer: str) -> str:
-    """ "42 apples" gives 42, but "42 minutes" keeps its unit."""
-    number = as_answer(answer)
-    return answer if number != answer and measure_in(answer[len(number) :])[0] else number
 
 
 #: `load_corpus` for a source that may have no gold answers, whose chains then vote.

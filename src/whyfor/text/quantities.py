@@ -127,6 +127,15 @@ def _sum_of_parts(text: str) -> Amount | None:
     return small._replace(number=large.value * size + small.value, scale=1)
 
 
+def without_noun(answer: str) -> str:
+    """An amount without words that are no unit: "42 figs" gives 42, but "42 hours" stays."""
+    amount = amount_of(answer)
+    if not (amount and amount.unit and answer.endswith(f" {amount.unit}")):
+        return answer
+    is_a_unit = len(amount.unit) < 3 or not amount.unit.isascii() or measure_in(amount.unit)[0]
+    return answer if is_a_unit else answer.removesuffix(f" {amount.unit}")
+
+
 def _size(scale: str) -> int:
     word = scale.strip().casefold()
     return SCALES.get(word) or SCALES.get(word.removesuffix("s"), 1)

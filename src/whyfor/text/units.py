@@ -3,6 +3,8 @@
 import re
 from fractions import Fraction
 from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from whyfor.text.words import is_stop_word
@@ -38,9 +40,25 @@ def _registry() -> Any:
     return registry
 
 
+@cache
+def _vocabulary() -> tuple[set[str], set[str]]:
+    """The prefixes and other words of Pint's definitions, read far quicker than Pint loads."""
+    spec = find_spec("pint")
+    assert spec and spec.origin
+    text = Path(spec.origin).with_name("default_en.txt").read_text(encoding="utf-8")
+    text = "\n".join([re.sub("#.*", "", text), *_DEFINITIONS]).lower()
+    return {"", *re.findall(r"(\w+)-(?!\d)", text)}, set(re.findall(r"\w+", text))
+
+
+def _may_be_a_unit(word: str) -> bool:
+    prefixes, names = _vocabulary()
+    forms = {word.lower(), word.lower().removesuffix("s")}
+    return any(form[:n] in prefixes and form[n:] in names for form in forms for n in range(7))
+
+
 @lru_cache(maxsize=10_000)
 def _unit_named(word: str) -> "Unit | None":
-    if is_stop_word(word) and word not in ("in", "A"):
+    if (is_stop_word(word) and word not in ("in", "A")) or not _may_be_a_unit(word):
         return None
     for spelling in (word, word.lower()):
         for prefix, name, _ in _registry().parse_unit_name(spelling):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from whyfor.text.comparison import Comparison
 from whyfor.text.equality import compare
+from whyfor.text.quantities import without_noun
 
 
 class Tally(NamedTuple):
@@ -46,7 +47,11 @@ def winner(answers: Sequence[str], question: str, min_agreement: float = 0) -> T
 
 
 def agreement(one: str, other: str, question: str) -> Comparison:
-    """Neither is the gold answer, so case counts if either shows that it does."""
+    """Compare two chains' answers to one question, where "3 left" and "3 remain" agree.
+
+    Neither is the gold answer, so case counts if either shows that it does.
+    """
+    one, other = without_noun(one), without_noun(other)
     result = compare(one, other, question)
     has_case = one != other and one.casefold() == other.casefold()
     return compare(other, one, question) if result == "equal" and has_case else result
