@@ -47,6 +47,25 @@ def test_no_flag_of_a_command_names_a_file_that_its_output_replaces(cli, write, 
         whyfor.audit(data).save(data)
 
 
+@pytest.mark.parametrize("data", ["linked", "linked/*.json"])
+@pytest.mark.parametrize("out", ["rows.json", "linked/train.json"])
+def test_no_output_replaces_what_a_link_in_a_folder_leads_to(write, tmp_path, data, out):
+    (tmp_path / "linked").mkdir()
+    (tmp_path / "linked" / "train.json").symlink_to(rows := write("rows.json", ROWS))
+    with pytest.raises(InputError, match="would replace the input"):
+        whyfor.select(tmp_path / data, audit_only=True, out=tmp_path / out)
+    assert rows.read_text() == ROWS
+
+
+@pytest.mark.parametrize("name", ["ecqa.jsonl", "train.parquet"])
+def test_no_output_replaces_a_named_sets_file(monkeypatch, tmp_path, name):
+    monkeypatch.setenv("WHYFOR_DATA_DIR", str(tmp_path))
+    (tmp_path / "ecqa").mkdir()
+    (published := tmp_path / "ecqa" / name).touch()
+    with pytest.raises(InputError, match="would replace the input"):
+        whyfor.select("ecqa", audit_only=True, out=published)
+
+
 def test_a_new_setting_is_guarded_unasked(write):
     class Copying(Settings):
         glossary: Annotated[str, Option("A file that no check has heard of.")]

@@ -135,7 +135,7 @@ def replacing_together(*targets: Path) -> Iterator[list[Path]]:
 
 def _new_draft(target: Path) -> Path:
     """It lies in a private folder beside `target`, so nobody reads it before its mode is set."""
-    check_not_an_input(target)
+    check_not_an_input(target, by_any_link=not target.is_relative_to(_home_path()))
     target.parent.mkdir(parents=True, exist_ok=True)
     with suppress(OSError):  # another process may be at it too
         _clear_after_kills(target)

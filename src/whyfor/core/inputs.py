@@ -83,11 +83,14 @@ def current_inputs() -> tuple[Input, ...]:
     return _inputs.get()
 
 
-def check_not_an_input(target: Path) -> None:
-    for each in _inputs.get():
-        with suppress(OSError):  # one of the two does not exist
-            if each.path.samefile(target):
-                raise InputError(f"{target.name} would replace the input. Name another output.")
+def check_not_an_input(target: Path, by_any_link: bool = True) -> None:
+    """A link in a folder or a pattern may lead anywhere, but it takes a listing to find it."""
+    for each in _inputs.get() if os.path.exists(target) else ():
+        links = [file for file in each.files() if file.resolve() != file] if by_any_link else []
+        for path in (each.path, *links):
+            with suppress(OSError):  # a pattern is no file
+                if path.samefile(target):
+                    raise InputError(f"{target.name} would replace the input. Name another output.")
 
 
 def restrict(draft: Path, target: Path) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from whyfor.core.errors import InputError
 from whyfor.core.files import check_writable, real
 from whyfor.core.inputs import Input, current_inputs
+from whyfor.data.named import addresses
 from whyfor.data.split_names import is_data_file, split_of_file
 from whyfor.data.tables import read_table
 
@@ -16,10 +17,11 @@ _MANIFESTS = ("config.json", "whyfor.json", "graph.json")
 
 
 def check_output(out: Path) -> None:
-    """The inputs are those that the running command's settings name."""
+    """The inputs are those that the running command's settings name, and the named sets."""
     check_writable(out)
     out = real(out)
-    for each in current_inputs():
+    data_dir = os.environ.get("WHYFOR_DATA_DIR")
+    for each in (*current_inputs(), *([Input(real(data_dir), False)] if data_dir else [])):
         if _spoils(out, each):
             raise InputError(
                 f"{out.name} would replace the input in {each.path}, or be read as part of it. "
@@ -65,4 +67,6 @@ def _spoils(out: Path, source: Input) -> bool:
     if source.holds_rows:
         has_splits = any(split_of_file(inside.name) for inside in path.iterdir())
         return path in out.parents[:2] and (names_a_split or not has_splits)
-    return out.exists() and (names_a_split or any((path / name).is_file() for name in _MANIFESTS))
+    is_published = f"{out.parent.name}/{out.name}" in addresses()
+    has_manifest = any((path / name).is_file() for name in _MANIFESTS)
+    return out.exists() and (names_a_split or is_published or has_manifest)
