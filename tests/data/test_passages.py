@@ -18,6 +18,7 @@ def rows(column, passage, question=lambda n: "When did it open?", count=40):
     "column, passage",
     [
         ("context", lambda n: f"Bridge {n} opened."),
+        ("document", lambda n: f"Bridge {n} opened."),
         ("Passage", lambda n: {"title": ["Bridges"], "sentences": [[f"Bridge {n} opened."]]}),
         ("image", lambda n: f"{n}.png"),
         ("image", lambda n: {"bytes": b"\xff" * 2_000_000 + bytes([128 + n]), "path": None}),
@@ -54,3 +55,10 @@ def test_flags_name_the_passage_or_put_it_to_another_use():
     assert first("context", context="none").context == ""
     assert first("context", question="context,question").asked == "P0 When did it open?"
     assert first("context", rationale="context").context == ""
+
+
+def test_no_answer_or_rationale_reaches_a_prompt_inside_the_passages_record():
+    judged = rows("context", lambda n: {"contexts": ["A bridge."], "predicted": str(1900 + n)})
+    assert load_corpus(judged).rows[0].context == "A bridge."
+    explained = rows("context", lambda n: {"why": f"It says {1900 + n}."})
+    assert load_corpus(explained, columns=Columns(rationale="context.why")).rows[0].context == ""

@@ -129,6 +129,10 @@ class Finder:
         used = {name for names in self.taken.values() for name in names}
         return [name for name in self.names if name not in used]
 
+    def opened(self) -> set[str]:
+        """The columns that are taken, whole or by a field."""
+        return {name.partition(".")[0] for names in self.taken.values() for name in names}
+
     def take_flagged(self, role: str, flag: str | Sequence[str] | None) -> list[str]:
         """The columns that a flag names: one, or several with commas between."""
         if not flag:
@@ -215,9 +219,8 @@ class Finder:
 
     def summary(self) -> str:
         taken = "; ".join(f"{role} = {', '.join(names)}" for role, names in self.taken.items())
-        unused = [name for name in self.free() if name in self.table.columns]
-        opened = {name.partition(".")[0] for names in self.taken.values() for name in names}
-        unused = [name for name in unused if name not in self.records and name not in opened]
+        plain_columns = set(self.table.columns) - self.records.keys() - self.opened()
+        unused = [name for name in self.free() if name in plain_columns]
         return taken + (f" (not used: {quoted(unused, 8)})" if unused else "")
 
 

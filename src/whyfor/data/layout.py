@@ -93,10 +93,18 @@ def find_passage(finder: Finder, columns: Columns) -> tuple[tuple[str, ...], tup
     if _is_none(finder, columns.context):
         return (), ()
     finder.find("context")  # An export may say which it is.
+    opened = finder.opened()  # A record that holds the answer would give it away in every prompt.
     for role in ("context", "image"):
-        whole = [name for name in finder.matching(NAMES[role][0]) if name in finder.table.columns]
-        if whole:
-            finder.taken.setdefault(role, whole)
+        (pattern,), found = NAMES[role], []
+        for name in finder.matching(pattern):
+            # PubMedQA's `context.contexts` stands beside its annotators' answers.
+            fields = [each for each in finder.records.get(name, ()) if each in finder.free()]
+            if inner := [each for each in fields if re.fullmatch(pattern, each[len(name) + 1 :])]:
+                found += inner
+            elif name in finder.table.columns and name not in opened:
+                found.append(name)
+        if found:
+            finder.taken.setdefault(role, found)
     return tuple(finder.taken.get("context", ())), tuple(finder.taken.get("image", ()))
 
 
