@@ -225,3 +225,17 @@ def test_a_copy_of_files_keeps_a_split_column_of_their_own(tmp_path):
     whyfor.select(tmp_path / "in", audit_only=True, out=tmp_path / "kept.jsonl")
     assert [row["split"] for row in read(tmp_path / "kept.jsonl")] == ["easy", "easy"]
     assert list(load_corpus(tmp_path / "kept.jsonl").splits) == ["train", "test"]
+
+
+def test_a_copy_of_a_json_file_of_splits_keeps_a_split_column_of_its_own(tmp_path):
+    row = {"question": "6 * 7?", "answer": 42, "rationale": "The answer is 42.", "split": "easy"}
+    (tmp_path / "in.json").write_text(json.dumps({"train": [row]}))
+    whyfor.select(tmp_path / "in.json", audit_only=True, out=tmp_path / "kept.jsonl")
+    assert json.loads((tmp_path / "kept.jsonl").read_text()) == row | {"whyfor_split": "train"}
+
+
+def test_a_parquet_copy_keeps_the_order_of_categories(tmp_path):
+    levels = pa.DictionaryArray.from_arrays([2, 0, 1], ["low", "mid", "high"], ordered=True)
+    pq.write_table(pa.table(ASKED | {"level": levels}), tmp_path / "in.parquet")
+    whyfor.select(tmp_path / "in.parquet", audit_only=True, out=tmp_path / "kept.parquet")
+    assert pq.read_table(tmp_path / "kept.parquet")["level"].chunk(0).equals(levels[:2])

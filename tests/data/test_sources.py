@@ -79,3 +79,28 @@ def test_a_graph_notes_and_an_earlier_selection_are_no_strays(folder):
     (place / "graph.tsv").write_text("head\trelation\ttail\na\tb\tc\n")
     (place / "about.json").write_text('{"licence": "MIT"}')
     assert sizes(place) == {"train": 1, "test": 1}
+
+
+def test_a_split_that_cannot_be_read_stops_the_run(folder):
+    assert sizes(folder("test.jsonl.zst", 2)) == {"train": 1, "test": 1}
+    with pytest.raises(InputError, match=r"also holds 'dev\.jsonl\.zst'"):
+        load_corpus(folder("dev.jsonl.zst", 3))
+
+
+def test_a_split_column_is_read_as_the_names_of_files_are():
+    names = ["train_sft", "test", "test-ood"]
+    rows = [dict(zip(*grid(n), strict=True), split=name) for n, name in enumerate(names)]
+    assert sizes(rows) == {"train": 1, "test": 2}
+
+
+def test_a_folders_workbook_is_read_and_its_hidden_sheet_is_named(folder, caplog):
+    book = openpyxl.Workbook()
+    hidden = book.create_sheet("Old")
+    hidden.sheet_state = "hidden"
+    for line in grid(3):
+        book.active.append(line)
+        hidden.append(line)
+    book.save((place := folder("train.jsonl", 1)) / "dev.xlsm")
+    with caplog.at_level("INFO", "whyfor"):
+        assert sizes(place) == {"train": 1, "validation": 1, "test": 1}
+    assert "read only by name: 'Old'" in caplog.text

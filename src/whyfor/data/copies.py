@@ -21,7 +21,7 @@ from whyfor.data.chats import is_reply, turns_in, with_reply
 from whyfor.data.dialects import Dialect
 from whyfor.data.exports import label_studio
 from whyfor.data.sources import Source
-from whyfor.data.split_names import UNSPLIT
+from whyfor.data.split_names import UNSPLIT, split_column
 from whyfor.data.tables import Table
 
 Record = dict[str, Any]
@@ -50,11 +50,6 @@ def originals(source: Source) -> Iterator[Record]:
             yield record if split == UNSPLIT else {**record, column: split}
 
 
-def split_column(columns: Iterable[str]) -> str:
-    """Where a copy notes the file that a row came from. A user's column is never replaced."""
-    return "whyfor_split" if "split" in columns else "split"
-
-
 def columns_of(tables: Iterable[Table]) -> list[str]:
     """The columns of the tables' originals, which lack any that an export's reader made."""
     own = (name for table in tables for name in table.columns if name not in table.made)
@@ -76,6 +71,7 @@ def dialect_of(tables: Iterable[Table]) -> Dialect:
         headings={name: own for each in dialects for name, own in each.headings.items()},
         schemas=list(dict.fromkeys(each.schemas[0] for each in dialects)) if are_parquet else [],
         class_names=class_names,
+        orders={name: order for each in dialects for name, order in each.orders.items()},
         sheet=sheets.pop() if len(sheets) == 1 else "",
     )
 

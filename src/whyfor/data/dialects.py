@@ -18,6 +18,8 @@ class Dialect:
     schemas: list[str] = field(default_factory=list)
     #: For each column of numbered labels, the names that the `datasets` library stored.
     class_names: dict[str, list[str]] = field(default_factory=dict)
+    #: For each of Parquet's ordered categorical columns, its categories from first to last.
+    orders: dict[str, list[str]] = field(default_factory=dict)
     #: A workbook's sheet.
     sheet: str = ""
 

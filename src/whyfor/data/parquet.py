@@ -7,6 +7,7 @@ import pickle
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -41,23 +42,26 @@ def parquet_columns(path: Path) -> tuple[list[str], Dialect]:
         schema, groups = file.schema_arrow, map(file.metadata.row_group, range(file.num_row_groups))
         if sum(group.total_byte_size for group in groups) > limits.UNPACKED_BYTES:
             raise too_large(path)
+        ordered = [each.name for each in schema if getattr(each.type, "ordered", False)]
+        orders = {
+            name: list(map(flat, batch[name].dictionary.to_pylist()))
+            for batch in islice(file.iter_batches(1, columns=ordered), 1 if ordered else 0)
+            for name in ordered
+        }
     if len(set(schema.names)) < len(schema.names):
         raise InputError(f"Two columns of {path} have the same name. Rename one.")
     class_names = {}
     with suppress(KeyError, TypeError, ValueError):  # Only the `datasets` library stores these.
         features = json.loads(schema.metadata[b"huggingface"])["info"]["features"]
         class_names = {name: kind["names"] for name, kind in features.items() if "names" in kind}
-    return schema.names, Dialect(schemas=[_as_text(schema)], class_names=class_names)
+    stored = base64.b64encode(schema.serialize()).decode()
+    return schema.names, Dialect(schemas=[stored], class_names=class_names, orders=orders)
 
 
 def parquet_records(path: Path) -> Iterator[tuple[int, Row]]:
     with _opened(path) as file:
         batches = file.iter_batches(_ROWS_A_BATCH, use_threads=False)
         yield from enumerate((row for batch in batches for row in batch.to_pylist()), 1)
-
-
-def _as_text(schema: Any) -> str:
-    return base64.b64encode(schema.serialize()).decode()
 
 
 @contextmanager
@@ -107,6 +111,7 @@ class _Types:
 
         schemas = [pa.ipc.read_schema(pa.py_buffer(base64.b64decode(s))) for s in dialect.schemas]
         self.metadata = schemas[0].metadata if schemas else None
+        self.orders = dialect.orders
         self.misfits = (pa.ArrowException, OverflowError, TypeError)
         self.fields: dict[str, Any] = {}
         self.mixed: set[str] = set()
@@ -156,7 +161,8 @@ class _Types:
             values = [None if value is None else flat(value) for value in values]
         elif name not in self.stated:
             values = list(map(_native, values))
-        return pa.array(values, self.fields[name].type)
+        order = self.orders.get(name, [])  # Arrow numbers categories as it meets them.
+        return pa.array([*order, *values], self.fields[name].type)[len(order) :]
 
 
 def _native(value: Any) -> Any:

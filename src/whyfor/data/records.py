@@ -9,7 +9,7 @@ from typing import Any
 
 from whyfor.core.errors import InputError
 from whyfor.data.cells import Fault, Number, quoted
-from whyfor.data.split_names import split_named
+from whyfor.data.split_names import split_column, split_named
 from whyfor.data.text import lines_of, whole_bytes
 
 _LISTS_IN_A_ROW = re.compile(r".*(choices|options)|answers|messages|conversations?", re.I)
@@ -87,7 +87,8 @@ def records_in(document: Mapping[str, Any], name: str) -> list[Any]:
         if isinstance(rows, list) and rows and all(isinstance(row, dict) for row in rows)
     }
     if tables and all(map(split_named, tables)):
-        return [{**row, "split": key} for key, rows in tables.items() for row in rows]
+        column = split_column(name for rows in tables.values() for row in rows for name in row)
+        return [{**row, column: key} for key, rows in tables.items() for row in rows]
     by_column = all(isinstance(v, list | tuple) and len(v) == len(values[0]) for v in values)
     if by_column and len(tables) < len(values):
         return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]

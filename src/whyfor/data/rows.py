@@ -13,7 +13,7 @@ from whyfor.data.examples import Example
 from whyfor.data.layout import ColumnLayout
 from whyfor.data.lettering import in_order
 from whyfor.data.literals import listed, nested
-from whyfor.data.split_names import SPLITS, UNSPLIT, split_named
+from whyfor.data.split_names import SPLITS, UNSPLIT, split_named, split_of_file
 from whyfor.data.tables import LooseRow, Table
 from whyfor.text.choices import as_lettered
 from whyfor.text.equality import is_no_answer
@@ -57,7 +57,8 @@ class RowReader:
         if layout.context or layout.image or any(chats):
             example.context, example.image = passage_at(row, layout.context, layout.image, chats)
         if self.split == UNSPLIT and layout.split:
-            example.split = split_named(value := text_at(row, layout.split)) or UNSPLIT
+            value = text_at(row, layout.split)
+            example.split = split_named(value) or split_of_file(value) or UNSPLIT
             if example.split == UNSPLIT and is_used:
                 raise CellError(
                     f"{layout.split!r} is {value!r}, not a split. Write one of "

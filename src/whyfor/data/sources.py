@@ -3,6 +3,7 @@
 import difflib
 import glob
 import os
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,6 +29,8 @@ from whyfor.data.split_names import (
     split_of_file,
 )
 from whyfor.data.tables import Table, read_table, record_table
+
+_UNREADABLE = re.compile(r"\.(arrow|feather|(csv|tsv|jsonl?)\.(zst|bz2|xz|zip))$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ def open_source(
     if path.is_file():
         return Source(short_name(text), file_tables({UNSPLIT: [path]}, streaming))
     book, _, sheet = str(path).rpartition(":")
-    if book.lower().endswith((".xlsx", ".xls", ".ods")) and Path(book).is_file():
+    if book.lower().endswith((".xlsx", ".xlsm", ".xls", ".ods")) and Path(book).is_file():
         return Source(text, workbook_tables(Path(book), UNSPLIT, sheet))
     if is_pattern(path):
         return Source(text, file_tables(_matching(path), streaming))
@@ -99,9 +102,15 @@ def _folder(folder: Path, names: list[str], streaming: bool) -> Source:
             return Source(name, tables, name)
     found = [path for depth in ("*", "*/*", "*/*/*") for path in folder.glob(depth)]
     files = [path.relative_to(folder).as_posix() for path in found if path.is_file()]
+    packed = [name for name in files if _UNREADABLE.search(name)]
     files = sorted(filter(is_data_file, files))
     top = [name for name in files if "/" not in name]
     splits = files_by_split(top or [name for name in files if name.count("/") == 1], str(folder))
+    if missed := [name for name in packed if split_of_file(name) not in (None, *splits)]:
+        raise InputError(
+            f"{folder} also holds {missed[0]!r}, which whyfor cannot read. Unpack it, save it as "
+            "JSON Lines or Parquet, or move it away."
+        )
     paths = {split: [folder / name for name in own] for split, own in splits.items()}
     tables = file_tables(paths, streaming)
     unread = [name for name in files if not any(name in own for own in splits.values())]

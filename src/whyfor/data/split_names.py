@@ -16,7 +16,9 @@ _SPELLINGS = {
     **dict.fromkeys(("validation", "valid", "val", "dev", "development"), "validation"),
     **dict.fromkeys(("test", "testing", "eval", "evaluation"), "test"),
 }
-_DATA_FILE = re.compile(r"\.(csv|tsv|json|jsonl|ndjson|parquet|xlsx)(\.gz)?$", re.IGNORECASE)
+_DATA_FILE = re.compile(
+    r"\.(csv|tsv|json|jsonl|ndjson|parquet|xls[xm]?|ods)(\.gz)?$", re.IGNORECASE
+)
 _NOT_DATA = re.compile(r"(^|/)(\.|~\$|__)|(dataset_(infos?|dict)|(^|/)state)\.json$")
 
 
@@ -42,6 +44,11 @@ def scored_split(splits: Collection[str]) -> str:
 
 def split_named(word: str) -> str | None:
     return _SPELLINGS.get(word.strip().lower())
+
+
+def split_column(columns: Iterable[str]) -> str:
+    """Where a copy notes the file that a row came from. A user's column is never replaced."""
+    return "whyfor_split" if "split" in columns else "split"
 
 
 def is_data_file(name: str) -> bool:

@@ -60,6 +60,8 @@ def sheets_of(path: Path, wanted: str | None = None) -> dict[str, list[Line]]:
     tables = [sheet for sheet in filled if min(sheet.height, sheet.width) > 1] or filled
     if notes := [sheet.name for sheet in filled if sheet not in tables]:
         log.info("Sheets of %s that hold no table: %s.", short_name(path), quoted(notes))
+    if hidden := [name for name in book.sheet_names if not wanted and name not in names]:
+        log.info("Hidden sheets of %s, read only by name: %s.", short_name(path), quoted(hidden))
     return {sheet.name: list(enumerate(_lines(sheet), 1)) for sheet in tables}
 
 

@@ -17,11 +17,10 @@ from whyfor.data.copies import (
     columns_of,
     dialect_of,
     row_writer,
-    split_column,
     suffix_of,
 )
 from whyfor.data.outputs import check_output, check_side_file
-from whyfor.data.split_names import UNSPLIT
+from whyfor.data.split_names import UNSPLIT, split_column
 from whyfor.selecting.rule import Graded
 
 _ROWS_A_STEP = 256
