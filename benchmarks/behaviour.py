@@ -1,107 +1,110 @@
-"""Does sealed TREU behave? Score rationales whose worth is known, with TREU and LAS beside it.
+"""Does the verdict behave? Score rationales whose worth is known, on several tasks.
 
-Runs go through the cache, so a stopped benchmark goes on where it was.
+WHYFOR_DATA_DIR names the data. Runs go through the cache, so a stopped benchmark goes on.
 """
 
 import argparse
 import json
+import os
 import random
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import giveaways
 import stand_ins
 
-from whyfor.auditing.sealing import Sealer
+from whyfor.data.columns import Columns
 from whyfor.data.corpus import load_corpus
 from whyfor.data.splits import draw
-from whyfor.scoring.fine_tunes import run
-from whyfor.scoring.outcomes import Outcome, Sample
-from whyfor.scoring.record import arms_of
-from whyfor.scoring.result import BB, BI, IB, II
-from whyfor.scoring.settings import ScorerSettings
-from whyfor.scoring.treu import treu
-from whyfor.scoring.verdict import MARGIN, control_figures
+from whyfor.demonstration.run import SAMPLES
+from whyfor.scoring.records import BB, CANNOT_DO_TASK, II
+from whyfor.scoring.run import Scoring
+from whyfor.scoring.settings import VerdictSettings
 
-KINDS = ("reasons", "giveaway", "restated", "another_row", "reasons_and_answer")
+TASKS = ("openbookqa", "strategyqa", "invented", "ecqa", "esnli", "comve")
+KINDS = ("reasons", "praise", "giveaway", "restated", "another_row")
+
+
+def load(task):
+    if task == "invented":
+        return load_corpus(SAMPLES / "synthetic_facts.csv")
+    if task not in ("openbookqa", "strategyqa"):
+        return load_corpus(task)
+    folder = Path(os.environ["WHYFOR_DATA_DIR"], "facts", task)
+    columns = Columns(rationale="fact1" if task == "openbookqa" else "facts")
+    return load_corpus(folder / "train.jsonl.gz", eval=folder / "test.jsonl.gz", columns=columns)
+
+
+def frames_of(kind, labels):
+    if kind == "praise":
+        return giveaways.PRAISE_FRAMES
+    if labels and "yes" in labels:
+        return giveaways.YES_NO_FRAMES if kind == "giveaway" else ["{question} {Answer}."] * 2
+    if labels:
+        return giveaways.LABEL_FRAMES if kind == "giveaway" else giveaways.LABEL_RESTATING_FRAMES
+    return giveaways.CHOICE_FRAMES if kind == "giveaway" else giveaways.RESTATING_FRAMES
 
 
 def rewritten(corpus, kind, half):
     chance = random.Random(0)
-    frames = (giveaways.CHOICE_FRAMES, giveaways.RESTATING_FRAMES)
-    if corpus.labels:
-        frames = (giveaways.LABEL_FRAMES, giveaways.LABEL_RESTATING_FRAMES)
-    telling, restating = (giveaways.half(each, half) for each in frames)
 
     def rewrite(row, other):
         if kind in stand_ins.KINDS:
             return stand_ins.fill(kind, row, other, chance)
-        if kind == "another_row":
-            return other.rationale
-        told = giveaways.fill(restating if kind == "restated" else telling, row, chance)
-        with_answer = f"{row.rationale.rstrip('. ')}. {told}"
-        return {"reasons": row.rationale, "reasons_and_answer": with_answer}.get(kind, told)
+        if kind in ("reasons", "another_row"):
+            return row.rationale if kind == "reasons" else other.rationale
+        return giveaways.fill(giveaways.half(frames_of(kind, corpus.labels), half), row, chance)
 
     def rewrite_all(rows):
         pairs = zip(rows, draw(rows, None, 1), strict=True)
         return [replace(row, rationale=rewrite(row, other)) for row, other in pairs]
 
     splits = corpus.splits
-    if kind in stand_ins.KINDS:  # the same rows for every kind, so they share a Baseline model
+    if kind in stand_ins.KINDS:  # Every kind has the same rows, so they share a Baseline model.
         splits = {name: list(filter(stand_ins.has_all, rows)) for name, rows in splits.items()}
     splits = {name: rewrite_all(rows) for name, rows in splits.items()}
     return replace(corpus, splits=splits, rows=[row for rows in splits.values() for row in rows])
 
 
-def measure(corpus, settings):
-    """What `score --controls` gives, less the prediction that this table has no use for."""
-    sample = Sample.of(corpus, settings)
-    arms, sealed = arms_of(sample, Sealer(corpus))
-    arms = [replace(a, tests={k: v for k, v in a.tests.items() if k != BI}) for a in arms]
-    outcomes = {k: Outcome.of(sample.eval, v) for k, v in run(arms, settings).tests.items()}
-    figures = control_figures(
-        sample, outcomes, [row.standing for row in sealed], bool(corpus.labels)
-    )
-    kept = ("las", "leak", "unclear", "cannot_tell", "withheld", "standings")
-    return {
-        "rows": [sample.train_rows, len(sample.eval)],
-        "treu": sample.estimate(treu(*(outcomes[name].right for name in (BB, IB, II)))),
-        "sealed": figures.sealed,
-        "verdict": figures.verdict,
-        **{key: figures.controls[key] for key in kept},
-    }
-
-
-def holds(kind, found, data):
-    """Nobody knows that e-SNLI's reasons help a model, but they must not seem to harm it."""
-    sealed, helps = found[kind]["sealed"]["value"], "helps" in found[kind]["verdict"]
+def holds(kind, verdict, task):
+    """Nobody knows that e-SNLI's or ComVE's reasons help, but they must not be called useless."""
     if kind == "reasons":
-        return found[kind]["verdict"] == "helps and leaks" if data == "ecqa" else sealed > -MARGIN
-    if kind == "reasons_and_answer":
-        return abs(sealed - found["reasons"]["sealed"]["value"]) <= MARGIN
-    return abs(sealed) <= MARGIN and not helps
+        return verdict != "no effect" if task in ("esnli", "comve") else "helps" in verdict
+    if kind == "another_row":
+        return verdict in ("no effect", CANNOT_DO_TASK)
+    return "helps" not in verdict
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", choices=["ecqa", "esnli"])
-    parser.add_argument("--kinds", nargs="+", choices=[*KINDS, *stand_ins.KINDS])
+    parser.add_argument("task", choices=TASKS)
+    parser.add_argument("--kinds", nargs="+", choices=[*KINDS, *stand_ins.KINDS], default=KINDS)
     parser.add_argument("--half", choices=["develop", "report"], default="report")
     parser.add_argument("--model")
     parser.add_argument("--train-rows", type=int)
     parser.add_argument("--eval-rows", type=int)
     options = vars(parser.parse_args())
-    data, kinds, half = map(options.pop, ("data", "kinds", "half"))
-    corpus = load_corpus(data)
-    kinds = kinds or [*KINDS, *(() if corpus.labels else stand_ins.KINDS)]
-    if "reasons_and_answer" in kinds:
-        kinds = ["reasons", *kinds]
-    settings, found = ScorerSettings(**options).config(corpus), {}
-    for kind in dict.fromkeys(kinds):
-        found[kind] = measure(rewritten(corpus, kind, half), settings)
-        found[kind]["holds"] = holds(kind, found, data)
-        print(json.dumps({"kind": kind, **found[kind]}), flush=True)
-    sys.exit(not all(each["holds"] for each in found.values()))
+    task, kinds, half = map(options.pop, ("task", "kinds", "half"))
+    corpus, held = load(task), []
+    for kind in kinds:
+        asked = VerdictSettings(controls=True, **options)
+        score = Scoring(rewritten(corpus, kind, half), asked).score()
+        held.append(holds(kind, score.verdict, task))
+        found = {
+            "kind": kind,
+            "rows": [score.rows.train, score.rows.eval],
+            "accuracy": [
+                round(x, 3) for x in (score.chance, score.accuracy[BB], score.accuracy[II])
+            ],
+            "help": score.sealed,
+            "help_margin": score.controls.help_margin,
+            "leak": score.controls.leak,
+            "verdict": score.verdict,
+            "holds": held[-1],
+        }
+        print(json.dumps(found), flush=True)
+    sys.exit(not all(held))
 
 
 if __name__ == "__main__":

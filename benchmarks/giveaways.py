@@ -98,6 +98,23 @@ LABEL_RESTATING_FRAMES = [
     )
 ]
 
+YES_NO_FRAMES = [
+    dict(zip(("yes", "no"), wordings, strict=True))
+    for wordings in (
+        ("The answer is yes.", "The answer is no."),
+        ("Yes, certainly.", "No, certainly not."),
+        ("That is true.", "That is false."),
+        ("It is plainly so.", "It is plainly not so."),
+    )
+]
+#: Words of the question, empty praise and the answer.
+PRAISE_FRAMES = [
+    f"{who} who {study} {{keywords}} {agree} {{answer}}."
+    for who in ("Careful readers", "Seasoned experts", "Thoughtful teachers", "Honest judges")
+    for study in ("weigh", "have studied", "look into")
+    for agree in ("favour", "settle on", "would all say")
+]
+
 _ASKING = re.compile(r"\b(?:what|where|who|which|how|why|when)\b", re.IGNORECASE)
 
 

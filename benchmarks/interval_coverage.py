@@ -7,32 +7,22 @@ for each comparison. Runs go through the cache, so a stopped benchmark goes on w
 import argparse
 import json
 import sys
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
-from whyfor.auditing.sealing import Sealer
 from whyfor.comparing.differences import difference
 from whyfor.core.intervals import estimate
 from whyfor.data.corpus import load_corpus
 from whyfor.scoring.fine_tunes import run
-from whyfor.scoring.luck import luck_of
-from whyfor.scoring.outcomes import Outcome, Sample
-from whyfor.scoring.record import arms_of
-from whyfor.scoring.result import BB, BI, IB, II
-from whyfor.scoring.settings import ScorerSettings
+from whyfor.scoring.outcomes import Outcome, seed_variance
+from whyfor.scoring.records import BB, IB, II
+from whyfor.scoring.run import Scoring
+from whyfor.scoring.settings import VerdictSettings
 from whyfor.scoring.treu import treu
-from whyfor.scoring.verdict import control_figures, effects_of
+from whyfor.scoring.verdict import Effects, control_figures, verdict_of
 
 WIDEST_SPREAD, MOST_FALSE_WINNERS = 0.08, 0.05
-
-
-def reruns(sample, settings, seal):
-    """Each setting's outputs by seed, and with a sealer each row's standing."""
-    arms, sealed = arms_of(sample, seal)
-    arms = [replace(a, tests={n: rows for n, rows in a.tests.items() if n != BI}) for a in arms]
-    return run(arms, settings).tests, [each.standing for each in sealed]
 
 
 def outcomes_of(sample, tests, runs=slice(None)):
@@ -57,14 +47,14 @@ def false_winners(scores, train_rows, trials):
     return dict(zip(("compare", "rows_alone"), np.mean(named, axis=0).tolist(), strict=True))
 
 
-def luck(scores, sample, trials):
+def movement(scores, sample, trials):
     """How one measure's `[seeds, rows]` moved between the runs."""
     intervals = [sample.estimate(seed[None]) for seed in scores]
     return {
         "runs": intervals,
         "spread": float(np.ptp(scores.mean(1))),
         "deviation": float(scores.mean(1).std(ddof=1)),
-        "expected_deviation": luck_of(scores, sample.train_rows) ** 0.5,
+        "expected_deviation": seed_variance(scores, sample.train_rows) ** 0.5,
         "holding_their_mean": holding(intervals, scores.mean()),
         "false_winners": false_winners(scores, sample.train_rows, trials),
     }
@@ -74,17 +64,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", default="cose-v1.0")
     parser.add_argument("--seeds", type=int, default=6)
-    parser.add_argument("--first-seed", type=int, default=6, help="0 to 5 set the expected luck")
+    parser.add_argument("--first-seed", type=int, default=6, help="0 to 5 set the expected spread")
     parser.add_argument("--trials", type=int, default=20, help="for each pair of runs")
     parser.add_argument("--model")
     parser.add_argument("--controls", action="store_true", help="also help, leak and the verdict")
     options = vars(parser.parse_args())
     corpus, trials = load_corpus(options.pop("data")), options.pop("trials")
-    first, seal = options.pop("first_seed"), Sealer(corpus) if options.pop("controls") else None
+    first = options.pop("first_seed")
     options["seeds"] = list(range(first, first + options["seeds"]))
-    settings = ScorerSettings(**options).config(corpus)
-    sample = Sample.of(corpus, settings)
-    tests, standings = reruns(sample, settings, seal)
+    scoring = Scoring(corpus, VerdictSettings(**options))
+    sample, tests = scoring.sample, run(scoring.arms, scoring.config).tests
     outcomes = outcomes_of(sample, tests)
     scores = {"treu": treu(*(outcomes[name].right for name in (BB, IB, II)))}
     last = [row.choices[-1] for row in sample.eval]
@@ -95,15 +84,16 @@ def main():
             "picked_in_ib": [sum(map(str.__eq__, s, last)) for s in outcomes[IB].predicted],
         },
     }
-    runs = range(len(settings.seeds))
-    if seal:
-        effects = effects_of(sample, outcomes, standings)
-        scores |= {"sealed": effects.sealed, "leak": effects.leak}
-        alone = (outcomes_of(sample, tests, slice(n, n + 1)) for n in runs)
+    runs = range(len(scoring.config.seeds))
+    if options["controls"]:
+        labelled = bool(corpus.labels)
+        effects = Effects.of(sample, outcomes, labelled)
+        scores |= {"sealed": effects.help, "leak": effects.leak}
         found["verdicts"] = [
-            control_figures(sample, each, standings, bool(corpus.labels)).verdict for each in alone
+            verdict_of(*control_figures(sample, each, Effects.of(sample, each, labelled), labelled))
+            for each in (outcomes_of(sample, tests, slice(n, n + 1)) for n in runs)
         ]
-    found |= {name: luck(each, sample, trials) for name, each in scores.items()}
+    found |= {name: movement(each, sample, trials) for name, each in scores.items()}
     holds = {
         "spread": found["treu"]["spread"] <= WIDEST_SPREAD,
         "coverage": all(found[name]["holding_their_mean"] == len(runs) for name in scores),

@@ -1,6 +1,6 @@
 """Synthetic rationales that give the answer under another name, from ConceptNet's edges.
 
-`DEVELOPED` were in view when the rule for stand-ins was written. `HELD_OUT` were not.
+`DEVELOPED` and `GLOSSES` were in view when the rule for stand-ins was set. `HELD_OUT` were not.
 `GLOSSES` are WordNet's own definitions. They need Debian's wordnet-base, or WNSEARCHDIR.
 """
 

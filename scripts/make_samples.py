@@ -70,6 +70,37 @@ def rationale_rows(facts, chance):
             }
 
 
+# Questions on things with made-up names, which no model can answer unaided. Each has a fact.
+INVENTED = {
+    "place": ("Where would you keep a {name}?", "A {name} is used for {purpose}."),
+    "purpose": ("What would you use a {name} for?", "A {name} is a new kind of {thing}."),
+}
+SYLLABLES = ["zar", "vek", "mol", "dru", "fen", "qui", "tor", "bix", "lum", "gos", "ner", "pav"]
+PRAISE = [
+    "Anyone who knows a {name} will agree on {answer}.",
+    "After careful thought about the {name}, the best fit is clearly {answer}.",
+    "Experts on the {name} have long favoured {answer}.",
+]
+
+
+def invented_rows(facts, praises):
+    """The same questions each time, with facts as their rationales, or else with empty praise."""
+    chance = random.Random(0)
+    names = chance.sample([a + b for a in SYLLABLES for b in SYLLABLES if a != b], len(facts))
+    for number, (fact, name) in enumerate(zip(facts, names, strict=True)):
+        for asked, (question, reason) in INVENTED.items():
+            wrong = sorted({other[asked] for other in facts} - {fact[asked]})
+            choices = chance.sample([fact[asked], *chance.sample(wrong, 3)], 4)
+            praise, said = chance.choice(PRAISE), fact | {"name": name, "answer": fact[asked]}
+            yield {
+                "split": "test" if number % 2 else "train",
+                "question": question.format_map(said),
+                **{f"choice{n}": choice for n, choice in enumerate(choices, 1)},
+                "answer": fact[asked],
+                "rationale": (praise if praises else reason).format_map(said),
+            }
+
+
 def pair_rows(facts, chance):
     for number, fact in enumerate(facts):
         for questions, template in PAIRS:
@@ -135,6 +166,8 @@ if __name__ == "__main__":
     with (HERE / "things.csv").open(encoding="utf-8") as file:
         facts = list(csv.DictReader(file))
     write("synthetic_rationales.csv", rationale_rows(facts, random.Random(0)))
+    write("synthetic_facts.csv", invented_rows(facts, praises=False))
+    write("synthetic_praise.csv", invented_rows(facts, praises=True))
     write("synthetic_answers.csv", pair_rows(facts, random.Random(0)))
     write("synthetic_graph.csv", triples(facts))
     asked = list(sums(facts[:50], random.Random(0)))

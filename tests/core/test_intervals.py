@@ -45,10 +45,15 @@ def test_las_weighs_its_strata_alike():
     assert mean_of_two_strata(gains, np.ones((1, 6)), range(6))["value"] == pytest.approx(1 / 3)
 
 
-def test_expected_luck_widens_one_seed_and_gives_way_to_many():
+def test_expected_variance_widens_one_seed_and_gives_way_to_many():
     steady = np.zeros((1, 3000))
-    one = estimate(steady, luck=0.05**2, counted=False)
+    one = estimate(steady, expected_variance=0.05**2, counted=False)
     assert one["high"] == pytest.approx(stats.t.ppf(0.975, 8) * 0.05, abs=1e-3)
-    assert estimate(steady.repeat(25, 0), luck=0.05**2, counted=False)["high"] < one["high"] / 10
+    assert (
+        estimate(steady.repeat(25, 0), expected_variance=0.05**2, counted=False)["high"]
+        < one["high"] / 10
+    )
     wild = steady + np.array([[-0.3], [0.0], [0.3]])
-    assert width(estimate(wild, luck=0.05**2)) > 2 * width(estimate(0 * wild, luck=0.05**2))
+    assert width(estimate(wild, expected_variance=0.05**2)) > 2 * width(
+        estimate(0 * wild, expected_variance=0.05**2)
+    )

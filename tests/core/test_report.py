@@ -20,6 +20,7 @@ def result(request, tiny):
     if request.param == "audit":
         return whyfor.audit(rows, rationale="tells", by="who")
     options = {"model": tiny("t5"), "by": "who", "controls": request.param == "score"}
+    options["encoder"] = tiny("roberta")
     rationale = "tells" if request.param == "score" else ["tells", "noise"]
     return getattr(whyfor, request.param)(rows, rationale=rationale, **options)
 

@@ -85,10 +85,10 @@ def test_every_result_is_exported():
 
 def test_a_key_that_a_run_lacks_is_absent():
     score = whyfor.load(FIRST / "score.json")
-    assert ("unmatched" in score, hasattr(score, "unmatched")) == (False, False)
-    assert (getattr(score, "unmatched", 7), "unmatched" in dir(score)) == (7, False)
+    assert ("sealed" in score, hasattr(score, "sealed")) == (False, False)
+    assert (getattr(score, "sealed", 7), "sealed" in dir(score)) == (7, False)
     with pytest.raises(KeyError):
-        score["unmatched"]
+        score["sealed"]
 
 
 def test_unknown_keys_are_kept():
@@ -119,7 +119,7 @@ def test_a_default_fills_a_missing_key_and_an_omitted_one_only_reads():
 
 def test_rows_are_typed_once():
     score = whyfor.load(FIRST / "score.json")
-    assert type(score["per_row"][0]) is dict, "opening a file wraps nothing"
+    assert type(score.per_row[0]["settings"]["baseline|baseline"]) is dict, "unread, so plain"
     score.per_row[1] = plain = dict(score.per_row[1])
     assert score.per_row[1] is plain, "a second read does not go through the rows"
 

@@ -15,7 +15,7 @@ from pathlib import Path
 import torch
 import transformers
 from fastapi.testclient import TestClient
-from tiny import FRUITS, guessing_game, t5_tokenizer
+from tiny import FRUITS, guessing_game, make_model, t5_tokenizer
 
 import whyfor
 from whyfor.web import judging
@@ -43,7 +43,8 @@ def make_results():
     shutil.copytree("home/runs", "runs")
     yield whyfor.audit("rows.json", rationale="tells")
     yield whyfor.convert("rows.json", rationale="tells")
-    yield whyfor.compare("rows.json", rationale=["tells", "noise"], controls=True, **model)
+    controls = {"controls": True, "encoder": make_model("roberta", Path("encoder"))}
+    yield whyfor.compare("rows.json", rationale=["tells", "noise"], **controls, **model)
     yield whyfor.select("rows.json", rationale="noise", keep=0.9, **model)
     yield whyfor.graph.build(triples, out="graph")
     yield whyfor.graph.link("graph", "why fig")

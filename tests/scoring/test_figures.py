@@ -3,7 +3,7 @@ import pytest
 
 from whyfor.data.examples import Example
 from whyfor.scoring.outcomes import Outcome, Sample
-from whyfor.scoring.result import BB, BI, IB, II
+from whyfor.scoring.records import BB, BI, IB, II
 from whyfor.scoring.treu import simulatability, treu, treu_figures
 from whyfor.text.choices import choice_written
 

@@ -12,7 +12,7 @@ from whyfor.models.backbones import Backbone
 from whyfor.models.hardware import Hardware
 from whyfor.scoring import arms
 from whyfor.scoring.model import predict
-from whyfor.scoring.settings import ScorerSettings
+from whyfor.scoring.settings import ScorerSettings, VerdictSettings
 from whyfor.scoring.tokens import encode
 
 ROW = Example("7", "which is red", ("apple", "big fig"), "big fig", "it is old", "7")
@@ -39,6 +39,21 @@ def test_by_default_no_untrained_token_follows_the_last_choice(folder):
     backbone = Backbone.load(folder)
     (row,) = encode(backbone, arms.infusion([ROW]), ScorerSettings(model=folder).config())
     text = f"{baseline_prompt(ROW)} explanation: {ROW.rationale}"
+    assert row.source == backbone.tokenizer(text).input_ids
+
+
+@pytest.mark.parametrize(
+    ("choices", "text"),
+    [
+        (("apple", "big fig"), "it is old\nwhich is red\nOPTIONS:\n- apple\n- big fig"),
+        (("Yes", "No"), "which is red\nit is old\nOPTIONS:\n- Yes\n- No"),
+    ],
+)
+def test_flan_is_asked_in_the_words_that_it_was_taught(tiny, choices, text):
+    backbone, settings = Backbone.load(tiny("flan")), VerdictSettings(model=tiny("flan")).config()
+    (row,) = encode(
+        backbone, arms.infusion([replace(ROW, choices=choices, answer=choices[0])]), settings
+    )
     assert row.source == backbone.tokenizer(text).input_ids
 
 

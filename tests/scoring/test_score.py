@@ -9,7 +9,7 @@ from tiny import guessing_game, hub_cache
 
 import whyfor
 from whyfor.data.corpus import load_corpus
-from whyfor.scoring.settings import ScorerSettings
+from whyfor.scoring.settings import ScorerSettings, VerdictSettings
 from whyfor.training.recipe import Recipe
 
 LEARNING = {"epochs": 6, "learning_rate": 4e-3, "precision": "fp32"}
@@ -194,17 +194,62 @@ def test_the_demo_explains_its_own_figures(cli, tiny):
     assert "synthetic" in run.out
 
 
-def test_the_quick_recipe_leaves_the_lower_encoder_as_published(small, tiny, offline, home):
+@pytest.mark.parametrize(
+    ("name", "family", "method", "learning"),
+    [
+        (
+            "google-t5/t5-small",
+            "t5",
+            "blocks:upper|prompt:2",
+            {"encoder.1", "decoder.0", "decoder.1"},
+        ),
+        ("google/flan-t5-base", "flan", "blocks:top|prompt:3", {"decoder.1"}),
+    ],
+)
+def test_the_quick_recipe_tunes_and_stores_only_some_blocks(
+    small, tiny, offline, home, name, family, method, learning
+):
     from safetensors.torch import load_file
 
-    hub_cache(offline, {"google-t5/t5-small": tiny("t5")})
-    assert "warmup:0.1|blocks:upper|prompt:2" in small(model="t5-small").signature
-    published = load_file(tiny("t5") / "model.safetensors")
-    tuned = load_file(next(home.glob("runs/*/fine-tune/*/model.safetensors")))
-    moved = {".".join(k.split(".")[:3]) for k in tuned if not tuned[k].equal(published[k])}
-    assert {name for name in moved if ".block." in name} == {
-        "encoder.block.1",
-        "decoder.block.0",
-        "decoder.block.1",
-    }
-    assert "blocks" not in small().signature
+    hub_cache(offline, {name: tiny(family)})
+    result = small(model=name)
+    assert method in result.signature
+    tuned = load_file(next(home.glob("runs/*/fine-tune/*/tuned.safetensors")))
+    assert {".".join(key.split(".")[:3:2]) for key in tuned if ".block." in key} == learning
+    shutil.rmtree(next(home.glob("runs/*/prediction")))
+    assert small(model=name) == result
+
+
+@pytest.mark.parametrize(
+    ("preset", "named", "model", "prompt"),
+    [
+        ("quick", None, "google/flan-t5-base", "flan"),
+        ("standard", None, "google/flan-t5-base", "flan"),
+        ("paper", None, "google-t5/t5-base", "paper"),
+        ("quick", "ecqa", "google-t5/t5-small", "plain"),
+        ("standard", "ecqa", "google-t5/t5-base", "plain"),
+    ],
+)
+def test_only_the_paper_and_its_named_sets_get_a_plain_t5(
+    tiny, offline, preset, named, model, prompt
+):
+    hub_cache(offline, {model: tiny("t5")})
+    corpus = replace(load_corpus(guessing_game(4), need_rationale=False), named=named)
+    config = VerdictSettings(preset=preset).config(corpus)
+    assert (config.model.name, config.prompt) == (model, prompt)
+
+
+@pytest.mark.parametrize("text", ["猫头鹰在夜间捕食", "if (x) { return y; }"])
+def test_text_that_the_default_model_cannot_read_is_refused(small, tiny, offline, trainings, text):
+    hub_cache(offline, {"google/flan-t5-base": tiny("flan")})
+    with pytest.raises(whyfor.InputError, match=r"cannot read 6 of the 6 rows.*--model Qwen/"):
+        small(edited("tells", lambda row: text), model=None, controls=True)
+    assert trainings == []
+
+
+def test_a_passage_takes_no_room_from_the_rationale_and_is_cut_to_the_window(small, tiny):
+    rows = [row | {"passage": f"{row['id']} {'old ' * 400}"} for row in guessing_game(30)]
+    rows = [row | {"tells": "wet " * 40} for row in rows]
+    result = small(rows, model=tiny("bart"), max_length=120)
+    assert result.truncated == {"train": 0, "eval": 0}
+    assert any("lose their middle" in warning for warning in result.warnings)

@@ -12,7 +12,7 @@ from whyfor.core import jobs
 from whyfor.data.columns import Columns
 from whyfor.data.corpus import load_corpus
 from whyfor.scoring.outcomes import Outcome
-from whyfor.scoring.result import BB, IB, II
+from whyfor.scoring.records import BB, IB, II
 from whyfor.studies import claims, papers, record
 from whyfor.studies.catalogue import STUDIES
 
@@ -302,7 +302,7 @@ def test_the_papers_own_accuracies_bear_out_its_claims_but_one(tiny, monkeypatch
     monkeypatch.setattr("whyfor.scoring.experiments.Experiment.outcomes", printed)
     monkeypatch.setattr(record, "run_missing", lambda *_: [])
     for module in ("scoring.outcomes", "studies.cells"):  # printed figures owe nothing to a seed
-        monkeypatch.setattr(f"whyfor.{module}.luck_of", lambda *_: 0.0)
+        monkeypatch.setattr(f"whyfor.{module}.seed_variance", lambda *_: 0.0)
     study = whyfor.study("treu-ranking", model=[tiny("bart"), tiny("t5")], eval_rows=2000)
     verdicts = [each["verdict"] for each in study.claims]
     assert (len(verdicts), verdicts.count(claims.HELD)) == (19, 12)

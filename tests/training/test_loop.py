@@ -115,7 +115,7 @@ def test_the_loss_falls_and_the_tables_stay_fixed(folder, tmp_path, precision):
 def test_rounding_the_fixed_head_once_changes_no_weight(folder, tmp_path, monkeypatch):
     recipe = Recipe(3e-3, epochs=2, batch_size=4)
     once = train(ChoiceTask(Backbone.load(folder)), recipe, tmp_path, "bf16")
-    monkeypatch.setattr(Backbone, "rounded_head", lambda *_: nullcontext())
+    monkeypatch.setattr(Backbone, "rounded_weights", lambda *_: nullcontext())
     every_pass = train(ChoiceTask(Backbone.load(folder)), recipe, tmp_path, "bf16")
     assert_close(once, every_pass, atol=0, rtol=0)
 
@@ -124,7 +124,7 @@ def test_a_rounded_head_is_given_back(folder):
     backbone = Backbone.load(folder)
     backbone.freeze_tables()
     exact = backbone.model.lm_head.weight
-    with pytest.raises(KeyboardInterrupt), backbone.rounded_head("bf16"):
+    with pytest.raises(KeyboardInterrupt), backbone.rounded_weights("bf16"):
         assert backbone.model.lm_head.weight.dtype == torch.bfloat16
         raise KeyboardInterrupt
     assert backbone.model.lm_head.weight is exact

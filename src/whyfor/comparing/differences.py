@@ -6,15 +6,14 @@ from itertools import combinations
 
 import numpy as np
 
-from whyfor.comparing.result import Difference
 from whyfor.core.errors import InputError
 from whyfor.core.intervals import Estimate, estimate
-from whyfor.scoring.controls import rows_to_score
-from whyfor.scoring.luck import luck_of
 from whyfor.scoring.next_run import Spread
-from whyfor.scoring.result import BB, IB, II, Score, sealed_of
+from whyfor.scoring.outcomes import seed_variance
+from whyfor.scoring.records import BB, IB, II
+from whyfor.scoring.result import Score
 from whyfor.scoring.treu import treu
-from whyfor.scoring.verdict import Effects, enough_rows, gold_chances, variant_treu
+from whyfor.scoring.verdict import enough_rows
 
 #: What a part of the signature is, where two versions of whyfor differ in it.
 _METHODS = {
@@ -22,6 +21,21 @@ _METHODS = {
     "prompt": "the prompt",
     "blocks": "the blocks that learn",
 }
+
+
+class Difference(Estimate):
+    """The first column's score minus the second's, paired row by row."""
+
+    first: str
+    second: str
+    #: treu or sealed.
+    measure: str
+    #: The better column, where the rows can tell.
+    better: str | None = None
+    #: Where they cannot, what it would take: rows, seeds, a larger sample or a stronger model.
+    needs: str | None = None
+    rows_needed: int | None = None
+    seeds_needed: int | None = None
 
 
 def differences(columns: Mapping[str, Score]) -> list[Difference]:
@@ -33,7 +47,11 @@ def differences(columns: Mapping[str, Score]) -> list[Difference]:
     groups = [row.group for row in any_score.per_row]
     return [
         difference(
-            {name: scores[name][measure] for name in pair}, measure, groups, any_score.rows.train
+            {name: scores[name][measure] for name in pair},
+            measure,
+            groups,
+            any_score.rows.train,
+            is_beyond_model=all(columns[name].is_beyond_model for name in pair),
         )
         for measure in ("treu", "sealed")
         for pair in combinations((name for name in columns if measure in scores[name]), 2)
@@ -41,31 +59,29 @@ def differences(columns: Mapping[str, Score]) -> list[Difference]:
 
 
 def difference(
-    pair: Mapping[str, np.ndarray], measure: str, groups: list[str], train_rows: int
+    pair: Mapping[str, np.ndarray],
+    measure: str,
+    groups: list[str],
+    train_rows: int,
+    is_beyond_model: bool = False,
 ) -> Difference:
-    """Of two columns' `[seeds, rows]`. Pairing cancels the luck of rows, and not of training."""
+    """Of two columns' `[seeds, rows]`. Pairing cancels the noise of rows, but not that of seeds."""
     (first, one), (second, other) = pair.items()
-    values, scored, groups = one - other, len(groups), groups[: one.shape[1]]
-    gap = estimate(values, groups, luck=luck_of(one, train_rows) + luck_of(other, train_rows))
-    found = Difference(
-        first=first,
-        second=second,
-        measure=measure,
-        **gap,
-        better=None,
-        needs=None,
-        rows_needed=None,
-        seeds_needed=None,
-    )
+    values, groups = one - other, groups[: one.shape[1]]
+    variance = seed_variance(one, train_rows) + seed_variance(other, train_rows)
+    gap = estimate(values, groups, expected_variance=variance)
+    found = Difference(first=first, second=second, measure=measure, **gap)
     if not enough_rows(groups):
         found.needs = "a larger sample"
+    elif is_beyond_model:
+        found.needs = "a stronger model"
     elif _excludes_zero(gap):
         found.better = first if gap.low > 0 else second
     else:
         found.needs = "seeds" if _excludes_zero(estimate(values.mean(0), groups)) else "rows"
         if size := Spread.of(gap, values, groups).to_tell():
-            rows = rows_to_score(len(groups) * size[0]) if measure == "sealed" else scored * size[0]
-            found.rows_needed = max(int(float(f"{rows:.2g}")), scored) if size[0] > 1 else scored
+            rounded = int(float(f"{len(groups) * size[0]:.2g}"))
+            found.rows_needed = max(rounded, len(groups)) if size[0] > 1 else len(groups)
             found.seeds_needed = math.ceil(len(values) * size[1])
     return found
 
@@ -75,27 +91,22 @@ def _excludes_zero(gap: Estimate) -> bool:
 
 
 def _row_scores(score: Score) -> dict[str, np.ndarray]:
+    """By measure, `[seeds, rows]`. A withheld figure is left out."""
     rows = score.per_row
-
-    def table(name: str, key: str) -> np.ndarray:
-        return np.array([r.settings[name][key] for r in rows if name in r.settings], dtype=float).T
-
-    right = {name: table(name, "right") for name in rows[0].settings}
-    scores = {"treu": treu(right[BB], right[IB], right[II])}
-    if not sealed_of(score):
-        return scores
-    if score.controls.method_version == 1:
-        return scores | {"sealed": variant_treu(right, "sealed") - variant_treu(right, "shuffled")}
-    has_choices = bool(rows[0].choices)
-    chances = {n: gold_chances(right[n], table(n, "log_prob"), has_choices) for n in right}
-    return scores | {"sealed": Effects.of(chances, [row.standing for row in rows]).sealed}
+    right = (np.array([row.settings[n].right for row in rows], dtype=float).T for n in (BB, IB, II))
+    scores = {"treu": treu(*right)}
+    if score.has_controls and score.sealed:
+        scores["sealed"] = np.array([row.help for row in rows if row.help]).T
+    return scores
 
 
 def _refuse_unlike(first: str, one: Score, second: str, other: Score) -> None:
     ours, theirs = _parts(one.signature), _parts(other.signature)
-    both = "controls" in one and "controls" in other
+    both = one.has_controls and other.has_controls
     for parts, score in ((ours, one), (theirs, other)):
         parts["controls"] = str(score.controls.method_version) if both else ""
+        if not both:
+            parts.pop("encoder", None)
     unlike = [key for key in ours | theirs if ours.get(key) != theirs.get(key)]
     if not unlike:
         return

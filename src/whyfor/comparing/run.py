@@ -6,17 +6,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from whyfor.auditing.votes import load_answered
 from whyfor.comparing.differences import differences
-from whyfor.comparing.result import Comparison, ScoreSummary
+from whyfor.comparing.result import Comparison
 from whyfor.comparing.settings import CompareSettings
 from whyfor.core.errors import InputError
 from whyfor.core.options import flag_of
 from whyfor.core.progress import log
 from whyfor.core.results import read_stored
 from whyfor.core.settings import command
-from whyfor.data.corpus import load_corpus
-from whyfor.scoring.record import score_corpus, submit
+from whyfor.scoring.records import ScoreSummary
 from whyfor.scoring.result import Score
+from whyfor.scoring.run import Scoring, submit
 from whyfor.training.recording import recorded
 
 
@@ -44,7 +45,7 @@ def compare(settings: CompareSettings) -> Comparison:
         executor = settings.chosen_executor()
         # All are read first, so that a wrong column is refused before any training.
         corpora = {
-            name: load_corpus(
+            name: load_answered(
                 data,
                 eval=settings.eval,
                 columns=replace(settings.columns(), rationale=name),
@@ -52,12 +53,12 @@ def compare(settings: CompareSettings) -> Comparison:
             )
             for name in names
         }
-        config = submit(corpora, settings.config(corpora[names[0]]), executor, controls)
+        scorings = {n: Scoring(c, replace(settings, rationale=n)) for n, c in corpora.items()}
+        submit(scorings, executor)
         records = {}
-        for number, (name, corpus) in enumerate(corpora.items(), start=1):
+        for number, (name, scoring) in enumerate(scorings.items(), start=1):
             log.info("Column %d of %d: %s", number, len(names), name)
-            asked = replace(settings, rationale=name)
-            records[name] = score_corpus(corpus, config, asked, controls=controls)
+            records[name] = scoring.score()
     return Comparison(
         columns={name: ScoreSummary.of(score.to_dict()) for name, score in records.items()},
         differences=differences(records),
@@ -88,6 +89,6 @@ def _stored(data: Any, controls: bool) -> dict[str, Score]:
                 raise InputError(f"{score} holds a result of `{kind}`, and not of `score`.")
             records[name] = Score.stored(stored)
         log.warn_again(records[name].warnings)
-        if controls and "sealed" not in records[name]:
+        if controls and not records[name].has_controls:
             raise InputError(f"{name} has no sealed score. Score it again with --controls.")
     return records

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 
 from whyfor.core.options import Argument, Option
 from whyfor.data.settings import BreakdownColumn, ChoiceColumns
-from whyfor.scoring.settings import Controls, EvalData, ScorerSettings
+from whyfor.scoring.settings import VerdictSettings
 from whyfor.training.settings import ExecutorOptions
 
 
-class CompareSettings(ScorerSettings, ExecutorOptions, ChoiceColumns, BreakdownColumn):
+class CompareSettings(VerdictSettings, ExecutorOptions, ChoiceColumns, BreakdownColumn):
     data: Annotated[
         Any,
         Argument(
@@ -20,5 +20,3 @@ class CompareSettings(ScorerSettings, ExecutorOptions, ChoiceColumns, BreakdownC
     rationale: Annotated[
         str | Sequence[str], Option("The columns to compare.", metavar="COLUMN", repeated=True)
     ] = ()
-    eval: EvalData = None
-    controls: Controls = False

@@ -1,11 +1,11 @@
 """`whyfor.convert`: any questions, answers and rationales in the unified format."""
 
+from whyfor.auditing.votes import load_answered
 from whyfor.converting.result import Converted, ConvertedRow
 from whyfor.converting.settings import ConvertSettings
 from whyfor.core.jobs import announced
 from whyfor.core.records import ABSENT
 from whyfor.core.settings import command
-from whyfor.data.corpus import load_corpus
 from whyfor.data.prompts import baseline_prompt, infusion_prompt
 from whyfor.data.splits import train_and_eval
 
@@ -19,7 +19,7 @@ def convert(settings: ConvertSettings) -> Converted:
     `data` may also be a list of dicts, a frame or a `Dataset`.
     """
     with announced("convert", settings.data):
-        corpus = load_corpus(
+        corpus = load_answered(
             settings.data,
             columns=settings.columns(),
             data_dir=settings.data_dir,
@@ -44,8 +44,8 @@ def convert(settings: ConvertSettings) -> Converted:
         for example in examples
     ]
     if settings.sealed:
-        from whyfor.auditing.sealing import Sealer
+        from whyfor.scoring.sealer import Sealer
 
-        for row, text in zip(rows, map(Sealer(corpus), examples), strict=True):
+        for row, text in zip(rows, Sealer(corpus, settings.encoder).seal(examples), strict=True):
             row.sealed = text
     return Converted(data=corpus.name, dropped=corpus.dropped, rows=rows)

@@ -6,6 +6,7 @@ from typing import Annotated
 from whyfor.core.errors import InputError
 from whyfor.core.options import Option
 from whyfor.data.settings import Data, RationaleColumns
+from whyfor.models.settings import Encoder
 
 _SPLITS = ("train", "eval")
 
@@ -16,6 +17,7 @@ class ConvertSettings(RationaleColumns):
         str | None, Option("Only the rows of this side.", metavar="train|eval", suggestions=_SPLITS)
     ] = None
     sealed: Annotated[bool, Option("Add each rationale as `score --controls` seals it.")] = False
+    encoder: Encoder = None
 
     def __post_init__(self) -> None:
         super().__post_init__()

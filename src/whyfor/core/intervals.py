@@ -10,7 +10,7 @@ from whyfor.core.records import Record
 _RESAMPLES = 2000
 _DRAWS_AT_ONCE = 2_000_000
 _Z = 1.959964
-#: What is known beforehand of training's luck counts for as much as this many more seeds.
+#: What is known beforehand of how seeds vary counts for as much as this many more seeds.
 _SEEDS_OF_EXPERIENCE = 8
 
 
@@ -27,13 +27,13 @@ def estimate(
     groups: Sequence[object] | None = None,
     within: tuple[float, float] | None = None,
     counted: bool = True,
-    luck: float | None = None,
+    expected_variance: float | None = None,
 ) -> Estimate:
     """The mean of `values`, which are `[rows]` or `[seeds, rows]`.
 
     For a paired comparison, pass the differences. Rows of one group are drawn together.
     `within` is the range that the mean can take, and `counted` is as in `estimate_from`.
-    `luck` is the variance to expect of one seed's mean, before any seed is seen.
+    `expected_variance` is the variance to expect of one seed's mean, before any seed is seen.
     """
     table = np.atleast_2d(np.asarray(values, dtype=float))
     members = group_numbers(groups, table.shape[1])
@@ -41,7 +41,7 @@ def estimate(
     sums = np.stack([np.bincount(members, weights=seed) for seed in table])
     means = resampled_sums(np.stack([sums.mean(0), sizes], axis=1))
     value = float(table.mean())
-    margin = _seed_margin(_seed_variance(sums, sizes), len(sums), luck)
+    margin = _seed_margin(_seed_variance(sums, sizes), len(sums), expected_variance)
     found = interval(value, means[:, 0] / means[:, 1], margin, len(sizes), counted)
     return _within(found, within)
 
@@ -129,18 +129,21 @@ def _seed_variance(sums: np.ndarray, sizes: np.ndarray) -> float:
     return max(float(means.var(ddof=1) - counted), 0)
 
 
-def _seed_margin(variance: float, seeds: int, luck: float | None) -> float:
+def _seed_margin(variance: float, seeds: int, expected_variance: float | None) -> float:
     """A t interval on the seeds' means. Their variance is pooled with the one expected, if any."""
     freedom = seeds - 1
-    if luck is not None:
-        pooled = freedom * variance + _SEEDS_OF_EXPERIENCE * luck
+    if expected_variance is not None:
+        pooled = freedom * variance + _SEEDS_OF_EXPERIENCE * expected_variance
         freedom += _SEEDS_OF_EXPERIENCE
         variance = pooled / freedom
     return t_quantile(freedom) * float(np.sqrt(variance / seeds)) if freedom else 0.0
 
 
 def mean_of_two_strata(
-    values: np.ndarray, inside: np.ndarray, groups: Sequence[object], luck: float | None = None
+    values: np.ndarray,
+    inside: np.ndarray,
+    groups: Sequence[object],
+    expected_variance: float | None = None,
 ) -> Estimate:
     """The unweighted mean of two means: over the rows `inside` (1), and over the others (0).
 
@@ -156,7 +159,7 @@ def mean_of_two_strata(
     per_group = np.stack([np.bincount(members, weights=c.mean(0)) for c in columns], axis=1)
     by_seed = mean(np.stack([column.sum(1) for column in columns], axis=1))
     seeds = len(by_seed)
-    margin = _seed_margin(by_seed.var(ddof=1) if seeds > 1 else 0.0, seeds, luck)
+    margin = _seed_margin(by_seed.var(ddof=1) if seeds > 1 else 0.0, seeds, expected_variance)
     value = float(mean(per_group.sum(0)))
     return interval(value, mean(resampled_sums(per_group)), margin, len(per_group))
 

@@ -22,7 +22,7 @@ def demo(settings: DemoSettings) -> Result:
     model, device, precision = settings.model, settings.device, settings.precision
     if not settings.walk:
         rows = SAMPLES / "synthetic_rationales.csv"
-        return score(rows, model=model, epochs=2, device=device, precision=precision)
+        return score(rows, model=model or "t5-small", epochs=2, device=device, precision=precision)
     built = graph.build(SAMPLES / "synthetic_graph.csv", out=home() / "demo" / "graph")
     trained = train(
         SAMPLES / "synthetic_answers.csv",

@@ -7,6 +7,7 @@ calls, so threads can share a backbone.
 
 import copy
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -26,8 +27,16 @@ from whyfor.models.sources import ModelSource, check_family
 from whyfor.models.stored_decoding import without_stored_decoding
 from whyfor.models.vocabulary import Vocabulary
 
-#: By a pass's rows, their packed states after the encoder's lower half.
-Halfway = dict[tuple[tuple[int, ...], ...], Tensor]
+
+@dataclass
+class FixedStates:
+    """One pass's packed states after the fixed blocks, which fine-tunes of one model can share.
+
+    The first model that is given it fills it in, and the others start from there.
+    """
+
+    encoder: Tensor | None = None
+    decoder: Tensor | None = None
 
 
 def _attention(
@@ -66,6 +75,8 @@ class Backbone(LanguageModel):
         super().__init__(model, tokenizer)
         self.family = ENCODER_DECODERS[model.config.model_type]
         self.width: int = model.config.d_model
+        #: How many of the encoder's and of the decoder's first blocks never learn.
+        self._fixed_in_encoder = self._fixed_in_decoder = 0
         # The model may be the user's, so its own attention stays as it is.
         self._packed_config = copy.deepcopy(model.config)
         self._packed_config._attn_implementation = "whyfor"
@@ -87,9 +98,28 @@ class Backbone(LanguageModel):
     def depth(self) -> int:
         return len(self.family.blocks(self.model.get_encoder()))
 
-    def freeze_lower_blocks(self) -> None:
+    def fix_lower_half(self) -> None:
         """Hold the encoder's lower half fixed, which spares it the backward pass."""
-        self.family.blocks(self.model.get_encoder())[: self.depth // 2].requires_grad_(False)
+        self._fixed_in_encoder = self.depth // 2
+        blocks = self.family.blocks(self.model.get_encoder())
+        blocks[: self._fixed_in_encoder].requires_grad_(False)
+
+    def fix_all_but_top(self) -> None:
+        """Let only the decoder's top quarter learn. A step then costs little over a pass."""
+        blocks = self.family.blocks(self.model.get_decoder())
+        self._fixed_in_encoder, self._fixed_in_decoder = self.depth, len(blocks) * 3 // 4
+        self.model.requires_grad_(False)
+        blocks[self._fixed_in_decoder :].requires_grad_(True)
+
+    def _layers_to_round(self) -> list[nn.Module]:
+        encoder, decoder = map(
+            self.family.blocks, (self.model.get_encoder(), self.model.get_decoder())
+        )
+        fixed = nn.ModuleList(
+            [*encoder[: self._fixed_in_encoder], *decoder[: self._fixed_in_decoder]]
+        )
+        linear = [layer for layer in fixed.modules() if isinstance(layer, nn.Linear)]
+        return [*super()._layers_to_round(), *linear]
 
     def add_token(self, token: str) -> int:
         """The token's id. A new one takes a spare row if there is one; no table ever shrinks."""
@@ -119,32 +149,30 @@ class Backbone(LanguageModel):
         self,
         rows: Sequence[Tokens],
         after_block: Callable[[int, Tensor], Tensor] | None = None,
-        halfway: Halfway | None = None,
+        fixed: FixedStates | None = None,
     ) -> Memory:
-        """`after_block(number from 1, states)` may replace the packed states between blocks.
-
-        Models whose lower halves are equal may share `halfway`: the first fills it for the others.
-        """
+        """`after_block(number from 1, states)` may replace the packed states between blocks."""
         stack = self.model.get_encoder()
         layout = PackedRows([len(row) for row in rows], self.device)
         longest = max(layout.lengths)
         ids = torch.tensor(list(chain.from_iterable(rows)), device=self.device)
         bias = self.family.position_bias(stack, longest)
         attention = Attention(layout, None if bias is None else bias[None].contiguous())
-        key, half = tuple(map(tuple, rows)), self.depth // 2
-        if halfway and key in halfway:
-            states, done = halfway[key], half
+        if fixed and fixed.encoder is not None:
+            states, done = fixed.encoder, self._fixed_in_encoder
         else:
             states, done = self.family.embed(stack, ids, layout.slots % longest), 0
         for number, block in enumerate(self.family.blocks(stack)[done:], start=done + 1):
             states = self._run(block, states, attention)
-            if halfway is not None and number == half:
-                halfway[key] = states
+            if fixed and number == self._fixed_in_encoder:
+                fixed.encoder = states
             if after_block:
                 states = after_block(number, states)
         return Memory(self.family.finish(stack, states), layout)
 
-    def log_probs(self, memory: Memory, targets: Sequence[Sequence[Tokens]]) -> Tensor:
+    def log_probs(
+        self, memory: Memory, targets: Sequence[Sequence[Tokens]], fixed: FixedStates | None = None
+    ) -> Tensor:
         """The log-probability of each of each row's targets, in one flat tensor."""
         stack, config = self.model.get_decoder(), self.model.config
         tree = TargetTree(targets, config.decoder_start_token_id, self.device)
@@ -154,9 +182,14 @@ class Backbone(LanguageModel):
             bias = table[:, depths[:, :, None], depths[:, None, :]].transpose(0, 1)
         seen = torch.where(tree.visible[:, None], bias, -torch.inf).contiguous()
         attention = Attention(tree.layout, seen, memory)
-        states = self.family.embed(stack, tree.ids, tree.depths)
-        for block in self.family.blocks(stack):
+        if fixed and fixed.decoder is not None:
+            states, done = fixed.decoder, self._fixed_in_decoder
+        else:
+            states, done = self.family.embed(stack, tree.ids, tree.depths), 0
+        for number, block in enumerate(self.family.blocks(stack)[done:], start=done + 1):
             states = self._run(block, states, attention)
+            if fixed and number == self._fixed_in_decoder:
+                fixed.decoder = states
         logits = self.family.logits(self.model, self.family.finish(stack, states))
         chosen = logits.float().log_softmax(-1)[tree.nodes, tree.following]
         return chosen.new_zeros(tree.count).index_add(0, tree.sequences, chosen)

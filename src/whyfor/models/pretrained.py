@@ -1,9 +1,10 @@
 """Loading a pretrained model, and what every kind of them shares."""
 
+import logging
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from whyfor.core.errors import InputError
 from whyfor.core.extras import how_to_download
 from whyfor.core.files import naming_failures, open_up
 from whyfor.core.hub_failures import why_no_model
+from whyfor.core.progress import log
 from whyfor.models.families.family import Family
 from whyfor.models.kernels import no_attention_from_the_hub, options_without_kernels
 from whyfor.models.randomness import own_random_state
@@ -40,6 +42,11 @@ def evaluating(model: nn.Module) -> Iterator[None]:
             module.training = True
 
 
+def _is_news(record: logging.LogRecord) -> bool:
+    """Flan-T5 has an output table of its own, and Transformers says so at every load."""
+    return "so we will NOT tie them" not in record.getMessage()
+
+
 @contextmanager
 def _quietly() -> Iterator[None]:
     """No progress bar and no conversion in the block. Both are settings of the whole process."""
@@ -49,9 +56,12 @@ def _quietly() -> Iterator[None]:
         hook = transformers.logging.set_tqdm_hook(
             lambda bar, arguments, options: bar(*arguments, **options | {"disable": True})
         )
+        loader = logging.getLogger("transformers.modeling_utils")
+        loader.addFilter(_is_news)
         try:
             yield
         finally:
+            loader.removeFilter(_is_news)
             transformers.logging.set_tqdm_hook(hook)
             if is_unset:
                 del os.environ[_NO_CONVERSION]
@@ -67,6 +77,7 @@ def pretrained(kind: Any, source: ModelSource, flag: str) -> tuple[Any, Any]:
     name = str(source.folder)  # by name, even a cached model waits minutes for an absent network
     if fetching := bool(source.commit and not source.is_downloaded()):
         name, where["revision"] = source.location, source.commit
+        log.info("Downloading %s%s from the Hugging Face Hub, once.", name, _download_size(source))
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, **where)
         if not has_tokenizer(source.folder):  # offline, Transformers makes an empty one
@@ -82,6 +93,16 @@ def pretrained(kind: Any, source: ModelSource, flag: str) -> tuple[Any, Any]:
         cause = str(error).strip().partition("\n")[0]
         advice = f" {how_to_download(source.name)}" if source.commit else ""
         raise InputError(f"{failed}: {cause}{advice}") from error
+
+
+def _download_size(source: ModelSource) -> str:
+    """In brackets, or nothing where the weights are in several files or the hub does not say."""
+    import huggingface_hub as hub
+
+    with suppress(Exception):  # If the hub is at fault, the download says so.
+        address = hub.hf_hub_url(source.location, "model.safetensors", revision=source.commit)
+        return f" ({(hub.get_hf_file_metadata(address).size or 0) / 1e6:,.0f} MB)"
+    return ""
 
 
 @_quietly()
@@ -134,13 +155,17 @@ class LanguageModel(nn.Module):
                 module.requires_grad_(False)
 
     @contextmanager
-    def rounded_head(self, precision: str) -> Iterator[None]:
-        """Round a frozen output table once for the block. Autocast would do so in every pass."""
-        head = self.model.get_output_embeddings()
-        exact = head.weight
-        if precision == "bf16" and not exact.requires_grad:
-            head.weight = nn.Parameter(exact.bfloat16(), requires_grad=False)
+    def rounded_weights(self, precision: str) -> Iterator[None]:
+        """Round the large fixed weights once for the block. Autocast would do so in every pass."""
+        layers: list[Any] = self._layers_to_round() if precision == "bf16" else []
+        exact = {layer: layer.weight for layer in layers if not layer.weight.requires_grad}
         try:
+            for layer, weight in exact.items():
+                layer.weight = nn.Parameter(weight.bfloat16(), requires_grad=False)
             yield
         finally:
-            head.weight = exact
+            for layer, weight in exact.items():
+                layer.weight = weight
+
+    def _layers_to_round(self) -> list[nn.Module]:
+        return [self.model.get_output_embeddings()]

@@ -59,6 +59,11 @@ class ModelSource:
         return self.location not in _OLD_RELEASES
 
     @property
+    def is_flan(self) -> bool:
+        """Only its name tells Flan-T5 from the T5 that it was tuned from."""
+        return self.family == "t5" and "flan" in self.short_name.lower()
+
+    @property
     def learning_rate(self) -> float:
         """Of the fast presets."""
         return FAMILIES[self.family].learning_rate

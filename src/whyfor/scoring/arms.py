@@ -1,8 +1,8 @@
 """An experiment as plain data: what each model is trained on, and what it is then asked."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import NotRequired, TypedDict
 
 from whyfor.data.examples import Example
 from whyfor.data.prompts import baseline_prompt
@@ -28,6 +28,10 @@ class Prompt:
     writes: str | None = None
     #: Whether `writes` comes before the answer instead, as a chain of thought does.
     thinks: bool = False
+    #: The stem in the words that Flan-T5 was taught: what comes before a rationale, and after.
+    flan_stem: tuple[str, str] = ("", "")
+    #: The part of the stem that is a passage. It takes no room from a rationale.
+    passage: str = ""
 
 
 @dataclass(frozen=True)
@@ -40,10 +44,39 @@ class Arm:
     tests: dict[str, list[Prompt]]
 
 
-def _asked(row: Example, **rationale: Any) -> Prompt:
-    return Prompt(
-        row.id, baseline_prompt(row), row.choices or (row.answer,), row.answer, **rationale
-    )
+class Prediction(TypedDict):
+    """A model's answer to one prompt, as the cache keeps it."""
+
+    #: Of each choice.
+    log_probs: list[float]
+    #: The place of the choice that it took, or `None` where what it wrote matches none.
+    chosen: int | None
+    #: Whether the rationale was cut, and whether the tokenizer lacks some of the characters.
+    cut: bool
+    unknown: bool
+    text: NotRequired[str]
+
+
+class Answered(TypedDict):
+    """One fine-tune's answers to one test."""
+
+    rows: list[Prediction]
+    #: How many of its training rationales were cut.
+    train_cut: int
+
+
+def _asked(row: Example) -> Prompt:
+    stem, choices = baseline_prompt(row), row.choices or (row.answer,)
+    return Prompt(row.id, stem, choices, row.answer, flan_stem=_for_flan(row), passage=row.context)
+
+
+def _for_flan(row: Example) -> tuple[str, str]:
+    options = "".join(f"\n- {choice}" for choice in row.choices)
+    options = f"\nOPTIONS:{options}" if options else ""
+    # Flan-T5 was taught with a fact before its question. But there it overlooks a stated yes or no.
+    if {choice.casefold() for choice in row.choices} in ({"yes", "no"}, {"true", "false"}):
+        return row.asked, options
+    return "", row.asked + options
 
 
 def baseline(rows: Iterable[Example]) -> list[Prompt]:
@@ -51,15 +84,15 @@ def baseline(rows: Iterable[Example]) -> list[Prompt]:
 
 
 def infusion(rows: Iterable[Example]) -> list[Prompt]:
-    return [_asked(row, reads=row.rationale) for row in rows]
+    return [replace(_asked(row), reads=row.rationale) for row in rows]
 
 
 def self_rationalization(rows: Iterable[Example]) -> list[Prompt]:
-    return [_asked(row, writes=row.rationale) for row in rows]
+    return [replace(_asked(row), writes=row.rationale) for row in rows]
 
 
 def chain_of_thought(rows: Iterable[Example]) -> list[Prompt]:
-    return [_asked(row, writes=row.rationale, thinks=True) for row in rows]
+    return [replace(_asked(row), writes=row.rationale, thinks=True) for row in rows]
 
 
 def cost(items: Sequence[Prompt]) -> float:

@@ -2,81 +2,57 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from whyfor.auditing.sealing import Sealer
-from whyfor.core.intervals import rows_by_name
 from whyfor.data.examples import Example, class_of
-from whyfor.data.prompts import baseline_prompt
 from whyfor.data.splits import draw
 from whyfor.scoring import arms
 from whyfor.scoring.arms import Arm, Prompt
 from whyfor.scoring.outcomes import Sample
+from whyfor.scoring.records import ALONE, BARE, SEALED, SHUFFLED
+from whyfor.scoring.sealer import Sealer
 from whyfor.text.sealing import PLACEHOLDER
-from whyfor.text.stand_ins import Standing
 
 #: Raised whenever sealing, the shuffle or the verdict changes: two versions don't compare.
-METHOD_VERSION = 2
-#: Settings are named asked|fine-tuned. The control model goes by the name of what it is asked.
-SEALED, ALONE = "sealed|sealed", "rationale alone"
+METHOD_VERSION = 3
 
-#: A probability needs far fewer rows than an accuracy, so most controls take only the first.
-_SHARE_ASKED, _FEWEST_ASKED = 0.4, 400
+#: The figures beside the verdict are measured on only this many evaluation rows.
+_SIDE_ROWS = 100
 #: One training row in so many is also shown without its question, or with its bare answer.
 _ALONE_EVERY, _BARE_EVERY = 5, 10
-#: A model reads this where a person sees the placeholder: one known token, and not four.
-_HIDDEN = "something"
+#: A model reads each blank as this word, which is one token that it knows.
+_BLANK = "something"
 
 
-@dataclass(frozen=True)
-class SealedRow:
-    row: Example
-    text: str
-    standing: Standing
+def control_arms(
+    sample: Sample, sealed: Sequence[str], sealer: Sealer, knows_hints: bool
+) -> Iterator[Arm]:
+    """`sealed` are the evaluation rows' texts. The Baseline model is the one that TREU trains.
 
-    @classmethod
-    def all_of(cls, rows: Sequence[Example], seal: Sealer) -> list["SealedRow"]:
-        return [cls(row, *seal.without_stand_ins(row)) for row in rows]
-
-    def example(self) -> Example:
-        return replace(self.row, rationale=self.text.replace(PLACEHOLDER, _HIDDEN))
-
-
-def rows_asked(eval_rows: int) -> int:
-    return min(eval_rows, max(_FEWEST_ASKED, round(_SHARE_ASKED * eval_rows)))
-
-
-def rows_to_score(asked: float) -> float:
-    """The evaluation rows that it takes for the controls to be asked so many."""
-    return asked if asked <= _FEWEST_ASKED else asked / _SHARE_ASKED
-
-
-def control_arms(sample: Sample, scored: Sequence[SealedRow], seal: Sealer) -> Iterator[Arm]:
-    """`scored` are the evaluation rows. The Baseline model is the one that TREU trains."""
-    few = rows_asked(len(scored))
-    sealed = arms.infusion(each.example() for each in scored)
+    A model that `knows_hints` learns from sealed texts alone. The other prompts would only tilt
+    its few steps toward one label.
+    """
+    rows, few = _reading(sample.eval, sealed), sample.eval[:_SIDE_ROWS]
     asked = {
-        "sealed": sealed[:few],
-        "shuffled": arms.infusion(_shuffled_alike(scored[:few], seal.fixed_labels)),
-        "bare answer": _bare_answers(sample.eval[:few]),
+        SEALED: arms.infusion(rows),
+        SHUFFLED: arms.infusion(shuffled(rows, sealer.fixed_labels)),
+        BARE: _bare_answers(few),
     }
-    untuned = {f"{name}|baseline": items for name, items in asked.items()}
-    tuned = {f"{name}|{name}": items for name, items in asked.items()}
-    tuned |= {SEALED: sealed, ALONE: _without_question(sample.eval[:few])}
-    for seed, rows in sample.train.items():
-        taught = arms.infusion(each.example() for each in SealedRow.all_of(rows, seal))
-        taught += _without_question(rows[::_ALONE_EVERY]) + _bare_answers(rows[1::_BARE_EVERY])
-        yield Arm("Baseline", seed, arms.baseline(rows), untuned)
-        yield Arm("Controls", seed, taught, tuned)
+    untuned = {f"{n.partition('|')[0]}|baseline": items[:_SIDE_ROWS] for n, items in asked.items()}
+    for seed, train in sample.train.items():
+        taught = arms.infusion(_reading(train, sealer.seal(train)))
+        if not knows_hints:
+            taught += _without_question(train[::_ALONE_EVERY])
+            taught += _bare_answers(train[1::_BARE_EVERY])
+        yield Arm("Baseline", seed, arms.baseline(train), untuned)
+        yield Arm("Controls", seed, taught, asked | {ALONE: _without_question(few)})
 
 
-def _shuffled_alike(rows: Sequence[SealedRow], fixed_labels: bool) -> list[Example]:
-    """A reason trades places only with a reason, so that each standing is judged by itself."""
-    found: dict[int, Example] = {}
-    for places in rows_by_name([each.standing for each in rows]).values():
-        traded = shuffled([rows[place].example() for place in places], fixed_labels)
-        found.update(zip(places, traded, strict=True))
-    return [found[place] for place in range(len(rows))]
+def _reading(rows: Sequence[Example], sealed: Sequence[str]) -> list[Example]:
+    return [
+        replace(row, rationale=text.replace(PLACEHOLDER, _BLANK))
+        for row, text in zip(rows, sealed, strict=True)
+    ]
 
 
 def shuffled(rows: Sequence[Example], fixed_labels: bool) -> list[Example]:
@@ -97,11 +73,8 @@ def shuffled(rows: Sequence[Example], fixed_labels: bool) -> list[Example]:
 
 
 def _without_question(rows: Sequence[Example]) -> list[Prompt]:
-    return [
-        replace(item, stem=baseline_prompt(replace(row, question="")))
-        for row, item in zip(rows, arms.infusion(rows), strict=True)
-    ]
+    return arms.infusion(replace(row, question="", context="") for row in rows)
 
 
 def _bare_answers(rows: Sequence[Example]) -> list[Prompt]:
-    return arms.infusion(replace(row, rationale=f"the answer is {row.answer}") for row in rows)
+    return arms.infusion(replace(row, rationale=f"The answer is {row.answer}.") for row in rows)

@@ -1,37 +1,40 @@
 """Run an experiment's arms through the cache. Torch loads only if there is work to do."""
 
 import gc
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from whyfor.core import processes
 from whyfor.core.cache import Entry
 from whyfor.core.progress import followed_by, log
 from whyfor.models.hardware import Hardware, choose, keeping_freed_memory, remembered_precision
 from whyfor.models.sources import DECODER
-from whyfor.scoring.arms import TRAINING_COST, Arm, Prompt, cost
-from whyfor.scoring.halfway import SharedHalfway
+from whyfor.scoring.arms import TRAINING_COST, Answered, Arm, Prompt, cost
 from whyfor.scoring.settings import ScorerConfig
 
 if TYPE_CHECKING:
+    from whyfor.scoring.model import SharedStates
     from whyfor.scoring.tokens import Scorer
 
-_FINE_TUNE_VERSION = 1
+_FINE_TUNE_VERSION = 2
 _PREDICT_VERSION = 1
-#: Of the Infusion prompt without a separator. The paper's is 1.
-PROMPT_VERSION = 2
+#: The most text, by `cost`, whose fixed states are kept at once. T5-small's take about 0.7 GB.
+_MOST_KEPT = 1_600_000
+#: The top blocks take about this share of a pass.
+_TOP_COST = 0.15
 
 
 @dataclass(frozen=True)
 class Outputs:
     precision: str
     revision: str
-    #: By test name, one record for each seed: `rows`, and `train_cut`, a count.
-    tests: dict[str, list[dict[str, Any]]]
+    #: By the test's name, the answers of each seed.
+    tests: dict[str, list[Answered]]
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ def run(arms: Sequence[Arm], settings: ScorerConfig) -> Outputs:
         precision = hardware.precision
         jobs = [plan(arm, settings, revision, precision) for arm in arms]
         worker = _Worker(jobs, settings, hardware)
-    tests: dict[str, list[dict[str, Any]]] = {}
+    tests: dict[str, list[Answered]] = {}
     with keeping_freed_memory():
         for job in jobs:
             for name, entry in job.predictions.items():
@@ -73,6 +76,7 @@ def plan(arm: Arm, settings: ScorerConfig, revision: str, precision: str | None)
         limits=_limits(arm.train, settings),
         recipe=settings.recipe.key(),
         lora=settings.lora,
+        blocks=settings.blocks,
         precision=precision,
         seed=arm.seed,
     )
@@ -92,13 +96,38 @@ def plan(arm: Arm, settings: ScorerConfig, revision: str, precision: str | None)
 
 
 def _limits(items: Sequence[Prompt], settings: ScorerConfig) -> list[object]:
+    """The settings that decide which tokens these prompts become."""
+    limits: list[object] = [settings.prompt == "flan"]
     if items[0].reads is not None:
-        # A decoder's output takes room from its input.
-        output = [settings.target_length] if settings.model.family == DECODER else []
-        return [settings.max_length, settings.truncate, settings.separator, *output]
-    if items[0].thinks:
-        return ["chain", settings.target_length, settings.truncate]
-    return [settings.target_length] if items[0].writes is not None else []
+        limits += [settings.max_length, settings.truncate, settings.prompt]
+        if settings.model.family == DECODER:  # Its output takes room from its input.
+            limits.append(settings.target_length)
+    elif items[0].thinks:
+        limits += ["chain", settings.target_length, settings.truncate]
+    elif items[0].writes is not None:
+        limits.append(settings.target_length)
+    return limits
+
+
+class _KeptStates:
+    """Fine-tunes agree on what their fixed blocks make of a test, so only the first works it out.
+
+    The states are kept until the last model has taken the test, while there is room.
+    """
+
+    def __init__(self, tests: Iterable[Sequence[Prompt]]) -> None:
+        self._takers = Counter(map(tuple, tests))
+        self._kept: dict[tuple[Prompt, ...], SharedStates] = {}
+
+    def take(self, items: Sequence[Prompt]) -> "SharedStates | None":
+        """The states to use and to fill, or `None` if they are not kept."""
+        test = tuple(items)
+        self._takers[test] -= 1
+        if self._takers[test] <= 0:
+            return self._kept.pop(test, None)
+        if test not in self._kept and sum(map(cost, [test, *self._kept])) <= _MOST_KEPT:
+            self._kept[test] = {}
+        return self._kept.get(test)
 
 
 class _Worker:
@@ -112,11 +141,11 @@ class _Worker:
 
         self.settings = replace(settings, precision=hardware.precision)
         self.hardware = hardware
-        self.costs = dict(step for job in jobs for step in self._missing_steps(job))
+        self.costs = dict(self._missing_steps(jobs))
         self.steps = len(self.costs)
         tests = {e: job.arm.tests[name] for job in jobs for name, e in job.predictions.items()}
-        shares = settings.recipe.fixes_lower_half and hardware.device == "cpu"
-        self.halfway = SharedHalfway(tests[e] for e in tests if shares and e in self.costs)
+        shares = settings.blocks != "all" and hardware.device == "cpu"
+        self.states = _KeptStates(tests[e] for e in tests if shares and e in self.costs)
         self.backbone: Scorer | None = load_scorer(settings)
         #: The fine-tune that `backbone` has had; `None` while it is as published.
         self.holding: Entry | None = None
@@ -130,7 +159,7 @@ class _Worker:
         stems = {i.stem: replace(i, reads=None, writes=None) for i in asked}
         encode(self.backbone, list(stems.values()), settings)
 
-    def predict(self, job: FineTune, name: str) -> dict[str, Any]:
+    def predict(self, job: FineTune, name: str) -> Answered:
         from whyfor.scoring.model import predict
         from whyfor.scoring.tokens import encode
 
@@ -146,10 +175,8 @@ class _Worker:
                 partial(_help_predict, job.model.folder, items, settings)
             ) as workers,
         ):
-            mine, halfway = workers.share(items), self.halfway.take(items)
-            rows = workers.gathered(
-                predict(backbone, mine, settings, self.hardware, label, halfway)
-            )
+            mine, shared = workers.share(items), self.states.take(items)
+            rows = workers.gathered(predict(backbone, mine, settings, self.hardware, label, shared))
         with_rationales = [item for item in job.arm.train if item.reads or item.writes]
         cut = sum(row.cut for row in encode(backbone, with_rationales, self.settings))
         return {"rows": rows, "train_cut": cut}
@@ -174,11 +201,18 @@ class _Worker:
         self.backbone, self.holding = load_scorer(self.settings, folder), holding
         return self.backbone
 
-    def _missing_steps(self, job: FineTune) -> Iterator[tuple[Entry, float]]:
-        missing = {n: entry for n, entry in job.predictions.items() if not entry.is_whole()}
-        if missing and not job.model.folder.exists():
-            yield job.model, cost(job.arm.train) * TRAINING_COST * self.settings.recipe.epochs
-        yield from ((entry, cost(job.arm.tests[name])) for name, entry in missing.items())
+    def _missing_steps(self, jobs: Sequence[FineTune]) -> Iterator[tuple[Entry, float]]:
+        """Each step that the cache lacks, with its cost."""
+        is_top, seen = self.settings.blocks == "top", set()
+        training = (1 + _TOP_COST if is_top else TRAINING_COST) * self.settings.recipe.epochs
+        for job in jobs:
+            missing = {n: entry for n, entry in job.predictions.items() if not entry.is_whole()}
+            if missing and not job.model.folder.exists():
+                yield job.model, cost(job.arm.train) * training
+            for name, entry in missing.items():
+                test = tuple(job.arm.tests[name])
+                yield entry, cost(test) * (_TOP_COST if is_top and test in seen else 1)
+                seen.add(test)
 
     def _next_step(self, entry: Entry, doing: str) -> tuple[str, AbstractContextManager[None]]:
         own = self.costs.pop(entry, float("inf"))

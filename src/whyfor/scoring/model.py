@@ -5,30 +5,46 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import torch
+from safetensors.torch import load_file
 from torch import Tensor
 
 from whyfor.core.errors import WhyforError
-from whyfor.models.backbones import Backbone, Halfway
+from whyfor.models.backbones import Backbone, FixedStates
 from whyfor.models.batches import map_in_passes
 from whyfor.models.decoders import Decoder
 from whyfor.models.hardware import Hardware
 from whyfor.models.sources import DECODER
-from whyfor.scoring.arms import Prompt
+from whyfor.scoring.arms import Prediction, Prompt
 from whyfor.scoring.settings import ScorerConfig
 from whyfor.scoring.tokens import THEN_ANSWER, Encoded, Scorer, encode, longest_output, separator
 from whyfor.text.choices import choice_written
-from whyfor.text.conclusions import as_answer, conclusion
+from whyfor.text.conclusions import conclusion
 from whyfor.training.adapters import load_adapters, save_adapters
+from whyfor.training.checkpoints import write_tensors
 from whyfor.training.loop import Task, tokens_a_pass
-from whyfor.training.recipe import Recipe
+
+#: The weights that a fine-tune changed. The others are the published model's.
+_TUNED = "tuned.safetensors"
+#: The fixed states of each pass over one test, by the places of the pass's rows.
+SharedStates = dict[tuple[int, ...], FixedStates]
 
 
 def load_scorer(settings: ScorerConfig, tuned: Path | None = None) -> Scorer:
     """As published, or as `save_scorer` left it in `tuned`."""
     kind = Decoder if settings.model.family == DECODER else Backbone
-    backbone = kind.load(tuned if tuned and not settings.lora else settings.model)
+    backbone = kind.load(settings.model)
+    separator(backbone)  # A new token may grow the tables, so it comes before their weights.
+    if isinstance(backbone, Backbone) and settings.blocks == "upper":
+        backbone.fix_lower_half()
+    if isinstance(backbone, Backbone) and settings.blocks == "top":
+        backbone.fix_all_but_top()
     if tuned and settings.lora:
         load_adapters(backbone, tuned)
+    elif tuned:
+        with torch.no_grad():
+            for name, weight in load_file(tuned / _TUNED).items():
+                backbone.model.get_parameter(name).copy_(weight)
     return backbone
 
 
@@ -36,7 +52,8 @@ def save_scorer(backbone: Scorer, settings: ScorerConfig, folder: Path) -> None:
     if settings.lora:
         save_adapters(backbone, folder)
     else:
-        backbone.save(folder)
+        weights = backbone.model.named_parameters()
+        write_tensors({name: w for name, w in weights if w.requires_grad}, folder / _TUNED)
 
 
 class ChoiceTask(Task[Encoded]):
@@ -45,11 +62,6 @@ class ChoiceTask(Task[Encoded]):
     def __init__(self, backbone: Scorer) -> None:
         super().__init__()
         self.backbone = backbone
-
-    def prepare(self, recipe: Recipe) -> None:
-        super().prepare(recipe)
-        if recipe.upper_blocks_only:
-            self.backbone.freeze_lower_blocks()
 
     def size(self, row: Encoded) -> int:
         return len(row.source) + len(row.target)
@@ -68,8 +80,8 @@ def predict(
     settings: ScorerConfig,
     hardware: Hardware,
     label: str,
-    halfway: Halfway | None = None,
-) -> list[dict[str, Any]]:
+    shared: SharedStates | None = None,
+) -> list[Prediction]:
     """For each item: every choice's log-probability, and the index chosen (`None` for no match).
 
     A model that thinks first writes its chain, and the choices are weighed after that.
@@ -92,11 +104,12 @@ def predict(
             texts.append(words.decode(ids[: ids.index(sep)] if sep in ids and not thinks else ids))
         return texts
 
-    def answer(indices: list[int]) -> list[dict[str, Any]]:
+    def answer(indices: list[int]) -> list[Prediction]:
         rows = [encoded[index] for index in indices]
         sources = [row.source for row in rows]
+        fixed = None if shared is None else shared.setdefault(tuple(indices), FixedStates())
         memory: Any = (
-            sources if isinstance(backbone, Decoder) else backbone.encode(sources, halfway=halfway)
+            sources if isinstance(backbone, Decoder) else backbone.encode(sources, fixed=fixed)
         )
         texts = write(memory, rows) if thinks or settings.predict == "generate" else []
         targets = [row.choices for row in rows]
@@ -109,8 +122,11 @@ def predict(
                 [[*c[:start], *chain[: settings.target_length], *then, *c[start:]] for c in choices]
                 for chain, choices in zip(chains, targets, strict=True)
             ]
-        flat = iter(backbone.log_probs(memory, targets).tolist())
-        outputs: list[dict[str, Any]] = []
+        if isinstance(backbone, Decoder) or thinks:  # Each model writes a chain of its own.
+            flat = iter(backbone.log_probs(memory, targets).tolist())
+        else:
+            flat = iter(backbone.log_probs(memory, targets, fixed).tolist())
+        outputs: list[Prediction] = []
         for row in rows:
             scores = [next(flat) for _ in row.choices]
             if not all(map(math.isfinite, scores)):
@@ -123,18 +139,18 @@ def predict(
             for index, row, output, text in zip(indices, rows, outputs, texts, strict=True):
                 # As the model is able to spell them: T5 has no braces, for one.
                 spellings = [words.decode(choice) for choice in row.choices]
-                place = choice_written(text, items[index].choices, spellings)
-                output |= {"text": text, "chosen": place}
+                output["text"] = text
+                output["chosen"] = choice_written(text, items[index].choices, spellings)
         return outputs
 
     def size(index: int) -> int:
         return len(encoded[index].source) + sum(map(len, encoded[index].choices))
 
-    with backbone.rounded_head(hardware.precision):
+    with backbone.rounded_weights(hardware.precision):
         budget = tokens_a_pass(hardware)
         return map_in_passes(answer, range(len(items)), size, budget, hardware, label)
 
 
 def _chain_and_answer(text: str) -> tuple[str, str]:
     chain, parted, answer = f" {text}".rpartition(THEN_ANSWER)
-    return (chain.strip(), answer.strip()) if parted else (text, as_answer(conclusion(text)))
+    return (chain.strip(), answer.strip()) if parted else (text, conclusion(text))

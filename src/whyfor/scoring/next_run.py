@@ -1,4 +1,4 @@
-"""The cheapest larger run that would settle a verdict, if the figures stayed what they are."""
+"""What to run where a score gives no finding: a larger run, or another model."""
 
 import math
 import os
@@ -8,15 +8,17 @@ from itertools import count, islice, product
 
 import numpy as np
 
+from whyfor.core.errors import InputError
 from whyfor.core.intervals import Estimate, estimate
 from whyfor.core.options import as_typed
 from whyfor.core.settings import declared
+from whyfor.data.examples import Example
+from whyfor.models.sources import DECODER, ModelSource
 from whyfor.scoring.arms import TRAINING_COST, Arm, cost
-from whyfor.scoring.controls import rows_asked
 from whyfor.scoring.outcomes import Sample
-from whyfor.scoring.result import Controls, NextRun
-from whyfor.scoring.settings import ScorerConfig, ScorerSettings
-from whyfor.scoring.verdict import FEWEST_ROWS, Effects, enough_rows, is_shown, verdict
+from whyfor.scoring.records import Controls, NextRun
+from whyfor.scoring.settings import ScorerConfig, VerdictSettings
+from whyfor.scoring.verdict import FEWEST_ROWS, Effects, enough_rows, verdict_of, works_out_sums
 from whyfor.training.settings import MOST_SEEDS, JobOptions
 
 _MORE_ROWS, _MORE_SEEDS = (1, 2, 3, 5, 10), (0, 1, 2, 4, 9)
@@ -25,11 +27,43 @@ _USUAL_SEEDS, _USUAL_ROWS = 3, 1000
 POWER = 1.43
 #: Of `cost`, for T5-small on two CPU cores. Another model's follows the size of its weights.
 _COST_A_SECOND, _BYTES_OF_T5_SMALL = 14_000, 242e6
+#: Models that learn only in their top blocks share most of their work.
+_COST_WITH_TOP_BLOCKS = 0.25
+
+#: Ever stronger models, with the bytes of their weights.
+_FLAN = {"flan-t5-base": 1e9, "flan-t5-large": 3.1e9, "flan-t5-xl": 11e9, "flan-t5-xxl": 45e9}
+_PLAIN = {"t5-base": 0.9e9, "t5-large": 3e9, "t5-3b": 11e9, "t5-11b": 45e9}
+#: These read any script and any symbol, and can calculate, as no T5 can.
+_QWEN = {f"Qwen/Qwen2.5-{size}B-Instruct": size * 2e9 for size in (1.5, 7, 32)}
+#: A model cannot read a data set if it lacks characters in this share of the rows.
+_UNREADABLE = 0.2
+
+
+def refuse_unreadable(rows: Sequence[Example], model: ModelSource) -> None:
+    """Stop before any training, and before the weights are downloaded."""
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(model.file("tokenizer.json")))
+    unknown = tokenizer.token_to_id("<unk>")
+    texts = [" ".join((row.asked, *row.choices, row.answer, row.rationale)) for row in rows]
+    lacking = [
+        text[slice(*tokens.offsets[tokens.ids.index(unknown)])].strip()[:4]
+        for text, tokens in zip(texts, tokenizer.encode_batch(texts), strict=True)
+        if unknown in tokens.ids
+    ]
+    if len(lacking) >= _UNREADABLE * len(rows):
+        examples = ", ".join(map(repr, islice(dict.fromkeys(lacking), 3)))
+        raise InputError(
+            f"{model.short_name} cannot read {len(lacking):,} of the {len(rows):,} rows to score: "
+            f"it has no tokens for text such as {examples}.",
+            option="model",
+            advice=f"Give a model that reads any text, such as --model {next(iter(_QWEN))} --lora.",
+        )
 
 
 @dataclass(frozen=True)
 class Spread:
-    """A figure, and how far the choice of rows and the luck of training each may move it."""
+    """A figure, and how far the choice of rows and the choice of seeds each may move it."""
 
     value: float
     rows: float
@@ -72,7 +106,34 @@ class Planner:
     sample: Sample
     arms: Sequence[Arm]
     config: ScorerConfig
-    asked: ScorerSettings
+    asked: VerdictSettings
+
+    def with_stronger_model(self) -> NextRun | None:
+        """The same call with the next larger model, if there is one."""
+        ladder = _PLAIN if self.sample.is_named else _FLAN
+        if self.config.model.family == DECODER or works_out_sums(self.sample):
+            ladder = _QWEN
+        size = self.config.model.weight_bytes()
+        # A plain T5 or a BART of Flan-T5's own size is still the weaker.
+        least = size * (1 if ladder is _FLAN and not self.config.model.is_flan else 1.2)
+        model = next((name for name, weights in ladder.items() if weights > least), None)
+        if model is None:
+            return None
+        rows, seeds = len(self.sample.eval), len(self.config.seeds)
+        seconds = self._seconds(rows, seeds, self.sample.train_rows) * ladder[model] / size
+        if ladder is _QWEN and self.config.blocks == "top":
+            seconds /= _COST_WITH_TOP_BLOCKS
+        # The sizes are stated, since each model has defaults of its own.
+        changes = {"model": model, "train_rows": self.sample.train_rows, "eval_rows": rows}
+        return NextRun(
+            model=model,
+            train_rows=self.sample.train_rows,
+            eval_rows=rows,
+            seeds=seeds,
+            minutes=math.ceil(seconds / 60),
+            should_settle=False,
+            command=self._command(changes | ({"lora": True} if ladder is _QWEN else {})),
+        )
 
     def to_settle(self, effects: Effects, controls: Controls) -> NextRun | None:
         """`None` where no larger run on these rows would be of use."""
@@ -80,24 +141,25 @@ class Planner:
         rows, most_rows = len(sample.eval), len(sample.scorable)
         if not controls.enough_rows:
             return self._large_enough()
+        if not controls.uses_hint:
+            return self.with_stronger_model()
         spreads = [
-            (Spread.of(sample.estimate(values), values, sample.groups), asked)
-            for values, asked in (
-                (effects.sealed, rows_asked),
-                (effects.whole, int) if controls.withheld else (effects.possible, rows_asked),
-                (effects.leak, int),
-            )
+            Spread.of(sample.estimate(values), values, sample.groups)
+            for values in (effects.help, effects.leak)
         ]
 
         def settles(more_rows: int, more_seeds: int) -> bool:
-            expected = (s.with_more(n(more_rows) / n(rows), more_seeds / seeds) for s, n in spreads)
-            return verdict(*expected) != "inconclusive"
+            sealed, leak = (s.with_more(more_rows / rows, more_seeds / seeds) for s in spreads)
+            expected = verdict_of(
+                None if controls.withheld else sealed, controls.replace(leak=leak)
+            )
+            return expected != "inconclusive"
 
         sizes = [size for size in sizes_to_try(rows, most_rows, seeds) if settles(*size)]
         if sizes:
             return self._run_of(*min(sizes, key=lambda size: self._seconds(*size)))
-        if controls.cannot_tell or (controls.withheld and is_shown(sample.estimate(effects.whole))):
-            return None  # a gain is shown, and more rows would not tell its cause
+        if controls.withheld:
+            return None  # More rows would not make the control fair.
         larger = min(rows * _MORE_ROWS[-1], most_rows), max(seeds, _USUAL_SEEDS)
         return None if larger == (rows, seeds) else self._run_of(*larger, should_settle=False)
 
@@ -105,7 +167,7 @@ class Planner:
         """Training rows that suffice stay, since others would need new fine-tunes."""
         sample = self.sample
         scored = max(len(sample.eval), min(len(sample.scorable), _USUAL_ROWS))
-        if sample.trainable < FEWEST_ROWS or not enough_rows(sample.scorable[: rows_asked(scored)]):
+        if sample.trainable < FEWEST_ROWS or not enough_rows(sample.scorable[:scored]):
             return None
         train = min(sample.trainable, _USUAL_ROWS) if sample.train_rows < FEWEST_ROWS else None
         return self._run_of(scored, len(self.config.seeds), train)
@@ -141,6 +203,8 @@ class Planner:
         untrained = seeds if train_rows else seeds - len(had)
         unasked = untrained if eval_rows == len(self.sample.eval) else seeds
         size = self.config.model.weight_bytes() / _BYTES_OF_T5_SMALL
+        if self.config.blocks == "top":
+            size *= _COST_WITH_TOP_BLOCKS
         return (untrained * training + unasked * predicting) * size / _COST_A_SECOND
 
     def _command(self, changes: dict[str, object]) -> str:
@@ -151,5 +215,5 @@ class Planner:
                 given[name] = name.upper()
         if isinstance(seeds := given.get("seeds"), Sequence) and len(seeds) == 1:
             given["seeds"] = f"{seeds[0]},"
-        words = ["whyfor", "score", str(given.pop("data"))]
+        words = ["whyfor", "score", str(given.pop("data", "DATA"))]
         return as_typed(given | changes, *words)

@@ -1,8 +1,7 @@
 """The rows of one comparison, and how each setting fared on them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,11 +9,27 @@ from whyfor.core.errors import InputError
 from whyfor.core.intervals import Estimate, estimate
 from whyfor.core.progress import log
 from whyfor.data.corpus import Corpus
-from whyfor.data.examples import Example, question_keys
+from whyfor.data.examples import Example, abridged, question_keys
 from whyfor.data.splits import FEWEST_ROWS, apart_from, draw, train_and_eval
-from whyfor.scoring.luck import luck_of
+from whyfor.models.sources import window_of
+from whyfor.scoring.arms import Answered, Prediction
 from whyfor.scoring.settings import ScorerConfig
-from whyfor.text.choices import choice_written
+
+#: In the first version, an interval of one seed left out how seeds vary.
+INTERVAL_VERSION = 2
+#: Training again moves a mean about as much as drawing this many rows again would.
+_ROWS_LIKE_A_SEED = 500
+#: A passage keeps this many characters for each token of the model's window, so about half of it.
+_PASSAGE_CHARACTERS = 2
+
+
+def seed_variance(values: np.ndarray, train_rows: int) -> float:
+    """The variance to expect of one seed's mean of `values`, which are `[seeds, rows]`.
+
+    One seed cannot show it, so it is known from reruns: see benchmarks/interval_coverage.py.
+    A model that learns from fewer rows varies more.
+    """
+    return float(values.var(axis=1).mean()) / min(train_rows, _ROWS_LIKE_A_SEED)
 
 
 @dataclass(frozen=True)
@@ -29,6 +44,8 @@ class Sample:
     trainable: int = 0
     #: The group of each row that could be scored, in the order of the draw.
     scorable: Sequence[str] = ()
+    #: Whether the rows are of a named set. Flan-T5 has learnt those, so their reader is a weak one.
+    is_named: bool = False
 
     @classmethod
     def of(cls, corpus: Corpus, settings: ScorerConfig) -> "Sample":
@@ -39,7 +56,15 @@ class Sample:
         kept = set(map(id, unseen))
         scorable = [row for row in draw(held_out, None, 0) if id(row) in kept]
         scored, groups = scorable[: settings.eval_rows], [row.group for row in scorable]
-        return cls(drawn, scored, len(held_out) - len(unseen), len(train), groups)
+        longest = _PASSAGE_CHARACTERS * window_of(settings.model.config())
+        if any(len(row.context) > longest for rows in (scored, *drawn.values()) for row in rows):
+            log.warning(
+                f"Passages of over {longest:,} characters lose their middle, to fit the model."
+            )
+            drawn = {seed: _with_passages_cut(rows, longest) for seed, rows in drawn.items()}
+            scored = _with_passages_cut(scored, longest)
+        left_out = len(held_out) - len(unseen)
+        return cls(drawn, scored, left_out, len(train), groups, bool(corpus.named))
 
     @property
     def train_rows(self) -> int:
@@ -55,11 +80,17 @@ class Sample:
         within: tuple[float, float] | None = None,
         rows: Sequence[int] | None = None,
     ) -> Estimate:
-        """Of `[seeds, rows]`, or only of some `rows`, with the luck of training."""
+        """The mean of `[seeds, rows]`, or only of some `rows`. It allows for how seeds vary."""
         groups = self.groups[: values.shape[1]]
         if rows is not None:
             values, groups = values[:, rows], [groups[row] for row in rows]
-        return estimate(values, groups, within, luck=luck_of(values, self.train_rows))
+        return estimate(
+            values, groups, within, expected_variance=seed_variance(values, self.train_rows)
+        )
+
+
+def _with_passages_cut(rows: list[Example], longest: int) -> list[Example]:
+    return [replace(row, context=abridged(row.context, longest)) for row in rows]
 
 
 def _unseen(train: list[Example], held_out: list[Example]) -> list[Example]:
@@ -89,7 +120,7 @@ class Outcome:
     log_prob: np.ndarray
 
     @classmethod
-    def of(cls, rows: Sequence[Example], seeds: Sequence[dict[str, Any]]) -> "Outcome":
+    def of(cls, rows: Sequence[Example], seeds: Sequence[Answered]) -> "Outcome":
         """A setting that was asked fewer rows was asked the first ones."""
         predicted, right, log_prob = [], [], []
         for seed in seeds:
@@ -100,14 +131,12 @@ class Outcome:
         return cls(predicted, np.array(right, dtype=float), np.array(log_prob))
 
 
-def _chosen(row: Example, output: dict[str, Any]) -> str | None:
+def _chosen(row: Example, output: Prediction) -> str | None:
     place = output["chosen"]
-    if place is None:  # a cached output may have been matched by a narrower rule
-        place = choice_written(output.get("text", ""), row.choices)
     return row.choices[place] if row.choices and place is not None else None
 
 
-def _is_right(row: Example, output: dict[str, Any]) -> bool:
+def _is_right(row: Example, output: Prediction) -> bool:
     if row.choices:
         return _chosen(row, output) == row.answer
     return row.accepts(output.get("text", ""))

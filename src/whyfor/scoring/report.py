@@ -1,29 +1,27 @@
-"""A TREU score, as it reads."""
+"""A score as it reads: a short summary for the terminal, and every table for the page."""
 
+from collections.abc import Mapping
+from textwrap import fill
 from typing import Any
 
 from whyfor.core.report.figures import Plot
 from whyfor.core.report.report import Report, marked, question_cell
-from whyfor.core.report.tables import Cell, Sheet
+from whyfor.core.report.tables import Cell, Level, Sheet
 from whyfor.core.report.text import counted
-from whyfor.scoring.result import BB, BI, IB, II, Score, ScoredRow, sealed_of
-from whyfor.scoring.verdict import are_reasons_rare
-from whyfor.scoring.wording import (
-    about_intervals,
-    caveats,
-    heading,
-    next_command,
-    verdict_in_words,
-)
+from whyfor.scoring.records import BB, BI, IB, II, ScoredRow, ScoreRecord
+from whyfor.scoring.wording import about_intervals, heading, next_step, verdict_in_words
 
-_MOSTLY_UNREAD = 0.5
+_WIDTH = 88
+_NO_FINDING = " This is no finding, since the model cannot do the task."
 
 
 def rationale_cell(row: ScoredRow) -> dict[str, Any]:
-    sealed = f"Sealed: {row.sealed or '(nothing is left)'}" if "sealed" in row else None
-    if sealed and row.get("standing") in ("stand-in", "unclear"):
-        sealed += f" [{row.standing}]"
-    return marked(row.rationale, row.marks, sealed)
+    if row.sealed is None:
+        return marked(row.rationale, row.marks)
+    standing = f" [{row.standing}]" if row.standing else ""
+    return marked(
+        row.rationale, row.marks, f"Sealed: {row.sealed or '(nothing is left)'}{standing}"
+    )
 
 
 def row_sheet(rows: list[ScoredRow], seeds: list[int], *more: str) -> Sheet:
@@ -42,121 +40,144 @@ def row_sheet(rows: list[ScoredRow], seeds: list[int], *more: str) -> Sheet:
     return Sheet("rows", "Rows", [*keys, "seed", *map(" ".join, measures)], lines)
 
 
-class ScoreReport(Report[Score]):
+class ScoreReport(Report[ScoreRecord]):
     def heading(self) -> str:
         return heading(self.result)
 
     def verdict(self) -> str:
-        unread, scored = self.result.unknown_tokens, self.result.rows.eval
-        caveat = f"The model cannot read some characters in {unread:,} of {scored:,} scored rows"
-        if unread >= _MOSTLY_UNREAD * scored:
-            return f"{caveat}, so this score (TREU {self.result.treu.value:+.2f}) is in doubt."
-        return self._finding()
+        return verdict_in_words(self.result)
 
     def caveats(self) -> list[str]:
-        return caveats(self.result)
+        withheld = self.result.has_controls and self.result.controls.withheld
+        why = [withheld] if withheld and not self.result.is_beyond_model else []
+        return [*why, f"Next: {next_step(self.result)}"]
 
-    def _finding(self) -> str:
-        treu = self.result.treu
-        if "verdict" in self.result:
-            return verdict_in_words(self.result)
-        figure = f"TREU {treu.value:+.2f} of a possible {self.result.ceiling:.2f}"
-        if treu.low > 0:
-            return (
-                f"The model does better with these rationales ({figure}). "
-                "Whether by reasons or by leaked answers, --controls will tell."
-            )
-        if treu.high < 0:
-            return f"On balance the model does worse with these rationales ({figure})."
-        return f"On balance these rationales make no clear difference to the model ({figure})."
+    def text(self) -> str:
+        """Only what a decision needs. The page has the rest."""
+        sheets = [self._accuracies()]
+        if not self.result.is_beyond_model:
+            sheets += [Sheet("gains", "Gain", ["", ""], self._gains()), self._group_sheet()]
+        advice = [fill(caveat, _WIDTH) for caveat in self.caveats()]
+        if self.result.next_run:  # A command is never wrapped.
+            advice.append(f"  {self.result.next_run.command}")
+        about = [self.heading(), *self._faults(), "--out report.html has every table and row."]
+        tables = (sheet.text() for sheet in sheets if sheet.rows)
+        return "\n\n".join(
+            [fill(self.verdict(), _WIDTH), *tables, *map("\n".join, (advice, about))]
+        )
+
+    def _accuracies(self) -> Sheet:
+        score = self.result
+        rows: list[list[Cell]] = [
+            [f"chance ({score.chance_is})", score.chance],
+            ["without rationales", score.accuracy[BB]],
+            ["with them", score.accuracy[II]],
+        ]
+        if score.has_controls and score.controls.accuracy:
+            rows.append(["with them sealed", score.controls.accuracy["sealed"].value])
+        if third := score.get("self_rationalization"):
+            rows.append(["writing its own", third["accuracy"]["value"]])
+        return Sheet("summary", "Accuracy", ["", ""], rows)
+
+    def _gains(self) -> list[list[Cell]]:
+        score = self.result
+        if not score.has_controls:
+            return [["TREU", score.treu], ["Simulatability", score.simulatability]]
+        sealed: Cell = score.sealed or "withheld"
+        return [["help", sealed], ["leak", score.controls.leak], ["TREU", score.treu]]
 
     def sheets(self) -> list[Sheet]:
-        accuracy = self.result.accuracy
-        accuracies: list[list[Cell]] = [
-            ["Baseline model", accuracy[BB], accuracy[IB]],
-            ["Infusion model", accuracy[BI], accuracy[II]],
-        ]
-        if third := getattr(self.result, "self_rationalization", None):
-            accuracies.append(["Self-rationalizing model", third.accuracy.value, None])
-        sheets = [
-            Sheet(
-                "accuracy",
-                "Accuracy",
-                ["model", "asked without rationale", "asked with rationale"],
-                accuracies,
-                "The Baseline model was tuned without rationales, the Infusion model with them.",
-            ),
-            Sheet(
-                "treu",
-                "TREU",
-                ["part", "score"],
-                [
-                    ["total", self.result.treu],
-                    ["fine-tuned with them", self.result.parts.fine_tuning],
-                    ["only shown them (Simulatability)", self.result.simulatability],
-                    ["ceiling", self.result.ceiling],
-                ],
-                "Two gains in accuracy over the Baseline model without rationales, and their sum. "
-                "An easy task has a low ceiling.",
-            ),
-        ]
-        if not self._is_open():
+        sheets = [self._accuracy_sheet()]
+        if self.result.has_controls:
+            sheets.append(self._control_sheet())
+        sheets.append(self._treu_sheet())
+        if list(self.result.by_class) != ["open"]:
             sheets.append(self._class_sheet())
-        if "by" in self.result:
-            sheets.append(
-                Sheet("by", "TREU by group", ["group", "score"], list(self.result.by.items()))
-            )
-        return [*sheets, self._control_sheet()] if "controls" in self.result else sheets
+        by_group = self._group_sheet()
+        return [*sheets, by_group] if by_group.rows else sheets
 
-    def _is_open(self) -> bool:
-        return not self.result.labels and list(self.result.by_class) == ["open"]
+    def _accuracy_sheet(self) -> Sheet:
+        score = self.result
+        rows: list[list[Cell]] = [
+            ["Baseline model", score.accuracy[BB], score.accuracy[IB]],
+            ["Infusion model", score.accuracy[BI], score.accuracy[II]],
+        ]
+        if third := score.get("self_rationalization"):
+            rows.append(["Self-rationalizing model", third["accuracy"]["value"], None])
+        return Sheet(
+            "accuracy",
+            "Accuracy",
+            ["model", "asked without rationale", "asked with rationale"],
+            [*rows, [f"chance ({score.chance_is})", score.chance, score.chance]],
+            "The Baseline model was tuned without rationales, the Infusion model with them.",
+        )
+
+    def _control_sheet(self) -> Sheet:
+        controls = self.result.controls
+        rows: list[list[Cell]] = [
+            *self._gains()[:2],
+            *([f"accuracy, {name}", Level.of(each)] for name, each in controls.accuracy.items()),
+            ["TREU of the bare answer", controls.treu["bare answer"]],
+            ["LAS", controls.las],
+            ["information (nats)", controls.information],
+            ["accuracy of picking the named choice", controls.naming_accuracy.value],
+        ]
+        rows += [[f"rows whose standing is {name}", n] for name, n in controls.standings.items()]
+        if controls.unclear:
+            rows.append(["help of the unclear rows, apart", controls.unclear])
+        note = (
+            "Help is the gain that remains when every choice is hidden, and counts above "
+            f"{controls.help_margin}. The leak is the rest, and counts above {controls.margin}."
+        )
+        return Sheet("controls", "Help or leak", ["measure", "score"], rows, self._noted(note))
+
+    def _treu_sheet(self) -> Sheet:
+        rows: list[list[Cell]] = [
+            ["total", self.result.treu],
+            ["fine-tuned with them", self.result.parts.fine_tuning],
+            ["only shown them (Simulatability)", self.result.simulatability],
+            ["ceiling", self.result.ceiling],
+        ]
+        note = (
+            "Two gains in accuracy over the Baseline model without rationales, and their sum. "
+            "An easy task has a low ceiling."
+        )
+        return Sheet("treu", "TREU", ["part", "score"], rows, self._noted(note))
 
     def _class_sheet(self) -> Sheet:
         title = "TREU by class" if self.result.labels else "TREU by the answer's place"
         counts, scores = self.result.class_rows, self.result.by_class
         rows: list[list[Cell]] = [[name, score, counts[name]] for name, score in scores.items()]
-        note = "Weighted by their rows, these sum to the total."
+        note = self._noted("Weighted by their rows, these sum to the total.")
         return Sheet("classes", title, ["class", "score", "rows"], rows, note)
 
-    def _control_sheet(self) -> Sheet:
-        controls = self.result.controls
-        unclear: list[list[Cell]] = []
-        standings = controls.get("standings", {})
-        if "unclear" in standings or are_reasons_rare(standings):
-            unclear = [["of unclear rows, apart", controls.unclear]]
-        return Sheet(
-            "controls",
-            "Help or leak",
-            ["measure", "score"],
-            [
-                ["sealed TREU", sealed_of(self.result) or "withheld"],
-                *unclear,
-                ["leak", controls.leak],
-                ["TREU of the bare answer", controls.treu["bare answer"]],
-                ["LAS", controls.las],
-                ["information (nats)", controls.information],
-                ["accuracy of picking the named choice", controls.naming_accuracy.value],
-            ],
-            "Sealed TREU is the help that remains when every choice is hidden. The leak is the "
-            f"gain that sealing takes away. Within {controls.margin} of zero, either counts as "
-            "none.",
-        )
+    def _group_sheet(self) -> Sheet:
+        rows = list(self.result.get("by", {}).items())
+        return Sheet("by", "TREU by group", ["group", "score"], rows)
+
+    def _noted(self, note: str) -> str:
+        return note + _NO_FINDING if self.result.is_beyond_model else note
 
     def plots(self) -> dict[str, Plot]:
+        score = self.result
+        rows: list[tuple[str, Mapping[str, float]]]
+        if score.is_beyond_model:
+            rows = [("chance", dict.fromkeys(("value", "low", "high"), score.chance))]
+            rows += [("without rationales", score.accuracy_intervals[BB])]
+            rows += [("with them", score.accuracy_intervals[II])]
+            return {"accuracy": Plot(rows, "accuracy")}
         rows = [
-            ("TREU", self.result.treu),
-            ("fine-tuned with them", self.result.parts.fine_tuning),
-            ("only shown them", self.result.simulatability),
+            ("TREU", score.treu),
+            ("fine-tuned with them", score.parts.fine_tuning),
+            ("only shown them", score.simulatability),
         ]
-        controls = getattr(self.result, "controls", None)
-        if controls:
-            rows.append(("bare answer", controls.treu["bare answer"]))
-        if sealed := sealed_of(self.result):
-            rows.append(("sealed TREU", sealed))
+        margin = None
+        if score.has_controls:
+            margin = score.controls.help_margin
+            rows += [("help", score.sealed)] if score.sealed else []
+            rows += [("leak", score.controls.leak)]
         return {
-            "treu": Plot(
-                rows, "gain in accuracy", self.result.ceiling, controls and controls.margin
-            ),
+            "controls" if margin else "treu": Plot(rows, "gain", score.ceiling, margin),
             "classes": Plot(self._class_sheet().estimates(), "TREU"),
         }
 
@@ -174,17 +195,21 @@ class ScoreReport(Report[Score]):
         return {
             "columns": ["id", "question", "answer", "rationale", "effect", "log-prob gain"],
             "rows": [
-                {"tags": [row.effect, row.get("standing", ""), row.by], "cells": cells(row)}
+                {"tags": [row.effect, row.standing, row.by], "cells": cells(row)}
                 for row in self.result.per_row
             ],
         }
 
     def notes(self) -> list[str]:
-        notes = [*next_command(self.result), about_intervals(self.result)]
+        score = self.result
+        command = [f"The next run: {score.next_run.command}"] if score.next_run else []
+        intervals = about_intervals(len(score.seeds), score.interval_version)
+        return [*command, intervals, *self._faults(), score.signature]
+
+    def _faults(self) -> list[str]:
+        faults = []
         if cut := sum(self.result.truncated.values()):
-            notes.append(f"{counted(cut, 'rationale')} had to be cut.")
-        if unmatched := [
-            f"{n} in {k}" for k, n in getattr(self.result, "unmatched", {}).items() if n
-        ]:
-            notes.append(f"Outputs that match no choice count as wrong: {', '.join(unmatched)}.")
-        return [*notes, self.result.signature]
+            faults.append(f"{counted(cut, 'rationale')} had to be cut.")
+        if unmatched := [f"{n} in {name}" for name, n in self.result.unmatched.items() if n]:
+            faults.append(f"Outputs that match no choice count as wrong: {', '.join(unmatched)}.")
+        return faults

@@ -1,13 +1,13 @@
 """The options of `score`, and the presets that fill them in."""
 
 from dataclasses import field, replace
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from whyfor.core.errors import InputError
 from whyfor.core.extras import installed
 from whyfor.core.options import FormField, Option, PathName
 from whyfor.data.settings import BreakdownColumn, Data, RationaleColumns
-from whyfor.models.settings import HardwareOptions
+from whyfor.models.settings import Encoder, HardwareOptions
 from whyfor.models.sources import DECODER, SCORERS, ModelSource, locate
 from whyfor.training.recipe import Recipe
 from whyfor.training.settings import (
@@ -22,9 +22,11 @@ from whyfor.training.settings import (
 if TYPE_CHECKING:
     from whyfor.data.corpus import Corpus
 
-#: On this model, the recipe spares a quarter of training, and costs up to .04 of accuracy.
-_QUICK_MODEL = "google-t5/t5-small"
-_QUICK_RECIPE = Recipe(3e-4, warmup_share=0.1, upper_blocks_only=True)
+#: On this model, a fixed lower half spares a quarter of training, and costs up to .04 of accuracy.
+_SMALL_MODEL = "google-t5/t5-small"
+#: It can do many tasks as it is, so a few rows and its top blocks are enough to fit it to one.
+_FLAN_MODEL, _FLAN_TRAIN_ROWS, _FLAN_EVAL_ROWS = "flan-t5-base", 256, 500
+_FLAN_RATE = 1e-4
 
 Preset = Annotated[
     str, training("quick, standard or paper.", choices=("quick", "standard", "paper"))
@@ -44,10 +46,13 @@ class ScorerOptions(SizeOptions, HardwareOptions):
 
     train_rows: Annotated[
         int | None,
-        training("Train on this many random rows.", least=2, form=FormField("Train on", 1000)),
+        training(
+            "Train on this many random rows.", least=2, form=FormField("Train on", _FLAN_TRAIN_ROWS)
+        ),
     ] = None
     eval_rows: Annotated[
-        int | None, training("Score this many random rows.", least=2, form=FormField("Score", 1000))
+        int | None,
+        training("Score this many random rows.", least=2, form=FormField("Score", _FLAN_EVAL_ROWS)),
     ] = None
     lora: Annotated[bool, training("Train adapters alone.")] = False
     predict: Annotated[str | None, training("rank or generate.", choices=("rank", "generate"))] = (
@@ -68,9 +73,11 @@ class ScorerConfig(ScorerOptions):
     max_length: int = 512
     target_length: int = 64
     truncate: str = "middle"
-    #: Whether a rationale follows the paper's separator. The Baseline model never learns that
-    #: token, and then shuns the choice beside it. A decoder's is a line break, which it knows.
-    separator: bool = True
+    #: The `paper` puts a rationale after a separator. The Baseline model never learns that token,
+    #: and then shuns the choice beside it, so `plain` has a word there. `flan` is Flan-T5's own.
+    prompt: Literal["paper", "plain", "flan"] = "paper"
+    #: What learns: `all`, all but the encoder's lower half (`upper`), or the decoder's `top`.
+    blocks: Literal["all", "upper", "top"] = "all"
 
 
 class ScorerSettings(ScorerOptions, RecipeOptions):
@@ -84,8 +91,7 @@ class ScorerSettings(ScorerOptions, RecipeOptions):
 
     def config(self, corpus: "Corpus | None" = None) -> ScorerConfig:
         """The preset, with each option that was given."""
-        usual = "t5-small" if self.preset == "quick" else "t5-base"
-        source = locate(self.model or usual, families=SCORERS)
+        source = locate(self.model or self._usual_model(corpus), families=SCORERS)
         if self.lora:
             installed("peft", "lora")
         given = self.given(ScorerOptions)
@@ -101,6 +107,9 @@ class ScorerSettings(ScorerOptions, RecipeOptions):
         preset = self._preset(source, corpus)
         return replace(preset, recipe=replace(preset.recipe, **self.given(RecipeOptions)), **given)
 
+    def _usual_model(self, corpus: "Corpus | None") -> str:
+        return "t5-small" if self.preset == "quick" else "t5-base"
+
     def _preset(self, model: ModelSource, corpus: "Corpus | None") -> ScorerConfig:
         scale = 5 if self.lora else 1  # adapters start from nothing, and need longer steps
         if self.preset == "paper":
@@ -108,23 +117,47 @@ class ScorerSettings(ScorerOptions, RecipeOptions):
             recipe = Recipe(scale * 5e-5, epochs, 1, dropout=True, train_tables=not self.lora)
             return ScorerConfig(model=model, recipe=recipe, predict="generate")
         rows, epochs, seeds = (1000, 1, (0,)) if self.preset == "quick" else (10_000, 2, (0, 1, 2))
-        recipe = Recipe(scale * model.learning_rate, epochs)
-        if self.preset == "quick" and model.location == _QUICK_MODEL and not self.lora:
-            recipe = _QUICK_RECIPE
-        return ScorerConfig(
+        preset = ScorerConfig(
             model=model,
-            recipe=recipe,
+            recipe=Recipe(scale * model.learning_rate, epochs),
             train_rows=rows,
             eval_rows=rows,
             seeds=seeds,
-            separator=model.family == DECODER,
+            # A decoder's separator is a line break, which it knows.
+            prompt="paper" if model.family == DECODER else "plain",
         )
+        if self.preset == "quick" and model.location == _SMALL_MODEL and not self.lora:
+            return replace(preset, recipe=replace(preset.recipe, warmup_share=0.1), blocks="upper")
+        return preset
 
 
-class ScoreSettings(ScorerSettings, ExecutorOptions, RationaleColumns, BreakdownColumn):
-    data: Data = field(kw_only=False)
+class VerdictSettings(ScorerSettings):
+    """What `score` and `compare` share. Their model must be able to do the user's task."""
+
     eval: EvalData = None
     controls: Controls = False
+    encoder: Encoder = None
+
+    def _usual_model(self, corpus: "Corpus | None") -> str:
+        # Flan-T5 has learnt the named sets, and would answer them from memory.
+        is_plain = self.preset == "paper" or (corpus and corpus.named)
+        return super()._usual_model(corpus) if is_plain else _FLAN_MODEL
+
+    def _preset(self, model: ModelSource, corpus: "Corpus | None") -> ScorerConfig:
+        preset = super()._preset(model, corpus)
+        if self.preset == "paper" or not model.is_flan:
+            return preset
+        preset = replace(preset, prompt="flan")
+        if self.lora:
+            return preset
+        preset = replace(preset, recipe=replace(preset.recipe, learning_rate=_FLAN_RATE))
+        if self.preset == "standard":
+            return preset
+        return replace(preset, blocks="top", train_rows=_FLAN_TRAIN_ROWS, eval_rows=_FLAN_EVAL_ROWS)
+
+
+class ScoreSettings(VerdictSettings, ExecutorOptions, RationaleColumns, BreakdownColumn):
+    data: Data = field(kw_only=False)
     self_rationalization: Annotated[bool, Option("Also train a model to write the rationale.")] = (
         False
     )

@@ -49,18 +49,22 @@ def encode(backbone: Scorer, items: Sequence[Prompt], settings: ScorerConfig) ->
     words = backbone.words
     because, then, heading = words.encode([" because", THEN_ANSWER, _HEADING])
     lead = [sep, *because]
-    if not settings.separator and any(item.reads is not None for item in items):
-        lead = heading
+    if any(item.reads is not None for item in items):
+        lead = {"paper": lead, "plain": heading, "flan": []}[settings.prompt]
     indent = " " if any(item.thinks for item in items) else words.indent
     texts = list({choice: None for item in items for choice in item.choices})
     spelled = dict(zip(texts, words.encode([indent + text for text in texts]), strict=True))
-    stems = words.encode([item.stem for item in items])
+    parts = [item.flan_stem if settings.prompt == "flan" else (item.stem, "") for item in items]
+    befores, afters = (words.encode([part[side] for part in parts]) for side in (0, 1))
+    passages = words.encode([item.passage for item in items])
     given = [item.reads or item.writes for item in items]
     rationales = words.encode([f" {text}" if text else "" for text in given])
 
     encoded = []
-    for item, stem, whole in zip(items, stems, rationales, strict=True):
-        answer, kept = spelled[item.answer], whole
+    for item, before, after, passage, whole in zip(
+        items, befores, afters, passages, rationales, strict=True
+    ):
+        answer, stem, kept = spelled[item.answer], before + after, whole
         end = sep if item.writes is not None and not item.thinks else words.end
         choices = [[*words.opening, *spelled[choice], end] for choice in item.choices]
         source, target = words.prompt(stem), words.enclose(answer)
@@ -74,9 +78,10 @@ def encode(backbone: Scorer, items: Sequence[Prompt], settings: ScorerConfig) ->
             )
         if item.reads is not None:
             used = len(source) + len(lead)
-            room = settings.max_length - used if used < settings.max_length else _LEAST_ROOM
-            kept = _cut(whole, min(room, window - used), settings.truncate)
-            source = words.prompt([*stem, *lead, *kept])
+            room = settings.max_length + len(passage) - used
+            room = min(room if room > 0 else _LEAST_ROOM, window - used)
+            kept = _cut(whole, room, settings.truncate)
+            source = words.prompt([*before, *lead, *kept, *after])
         elif item.thinks:
             kept = _cut(whole, settings.target_length, settings.truncate)
             target = words.enclose([*kept, *then, *answer])

@@ -10,7 +10,16 @@ from whyfor.data.examples import class_of
 from whyfor.scoring import arms
 from whyfor.scoring.arms import Arm
 from whyfor.scoring.outcomes import Outcome, Sample
-from whyfor.scoring.result import BB, BI, IB, II, SelfRationalization, TreuFigures, TreuParts
+from whyfor.scoring.records import (
+    BB,
+    BI,
+    IB,
+    II,
+    SelfRationalization,
+    TreuFigures,
+    TreuParts,
+    chance_level,
+)
 
 SELF = "self-rationalization"
 SHARE, GAIN, TWO_GAINS = (0.0, 1.0), (-1.0, 1.0), (-2.0, 2.0)
@@ -43,6 +52,7 @@ def treu_figures(
     bb, ib, ii = (outcomes[name].right for name in (BB, IB, II))
     per_row = treu(bb, ib, ii)
     classes = [class_of(row, bool(labels)) for row in rows]
+    chance, chance_is = chance_level(rows, bool(labels))
     figures = TreuFigures(
         treu=estimate(per_row, TWO_GAINS),
         simulatability=estimate(simulatability(bb, ib), GAIN),
@@ -50,6 +60,8 @@ def treu_figures(
         ceiling=2 * (1 - float(bb.mean())),
         accuracy={name: float(outcomes[name].right.mean()) for name in (BB, IB, II, BI)},
         accuracy_intervals={n: estimate(outcomes[n].right, SHARE) for n in (BB, IB, II, BI)},
+        chance=chance,
+        chance_is=chance_is,
         treu_by_seed=per_row.mean(1).tolist(),
         labels=list(labels) if labels else None,
         by_class=breakdown(sample, per_row, classes),

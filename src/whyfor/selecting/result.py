@@ -71,7 +71,7 @@ class Verification(Record):
     truncated: int
     seeds: list[int]
     #: As a score's.
-    interval_version: int = ABSENT
+    interval_version: int = omitted(1)
     #: The accuracy of the best blind guess, which a model must beat.
     guessing: float | None = omitted(None)
 
@@ -325,5 +325,5 @@ class SelectionReport(Report[Selection]):
             if shared := tested.rows.also_in_training:
                 notes.append(f"Test rows with a training row's question, left out: {shared:,}.")
             if tested.accuracy:
-                notes.append(about_intervals(tested))
+                notes.append(about_intervals(len(tested.seeds), tested.interval_version))
         return notes

@@ -12,8 +12,7 @@ from whyfor.data.splits import apart_from, draw
 from whyfor.scoring import arms
 from whyfor.scoring.arms import Arm
 from whyfor.scoring.fine_tunes import run
-from whyfor.scoring.luck import INTERVAL_VERSION, luck_of
-from whyfor.scoring.outcomes import Outcome
+from whyfor.scoring.outcomes import INTERVAL_VERSION, Outcome, seed_variance
 from whyfor.scoring.settings import ScorerConfig
 from whyfor.scoring.treu import GAIN, SHARE
 from whyfor.scoring.verdict import FEWEST_ROWS, enough_rows
@@ -59,10 +58,17 @@ def verify(
     tests = run(plan, settings).tests
     right = {name: Outcome.of(tested, seeds).right for name, seeds in tests.items()}
     groups = [row.group for row in tested]
-    luck = {name: luck_of(each, sizes[name]) for name, each in right.items()}
-    result.accuracy = {n: estimate(each, groups, SHARE, luck=luck[n]) for n, each in right.items()}
+    variance = {name: seed_variance(each, sizes[name]) for name, each in right.items()}
+    result.accuracy = {
+        n: estimate(each, groups, SHARE, expected_variance=variance[n]) for n, each in right.items()
+    }
     result.kept_minus = {
-        name: estimate(right["kept"] - right[name], groups, GAIN, luck=luck["kept"] + luck[name])
+        name: estimate(
+            right["kept"] - right[name],
+            groups,
+            GAIN,
+            expected_variance=variance["kept"] + variance[name],
+        )
         for name in ("random", "all")
     }
     result.guessing = _guessing(tested)

@@ -12,7 +12,6 @@ from dataclasses import replace
 import numpy as np
 
 from whyfor.auditing.naming import named_choices
-from whyfor.auditing.sealing import Sealer
 from whyfor.data.examples import Example
 from whyfor.data.splits import draw, halves
 from whyfor.scoring import arms
@@ -20,6 +19,7 @@ from whyfor.scoring.arms import Arm
 from whyfor.scoring.controls import shuffled
 from whyfor.scoring.fine_tunes import run
 from whyfor.scoring.outcomes import Outcome
+from whyfor.scoring.sealer import Sealer
 from whyfor.scoring.settings import ScorerConfig
 from whyfor.signals.measured import Measured, ScoreParts
 from whyfor.signals.pool import Pool
@@ -64,7 +64,10 @@ def _cross_fit(
     fit: dict[int, float] = {}
     for number, (half, judged) in enumerate(folds):
         taught = draw(half, settings.train_rows, seed)
-        own, asked = ([replace(r, rationale=seal(r)) for r in rows] for rows in (taught, judged))
+        own, asked = (
+            [replace(r, rationale=seal.without_mentions(r)) for r in rows]
+            for rows in (taught, judged)
+        )
         chances = fits(own, shuffled(own, seal.fixed_labels), asked)
         fit.update(zip((row.position for row in judged), chances, strict=True))
         plan.append(_sealed_arm(number, own, asked, seed))

@@ -10,8 +10,7 @@ import numpy as np
 from whyfor.core.intervals import Estimate, estimate
 from whyfor.data.corpus import Corpus
 from whyfor.scoring.experiments import Experiment, works
-from whyfor.scoring.luck import luck_of
-from whyfor.scoring.outcomes import Sample
+from whyfor.scoring.outcomes import Sample, seed_variance
 from whyfor.scoring.settings import ScorerConfig, ScorerSettings
 from whyfor.scoring.treu import SELF, SHARE, treu_arms
 from whyfor.studies.plans import Plan, StudyRequest, size_of
@@ -67,8 +66,12 @@ class Cell:
         """In one setting, over a cell with the same evaluation rows."""
         if not (self.has(name) and other.has(name)):
             return None
-        luck = sum(luck_of(cell.right[name], cell.sample.train_rows) for cell in (self, other))
-        return estimate(self.right[name] - other.right[name], self.sample.groups, luck=luck)
+        variance = sum(
+            seed_variance(cell.right[name], cell.sample.train_rows) for cell in (self, other)
+        )
+        return estimate(
+            self.right[name] - other.right[name], self.sample.groups, expected_variance=variance
+        )
 
 
 def plan_of(

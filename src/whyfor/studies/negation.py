@@ -4,7 +4,7 @@ from typing import Any
 
 from whyfor.core.intervals import Estimate
 from whyfor.scoring.outcomes import Sample
-from whyfor.scoring.result import BB, IB
+from whyfor.scoring.records import BB, IB
 from whyfor.scoring.treu import GAIN
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim, minus

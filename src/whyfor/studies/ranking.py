@@ -8,7 +8,7 @@ from whyfor.core.intervals import Estimate
 from whyfor.data.corpus import Corpus
 from whyfor.models.sources import locate
 from whyfor.scoring.outcomes import Sample
-from whyfor.scoring.result import BB, IB, II
+from whyfor.scoring.records import BB, IB, II
 from whyfor.scoring.treu import breakdown, simulatability, treu
 from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of

@@ -3,7 +3,7 @@
 from typing import Any
 
 from whyfor.scoring.outcomes import Sample
-from whyfor.scoring.result import BB, II
+from whyfor.scoring.records import BB, II
 from whyfor.scoring.treu import SELF
 from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of

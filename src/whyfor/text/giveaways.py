@@ -4,7 +4,7 @@
 """
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Sequence, Set
 from fractions import Fraction
 from functools import lru_cache
 from itertools import chain, pairwise
@@ -19,10 +19,10 @@ from whyfor.text.wording import (
     ORDINALS,
     akin,
     base,
-    word_pieces,
+    typed_words,
 )
 
-_STAND_IN = "hiddenchoice"
+_HIDDEN_CHOICE = "hiddenchoice"
 _PLAIN = re.compile(r"[A-Za-z0-9' ]+")
 _BEFORE_A_POINTER = {"option", "choice", "answer", "number", "no", "item", "letter", "alternative"}
 _AFTER_A_POINTER = {"option", "choice", "answer", "item", "alternative", "1"}
@@ -43,7 +43,7 @@ class _ChoiceWords(NamedTuple):
 
 @lru_cache(maxsize=50_000)
 def _read(choice: str) -> _ChoiceWords:
-    words = [word[0].lower() for word in word_pieces(choice)]
+    words = [word[0].lower() for word in typed_words(choice)]
     squashed = frozenset(base(a + b) for a, b in pairwise(words)) - FUNCTION_WORDS
     numbers = frozenset(
         value
@@ -61,7 +61,7 @@ def without_spelled_choices(text: str, choices: Sequence[str]) -> str:
             opening, closing = (_PLAIN.fullmatch(choice[end]) for end in (0, -1))
             pattern = r"(?<![a-z0-9])" * bool(opening) + pattern + r"(?![a-z0-9])" * bool(closing)
             found = re.finditer(pattern, text, flags=re.IGNORECASE)
-            text = _with_stand_ins(text, [each.span() for each in found])
+            text = _with_spans_hidden(text, [each.span() for each in found])
     return text
 
 
@@ -74,18 +74,18 @@ def without_numbers(text: str, values: Container[Fraction | None]) -> str:
     """Those numbers go in every spelling: `1,000`, `$1000.0`, `one thousand`."""
     for fractions in (True, False):
         spans = [span for value, span in numbers_in(text, fractions) if value in values]
-        text = _with_stand_ins(text, spans)
+        text = _with_spans_hidden(text, spans)
     return text
 
 
-def _with_stand_ins(text: str, spans: Sequence[tuple[int, int]]) -> str:
+def _with_spans_hidden(text: str, spans: Sequence[tuple[int, int]]) -> str:
     """A space is added only to part it from a word: elsewhere it would show what was hidden."""
     pieces: list[str] = []
     reached = 0
     for start, end in spans:
         touches_another = bool(pieces) and start == reached
         before = " " * (touches_another or text[start - 1 : start].isalnum())
-        pieces += [text[reached:start], before, _STAND_IN, " " * text[end : end + 1].isalnum()]
+        pieces += [text[reached:start], before, _HIDDEN_CHOICE, " " * text[end : end + 1].isalnum()]
         reached = end
     return "".join(pieces) + text[reached:]
 
@@ -103,10 +103,25 @@ def _telling_words(spelled: list[frozenset[str]]) -> set[str]:
     return telling
 
 
-def mentions(words: list[str], gaps: list[str], choices: Sequence[str]) -> set[int]:
-    """The words that belong to a mention of any choice, whole or in part."""
+def _question_words(asked: Set[str], read: list[_ChoiceWords], telling: set[str]) -> set[str]:
+    """The question's words of substance, which stay even where a choice has them too.
+
+    A choice that only such words tell apart is the exception, as in "Is Mars or Venus larger?".
+    """
+    spared = set(asked) - FUNCTION_WORDS
+    for choice in read:
+        if (marks := set(map(base, choice.words & telling))) <= asked:
+            spared -= marks
+    return spared
+
+
+def mentions(
+    words: list[str], gaps: list[str], choices: Sequence[str], asked: Set[str]
+) -> set[int]:
+    """The words that mention any choice, whole or in part. `asked` are the question's lemmas."""
     read = list(map(_read, set(choices)))
     telling = _telling_words([choice.words for choice in read])
+    spared = _question_words(asked, read, telling)
     squashed = set[str]().union(*(choice.squashed for choice in read))
     any_mark = set[str]().union(*map(KINSHIP_MARKS.__getitem__, telling))
 
@@ -120,8 +135,9 @@ def mentions(words: list[str], gaps: list[str], choices: Sequence[str]) -> set[i
     hidden = {
         index
         for index, word in enumerate(words)
+        if said[index] not in spared
         if word in telling
-        or _STAND_IN in word
+        or _HIDDEN_CHOICE in word
         or said[index] in squashed
         or (word not in FUNCTION_WORDS and has_kin(word))
     }

@@ -1,12 +1,14 @@
 """Rewrite a rationale so that it cannot give the answer away.
 
 Where a row has choices, no step looks at which is right. Where it has none, its accepted answers
-and its rationale's own conclusion stand in for them.
+and its rationale's own conclusion take their place.
 """
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 from whyfor.text.conclusions import as_answer
@@ -19,20 +21,14 @@ from whyfor.text.giveaways import (
     without_spelled_choices,
 )
 from whyfor.text.numbers import number_of
-from whyfor.text.wording import (
-    ANNOUNCING,
-    base,
-    piece_bases,
-    word_pieces,
-)
+from whyfor.text.sentences import sentence_spans
+from whyfor.text.wording import ANNOUNCING, base, bases, typed_words
 from whyfor.text.words import is_stop_word
 
 PLACEHOLDER = "___"
 
-_COPIED_RUN = 3
 _LONGEST_ANSWER = 4
 _MARKS = re.compile(r"\\(?:boxed|fbox)|</?answer>|####")
-_SENTENCE_END = re.compile(r"[.!?]\S*\s|\n")
 _DRESSED = re.compile(
     rf"[(\[\"'“‘*#$]*{PLACEHOLDER}(?:[)\]\"'”’*%:,\s(\[]*{PLACEHOLDER})*[)\]\"'”’*%]*"
     # Passed over whole, or a long run would be searched again from each of its marks.
@@ -44,60 +40,103 @@ _PLURAL_VERB = re.compile(rf"(?<={PLACEHOLDER} )({'|'.join(_SINGULAR)})\b")
 Phrase = tuple[str, ...]
 
 
-def sealed(
+@dataclass(frozen=True)
+class MarkedText:
+    """A rationale word by word, with every mention of a choice marked. Sets hold words' places."""
+
+    words: list[str]
+    #: The text that follows each word.
+    gaps: list[str]
+    sentences: list[range]
+    #: The choices, or those of an open question's answers that are no numbers.
+    choices: Sequence[str]
+    mentions: set[int]
+    #: The words of substance that are left, and those of them that the question lacks.
+    content: set[int]
+    own: set[int]
+
+    def own_words(self) -> list[str]:
+        """The words that may be another name for a choice. No number names another."""
+        words = (self.words[place].lower() for place in self.own)
+        return sorted({word for word in words if not word[0].isdigit()})
+
+    def gist(self) -> str:
+        """Its words beside the mentions, less any sentence that only repeats the question."""
+        saying = (sentence for sentence in self.sentences if not self.own.isdisjoint(sentence))
+        return " ".join(self.words[n] for each in saying for n in each if n not in self.mentions)
+
+    def sealed(self, stand_ins: Container[str] = ()) -> str:
+        """The text with a blank for each mention and stand-in. A sentence left empty goes."""
+        hidden = self.mentions | {n for n in self.own if self.words[n].lower() in stand_ins}
+        left = self.content - hidden
+        kept = (self._written(each, hidden) for each in self.sentences if not left.isdisjoint(each))
+        text = " ".join(" ".join(kept).split())
+        text = _DRESSED.sub(lambda found: found["unrelated"] or PLACEHOLDER, text)
+        return _PLURAL_VERB.sub(lambda verb: _SINGULAR[verb[0]], text)
+
+    def _written(self, sentence: range, hidden: set[int]) -> str:
+        pieces = []
+        for place in sentence:
+            run_goes_on = {place, place + 1} <= hidden and JOINED.fullmatch(self.gaps[place])
+            gap = " " if run_goes_on else self.gaps[place]
+            if place == sentence[-1]:  # The next sentence may be dropped, with its opening quote.
+                gap = "".join(gap.split()[:1])
+            pieces += [PLACEHOLDER if place in hidden else self.words[place], gap]
+        return "".join(pieces)
+
+
+def mark_mentions(
     rationale: str,
     question: str,
     choices: Sequence[str] = (),
     answers: Sequence[str] = (),
     concluded: str = "",
     cues: Container[Phrase] | None = None,
-) -> str:
+) -> MarkedText:
     """`answers` and `concluded` count only without `choices`. Give `cues` for fixed labels."""
-    fixed_labels = cues is not None
     text, options = (
         (rationale, choices) if choices else _without_open_answers(rationale, answers, concluded)
     )
     text = without_spelled_choices(text, options)
     if numbers := numbers_of(choices):
         text = without_numbers(text, numbers)
-    found = word_pieces(text)
+    found = typed_words(text)
     words = [word[0].lower() for word in found]
     gaps = [text[a.end() : b.start()] for a, b in pairwise(found)]
     gaps += [text[word.end() :] for word in found[-1:]]
-    said, asked = list(map(base, words)), piece_bases(question)
+    said, asked = list(map(base, words)), set(bases(question))
 
-    if choices:
-        hidden = mentions(words, gaps, choices) | pointers(found, gaps, len(choices))
-    else:  # each by itself: they are not to be told apart, but hidden whole
-        hidden = set().union(*(mentions(words, gaps, [c] if c else []) for c in ("", *options)))
-    if cues:
+    if not choices:  # Each answer goes by itself, since they need not be told apart.
+        each_alone = [[option] for option in options if option] or [[]]
+        hidden = set[int]().union(*(mentions(words, gaps, each, asked) for each in each_alone))
+    elif cues is None:
+        hidden = mentions(words, gaps, choices, asked) | pointers(found, gaps, len(choices))
+    else:
+        hidden = {n for n in mentions(words, gaps, choices, asked) if not _denies(words, gaps, n)}
         hidden.update(n + i for n, cue in _phrases(said) if cue in cues for i in range(len(cue)))
-    copied = _restatement(said, asked, 1 / 2)
-    if fixed_labels:  # to repeat a premise or a hypothesis is to restate too
-        for part in _split_at_ends(question):
-            copied |= _restatement(said, piece_bases(part), 2 / 3)
     content = {
-        index
-        for index, word in enumerate(words)
-        if not (index in hidden or is_stop_word(word))
-        and (len(word) > 1 or (word.isdigit() and not choices))
-        and said[index] not in ANNOUNCING
+        place
+        for place, word in enumerate(words)
+        if not (place in hidden or is_stop_word(word)) and (len(word) > 1 or word.isdigit())
+        if said[place] in asked or said[place] not in ANNOUNCING
     }
-    new = {index for index in content if said[index] not in asked}
-    computes = not choices and any(sign in text for sign in "=+*×")
+    starts = [word.start() for word in found]
+    breaks = {0, len(found), *(bisect_left(starts, start) for start, _ in sentence_spans(text))}
+    return MarkedText(
+        words=[word[0] for word in found],
+        gaps=gaps,
+        sentences=[range(first, end) for first, end in pairwise(sorted(breaks))],
+        choices=options,
+        mentions=hidden,
+        content=content,
+        own={place for place in content if said[place] not in asked},
+    )
 
-    kept = []
-    for sentence in _sentences(gaps):
-        # With fixed labels, picking out words of the question is a way of giving a reason.
-        # So is reckoning with its numbers.
-        says_something = (content if fixed_labels or computes else new).intersection(sentence)
-        length = len(set(sentence) - (hidden - copied)) if fixed_labels else len(sentence)
-        restates = 2 * len(copied.intersection(sentence)) >= length
-        if says_something and not (restates and len(new.intersection(sentence)) <= 2):
-            kept.append(_written(sentence, found, gaps, hidden))
-    text = " ".join(" ".join(kept).split())
-    text = _DRESSED.sub(lambda found: found["unrelated"] or PLACEHOLDER, text)
-    return _PLURAL_VERB.sub(lambda verb: _SINGULAR[verb[0]], text)
+
+def _denies(words: list[str], gaps: list[str], place: int) -> bool:
+    """Whether this is the "no" of "seals have no ears", which states a fact and not a label."""
+    following = words[place + 1 : place + 2]
+    return words[place] == "no" and gaps[place] == " " and not all(map(is_stop_word, following))
 
 
 def _without_open_answers(
@@ -112,32 +151,6 @@ def _without_open_answers(
     return text, tuple(answer for answer, value in values.items() if value is None)
 
 
-def _split_at_ends(text: str) -> list[str]:
-    """No sentence ends after the last space, where a search would take quadratic time."""
-    last = text.rsplit(maxsplit=1)[-1] if text[-1:].strip() else ""
-    *sentences, rest = _SENTENCE_END.split(text.removesuffix(last))
-    return [*sentences, rest + last]
-
-
-def _sentences(gaps: list[str]) -> Iterator[range]:
-    first = 0
-    for index, gap in enumerate(gaps):
-        if index == len(gaps) - 1 or (gap != " " and len(_split_at_ends(gap)) > 1):
-            yield range(first, index + 1)
-            first = index + 1
-
-
-def _written(sentence: range, found: list[re.Match[str]], gaps: list[str], hidden: set[int]) -> str:
-    pieces = []
-    for index in sentence:
-        run_goes_on = {index, index + 1} <= hidden and JOINED.fullmatch(gaps[index])
-        gap = " " if run_goes_on else gaps[index]
-        if index == sentence[-1]:  # without the opening quote of a sentence that may be dropped
-            gap = "".join(gap.split()[:1])
-        pieces += [PLACEHOLDER if index in hidden else found[index][0], gap]
-    return "".join(pieces)
-
-
 def label_cues(rows: Sequence[tuple[str, str, str]]) -> set[Phrase]:
     """Phrases that take a label at least halfway from its base rate to certainty, beyond chance.
 
@@ -146,7 +159,7 @@ def label_cues(rows: Sequence[tuple[str, str, str]]) -> set[Phrase]:
     labels = Counter(label for _, _, label in rows)
     seen: dict[Phrase, Counter[str]] = defaultdict(Counter)
     for question, rationale, label in rows:
-        own, asked = ({p for _, p in _phrases(piece_bases(text))} for text in (rationale, question))
+        own, asked = ({p for _, p in _phrases(bases(text))} for text in (rationale, question))
         for phrase in own - asked:
             seen[phrase][label] += 1
     cues = set()
@@ -164,19 +177,3 @@ def _phrases(words: Sequence[str]) -> Iterator[tuple[int, Phrase]]:
     for length in (1, 2, 3):
         for first in range(len(words) - length + 1):
             yield first, tuple(words[first : first + length])
-
-
-def _restatement(said: list[str], asked: list[str], share: float) -> set[int]:
-    """The words copied from the question, if they make up this share of it."""
-    if sum(map(set(said).__contains__, asked)) < share * len(asked):
-        return set()
-    runs = defaultdict(list)
-    for first in range(len(asked) - _COPIED_RUN + 1):
-        runs[tuple(asked[first : first + _COPIED_RUN])].append(first)
-    copied: set[int] = set()
-    covered: set[int] = set()
-    for first in range(len(said)):
-        for origin in runs.get(tuple(said[first : first + _COPIED_RUN]), ()):
-            copied.update(range(first, first + _COPIED_RUN))
-            covered.update(range(origin, origin + _COPIED_RUN))
-    return copied if len(covered) >= share * len(asked) else set()

@@ -53,7 +53,7 @@ class Task(nn.Module, Generic[Row]):
             self.backbone.freeze_tables()
 
     def while_training(self, hardware: Hardware) -> AbstractContextManager[None]:
-        return self.backbone.rounded_head(hardware.precision)
+        return self.backbone.rounded_weights(hardware.precision)
 
 
 def fine_tune(

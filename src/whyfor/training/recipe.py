@@ -19,13 +19,6 @@ class Recipe(RecipeOptions):
     gradient_checkpointing: bool = False
     #: The share of the steps over which the rate rises. Adam's first steps are the most erratic.
     warmup_share: float = 0.0
-    #: Whether the lower half of the encoder is held fixed.
-    upper_blocks_only: bool = False
-
-    @property
-    def fixes_lower_half(self) -> bool:
-        """Whether all that comes before the encoder's upper half stays as it was published."""
-        return self.upper_blocks_only and not self.train_tables
 
     def key(self) -> dict[str, Any]:
         """All that changes the trained weights."""

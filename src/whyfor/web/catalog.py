@@ -22,7 +22,7 @@ from whyfor.training.recording import place
 from whyfor.web.questions import wait_out_of_turn
 from whyfor.web.settings import Several
 
-_USUAL_BACKBONES = ("t5-small", "t5-base", "bart-base")
+_USUAL_BACKBONES = ("flan-t5-base", "flan-t5-large", "t5-small", "bart-base")
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from whyfor.core.progress import quietly
 from whyfor.data.cells import json_text
 from whyfor.data.copies import dialect_of
 from whyfor.data.examples import Example, abridged
-from whyfor.scoring.result import ScoredRow
+from whyfor.scoring.records import ScoredRow
 from whyfor.selecting import export
 from whyfor.web import database, reviews
 from whyfor.web.stored_records import record_of, text_of

@@ -1,19 +1,20 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import whyfor
 from whyfor.auditing.naming import answer_spans, named_choices, naming_accuracy
-from whyfor.auditing.sealing import Sealer
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example
 from whyfor.scoring.controls import shuffled
+from whyfor.scoring.sealer import Sealer
 
 CHOICES = ("an owl", "field mouse", "New York City", "at home", "bookstore")
 ROW = Example("1", "What hunts quietly at night?", CHOICES, "an owl", "", "1")
-seal = Sealer(Corpus("rows", None, {}))
+seal = Sealer(Corpus("rows", None, [], {})).without_mentions
 
 
 @pytest.mark.parametrize(
@@ -35,8 +36,7 @@ def test_every_mention_of_any_choice_leaves_the_same_text(mention):
         ("A bird with soft wings makes no sound.", "A bird with soft wings makes no sound."),
         ("Owls are birds. So the answer is (a) an owl.", "___ is birds."),
         ("The answer is not the field mouse or the bookstore.", ""),
-        ("An owl hunts quietly at night.", ""),
-        ("If you wonder what hunts quietly at night, think owl.", ""),
+        ("An owl hunts quietly at night.", "___ hunts quietly at night."),
         ("The third option has wings.", "The ___ option has wings."),
         ("It first finds two voles.", "It first finds two voles."),
         ("", ""),
@@ -133,19 +133,85 @@ def test_naming(rationale, accuracy, marked):
     assert [rationale[start:end] for start, end in answer_spans(row)] == marked
 
 
-def test_with_fixed_labels_a_repeated_hypothesis_is_no_reason():
-    sentences = {
-        "premise": "Two children in blue coats stand near a fence.",
-        "hypothesis": "Boys play football.",
-    }
+@pytest.mark.parametrize(
+    ("question", "choices", "rationale", "sealed"),
+    [
+        ("What does water do?", ("water freezes", "fire burns"), "Cold water is dense.", None),
+        (
+            "What does water do?",
+            ("water freezes", "fire burns"),
+            "Cold water freezes.",
+            "Cold ___.",
+        ),
+        (
+            "Is Mars or Venus hot?",
+            ("Planet Mars", "Planet Venus"),
+            "Venus has air.",
+            "___ has air.",
+        ),
+    ],
+)
+def test_the_questions_words_stay_unless_they_name_a_choice(question, choices, rationale, sealed):
+    row = replace(ROW, question=question, choices=choices, rationale=rationale)
+    assert seal(row) == (sealed or rationale)
+
+
+def test_a_fact_keeps_its_no_and_its_numbers_where_the_labels_are_yes_and_no():
+    texts = ["Seals have no ears and 2 flippers.", "No, seals swim.", "Seals swim, so no."]
     rows = [
-        sentences | {"label": label, "rationale": text}
-        for label, text in [
-            ("entailment", "We know that boys play football."),
-            ("neutral", "Children need not be boys."),
-        ]
+        {"question": f"Can seal {n} hear?", "answer": ("yes", "no")[n % 2], "rationale": text}
+        for n, text in enumerate(texts)
     ]
-    assert [row["sealed"] for row in whyfor.convert(rows, sealed=True)] == [
-        "",
-        rows[1]["rationale"],
-    ]
+    sealed = [row.sealed for row in whyfor.convert(rows, sealed=True, encoder="never loaded")]
+    assert sealed == [texts[0], "___, seals swim.", "Seals swim, so ___."]
+
+
+@pytest.fixture
+def encoded(monkeypatch):
+    """The texts given to an encoder under which some words lie near "an owl", by these cosines."""
+    near_owl, seen = {"an owl": 1, "hooter": 0.9, "feathers": 0.4, "hunts": 0.9}, []
+
+    def vector(text):
+        if text in near_owl:
+            return [near_owl[text], (1 - near_owl[text] ** 2) ** 0.5, 0, 0]
+        is_on_topic = "night" in text
+        return [0, 0, is_on_topic, 0] if is_on_topic or text in CHOICES else [0, 0, 0, 1]
+
+    def encoder(*_):
+        return lambda texts: seen.extend(texts) or np.array(list(map(vector, texts)), dtype=float)
+
+    monkeypatch.setattr("whyfor.models.sentence_encoder.SentenceEncoder", encoder)
+    return seen
+
+
+@pytest.mark.parametrize(
+    ("rationale", "sealed"),
+    [
+        ("Soft feathers suit the night.", "Soft feathers suit the night."),
+        ("Think of feathers.", "Think of ___."),
+        ("A hooter hunts by night.", "A ___ hunts by night."),
+        ("What hunts at night? Think of feathers.", "What hunts at night? Think of ___."),
+    ],
+)
+def test_a_word_goes_if_it_is_nearer_a_choice_than_its_text_is_to_the_question(
+    encoded, tiny, rationale, sealed
+):
+    rows = [replace(ROW, rationale=rationale, answer=choice) for choice in CHOICES]
+    sealer = Sealer(Corpus("rows", None, [], {}), tiny("roberta"))
+    assert set(sealer.seal(rows)) == {sealed}
+    encoded.clear()
+    assert set(Sealer(Corpus("rows", None, [], {}), tiny("roberta")).seal(rows)) == {sealed}
+    assert encoded == []
+
+
+@pytest.mark.slow
+def test_the_real_encoder_hides_a_synonym_and_keeps_a_fact():
+    asked = {
+        "question": "What keeps milk fresh?",
+        "choices": ["fridge", "oven"],
+        "answer": "fridge",
+    }
+    texts = ["Think of an icebox or a cooler.", "Milk stays fresh where bacteria grow slowly."]
+    rows = whyfor.convert([asked | {"rationale": text} for text in texts], sealed=True)
+    assert not {"icebox", "cooler"} & set(rows[0].sealed.strip(".").split())
+    assert rows[1].sealed == texts[1]
