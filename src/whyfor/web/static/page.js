@@ -3,6 +3,7 @@ document.querySelector("main").classList.remove("unready");
 document.querySelector("[autofocus]")?.focus();
 
 export const byId = (id) => document.getElementById(id);
+export const figure = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
 // Users' text enters a page through text nodes alone.
 export function element(name, properties = {}, ...children) {

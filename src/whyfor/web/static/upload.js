@@ -1,5 +1,5 @@
 import { showRoles } from "./columns.js";
-import { attempt, byId, call, element, goTo, notify, onSubmit } from "./page.js";
+import { attempt, byId, call, element, figure, goTo, notify, onSubmit } from "./page.js";
 import "./run.js";
 
 const upload = `/uploads/${byId("reading").dataset.upload}`;
@@ -24,8 +24,6 @@ function exampleRow({ question, choices, answer, rationale }) {
   const right = answer ? element("strong", {}, answer) : element("span", { className: "soft" }, "no gold answer");
   return row(question, choices.length ? element("ol", { type: "A" }, ...choices.map(item)) : right, rationale);
 }
-
-const figure = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
 function findingRow({ kind, count, share, meaning }) {
   return row(kind, element("span", { className: "figure" }, `${count.toLocaleString("en")} (${(100 * share).toFixed(1)}%)`), meaning);
