@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import threading
+from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -235,3 +236,28 @@ def test_long_questions_and_ways_back(site, page, expect, browser, tmp_path):
         expect(page).to_have_url(f"{url}/{view}")
     page.goto(f"{url}/j/0123")  # a judge has no key to the views
     assert not page.locator("a").count()
+
+
+def test_a_citation_lights_up_its_steps_and_a_path_reads_on_a_phone(
+    site, tiny, page, expect, hostile, tmp_path
+):
+    nodes = ["zorin", hostile, "kelmide", "swelling", "gout"]
+    edges = [(a, "decreases activity of", b) for a, b in pairwise(nodes)]
+    graph = whyfor.graph.build(edges, out=tmp_path / "graph")
+    writing = WriterOptions(relevance_model=tiny("roberta"))
+    page.set_viewport_size({"width": 390, "height": 500})
+    page.goto(site(models=[graph.path], writing=writing).url)
+    ask(page, "graph", "How does zorin treat gout?")
+    expect(page.locator(".citation")).to_have_text(["[1, 2]", "[3, 4]"])
+    expect(page.locator("#found")).not_to_contain_text("runners-up")
+    is_whole = (
+        "each => each.scrollWidth <= each.clientWidth && each.scrollHeight < each.clientHeight + 3"
+    )
+    assert all(each.evaluate(is_whole) for each in page.locator(".edge > :first-child").all())
+
+    page.locator(".citation").first.hover()
+    expect(page.locator(".hop .lit .node")).to_have_text(nodes[1:3])
+    page.locator(".citation").last.click()
+    page.mouse.move(0, 0)
+    expect(page.locator(".hop .lit .node")).to_have_text(nodes[3:])
+    expect(page.locator(".hop .node").last).to_be_in_viewport()

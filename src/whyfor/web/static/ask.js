@@ -66,5 +66,9 @@ function light(nodes) {
 }
 for (const each of linked) {
   each.onpointerenter = each.onfocus = () => light(nodesOf(each));
-  each.onpointerleave = each.onblur = () => light([]);
+  each.onpointerleave = each.onblur = () => light(linked.includes(document.activeElement) ? nodesOf(document.activeElement) : []);
+}
+// On a phone, the steps of a citation are seldom on its screen.
+for (const citation of document.querySelectorAll(".citation[data-nodes]")) {
+  citation.onclick = () => [...document.querySelectorAll("li.lit")].at(-1)?.scrollIntoView({ block: "nearest" });
 }
