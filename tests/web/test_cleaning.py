@@ -15,6 +15,7 @@ from web.chain_rows import as_lines, chain, chains, uploaded
 
 import whyfor
 from whyfor.core.files import uploads_folder
+from whyfor.web import database
 
 
 def as_csv(rows):
@@ -169,3 +170,50 @@ def test_deleting_a_review_leaves_only_what_another_shares(client):
     assert client.get(second).json()["counts"]["keep"] == 1
     client.delete(second).raise_for_status()
     assert client.get(uploaded(client, "a.jsonl", content)).json()["counts"]["keep"] == 0
+
+
+def test_a_rewrite_leaves_a_like_text_and_every_escape_alone(client):
+    line = r'{"question":"9\/1 + 9?","rationale":"\u00e9 is 26","answer":18,"was":"\u00e9 is 26"}'
+    review = uploaded(client, "a.jsonl", line)
+    client.put(f"{review}/rows/1", json={"action": "rewrite", "text": "é is 18"})
+    assert client.get(f"{review}/export.jsonl").text == line.replace("26", "18", 1) + "\n"
+
+
+@pytest.mark.parametrize("answers", ["ABAFBAB", "AFB", "ABAFBABBAGAB"])
+def test_a_stray_answer_in_a_small_file_is_a_broken_row(answers, client):
+    row = {"choices": ["rain", "sand"], "rationale": "It is so."}
+    rows = [row | {"question": f"Case {n}?", "answer": each} for n, each in enumerate(answers)]
+    found = client.get(uploaded(client, "a.jsonl", as_lines(rows))).json()
+    assert found["rows"] == len(rows)
+    assert found["proposed"] == {"broken": sum(each > "B" for each in answers)}
+
+
+@pytest.mark.parametrize(
+    "drop", [{"action": "accept"}, {"action": "drop", "finding": "wrong_conclusion"}]
+)
+def test_drops_that_rested_on_a_misread_column_go_when_it_is_corrected(drop, client):
+    content = as_lines(row | {"old": "1000"} for row in chains())
+    for _ in ("a new review", "the same one again"):
+        misread = uploaded(client, "a.jsonl", content, answer="old")
+        client.put(f"{misread}/rows/{ranks(client, misread)['right2']}", json={"action": "drop"})
+        client.post(f"{misread}/decisions", json=drop).raise_for_status()
+        corrected = uploaded(client, "a.jsonl", content)
+        assert ids(client, corrected, "export") == [f"right{n}" for n in (0, 1, 3, 4, 5)]
+        assert ids(client, misread, "export") == []
+
+
+def test_a_review_takes_over_from_one_whose_rows_an_earlier_whyfor_spaced_anew(client):
+    rows = [row | {"n": 1} for row in chains()]
+    old = uploaded(client, "a.jsonl", "\n".join(map(json.dumps, rows)))
+    rank = ranks(client, old)
+    for id, action in (("right0", "drop"), ("wrong6", "drop"), ("wrong6", "keep")):
+        client.put(f"{old}/rows/{rank[id]}", json={"action": action})
+    client.put(f"{old}/rows/{rank['right1']}/draft", json={"parts": ["Half a thou"]})
+    with database.writing() as connection:
+        connection.execute("update reviews set about = json_remove(about, '$.header')")
+
+    new = uploaded(client, "a.jsonl", as_lines(rows))
+    assert client.get(f"{new}/export.jsonl").text == as_lines(rows[1:7])
+    assert client.get(new).json()["drafts"] == 1
+    edited = uploaded(client, "a.jsonl", as_lines([*rows[:-1], chain(50)]))
+    assert client.get(edited).json()["counts"]["undecided"] == 12

@@ -1,5 +1,6 @@
 """What the answer column means: a choice's text, letter or index, or a class label."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -17,8 +18,8 @@ NLI_LABELS: tuple[str, ...] = ("entailment", "neutral", "contradiction")
 OPEN_FORMATS = ("open", "math")
 
 _NUMBER = re.compile(r"(\d{1,9})(?:\.0*)?")
-#: Where fewer of the answers are among the choices, the column or its reading is at fault.
-_MOST_FIT = 0.9
+#: Where more of the answers are not among the choices, the column or its reading is at fault.
+_MISFIT_SHARE = 0.1
 
 
 def _by_text(row: Example) -> str:
@@ -97,7 +98,9 @@ def without_misfits(rows: list[Example], answer_format: str | None) -> list[Exam
             best, fitting = form, own
     if best.startswith("index") and not answer_format:
         _check_one_start(rows)
-    return fitting if len(fitting) >= _MOST_FIT * len(rows) else rows
+    # In a small file, one slip is already a large share.
+    allowed = min(max(_MISFIT_SHARE * len(rows), math.sqrt(len(rows))), len(fitting) - 1)
+    return fitting if len(rows) - len(fitting) <= allowed else rows
 
 
 def _check_one_start(rows: Sequence[Example]) -> None:

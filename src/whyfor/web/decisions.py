@@ -139,7 +139,7 @@ def undo(review: Review, decision: int | None) -> tuple[Undone, Row] | None:
     with database.writing() as connection:
         if not (found := connection.execute(query, review | {"decision": decision}).fetchone()):
             return None
-        together = "batch = :batch" if found["batch"] else "id = :id"
+        together = "batch = :batch and set_id = :set_id" if found["batch"] else "id = :id"
         rows = connection.execute(f"delete from decisions where {together}", dict(found)).rowcount
         text, position = found["text"], found["position"]
         row = row_at(connection, review, position)

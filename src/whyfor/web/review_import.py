@@ -2,10 +2,11 @@
 
 import hashlib
 import json
+import sqlite3
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from itertools import groupby
 from typing import Any
 
@@ -20,6 +21,7 @@ from whyfor.core.cache import fingerprint
 from whyfor.core.errors import InputError
 from whyfor.core.progress import quietly
 from whyfor.data.cells import json_text
+from whyfor.data.columns import Columns
 from whyfor.data.copies import dialect_of
 from whyfor.data.examples import Example, abridged
 from whyfor.scoring.records import ScoredRow
@@ -78,7 +80,9 @@ def open_review(run: dict[str, Any], rationale: str | None) -> str:
         if is_its_own and review.opened >= run["finished"]:
             return review.id
     with quietly():
-        return _import(run, rationale)
+        id = _import(run, rationale)
+    _withdraw_misread_drops(id)
+    return id
 
 
 def _import(run: dict[str, Any], rationale: str | None) -> str:
@@ -149,6 +153,8 @@ def _import(run: dict[str, Any], rationale: str | None) -> str:
             "insert into originals values (?, ?, ?)",
             ((set_id, *numbered) for numbered in enumerate(records if is_new else ())),
         )
+        if is_new:
+            _inherit_decisions(connection, set_id, column, records)
         number = connection.execute(
             "insert into reviews values (null, ?, ?, ?, ?)",
             (id, set_id, opened, json.dumps(about)),
@@ -161,6 +167,52 @@ def _import(run: dict[str, Any], rationale: str | None) -> str:
             "insert into review_tags values (?, ?, ?, ?)", ((number, *tag) for tag in tags)
         )
     return id
+
+
+def _inherit_decisions(
+    connection: sqlite3.Connection, set_id: int, column: str, records: Sequence[str]
+) -> None:
+    """An earlier whyfor spaced and trimmed the rows anew, so its set has another fingerprint."""
+
+    def unspaced(text: str) -> str:
+        return "".join(json_text(record_of(text)).split())
+
+    query = """select set_id from reviews join sets on sets.id = set_id
+               where json_extract(about, '$.header') is null and rationale_column = ?
+               and (select count(*) from originals where set_id = sets.id) = ?
+               order by opened desc"""
+    its_rows = "select record from originals where set_id = ? order by position"
+    for (earlier,) in connection.execute(query, (column, len(records))).fetchall():
+        pairs = zip(connection.execute(its_rows, (earlier,)), records, strict=True)
+        if all(unspaced(old) == unspaced(new) for (old,), new in pairs):
+            for table, own in (("decisions", "action, batch, finding, "), ("drafts", "")):
+                connection.execute(
+                    f"""insert into {table} (set_id, position, {own} text, parts)
+                        select ?, position, {own} text, parts from {table}
+                        where set_id = ? order by rowid""",
+                    (set_id, earlier),
+                )
+            return
+
+
+def _withdraw_misread_drops(id: str) -> None:
+    """Drops that were accepted together rested on their audit, whose columns are now corrected.
+
+    The review that proposed them still does, so its own files stay as they were.
+    """
+    every = reviews.reviews()
+    own = next(review for review in every if review.id == id)
+    query = """delete from decisions where set_id = :set_id and action = 'drop' and exists (
+                   select 1 from review_rows as old join review_rows as new using (position)
+                   where old.review = :other and new.review = :number
+                   and position = decisions.position and decisions.finding in ('', old.reason)
+                   and old.reason is not null and new.reason is null)"""
+    names = [each.name for each in fields(Columns)]
+    with database.writing() as connection:
+        for other in every:
+            is_corrected = any(own.corrections.get(n) != other.corrections.get(n) for n in names)
+            if other.set_id == own.set_id and is_corrected:
+                connection.execute(query, own | {"other": other.number})
 
 
 def _entries(inspection: Inspection, records: Sequence[str]) -> list[_Entry]:

@@ -21,6 +21,7 @@ Path = tuple[str | int, ...]
 #: These fields of a turn or a step hold no prose.
 _LABELS = {"role", "from", "type", "name", "id", "tool_calls", "signature", "channel"}
 _LINE_END = re.compile(r"\r\n|\r|\n")
+_STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
 
 
 class Part(NamedTuple):
@@ -135,24 +136,16 @@ def _put(value: Any, path: Path, text: str) -> Any:
 
 def respelled(source: str, old: Any, new: Any) -> str:
     """The text of `new`, with the spacing and escapes that `source` gave to `old`."""
-    for before, after in _changes(old, new):
-        for spell in (json_text, json.dumps):
-            head, found, tail = source.rpartition(spell(before))
-            if found:
-                source = head + spell(after) + tail
-                break
+    pairs = zip(_STRING.findall(json_text(old)), _STRING.findall(json_text(new)), strict=False)
+    is_escaped = source.isascii() and "\\u" in source
+
+    def spelled(match: re.Match[str]) -> str:
+        before, after = next(pairs, ("", ""))
+        if before == after:
+            return match[0]
+        return json.dumps(json.loads(after)) if is_escaped else after
+
     with suppress(ValueError):
-        if json_text(parse_json(source)) == json_text(new):
-            return source
+        if json_text(parse_json(text := _STRING.sub(spelled, source))) == json_text(new):
+            return text
     return json_text(new)
-
-
-def _changes(old: Any, new: Any) -> Iterator[tuple[str, str]]:
-    if isinstance(old, dict) and isinstance(new, dict):
-        for key in old.keys() & new.keys():
-            yield from _changes(old[key], new[key])
-    elif isinstance(old, list) and isinstance(new, list):
-        for pair in zip(old, new, strict=False):
-            yield from _changes(*pair)
-    elif isinstance(old, str) and isinstance(new, str) and old != new:
-        yield old, new
