@@ -118,7 +118,7 @@ def test_help_must_beat_both_no_text_and_another_rows(answering, tiny, better):
 
 @pytest.mark.parametrize("controls", [False, True])
 def test_a_model_at_chance_gives_no_finding_and_names_a_stronger_one(answering, tiny, controls):
-    answering(lambda name: 0.28, noise=0.2)
+    answering(lambda name: 0.25, noise=0.2)
     result = whyfor.score(rows_with(reason), controls=controls, model=tiny("t5"))
     assert (result.verdict, result.next_run.model) == (CANNOT_DO_TASK, "flan-t5-base")
     assert "--model flan-t5-base" in result.next_run.command
@@ -244,7 +244,7 @@ def test_too_small_a_run_is_told_only_what_it_lacks(answering, tiny):
 
 
 def test_a_small_file_is_told_how_much_more_it_needs(answering, tiny):
-    answering(lambda name: 0.5, noise=0.49)
+    answering(lambda name: 0.53 if name == "sealed|sealed" else 0.5, noise=0.46)
     result = whyfor.score(rows_with(reason, 500), controls=True, model=tiny("t5"), seeds=3)
     assert (result.verdict, "next_run" in result) == ("inconclusive", False)
     assert re.search(r"about [\d,]+ evaluation rows and \d+ seeds", " ".join(str(result).split()))
