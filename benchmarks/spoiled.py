@@ -60,13 +60,13 @@ def main():
     options = parser.parse_args()
     rows = list(spoiled(draw(load_corpus("ecqa").splits[options.split], options.rows, 0)))
     kinds = [row.pop("kind") for row in rows]
-    judged = whyfor.select(rows, signal=options.signal).per_row
+    judged = whyfor.select(rows, signal=options.signal, threshold=0.25).per_row
     audited = whyfor.select(rows, audit_only=True).per_row
     found = {
         "select": aurocs([row["score"] for row in judged], kinds),
         "audit alone": aurocs([row["score"] for row in audited], kinds),
         "length": aurocs([len(row["rationale"]) for row in rows], kinds),
-        "kept": {
+        "kept at 0.25": {
             kind: sum(r["kept"] for r, k in zip(judged, kinds, strict=True) if k == kind)
             / kinds.count(kind)
             for kind in ("clean", *KINDS)
