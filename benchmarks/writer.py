@@ -27,6 +27,7 @@ from whyfor.answering.writing.facts import Fact, facts_on
 from whyfor.answering.writing.settings import WriterOptions
 from whyfor.answering.writing.support import SupportChecker, WrittenAnswer
 from whyfor.answering.writing.writer import Writer
+from whyfor.data.columns import Columns
 from whyfor.data.corpus import load_pairs
 from whyfor.evaluating.metrics.paths import PathJudge
 from whyfor.graph import Graph
@@ -124,7 +125,9 @@ def made_up(given, seed=1):
 
 def paths(given):
     """Each gold path is handed to the writer, so that no finder has a say."""
-    pairs = max(load_pairs(given.pairs).splits.values(), key=len)
+    pairs = max(
+        load_pairs(given.pairs, columns=Columns(gold_path="gold_path")).splits.values(), key=len
+    )
     found = []
     for pair in random.Random(0).sample(pairs, given.rows):
         steps = [PathStep(head=h, relation=r, tail=t) for h, r, t in pair.gold_path]
