@@ -119,8 +119,7 @@ def _ask(
             generator.thinks = True
         elif cut:
             # Some templates open the thoughts themselves. Cut off, those look like any other text.
-            (longer,) = _replies(generator, [next(iter(cut))], roomy)
-            generator.thinks = longer.thought
+            generator.thinks = _shows_thoughts(generator, next(iter(cut)), roomy)
         elif whole:
             generator.thinks = False
         prompts = list(cut)
@@ -136,10 +135,13 @@ def _ask(
         generator.reply_to(prompts, roomy, keep_finished)
 
 
-def _replies(generator: TextGenerator, prompts: Sequence[Prompt], request: Request) -> list[Reply]:
+def _shows_thoughts(generator: TextGenerator, prompt: Prompt, roomy: Request) -> bool:
+    """Asked to be brief, a model that does not think ends at once, and costs little."""
+    *earlier, (role, text) = prompt
     found: dict[int, Reply] = {}
-    generator.reply_to(prompts, request, found.__setitem__)
-    return [found[number] for number in range(len(prompts))]
+    brief = [*earlier, Message(role, f"{text}\n\nReply with one word.")]
+    generator.reply_to([brief], roomy, found.__setitem__)
+    return found[0].thought
 
 
 class _ReplyCache:
