@@ -4,6 +4,7 @@ import json
 import pytest
 
 import whyfor
+from whyfor.auditing.votes import load_answered
 from whyfor.data.copies import with_cell
 from whyfor.data.corpus import load_corpus
 from whyfor.data.splits import halves, train_and_eval
@@ -174,7 +175,7 @@ def test_without_gold_answers_chains_vote_and_stay_together():
         for ending in endings
         for n in range(10, 30)
     ]
-    corpus = load_corpus(rows)
+    corpus = load_answered(rows)
     assert [row.answer for row in corpus.rows] == [str(2 * n) for n in range(10, 30)] * 4
     for one, other in (train_and_eval(corpus, 0), halves(corpus.rows)):
         assert not {row.question for row in one} & {row.question for row in other}
@@ -231,7 +232,7 @@ def test_verls_gold_answer_is_found_in_its_record():
 
 def test_html_in_a_reply_is_no_tag():
     text = "Put it in <output></output>. #### 42"
-    assert load_corpus([{"question": "q", "response": text}]).rows[0].rationale == text
+    assert load_answered([{"question": "q", "response": text}]).rows[0].rationale == text
 
 
 def test_a_rewrite_replaces_the_reply_and_keeps_the_conversation():

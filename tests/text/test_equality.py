@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from whyfor.auditing.votes import winner
 from whyfor.text import formulas
 from whyfor.text.equality import compare, is_no_answer
 from whyfor.text.numbers import number_of
-from whyfor.text.votes import winner
 
 #: Two answers, what they are (== equal, != different, ?? unclear), and after ## their question.
 TABLE = r"""

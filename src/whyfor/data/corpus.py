@@ -14,7 +14,6 @@ from whyfor.core.progress import log
 from whyfor.data.bracketed import bracketed_source
 from whyfor.data.cells import quoted
 from whyfor.data.columns import Columns, Finder
-from whyfor.data.endings import own_answer
 from whyfor.data.examples import (
     Example,
     abridged,
@@ -25,7 +24,6 @@ from whyfor.data.examples import (
 )
 from whyfor.data.files import file_table
 from whyfor.data.layout import find_pair_layout, find_question_layout
-from whyfor.data.open_answers import vote
 from whyfor.data.reader import Shard, no_answers, rationale_shards, settle, shards_of
 from whyfor.data.sampling import sampled
 from whyfor.data.sources import Source, open_source
@@ -96,12 +94,6 @@ def _numbered(shards: Sequence[Shard], start: int = 0, id_prefix: str = "") -> I
         _warn_of_line_breaks(shard.table, loose)
 
 
-def _old_vote(rows: list[Example]) -> None:
-    for row in rows:
-        row.answer = own_answer(row)
-    vote(rows)
-
-
 def load_corpus(
     data: Any,
     *,
@@ -110,7 +102,7 @@ def load_corpus(
     data_dir: Folder = None,
     need_rationale: bool = True,
     abridge: int | None = None,
-    answered_by: Callable[[list[Example]], None] = _old_vote,
+    answered_by: Callable[[list[Example]], None] | None = None,
 ) -> Corpus:
     """Read a file, folder, hub data set, named set, list of dicts, frame or `Dataset`.
 
@@ -150,7 +142,7 @@ def _read_explained(
     columns: Columns,
     need_rationale: bool,
     abridge: int | None,
-    answered_by: Callable[[list[Example]], None],
+    answered_by: Callable[[list[Example]], None] | None,
 ) -> tuple[list[Shard], list[Example]]:
     """The rows with their answers as typed."""
     held = [(split, table if abridge else table.held()) for split, table in source.tables]
@@ -160,7 +152,7 @@ def _read_explained(
         if abridge:
             row.rationale, row.unmarked = abridged(row.rationale, abridge), row.unmarked[-abridge:]
         rows.append(row)
-    if not any(shard.reader and shard.reader.layout.answer for shard in shards):
+    if answered_by and not any(each.reader and each.reader.layout.answer for each in shards):
         answered_by(rows)
     if not any(row.answer for row in rows):
         raise no_answers(source.name, shards[0])

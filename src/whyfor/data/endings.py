@@ -6,7 +6,6 @@ This only finds them. Whether an ending is right is for the audit to say.
 from whyfor.data.cells import CellError, Row
 from whyfor.data.chats import Chain, chain_in
 from whyfor.data.columns import cell_at
-from whyfor.data.examples import Example
 from whyfor.data.layout import ColumnLayout
 from whyfor.data.literals import listed
 from whyfor.text.closings import calculates, closing
@@ -51,21 +50,10 @@ def _by_pattern(pattern: str, text: str) -> str:
         raise CellError(TOO_SLOW) from None
 
 
-def own_answer(row: Example) -> str:
-    """What stands in for the gold answer until the chains have voted."""
-    if row.choices or (row.concluded and is_bare(row.concluded)):
-        return as_answer(row.concluded)
-    return _only_answer(row.concluded or row.closing, row.question) or row.concluded
-
-
-def _only_answer(statement: str, question: str = "") -> str:
-    answers = stated_in(statement, question).answers
-    return as_answer(answers[0]) if len(answers) == 1 else ""
-
-
 def gold_in(text: str) -> str:
     """A worked solution may stand for its answer."""
     marked = conclusion(text)
     if not is_bare(marked or text) and calculates(text):
-        marked = _only_answer(marked or closing(text)) or marked
+        answers = stated_in(marked or closing(text)).answers
+        marked = answers[0] if len(answers) == 1 else marked
     return as_answer(marked) or text

@@ -1,19 +1,15 @@
-"""Rows with no choices: whether their answers are open, and what they are."""
+"""Rows with no choices: whether their answers are open, or a set of labels."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 
 from whyfor.core.progress import log
 from whyfor.data import limits
 from whyfor.data.answers import OPEN_FORMATS, label_key
-from whyfor.data.examples import Example, asked_key
-from whyfor.text.choices import choices_given
+from whyfor.data.examples import Example
 from whyfor.text.closings import draws_conclusion
 from whyfor.text.numbers import number_of
 from whyfor.text.phrases import VERDICTS
-from whyfor.text.votes import winner
-from whyfor.text.words import folded
 
 _LETTER = re.compile(r"\(?[a-z]\)?")
 #: Numbers that classes and ratings go by.
@@ -48,24 +44,3 @@ def are_open(rows: Sequence[Example], answer_format: str | None) -> bool:
 def announce_open(rows: Sequence[Example], answer_format: str | None) -> None:
     if answer_format not in OPEN_FORMATS:
         log.info("The answers are open. If the rows have choices, name them with --choices.")
-
-
-def vote(rows: Sequence[Example]) -> None:
-    """With no answer column, a question's answer is the one that most of its chains end on."""
-    asked: dict[object, list[Example]] = defaultdict(list)
-    for row in rows:
-        if row.answer and row.answer in row.keys:
-            row.answer = row.choices[row.keys.index(row.answer)]
-        elif row.choices and not row.answer.isdecimal():  # How to read an index is settled later.
-            places, _ = choices_given(row.answer, row.choices)
-            row.answer = row.choices[places[0]] if len(places) == 1 else ""
-        asked[asked_key(row), row.choices].append(row)
-    for chains in asked.values():
-        answers = list({folded(row.rationale): row.answer for row in chains}.values())
-        won = winner(answers, chains[0].question)
-        for row in chains:
-            row.answer = answers[0] if len(answers) == 1 else won.answer if won else ""
-    log.warning(
-        "There is no gold answer, so each question's is the one that most of its chains end on. "
-        "If a column holds it, name it with --answer."
-    )

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
+from whyfor.auditing.votes import load_answered
 from whyfor.core.errors import InputError
 from whyfor.core.executors import Executor
 from whyfor.core.work import Work
 from whyfor.data.columns import Columns
-from whyfor.data.corpus import Corpus, Folder, load_corpus, load_pairs
+from whyfor.data.corpus import Corpus, Folder, load_pairs
 from whyfor.studies.result import StudyFindings, StudyTable
 from whyfor.training.dispatch import settled_precision
 
@@ -35,7 +36,7 @@ class StudyRequest:
         if self.answering:
             flag = next(iter(self.answering)).replace("_", "-")
             raise InputError(f"--{flag} is for the REVELIO studies. Leave it out.")
-        return self._corpora(load_corpus, usual)
+        return self._corpora(load_answered, usual)
 
     def pairs(self, *usual: str) -> dict[str, Corpus]:
         for name in ("rationale", "choices", "answer_format"):
