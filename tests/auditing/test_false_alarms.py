@@ -1,9 +1,9 @@
 import pytest
 
 import whyfor
-from whyfor.auditing.chains import loops
 from whyfor.auditing.findings import FINDINGS
 from whyfor.auditing.findings.finding import AuditedRow
+from whyfor.auditing.loops import loops
 from whyfor.data.corpus import load_corpus
 from whyfor.text.wording import bases
 

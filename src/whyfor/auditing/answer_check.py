@@ -94,6 +94,13 @@ def is_chain(row: Example) -> bool:
     return bool(not row.choices and re.search(r"\d", row.closing) and amount_of(bare(row.answer)))
 
 
+def own_answer(row: Example) -> str:
+    """What a model that learns from the chain learns to answer."""
+    check = check_answer(row)
+    is_usable = check.answer in row.choices if row.choices else check.answer
+    return check.answer if check.outcome == "wrong" and is_usable and is_chain(row) else row.answer
+
+
 def _options_of(row: Example) -> _Options | None:
     """Options that only the question lists count as choices, and its letters outrank a file's."""
     is_letter = _LETTER.fullmatch(row.answer)

@@ -8,12 +8,11 @@ from dataclasses import dataclass, replace
 from whyfor.core.errors import InputError, WhyforError
 from whyfor.core.progress import log
 from whyfor.data import answers, limits, sampling
-from whyfor.data.answers import AnswerReading
+from whyfor.data.answers import AnswerReading, announce_open, are_open
 from whyfor.data.cells import CellError, Fault, Row
 from whyfor.data.columns import Columns, Finder, cell_at
 from whyfor.data.examples import Example, shared_choices
 from whyfor.data.layout import ColumnLayout, find_layout, has_answers
-from whyfor.data.open_answers import announce_open, are_open
 from whyfor.data.rows import RowReader
 from whyfor.data.sources import Source
 from whyfor.data.tables import Entry, Table

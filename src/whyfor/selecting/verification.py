@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
-from whyfor.auditing.chains import own_answer
+from whyfor.auditing.answer_check import own_answer
 from whyfor.auditing.leaks import repeats
 from whyfor.core.intervals import Estimate, estimate
 from whyfor.data.examples import Example

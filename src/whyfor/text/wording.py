@@ -38,13 +38,6 @@ def typed_words(text: str) -> list[re.Match[str]]:
     return list(PROSE_WORD.finditer(text))
 
 
-word_pieces = typed_words
-
-
-def piece_bases(text: str) -> list[str]:
-    return bases(text)
-
-
 @lru_cache(maxsize=500_000)
 def base(word: str) -> str:
     """The lemma, without accents. A number has one spelling: `1,000.0` gives `1000`."""

@@ -3,8 +3,8 @@
 from functools import partial
 
 from whyfor.auditing.answer_check import UNCHECKED
-from whyfor.auditing.chains import has_loop, loops
 from whyfor.auditing.findings.finding import AuditedRow, Finding
+from whyfor.auditing.loops import has_loop, loops
 
 WRONG_CONCLUSION = Finding(
     kind="wrong_conclusion",

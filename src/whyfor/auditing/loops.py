@@ -1,12 +1,9 @@
-"""What goes wrong in a chain of thought: a wrong ending, and loops."""
+"""Whether a chain of thought goes round in a loop."""
 
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-
-from whyfor.auditing.answer_check import check_answer, is_chain
-from whyfor.data.examples import Example
 
 #: A loop is the same words three times in a row, or as often as it takes to fill this many.
 _LOOP_WORDS = 24
@@ -16,13 +13,6 @@ _GRAM = 16
 _FORMULA_REPEATS = 8
 _LATEX = {"frac", "sqrt", "left", "leave", "right", "cdot", "time", "text", "sin", "cos", "log"}
 _PERIODS_TRIED = 3
-
-
-def own_answer(row: Example) -> str:
-    """What a model that learns from the chain learns to answer."""
-    check = check_answer(row)
-    is_usable = check.answer in row.choices if row.choices else check.answer
-    return check.answer if check.outcome == "wrong" and is_usable and is_chain(row) else row.answer
 
 
 def loops(words: Sequence[str]) -> bool:
