@@ -207,7 +207,8 @@ def _withdraw_misread_drops(id: str) -> None:
                    where old.review = :other and new.review = :number
                    and position = decisions.position and decisions.finding in ('', old.reason)
                    and old.reason is not null and new.reason is null)"""
-    names = [each.name for each in fields(Columns)]
+    # A score takes no pattern, so to lack its audit's is no correction.
+    names = [f.name for f in fields(Columns) if own.kind == "audit" or f.name != "answer_pattern"]
     with database.writing() as connection:
         for other in every:
             is_corrected = any(own.corrections.get(n) != other.corrections.get(n) for n in names)
