@@ -21,14 +21,17 @@ from whyfor.demonstration.run import SAMPLES
 from whyfor.scoring.records import BB, CANNOT_DO_TASK, II
 from whyfor.scoring.run import Scoring
 from whyfor.scoring.settings import VerdictSettings
+from whyfor.scoring.verdict import FEWEST_ROWS
 
-TASKS = ("openbookqa", "strategyqa", "invented", "ecqa", "esnli", "comve")
+TASKS = ("openbookqa", "strategyqa", "invented", "ecqa", "ecqa-as-file", "esnli", "comve")
 KINDS = ("reasons", "praise", "giveaway", "restated", "another_row")
 
 
 def load(task):
     if task == "invented":
         return load_corpus(SAMPLES / "synthetic_facts.csv")
+    if task == "ecqa-as-file":  # So it gets the default model, which has learnt its questions.
+        return replace(load_corpus("ecqa"), named=None)
     if task not in ("openbookqa", "strategyqa"):
         return load_corpus(task)
     folder = Path(os.environ["WHYFOR_DATA_DIR"], "facts", task)
@@ -63,6 +66,9 @@ def rewritten(corpus, kind, half):
     splits = corpus.splits
     if kind in stand_ins.KINDS:  # Every kind has the same rows, so they share a Baseline model.
         splits = {name: list(filter(stand_ins.has_all, rows)) for name, rows in splits.items()}
+        if len(splits["test"]) < FEWEST_ROWS:  # Few of OpenBookQA's answers have stand-ins.
+            rows = [row for each in splits.values() for row in each]
+            splits = {"train": rows[:FEWEST_ROWS], "test": rows[FEWEST_ROWS:]}
     splits = {name: rewrite_all(rows) for name, rows in splits.items()}
     return replace(corpus, splits=splits, rows=[row for rows in splits.values() for row in rows])
 

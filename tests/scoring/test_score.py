@@ -239,11 +239,15 @@ def test_only_the_paper_and_its_named_sets_get_a_plain_t5(
     assert (config.model.name, config.prompt) == (model, prompt)
 
 
-@pytest.mark.parametrize("text", ["猫头鹰在夜间捕食", "if (x) { return y; }"])
-def test_text_that_the_default_model_cannot_read_is_refused(small, tiny, offline, trainings, text):
+@pytest.mark.parametrize(
+    ("text", "model"), [("猫头鹰在夜间捕食", None), ("if (x) { y; }", "flan-t5-base")]
+)
+def test_text_that_the_default_model_cannot_read_is_refused(
+    small, tiny, offline, trainings, text, model
+):
     hub_cache(offline, {"google/flan-t5-base": tiny("flan")})
     with pytest.raises(whyfor.InputError, match=r"cannot read 6 of the 6 rows.*--model Qwen/"):
-        small(edited("tells", lambda row: text), model=None, controls=True)
+        small(edited("tells", lambda row: text), model=model, controls=True)
     assert trainings == []
 
 

@@ -40,10 +40,14 @@ _UNREADABLE = 0.2
 
 
 def refuse_unreadable(rows: Sequence[Example], model: ModelSource) -> None:
-    """Stop before any training, and before the weights are downloaded."""
+    """Stop if a T5 lacks too many of the characters, before its weights are downloaded."""
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(str(model.file("tokenizer.json")))
+    # Other families read any text, and a model of the user's own gets a warning instead.
+    file = model.family == "t5" and model.commit and model.optional_file("tokenizer.json")
+    if not file:
+        return
+    tokenizer = Tokenizer.from_file(str(file))
     unknown = tokenizer.token_to_id("<unk>")
     texts = [" ".join((row.asked, *row.choices, row.answer, row.rationale)) for row in rows]
     lacking = [

@@ -114,9 +114,9 @@ class ScoreReport(Report[ScoreRecord]):
 
     def _control_sheet(self) -> Sheet:
         controls = self.result.controls
-        rows: list[list[Cell]] = [
-            *self._gains()[:2],
-            *([f"accuracy, {name}", Level.of(each)] for name, each in controls.accuracy.items()),
+        rows = self._gains()[:2]
+        rows += [[f"accuracy, {name}", Level.of(each)] for name, each in controls.accuracy.items()]
+        rows += [
             ["TREU of the bare answer", controls.treu["bare answer"]],
             ["LAS", controls.las],
             ["information (nats)", controls.information],

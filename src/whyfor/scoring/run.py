@@ -72,7 +72,7 @@ class Scoring:
     ) -> None:
         self.corpus, self.asked, self.config = corpus, asked, asked.config(corpus)
         self.sample = Sample.of(corpus, self.config)
-        if not (asked.model or corpus.named):
+        if not corpus.named:
             refuse_unreadable(self.sample.eval, self.config.model)
         if corpus.named and self.config.model.is_flan:
             log.warning(
