@@ -5,7 +5,7 @@ import pytest
 
 from whyfor.auditing.naming import named_choices
 from whyfor.data.examples import Example
-from whyfor.text.sealing import sealed
+from whyfor.text.sealing import mark_mentions
 from whyfor.text.wording import KINSHIP_MARKS, akin, typed_words
 from whyfor.text.words import words
 
@@ -21,6 +21,10 @@ def test_labels_and_rationales_keep_the_same_words_whole():
 def test_a_language_is_not_taken_for_its_relative(choice):
     row = Example("1", "Which?", ("C", "C++", "C#"), "C", f"{choice} has pointers.", "1")
     assert list(named_choices(row)) == [choice]
+
+
+def sealed(*row):
+    return mark_mentions(*row).sealed()
 
 
 def test_a_missing_space_hides_no_choice_from_sealing():
