@@ -86,6 +86,19 @@ def test_a_vote(answers, bar, expected):
     assert fates(sampled(answers, [36] * 3), min_agreement=bar) == expected + [None] * 3
 
 
+@pytest.mark.parametrize(
+    "answer, rationale",
+    [
+        ({"answer": "the river"}, "Mills need running water. So builders chose wet ground."),
+        ({"answer": 1932}, "The mill opened three years after the crash of 1929."),
+        ({"answer": 1932}, "The mill opened in the year of the great flood."),
+    ],
+)
+def test_a_fact_is_not_dropped_as_an_unchecked_chain(answer, rationale):
+    rows = [{"question": f"What of mill {n}?", "rationale": rationale} | answer for n in range(8)]
+    assert whyfor.select(rows, audit_only=True).rows.kept == 8
+
+
 def test_copies_of_a_wrong_chain_do_not_outvote_the_others():
     rows = sampled([24, 24, 25])
     assert fates([*rows, rows[2], rows[2]]) == [None, None] + ["wrong_conclusion"] * 3

@@ -30,7 +30,7 @@ class RowFacts:
     is_chain: bool = False
     #: Whether it states an answer outright, as in "the answer is".
     concludes: bool = False
-    asks_a_number: bool = False
+    shows_work: bool = False
     #: "" if it ends on the gold answer; else `wrong_conclusion`, or why it is unchecked.
     check: str = ""
     #: The answer that it ends on, in its own words.

@@ -3,16 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from whyfor.auditing.answer_check import is_chain
+from whyfor.auditing.answer_check import AnswerCheck, is_chain
 from whyfor.auditing.facts import RowFacts
 from whyfor.auditing.findings.finding import AuditedCorpus
 from whyfor.auditing.settings import CurationOptions
 from whyfor.auditing.votes import vote
 from whyfor.data.examples import Example
 from whyfor.data.reader import Survey
-from whyfor.text.numbers import number_of
+from whyfor.text.closings import calculates
+from whyfor.text.sentences import sentences
 
-#: A file is one of chains if this share of its rows read as chains.
+#: A file is one of chains if this share of its rows show their work.
 _CHAINS = 0.5
 #: Under this share of its first rows, it is known for plain rationales before it is read.
 _SURELY_PLAIN = 0.1
@@ -51,17 +52,23 @@ class Outcomes:
 
 
 def kind_at_sight(survey: Survey, options: CurationOptions) -> str | None:
-    """chains or rationales, where that is clear without reading every row."""
+    """Return chains or rationales, where that is clear without reading every row."""
     if options.kind or options.answer_pattern or not survey.gold:
         return options.kind or "chains"
-    rows = survey.sample
-    chains = sum(is_chain(row) or asks_a_number(row) for row in rows)
-    return "rationales" if chains < _SURELY_PLAIN * len(rows) else None
+    chains = sum(map(is_chain, survey.sample))
+    return "rationales" if chains < _SURELY_PLAIN * len(survey.sample) else None
 
 
-def asks_a_number(row: Example) -> bool:
-    """Whoever reasons toward a number writes a chain, even if its ending cannot be read."""
-    return not row.choices and number_of(row.answer) is not None
+def shows_work(row: Example, check: AnswerCheck) -> bool:
+    """Tell whether a row is surely a chain: it marks an answer, calculates, or steps toward one.
+
+    A sentence that opens on "So", or a fact that holds a year, is no such proof.
+    """
+    if row.concluded or row.flaw or calculates(row.rationale):
+        return True
+    # Any words can pass for an open answer, unless they are the gold one or a number.
+    is_clear = row.choices or check.outcome == "right" or any(map(str.isdigit, check.answer))
+    return bool(check.answer and is_clear) and is_chain(row) and len(sentences(row.rationale)) > 1
 
 
 def outcomes_of(
@@ -72,7 +79,7 @@ def outcomes_of(
     min_agreement: float | None,
 ) -> Outcomes:
     rows = audited.rows
-    are_chains = sum(row.is_chain or row.asks_a_number for row in rows) >= _CHAINS * len(rows)
+    are_chains = sum(row.shows_work for row in rows) >= _CHAINS * len(rows)
     kind = kind or ("chains" if are_chains else "rationales")
     if has_gold:
         return Outcomes(kind, "gold", {})

@@ -9,7 +9,7 @@ from whyfor.auditing.facts import RowFacts, digest, packed
 from whyfor.auditing.findings import FINDINGS
 from whyfor.auditing.findings.finding import AuditedRow
 from whyfor.auditing.length import LengthLimit
-from whyfor.auditing.outcomes import asks_a_number
+from whyfor.auditing.outcomes import shows_work
 from whyfor.data.cells import CellError, Fault, Row
 from whyfor.data.examples import Example, class_of
 from whyfor.data.rows import RowReader
@@ -72,7 +72,7 @@ class RowAudit:
             kinds=tuple(kind for kind, test in _ROW_TESTS if test(parsed)),
             is_chain=is_chain(row),
             concludes=concludes,
-            asks_a_number=asks_a_number(row),
+            shows_work=shows_work(row, check),
             check=check.reason,
             stated=check.answer,
             wording=digest(parsed.wording()),

@@ -24,7 +24,7 @@ from whyfor.data.tables import Table
 from whyfor.version import __version__
 
 #: Raise it whenever a row would get other facts.
-_VERSION = 9
+_VERSION = 10
 _FACTS = "facts.jsonl"
 BATCH_CHARACTERS = 250_000
 #: A single file that is smaller is read again in less time than it is worth keeping.
