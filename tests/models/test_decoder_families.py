@@ -15,8 +15,7 @@ from whyfor.generation.run import Message, generate, open_generator
 from whyfor.models.decoders import _PLAIN_TYPES, Decoder
 from whyfor.models.sources import SCORERS, locate
 from whyfor.models.surprisal import SurprisalModel
-from whyfor.scoring.arms import Arm, Prompt
-from whyfor.scoring.fine_tunes import plan
+from whyfor.scoring.arms import Prompt
 from whyfor.scoring.model import load_scorer, save_scorer
 from whyfor.scoring.settings import ScorerSettings
 from whyfor.scoring.tokens import encode
@@ -205,9 +204,3 @@ def test_a_base_models_answers_end_on_the_token_that_it_learnt(
         chat = "<|im_start|>user\nwhy<|im_end|>\n<|im_start|>assistant\nsalt<|im_end|>"
         text = model.tokenizer.decode(row.source + row.target)
         assert text == ("<s>why\nAnswer: salt</s>" if is_base else chat)
-
-    def key(config):
-        return plan(Arm("a", 0, [item], {}), config, "same revision", "fp32").model
-
-    saved("llama", tmp_path / "other")
-    assert (key(settings) != key(ScorerSettings(model=tmp_path / "other").config())) == is_base

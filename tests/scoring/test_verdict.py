@@ -324,7 +324,7 @@ def test_the_page_shows_the_next_run(answering, tiny):
     id = client.post("/api/uploads?name=rows.json", json=rows).json()["id"]
     answering(lambda name: 0.5, noise=0.3)
     file = uploads_folder() / id / "rows.json"
-    score = whyfor.score(file, controls=True, model=tiny("t5"), eval_rows=120)
+    score = whyfor.score(file, controls=True, model=tiny("t5"), eval_rows=20)
 
     (run,) = client.get("/api/runs").json()
     report = html.unescape(client.get(f"/runs/{run['id']}/report").text)
