@@ -19,7 +19,7 @@ from whyfor.data import named
 from whyfor.data.publishers import COMVE_FILES
 from whyfor.demonstration.run import SAMPLES
 from whyfor.graph.conceptnet import SUBSET_NAME
-from whyfor.routing.run import ENCODER
+from whyfor.plans.lexicon import ENCODER
 from whyfor.scoring.treu import BB, BI, IB, II
 from whyfor.signals.settings import ENTAILMENT_MODEL, FLUENCY_MODEL
 
@@ -112,6 +112,7 @@ def download_models(tiny, hub):
     families |= {"facebook/bart-large-cnn": "bart", "openai-community/gpt2": "gpt2"}
     families |= {"HuggingFaceTB/SmolLM2-135M": "chat", ENCODER: "roberta", FLUENCY_MODEL: "gpt2"}
     families |= {"HuggingFaceTB/SmolLM2-360M-Instruct": "chat", SUPPORT_MODEL: "nli"}
+    families["google/flan-t5-base"] = "flan"
     families[ENTAILMENT_MODEL] = "nli"
     models = {name: tiny(family) for name, family in families.items()}
     hub_cache(hub, models | {"microsoft/deberta-large-mnli": deep})
@@ -178,8 +179,6 @@ def name_of(page):
 def test_the_examples_run(page, desk, cli, tiny, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("WHYFOR_DATA_DIR", str(desk.files / "sets"))
-    for name in ("SYNTHETIC_QUESTIONS", "SYNTHETIC_BESIDE_PAIRS"):
-        monkeypatch.setattr(f"whyfor.answering.nodes.{name}", 100)
     shutil.copytree(SAMPLES, "src/whyfor/samples")
     if page.parent.name == "tutorials":  # whose reader has a clone, and no other file
         names = {}

@@ -4,7 +4,7 @@ from typing import Any
 
 from whyfor.answering.answer_result import Answer, Answers
 from whyfor.answering.folders import answers_with_nodes
-from whyfor.answering.nodes import load_router
+from whyfor.answering.plan_finder import PlanFinder
 from whyfor.answering.training_result import Training
 from whyfor.auditing.result import Audit
 from whyfor.comparing.result import Comparison
@@ -56,7 +56,7 @@ def load(path: PathName, *, graph: store.Graph | PathName | None = None) -> Any:
     if path.is_dir():
         opened = None if graph is None else store.Graph.open(graph)
         if answers_with_nodes(path):
-            return load_router(path, opened)
+            return PlanFinder.load(path, opened)
         from whyfor.answering.storage import load as load_model
 
         return load_model(path, opened)

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from whyfor.answering.drawing import draw, route
+from whyfor.answering.plan_fields import NodeAnswerFields
 from whyfor.answering.trees import with_tree
 from whyfor.core.records import Record, omitted
 from whyfor.core.results import Listed, Result
-from whyfor.routing.result import NodeAnswerFields
 
 
 class PathStep(Record):

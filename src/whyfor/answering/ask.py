@@ -69,7 +69,7 @@ def _answers(settings: AskSettings, questions: list[str]) -> list[Answer]:
         return open_finder(settings.model, settings).answer(questions, via, ablate)
     writer = open_writer(settings)
     if graph:
-        finder = graph_finder(graph, writer.meaning, settings.pairs, settings.data_dir)
+        finder = graph_finder(graph, writer.meaning, settings.pairs, settings.data_dir, not ablate)
     else:
         finder = open_finder(settings.model, settings)
     return writer.word(finder.find(questions, via), ablate)

@@ -48,5 +48,5 @@ def refuse_text_options(given: Mapping[str, object]) -> None:
     if name := next((name for name, value in given.items() if value not in (None, {})), None):
         raise InputError(
             f"{flag_of(name)} is for a model that writes its answers, and this one answers with "
-            "the nodes that a route reaches. Leave it out."
+            "the nodes and values that a plan finds. Leave it out."
         )

@@ -7,7 +7,7 @@ from whyfor.answering.folders import answers_with_nodes
 from whyfor.answering.graph_finder import GraphFinder
 from whyfor.answering.lookup.expectation import known_pairs
 from whyfor.answering.meaning import Meaning
-from whyfor.answering.nodes import load_router
+from whyfor.answering.plan_finder import PlanFinder
 from whyfor.answering.settings import AskingOptions, DecodingOptions
 from whyfor.answering.walk_finder import WalkFinder
 from whyfor.answering.writing.writer import Writer
@@ -24,7 +24,7 @@ def open_finder(model: object, options: AskingOptions) -> Finder:
         folder = expanded(model)
         if not answers_with_nodes(folder):
             return WalkFinder(folder, options)
-        model = load_router(folder, graph)
+        model = PlanFinder.load(folder, graph)
     if not isinstance(model, Finder):
         return WalkFinder(model, options)  # type: ignore[arg-type]
     of_the_writer = ["max_tokens"] if options.writer is not None else []
@@ -33,11 +33,15 @@ def open_finder(model: object, options: AskingOptions) -> Finder:
 
 
 def graph_finder(
-    graph: Graph, meaning: Meaning, pairs: object = None, data_dir: PathName | None = None
+    graph: Graph,
+    meaning: Meaning,
+    pairs: object = None,
+    data_dir: PathName | None = None,
+    plans: bool = True,
 ) -> Finder:
     """For a graph with no model. `pairs` are answered questions that guide it."""
     known = () if pairs is None else known_pairs(load_pairs(pairs, data_dir=data_dir))
-    return GraphFinder(graph, meaning, known)
+    return GraphFinder(graph, meaning, known, plans)
 
 
 def open_writer(options: AskingOptions) -> Writer:

@@ -12,7 +12,7 @@ from whyfor.core.report.text import counted
 
 if TYPE_CHECKING:
     from whyfor.answering.answer_result import Answer, WalkedPath
-    from whyfor.routing.result import OtherRoute, Topic
+    from whyfor.answering.plan_fields import OtherRoute, Topic
 
 
 @dataclass(frozen=True)

@@ -19,9 +19,9 @@ from whyfor.training.settings import RecipeOptions, SizeOptions, training
 
 if TYPE_CHECKING:
     from whyfor.answering.model import Answerer
+    from whyfor.answering.plan_finder import PlanFinder
     from whyfor.answering.writing.writer import Writer
     from whyfor.graph.store import Graph
-    from whyfor.routing.router import Router
 
 #: `quick`, the default of `score` and `study`, is another name for `guided`.
 PRESETS = ("guided", "quick", "paper")
@@ -133,7 +133,7 @@ class TrainSettings(AnswererSettings, PairColumns):
         Any,
         Argument(
             "Questions and answers: a file, folder, hub set, eli5 or aquamuse. With none, "
-            "synthetic questions are made from the graph.",
+            "the model answers as the bare graph does.",
             metavar="[QA]",
         ),
     ] = field(default=None, kw_only=False)
@@ -142,7 +142,7 @@ class TrainSettings(AnswererSettings, PairColumns):
     answer_kind: Annotated[
         str | None,
         Option(
-            "nodes: what a route through the graph reaches. text: written answers. "
+            "nodes: the nodes and values that a plan finds. text: written answers. "
             "Else the answers decide.",
             choices=("nodes", "text"),
         ),
@@ -150,17 +150,12 @@ class TrainSettings(AnswererSettings, PairColumns):
     model: Annotated[
         PathName | None, training("A T5 or BART, by name or folder; for nodes, a sentence encoder.")
     ] = None
-    synthetic_questions: Annotated[
-        int | None, training("For nodes: how many to make from the graph.", least=1)
-    ] = None
-    eval_rows: Annotated[int, training("Held-out rows for the loss.", least=1)] = 200
+    eval_rows: Annotated[int, training("Held-out rows to measure on.", least=1)] = 200
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.answer_kind == "text" and self.data is None:
             raise InputError("--answer-kind text needs QA: questions and their answers.")
-        if self.answer_kind == "text" and self.synthetic_questions:
-            raise InputError("--synthetic-questions is for --answer-kind nodes.")
         if self.wants_nodes() and (name := next(iter(self.text_options()), None)):
             flag = "--no-walk" if name == "walk" else flag_of(name)
             raise InputError(
@@ -169,7 +164,7 @@ class TrainSettings(AnswererSettings, PairColumns):
             )
 
     def wants_nodes(self) -> bool:
-        return self.answer_kind == "nodes" or self.data is None or bool(self.synthetic_questions)
+        return self.answer_kind == "nodes" or self.data is None
 
     def text_options(self) -> dict[str, Any]:
         """Those given that only a model which writes its answers has a use for."""
@@ -237,7 +232,7 @@ def _parse_via(pairs: list[str]) -> dict[str, str]:
 
 class AskSettings(AskingOptions):
     model: Annotated[
-        "Answerer | Router | Graph | PathName",
+        "Answerer | PlanFinder | Graph | PathName",
         Argument("A folder from `whyfor train`, or a graph."),
     ] = field(kw_only=False)
     question: Annotated[str | Iterable[str], Argument("What to ask.")] = field(kw_only=False)

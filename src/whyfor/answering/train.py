@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from whyfor.answering.folders import check_target
-from whyfor.answering.nodes import answers_are_nodes, train_router
+from whyfor.answering.plan_training import answers_are_nodes, train_planner
 from whyfor.answering.settings import TrainSettings
 from whyfor.answering.training_result import Training, TrainingRowCounts
 from whyfor.answering.training_run import TrainingRun, fitted, training_rows
@@ -21,8 +21,8 @@ from whyfor.training.recording import recorded
 def train(settings: TrainSettings) -> Training:
     """Train a model that answers from `graph`, and save it in the folder `out`.
 
-    If the answers in `data` are nodes, or there is no `data`, the model picks a route and answers
-    with the nodes that it reaches. Otherwise it walks the graph while it writes its answer. With
+    If the answers in `data` are nodes or values, or there is no `data`, the model answers with a
+    plan that the graph runs. Otherwise it walks the graph while it writes its answer. With
     `walk=False` the plain backbone is trained, under the same recipe.
     """
     folder = expanded(settings.out)
@@ -32,11 +32,11 @@ def train(settings: TrainSettings) -> Training:
         raise InputError(f"Give --graph, a folder from `whyfor graph build`{instead}.")
     opened = Graph.open(settings.graph) if settings.walk and settings.graph is not None else None
     if opened and settings.data is None:
-        return train_router(settings, None, opened, folder)
+        return train_planner(settings, None, opened, folder)
     corpus = load_pairs(settings.data, columns=settings.columns(), data_dir=settings.data_dir)
     is_open = not (settings.answer_kind or settings.model or settings.text_options())
     if opened and (settings.wants_nodes() or (is_open and answers_are_nodes(opened, corpus))):
-        return train_router(settings, corpus, opened, folder)
+        return train_planner(settings, corpus, opened, folder)
     config = settings.config()
     config = replace(config, precision=choose(config.device, config.precision).precision)
     rows, validation = training_rows(corpus, config, settings.eval_rows, config.keep_best_epoch)

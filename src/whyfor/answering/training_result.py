@@ -1,9 +1,9 @@
 """What `whyfor.train` returns."""
 
-from whyfor.core.records import ABSENT, Record
+from whyfor.answering.plan_fields import NodeTrainingFields
+from whyfor.core.records import ABSENT, Record, omitted
 from whyfor.core.report.text import counted, table
 from whyfor.core.results import Result
-from whyfor.routing.result import NodeTrainingFields
 
 
 class TrainingRowCounts(Record):
@@ -38,17 +38,18 @@ class Training(NodeTrainingFields, Result):
     backbone: str
     graph: str | None
     rows: TrainingRowCounts
-    epochs: int
+    #: The rest are of a model that writes its answers.
+    epochs: int = ABSENT
     #: The encoder blocks after which the model takes a hop.
-    depths: list[int]
-    walk_parameters: int
-    linking: LinkCounts | None
+    depths: list[int] = ABSENT
+    walk_parameters: int = ABSENT
+    linking: LinkCounts | None = omitted(None)
     #: Training rows with characters that the model cannot read.
-    unknown_tokens: int
-    truncated: CutTexts
+    unknown_tokens: int = ABSENT
+    truncated: CutTexts = ABSENT
     #: In nats a token, on the held-out rows.
-    validation_loss: float | None
-    precision: str
+    validation_loss: float | None = omitted(None)
+    precision: str = ABSENT
 
     def __fspath__(self) -> str:
         return self.model
@@ -57,21 +58,22 @@ class Training(NodeTrainingFields, Result):
         return self._of_nodes() if "relations" in self else self._of_text()
 
     def _of_nodes(self) -> str:
-        rows, made = self.rows, counted(self.synthetic_questions, "synthetic question")
-        left_out = sum(each.count for each in self.unusable.values())
-        pairs = f"{counted(rows.train - left_out, 'pair')} of {self.data}, and " * bool(rows.train)
+        rows, left_out = self.rows, sum(each.count for each in self.unusable.values())
+        pairs = f"{counted(rows.train - left_out, 'pair')} of {self.data}"
         lines = [
             ["Model", self.model],
-            ["Answers", f"with nodes, by routes over {counted(self.relations, 'relation')}"],
+            ["Answers", f"with nodes and values, over {counted(self.relations, 'relation')}"],
             ["Graph", str(self.graph)],
-            ["Trained on", f"{pairs}{made} made from the graph"],
+            ["Trained on", pairs if rows.train else "no pairs, so it answers as the graph does"],
         ]
         if left_out:
             lines.append(["Left out", counted(left_out, "pair")])
+        lines += [["Learnt", limit] for limit in self.limits]
         if self.hits_at_1 is None:
             return table([*lines, ["Hits@1", "not measured: no real question was held out"]])
         held_out = counted(rows.eval, "held-out pair")
-        return table([*lines, ["Hits@1", f"{self.hits_at_1:.3f}, on {held_out}"]])
+        lines.append(["Hits@1", f"{self.hits_at_1:.3f}, on {held_out}"])
+        return table(lines if self.exact is None else [*lines, ["Exact set", f"{self.exact:.3f}"]])
 
     def _of_text(self) -> str:
         rows, linking, cut = self.rows, self.linking, self.truncated

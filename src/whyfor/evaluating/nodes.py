@@ -1,27 +1,24 @@
 """Measure a model that answers with nodes, beside two plain rivals."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from whyfor.answering.folders import named_graph, read_manifest, read_trained_on
-from whyfor.answering.nodes import load_router, node_pairs
+from whyfor.answering.plan_finder import PlanFinder
+from whyfor.answering.plan_training import node_pairs
 from whyfor.core.cache import Entry, fingerprint
 from whyfor.core.intervals import Estimate, estimate, rows_by_name
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example
 from whyfor.evaluating.record import unseen_rows
 from whyfor.graph.store import Graph
-from whyfor.models.sources import ModelSource, warn_of_unknown_tokens
-from whyfor.routing.marks import NodePair, is_hit, set_f1
-from whyfor.routing.run import VERSION
+from whyfor.models.sources import warn_of_unknown_tokens
+from whyfor.plans.marks import NodePair, is_hit, set_f1
+from whyfor.plans.planner import VERSION
 from whyfor.version import __version__
-
-if TYPE_CHECKING:
-    from whyfor.routing.router import Router
 
 RIVALS = {"commonest": "commonest route", "cosine": "cosine of names"}
 _ROWS_AN_ENTRY = 500
@@ -36,22 +33,19 @@ class CachedRouter:
 
     def __init__(self, folder: Path, graph: Graph | None) -> None:
         self.folder, self.name = folder, folder.resolve().name
-        self.graph = graph or named_graph(folder, read_manifest(folder)["graph"])
-        self.revision = ModelSource.in_folder(folder).revision()
-        self.trained_on = read_trained_on(folder)
+        self._finder = PlanFinder.load(folder, graph)
+        self.graph, self.trained_on = self._finder.graph, self._finder.trained_on
 
     def signature(self) -> str:
-        return f"model:{self.name}@{self.revision[:7]}|graph:{self.graph.fingerprint[:7]}"
+        return self._finder.signature()
 
     def marked(self, pairs: Sequence[Example]) -> list[dict[str, Any]]:
         """Each row's answer with its `scores`, and the scores of the `rivals`."""
-        inputs = {"model": self.revision, "graph": self.graph.fingerprint}
+        inputs = {"model": self.signature(), "graph": self.graph.fingerprint}
         entry = partial(Entry.of, "node-answers", VERSION, **inputs)
         return Entry.in_parts(entry, node_pairs(self.graph, pairs), _ROWS_AN_ENTRY, self._mark)
 
     def _mark(self, pairs: Sequence[NodePair]) -> list[dict[str, Any]]:
-        from whyfor.routing.rivals import Rivals
-
         def scores(answers: Sequence[str], gold: Sequence[str]) -> dict[str, float]:
             return {
                 "hits_at_1": float(is_hit(self.graph, answers, gold)),
@@ -59,8 +53,8 @@ class CachedRouter:
                 "abstained": float(not answers),
             }
 
-        rows, answers = [], self._router.answer([question for question, _ in pairs])
-        others = Rivals(self._router).answers(answers)
+        rows, answers = [], self._finder.answer([question for question, _ in pairs])
+        others = list(map(self._finder.rivals, answers))
         for (_, gold), found, rivals in zip(pairs, answers, others, strict=True):
             marks = {
                 "gold": " | ".join(gold),
@@ -68,12 +62,8 @@ class CachedRouter:
                 "scores": scores(found["answers"], gold),
                 "rivals": {name: scores(own, gold) for name, own in rivals.items()},
             }
-            rows.append(found | marks)
+            rows.append(dict(found) | marks)
         return rows
-
-    @cached_property
-    def _router(self) -> "Router":
-        return load_router(self.folder, self.graph)
 
 
 def node_evaluation(

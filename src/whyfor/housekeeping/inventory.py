@@ -13,7 +13,7 @@ from whyfor.core.files import remove
 from whyfor.core.work import log_folders
 from whyfor.data.download import downloaded
 
-_STEPS_WITH_WEIGHTS = ("fine-tune", "answerer", "router")
+_STEPS_WITH_WEIGHTS = ("fine-tune", "answerer")
 
 
 @dataclass(frozen=True)

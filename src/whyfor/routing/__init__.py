@@ -1,1 +1,0 @@
-"""Answers that are nodes: choose a route of relations, and follow it from the topic."""
