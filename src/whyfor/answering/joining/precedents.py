@@ -14,7 +14,7 @@ from whyfor.answering.joining.search import Path, links_of, overlap
 
 _FILE = "links.json"
 #: The weights of `features` that give the untrained finder's order.
-FIRST_WEIGHTS = (0.0, -0.5, -0.5, 0.0, 0.0, 0.0, -3.0)
+FIRST_WEIGHTS = (-1.0, -0.5, -0.5, 0.0, 0.0, 0.0, -5.0)
 _SHRINKAGE = 5.0
 _ROWS_LOOKED_AT, _PATHS_LOOKED_AT = 100, 20
 

@@ -19,7 +19,7 @@ from whyfor.graph.store import Graph
 MOST_HOPS = 8
 #: In a larger graph, the search reads this many edges around each end, and so skips hubs.
 MOST_EDGES = 50_000
-_HOP_COST, _BACKWARD_COST = 0.01, 3.0
+_HOP_COST, _BACKWARD_COST = 1.0, 5.0
 _MOST_EXPANSIONS = 20_000
 #: The consensus is one of this many likeliest paths.
 _CONTENDERS = 30
