@@ -156,4 +156,4 @@ def test_a_newer_or_damaged_model_gets_a_message(trained, tmp_path):
 
 def test_the_demo_walks_the_packaged_graph(cli, tiny):
     run = cli("demo", "--walk", "--model", tiny("t5"), "--precision", "fp32", "--json")
-    assert json.loads(run.out)["paths"][0]["nodes"][0] == "kettle"
+    assert json.loads(run.out)["paths"][0]["nodes"][::4] == ["velmarin", "harbour fever"]

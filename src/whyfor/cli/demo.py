@@ -50,9 +50,9 @@ def _about_the_score(score: Result) -> list[str]:
 
 def _about_the_walk() -> list[str]:
     return [
-        "The model was trained on synthetic questions about other things, and never on kettles. "
-        "From each keyword it walked the graph, and the nodes on the path are all that it took "
-        "from there. Each step shows its relation and how likely the model found it.",
+        "The remedies are made up, so the model can know them only from the graph, and it was "
+        "never trained on this one. It walked from the remedy to the illness, and wrote its answer "
+        "from the facts on that path. Each step shows how likely the model found it.",
         "Now ask it something else:",
-        f'whyfor ask "{home() / "demo" / "model"}" "Where can I find an anchor?"',
+        f'whyfor ask "{home() / "demo" / "model"}" "Why is veloxat given for harbour fever?"',
     ]

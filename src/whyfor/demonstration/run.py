@@ -12,8 +12,8 @@ from whyfor.demonstration.settings import DemoSettings
 from whyfor.scoring.run import score
 
 SAMPLES = Path(__file__).parent.parent / "samples"
-#: Kettles are in the graph, and in no training row.
-QUESTION = "Why would someone need a kettle?"
+#: This remedy is in the graph, and in no training row.
+QUESTION = "How does velmarin treat harbour fever?"
 
 
 @command(DemoSettings)
@@ -23,14 +23,15 @@ def demo(settings: DemoSettings) -> Result:
     if not settings.walk:
         rows = SAMPLES / "synthetic_rationales.csv"
         return score(rows, model=model or "t5-small", epochs=2, device=device, precision=precision)
-    built = graph.build(SAMPLES / "synthetic_graph.csv", out=home() / "demo" / "graph")
+    built = graph.build(SAMPLES / "synthetic_mechanisms_graph.csv", out=home() / "demo" / "graph")
     trained = train(
-        SAMPLES / "synthetic_answers.csv",
+        SAMPLES / "synthetic_mechanisms.jsonl",
         graph=built,
         out=home() / "demo" / "model",
         model=model,
-        layers=1,
-        epochs=4,
+        train_rows=96,
+        eval_rows=8,
+        batch_size=4,
         device=device,
         precision=precision,
     )
