@@ -83,6 +83,7 @@ def test_a_path_against_the_edges_says_so(ask):
 def test_via_forces_the_first_hop(ask):
     answer = ask("How does zorin treat gout?", via={"zorin": "hub"})
     assert (answer.paths[0].labels, answer.paths[0].forced) == (["zorin", "hub", "Gout"], True)
+    assert [other.label for other in answer.paths[0].runners_up[0]] == [SYNTHASE]
 
 
 @pytest.mark.parametrize(

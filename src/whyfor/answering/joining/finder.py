@@ -88,6 +88,7 @@ class PathFinder:
 
     def _joined(self, question: str, topics: list[Mention], via: Via | None) -> Answer:
         link, ends, paths = self._joiner.paths(question, topics, PATHS_WEIGHED)
+        free = paths
         if via:
             (first_hop,) = forced_hops(self._graph, [link], via)[0]
             paths = self._joiner.search.through([link.node, first_hop], ends, PATHS_WEIGHED)
@@ -96,7 +97,8 @@ class PathFinder:
                 raise Declined(f"I found no path that goes on from {label}", "no_route")
         best = consensus(paths)
         main, *rivals = (
-            self._record(link, path, paths) for path in (best, *rivals_of(best, paths, _RIVALS))
+            self._record(link, path, paths, free)
+            for path in (best, *rivals_of(best, paths, _RIVALS))
         )
         return Answer(
             question=question,
@@ -106,15 +108,18 @@ class PathFinder:
             unmatched=self._joiner.modifiers(question, topics),
         )
 
-    def _record(self, link: Link, path: Path, paths: Sequence[Path]) -> WalkedPath:
-        """A step's probability is its share of the paths that begin as this one does."""
-        weights, steps = chances(paths), []
+    def _record(self, link: Link, path: Path, paths: list[Path], free: list[Path]) -> WalkedPath:
+        """A step's probability is its share of the paths that begin as this one does.
+
+        A first hop is weighed among the `free` paths, even if it was forced.
+        """
+        steps = []
         for hop, (start, end) in enumerate(pairwise(path.nodes), 1):
-            shares: dict[int, float] = {}
-            for other, weight in zip(paths, weights, strict=True):
+            shares, among = {end: 0.0}, free if hop == 1 else paths
+            for other, weight in zip(among, chances(among), strict=True):
                 if other.nodes[:hop] == path.nodes[:hop]:
                     shares[other.nodes[hop]] = shares.get(other.nodes[hop], 0.0) + weight
-            total, between = sum(shares.values()), self._joiner.search.edges_between
+            total, between = sum(shares.values()) or 1, self._joiner.search.edges_between
             ranked = sorted(shares, key=lambda node: (node != end, -shares[node]))[: _RIVALS + 1]
             own, *others = (Step(int(between(start, n)[0]), n, shares[n] / total) for n in ranked)
             steps.append(Step(own.edge, own.node, own.probability, others))
