@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from whyfor.answering import line_breaking, notices
-from whyfor.answering.route_view import branches, reached, route_line
+from whyfor.answering.route_view import branches, plan_heading, plan_lines, reached, way_of
 from whyfor.answering.writing.sources import citation_of, source_lines, with_citations
 
 if TYPE_CHECKING:
@@ -117,9 +117,13 @@ def _said(svg: Element, answer: Answer, y: int, width: int) -> int:
 def _routes(svg: Element, answer: Answer, y: int, width: int) -> int:
     """An answer of nodes: its route, its paths as a tree, and the routes that lost."""
     y = _said(svg, answer, y, width)
-    if answer.route:
-        sure = f"; confidence {answer.confidence:.2f}" * bool(answer.answers)
-        y = _paragraph(svg, f"Route: {route_line(answer.topics)}{sure}", "small", y, width)
+    if heading := plan_heading(answer):
+        y = _paragraph(svg, heading, "small", y, width) - 6
+    for step, facts in plan_lines(answer):
+        y = _paragraph(svg, step, "answer", y, width) - 6
+        for fact in facts:
+            y = _paragraph(svg, f"· {fact}", "small", y, width) - 8
+    y += 6
     heights: dict[int, int] = {}  # of the last node drawn at each depth
     for branch in branches(answer):
         middle, shared = y + _ROW // 2, branch.shared
@@ -130,8 +134,7 @@ def _routes(svg: Element, answer: Answer, y: int, width: int) -> int:
         heights |= dict.fromkeys(range(shared, len(branch.path.nodes)), middle)
         y += _ROW
     others = [
-        f"Runner-up, {other['probability']:.2f}: {route_line(other['topics'])} "
-        f"gives {reached(other)}"
+        f"Runner-up, {other['probability']:.2f}: {way_of(other)} gives {reached(other)}"
         for other in answer.runners_up
     ]
     for line in others:

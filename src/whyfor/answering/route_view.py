@@ -7,12 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from whyfor.answering.writing.sources import written_lines
-from whyfor.core.report.text import counted
+from whyfor.answering.writing.sources import printable, written_lines
+from whyfor.core.report.text import counted, table
 
 if TYPE_CHECKING:
     from whyfor.answering.answer_result import Answer, WalkedPath
     from whyfor.answering.plan_fields import OtherRoute, Topic
+
+_FACTS_SHOWN, _ROWS_SHOWN = 5, 20
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,41 @@ def route_line(topics: Sequence[Topic]) -> str:
     )
 
 
+def way_of(other: OtherRoute) -> str:
+    """A stored answer may have a route, and no plan."""
+    return other.plan or route_line(other.topics)
+
+
+def plan_lines(answer: Answer) -> list[tuple[str, list[str]]]:
+    """Each step with the words that it came from, and the facts that it read beside the paths."""
+    labels = {n: label for p in answer.paths for n, label in zip(p.nodes, p.labels, strict=True)}
+    drawn = {(labels[s.head], s.relation, labels[s.tail]) for p in answer.paths for s in p.steps}
+    lines = []
+    for number, step in enumerate(answer.plan, 1):
+        words = ", ".join(f'"{text}"' for text in step.words)
+        facts = [f for f in step.facts if (f.head, f.relation, f.tail) not in drawn]
+        shown = [f"{fact.head} ─{fact.relation}→ {fact.tail}" for fact in facts[:_FACTS_SHOWN]]
+        more = step.facts_read - len(step.facts) + len(facts) - len(shown)
+        if shown and more > 0:
+            shown.append(f"and {more:,} more")
+        lines.append(
+            (f"{number}. {step.text}  ({words})" if words else f"{number}. {step.text}", shown)
+        )
+    return lines
+
+
+def plan_heading(answer: Answer) -> str:
+    """Empty for a question that was declined with no plan."""
+    sure = f" (confidence {answer.confidence:.2f})" if answer.answers else ""
+    if answer.plan:
+        return f"Plan{sure}:"
+    return f"Route: {route_line(answer.topics)}{sure}" if answer.route else ""
+
+
 def reached(other: OtherRoute) -> str:
     """What a runner-up would have answered."""
-    more = other["count"] - len(other["answers"])
-    return ", ".join(other["answers"]) + f" and {more:,} more" * bool(more) or "nothing"
+    named, more = ", ".join(other.answers) or "nothing", other.count - len(other.answers)
+    return f"{named} and {more:,} more" if more else named
 
 
 def branches(answer: Answer) -> list[Branch]:
@@ -65,7 +98,7 @@ def branches(answer: Answer) -> list[Branch]:
 def remarks(answer: Answer) -> list[str]:
     drawn = {path.nodes[-1] for path in answer.paths}
     found = []
-    if answer.answers and len(answer.answers) > len(drawn):
+    if answer.answers and drawn and not answer.table and len(answer.answers) > len(drawn):
         total = counted(len(answer.answers), "answer")
         found.append(f"Paths are shown for {len(drawn)} of {total}. The JSON lists them all.")
     if answer.partial:
@@ -74,20 +107,30 @@ def remarks(answer: Answer) -> list[str]:
 
 
 def route_text(answer: Answer) -> str:
-    parts = [textwrap.fill(answer[key], 88) for key in ("question", "answer")]
-    if answer.sentences is not None:
-        parts[1] = "\n".join(written_lines(answer)).rstrip()
-    if answer.route:
-        sure = f"  (confidence {answer.confidence:.2f})" * bool(answer.answers)
-        parts.append(f"Route: {route_line(answer.topics)}{sure}")
-    cut = ["The question was too long, and lost its end."] * answer.truncated
-    parts += ["\n".join(_tree(branches(answer))), "\n".join(remarks(answer) + cut)]
+    asked = "\n".join(textwrap.fill(text, 88) for text in (answer.question, *answer.notes))
+    plan = [plan_heading(answer)]
+    for step, facts in plan_lines(answer):
+        plan += [f"  {step}", *(f"       {fact}" for fact in facts)]
+    cut = ["The question was too long, and lost its end."] if answer.truncated else []
     others = [
-        f"  {other['probability']:.2f}  {route_line(other['topics'])}  gives {reached(other)}"
+        f"  {other.probability:.2f}  {way_of(other)}  gives {reached(other)}"
         for other in answer.runners_up
     ]
-    parts += ["\n".join(["Runners-up:", *others])] * bool(others)
+    blocks = [plan, _tree(branches(answer)), remarks(answer) + cut]
+    blocks += [["Runners-up:", *others]] if others else []
+    parts = [asked, _said(answer), *("\n".join(map(printable, block)) for block in blocks)]
     return "\n\n".join(filter(None, parts))
+
+
+def _said(answer: Answer) -> str:
+    if answer.sentences:
+        return "\n".join(written_lines(answer)).rstrip()
+    if not answer.table:
+        return textwrap.fill(printable(answer.answer), 88)
+    columns, rows = answer.table.columns, answer.table.rows
+    shown = table([list(map(printable, row)) for row in (columns, *rows[:_ROWS_SHOWN])])
+    more = len(rows) - _ROWS_SHOWN
+    return f"{shown}\nand {counted(more, 'more row')}" if more > 0 else shown
 
 
 def _tree(rows: Sequence[Branch]) -> Iterator[str]:

@@ -9,16 +9,18 @@ from whyfor.core.report.figures import Plot
 from whyfor.core.report.report import Exhibit, marked
 from whyfor.core.report.tables import Cell, Level, Sheet
 from whyfor.evaluating.nodes import RIVALS
-from whyfor.evaluating.report import EvaluationReport
+from whyfor.evaluating.report import EvaluationReport, side_of
 from whyfor.evaluating.result import EvaluatedRow
 
 _METRICS = {
+    "exact": "exact set",
+    "exact_when_answering": "exact when it answers",
     "hits_at_1": "Hits@1",
     "f1": "set F1",
     "abstained": "abstained",
-    "accuracy_when_answering": "right when it answers",
+    "accuracy_when_answering": "Hits@1 when it answers",
 }
-_CAUSES = {"no_topic": "no topic", "no_route": "no fitting route", "missing_fact": "missing fact"}
+_CAUSES = {"no_topic": "no topic", "no_route": "no fitting plan", "missing_fact": "missing fact"}
 _EXAMPLES = 3
 
 
@@ -27,21 +29,25 @@ class NodeReport(EvaluationReport):
 
     def verdict(self) -> str:
         result = self.result
-        name, best = max(result.baselines.items(), key=lambda each: each[1].hits_at_1.value)
+        # A stored evaluation may have no exact set.
+        key, when = "exact", result.exact_when_answering
+        if result.exact is None:
+            key, when = "hits_at_1", result.accuracy_when_answering
+        what = "The answer is exactly right" if result.exact else "The first answer is right"
+        name, best = max(result.baselines.items(), key=lambda each: each[1][key]["value"])
         claims = [
-            f"The first answer is right for {result.hits_at_1.value:.1%} of the questions, against "
-            f"{best.hits_at_1.value:.1%} by the {RIVALS[name]}."
+            f"{what} for {result[key]['value']:.1%} of the questions, against "
+            f"{best[key]['value']:.1%} by the {RIVALS[name]}."
         ]
-        if right := result.accuracy_when_answering:
+        if when:
             claims.append(
-                f"It abstains on {result.abstained.value:.1%}, and is right on {right.value:.1%} "
+                f"It abstains on {result.abstained.value:.1%}, and is right on {when.value:.1%} "
                 f"of the rest, with a mean confidence of {result.mean_confidence:.2f}."
             )
         if "differences" in result:
             gap = result.differences.hits_at_1
-            side = "above" if gap.low > 0 else "below" if gap.high < 0 else "not clearly apart from"
             claims.append(
-                f"Its Hits@1 is {side} that of {result.against.model} ({gap.value:+.3f})."
+                f"Its Hits@1 is {side_of(gap)} that of {result.against.model} ({gap.value:+.3f})."
             )
         return " ".join(claims)
 
@@ -54,7 +60,7 @@ class NodeReport(EvaluationReport):
     def sheets(self) -> list[Sheet]:
         names, figures = zip(*self._contenders(), strict=True)
         rows: list[list[Cell]] = [
-            [title, *(Level.of(own[key]) for own in figures)] for key, title in _METRICS.items()
+            [title, *(Level.of(own.get(key)) for own in figures)] for key, title in _METRICS.items()
         ]
         header = ["metric", *names]
         if "differences" in self.result:
@@ -63,13 +69,19 @@ class NodeReport(EvaluationReport):
                 row.insert(3, self.result.differences.get(key))
         note = "The rivals start from the model's topic, and choose among the routes that exist."
         sheets = [Sheet("answers", "Answers", header, rows, note)]
+        if cutoffs := self.result.precision_by_share:
+            lines: list[list[Cell]] = [
+                [f"{c.confidence:g}", c.answered, c.precision] for c in cutoffs
+            ]
+            header = ["least confidence", "share answered", "exact"]
+            sheets.append(Sheet("precision", "Precision", header, lines))
         return [*sheets, self._breakdown()] if "by" in self.result else sheets
 
     def _breakdown(self) -> Sheet:
         def cells(found: Mapping[str, Any]) -> list[Cell]:
             rivals = found.get("baselines", {})
             return [
-                Level.of(found.get("hits_at_1")),
+                Level.of(found.get("exact")),
                 *((found.get(key) or {}).get("value") for key in list(_METRICS)[1:]),
                 *(rivals[name]["hits_at_1"]["value"] if rivals else None for name in RIVALS),
                 *[found.get("differences", {}).get("hits_at_1")] * ("against" in self.result),
@@ -129,4 +141,6 @@ class NodeReport(EvaluationReport):
 
 
 def _route(row: EvaluatedRow) -> str:
+    if row.plan:
+        return "; ".join(step.text for step in row.plan)
     return route_line(row.topics) if row.route else ""

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,9 +13,9 @@ from whyfor.core.intervals import Estimate, estimate, rows_by_name
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example
 from whyfor.evaluating.record import unseen_rows
-from whyfor.graph.store import Graph
+from whyfor.evaluating.result import Cutoff
 from whyfor.models.sources import warn_of_unknown_tokens
-from whyfor.plans.marks import NodePair, is_hit, set_f1
+from whyfor.plans.marks import NodePair, is_exact, is_hit, set_f1
 from whyfor.plans.planner import VERSION
 from whyfor.version import __version__
 
@@ -24,54 +23,58 @@ RIVALS = {"commonest": "commonest route", "cosine": "cosine of names"}
 _ROWS_AN_ENTRY = 500
 #: A row of the result keeps this many answers. Its scores are those of them all.
 _ANSWERS_KEPT = 100
+_CONFIDENCES = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95)
 
 Scores = Mapping[str, np.ndarray]
 
 
-class CachedRouter:
-    """Its marked answers come from the cache, and it loads only for new ones."""
+def _marked(finder: PlanFinder, pairs: Sequence[Example]) -> list[dict[str, Any]]:
+    """Each row's answer with its `scores`, and the scores of the `rivals`. They are cached."""
+    graph = finder.graph
 
-    def __init__(self, folder: Path, graph: Graph | None) -> None:
-        self.folder, self.name = folder, folder.resolve().name
-        self._finder = PlanFinder.load(folder, graph)
-        self.graph, self.trained_on = self._finder.graph, self._finder.trained_on
+    def scores(answers: Sequence[str], gold: Sequence[str]) -> dict[str, float]:
+        return {
+            "exact": float(is_exact(graph, answers, gold)),
+            "hits_at_1": float(is_hit(graph, answers, gold)),
+            "f1": round(set_f1(graph, answers, gold), 6),
+            "abstained": float(not answers),
+        }
 
-    def signature(self) -> str:
-        return self._finder.signature()
-
-    def marked(self, pairs: Sequence[Example]) -> list[dict[str, Any]]:
-        """Each row's answer with its `scores`, and the scores of the `rivals`."""
-        inputs = {"model": self.signature(), "graph": self.graph.fingerprint}
-        entry = partial(Entry.of, "node-answers", VERSION, **inputs)
-        return Entry.in_parts(entry, node_pairs(self.graph, pairs), _ROWS_AN_ENTRY, self._mark)
-
-    def _mark(self, pairs: Sequence[NodePair]) -> list[dict[str, Any]]:
-        def scores(answers: Sequence[str], gold: Sequence[str]) -> dict[str, float]:
-            return {
-                "hits_at_1": float(is_hit(self.graph, answers, gold)),
-                "f1": round(set_f1(self.graph, answers, gold), 6),
-                "abstained": float(not answers),
-            }
-
-        rows, answers = [], self._finder.answer([question for question, _ in pairs])
-        others = list(map(self._finder.rivals, answers))
-        for (_, gold), found, rivals in zip(pairs, answers, others, strict=True):
-            marks = {
+    def mark(part: Sequence[NodePair]) -> list[dict[str, Any]]:
+        answers = finder.answer([question for question, _ in part])
+        return [
+            {
+                **found,
                 "gold": " | ".join(gold),
-                "answers": found["answers"][:_ANSWERS_KEPT],
-                "scores": scores(found["answers"], gold),
-                "rivals": {name: scores(own, gold) for name, own in rivals.items()},
+                "answers": (found.answers or [])[:_ANSWERS_KEPT],
+                "scores": scores(found.answers or [], gold),
+                "rivals": {name: scores(own, gold) for name, own in finder.rivals(found).items()},
             }
-            rows.append(dict(found) | marks)
-        return rows
+            for (_, gold), found in zip(part, answers, strict=True)
+        ]
+
+    inputs = {"model": finder.signature(), "graph": graph.fingerprint}
+    entry = partial(Entry.of, "marked-plans", VERSION, **inputs)
+    return Entry.in_parts(entry, node_pairs(graph, pairs), _ROWS_AN_ENTRY, mark)
+
+
+def _precision_by_share(rows: Sequence[Mapping[str, Any]]) -> list[Cutoff]:
+    """What heeding only the answers of some confidence or more would give."""
+    found = []
+    for least in _CONFIDENCES:
+        kept = [r["scores"]["exact"] for r in rows if r["answers"] and r["confidence"] >= least]
+        if kept:
+            share, precision = len(kept) / len(rows), float(np.mean(kept))
+            found.append(Cutoff(confidence=least, answered=share, precision=precision))
+    return found
 
 
 def node_evaluation(
-    corpus: Corpus, routers: Sequence[CachedRouter], count: int | None
+    corpus: Corpus, finders: Sequence[PlanFinder], count: int | None
 ) -> dict[str, Any]:
-    """The second router, if there is one, is the model to compare the first with."""
-    pairs, left_out = unseen_rows(corpus, routers, count)
-    rows, *others = (router.marked(pairs) for router in routers)
+    """The second finder, if there is one, is the model to compare the first with."""
+    pairs, left_out = unseen_rows(corpus, finders, count)
+    rows, *others = (_marked(finder, pairs) for finder in finders)
     rivals = [row.pop("rivals") for row in rows]
     scores = {"own": _columns([row["scores"] for row in rows])}
     scores |= {name: _columns([each[name] for each in rivals]) for name in RIVALS}
@@ -93,11 +96,12 @@ def node_evaluation(
     answered = [row for row in rows if row["answers"]]
     record = {
         "data": corpus.name,
-        "model": routers[0].name,
+        "model": finders[0].name,
         **figures(list(range(len(rows)))),
         "mean_confidence": float(np.mean([r["confidence"] for r in answered]))
         if answered
         else None,
+        "precision_by_share": _precision_by_share(rows),
         "abstentions": {
             why: sum(row["abstained"] == why for row in rows)
             for why in ("no_topic", "no_route", "missing_fact")
@@ -113,8 +117,8 @@ def node_evaluation(
         },
     }
     warn_of_unknown_tokens(unknown, "questions")
-    for router, other in zip(routers[1:], others, strict=True):
-        about = {"model": router.name, "signature": router.signature()}
+    for finder, other in zip(finders[1:], others, strict=True):
+        about = {"model": finder.name, "signature": finder.signature()}
         record["against"] = about | _figures(scores["other"], groups)
         for row, theirs in zip(rows, other, strict=True):
             row["against"] = theirs["answer"]
@@ -129,7 +133,7 @@ def node_evaluation(
     )
     tested = f"{len(pairs)}@{asked[:7]}"
     return record | {
-        "signature": f"{routers[0].signature()}|eval:{tested}|version:{__version__}",
+        "signature": f"{finders[0].signature()}|eval:{tested}|version:{__version__}",
         "signatures": {},
         "per_row": [{"id": pair.id, **row} for pair, row in zip(pairs, rows, strict=True)],
     }
@@ -145,4 +149,8 @@ def _figures(scores: Scores, groups: np.ndarray) -> dict[str, Any]:
 
     every = np.ones(len(groups), bool)
     found = {name: mean(column, every) for name, column in scores.items()}
-    return found | {"accuracy_when_answering": mean(scores["hits_at_1"], scores["abstained"] == 0)}
+    answered = scores["abstained"] == 0
+    return found | {
+        "exact_when_answering": mean(scores["exact"], answered),
+        "accuracy_when_answering": mean(scores["hits_at_1"], answered),
+    }

@@ -20,7 +20,9 @@ class _MetricFields(Record):
     r: Estimate = ABSENT
     bertscore: Estimate = ABSENT
     bartscore: Estimate = ABSENT
-    #: These four are for a model that answers with nodes. An abstention is a miss.
+    #: The rest are for answers that a plan gives. An abstention is a miss.
+    exact: Estimate | None = omitted(None)
+    exact_when_answering: Estimate | None = omitted(None)
     hits_at_1: Estimate = ABSENT
     f1: Estimate = ABSENT
     abstained: Estimate = ABSENT
@@ -42,6 +44,14 @@ class GroupMetrics(AnswerMetrics):
     rows: int
     baselines: dict[str, AnswerMetrics] = ABSENT
     differences: AnswerMetrics = ABSENT
+
+
+class Cutoff(Record):
+    """Of the answers with this confidence or more: their share of the questions, and the exact."""
+
+    confidence: float
+    answered: float
+    precision: float
 
 
 class WalkQuality(Record):
@@ -186,6 +196,7 @@ class Evaluation(_MetricFields, Reported):
     #: For nodes: over the questions that were answered, and the others by cause.
     mean_confidence: float | None = ABSENT
     abstentions: dict[str, int] = ABSENT
+    precision_by_share: list[Cutoff] = omitted([])
     #: With a writer, or of a bare graph.
     writing: WritingMetrics = ABSENT
     #: The other model, or else a writer with no facts; and this one's figures minus its.

@@ -9,6 +9,8 @@ from whyfor.answering.folders import answers_with_nodes, folder_of
 from whyfor.answering.graph_finder import GraphFinder
 from whyfor.answering.lookup.expectation import known_pairs
 from whyfor.answering.opening import open_writer
+from whyfor.answering.plan_finder import PlanFinder
+from whyfor.answering.plan_training import answers_are_nodes
 from whyfor.answering.settings import DecodingOptions
 from whyfor.answering.walk_finder import WalkFinder
 from whyfor.core.errors import InputError
@@ -16,7 +18,7 @@ from whyfor.core.settings import command
 from whyfor.data.corpus import Corpus, load_pairs
 from whyfor.data.splits import train_and_eval
 from whyfor.evaluating.metrics.models import judges_of
-from whyfor.evaluating.nodes import CachedRouter, node_evaluation
+from whyfor.evaluating.nodes import node_evaluation
 from whyfor.evaluating.predictors import OwnWords, Predictor, Worded
 from whyfor.evaluating.record import evaluation
 from whyfor.evaluating.result import Evaluation
@@ -47,6 +49,13 @@ def evaluate_unrecorded(settings: EvaluateSettings) -> Evaluation:
                 "Evaluate it by itself, without --writer."
             )
         return _of_nodes(settings, folders)
+    if bare and not (
+        folders or settings.writer or settings.pairs is not None or settings.gold_path
+    ):
+        corpus = load_pairs(settings.data, columns=settings.columns(), data_dir=settings.data_dir)
+        if answers_are_nodes(bare, corpus):
+            planner = PlanFinder.untrained(bare, open_writer(settings).meaning)
+            return Evaluation.of(node_evaluation(corpus, [planner], settings.eval_rows))
     wanted, judges = judges_of(settings.metrics, **settings.given(MetricModelOptions))
     predictors: list[Predictor] = [OwnWords(WalkFinder(folder, settings)) for folder in folders]
     corpus = load_pairs(settings.data, columns=settings.columns(), data_dir=settings.data_dir)
@@ -88,6 +97,6 @@ def _of_nodes(settings: EvaluateSettings, folders: list[Path]) -> Evaluation:
         | settings.given(DecodingOptions, MetricModelOptions)
     )
     graph = None if settings.graph is None else Graph.open(settings.graph)
-    routers = [CachedRouter(folder, graph) for folder in folders]
+    finders = [PlanFinder.load(folder, graph) for folder in folders]
     corpus = load_pairs(settings.data, columns=settings.columns(), data_dir=settings.data_dir)
-    return Evaluation.of(node_evaluation(corpus, routers, settings.eval_rows))
+    return Evaluation.of(node_evaluation(corpus, finders, settings.eval_rows))
