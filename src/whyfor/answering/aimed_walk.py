@@ -7,6 +7,7 @@ lose its way, and it stops when it arrives. The last layer takes every hop that 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
+from pathlib import Path as Folder
 
 import numpy as np
 import torch
@@ -21,6 +22,7 @@ from whyfor.answering.joining.precedents import (
     Precedents,
     StatedLinks,
     fitted_weights,
+    write_links,
 )
 from whyfor.answering.joining.search import Path, links_of, overlap
 from whyfor.answering.joining.topics import Statement
@@ -74,6 +76,10 @@ class AimedAnswerer(Answerer):
 
     def remember(self, links: StatedLinks) -> None:
         self.links, self.precedents = links, Precedents(self.joiner, links)
+
+    def _write(self, folder: Folder) -> None:
+        super()._write(folder)
+        write_links(self.links, folder)
 
     def question(self, text: str) -> Question:
         room = self._room(markers=2)

@@ -1,9 +1,11 @@
 """A stock backbone with walk layers between its encoder blocks."""
 
 import copy
+import json
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any, Protocol
 
 import torch
@@ -11,12 +13,13 @@ from torch import Tensor, nn
 
 from whyfor.answering.answer_index import AnswerIndex
 from whyfor.answering.config import Decoding, Lengths, Walk
+from whyfor.answering.folders import TRAINED_ON, check_target, write_manifest
 from whyfor.answering.layer import Hop
 from whyfor.answering.neighbours import NeighbourCandidates
 from whyfor.answering.path_records import Step
 from whyfor.answering.questions import MARKERS, Question, tokenize
 from whyfor.answering.walk import Walks
-from whyfor.core.files import expanded
+from whyfor.core.files import expanded, replacing
 from whyfor.graph.linking import Linker, ProseLinker
 from whyfor.graph.store import Graph
 from whyfor.models.backbones import Backbone
@@ -24,7 +27,10 @@ from whyfor.models.batches import map_in_passes
 from whyfor.models.hardware import Hardware
 from whyfor.models.packing import Memory
 from whyfor.models.randomness import own_random_state
+from whyfor.training.checkpoints import write_tensors
 from whyfor.training.loop import Task, tokens_a_pass
+
+WALK_WEIGHTS = "walk.safetensors"
 
 
 @dataclass(frozen=True)
@@ -89,9 +95,24 @@ class Answerer(Task[TrainingExample]):
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write a folder that `whyfor.ask` opens."""
-        from whyfor.answering.storage import save
+        check_target(folder := expanded(folder))
+        with replacing(folder) as draft:
+            self._write(draft)
+            placed = {"depths": self.depths, "layers": len(self.hops)}
+            content = {
+                "walk": self.walk and asdict(self.walk) | placed,
+                "lengths": vars(self.lengths),
+                "decoding": vars(self.decoding),
+                "with_context": self.with_context,
+            }
+            write_manifest(draft, content, self.candidates.graph if self.walk else None, folder)
 
-        save(self, expanded(folder))
+    def _write(self, folder: Path) -> None:
+        self.backbone.save(folder)
+        (folder / TRAINED_ON).write_text(json.dumps(self.trained_on))
+        if self.walk:
+            write_tensors(self.hops.state_dict(), folder / WALK_WEIGHTS)
+            self.candidates.answer_index.write(folder)
 
     def on_graph(self, graph: Graph) -> "Answerer":
         """The same weights on another graph. This model stays on its own."""

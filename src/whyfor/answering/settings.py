@@ -27,13 +27,17 @@ if TYPE_CHECKING:
 PRESETS = ("guided", "quick", "paper")
 
 _walking = partial(Option, panel="Walk")
-Extractor = Annotated[str | None, _walking("rake, yake or keybert.", choices=EXTRACTOR_NAMES)]
+Extractor = Annotated[
+    str | None, _walking("What finds the keywords: rake, yake or keybert.", choices=EXTRACTOR_NAMES)
+]
 
 
 class AnswererOptions(SizeOptions, HardwareOptions):
     """What the model's own code reads. An option here reaches it through `AnswererConfig`."""
 
-    seed: Annotated[int | None, training("For the rows and their order.", least=0)] = None
+    seed: Annotated[
+        int | None, training("A number that fixes which rows are drawn, and their order.", least=0)
+    ] = None
 
 
 class AnswererConfig(AnswererOptions):
@@ -56,7 +60,7 @@ class AnswererConfig(AnswererOptions):
 class WalkOptions(Settings):
     """Each takes the place of the preset's value in a `Walk`."""
 
-    layers: Annotated[int | None, _walking("Hops, from 1 to 4.")] = None
+    layers: Annotated[int | None, _walking("How many walk layers, from 1 to 4.")] = None
     depths: Annotated[
         Sequence[int] | None,
         _walking(
@@ -64,7 +68,9 @@ class WalkOptions(Settings):
         ),
     ] = None
     extractor: Extractor = None
-    max_keywords: Annotated[int | None, _walking("Walks a question.", least=1)] = None
+    max_keywords: Annotated[
+        int | None, _walking("The most keywords of a question to walk from.", least=1)
+    ] = None
     max_neighbours: Annotated[
         int | None, _walking("The most promising edges that a hop weighs.", least=1)
     ] = None
@@ -175,9 +181,11 @@ class TrainSettings(AnswererSettings, PairColumns):
 class DecodingOptions(Settings):
     """Each takes the place of the model's own value in its `Decoding`."""
 
-    beams: Annotated[int | None, Option("1 is greedy.", least=1)] = None
-    min_tokens: Annotated[int | None, Option("The shortest answer.", least=0)] = None
-    max_tokens: Annotated[int | None, Option("The longest answer.", least=1)] = None
+    beams: Annotated[int | None, Option("How many beams to search with. 1 is greedy.", least=1)] = (
+        None
+    )
+    min_tokens: Annotated[int | None, Option("The fewest tokens in an answer.", least=0)] = None
+    max_tokens: Annotated[int | None, Option("The most tokens in an answer.", least=1)] = None
 
 
 class AskingOptions(DecodingOptions, WriterOptions):

@@ -26,7 +26,12 @@ def ask(
         Path | None, typer.Option(help="Ask many: a text file with one a line, or a table.")
     ] = None,
     column: Annotated[
-        str | None, typer.Option("--question", metavar="COLUMN", help="That table's column.")
+        str | None,
+        typer.Option(
+            "--question",
+            metavar="COLUMN",
+            help="The column of --questions that holds the questions.",
+        ),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="Also save as .svg or .json.")] = None,
     as_json: AsJson = False,

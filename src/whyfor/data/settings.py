@@ -39,7 +39,7 @@ class QuestionColumns(Settings):
     question: Annotated[
         str | Sequence[str] | None, column("The question, or several columns to join: A,B.")
     ] = None
-    answer: Annotated[str | None, column("The right answer.")] = None
+    answer: Annotated[str | None, column("The column of right answers.")] = None
 
     def columns(self) -> "Columns":
         from whyfor.data.columns import Columns
@@ -48,7 +48,7 @@ class QuestionColumns(Settings):
 
 
 class PairColumns(QuestionColumns):
-    id: Annotated[str | None, column("Each row's id.")] = None
+    id: Annotated[str | None, column("The column of ids.")] = None
     group: Annotated[
         str | None, column("Rows that share its value stay together in splits and intervals.")
     ] = None
@@ -70,8 +70,10 @@ class ChoiceColumns(PairColumns):
 
 
 class RationaleColumns(ChoiceColumns):
-    rationale: Annotated[str | None, column("The rationale.")] = None
+    rationale: Annotated[str | None, column("The column of rationales.")] = None
 
 
 class BreakdownColumn(Settings):
-    by: Annotated[str | None, column("Break the result down by it, as by annotator.")] = None
+    by: Annotated[
+        str | None, column("Break the result down by this column, such as annotator.")
+    ] = None

@@ -1,17 +1,21 @@
 """An evaluation of answers that are nodes, as it reads."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from whyfor.answering.drawing import draw
 from whyfor.answering.route_view import route_line
 from whyfor.core.report.figures import Plot
 from whyfor.core.report.report import Exhibit, marked
 from whyfor.core.report.tables import Cell, Level, Sheet
-from whyfor.evaluating.nodes import RIVALS
 from whyfor.evaluating.report import EvaluationReport, side_of
-from whyfor.evaluating.result import EvaluatedRow
 
+if TYPE_CHECKING:
+    from whyfor.evaluating.result import EvaluatedRow
+
+RIVALS = {"commonest": "commonest route", "cosine": "cosine of names"}
 _METRICS = {
     "exact": "exact set",
     "exact_when_answering": "exact when it answers",

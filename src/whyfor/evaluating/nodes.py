@@ -12,6 +12,7 @@ from whyfor.core.cache import Entry, fingerprint
 from whyfor.core.intervals import Estimate, estimate, rows_by_name
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example
+from whyfor.evaluating.node_report import RIVALS
 from whyfor.evaluating.record import unseen_rows
 from whyfor.evaluating.result import Cutoff
 from whyfor.models.sources import warn_of_unknown_tokens
@@ -19,7 +20,6 @@ from whyfor.plans.marks import NodePair, is_exact, is_hit, set_f1
 from whyfor.plans.planner import VERSION
 from whyfor.version import __version__
 
-RIVALS = {"commonest": "commonest route", "cosine": "cosine of names"}
 _ROWS_AN_ENTRY = 500
 #: A row of the result keeps this many answers. Its scores are those of them all.
 _ANSWERS_KEPT = 100

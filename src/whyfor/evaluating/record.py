@@ -36,15 +36,6 @@ from whyfor.models.hardware import Hardware
 from whyfor.models.sources import warn_of_unknown_tokens
 from whyfor.version import __version__
 
-NAMES = {
-    "rouge1": "ROUGE-1",
-    "rouge2": "ROUGE-2",
-    "rougeL": "ROUGE-L",
-    "r": "R",
-    "bertscore": "BERTScore",
-    "bartscore": "BARTScore-F",
-}
-
 Judges = Mapping[str, BertScore | BartScore]
 
 

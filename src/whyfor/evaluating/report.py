@@ -1,6 +1,8 @@
 """An evaluation of answers and paths, as it reads."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 from whyfor.answering.drawing import answer_marks, draw, route
 from whyfor.core.intervals import Estimate
@@ -8,19 +10,27 @@ from whyfor.core.report.figures import Plot
 from whyfor.core.report.report import Exhibit, Report, marked
 from whyfor.core.report.tables import Cell, Level, Sheet
 from whyfor.core.report.text import counted
-from whyfor.evaluating.record import NAMES
-from whyfor.evaluating.result import (
-    EvaluatedRow,
-    Evaluation,
-    GoldPathMetrics,
-    PathMetrics,
-    WritingMetrics,
-)
 
+if TYPE_CHECKING:
+    from whyfor.evaluating.result import (
+        EvaluatedRow,
+        GoldPathMetrics,
+        PathMetrics,
+        WritingMetrics,
+    )
+
+NAMES = {
+    "rouge1": "ROUGE-1",
+    "rouge2": "ROUGE-2",
+    "rougeL": "ROUGE-L",
+    "r": "R",
+    "bertscore": "BERTScore",
+    "bartscore": "BARTScore-F",
+}
 _EXAMPLES = 3
 
 
-class EvaluationReport(Report[Evaluation]):
+class EvaluationReport(Report["Evaluation"]):
     marking = "Words that a path's nodes account for are"
 
     @property

@@ -8,6 +8,8 @@ from whyfor.core.intervals import Estimate
 from whyfor.core.records import ABSENT, Record, omitted
 from whyfor.core.report.report import Report
 from whyfor.core.report.reported import Reported
+from whyfor.evaluating.node_report import NodeReport
+from whyfor.evaluating.report import EvaluationReport
 
 
 class _MetricFields(Record):
@@ -213,7 +215,4 @@ class Evaluation(_MetricFields, Reported):
         return [row.flat() for row in self.per_row]
 
     def _report(self) -> Report[Any]:
-        from whyfor.evaluating.node_report import NodeReport
-        from whyfor.evaluating.report import EvaluationReport
-
         return NodeReport(self) if "hits_at_1" in self else EvaluationReport(self)

@@ -14,9 +14,17 @@ metric = partial(Option, panel="Metrics")
 
 
 class MetricModelOptions(Settings):
-    bertscore_model: Annotated[PathName | None, metric("Not microsoft/deberta-large-mnli.")] = None
-    bertscore_layer: Annotated[int | None, metric("That model's layer, from 1.", least=1)] = None
-    bartscore_model: Annotated[PathName | None, metric("Not facebook/bart-large-cnn.")] = None
+    bertscore_model: Annotated[
+        PathName | None,
+        metric("An encoder, by name or folder. The default is microsoft/deberta-large-mnli."),
+    ] = None
+    bertscore_layer: Annotated[
+        int | None, metric("Which layer of --bertscore-model to read, such as 18.", least=1)
+    ] = None
+    bartscore_model: Annotated[
+        PathName | None,
+        metric("A BART, by name or folder. The default is facebook/bart-large-cnn."),
+    ] = None
 
 
 class EvaluateSettings(MetricModelOptions, AskingOptions, PairColumns, BreakdownColumn):

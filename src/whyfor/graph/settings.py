@@ -24,9 +24,9 @@ class GraphInfoSettings(Settings):
 
 class GraphLinkSettings(GraphInfoSettings):
     question: Annotated[str, Argument("The text to link.")] = field(kw_only=False)
-    extractor: Annotated[str, Option("rake, yake or keybert.", suggestions=EXTRACTOR_NAMES)] = (
-        "rake"
-    )
+    extractor: Annotated[
+        str, Option("What finds the keywords: rake, yake or keybert.", suggestions=EXTRACTOR_NAMES)
+    ] = "rake"
     max_keywords: Annotated[int, Option("The most keywords to link.")] = 5
     exact: Annotated[bool, Option("Match whole phrases only.")] = False
     neighbours: Annotated[int, Option("Edges to show for each keyword.", least=0)] = 8

@@ -37,7 +37,7 @@ class JudgeOptions(Settings):
         int, _judge("The longest reply. A model that thinks gets 4,096 more.", least=1)
     ] = 32
     judge_timeout: Annotated[float, _judge("Seconds to wait for the server's reply.")] = 120.0
-    judge_concurrency: Annotated[int, _judge("Requests at a time.", least=1)] = 4
+    judge_concurrency: Annotated[int, _judge("How many requests to send at a time.", least=1)] = 4
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -11,8 +11,8 @@ from whyfor.scoring.records import BB, BI, IB, II
 from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim, under
-from whyfor.studies.plans import Plan, StudyRequest, table
-from whyfor.studies.result import Claim, StudyFindings
+from whyfor.studies.plans import Plan, StudyRequest
+from whyfor.studies.result import Claim, StudyFindings, table
 
 _PERCENTS = range(10, 101, 10)
 _PAIRS = {"BB": BB, "IB": IB, "BI": BI, "II": II}

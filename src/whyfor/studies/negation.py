@@ -8,8 +8,8 @@ from whyfor.scoring.records import BB, IB
 from whyfor.scoring.treu import GAIN
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim, minus
-from whyfor.studies.plans import Plan, StudyRequest, dots, table
-from whyfor.studies.result import StudyFindings
+from whyfor.studies.plans import Plan, StudyRequest, dots
+from whyfor.studies.result import StudyFindings, table
 from whyfor.text.wording import NEGATION
 
 #: With fewer rows on either side, no gap is given.

@@ -11,7 +11,7 @@ from whyfor.core.executors import Executor
 from whyfor.core.work import Work
 from whyfor.data.columns import Columns
 from whyfor.data.corpus import Corpus, Folder, load_pairs
-from whyfor.studies.result import StudyFindings, StudyTable
+from whyfor.studies.result import StudyFindings
 from whyfor.training.dispatch import settled_precision
 
 Named = TypeVar("Named")
@@ -86,13 +86,6 @@ def size_of(runs: Iterable[tuple[int, int, int, int]], preset: str) -> str:
         span = " to ".join(f"{count:,}" for count in sorted({min(counts), max(counts)}))
         parts.append(f"{span} {noun}{'s' * (max(counts) > 1)}")
     return f"{preset} recipe, {', '.join(parts)}"
-
-
-def table(
-    title: str, rows: Sequence[dict[str, Any]], note: str = "", unsigned: Sequence[str] = ()
-) -> StudyTable:
-    """`unsigned` are the columns whose estimates are levels, and not gains."""
-    return StudyTable(title=title, note=note, unsigned=list(unsigned), rows=list(rows))
 
 
 def dots(axis: str, rows: Iterable[tuple[str, Any, float | None]]) -> dict[str, Any]:

@@ -13,8 +13,8 @@ from whyfor.scoring.treu import breakdown, simulatability, treu
 from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim, minus, orders_claim, ranked, under
-from whyfor.studies.plans import Plan, StudyRequest, by_name, dots, table
-from whyfor.studies.result import Claim, StudyFindings
+from whyfor.studies.plans import Plan, StudyRequest, by_name, dots
+from whyfor.studies.result import Claim, StudyFindings, table
 
 #: By model, then by data set.
 _Cells = dict[str, dict[str, Cell]]

@@ -1,16 +1,24 @@
 """A study, as it reads."""
 
 from collections import Counter
+from collections.abc import Sequence
+from typing import Any
 
 from whyfor.core.report.figures import Chart, Curves, Plot
 from whyfor.core.report.report import Report
 from whyfor.core.report.tables import Level, Sheet
 from whyfor.core.report.text import counted
-from whyfor.studies.plans import table
-from whyfor.studies.result import Study, StudyTable
+from whyfor.studies.result import StudyTable
 
 
-class StudyReport(Report[Study]):
+def table(
+    title: str, rows: Sequence[dict[str, Any]], note: str = "", unsigned: Sequence[str] = ()
+) -> StudyTable:
+    """`unsigned` are the columns whose estimates are levels, and not gains."""
+    return StudyTable(title=title, note=note, unsigned=list(unsigned), rows=list(rows))
+
+
+class StudyReport(Report["Study"]):
     def heading(self) -> str:
         return f"{self.result.about}. Here: {self.result.size}"
 

@@ -105,8 +105,6 @@ class Study(_StudyFields, Reported):
         return None
 
     def _report(self) -> Report[Any]:
-        from whyfor.studies.report import StudyReport
-
         return StudyReport(self)
 
 

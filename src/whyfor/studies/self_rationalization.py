@@ -8,8 +8,8 @@ from whyfor.scoring.treu import SELF
 from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim
-from whyfor.studies.plans import Plan, StudyRequest, dots, table
-from whyfor.studies.result import StudyFindings
+from whyfor.studies.plans import Plan, StudyRequest, dots
+from whyfor.studies.result import StudyFindings, table
 
 _SETTINGS = {"Baseline": BB, "Self-rationalization": SELF, "Infusion": II}
 

@@ -24,7 +24,7 @@ class StudySizeOptions(SizeOptions, RecipeOptions, HardwareOptions):
 class RevelioOptions(MetricModelOptions):
     graph: GraphOption = None
     metrics: Annotated[
-        str | Sequence[str] | None, metric("Beside rouge: bertscore, bartscore.")
+        str | Sequence[str] | None, metric("Metrics to add to ROUGE: bertscore, bartscore or both.")
     ] = None
 
 
@@ -33,10 +33,12 @@ class StudySettings(StudySizeOptions, RevelioOptions, ExecutorOptions, Rationale
         kw_only=False
     )
     dry_run: Annotated[bool, Option("List the jobs, and estimate their time.")] = False
-    data: Annotated[Any, Option("Data sets other than the paper's.", repeated=True)] = None
+    data: Annotated[
+        Any, Option("A file, folder or named set in place of the paper's.", repeated=True)
+    ] = None
     model: Annotated[
         PathName | Sequence[PathName] | None,
-        training("Models other than the paper's.", repeated=True),
+        training("A model's name or folder in place of the paper's.", repeated=True),
     ] = None
     preset: Annotated[
         str, training("quick, standard or paper.", suggestions=("quick", "standard", "paper"))

@@ -21,13 +21,13 @@ from whyfor.data.named import ELI5_ROWS
 from whyfor.data.splits import draw, train_and_eval
 from whyfor.evaluating.metrics.models import judges_of
 from whyfor.evaluating.metrics.rouge import KINDS, RANGE, aggregate, rouge
-from whyfor.evaluating.record import NAMES
+from whyfor.evaluating.report import NAMES
 from whyfor.graph.store import Graph
 from whyfor.models.sources import locate
 from whyfor.studies import papers
 from whyfor.studies.claims import claim, mean_of, under
-from whyfor.studies.plans import Plan, StudyRequest, by_name, dots, size_of, table
-from whyfor.studies.result import Claim, StudyFindings
+from whyfor.studies.plans import Plan, StudyRequest, by_name, dots, size_of
+from whyfor.studies.result import Claim, StudyFindings, table
 from whyfor.studies.trials import TimeEstimator, Trial
 from whyfor.training.settings import seeds_of
 

@@ -56,7 +56,9 @@ class RecipeOptions(Settings):
 
     learning_rate: Annotated[float | None, training("AdamW's rate at the first step.")] = None
     epochs: Annotated[int | None, training("Passes over the training rows.", least=1)] = None
-    batch_size: Annotated[int | None, training("Rows a step.", least=1)] = None
+    batch_size: Annotated[int | None, training("How many rows a training step takes.", least=1)] = (
+        None
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -66,19 +68,23 @@ class RecipeOptions(Settings):
 
 class SizeOptions(Settings):
     train_rows: Annotated[int | None, training("Train on this many random rows.", least=1)] = None
-    max_length: Annotated[int | None, training("Tokens of input.", least=8)] = None
-    target_length: Annotated[int | None, training("Tokens of output.", least=8)] = None
+    max_length: Annotated[
+        int | None, training("The most tokens that the model reads.", least=8)
+    ] = None
+    target_length: Annotated[
+        int | None, training("The most tokens that the model learns to write.", least=8)
+    ] = None
 
 
 class JobOptions(Settings):
     """Where jobs that need no GPU run."""
 
     executor: Annotated[
-        str | None, _jobs("local or slurm. Else this process works.", choices=("local", "slurm"))
+        str | None, _jobs("Send the work out as jobs: local or slurm.", choices=("local", "slurm"))
     ] = None
     partition: Annotated[str | None, _jobs("Slurm's partition.")] = None
     time: Annotated[int | str | None, _jobs("Requeue a job after this long: 90 or 1:30:00.")] = None
-    cpus: Annotated[int | None, _jobs("Cores a job.", least=1)] = None
+    cpus: Annotated[int | None, _jobs("How many cores each job gets.", least=1)] = None
     workers: Annotated[int | None, _jobs("The most jobs at a time.", least=1)] = None
 
     def __post_init__(self) -> None:
@@ -112,7 +118,7 @@ class JobOptions(Settings):
 
 
 class ExecutorOptions(JobOptions, HardwareOptions):
-    gpus: Annotated[int | None, _jobs("GPUs a job: 0 or 1.", least=0)] = None
+    gpus: Annotated[int | None, _jobs("How many GPUs each job gets: 0 or 1.", least=0)] = None
 
     def __post_init__(self) -> None:
         super().__post_init__()

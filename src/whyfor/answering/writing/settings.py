@@ -18,16 +18,18 @@ class WriterOptions(Settings):
         writing("Its OpenAI-compatible server. A key goes in WHYFOR_API_KEY.", metavar="URL"),
     ] = None
     writer_timeout: Annotated[float, writing("Seconds to wait for the server's reply.")] = 120.0
-    writer_concurrency: Annotated[int, writing("Requests at a time.", least=1)] = 4
+    writer_concurrency: Annotated[int, writing("How many requests to send at a time.", least=1)] = 4
     keep_unsupported: Annotated[
         bool, writing("Give the writer's whole text, with what the facts do not support marked.")
     ] = False
     min_relevance: Annotated[float, writing("Pass on no fact that scores less, up to 1.")] = 0.5
     relevance_model: Annotated[
-        PathName | None, writing("Not sentence-transformers/all-MiniLM-L6-v2.")
+        PathName | None,
+        writing("A sentence encoder, by name or folder. The default is all-MiniLM-L6-v2."),
     ] = None
     support_model: Annotated[
-        PathName | None, writing("Not MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli.")
+        PathName | None,
+        writing("The entailment model that checks sentences. The default is a DeBERTa-v3-base."),
     ] = None
 
     def __post_init__(self) -> None:
