@@ -10,15 +10,14 @@ if TYPE_CHECKING:
     from whyfor import graph
     from whyfor.answering.answer_result import Answer, Answers
     from whyfor.answering.ask import ask
-    from whyfor.answering.attach import attach
+    from whyfor.answering.storage import attach
     from whyfor.answering.train import train
     from whyfor.answering.training_result import Training
     from whyfor.auditing.result import Audit
     from whyfor.auditing.run import audit
     from whyfor.comparing.result import Comparison
     from whyfor.comparing.run import compare
-    from whyfor.converting.result import Converted
-    from whyfor.converting.run import convert
+    from whyfor.converting.run import Converted, convert
     from whyfor.core.intervals import Estimate
     from whyfor.demonstration.run import demo
     from whyfor.evaluating.result import Evaluation

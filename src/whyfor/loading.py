@@ -8,7 +8,7 @@ from whyfor.answering.plan_finder import PlanFinder
 from whyfor.answering.training_result import Training
 from whyfor.auditing.result import Audit
 from whyfor.comparing.result import Comparison
-from whyfor.converting.result import Converted
+from whyfor.converting.run import Converted
 from whyfor.core.errors import InputError
 from whyfor.core.files import expanded
 from whyfor.core.options import PathName

@@ -15,8 +15,7 @@ from whyfor.data.corpus import load_corpus, load_pairs
 from whyfor.data.hub import hub_files
 from whyfor.data.hub_layout import config_files
 from whyfor.models.backbones import Backbone
-from whyfor.models.base_models import has_unlearnt_template
-from whyfor.models.sources import locate
+from whyfor.models.sources import has_unlearnt_template, locate
 
 
 def publish(server, repo, files, card=None):

@@ -13,7 +13,8 @@ from whyfor.data.columns import Columns
 from whyfor.data.corpus import load_corpus
 from whyfor.scoring.outcomes import Outcome
 from whyfor.scoring.records import BB, IB, II
-from whyfor.studies import claims, papers, record
+from whyfor.studies import claims, papers
+from whyfor.studies import run as record
 from whyfor.studies.catalogue import STUDIES
 
 

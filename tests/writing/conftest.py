@@ -7,8 +7,8 @@ import pytest
 from chat_server import completion
 
 import whyfor
-from whyfor.answering.graph_finder import GraphFinder
 from whyfor.answering.meaning import Meaning
+from whyfor.answering.opening import GraphFinder
 from whyfor.answering.writing.support import SupportChecker
 from whyfor.text.words import is_stop_word, lemma, words
 

@@ -26,11 +26,10 @@ from whyfor.answering.joining.precedents import (
 )
 from whyfor.answering.joining.search import Path, links_of, overlap
 from whyfor.answering.joining.topics import Statement
-from whyfor.answering.layer import Hop
 from whyfor.answering.model import Answerer, TrainingExample
 from whyfor.answering.path_records import Step
 from whyfor.answering.questions import Question, tokenize
-from whyfor.answering.walk import node_vectors, step_among
+from whyfor.answering.walk import Hop, node_vectors, step_among
 from whyfor.graph.linking import Linking
 from whyfor.graph.store import Graph
 from whyfor.graph.wording import fact_text

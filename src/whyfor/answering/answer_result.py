@@ -1,14 +1,104 @@
-"""What `whyfor.ask` returns."""
+"""An answer, as every finder gives it and `whyfor.ask` returns it."""
 
 from collections.abc import Mapping, Sequence
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
 from whyfor.answering.drawing import draw, route
-from whyfor.answering.plan_fields import NodeAnswerFields
 from whyfor.answering.trees import with_tree
-from whyfor.core.records import Record, omitted
+from whyfor.core.records import ABSENT, Record, omitted
 from whyfor.core.results import Listed, Result
+
+
+class RouteHop(Record):
+    relation: str
+    #: `forward` goes from an edge's head to its tail, and `backward` the other way.
+    direction: str
+
+
+class Topic(Record):
+    keyword: str
+    #: Of the keyword in the question.
+    span: list[int]
+    route: list[RouteHop]
+
+
+class Fact(Record):
+    """An edge as the graph states it, with the labels of its ends."""
+
+    head: str
+    relation: str
+    tail: str
+
+
+class PlanStep(Record):
+    text: str
+    #: The words of the question that it came from, and where they stand.
+    words: list[str]
+    spans: list[list[int]]
+    #: How many nodes it left.
+    count: int
+    #: The first few of the facts that it read, those that decided first, and how many it read.
+    facts: list[Fact]
+    facts_read: int
+
+
+class Table(Record):
+    columns: list[str]
+    rows: list[list[str]]
+
+
+class OtherRoute(Record):
+    """A plan that lost."""
+
+    topics: list[Topic]
+    probability: float
+    #: How many answers it gives, and the first few.
+    count: int
+    answers: list[str]
+    #: Its steps on one line.
+    plan: str = omitted("")
+
+
+class NodeAnswerFields(Record):
+    #: Labels, numbers, yes or no, or all the cells of `table`, best first. It is empty if the
+    #: question was declined, and None for an answer that is text.
+    answers: list[str] | None = omitted(None)
+    #: The steps that gave the answer, or that found nothing.
+    plan: list[PlanStep] = omitted([])
+    #: Of an answer with several columns.
+    table: Table | None = omitted(None)
+    #: The hops from the first topic.
+    route: list[RouteHop] = ABSENT
+    #: The chance that the answer is right; 0 with none.
+    confidence: float = ABSENT
+    #: None, or why there is no answer: `no_topic`, `no_route` or `missing_fact`.
+    abstained: str | None = omitted(None)
+    topics: list[Topic] = ABSENT
+    runners_up: list[OtherRoute] = ABSENT
+    #: Whether a hop met the limit on edges. The question is then declined.
+    partial: bool = ABSENT
+    #: The words of substance that no plan accounts for.
+    unexplained: list[str] = omitted([])
+
+
+class UnusablePairs(Record):
+    count: int
+    examples: list[str]
+
+
+class NodeTrainingFields(Record):
+    relations: int = ABSENT
+    #: Under `no_topic`, `no_node` and `no_route`.
+    unusable: dict[str, UnusablePairs] = ABSENT
+    #: On the held-out pairs; None with none.
+    hits_at_1: float | None = ABSENT
+    exact: float | None = omitted(None)
+    #: Whether `confidence` was fitted to the pairs.
+    calibrated: bool = ABSENT
+    #: The limits that words were found to mean, as sentences.
+    limits: list[str] = omitted([])
 
 
 class PathStep(Record):
@@ -150,3 +240,20 @@ class Answers(_Drawn, Listed[Answer]):
 
     def _document(self) -> Any:
         return self.to_dict()["answers"]
+
+
+def answer_without(answer: Answer, other: str) -> AnswerWithoutPath:
+    return AnswerWithoutPath(answer=other, changes=changes(answer.answer, other))
+
+
+def changes(before: str, after: str) -> list[list[str]]:
+    """Runs of words in reading order, each `kept`, `removed` or `added`."""
+    old, new, runs = before.split(), after.split(), []
+    for kind, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        both = (
+            [("kept", old[a:b])]
+            if kind == "equal"
+            else [("removed", old[a:b]), ("added", new[c:d])]
+        )
+        runs += [[name, " ".join(run)] for name, run in both if run]
+    return runs

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import torch
 
-from whyfor.answering.answer_result import Answer, WalkedPath
-from whyfor.answering.changes import answer_without
+from whyfor.answering.answer_result import Answer, WalkedPath, answer_without
 from whyfor.answering.config import Decoding
 from whyfor.answering.model import Answerer
 from whyfor.answering.path_records import Step, forced_hops, path_record

@@ -14,11 +14,10 @@ from torch import Tensor, nn
 from whyfor.answering.answer_index import AnswerIndex
 from whyfor.answering.config import Decoding, Lengths, Walk
 from whyfor.answering.folders import TRAINED_ON, check_target, write_manifest
-from whyfor.answering.layer import Hop
 from whyfor.answering.neighbours import NeighbourCandidates
 from whyfor.answering.path_records import Step
 from whyfor.answering.questions import MARKERS, Question, tokenize
-from whyfor.answering.walk import Walks
+from whyfor.answering.walk import Hop, Walks
 from whyfor.core.files import expanded, replacing
 from whyfor.graph.linking import Linker, ProseLinker
 from whyfor.graph.store import Graph

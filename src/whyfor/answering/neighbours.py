@@ -6,8 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from whyfor.answering.answer_index import AnswerIndex, AnswerRetriever, Expectation
-from whyfor.answering.promise import AHEAD, Outlook
+from whyfor.answering.answer_index import AHEAD, AnswerIndex, AnswerRetriever, Expectation, Outlook
 from whyfor.core.cache import Entry
 from whyfor.core.progress import log, progress
 from whyfor.graph.store import Graph

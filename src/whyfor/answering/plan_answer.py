@@ -5,8 +5,18 @@ from itertools import groupby
 
 import numpy as np
 
-from whyfor.answering.answer_result import Answer, NodeMark, PathStep, WalkedPath
-from whyfor.answering.plan_fields import Fact, OtherRoute, PlanStep, RouteHop, Table, Topic
+from whyfor.answering.answer_result import (
+    Answer,
+    Fact,
+    NodeMark,
+    OtherRoute,
+    PathStep,
+    PlanStep,
+    RouteHop,
+    Table,
+    Topic,
+    WalkedPath,
+)
 from whyfor.plans import steps as s
 from whyfor.plans.declining import decline
 from whyfor.plans.planner import Decision, Planner, Reading

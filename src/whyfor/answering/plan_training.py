@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from whyfor.answering.answer_index import question_hash
+from whyfor.answering.answer_result import UnusablePairs
 from whyfor.answering.folders import NODES, TRAINED_ON, check_target, write_manifest
 from whyfor.answering.meaning import Meaning
-from whyfor.answering.plan_fields import UnusablePairs
 from whyfor.answering.plan_finder import ENCODER_FOLDER, WEIGHTS, Knowledge, PlanFinder
 from whyfor.answering.settings import TrainSettings
 from whyfor.answering.training_result import Training, TrainingRowCounts

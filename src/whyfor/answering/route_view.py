@@ -11,8 +11,7 @@ from whyfor.answering.writing.sources import printable, written_lines
 from whyfor.core.report.text import counted, table
 
 if TYPE_CHECKING:
-    from whyfor.answering.answer_result import Answer, WalkedPath
-    from whyfor.answering.plan_fields import OtherRoute, Topic
+    from whyfor.answering.answer_result import Answer, OtherRoute, Topic, WalkedPath
 
 _FACTS_SHOWN, _ROWS_SHOWN = 5, 20
 

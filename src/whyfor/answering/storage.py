@@ -1,6 +1,8 @@
-"""Open a saved answerer: the backbone as Transformers saves it, and the walk beside it."""
+"""Open a saved answerer, or put walk layers on a model that the user holds."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from safetensors.torch import load_file
 
@@ -15,6 +17,7 @@ from whyfor.answering.folders import (
 )
 from whyfor.answering.joining.precedents import read_links
 from whyfor.answering.model import WALK_WEIGHTS, Answerer
+from whyfor.core.options import PathName
 from whyfor.core.progress import log
 from whyfor.graph.store import Graph
 from whyfor.models.backbones import Backbone
@@ -43,3 +46,22 @@ def load(folder: Path, graph: Graph | None = None) -> Answerer:
     model.trained_on = sorted(read_trained_on(folder))
     model.with_context = bool(manifest.get("with_context"))
     return model.eval()
+
+
+def attach(
+    model: Any,
+    tokenizer: Any,
+    graph: Graph | PathName,
+    *,
+    layers: int = 2,
+    depths: Sequence[int] | None = None,
+    pairs: Iterable[tuple[str, str]] = (),
+) -> Answerer:
+    """Put untrained walk layers on a T5 or BART that you already hold.
+
+    The model is shared, not copied, and the tokenizer gains two tokens. `pairs`, the questions and
+    answers that you will train on, teach the walk which nodes to expect for a question.
+    """
+    opened = Graph.open(graph)
+    walk = Walk(layers=layers, depths=depths)
+    return Answerer(Backbone(model, tokenizer), walk, opened, AnswerIndex.of(opened, pairs))

@@ -1,6 +1,6 @@
 """What `whyfor.train` returns."""
 
-from whyfor.answering.plan_fields import NodeTrainingFields
+from whyfor.answering.answer_result import NodeTrainingFields
 from whyfor.core.records import ABSENT, Record, omitted
 from whyfor.core.report.text import counted, table
 from whyfor.core.results import Result

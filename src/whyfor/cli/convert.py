@@ -21,7 +21,7 @@ def convert(
     as_json: AsJson = False,
     **given: Any,
 ) -> None:
-    from whyfor.converting.result import Converted
+    from whyfor.converting.run import Converted
 
     check_out(out, Converted)
     result = whyfor.convert(**given)

@@ -174,6 +174,7 @@ class Evaluation(_MetricFields, Reported):
     bulky = ("per_row",)
     tables = (
         "answers",
+        "precision",
         "by",
         "writing",
         "gold-path",

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from whyfor.answering.finder import Walker, refuse_text_options
 from whyfor.answering.folders import answers_with_nodes, folder_of
-from whyfor.answering.graph_finder import GraphFinder
 from whyfor.answering.lookup.expectation import known_pairs
-from whyfor.answering.opening import open_writer
+from whyfor.answering.opening import GraphFinder, open_writer
 from whyfor.answering.plan_finder import PlanFinder
 from whyfor.answering.plan_training import answers_are_nodes
 from whyfor.answering.settings import DecodingOptions

@@ -27,11 +27,10 @@ from whyfor.generation.protocol import (
     Request,
     without_system_role,
 )
-from whyfor.models.base_models import has_unlearnt_template
 from whyfor.models.batches import passes
 from whyfor.models.decoders import Decoder, load_causal
 from whyfor.models.hardware import Hardware, keeping_freed_memory
-from whyfor.models.sources import ModelSource
+from whyfor.models.sources import ModelSource, has_unlearnt_template
 
 #: Decoding is bound by reading the weights, so many prompts share each read.
 _TOKENS_A_PASS = 12_000

@@ -22,9 +22,8 @@ from transformers.modeling_outputs import BaseModelOutput
 from whyfor.models.families import ENCODER_DECODERS
 from whyfor.models.families.family import EncoderDecoder
 from whyfor.models.packing import Attention, Memory, PackedRows, TargetTree, Tokens
-from whyfor.models.pretrained import LanguageModel, pretrained
+from whyfor.models.pretrained import LanguageModel, pretrained, without_stored_decoding
 from whyfor.models.sources import ModelSource, check_family
-from whyfor.models.stored_decoding import without_stored_decoding
 from whyfor.models.vocabulary import Vocabulary
 
 

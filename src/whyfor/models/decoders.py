@@ -12,12 +12,10 @@ from torch import Tensor
 from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
 
 from whyfor.core.errors import InputError, is_out_of_memory
-from whyfor.models.base_models import has_unlearnt_template
 from whyfor.models.families import DECODER_ONLY
 from whyfor.models.packing import Tokens
-from whyfor.models.pretrained import LanguageModel, pretrained
-from whyfor.models.sources import ModelSource
-from whyfor.models.stored_decoding import without_stored_decoding
+from whyfor.models.pretrained import LanguageModel, pretrained, without_stored_decoding
+from whyfor.models.sources import ModelSource, has_unlearnt_template
 from whyfor.models.vocabulary import Vocabulary
 
 _ASKED, _ANSWERED = "WHYFORQUESTION", "WHYFORANSWER"

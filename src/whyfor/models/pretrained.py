@@ -1,5 +1,6 @@
 """Loading a pretrained model, and what every kind of them shares."""
 
+import copy
 import logging
 import os
 import threading
@@ -169,3 +170,12 @@ class LanguageModel(nn.Module):
 
     def _layers_to_round(self) -> list[nn.Module]:
         return [self.model.get_output_embeddings()]
+
+
+def without_stored_decoding(model: Any) -> Any:
+    """A stand-in with the same weights. The model may be the user's, and shared among threads."""
+    from transformers import GenerationConfig
+
+    stand_in = copy.copy(model)
+    stand_in.generation_config = GenerationConfig()
+    return stand_in

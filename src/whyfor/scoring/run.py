@@ -17,8 +17,7 @@ from whyfor.data.cells import quoted
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example
 from whyfor.data.prompts import baseline_prompt
-from whyfor.models.base_models import has_unlearnt_template
-from whyfor.models.sources import DECODER, warn_of_unknown_tokens
+from whyfor.models.sources import DECODER, has_unlearnt_template, warn_of_unknown_tokens
 from whyfor.scoring.arms import Arm
 from whyfor.scoring.controls import METHOD_VERSION, control_arms
 from whyfor.scoring.experiments import Experiment, works

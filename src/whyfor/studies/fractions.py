@@ -12,7 +12,7 @@ from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim, under
 from whyfor.studies.plans import Plan, StudyRequest
-from whyfor.studies.result import Claim, StudyFindings, table
+from whyfor.studies.result import Claim, StudyFindings, study_table
 
 _PERCENTS = range(10, 101, 10)
 _PAIRS = {"BB": BB, "IB": IB, "BI": BI, "II": II}
@@ -62,7 +62,7 @@ def data_fraction(request: StudyRequest) -> Plan:
         )
         figure = {"axis": "accuracy", "across": "% of the training rows", "at": list(_PERCENTS)}
         return StudyFindings(
-            tables={"results": table("Accuracy by share of the rows", rows, note)},
+            tables={"results": study_table("Accuracy by share of the rows", rows, note)},
             figure=figure | {"panels": panels},
             claims=claims,
         )

@@ -9,7 +9,7 @@ from whyfor.scoring.treu import GAIN
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim, minus
 from whyfor.studies.plans import Plan, StudyRequest, dots
-from whyfor.studies.result import StudyFindings, table
+from whyfor.studies.result import StudyFindings, study_table
 from whyfor.text.wording import NEGATION
 
 #: With fewer rows on either side, no gap is given.
@@ -42,7 +42,7 @@ def negation(request: StudyRequest) -> Plan:
             for side in ("negated", "plain")
         )
         return StudyFindings(
-            tables={"results": table("The drop in IB, class by class", rows, note)},
+            tables={"results": study_table("The drop in IB, class by class", rows, note)},
             figure=dots("IB - BB", points),
             claims=claims,
         )

@@ -14,7 +14,7 @@ from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim, minus, orders_claim, ranked, under
 from whyfor.studies.plans import Plan, StudyRequest, by_name, dots
-from whyfor.studies.result import Claim, StudyFindings, table
+from whyfor.studies.result import Claim, StudyFindings, study_table
 
 #: By model, then by data set.
 _Cells = dict[str, dict[str, Cell]]
@@ -77,9 +77,9 @@ def _findings(cells: _Cells, corpora: dict[str, Corpus]) -> StudyFindings:
     note = "The paper's figures are for the base model of the same family, on all rows."
     return StudyFindings(
         tables={
-            "results": table("TREU by data set", rows, note),
-            "order": table("Order", orders),
-            "classes": table("TREU by class", classes),
+            "results": study_table("TREU by data set", rows, note),
+            "order": study_table("Order", orders),
+            "classes": study_table("TREU by class", classes),
         },
         figure=dots(
             "TREU", ((f"{r['data']}, {r['model']}", r["TREU"], r["paper's TREU"]) for r in rows)

@@ -9,7 +9,7 @@ from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim
 from whyfor.studies.plans import Plan, StudyRequest, dots
-from whyfor.studies.result import StudyFindings, table
+from whyfor.studies.result import StudyFindings, study_table
 
 _SETTINGS = {"Baseline": BB, "Self-rationalization": SELF, "Infusion": II}
 
@@ -36,7 +36,7 @@ def self_rationalization(request: StudyRequest) -> Plan:
         note = "Each model is asked as it was tuned. The paper's is T5-base on all rows."
         points = ((f"{r['data']}, {r['setting']}", r["accuracy"], r["paper"]) for r in rows)
         return StudyFindings(
-            tables={"results": table("Accuracy by setting", rows, note, ["accuracy"])},
+            tables={"results": study_table("Accuracy by setting", rows, note, ["accuracy"])},
             figure=dots("accuracy", points),
             claims=claims,
         )

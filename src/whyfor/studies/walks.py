@@ -27,7 +27,7 @@ from whyfor.models.sources import locate
 from whyfor.studies import papers
 from whyfor.studies.claims import claim, mean_of, under
 from whyfor.studies.plans import Plan, StudyRequest, by_name, dots, size_of
-from whyfor.studies.result import Claim, StudyFindings, table
+from whyfor.studies.result import Claim, StudyFindings, study_table
 from whyfor.studies.trials import TimeEstimator, Trial
 from whyfor.training.settings import seeds_of
 
@@ -226,8 +226,8 @@ def _findings(
             points.append((f"{name}, {model}, {variant}", *shown))
         note = "The paper's figures, where we have them, are for T5-base under its own recipe."
         return StudyFindings(
-            tables={"results": table("Answers", rows, note, [NAMES[m] for m in metrics])},
-            times=table("Training time", times, "On whichever machine did the job."),
+            tables={"results": study_table("Answers", rows, note, [NAMES[m] for m in metrics])},
+            times=study_table("Training time", times, "On whichever machine did the job."),
             figure=dots(NAMES[design.metric], points),
             claims=list(_claims(variants, design, metrics)),
         )

@@ -13,7 +13,7 @@ from typing import Any
 from starlette.exceptions import HTTPException
 
 import whyfor
-from whyfor.answering.changes import changes
+from whyfor.answering.answer_result import changes
 from whyfor.answering.folders import MANIFEST
 from whyfor.answering.writing.writer import Writer
 from whyfor.core.jobs import Cancelled

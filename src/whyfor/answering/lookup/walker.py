@@ -6,13 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from whyfor.answering.answer_index import AnswerIndex
+from whyfor.answering.answer_index import AnswerIndex, Outlook, outlooks_of
 from whyfor.answering.answer_result import Answer
 from whyfor.answering.finder import Via, Walker
 from whyfor.answering.lookup.expectation import PairRetriever
 from whyfor.answering.meaning import QUESTION_CHARACTERS, Meaning
 from whyfor.answering.path_records import Step, forced_hops, path_record
-from whyfor.answering.promise import Outlook, outlooks_of
 from whyfor.core.cache import Entry
 from whyfor.graph.linking import Linker, ProseLinker
 from whyfor.graph.store import Graph

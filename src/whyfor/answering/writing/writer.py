@@ -7,8 +7,8 @@ from itertools import compress
 
 from whyfor.answering.answer_result import (
     Answer,
+    answer_without,
 )
-from whyfor.answering.changes import answer_without
 from whyfor.answering.finder import refuse_text_options
 from whyfor.answering.meaning import Meaning
 from whyfor.answering.writing.facts import (

@@ -1,6 +1,7 @@
 """What the audit looks for. To add a finding, declare it in a file here, and list it below."""
 
-from whyfor.auditing.findings import chains, content, dataset, naming
+from whyfor.auditing.findings import chains, content, dataset
+from whyfor.auditing.findings import content as naming
 from whyfor.auditing.findings.finding import Finding
 
 #: By kind, in the order of the report.

@@ -1,21 +1,46 @@
-"""Do the paths lead anywhere, and does the model listen to them?"""
+"""Whether the paths lead anywhere, beside walks that ignore the question, and are heeded."""
 
+import random
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from whyfor.answering.answer_index import AnswerIndex, AnswerRetriever, question_hash
+from whyfor.answering.answer_index import (
+    AnswerIndex,
+    AnswerRetriever,
+    follow_promise,
+    outlooks_of,
+    question_hash,
+)
 from whyfor.answering.answer_result import Answer
-from whyfor.answering.promise import follow_promise, outlooks_of
 from whyfor.answering.walk_finder import Steered
 from whyfor.answering.writing.sources import own_words
 from whyfor.core.intervals import Estimate, estimate_from
-from whyfor.evaluating.metrics.baselines import Choice, at_random, walk_blindly
 from whyfor.evaluating.result import ForcedNodes, PathMetrics, WalkQuality
 from whyfor.graph.linking import ProseLinker
 from whyfor.graph.store import Graph
+
+#: Picks one of some nodes, which come in ascending order.
+Choice = Callable[[np.ndarray], int]
+
+
+def walk_blindly(graph: Graph, root: int, hops: int, asked: set[int], choose: Choice) -> list[int]:
+    """The nodes reached, without the root."""
+    path = [root]
+    for _ in range(hops):
+        neighbours = graph.neighbours[graph.offsets[path[-1]] : graph.offsets[path[-1] + 1]]
+        if not len(nodes := np.setdiff1d(neighbours, [*path, *asked])):
+            break
+        path.append(int(choose(nodes)))
+    return path[1:]
+
+
+def at_random(question: str) -> Choice:
+    stream = random.Random(question)
+    return lambda nodes: nodes[int(stream.random() * len(nodes))]
+
 
 Walks = list[list[int]]
 _COMMONEST = 10
