@@ -14,11 +14,11 @@ from pathlib import Path
 import psutil
 from measuring import processor
 
-from whyfor.auditing.answer_check import check_answer
-from whyfor.auditing.inspection import inspect
-from whyfor.auditing.settings import CurationOptions
 from whyfor.data.columns import Columns
 from whyfor.data.corpus import load_corpus
+from whyfor.rationales.audit.answer_check import check_answer
+from whyfor.rationales.audit.inspection import inspect
+from whyfor.rationales.audit.settings import CurationOptions
 
 
 def read(folder, name):

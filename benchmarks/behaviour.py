@@ -17,11 +17,11 @@ import stand_ins
 from whyfor.data.columns import Columns
 from whyfor.data.corpus import load_corpus
 from whyfor.data.splits import draw
-from whyfor.demonstration.run import SAMPLES
-from whyfor.scoring.records import BB, CANNOT_DO_TASK, II
-from whyfor.scoring.run import Scoring
-from whyfor.scoring.settings import VerdictSettings
-from whyfor.scoring.verdict import FEWEST_ROWS
+from whyfor.rationales.score.records import BB, CANNOT_DO_TASK, II
+from whyfor.rationales.score.run import Scoring
+from whyfor.rationales.score.settings import VerdictSettings
+from whyfor.rationales.score.verdict import FEWEST_ROWS
+from whyfor.samples.demo import SAMPLES
 
 TASKS = ("openbookqa", "strategyqa", "invented", "ecqa", "ecqa-as-file", "esnli", "comve")
 KINDS = ("reasons", "praise", "giveaway", "restated", "another_row")

@@ -11,16 +11,16 @@ from itertools import combinations
 
 import numpy as np
 
-from whyfor.comparing.differences import difference
 from whyfor.core.intervals import estimate
 from whyfor.data.corpus import load_corpus
-from whyfor.scoring.fine_tunes import run
-from whyfor.scoring.outcomes import Outcome, seed_variance
-from whyfor.scoring.records import BB, IB, II
-from whyfor.scoring.run import Scoring
-from whyfor.scoring.settings import VerdictSettings
-from whyfor.scoring.treu import treu
-from whyfor.scoring.verdict import Effects, control_figures, verdict_of
+from whyfor.rationales.compare.differences import difference
+from whyfor.rationales.score.fine_tunes import run
+from whyfor.rationales.score.outcomes import Outcome, seed_variance
+from whyfor.rationales.score.records import BB, IB, II
+from whyfor.rationales.score.run import Scoring
+from whyfor.rationales.score.settings import VerdictSettings
+from whyfor.rationales.score.treu import treu
+from whyfor.rationales.score.verdict import Effects, control_figures, verdict_of
 
 WIDEST_SPREAD, MOST_FALSE_WINNERS = 0.08, 0.05
 

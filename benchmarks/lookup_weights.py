@@ -11,8 +11,8 @@ import sys
 
 import numpy as np
 
-from whyfor.answering.lookup.expectation import WEIGHTS, PairRetriever, known_pairs
-from whyfor.answering.meaning import Meaning
+from whyfor.answers.lookup.expectation import WEIGHTS, PairRetriever, known_pairs
+from whyfor.answers.meaning import Meaning
 from whyfor.data.corpus import load_pairs
 from whyfor.graph import Graph
 from whyfor.graph.linking import ProseLinker

@@ -15,10 +15,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import whyfor
-from whyfor.auditing.inspection import inspect
-from whyfor.signals.plausibility import WEIGHTS, features_of, parts_of
-from whyfor.signals.pool import Pool
-from whyfor.signals.settings import SignalOptions
+from whyfor.rationales.audit.inspection import inspect
+from whyfor.rationales.signals.plausibility import WEIGHTS, features_of, parts_of
+from whyfor.rationales.signals.pool import Pool
+from whyfor.rationales.signals.settings import SignalOptions
 
 #: Each model's features, the fault that it tells from real rationales, and that fault's odds.
 FAULTS = {

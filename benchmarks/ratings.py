@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 
 import whyfor
-from whyfor.ratings.precision import lowest_cut
-from whyfor.signals.listing import LEARNT_FROM
+from whyfor.rationales.ratings.precision import lowest_cut
+from whyfor.rationales.signals.listing import LEARNT_FROM
 
 RATING = {"rating": "raters_accepting", "good": 3}
 TRIALS = 100

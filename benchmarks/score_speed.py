@@ -12,9 +12,9 @@ from whyfor.data.corpus import load_corpus
 from whyfor.data.prompts import baseline_prompt, infusion_prompt
 from whyfor.models.backbones import Backbone
 from whyfor.models.hardware import choose
-from whyfor.scoring.outcomes import Sample
-from whyfor.scoring.settings import ScorerSettings
-from whyfor.training.loop import batches
+from whyfor.models.training.loop import batches
+from whyfor.rationales.score.outcomes import Sample
+from whyfor.rationales.score.settings import ScorerSettings
 
 PEER = Path(__file__).with_name("trainer_peer.py")
 

@@ -15,8 +15,8 @@ from whyfor.core.own_process import claim_process
 from whyfor.data.corpus import load_pairs
 from whyfor.data.splits import draw
 from whyfor.models.hardware import choose, keeping_freed_memory
-from whyfor.training.loop import fine_tune
-from whyfor.training.recipe import Recipe
+from whyfor.models.training.loop import fine_tune
+from whyfor.models.training.recipe import Recipe
 
 LIMITS = {"train": 1.15, "ask": 1.10}
 

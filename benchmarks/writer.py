@@ -19,17 +19,17 @@ from pathlib import Path
 import numpy as np
 
 import whyfor
-from whyfor.answering.answer_result import PathStep, WalkedPath
-from whyfor.answering.lookup.expectation import known_pairs
-from whyfor.answering.lookup.walker import HOPS, Lookup
-from whyfor.answering.meaning import Meaning
-from whyfor.answering.writing.facts import Fact, facts_on
-from whyfor.answering.writing.settings import WriterOptions
-from whyfor.answering.writing.support import SupportChecker, WrittenAnswer
-from whyfor.answering.writing.writer import Writer
+from whyfor.answers.answer import PathStep, WalkedPath
+from whyfor.answers.evaluate.metrics.paths import PathJudge
+from whyfor.answers.lookup.expectation import known_pairs
+from whyfor.answers.lookup.finder import HOPS, Lookup
+from whyfor.answers.meaning import Meaning
+from whyfor.answers.writing.facts import Fact, facts_on
+from whyfor.answers.writing.settings import WriterOptions
+from whyfor.answers.writing.support import SupportChecker, WrittenAnswer
+from whyfor.answers.writing.writer import Writer
 from whyfor.data.columns import Columns
 from whyfor.data.corpus import load_pairs
-from whyfor.evaluating.metrics.paths import PathJudge
 from whyfor.graph import Graph
 
 WRITER, MAX_TOKENS = "HuggingFaceTB/SmolLM2-360M-Instruct", 64

@@ -49,7 +49,7 @@ def _command(arguments, largest_file, killed_after_step):
     import resource
 
     from whyfor.cli.main import main
-    from whyfor.training import loop
+    from whyfor.models.training import loop
 
     def save_and_die(checkpoints, step, *rest, save=loop.Checkpoints.save):
         save(checkpoints, step, *rest)

@@ -68,7 +68,7 @@ def folder(request, tiny):
 @pytest.fixture
 def trainings(monkeypatch):
     """The labels of the fine-tunes that really ran."""
-    from whyfor.training import loop
+    from whyfor.models.training import loop
 
     labels, fine_tune = [], loop.fine_tune
 

@@ -14,14 +14,14 @@ from rated import rated_rows
 from tiny import FILLER, FRUITS, guessing_game, hub_cache, stock
 
 import whyfor
-from whyfor.answering.writing.support import SUPPORT_MODEL
+from whyfor.answers.plans.lexicon import ENCODER
+from whyfor.answers.writing.support import SUPPORT_MODEL
 from whyfor.data import named
 from whyfor.data.publishers import COMVE_FILES
-from whyfor.demonstration.run import SAMPLES
 from whyfor.graph.conceptnet import SUBSET_NAME
-from whyfor.plans.lexicon import ENCODER
-from whyfor.scoring.treu import BB, BI, IB, II
-from whyfor.signals.settings import ENTAILMENT_MODEL, FLUENCY_MODEL
+from whyfor.rationales.score.treu import BB, BI, IB, II
+from whyfor.rationales.signals.settings import ENTAILMENT_MODEL, FLUENCY_MODEL
+from whyfor.samples.demo import SAMPLES
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

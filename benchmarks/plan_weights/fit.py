@@ -19,19 +19,19 @@ from pathlib import Path
 from synthetic import WORLDS, World
 
 import whyfor
-from whyfor.answering.meaning import Meaning
+from whyfor.answers.meaning import Meaning
+from whyfor.answers.plans import weights as weights_module
+from whyfor.answers.plans.declining import names_only
+from whyfor.answers.plans.fitting import Choices, fit_confidence, fit_ranking
+from whyfor.answers.plans.lexicon import ENCODER, Lexicon
+from whyfor.answers.plans.marks import answer_set
+from whyfor.answers.plans.planner import Decision, Planner
+from whyfor.answers.plans.search import Candidate
+from whyfor.answers.plans.steps import Hop, Top
+from whyfor.answers.plans.teaching import Lesson
+from whyfor.answers.plans.weights import OWN, Weights, shipped
 from whyfor.core.files import home
 from whyfor.graph.store import Graph
-from whyfor.plans import weights as weights_module
-from whyfor.plans.declining import names_only
-from whyfor.plans.fitting import Choices, fit_confidence, fit_ranking
-from whyfor.plans.lexicon import ENCODER, Lexicon
-from whyfor.plans.marks import answer_set
-from whyfor.plans.planner import Decision, Planner
-from whyfor.plans.search import Candidate
-from whyfor.plans.steps import Hop, Top
-from whyfor.plans.teaching import Lesson
-from whyfor.plans.weights import OWN, Weights, shipped
 
 CREDIT = (
     "Fitted on 24 databases of Spider (Yu et al. 2018, CC BY-SA 4.0), in Cloudera's corrected "

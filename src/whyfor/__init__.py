@@ -8,36 +8,36 @@ from whyfor.version import __version__
 
 if TYPE_CHECKING:
     from whyfor import graph
-    from whyfor.answering.answer_result import Answer, Answers
-    from whyfor.answering.ask import ask
-    from whyfor.answering.storage import attach
-    from whyfor.answering.train import train
-    from whyfor.answering.training_result import Training
-    from whyfor.auditing.result import Audit
-    from whyfor.auditing.run import audit
-    from whyfor.comparing.result import Comparison
-    from whyfor.comparing.run import compare
-    from whyfor.converting.run import Converted, convert
+    from whyfor.answers.answer import Answer, Answers
+    from whyfor.answers.ask import ask
+    from whyfor.answers.evaluate.result import Evaluation
+    from whyfor.answers.evaluate.run import evaluate
+    from whyfor.answers.explain.result import Explained
+    from whyfor.answers.explain.run import explain
+    from whyfor.answers.train import train
+    from whyfor.answers.training_result import Training
+    from whyfor.answers.tune.result import Tuning
+    from whyfor.answers.tune.run import tune
+    from whyfor.answers.walk.opening import attach
     from whyfor.core.intervals import Estimate
-    from whyfor.demonstration.run import demo
-    from whyfor.evaluating.result import Evaluation
-    from whyfor.evaluating.run import evaluate
-    from whyfor.explaining.result import Explained
-    from whyfor.explaining.run import explain
     from whyfor.graph.result import GraphInfo, GraphLinks
     from whyfor.housekeeping.result import Cache
     from whyfor.housekeeping.run import cache
     from whyfor.loading import load
-    from whyfor.scoring.result import Score
-    from whyfor.scoring.run import score
-    from whyfor.selecting.result import Selection
-    from whyfor.selecting.run import select
+    from whyfor.rationales.audit.result import Audit
+    from whyfor.rationales.audit.run import audit
+    from whyfor.rationales.compare.result import Comparison
+    from whyfor.rationales.compare.run import compare
+    from whyfor.rationales.convert.run import Converted, convert
+    from whyfor.rationales.score.result import Score
+    from whyfor.rationales.score.run import score
+    from whyfor.rationales.select.result import Selection
+    from whyfor.rationales.select.run import select
+    from whyfor.rationales.validate.result import Validation
+    from whyfor.rationales.validate.run import validate
+    from whyfor.samples.demo import demo
     from whyfor.studies.result import Schedule, Study
     from whyfor.studies.run import study
-    from whyfor.tuning.result import Tuning
-    from whyfor.tuning.run import tune
-    from whyfor.validating.result import Validation
-    from whyfor.validating.run import validate
     from whyfor.web.server import serve
 
 __all__ = [
@@ -83,41 +83,41 @@ __all__ = [
 ]
 
 _MODULES = {
-    "Answer": "answering.answer_result",
-    "Answers": "answering.answer_result",
-    "Audit": "auditing.result",
+    "Answer": "answers.answer",
+    "Answers": "answers.answer",
+    "Audit": "rationales.audit.result",
     "Cache": "housekeeping.result",
-    "Comparison": "comparing.result",
-    "Converted": "converting.result",
+    "Comparison": "rationales.compare.result",
+    "Converted": "rationales.convert.run",
     "Estimate": "core.intervals",
-    "Evaluation": "evaluating.result",
-    "Explained": "explaining.result",
+    "Evaluation": "answers.evaluate.result",
+    "Explained": "answers.explain.result",
     "GraphInfo": "graph.result",
     "GraphLinks": "graph.result",
     "Schedule": "studies.result",
-    "Score": "scoring.result",
-    "Selection": "selecting.result",
+    "Score": "rationales.score.result",
+    "Selection": "rationales.select.result",
     "Study": "studies.result",
-    "Training": "answering.training_result",
-    "Tuning": "tuning.result",
-    "Validation": "validating.result",
-    "ask": "answering.ask",
-    "attach": "answering.attach",
-    "audit": "auditing.run",
+    "Training": "answers.training_result",
+    "Tuning": "answers.tune.result",
+    "Validation": "rationales.validate.result",
+    "ask": "answers.ask",
+    "attach": "answers.walk.opening",
+    "audit": "rationales.audit.run",
     "cache": "housekeeping.run",
-    "compare": "comparing.run",
-    "convert": "converting.run",
-    "demo": "demonstration.run",
-    "evaluate": "evaluating.run",
-    "explain": "explaining.run",
+    "compare": "rationales.compare.run",
+    "convert": "rationales.convert.run",
+    "demo": "samples.demo",
+    "evaluate": "answers.evaluate.run",
+    "explain": "answers.explain.run",
     "load": "loading",
-    "score": "scoring.run",
-    "select": "selecting.run",
+    "score": "rationales.score.run",
+    "select": "rationales.select.run",
     "serve": "web.server",
     "study": "studies.run",
-    "train": "answering.train",
-    "tune": "tuning.run",
-    "validate": "validating.run",
+    "train": "answers.train",
+    "tune": "answers.tune.run",
+    "validate": "rationales.validate.run",
 }
 
 

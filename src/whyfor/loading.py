@@ -2,27 +2,27 @@
 
 from typing import Any
 
-from whyfor.answering.answer_result import Answer, Answers
-from whyfor.answering.folders import answers_with_nodes
-from whyfor.answering.plan_finder import PlanFinder
-from whyfor.answering.training_result import Training
-from whyfor.auditing.result import Audit
-from whyfor.comparing.result import Comparison
-from whyfor.converting.run import Converted
+from whyfor.answers.answer import Answer, Answers
+from whyfor.answers.evaluate.result import Evaluation
+from whyfor.answers.explain.result import Explained
+from whyfor.answers.folders import answers_with_nodes
+from whyfor.answers.plans.finder import PlanFinder
+from whyfor.answers.training_result import Training
+from whyfor.answers.tune.result import Tuning
 from whyfor.core.errors import InputError
 from whyfor.core.files import expanded
 from whyfor.core.options import PathName
 from whyfor.core.results import read_stored
-from whyfor.evaluating.result import Evaluation
-from whyfor.explaining.result import Explained
 from whyfor.graph import store
 from whyfor.graph.result import GraphInfo, GraphLinks
 from whyfor.housekeeping.result import Cache
-from whyfor.scoring.result import Score
-from whyfor.selecting.result import Selection
+from whyfor.rationales.audit.result import Audit
+from whyfor.rationales.compare.result import Comparison
+from whyfor.rationales.convert.run import Converted
+from whyfor.rationales.score.result import Score
+from whyfor.rationales.select.result import Selection
+from whyfor.rationales.validate.result import Validation
 from whyfor.studies.result import Schedule, Study
-from whyfor.tuning.result import Tuning
-from whyfor.validating.result import Validation
 
 _RESULTS = (
     Answer,
@@ -57,7 +57,7 @@ def load(path: PathName, *, graph: store.Graph | PathName | None = None) -> Any:
         opened = None if graph is None else store.Graph.open(graph)
         if answers_with_nodes(path):
             return PlanFinder.load(path, opened)
-        from whyfor.answering.storage import load as load_model
+        from whyfor.answers.walk.opening import load as load_model
 
         return load_model(path, opened)
     kind, record = read_stored(path)

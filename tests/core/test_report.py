@@ -7,7 +7,7 @@ import pytest
 from tiny import guessing_game
 
 import whyfor
-from whyfor.answering.answer_result import Answer, Answers
+from whyfor.answers.answer import Answer, Answers
 from whyfor.core.report.figures import Plot
 
 HOSTILE = '=1+1 </script><img src=x onerror="document.title=7"> {{ 6*7 }} \\input{x} 100%'

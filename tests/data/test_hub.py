@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import whyfor
-from whyfor.answering.lookup.expectation import known_pairs
+from whyfor.answers.lookup.expectation import known_pairs
 from whyfor.core.errors import InputError
 from whyfor.data import named
 from whyfor.data.corpus import load_corpus, load_pairs

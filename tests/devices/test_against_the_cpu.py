@@ -14,13 +14,13 @@ import torch
 from tiny import families, guessing_game
 
 import whyfor
-from whyfor.generation.run import Message, generate, open_generator
+from whyfor.models.chat.run import Message, generate, open_generator
 from whyfor.models.entailment import EntailmentModel
 from whyfor.models.hardware import choose
 from whyfor.models.sentence_encoder import SentenceEncoder
 from whyfor.models.sources import locate
 from whyfor.models.surprisal import SurprisalModel
-from whyfor.training import checkpoints, loop
+from whyfor.models.training import checkpoints, loop
 
 pytestmark = pytest.mark.usefixtures("offline")
 #: In nats. Devices add up in other orders, and AdamW magnifies that.

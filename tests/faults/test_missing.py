@@ -13,7 +13,7 @@ import torch
 from tiny import guessing_game, hub_cache
 
 import whyfor
-from whyfor.demonstration.run import SAMPLES
+from whyfor.samples.demo import SAMPLES
 
 PROJECT = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
 ROWS, PAIRS = SAMPLES / "synthetic_rationales.csv", SAMPLES / "synthetic_answers.csv"
@@ -87,7 +87,7 @@ def test_a_downloaded_model_is_loaded_with_no_request(tiny, offline, monkeypatch
 
 def test_memory_that_runs_out_gets_one_message(cli, monkeypatch):
     monkeypatch.setattr(
-        "whyfor.demonstration.run.score", lambda *_, **__: torch.empty(2**60, dtype=torch.int8)
+        "whyfor.samples.demo.score", lambda *_, **__: torch.empty(2**60, dtype=torch.int8)
     )
     run = cli("demo")
     assert (run.code, run.err.splitlines()[-1][:21]) == (1, "Error: Memory ran out")

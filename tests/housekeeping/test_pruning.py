@@ -49,10 +49,10 @@ def test_work_under_way_is_left_alone():
     ("command", "reader"),
     [
         (["graph", "build", "a.csv", "--out", "g"], "whyfor.graph.sources.resolve"),
-        (["convert", "a.csv"], "whyfor.converting.run.load_corpus"),
+        (["convert", "a.csv"], "whyfor.rationales.convert.run.load_corpus"),
         (
             ["explain", "a.csv", "--graph", "g", "--out", "b.csv"],
-            "whyfor.explaining.run.open_source",
+            "whyfor.answers.explain.run.open_source",
         ),
     ],
 )

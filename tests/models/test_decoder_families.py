@@ -11,14 +11,14 @@ from torch.testing import assert_close
 
 import whyfor
 from whyfor import InputError
-from whyfor.generation.run import Message, generate, open_generator
+from whyfor.models.chat.run import Message, generate, open_generator
 from whyfor.models.decoders import _PLAIN_TYPES, Decoder
 from whyfor.models.sources import SCORERS, locate
 from whyfor.models.surprisal import SurprisalModel
-from whyfor.scoring.arms import Prompt
-from whyfor.scoring.model import load_scorer, save_scorer
-from whyfor.scoring.settings import ScorerSettings
-from whyfor.scoring.tokens import encode
+from whyfor.rationales.score.arms import Prompt
+from whyfor.rationales.score.model import load_scorer, save_scorer
+from whyfor.rationales.score.settings import ScorerSettings
+from whyfor.rationales.score.tokens import encode
 
 pytestmark = pytest.mark.usefixtures("offline")
 CHATML = (

@@ -4,11 +4,11 @@ from torch.testing import assert_close
 from transformers import AutoModelForCausalLM
 
 from whyfor.models.decoders import Decoder
-from whyfor.scoring.arms import Arm, Prompt
-from whyfor.scoring.fine_tunes import fine_tune_arm
-from whyfor.scoring.model import load_scorer, save_scorer
-from whyfor.scoring.settings import ScorerSettings
-from whyfor.scoring.tokens import encode
+from whyfor.rationales.score.arms import Arm, Prompt
+from whyfor.rationales.score.fine_tunes import fine_tune_arm
+from whyfor.rationales.score.model import load_scorer, save_scorer
+from whyfor.rationales.score.settings import ScorerSettings
+from whyfor.rationales.score.tokens import encode
 
 PROMPTS = [[5, 9, 30, 7, 11, 12, 13], [8, 6, 7, 9, 10, 14], list(range(5, 45))]
 ONE = [[[6, 2]], [[10, 11, 2]], [[6, 7, 8, 2]]]

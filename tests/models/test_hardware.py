@@ -7,8 +7,8 @@ import whyfor
 from whyfor import InputError
 from whyfor.models.gpus import without_cudnn_attention
 from whyfor.models.hardware import Hardware, _note_once, choose, remembered_precision
-from whyfor.training.dispatch import settled_precision, visible_gpus
-from whyfor.training.settings import ExecutorOptions
+from whyfor.models.training.dispatch import settled_precision, visible_gpus
+from whyfor.models.training.settings import ExecutorOptions
 
 CUDA_13 = "sm_75 sm_80 sm_86 sm_90 sm_100 sm_120 compute_120"
 
@@ -115,7 +115,7 @@ def test_every_command_keeps_jobs_with_no_gpu_on_the_cpu(
     def settle(*arguments, **options):
         raise KeyboardInterrupt(settled_precision(*arguments, **options))
 
-    for module in ("scoring.run", "studies.plans", "tuning.run"):
+    for module in ("rationales.score.run", "studies.plans", "answers.tune.run"):
         monkeypatch.setattr(f"whyfor.{module}.settled_precision", settle)
     cards((9, 0))
     options = {"model": tiny("t5"), "executor": "local", "gpus": 0}

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import transformers
 
-from whyfor.answering.meaning import Meaning
+from whyfor.answers.meaning import Meaning
 from whyfor.core.errors import InputError
 from whyfor.models import sentence_encoder
 from whyfor.models.sources import locate

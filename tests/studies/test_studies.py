@@ -11,8 +11,8 @@ import whyfor
 from whyfor.core import jobs
 from whyfor.data.columns import Columns
 from whyfor.data.corpus import load_corpus
-from whyfor.scoring.outcomes import Outcome
-from whyfor.scoring.records import BB, IB, II
+from whyfor.rationales.score.outcomes import Outcome
+from whyfor.rationales.score.records import BB, IB, II
 from whyfor.studies import claims, papers
 from whyfor.studies import run as record
 from whyfor.studies.catalogue import STUDIES
@@ -105,7 +105,7 @@ def test_a_dry_run_keeps_nothing_and_knows_what_is_cached(cli, tiny, rows_file, 
 def test_a_failed_job_leaves_a_hole_and_a_rerun_does_only_that(
     cli, tiny, rows_file, trainings, monkeypatch
 ):
-    from whyfor.training import loop
+    from whyfor.models.training import loop
 
     def faulty(*arguments, label, fine_tune=loop.fine_tune, **options):
         if "Self" in label:
@@ -155,7 +155,7 @@ def test_negation_finds_a_planted_drop_in_its_class_alone(tiny, monkeypatch):
         right = {"baseline|baseline": [True] * len(misled), "infusion|baseline": ~np.array(misled)}
         return {k: Outcome([], np.array([v], dtype=float), None) for k, v in right.items()}
 
-    monkeypatch.setattr("whyfor.scoring.experiments.Experiment.outcomes", planted)
+    monkeypatch.setattr("whyfor.rationales.score.experiments.Experiment.outcomes", planted)
     study = whyfor.study("negation", data=rows, model=tiny("t5"), train_rows=8)
     assert [(r["class"], r["gap"]["value"]) for r in results(study)] == [("aa", 1), ("bb", 0)]
     assert [c["verdict"] for c in study.claims] == [claims.HELD, claims.BEYOND]
@@ -300,9 +300,12 @@ def test_the_papers_own_accuracies_bear_out_its_claims_but_one(tiny, monkeypatch
         return {name: Outcome([], r, None) for name, r in zip((BB, IB, II), right, strict=True)}
 
     monkeypatch.setattr("whyfor.studies.plans.StudyRequest.rationales", lambda *_: named)
-    monkeypatch.setattr("whyfor.scoring.experiments.Experiment.outcomes", printed)
+    monkeypatch.setattr("whyfor.rationales.score.experiments.Experiment.outcomes", printed)
     monkeypatch.setattr(record, "run_missing", lambda *_: [])
-    for module in ("scoring.outcomes", "studies.cells"):  # printed figures owe nothing to a seed
+    for module in (
+        "rationales.score.outcomes",
+        "studies.cells",
+    ):  # printed figures owe nothing to a seed
         monkeypatch.setattr(f"whyfor.{module}.seed_variance", lambda *_: 0.0)
     study = whyfor.study("treu-ranking", model=[tiny("bart"), tiny("t5")], eval_rows=2000)
     verdicts = [each["verdict"] for each in study.claims]

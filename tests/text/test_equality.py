@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from whyfor.auditing.votes import winner
+from whyfor.rationales.audit.votes import winner
 from whyfor.text import formulas
 from whyfor.text.equality import compare, is_no_answer
 from whyfor.text.numbers import number_of

@@ -3,8 +3,8 @@ from itertools import product
 
 import pytest
 
-from whyfor.auditing.naming import named_choices
 from whyfor.data.examples import Example
+from whyfor.rationales.audit.naming import named_choices
 from whyfor.text.sealing import mark_mentions
 from whyfor.text.wording import KINSHIP_MARKS, akin, typed_words
 from whyfor.text.words import words

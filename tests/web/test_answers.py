@@ -1,8 +1,8 @@
 from types import SimpleNamespace
 
 import whyfor
-from whyfor.answering.answer_result import Answer
-from whyfor.answering.folders import MANIFEST
+from whyfor.answers.answer import Answer
+from whyfor.answers.folders import MANIFEST
 from whyfor.web import answers, database, questions
 
 

@@ -12,7 +12,7 @@ import pytest
 from chat_server import completion
 
 import whyfor
-from whyfor.answering.writing.settings import WriterOptions
+from whyfor.answers.writing.settings import WriterOptions
 from whyfor.web import answers, database
 
 pytestmark = pytest.mark.slow

@@ -22,7 +22,7 @@ from whyfor.web.guard import Access
 #: The worker, killed as soon as it has saved its second step.
 DYING_WORKER = """
 import os, runpy
-from whyfor.training import loop
+from whyfor.models.training import loop
 def save_and_die(checkpoints, step, *rest, save=loop.Checkpoints.save):
     save(checkpoints, step, *rest)
     if step == 2:
@@ -137,7 +137,7 @@ def test_a_study_of_a_named_set_is_among_the_runs(client, tiny, write, tmp_path)
 
 
 def test_a_large_selection_is_stored_in_part_and_says_so(client, monkeypatch):
-    monkeypatch.setattr("whyfor.selecting.result.STORED_ROWS", 4)
+    monkeypatch.setattr("whyfor.rationales.select.result.STORED_ROWS", 4)
     selection = whyfor.select(guessing_game(10), rationale="tells", audit_only=True)
     stored = whyfor.load(history.result_file(history.entries()[0]["id"]))
     assert (len(selection.per_row), selection.warnings, stored.rows) == (10, [], selection.rows)

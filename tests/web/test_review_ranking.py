@@ -12,8 +12,8 @@ STORED = Path(__file__).parents[1] / "promises" / "stored"
 
 @pytest.fixture
 def audited(write, tiny, monkeypatch):
-    monkeypatch.setattr("whyfor.signals.settings.NEARNESS_MODEL", tiny("roberta"))
-    monkeypatch.setattr("whyfor.signals.settings.ENTAILMENT_MODEL", tiny("nli"))
+    monkeypatch.setattr("whyfor.rationales.signals.settings.NEARNESS_MODEL", tiny("roberta"))
+    monkeypatch.setattr("whyfor.rationales.signals.settings.ENTAILMENT_MODEL", tiny("nli"))
     whyfor.audit(write("rows.json", json.dumps(rated_rows(150))))
 
 
@@ -40,7 +40,9 @@ def test_the_likeliest_drops_come_first_and_no_row_is_decided(audited, client, m
     assert before["ranking"] is None and after["counts"] == before["counts"]
     assert after["ranking"]["auroc"]["low"] > 0.7 and after == client.get(review).json()
 
-    monkeypatch.setattr("whyfor.signals.cached.choose", None)  # no model may be loaded again
+    monkeypatch.setattr(
+        "whyfor.rationales.signals.cached.choose", None
+    )  # no model may be loaded again
     client.put(f"{review}/rows/1", json={"action": "keep"})
     assert client.post(f"{review}/ranking").is_success
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import whyfor
-from whyfor.answering.settings import AskSettings, TrainSettings
+from whyfor.answers.settings import AskSettings, TrainSettings
 from whyfor.cli.flags import flags_of
 from whyfor.cli.output import AsJson, check_out, show
 from whyfor.core.errors import InputError
@@ -37,7 +37,7 @@ def ask(
     as_json: AsJson = False,
     **given: Any,
 ) -> None:
-    from whyfor.answering.answer_result import Answer
+    from whyfor.answers.answer import Answer
     from whyfor.data.columns import Columns
     from whyfor.data.corpus import load_questions
 

@@ -9,8 +9,8 @@ import typer
 import whyfor
 from whyfor.cli.flags import flags_of
 from whyfor.cli.output import AsJson, check_out, show
-from whyfor.converting.settings import ConvertSettings
 from whyfor.core.progress import log
+from whyfor.rationales.convert.settings import ConvertSettings
 
 
 @flags_of(ConvertSettings)
@@ -21,7 +21,7 @@ def convert(
     as_json: AsJson = False,
     **given: Any,
 ) -> None:
-    from whyfor.converting.run import Converted
+    from whyfor.rationales.convert.run import Converted
 
     check_out(out, Converted)
     result = whyfor.convert(**given)

@@ -11,7 +11,7 @@ from whyfor.cli.flags import flags_of
 from whyfor.cli.output import AsJson, check_out, show
 from whyfor.core.files import home
 from whyfor.core.results import Result
-from whyfor.demonstration.settings import DemoSettings
+from whyfor.samples.settings import DemoSettings
 
 
 @flags_of(DemoSettings)
@@ -22,8 +22,8 @@ def demo(
     as_json: AsJson = False,
     **given: Any,
 ) -> None:
-    from whyfor.answering.answer_result import Answer
-    from whyfor.scoring.result import Score
+    from whyfor.answers.answer import Answer
+    from whyfor.rationales.score.result import Score
 
     check_out(out, Answer if given["walk"] else Score)
     result = whyfor.demo(**given)

@@ -3,10 +3,10 @@
 from typing import Any
 
 import whyfor
+from whyfor.answers.evaluate.settings import EvaluateSettings
+from whyfor.answers.explain.settings import ExplainSettings
 from whyfor.cli.flags import flags_of
 from whyfor.cli.output import AsJson, Outs, Table, check_report, hand_over, show
-from whyfor.evaluating.settings import EvaluateSettings
-from whyfor.explaining.settings import ExplainSettings
 
 
 @flags_of(EvaluateSettings)
@@ -16,7 +16,7 @@ def evaluate(
     as_json: AsJson = False,
     **given: Any,
 ) -> None:
-    from whyfor.evaluating.result import Evaluation
+    from whyfor.answers.evaluate.result import Evaluation
 
     check_report(out, table, Evaluation)
     hand_over(whyfor.evaluate(**given), as_json, out, table)

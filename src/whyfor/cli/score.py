@@ -5,17 +5,17 @@ from typing import Annotated, Any
 import typer
 
 import whyfor
-from whyfor.auditing.settings import AuditSettings
 from whyfor.cli.flags import flags_of
 from whyfor.cli.output import AsJson, Outs, Table, check_report, hand_over
-from whyfor.comparing.settings import CompareSettings
 from whyfor.core.errors import InputError, WhyforError
-from whyfor.scoring.settings import ScoreSettings
+from whyfor.rationales.audit.settings import AuditSettings
+from whyfor.rationales.compare.settings import CompareSettings
+from whyfor.rationales.score.settings import ScoreSettings
 
 
 @flags_of(ScoreSettings)
 def score(out: Outs = None, table: Table = None, as_json: AsJson = False, **given: Any) -> None:
-    from whyfor.scoring.result import Score
+    from whyfor.rationales.score.result import Score
 
     check_report(out, table, Score)
     hand_over(whyfor.score(**given), as_json, out, table)
@@ -23,7 +23,7 @@ def score(out: Outs = None, table: Table = None, as_json: AsJson = False, **give
 
 @flags_of(CompareSettings)
 def compare(out: Outs = None, table: Table = None, as_json: AsJson = False, **given: Any) -> None:
-    from whyfor.comparing.result import Comparison
+    from whyfor.rationales.compare.result import Comparison
 
     data = given.pop("data")
     check_report(out, table, Comparison)
@@ -46,7 +46,7 @@ def audit(
     as_json: AsJson = False,
     **given: Any,
 ) -> None:
-    from whyfor.auditing.result import Audit
+    from whyfor.rationales.audit.result import Audit
 
     check_report(out, table, Audit)
     limits = _limits(fail_above or [])
@@ -57,7 +57,7 @@ def audit(
 
 
 def _limits(texts: list[str]) -> dict[str, float]:
-    from whyfor.auditing.result import check_limits
+    from whyfor.rationales.audit.result import check_limits
 
     limits: dict[str, float] = {}
     for kind, _, text in (text.rpartition("=") for text in texts):

@@ -10,7 +10,7 @@ from whyfor.cli.flags import flags_of
 from whyfor.cli.output import AsJson, Table, check_report, hand_over
 from whyfor.core.errors import InputError
 from whyfor.core.files import real
-from whyfor.selecting.settings import SelectSettings
+from whyfor.rationales.select.settings import SelectSettings
 
 
 @flags_of(SelectSettings, required=["out"])
@@ -23,8 +23,8 @@ def select(
     as_json: AsJson = False,
     **given: Any,
 ) -> None:
-    from whyfor.selecting.export import files_for
-    from whyfor.selecting.result import Selection
+    from whyfor.rationales.select.export import files_for
+    from whyfor.rationales.select.result import Selection
 
     check_report(report, table, Selection)
     if set(map(real, files_for(Path(given["out"])))) & set(map(real, report or ())):

@@ -7,13 +7,13 @@ from typing import Annotated, Any
 import typer
 
 import whyfor
+from whyfor.answers.tune.settings import TuneSettings
 from whyfor.cli.flags import flags_of
 from whyfor.cli.output import AsJson, Table, check_out, check_report, hand_over, show
 from whyfor.core.errors import InputError, WhyforError
 from whyfor.core.files import home
 from whyfor.studies.catalogue import STUDIES
 from whyfor.studies.settings import StudySettings
-from whyfor.tuning.settings import TuneSettings
 
 
 @flags_of(StudySettings)
@@ -60,7 +60,7 @@ def tune(
     as_json: AsJson = False,
     **given: Any,
 ) -> None:
-    from whyfor.tuning.result import Tuning
+    from whyfor.answers.tune.result import Tuning
 
     check_out(out, Tuning)
     show(whyfor.tune(**given), as_json, out)

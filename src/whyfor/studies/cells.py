@@ -9,10 +9,10 @@ import numpy as np
 
 from whyfor.core.intervals import Estimate, estimate
 from whyfor.data.corpus import Corpus
-from whyfor.scoring.experiments import Experiment, works
-from whyfor.scoring.outcomes import Sample, seed_variance
-from whyfor.scoring.settings import ScorerConfig, ScorerSettings
-from whyfor.scoring.treu import SELF, SHARE, treu_arms
+from whyfor.rationales.score.experiments import Experiment, works
+from whyfor.rationales.score.outcomes import Sample, seed_variance
+from whyfor.rationales.score.settings import ScorerConfig, ScorerSettings
+from whyfor.rationales.score.treu import SELF, SHARE, treu_arms
 from whyfor.studies.plans import Plan, StudyRequest, size_of
 from whyfor.studies.result import StudyFindings
 

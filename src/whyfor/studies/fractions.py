@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from whyfor.core.intervals import Estimate
-from whyfor.scoring.outcomes import Sample
-from whyfor.scoring.records import BB, BI, IB, II
+from whyfor.rationales.score.outcomes import Sample
+from whyfor.rationales.score.records import BB, BI, IB, II
 from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim, under

@@ -3,9 +3,9 @@
 from typing import Any
 
 from whyfor.core.intervals import Estimate
-from whyfor.scoring.outcomes import Sample
-from whyfor.scoring.records import BB, IB
-from whyfor.scoring.treu import GAIN
+from whyfor.rationales.score.outcomes import Sample
+from whyfor.rationales.score.records import BB, IB
+from whyfor.rationales.score.treu import GAIN
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim, minus
 from whyfor.studies.plans import Plan, StudyRequest, dots

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
-from whyfor.auditing.votes import load_answered
 from whyfor.core.errors import InputError
 from whyfor.core.executors import Executor
 from whyfor.core.work import Work
 from whyfor.data.columns import Columns
 from whyfor.data.corpus import Corpus, Folder, load_pairs
+from whyfor.models.training.dispatch import settled_precision
+from whyfor.rationales.audit.votes import load_answered
 from whyfor.studies.result import StudyFindings
-from whyfor.training.dispatch import settled_precision
 
 Named = TypeVar("Named")
 

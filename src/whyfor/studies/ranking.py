@@ -7,9 +7,9 @@ from typing import Any
 from whyfor.core.intervals import Estimate
 from whyfor.data.corpus import Corpus
 from whyfor.models.sources import locate
-from whyfor.scoring.outcomes import Sample
-from whyfor.scoring.records import BB, IB, II
-from whyfor.scoring.treu import breakdown, simulatability, treu
+from whyfor.rationales.score.outcomes import Sample
+from whyfor.rationales.score.records import BB, IB, II
+from whyfor.rationales.score.treu import breakdown, simulatability, treu
 from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim, minus, orders_claim, ranked, under

@@ -6,12 +6,12 @@ from typing import Any
 
 from whyfor.core.progress import log
 from whyfor.core.settings import command
+from whyfor.models.training.dispatch import run_missing
+from whyfor.models.training.recording import recorded
 from whyfor.studies.catalogue import STUDIES, planner
 from whyfor.studies.plans import StudyRequest
 from whyfor.studies.result import FailedJob, PlannedJob, Schedule, Study
 from whyfor.studies.settings import RevelioOptions, StudySettings, StudySizeOptions
-from whyfor.training.dispatch import run_missing
-from whyfor.training.recording import recorded
 from whyfor.version import __version__
 
 

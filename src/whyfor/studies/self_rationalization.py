@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from whyfor.scoring.outcomes import Sample
-from whyfor.scoring.records import BB, II
-from whyfor.scoring.treu import SELF
+from whyfor.rationales.score.outcomes import Sample
+from whyfor.rationales.score.records import BB, II
+from whyfor.rationales.score.treu import SELF
 from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim

@@ -4,14 +4,20 @@ from collections.abc import Sequence
 from dataclasses import field
 from typing import Annotated, Any
 
+from whyfor.answers.evaluate.settings import MetricModelOptions, metric
 from whyfor.core.errors import InputError
 from whyfor.core.options import Argument, Option, PathName
 from whyfor.data.settings import RationaleColumns
-from whyfor.evaluating.settings import MetricModelOptions, metric
 from whyfor.graph.settings import GraphOption
 from whyfor.models.settings import HardwareOptions
+from whyfor.models.training.settings import (
+    ExecutorOptions,
+    RecipeOptions,
+    Seeds,
+    SizeOptions,
+    training,
+)
 from whyfor.studies.catalogue import STUDIES
-from whyfor.training.settings import ExecutorOptions, RecipeOptions, Seeds, SizeOptions, training
 
 
 class StudySizeOptions(SizeOptions, RecipeOptions, HardwareOptions):

@@ -9,15 +9,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from whyfor.answering.settings import AskingOptions
-from whyfor.answering.training_run import TrainingRun, untrained
-from whyfor.answering.walk_finder import WalkFinder
+from whyfor.answers.evaluate.predictors import OwnWords
+from whyfor.answers.evaluate.record import Judges, evaluation
+from whyfor.answers.settings import AskingOptions
+from whyfor.answers.walk.finder import WalkFinder
+from whyfor.answers.walk.training import TrainingRun, untrained
 from whyfor.core.cache import Entry
 from whyfor.core.work import Work
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example
-from whyfor.evaluating.predictors import OwnWords
-from whyfor.evaluating.record import Judges, evaluation
 from whyfor.models.hardware import choose, keeping_freed_memory
 
 _VERSION = 1
@@ -88,7 +88,7 @@ class TimeEstimator:
 
 
 def _seconds_a_row(run: TrainingRun) -> tuple[float, float]:
-    from whyfor.answering.asking import answer
+    from whyfor.answers.walk.asking import answer
 
     recipe = replace(run.settings.recipe, epochs=1)
     settings = replace(run.settings, recipe=recipe, keep_best_epoch=False)

@@ -8,9 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from whyfor.answering.answer_index import question_hash
-from whyfor.answering.settings import PRESETS, AnswererSettings
-from whyfor.answering.training_run import TrainingRun, fitted, training_rows
+from whyfor.answers.answer_index import question_hash
+from whyfor.answers.evaluate.metrics.models import judges_of
+from whyfor.answers.evaluate.metrics.rouge import KINDS, RANGE, aggregate, rouge
+from whyfor.answers.evaluate.report import NAMES
+from whyfor.answers.settings import PRESETS, AnswererSettings
+from whyfor.answers.walk.training import TrainingRun, fitted, training_rows
 from whyfor.core.errors import InputError
 from whyfor.core.extras import installed
 from whyfor.core.intervals import Estimate, estimate
@@ -19,17 +22,14 @@ from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example
 from whyfor.data.named import ELI5_ROWS
 from whyfor.data.splits import draw, train_and_eval
-from whyfor.evaluating.metrics.models import judges_of
-from whyfor.evaluating.metrics.rouge import KINDS, RANGE, aggregate, rouge
-from whyfor.evaluating.report import NAMES
 from whyfor.graph.store import Graph
 from whyfor.models.sources import locate
+from whyfor.models.training.settings import seeds_of
 from whyfor.studies import papers
 from whyfor.studies.claims import claim, mean_of, under
 from whyfor.studies.plans import Plan, StudyRequest, by_name, dots, size_of
 from whyfor.studies.result import Claim, StudyFindings, study_table
 from whyfor.studies.trials import TimeEstimator, Trial
-from whyfor.training.settings import seeds_of
 
 _VALIDATION_ROWS, _QUICK_TEST_ROWS = 200, 200
 #: In ROUGE points: variants this close are level.

@@ -4,8 +4,8 @@ import json
 import time
 from typing import Any
 
-from whyfor.answering.answer_result import Answer
-from whyfor.answering.notices import every_notice
+from whyfor.answers.answer import Answer
+from whyfor.answers.views.notices import every_notice
 from whyfor.web import database
 
 

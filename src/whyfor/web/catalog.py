@@ -9,16 +9,16 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Request
 
-from whyfor.answering.folders import MANIFEST, read_manifest
-from whyfor.answering.writing.settings import WriterOptions
-from whyfor.answering.writing.writer import Writer
+from whyfor.answers.folders import MANIFEST, read_manifest
+from whyfor.answers.writing.settings import WriterOptions
+from whyfor.answers.writing.writer import Writer
 from whyfor.core import history
 from whyfor.core.cache import fingerprint
 from whyfor.core.options import PathName
 from whyfor.data.named import SETS
-from whyfor.generation.server import ServerGenerator
 from whyfor.graph.store import is_graph
-from whyfor.training.recording import place
+from whyfor.models.chat.server import ServerGenerator
+from whyfor.models.training.recording import place
 from whyfor.web.questions import wait_out_of_turn
 from whyfor.web.settings import Several
 

@@ -6,12 +6,12 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field
 
-from whyfor.auditing.settings import CurationOptions
 from whyfor.core.errors import WhyforError
 from whyfor.core.options import FormField
 from whyfor.core.settings import Settings, declared
 from whyfor.data.settings import BreakdownColumn, RationaleColumns
-from whyfor.scoring.settings import ScoreSettings
+from whyfor.rationales.audit.settings import CurationOptions
+from whyfor.rationales.score.settings import ScoreSettings
 
 _MOST = 10_000_000
 _Name = Annotated[str, Field(max_length=2000)]

@@ -13,13 +13,13 @@ from typing import Any
 from starlette.exceptions import HTTPException
 
 import whyfor
-from whyfor.answering.answer_result import changes
-from whyfor.answering.folders import MANIFEST
-from whyfor.answering.writing.writer import Writer
+from whyfor.answers.answer import changes
+from whyfor.answers.folders import MANIFEST
+from whyfor.answers.writing.writer import Writer
 from whyfor.core.jobs import Cancelled
 from whyfor.core.warning_log import collected
-from whyfor.generation.server import ServerGenerator
 from whyfor.graph.store import is_graph
+from whyfor.models.chat.server import ServerGenerator
 from whyfor.models.hardware import choose
 from whyfor.web import answers, limits
 

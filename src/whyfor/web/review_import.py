@@ -11,11 +11,6 @@ from itertools import groupby
 from typing import Any
 
 import whyfor
-from whyfor.auditing.facts import RowFacts
-from whyfor.auditing.findings import FINDINGS
-from whyfor.auditing.inspection import Inspection, inspect
-from whyfor.auditing.length import length_limit
-from whyfor.auditing.settings import AuditSettings
 from whyfor.core import history
 from whyfor.core.cache import fingerprint
 from whyfor.core.errors import InputError
@@ -24,8 +19,13 @@ from whyfor.data.cells import json_text
 from whyfor.data.columns import Columns
 from whyfor.data.copies import dialect_of
 from whyfor.data.examples import Example, abridged
-from whyfor.scoring.records import ScoredRow
-from whyfor.selecting import export
+from whyfor.rationales.audit.facts import RowFacts
+from whyfor.rationales.audit.findings import FINDINGS
+from whyfor.rationales.audit.inspection import Inspection, inspect
+from whyfor.rationales.audit.length import length_limit
+from whyfor.rationales.audit.settings import AuditSettings
+from whyfor.rationales.score.records import ScoredRow
+from whyfor.rationales.select import export
 from whyfor.web import database, reviews
 from whyfor.web.stored_records import record_of, text_of
 

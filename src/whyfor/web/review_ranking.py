@@ -14,14 +14,14 @@ from whyfor.core.intervals import Estimate
 from whyfor.core.records import Record
 from whyfor.data.examples import Example, question_keys
 from whyfor.data.splits import cluster_numbers
-from whyfor.ratings.agreement import RatedScores
-from whyfor.ratings.learner import Features, cross_predict, folds_of
-from whyfor.ratings.learning import FEWEST_TO_LEARN
-from whyfor.ratings.report import verdict_on
-from whyfor.ratings.scale import ratings_of
-from whyfor.signals.listing import LEARNT_FROM
-from whyfor.signals.pool import Texts
-from whyfor.signals.settings import SignalOptions
+from whyfor.rationales.ratings.agreement import RatedScores
+from whyfor.rationales.ratings.learner import Features, cross_predict, folds_of
+from whyfor.rationales.ratings.learning import FEWEST_TO_LEARN
+from whyfor.rationales.ratings.report import verdict_on
+from whyfor.rationales.ratings.scale import ratings_of
+from whyfor.rationales.signals.listing import LEARNT_FROM
+from whyfor.rationales.signals.pool import Texts
+from whyfor.rationales.signals.settings import SignalOptions
 from whyfor.web import database, limits, reviews
 
 Shown = dict[str, Any]

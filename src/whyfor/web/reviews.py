@@ -5,10 +5,10 @@ import sqlite3
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from whyfor.auditing.naming import answer_spans
 from whyfor.core.records import Record
 from whyfor.core.report.report import marked
 from whyfor.data.examples import Example
+from whyfor.rationales.audit.naming import answer_spans
 from whyfor.web import database, rewrites
 from whyfor.web.stored_records import record_of
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Annotated
 
-from whyfor.answering.writing.settings import WriterOptions, writing
+from whyfor.answers.writing.settings import WriterOptions, writing
 from whyfor.core.errors import InputError
 from whyfor.core.options import Option, PathName
 from whyfor.data.settings import DataDir

@@ -11,14 +11,14 @@ from typing import Any
 from filelock import FileLock
 
 import whyfor
+from whyfor.answers.evaluate.run import evaluate_unrecorded
+from whyfor.answers.evaluate.settings import EvaluateSettings
 from whyfor.core.errors import WhyforError
 from whyfor.core.files import home
 from whyfor.core.jobs import Job
 from whyfor.core.own_process import claim_process
 from whyfor.core.progress import log
-from whyfor.evaluating.run import evaluate_unrecorded
-from whyfor.evaluating.settings import EvaluateSettings
-from whyfor.training.recording import stored_id
+from whyfor.models.training.recording import stored_id
 from whyfor.web import forms, judging
 
 _SECONDS_BETWEEN_LOOKS = 0.2

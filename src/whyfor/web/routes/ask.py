@@ -12,15 +12,16 @@ from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from pydantic import BaseModel, Field, StringConstraints
 from starlette.concurrency import run_in_threadpool
 
-from whyfor.answering import notices, route_view
-from whyfor.answering.answer_result import Answer, PathStep, WalkedPath
-from whyfor.answering.drawing import hops, is_long, route
-from whyfor.answering.writing.sources import (
+from whyfor.answers.answer import Answer, PathStep, WalkedPath
+from whyfor.answers.views import notices
+from whyfor.answers.views import plans as route_view
+from whyfor.answers.views.citations import (
     CitedSentence,
     citation_of,
     cited_sentences,
     source_lines,
 )
+from whyfor.answers.views.drawing import hops, is_long, route
 from whyfor.core.cache import fingerprint
 from whyfor.web import answers, limits
 from whyfor.web.catalog import Catalog, ServedCatalog, listed

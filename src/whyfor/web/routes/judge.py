@@ -8,13 +8,13 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import AfterValidator, BaseModel, StringConstraints
 
-from whyfor.answering.folders import TRAINED_ON, answers_with_nodes
+from whyfor.answers.evaluate.settings import EvaluateSettings
+from whyfor.answers.folders import TRAINED_ON, answers_with_nodes
 from whyfor.core.errors import InputError
 from whyfor.core.jobs import Job
 from whyfor.core.warning_log import quietly
 from whyfor.data.corpus import load_pairs
 from whyfor.data.named import SETS
-from whyfor.evaluating.settings import EvaluateSettings
 from whyfor.web import judges, judging, limits, worker
 from whyfor.web.catalog import CatalogEntry, ServedCatalog, listed
 from whyfor.web.pages import download, existing, page
@@ -104,7 +104,7 @@ def draw(form: JudgingRequest, catalog: ServedCatalog) -> dict[str, Any]:
 
 def _check_judgeable(models: list[CatalogEntry], data: CatalogEntry) -> None:
     """Refuse now what the study's job would find out only after it has loaded both models."""
-    from whyfor.evaluating.record import unseen_rows
+    from whyfor.answers.evaluate.record import unseen_rows
 
     folders = [Path(model.value) for model in models]
     if len(set(map(answers_with_nodes, folders))) > 1:

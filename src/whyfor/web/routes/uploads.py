@@ -9,7 +9,6 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import create_model
 
 import whyfor
-from whyfor.auditing.votes import load_answered
 from whyfor.core import history
 from whyfor.core.errors import InputError
 from whyfor.core.warning_log import collected, noted, quietly
@@ -17,8 +16,9 @@ from whyfor.data.columns import Columns
 from whyfor.data.preview import first_rows, preview
 from whyfor.data.sources import open_source
 from whyfor.data.splits import train_and_eval
-from whyfor.scoring.settings import ScoreSettings
-from whyfor.training.recording import stored_id
+from whyfor.models.training.recording import stored_id
+from whyfor.rationales.audit.votes import load_answered
+from whyfor.rationales.score.settings import ScoreSettings
 from whyfor.web import forms, uploads, worker
 from whyfor.web.catalog import ServedCatalog, listed
 from whyfor.web.pages import existing, page

@@ -1,1 +1,0 @@
-"""REVELIO: long answers with a walk through a graph."""

@@ -1,0 +1,120 @@
+"""Metrics that need a model: which model, and its scores through the cache."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from whyfor.core.cache import Entry
+from whyfor.core.errors import InputError
+from whyfor.core.options import one_of
+from whyfor.core.progress import log
+from whyfor.models.hardware import Hardware
+from whyfor.models.sources import ModelSource, locate
+
+Pair = tuple[str, str]
+#: Gives each pair of answer and gold answer its score, and whether either text was cut.
+Scorer = Callable[[Sequence[Pair]], list[tuple[float, bool]]]
+
+#: The layer that BERTScore's authors chose for a model, and its F1 on unrelated sentences.
+_BERTSCORE_MODELS = {
+    "microsoft/deberta-large-mnli": (18, 0.45173016),
+    "FacebookAI/roberta-large": (17, 0.83122575),
+    "FacebookAI/roberta-base": (10, 0.814463),
+}
+_ROWS_AN_ENTRY = 50
+
+
+@dataclass(frozen=True)
+class BertScore:
+    source: ModelSource
+    layer: int
+    #: `None` where no baseline is published: the score is then not rescaled.
+    baseline: float | None
+
+    @classmethod
+    def of(cls, model: str | os.PathLike[str] | None, layer: int | None) -> "BertScore":
+        source = locate(model or next(iter(_BERTSCORE_MODELS)), "--bertscore-model", None)
+        usual, baseline = _BERTSCORE_MODELS.get(source.name, (None, None))
+        if not (chosen := layer or usual):
+            raise InputError(
+                f"No layer is known for BERTScore with {source.name}. Give --bertscore-layer, or "
+                f"one of {', '.join(_BERTSCORE_MODELS)} as --bertscore-model."
+            )
+        return cls(source, chosen, baseline if chosen == usual else None)
+
+    def signature(self) -> str:
+        scale = "raw" if self.baseline is None else "rescaled"
+        return f"{self.source.signature()}|layer:{self.layer}|idf|{scale}|length:512"
+
+    def __call__(self, pairs: Sequence[Pair], hardware: Callable[[], Hardware]) -> np.ndarray:
+        """`[rows, 2]`: each score, and whether a text was cut."""
+        golds = [gold for _, gold in pairs]
+
+        def load() -> Scorer:
+            from whyfor.answers.evaluate.metrics.bertscore import Matcher
+
+            return Matcher(self.source, self.layer, golds, hardware())
+
+        found = _cached("bertscore", self.source, pairs, load, layer=self.layer, idf=golds)
+        found[:, 0] = (found[:, 0] - (self.baseline or 0)) / (1 - (self.baseline or 0))
+        return found
+
+
+@dataclass(frozen=True)
+class BartScore:
+    source: ModelSource
+
+    @classmethod
+    def of(cls, model: str | os.PathLike[str] | None) -> "BartScore":
+        return cls(locate(model or "facebook/bart-large-cnn", "--bartscore-model", ("bart",)))
+
+    def signature(self) -> str:
+        return f"{self.source.signature()}|f|length:1024"
+
+    def __call__(self, pairs: Sequence[Pair], hardware: Callable[[], Hardware]) -> np.ndarray:
+        def load() -> Scorer:
+            from whyfor.answers.evaluate.metrics.bartscore import likelihoods
+            from whyfor.models.backbones import Backbone
+
+            return partial(likelihoods, Backbone.load(self.source, "--bartscore-model"), hardware())
+
+        return _cached("bartscore", self.source, pairs, load)
+
+
+def judges_of(
+    metrics: str | Sequence[str],
+    bertscore_model: str | os.PathLike[str] | None = None,
+    bertscore_layer: int | None = None,
+    bartscore_model: str | os.PathLike[str] | None = None,
+    allowed: Sequence[str] = ("rouge", "bertscore", "bartscore", "paths"),
+) -> tuple[list[str], dict[str, BertScore | BartScore]]:
+    """The metrics' names, and a judge for each that needs a model."""
+    names = metrics.split(",") if isinstance(metrics, str) else metrics
+    wanted = [name.strip().lower() for name in names]
+    for name in wanted or [""]:
+        one_of("metrics", name, *allowed)
+    judges: dict[str, BertScore | BartScore] = {}
+    if "bertscore" in wanted:
+        judges["bertscore"] = BertScore.of(bertscore_model, bertscore_layer)
+    if "bartscore" in wanted:
+        judges["bartscore"] = BartScore.of(bartscore_model)
+    for name, given in (
+        ("bertscore", bertscore_model or bertscore_layer),
+        ("bartscore", bartscore_model),
+    ):
+        if given and name not in wanted:
+            log.warning("The --%s flags do nothing unless --metrics names it.", name)
+    return wanted, judges
+
+
+def _cached(
+    step: str, source: ModelSource, pairs: Sequence[Pair], load: Callable[[], Scorer], **more: Any
+) -> np.ndarray:
+    scorer = cache(load)
+    entry = partial(Entry.of, step, 1, model=source.revision(), **more)
+    found = Entry.in_parts(entry, pairs, _ROWS_AN_ENTRY, lambda part: scorer()(part))
+    return np.array(found, dtype=float)

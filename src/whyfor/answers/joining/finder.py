@@ -1,0 +1,170 @@
+"""Answer a how or why question with the path that joins its two things, told in order."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+from itertools import pairwise
+
+import numpy as np
+
+from whyfor.answers.answer import Answer, WalkedPath
+from whyfor.answers.finder import Via
+from whyfor.answers.joining.joiner import EXAMPLES, PATHS_WEIGHED, Declined, Joiner
+from whyfor.answers.joining.search import (
+    Path,
+    chances,
+    consensus,
+    rivals_of,
+)
+from whyfor.answers.joining.telling import told
+from whyfor.answers.meaning import QUESTION_CHARACTERS, Meaning
+from whyfor.answers.paths import Step, forced_hops, path_record
+from whyfor.graph.linking import Link
+from whyfor.graph.matcher import Mention
+from whyfor.graph.store import Graph
+from whyfor.text.words import words
+
+_RIVALS = 2
+#: Of the account of one thing: its branches, the hops of each, and the edges that a hop weighs.
+_BRANCHES, _BRANCH_HOPS, _EDGES_WEIGHED = 2, 3, 32
+#: How much an edge's relevance loses with the log of its far node's degree.
+_HUB_PENALTY = 0.02
+#: Strange words pass for a missing name in a question that is this near to an example, or that
+#: also names a node and is this much nearer than to any other kind.
+_SURELY_ASKED, _CLEAR_LEAD = 0.85, 0.08
+#: A missing name is taken for a label that has its first so many letters, and is this near to it.
+_STEM_LETTERS, _SAME_MEANING = 7, 0.75
+
+
+class PathFinder:
+    """It needs no training. The encoder tells whether a question asks how or why."""
+
+    def __init__(self, graph: Graph, meaning: Meaning) -> None:
+        self._graph, self._meaning, self._joiner = graph, meaning, Joiner(graph)
+
+    def attempt(self, question: str, via: Via | None = None) -> Answer | None:
+        """`None` for a question of another kind."""
+        if len(question) > QUESTION_CHARACTERS:
+            return None
+        topics = self._joiner.reader.topics(question)
+        if len(topics) < 2:
+            topics = self._joiner.with_unknown(question, topics)
+        if len(topics) not in (1, 2) or not self._asks_for_a_path(question, topics):
+            return None
+        topics = [topic if topic.nodes else self._by_meaning(topic) for topic in topics]
+        try:
+            if len(topics) == 2:
+                answer = self._joined(question, topics, via)
+            else:
+                answer = self._account(question, topics[0], via)
+        except Declined as declined:
+            return declined.answer(question)
+        return told(answer)
+
+    def _asks_for_a_path(self, question: str, topics: Sequence[Mention]) -> bool:
+        for topic, name in reversed([*zip(topics, "XY", strict=False)]):
+            question = question[: topic.start] + name + question[topic.end :]
+        own, other = (
+            self._meaning.nearness(question, EXAMPLES[kind]).max()
+            for kind in ("joins" if len(topics) == 2 else "describes", "other")
+        )
+        known = [bool(topic.nodes) for topic in topics]
+        if all(known) or own >= _SURELY_ASKED:
+            return own > other
+        return any(known) and own > other + _CLEAR_LEAD
+
+    def _by_meaning(self, name: Mention) -> Mention:
+        """Arteriosclerosis is "Arteriosclerotic vascular disease", but "Falcon 3" is not Falcon."""
+        stems = [word.text[:_STEM_LETTERS] for word in words(name.text)]
+        if not all(stem.isalpha() and len(stem) == _STEM_LETTERS for stem in stems):
+            return name
+        nodes = reduce(np.intersect1d, map(self._graph.matcher.containing, stems))[:_EDGES_WEIGHED]
+        if not len(nodes):
+            return name
+        nearness = self._meaning.nearness(name.text, list(map(self._graph.label, nodes)))
+        if nearness.max() < _SAME_MEANING:
+            return name
+        return replace(name, nodes=(int(nodes[nearness.argmax()]),), how="slip")
+
+    def _joined(self, question: str, topics: list[Mention], via: Via | None) -> Answer:
+        link, ends, paths = self._joiner.paths(question, topics, PATHS_WEIGHED)
+        free = paths
+        if via:
+            (first_hop,) = forced_hops(self._graph, [link], via)[0]
+            paths = self._joiner.search.through([link.node, first_hop], ends, PATHS_WEIGHED)
+            if not paths:
+                label = self._graph.label(first_hop)
+                raise Declined(f"I found no path that goes on from {label}", "no_route")
+        best = consensus(paths)
+        main, *rivals = (
+            self._record(link, path, paths, free)
+            for path in (best, *rivals_of(best, paths, _RIVALS))
+        )
+        return Answer(
+            question=question,
+            paths=[main.replace(forced=True) if via else main],
+            rivals=rivals,
+            notes=self._joiner.notes(topics, best),
+            unmatched=self._joiner.modifiers(question, topics),
+        )
+
+    def _record(self, link: Link, path: Path, paths: list[Path], free: list[Path]) -> WalkedPath:
+        """A step's probability is its share of the paths that begin as this one does.
+
+        A first hop is weighed among the `free` paths, even if it was forced.
+        """
+        steps = []
+        for hop, (start, end) in enumerate(pairwise(path.nodes), 1):
+            shares, among = {end: 0.0}, free if hop == 1 else paths
+            for other, weight in zip(among, chances(among), strict=True):
+                if other.nodes[:hop] == path.nodes[:hop]:
+                    shares[other.nodes[hop]] = shares.get(other.nodes[hop], 0.0) + weight
+            total, between = sum(shares.values()) or 1, self._joiner.search.edges_between
+            ranked = sorted(shares, key=lambda node: (node != end, -shares[node]))[: _RIVALS + 1]
+            own, *others = (Step(int(between(start, n)[0]), n, shares[n] / total) for n in ranked)
+            steps.append(Step(own.edge, own.node, own.probability, others))
+        return path_record(self._graph, replace(link, node=path.nodes[0]), steps)
+
+    def _account(self, question: str, topic: Mention, via: Via | None) -> Answer:
+        """A few branches of the most relevant facts, each going on from the one before."""
+        self._joiner.check([topic])
+        root = max(topic.nodes, key=self._graph.degree)
+        link, seen = Link(topic.text, topic.start, topic.end, root), [root]
+        firsts = self._ranked(question, root, seen) or self._ranked(question, root, seen, True)
+        if via:
+            (node,) = forced_hops(self._graph, [link], via)[0]
+            firsts = [Step(int(self._joiner.search.edges_between(root, node)[0]), node, 1.0)]
+        if not firsts:
+            raise Declined(f"the graph has no fact about {topic.text}", "missing_fact")
+        seen += [step.node for step in firsts[:_BRANCHES]]
+        paths = []
+        for first in firsts[:_BRANCHES]:
+            steps = [first]
+            while self._graph.forward[first.edge] and len(steps) < _BRANCH_HOPS:
+                if not (onward := self._ranked(question, steps[-1].node, seen)):
+                    break
+                steps.append(onward[0])
+                seen.append(onward[0].node)
+            paths.append(path_record(self._graph, link, steps))
+        if via:
+            paths[0].forced = True
+        return Answer(question=question, paths=paths, rivals=[], notes=self._joiner.notes([topic]))
+
+    def _ranked(
+        self, question: str, node: int, seen: list[int], backward: bool = False
+    ) -> list[Step]:
+        graph = self._graph
+        edges = np.arange(*graph.offsets[node : node + 2])
+        edges = edges[(graph.forward[edges] != backward) & ~np.isin(graph.neighbours[edges], seen)]
+        edges = edges[np.sort(np.unique(graph.neighbours[edges], return_index=True)[1])]
+        if not len(edges := edges[:_EDGES_WEIGHED]):
+            return []
+        far = graph.neighbours[edges]
+        facts = [
+            (graph.label(node), graph.relations[relation], graph.label(other))
+            for relation, other in zip(graph.edge_relations[edges], far, strict=True)
+        ]
+        scores = self._meaning.relevance(question, [f[::-1] if backward else f for f in facts])
+        weights = np.exp((scores - _HUB_PENALTY * np.log(graph.degrees[far])) / 0.05)
+        order = np.argsort(-weights, kind="stable")
+        return [Step(int(edges[n]), int(far[n]), float(weights[n] / weights.sum())) for n in order]

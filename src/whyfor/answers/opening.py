@@ -1,0 +1,93 @@
+"""Which finder and which writer a command was given."""
+
+import os
+from collections.abc import Sequence
+
+from whyfor.answers.answer import Answer
+from whyfor.answers.finder import Finder, Via, Walker, refuse_text_options
+from whyfor.answers.folders import answers_with_nodes
+from whyfor.answers.joining.finder import PathFinder
+from whyfor.answers.lookup.expectation import known_pairs
+from whyfor.answers.lookup.finder import Lookup
+from whyfor.answers.meaning import Meaning
+from whyfor.answers.plans.finder import PlanFinder
+from whyfor.answers.plans.planner import VERSION
+from whyfor.answers.settings import AskingOptions, DecodingOptions
+from whyfor.answers.walk.finder import WalkFinder
+from whyfor.answers.writing.writer import Writer
+from whyfor.core.files import expanded
+from whyfor.core.options import PathName
+from whyfor.data.corpus import load_pairs
+from whyfor.graph.store import Graph
+
+
+def open_finder(model: object, options: AskingOptions) -> Finder:
+    """For a trained model: its folder, or what `load` or `attach` gave."""
+    graph = None if options.graph is None else Graph.open(options.graph)
+    if isinstance(model, str | os.PathLike):
+        folder = expanded(model)
+        if not answers_with_nodes(folder):
+            return WalkFinder(folder, options)
+        model = PlanFinder.load(folder, graph)
+    if not isinstance(model, Finder):
+        return WalkFinder(model, options)  # type: ignore[arg-type]
+    of_the_writer = ["max_tokens"] if options.writer is not None else []
+    refuse_text_options(options.given(DecodingOptions, but=of_the_writer))
+    return model.on_graph(graph) if graph else model  # type: ignore[attr-defined]
+
+
+def graph_finder(
+    graph: Graph,
+    meaning: Meaning,
+    pairs: object = None,
+    data_dir: PathName | None = None,
+    plans: bool = True,
+) -> Finder:
+    """For a graph with no model. `pairs` are answered questions that guide it."""
+    known = () if pairs is None else known_pairs(load_pairs(pairs, data_dir=data_dir))
+    return GraphFinder(graph, meaning, known, plans)
+
+
+def open_writer(options: AskingOptions) -> Writer:
+    """With no `writer` named, it gives the facts as plain sentences."""
+    if isinstance(options.writer, Writer):
+        return options.writer
+    return Writer(options.writer, options, options.device, options.precision, options.max_tokens)
+
+
+class GraphFinder(Walker):
+    """`pairs` are answered questions. They ask for the lookup, which they guide."""
+
+    graph: Graph
+
+    def __init__(
+        self,
+        graph: Graph,
+        meaning: Meaning,
+        pairs: Sequence[tuple[str, str]] = (),
+        plans: bool = True,
+    ) -> None:
+        self._lookup = lookup = Lookup(graph, meaning, pairs)
+        self._paths = None if pairs else PathFinder(graph, meaning)
+        self._plans = PlanFinder.untrained(graph, meaning) if plans and not pairs else None
+        self.graph, self.name, self.hops = graph, lookup.name, lookup.hops
+        self.answer_index, self.trained_on = lookup.answer_index, lookup.trained_on
+
+    def signature(self) -> str:
+        return (
+            self._lookup.signature()
+            + ("|paths:1" if self._paths else "")
+            + (f"|plans:{VERSION}" if self._plans else "")
+        )
+
+    def find(self, questions: Sequence[str], via: Via | None = None) -> list[Answer]:
+        found = [self._attempt(question, via) for question in questions]
+        left = [question for question, answer in zip(questions, found, strict=True) if not answer]
+        looked_up = iter(self._lookup.find(left, via))
+        return [answer or next(looked_up) for answer in found]
+
+    def _attempt(self, question: str, via: Via | None) -> Answer | None:
+        answer = self._paths.attempt(question, via) if self._paths else None
+        if answer is None and self._plans and not via:
+            return self._plans.attempt(question)
+        return answer

@@ -1,0 +1,158 @@
+"""The moves that rank nodes, or say what the answer shows of them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+
+from whyfor.answers.plans import steps as s
+from whyfor.answers.plans.moves import ANY, Move, Parts, Sort, Subject, operator_features
+from whyfor.answers.plans.question import Operator, Span, covered
+from whyfor.answers.plans.vocabulary import Term
+
+_LARGEST_TOP, _MOST_COLUMNS = 1_000, 30
+_COUNT = s.Measure((), "count")
+#: `The number of rooms` is their sum, where a column holds each one's number.
+_AGGREGATES: dict[str, s.Aggregate] = {"mean": "mean", "sum": "sum", "count": "sum"}
+
+
+def answer_moves(parts: Parts) -> Iterator[Move]:
+    question = parts.question
+    for operator in question.with_role("most", "least"):
+        word = question.lower(operator.first)
+        is_a_column = any(n.first == operator.first and word in n.term.words for n in parts.values)
+        if not is_a_column or word not in ("first", "last"):
+            yield from _superlatives(parts, operator)
+    yield from _sorts(parts)
+    yield from _columns(parts)
+    for operator in question.with_role("count"):
+        yield parts.move("total", operator, 0, ANY, s.Show(_COUNT, for_each=False), ["count all"])
+        yield parts.move("each", operator, 0, ANY, s.Show(_COUNT), ["count each"], counts=True)
+    for chain in _aggregate_chains(parts):
+        yield from _aggregates(parts, chain)
+    for operator in question.with_role("whether"):
+        yield parts.move("whether", operator, 0, ANY, s.Whether(), [])
+
+
+def _sizes(parts: Parts, operator: Operator) -> Iterator[tuple[int, int, list[str]]]:
+    """How many a superlative may ask for, with the words and the features of that number."""
+    yield 1, 0, []
+    for number in parts.question.numbers:
+        if number.value.is_integer() and 0 < number.value <= _LARGEST_TOP:
+            before = parts.question.lower(number.first - 1)
+            mask = number.mask | number.mask >> (before in ("top", "first"))
+            where = max(-3, min(number.first - operator.first, 2))
+            features = [f"top n {where}", f"top n after {parts.question.cue(number.first - 1)}"]
+            yield int(number.value), mask, features
+
+
+def _superlatives(parts: Parts, operator: Operator) -> Iterator[Move]:
+    question = parts.question
+    subjects = parts.beside(parts.numeric, operator, "top")
+    subjects += parts.unsaid(operator, "top") if operator.adjective else []
+    # A state has a `highest point`, and of many states the question means one.
+    named = [own for own in parts.relations if own.first == operator.first < own.last]
+    subjects += [
+        Subject(n.term, n.mask, (*n.features, "top in name")) for n in named if n in parts.numeric
+    ]
+    totals = [o for o in question.with_role(*_AGGREGATES) if o.first == operator.last + 1]
+    for (count, mask, own), total in product(_sizes(parts, operator), [None, *totals]):
+        role, used = (total.role, mask | total.mask) if total else ("", mask)
+        for subject in subjects:
+            term, echo = subject.term, 0
+            measure = s.Measure(term.links, _AGGREGATES[role] if role in ("sum", "mean") else "")
+            features = [*own, *subject.features, f"top of {role}"]
+            if subject.mask and operator.adjective:
+                level = parts.vocabulary.best_level(operator.adjective, term)
+                features.append(f"top adjective {level.name}")
+            for naming in [n for n in named if n.is_whole and not subject.mask][:1]:
+                last, echo = question.words[naming.last], naming.mask
+                features.append(f"top of a name {last.lemma == last.lower}")
+            step = s.Top(measure, parts.points_up(operator, term), count)
+            move = parts.move("top", operator, used | subject.mask, term.types, step, features)
+            yield replace(move, echo=move.echo | echo)
+        if role in ("", "count"):
+            step = s.Top(_COUNT, parts.points_up(operator), count)
+            features = [*own, f"top count {operator.phrase} {role}"]
+            features.append(f"top count {bool(operator.adjective)} {role}")
+            move = parts.move("top", operator, used, ANY, step, features, counts=True)
+            yield replace(move, span=Span(operator.first, (total or operator).last))
+
+
+def _sorts(parts: Parts) -> Iterator[Move]:
+    operators = parts.question.with_role("sort", "sort_down", "sort most", "sort least")
+    if not operators:
+        return
+    at, mask = operators[0], covered(operators)
+    graded = [replace(own, role=own.role[5:]) for own in operators if own.role.startswith("sort ")]
+
+    def by(measure: s.Measure, term: Term | None = None) -> s.Top:
+        down = any(operator.role == "sort_down" for operator in operators)
+        return s.Top(measure, parts.points_up(graded[0], term) if graded else down, None)
+
+    yield parts.move("sort", at, mask, ANY, by(s.Measure()), [])
+    subjects = parts.unsaid(graded[0], "top") if graded else []
+    for naming in parts.values:
+        near = min(operators, key=lambda operator: operator.gap(naming).bit_count())
+        subjects += parts.beside([naming], near, "sort", mask)
+    for subject in subjects:
+        term, own = subject.term, [*subject.features, "sort by relation"]
+        step = by(s.Measure(term.links), term)
+        yield parts.move("sort", at, mask | subject.mask, term.types, step, own)
+    for count in parts.question.with_role("count"):
+        yield parts.move("sort", count, mask, ANY, by(_COUNT), ["sort by count"], counts=True)
+
+
+def _columns(parts: Parts) -> Iterator[Move]:
+    question, index = parts.question, parts.index
+    for naming in parts.relations:
+        term, last = naming.term, naming.term.links[-1]
+        own = [
+            *naming.features,
+            f"show {index.relations[last >> 1].role} {index.holds_values(last)}",
+        ]
+        own.append(f"show after {question.cue(naming.first - 1)}")
+        own.append(f"show before {question.cue(naming.last + 1)}")
+        yield parts.move("show", naming, 0, term.types, s.Show(s.Measure(term.links)), own)
+    for place, word in enumerate(question.words):
+        if word.lower in ("name", "names") and place:
+            yield parts.move("show", Span(place, place), 0, ANY, s.Show(s.Measure()), ["label"])
+    kinds = [own.term for own in parts.namings if own.term.kind and own.level.is_strong]
+    for operator, kind in product(question.with_role("everything"), kinds):
+        terms = [term for term in parts.vocabulary.relations if term.types & kind.types]
+        links = [term.links for term in terms if index.holds_values(term.links[0])]
+        is_qualified = any(n.last + 1 == operator.first and n.level.is_strong for n in parts.values)
+        if len(links) > 1 and not is_qualified:  # `contact details` are not all details
+            steps = tuple(s.Show(s.Measure(each)) for each in links[:_MOST_COLUMNS])
+            yield Move("show", operator, operator.mask, kind.types, steps, ["everything"])
+
+
+def _aggregate_chains(parts: Parts) -> Iterator[list[Operator]]:
+    """Each aggregate by itself, and lists such as `the least, the mean and the most`."""
+    chain: list[Operator] = []
+    operators = parts.question.with_role(*_AGGREGATES, "most", "least")
+    for operator in sorted(operators, key=lambda each: each.first):
+        yield [operator]
+        if operator.role == "count" or (chain and operator.first <= chain[-1].last):
+            continue
+        gap = chain[-1].gap(operator) if chain else 0
+        chain = [*chain, operator] if gap and not gap & parts.question.content else [operator]
+        if len(chain) > 1:
+            yield chain
+
+
+def _aggregates(parts: Parts, chain: list[Operator]) -> Iterator[Move]:
+    span = Span(chain[0].first, chain[-1].last)
+    # In `the average number of rooms`, `number of` adds nothing.
+    rest = covered(own for own in parts.question.with_role("count") if own.first == span.last + 1)
+    subjects = parts.beside(parts.numeric, span, "total")
+    subjects += parts.beside(parts.numeric, span, "total", rest) if rest else []
+    sorts: tuple[Sort, ...] = ("total", "each")
+    for subject, sort in product(subjects, sorts):
+        term, steps = subject.term, []
+        features = [*subject.features, f"move {sort}", f"{sort} of values"]
+        for operator in chain:
+            extreme: s.Aggregate = "max" if parts.points_up(operator, term) else "min"
+            measure = s.Measure(term.links, _AGGREGATES.get(operator.role, extreme))
+            steps.append(s.Show(measure, for_each=sort == "each"))
+            features += operator_features(operator, "total")
+        yield Move(sort, span, span.mask | subject.mask | rest, term.types, tuple(steps), features)

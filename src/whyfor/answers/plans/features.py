@@ -1,0 +1,193 @@
+"""The features by which plans are ranked, beyond those of their single moves.
+
+A feature is a string, and its weight is fitted. One that starts with `~` is about one graph.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from whyfor.answers.plans import steps as s
+from whyfor.answers.plans.drafts import COLUMNS, Draft, Way
+from whyfor.answers.plans.index import members
+from whyfor.answers.plans.moves import Move, Parts
+from whyfor.answers.plans.question import Operator, Span, covered
+from whyfor.answers.plans.vocabulary import Term
+
+_JOINING = ("and", ",", "?", ".", "along", "together", "well", "each")
+_ASKING = ("who", "whom", "where", "when", "how", "which", "what", "why")
+
+
+def of_way(parts: Parts, move: Move, way: Way) -> list[str]:
+    index, sort, path = parts.index, move.sort, way.path
+    features = [f"way {sort} {way.note} {index.is_tables}", f"way {way.note}"] if way.note else []
+    if move.counts:
+        return [*features, f"way counts {len(path)}"]
+    if path:
+        shape = "".join("1" if index.cover(link)[1] else "n" for link in path)
+        features += [f"silent {sort} {index.is_tables}", f"silent {len(path)}"]
+        features.append(f"silent {'kind' if sort == 'kind' else 'other'} {shape}")
+    for link in path:
+        least, most = sorted(int(index.cover(own)[0] * 2.9) for own in (link, link ^ 1))
+        features += ["silent hop", f"silent covers {least} {most}"]
+        features += ["silent in"] * (link & ~1 in index.containing)
+        features.append(f"~silent {link & 1}~{index.relations[link >> 1].name}")
+    return features
+
+
+def of_place(
+    parts: Parts,
+    last: Move | None,
+    anchor: Span | None,
+    move: Move,
+    way: str,
+    between: int,
+    crosses: bool,
+) -> list[str] | None:
+    """How a move's words stand to those of the nodes that it applies to, if English allows it.
+
+    Between the two are `between` words that the plan has not used, and some that it has if the
+    move `crosses` them. `way` is `silent`, `lacking`, `within` or empty.
+    """
+    question, span, step = parts.question, move.span, move.steps[0]
+    sort = f"{move.sort} count" if move.counts else move.sort
+    sort = "kind by way" if move.sort == "kind" and way == "silent" else sort
+    features = [f"after {last.sort if last else 'start'} {sort}"]
+    if last and last.sort in COLUMNS:
+        gap = span.gap(last.span) & ~covered(own for own in question.names if own.mention.nodes)
+        joined = any(question.lower(place) in _JOINING for place in members(gap))
+        if last.sort == move.sort == "show" and not joined:
+            return None
+        features.append(f"columns joined {joined} {sort}")
+        features += ["columns out of order"] * (last.sort == sort and span.first < last.span.first)
+    is_graded = move.sort == "top" and isinstance(span, Operator) and span.adjective
+    if is_graded and (question.content & ~move.mask) >> span.last + 1 & 1:
+        # In `the largest town`, the next word says what is ranked.
+        features.append(
+            f"top before its noun {bool(anchor and anchor.first - span.last in (1, 2))}"
+        )
+    if anchor is None:
+        return features
+    side, apart = "left" if span.first < anchor.first else "right", anchor.gap(span).bit_count()
+    if move.sort == "or" and (side == "left" or (crosses and move.is_second)):
+        return None
+    if way == "within" and (side == "left" or between):
+        return None
+    cue = question.cue(span.last + 1 if side == "left" else span.first - 1) if apart else "touches"
+    features += [f"place {sort} {side} {between}", f"place {sort} {side} {crosses} {cue}"]
+    features.append(f"between {between}")
+    if last and last.sort == "named":
+        features.append(f"place at name {sort} {side} {between if apart else cue}")
+        if sort == "kind":
+            word = question.words[span.last]
+            features.append(f"kind of name {word.lemma == word.lower} {apart < 2}")
+    if move.naming and isinstance(step, s.Hop) and sort == "hop":
+        read = parts.reading(move.naming, anchor, step.link)
+        features += read
+        if way == "lacking":
+            if between or "read False" in read or apart > 2:
+                return None
+            features += [f"lacking {feature}" for feature in read[:2]]
+            features += ["lacking before a word"] * (question.cue(anchor.last + 1) == "word")
+    return features
+
+
+def of_skipping(parts: Parts, place: int) -> list[str]:
+    question, word, bit = parts.question, parts.question.words[place], 1 << place
+    features = [f"skip {word.light or 'substance'}", f"skip '{word.lemma}'", f"~skip~{word.lemma}"]
+    named = [own for own in parts.relations if own.mask & bit]
+    if word.light == "frame":
+        features += ["skip frame term"] * any(own.is_whole for own in named)
+        features += ["skip quoted"] * bool(covered(question.quotes) & bit)
+    else:
+        roles = {own.role for own in question.operators if own.mask & bit}
+        features += [f"skip role {role}" for role in sorted(roles)]
+        features += ["skip name"] * word.is_name
+        features += ["skip term"] * any(own.level.is_strong for own in named)
+    features += ["skip what is asked"] * question.is_asked(place)
+    if any(name.mask & bit and name.mention.how == "exact" for name in question.names):
+        features.append(f"skip a label {word.light}")
+    if covered(question.numbers) & bit:
+        features.append(f"skip number {word.lower == 'one'}")
+    return features
+
+
+def of_echoing(parts: Parts, place: int) -> list[str]:
+    cue, own = parts.question.cue, f"echo {parts.index.is_tables}"
+    if parts.question.words[place].light == "frame":
+        return []
+    return ["echo", own, f"{own} before {cue(place + 1)}", f"{own} after {cue(place - 1)}"]
+
+
+def echo_of(parts: Parts, echoes: Mapping[Term, int], move: Move, way: Way) -> int:
+    """The words that name the kinds and the relations that a move passes."""
+    step, index = move.steps[0], parts.index
+    measured = step.measure.links if isinstance(step, s.Measuring) else ()
+    relations = {link >> 1 for link in (*way.path, *s.hops_of(step), *measured)}
+    types = way.types | max(move.hosts, 0)
+    for link in way.path:
+        types |= index.sources[link] & index.declared
+    echo = 0
+    for term, mask in echoes.items():
+        if term.kind:
+            is_passed = bool(term.types & types)
+        else:
+            relation = term.links[0] >> 1
+            is_label = index.relations[relation].role == "label" and term.types & move.hosts
+            is_passed = relation in relations or bool(move.name and is_label)
+        echo |= mask if is_passed else 0
+    return echo
+
+
+def of_ending(parts: Parts, draft: Draft, moves: Sequence[Move]) -> list[str] | None:
+    """The features of a plan as a whole. It is `None` if another plan says the same."""
+    question, index, at = parts.question, parts.index, draft.position
+    columns = [move for move in moves if move.sort in COLUMNS]
+    shown = [move for move in columns if move.sort == "show"]
+    links = s.shown_links(shown[0].steps) if shown and len(columns) == 1 else ()
+    if at.last == "group" or (links and not index.holds_values(links[-1])):
+        return None
+    answer = columns[-1].sort if columns else "values" if at.types & index.values else "nodes"
+    if links:
+        answer = "time" if index.is_time(links[-1]) else index.relations[links[-1] >> 1].type
+    asks = next((word.lower for word in question.words if word.lower in _ASKING), "$")
+    asks = "is" if question.with_role("whether") else asks
+    features = [f"asks {asks} {answer}", f"ends {at.last} {min(len(columns), 3)}"]
+    has_each = any(move.sort == "each" for move in columns)
+    features.append(f"each {bool(question.with_role('each'))} {has_each}")
+    if answer == "nodes" or any(move.steps == (s.Show(s.Measure()),) for move in shown):
+        features += ["answer unlabelled"] * bool(at.types & index.unlabelled)
+        if asks in ("who", "whom") and (fits := parts.vocabulary.fits("person")):
+            own = max(fits.get(bit, 0) for bit in members(at.types))
+            features.append(f"asks who of a person {own > 0.6 * max(fits.values())}")
+    if draft.head and (shown or not columns):
+        focus = shown[0].span if shown else draft.head
+        earlier = min((draft.mask & question.content & (1 << focus.first) - 1).bit_count(), 2)
+        own_focus = f"focus {bool(shown)} {earlier}"
+        features += [own_focus, f"{own_focus} {question.cue(focus.first - 1)}"]
+    if draft.head and has_each:
+        features.append(f"each key {question.cue(draft.head.first - 1)}")
+    return features + _of_shape(parts, draft, moves)
+
+
+def _of_shape(parts: Parts, draft: Draft, moves: Sequence[Move]) -> list[str]:
+    features, history = [], draft.history()
+    if draft.position.extent != "some":
+        features.append(f"bare {moves[0].sort}")
+    if history[-1][0].position.extent == "name" and "count all" in moves[-1].features:
+        features.append("bare count of a name")
+    if not draft.from_name and any(move.is_second for move in moves):
+        features.append("second without a first")
+    if parts.index.is_tables:
+        visited = [
+            after.position.types
+            for before, move, after in history
+            if before.move is None or move.sort == "hop" or (move.sort == "kind" and after.way.path)
+        ]
+        features += ["revisits"] * (len(visited) - len(set(visited)))
+    return features
+
+
+def of_own_column(parts: Parts, draft: Draft, head: Span, first: Move) -> list[str]:
+    """As in `list the players and their ages`, where no word asks for the players' names."""
+    is_group = bool(draft.position.types & parts.index.values)
+    order = f"own column {head.first < first.span.first} {is_group}"
+    return ["own column", f"own column {parts.question.cue(head.last + 1)}", order]

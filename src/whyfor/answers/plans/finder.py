@@ -1,0 +1,125 @@
+"""The finder that answers with a plan, on a bare graph or from a model's folder."""
+
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from whyfor.answers.answer import Answer
+from whyfor.answers.finder import Finder, Via, refuse_text_options
+from whyfor.answers.folders import named_graph, read_manifest, read_trained_on, reading_model
+from whyfor.answers.meaning import Meaning
+from whyfor.answers.plans.answer import written
+from whyfor.answers.plans.declining import names_only
+from whyfor.answers.plans.lexicon import Lexicon
+from whyfor.answers.plans.planner import VERSION, Decision, Planner
+from whyfor.answers.plans.rivals import Route, rival_answers
+from whyfor.answers.plans.routers import Router
+from whyfor.answers.plans.weights import Weights, shipped
+from whyfor.core.cache import fingerprint
+from whyfor.core.progress import tracked
+from whyfor.graph.store import Graph
+
+WEIGHTS, ENCODER_FOLDER = "weights.json", "encoder"
+_FEW_QUESTIONS = 100
+#: A question that opens so wants an explanation, unless a plan finds a node that is one.
+_EXPLAINING = ("why", "explain", "describe")
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """All that a plan finder has beside its graph."""
+
+    meaning: Meaning
+    weights: Weights
+    trained_on: Collection[str] = ()
+    #: The commonest routes of its pairs, for a rival in `evaluate`.
+    routes: Sequence[Route] = ()
+    #: Of a stored model of format 2.
+    router: Router | None = None
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon(self.meaning.vectors)
+
+
+class PlanFinder(Finder):
+    """What `whyfor.load` gives for a model that answers with nodes. Threads may share it."""
+
+    graph: Graph
+
+    def __init__(self, graph: Graph, knowledge: Knowledge, name: str = "plans") -> None:
+        self.graph, self.knowledge, self.name = graph, knowledge, name
+        self.trained_on = knowledge.trained_on
+        self._elsewhere: PlanFinder | None = None
+
+    @classmethod
+    def untrained(cls, graph: Graph, meaning: Meaning) -> "PlanFinder":
+        return cls(graph, Knowledge(meaning, shipped()))
+
+    @classmethod
+    def load(cls, folder: Path, graph: Graph | None = None) -> "PlanFinder":
+        manifest = read_manifest(folder)
+        graph = graph or named_graph(folder, manifest["graph"])
+        with reading_model(folder):
+            if "encoder" not in manifest:  # format 2
+                meaning = Meaning(folder, "cpu")
+                router = Router(folder, meaning.vectors)
+                learnt = shipped(), read_trained_on(folder), router.routes, router
+                return cls(graph, Knowledge(meaning, *learnt), folder.resolve().name)
+            own = folder / ENCODER_FOLDER
+            meaning = Meaning(own if own.is_dir() else manifest["encoder"], "cpu")
+            weights = shipped().updated(json.loads((folder / WEIGHTS).read_bytes()))
+            knowledge = Knowledge(meaning, weights, read_trained_on(folder), manifest["routes"])
+        return cls(graph, knowledge, folder.resolve().name)
+
+    def __repr__(self) -> str:
+        return f"<PlanFinder over {len(self.graph.relations):,} relations of {self.graph.path}>"
+
+    @cached_property
+    def planner(self) -> Planner:
+        return Planner(self.graph, self.knowledge.lexicon, self.knowledge.weights)
+
+    def on_graph(self, graph: Graph) -> "PlanFinder":
+        """The same model over other nodes, edges or relations."""
+        for known in (self, self._elsewhere):
+            if known and known.graph.fingerprint == graph.fingerprint:
+                return known
+        self._elsewhere = found = PlanFinder(graph, self.knowledge, self.name)
+        return found
+
+    def signature(self) -> str:
+        learnt = fingerprint(
+            [VERSION, self.knowledge.weights.to_json(), self.knowledge.meaning.revision]
+        )
+        return f"model:{self.name}@{learnt[:7]}|graph:{self.graph.fingerprint[:7]}"
+
+    def find(self, questions: Sequence[str], via: Via | None = None) -> list[Answer]:
+        refuse_text_options({"via": via})
+        asked = tracked(questions, "Answering") if len(questions) > _FEW_QUESTIONS else questions
+        return [written(self.planner, self._decide(question)) for question in asked]
+
+    def answer(
+        self, questions: Sequence[str], via: Via | None = None, ablate: bool = False
+    ) -> list[Answer]:
+        refuse_text_options({"ablate": ablate or None})
+        return self.find(questions, via)
+
+    def attempt(self, question: str) -> Answer | None:
+        """`None` for a question that asks for no node or value, such as why something is so."""
+        decision = self._decide(question)
+        answer, read = written(self.planner, decision), decision.question
+        wants_a_way = read.lower(0) == "how" and read.cue(1) not in ("word", "thing")
+        is_about_a_name = not decision.unexplained and decision.readings and names_only(decision)
+        wants_words = wants_a_way or read.lower(0) in _EXPLAINING or is_about_a_name
+        return None if wants_a_way or (wants_words and not answer.answers) else answer
+
+    def rivals(self, answer: Answer) -> dict[str, list[str]]:
+        """What the `commonest` route and the nearest by `cosine` reach from the answer's topic."""
+        span = answer.topics[0].span if answer.topics else None
+        return rival_answers(self.planner, answer.question, span, self.knowledge.routes)
+
+    def _decide(self, question: str) -> Decision:
+        decision, router = self.planner.decide(question), self.knowledge.router
+        return router.revised(self.planner, decision) if router else decision

@@ -1,0 +1,200 @@
+"""Learn a user's words from pairs of questions and answers."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from whyfor.answers.plans import steps as s
+from whyfor.answers.plans.filter_moves import Threshold
+from whyfor.answers.plans.fitting import Choices, fit_confidence, fit_ranking
+from whyfor.answers.plans.marks import NodePair, answer_set, gold_set
+from whyfor.answers.plans.planner import Decision, Planner
+from whyfor.answers.plans.question import Question
+from whyfor.answers.plans.search import Candidate
+from whyfor.answers.plans.weights import OWN, Weights
+from whyfor.core.progress import tracked
+
+#: The weights are fitted after so many pairs, then after twice as many, and so on.
+_FIRST_BATCH, _FURTHER_PASSES, _FOLDS = 60, 2, 3
+#: How firmly a weight is held to the shipped one: on the user's words, and on all else.
+_OWN_PULL, _PULL = 0.15, 1.0
+_MOST_WRONG_KEPT = 25
+#: A word means a limit, or may be left out, if so many pairs show it.
+_LEAST_PAIRS = 2
+
+
+@dataclass
+class Lesson:
+    """A question, its answers, and all the plans that searches have found for it."""
+
+    planner: Planner
+    question: Question
+    answers: frozenset[str]
+    #: Whether `answers` may be only one of the right answers.
+    is_sample: bool = False
+    found: dict[s.Plan, Candidate] = field(default_factory=dict)
+    _given: dict[tuple[s.Step, ...], frozenset[str]] = field(default_factory=dict)
+
+    def gives(self, plan: s.Plan) -> frozenset[str]:
+        if plan.steps not in self._given:
+            outcome = self.planner.run(plan)
+            self._given[plan.steps] = answer_set(outcome.cells if outcome else [])
+        return self._given[plan.steps]
+
+    def is_right(self, candidate: Candidate) -> bool:
+        given = self.gives(candidate.plan)
+        return given == self.answers or (self.is_sample and self.answers < given and len(given) < 9)
+
+    @property
+    def is_solved(self) -> bool:
+        return any(map(self.is_right, self.found.values()))
+
+    def search(self, weights: Weights, guess: bool = False) -> None:
+        found = self.planner.with_weights(weights).candidates(self.question, guess)
+        wrong = [own for own in found if not self.is_right(own)][:_MOST_WRONG_KEPT]
+        self.found |= {own.plan: own for own in (*filter(self.is_right, found), *wrong)}
+
+    def choices(self) -> Choices:
+        found = self.found.values()
+        return Choices([own.features for own in found], list(map(self.is_right, found)))
+
+    def ranked(self, weights: Weights) -> list[Candidate]:
+        scored = (
+            replace(own, score=sum(weights.ranking.get(feature, 0.0) for feature in own.features))
+            for own in self.found.values()
+        )
+        return sorted(scored, key=lambda own: -own.score)
+
+    def decision(self, weights: Weights) -> Decision:
+        """From the plans found so far, with no new search."""
+        return self.planner.with_weights(weights).decide_among(self.question, self.ranked(weights))
+
+
+def teach(planner: Planner, pairs: Sequence[NodePair]) -> tuple[Weights, list[Lesson]]:
+    """Weights that add the words of the pairs to those of `planner`."""
+    one_each = all(len(answers) == 1 for _, answers in pairs)
+    lessons = [
+        Lesson(planner, planner.read(question), gold_set(planner.graph, answers), one_each)
+        for question, answers in pairs
+    ]
+    start = weights = planner.weights
+    fit_after = _FIRST_BATCH
+    for done, lesson in enumerate(tracked(lessons, "Reading the pairs"), 1):
+        _study(lesson, weights)
+        if done in (fit_after, len(lessons)):
+            weights, fit_after = _fitted(lessons[:done], start), 2 * fit_after
+    for _ in range(_FURTHER_PASSES):
+        for lesson in tracked(_unsettled(lessons, weights), "Reading the hard pairs again"):
+            _study(lesson, weights)
+        weights = _fitted(lessons, start)
+    weights = replace(weights, skippable=sorted({*start.skippable, *skippable(lessons, weights)}))
+    return replace(weights, confidence=_confidence(lessons, weights, start)), lessons
+
+
+def skippable(lessons: Sequence[Lesson], weights: Weights) -> list[str]:
+    """The words that the best plans leave out, and are nearly always right without."""
+    tried: dict[str, list[bool]] = defaultdict(list)
+    for lesson in lessons:
+        for best in lesson.ranked(weights)[:1]:
+            words = (lesson.question.words[place] for place in best.skipped)
+            for word in {own.lemma for own in words if own.lemma.isalpha() and not own.light}:
+                tried[word].append(lesson.is_right(best))
+    return [word for word, own in tried.items() if sum(own) >= max(_LEAST_PAIRS, 0.75 * len(own))]
+
+
+def _study(lesson: Lesson, weights: Weights) -> None:
+    lesson.search(weights)
+    best = lesson.ranked(weights)[:1]
+    if not best or not lesson.is_right(best[0]):
+        lesson.search(weights, guess=True)
+
+
+def _unsettled(lessons: Sequence[Lesson], weights: Weights) -> list[Lesson]:
+    """Those whose best plan is wrong or leaves a word out, and those searched before any fit."""
+    return [
+        lesson
+        for number, lesson in enumerate(lessons)
+        if number < _FIRST_BATCH
+        or not (best := lesson.ranked(weights)[:1])
+        or not lesson.is_right(best[0])
+        or any(not lesson.question.words[place].light for place in best[0].skipped)
+    ]
+
+
+def _pull(feature: str) -> float:
+    return _OWN_PULL if feature.startswith(OWN) else _PULL
+
+
+def _fitted(lessons: Sequence[Lesson], start: Weights) -> Weights:
+    ranking = fit_ranking([lesson.choices() for lesson in lessons], start.ranking, _pull)
+    return replace(start, ranking=ranking, thresholds=list(_thresholds(lessons, start)))
+
+
+def _confidence(lessons: Sequence[Lesson], weights: Weights, start: Weights) -> dict[str, float]:
+    """It is fitted to each pair's answer by weights that were fitted without that pair."""
+    signs, right = [], []
+    for fold in range(_FOLDS):
+        rest = [own.choices() for n, own in enumerate(lessons) if n % _FOLDS != fold]
+        without = replace(weights, ranking=fit_ranking(rest, start.ranking, _pull))
+        for lesson in lessons[fold::_FOLDS]:
+            decision = lesson.decision(without)
+            if decision.readings and decision.readings[0].cells and not decision.unexplained:
+                signs.append(decision.signs)
+                right.append(lesson.is_right(decision.readings[0].candidate))
+    return fit_confidence(
+        signs, right, start.confidence, lambda sign: 0.1 if sign == "always" else 3
+    )
+
+
+def _thresholds(lessons: Sequence[Lesson], weights: Weights) -> Iterator[Threshold]:
+    """Where a plan leaves a word out and gives too much, the word may mean a limit."""
+    gaps: dict[Threshold, list[tuple[float, float]]] = defaultdict(list)
+    tried: Counter[tuple[str, str]] = Counter()
+    for lesson in lessons:
+        for word, kind, link, values, wanted in _overshoots(lesson, weights):
+            name = lesson.planner.index.relations[link >> 1].name
+            tried[word, name + kind] += 1
+            for operator, low, high in (
+                (">", values[~wanted].max(), values[wanted].min()),
+                ("<", values[wanted].max(), values[~wanted].min()),
+            ):
+                if low < high:
+                    gaps[Threshold(word, name, kind, operator, 0)].append((low, high))
+    for threshold, own in gaps.items():
+        shared = max(([gap for gap in own if gap[0] <= low < gap[1]] for low, _ in own), key=len)
+        if len(shared) >= max(
+            _LEAST_PAIRS, tried[threshold.word, threshold.relation + threshold.kind] / 2
+        ):
+            low, high = max(low for low, _ in shared), min(high for _, high in shared)
+            yield replace(threshold, limit=_round_between(low, high))
+
+
+def _overshoots(
+    lesson: Lesson, weights: Weights
+) -> Iterator[tuple[str, str, s.Link, np.ndarray, np.ndarray]]:
+    """A word left out, a kind, a link to numbers, each node's number, and whether it is wanted."""
+    index, graph = lesson.planner.index, lesson.planner.graph
+    for best in [own for own in lesson.ranked(weights) if "match none" not in own.features][:1]:
+        words = [lesson.question.words[place] for place in best.skipped]
+        words = [word for word in words if not word.light and word.lemma.isalpha()]
+        if len(words) != 1 or not lesson.answers < lesson.gives(best.plan):
+            return
+        outcome = lesson.planner.run(best.plan)
+        nodes = outcome.stages[-1].nodes if outcome else np.empty(0, int)
+        kinds = index.kinds_of(index.types_of(int(nodes[0])))
+        for link in filter(index.is_numeric, index.sources):
+            places, ends = index.follow(link, nodes)
+            labels = map(graph.label, nodes[places].tolist())
+            wanted = np.array([answer_set([label]) <= lesson.answers for label in labels], bool)
+            if wanted.any() and not wanted.all():
+                yield words[0].lemma, "".join(kinds), link, graph.schema.numbers[ends], wanted
+
+
+def _round_between(low: float, high: float) -> float:
+    """The middle of a gap, with no more digits than it needs."""
+    middle = (low + high) / 2
+    digits = range(-math.ceil(math.log10(abs(middle) + 1)), 12)
+    return float(next((own for n in digits if low < (own := round(middle, n)) < high), middle))

@@ -1,0 +1,200 @@
+"""The names of one graph's kinds and relations, and how well any word matches them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache, lru_cache, reduce
+from operator import or_
+
+import numpy as np
+from rapidfuzz.distance import Prefix
+
+from whyfor.answers.plans.index import Index, members
+from whyfor.answers.plans.lexicon import Lexicon, examples
+from whyfor.answers.plans.question import Question
+from whyfor.answers.plans.steps import Link, Links, Types
+from whyfor.graph.wording import name_words
+from whyfor.text.words import is_common_word, is_stop_word, lemma
+
+_KEY_WORDS = ("id", "code", "key", "number", "no")
+_MOST_UNNAMED_TYPES, _LABELS_READ = 60, 8
+
+
+class Level(IntEnum):
+    """How a word matches a word of a name, best first. The last are cosines, in tenths."""
+
+    same = 0
+    stem = 1
+    short = 2
+    asks = 3
+    c6 = 4
+    c5 = 5
+    c4 = 6
+    c3 = 7
+    none = 8
+
+    @property
+    def is_strong(self) -> bool:
+        return self <= Level.c6
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """Something in the graph that words can name: a kind, or a relation."""
+
+    #: The name under which a model stores what it learnt of this term.
+    key: str
+    words: tuple[str, ...]
+    #: A kind's own types, or those of the nodes that have the relation.
+    types: Types
+    kind: str = ""
+    #: One link, but for a foreign key's own cell, which is a link further.
+    links: Links = ()
+    #: Of a table's column, the words of the table's name.
+    owner: tuple[str, ...] = ()
+
+
+class Vocabulary:
+    def __init__(self, index: Index, lexicon: Lexicon) -> None:
+        self.index, self.lexicon = index, lexicon
+        kinds = [(kind, types) for kind, types in index.kind_types.items() if types]
+        self.terms = [Term(f"kind {kind}", _words(kind), types, kind) for kind, types in kinds]
+        self.kind_words = {word for term in self.terms for word in term.words}
+        self.terms += [term for relation in index.used for term in self._terms_of(relation)]
+        self.keys = {term.key for term in self.terms}
+        #: The relations, and those of them whose numbers measure something.
+        self.relations = [term for term in self.terms if len(term.links) == 1]
+        self.quantities = [
+            term
+            for term in self.relations
+            if index.is_numeric(term.links[0]) and index.relations[term.links[0] >> 1].role != "key"
+        ]
+        self.terms_with: dict[str, list[Term]] = {}
+        for term in self.terms:
+            for word in dict.fromkeys(term.words):
+                self.terms_with.setdefault(word, []).append(term)
+        self._lemmas = [lemma(word) for word in self.terms_with]
+        self._vectors = lexicon.vectors(self.terms_with), lexicon.vectors(self._lemmas)
+        # These caches belong to one graph, and go when it does.
+        self.levels = lru_cache(maxsize=20_000)(self._levels)
+        self.cells, self.fits = cache(self._cells), cache(self._fits)
+        self._description = cache(self._describe)
+
+    def best_level(self, word: str, term: Term) -> Level:
+        levels = self.levels(word, lemma(word))
+        return min(levels.get(own, Level.none) for own in term.words)
+
+    def echoes(self, question: Question) -> dict[Term, int]:
+        """For each term, the words that merely say it again once a plan has it."""
+        found: dict[Term, int] = {}
+        for place, word in enumerate(question.words):
+            for own, level in self.levels(word.lower, word.lemma).items():
+                for term in self.terms_with[own] if level.is_strong else ():
+                    found[term] = found.get(term, 0) | 1 << place
+        return found
+
+    def known(self, question: Question) -> int:
+        """The words that are, or nearly are, words of some term."""
+        return reduce(or_, self.echoes(question).values(), 0)
+
+    def _terms_of(self, number: int) -> Iterator[Term]:
+        index, relation = self.index, self.index.relations[number]
+        types, owner = index.sources[2 * number], _words(relation.kind) if relation.kind else ()
+        words = ("type",) if index.gives_kinds(number) else _words(relation.name, owner)
+        if relation.refers_to:
+            key = 2 * index.graph.relations.index(relation.refers_to)
+            target = _words(index.relations[key >> 1].kind)
+            words = _words(relation.name, target)
+            if words[-1] in _KEY_WORDS:
+                yield Term(f"{relation.name} itself", words, types, "", (2 * number, key), owner)
+                words = words[:-1]
+            if all(any(own.startswith(word[:2]) for own in target) for word in words):
+                return  # The kind's own name says as much.
+        yield Term(relation.name, words, types, "", (2 * number,), owner)
+
+    def _levels(self, word: str, base: str) -> dict[str, Level]:
+        """The words of terms that a word matches at all, and how."""
+        if not word[0].isalnum():
+            return {}
+        own = self.lexicon.vectors([word, base])
+        cosines = np.maximum(self._vectors[0] @ own[0], self._vectors[1] @ own[1]).tolist()
+        found = {}
+        for other, other_base, cosine in zip(self.terms_with, self._lemmas, cosines, strict=True):
+            if word == other or base == other_base:
+                found[other] = Level.same
+            elif other_base in examples().asks.get(base, ()):
+                found[other] = Level.asks
+            elif not (is_stop_word(word) or is_stop_word(other) or word.isdigit()):
+                found[other] = _nearness(base, other, other_base, cosine)
+        return {other: level for other, level in found.items() if level != Level.none}
+
+    def _cells(self, link: Link, word: str) -> tuple[int, ...]:
+        """The cells of a column with two or three values that spell a word, as F does `female`."""
+        nodes, spellings = np.unique(self.index.edges(link)[1]).tolist(), examples().cells
+        if len(nodes) > 3:
+            return ()
+        labels = {node: self.index.graph.label(node).lower() for node in nodes}
+        if word == "true" and not {*labels.values()} <= {*spellings["true"], *spellings["false"]}:
+            return ()
+        return tuple(node for node in nodes if labels[node] in spellings[word])
+
+    def _fits(self, word: str) -> dict[int, float]:
+        """How well a word such as `drug` describes each type that has no name."""
+        index, vector = self.index, self.lexicon.vectors([word])[0]
+        unnamed = reduce(or_, index.sources.values(), 0) & ~index.declared & ~index.values
+        bits = members(unnamed)[:_MOST_UNNAMED_TYPES]
+        return {bit: float(self._description(bit) @ vector) for bit in bits}
+
+    def _describe(self, bit: int) -> np.ndarray:
+        """What a type without a name is about: its relations' words, and some of its labels."""
+        own = [term for term in self.relations if term.types >> bit & 1]
+        words = [word for term in own for word in term.words if not is_stop_word(word)]
+        nodes = self.index.nodes(1 << bit)
+        sample = nodes[:: max(1, len(nodes) // _LABELS_READ)][:_LABELS_READ]
+        labels = list(map(self.index.graph.label, sample.tolist()))
+        vector = np.sum([self.lexicon.vectors(own).mean(0) for own in (words, labels) if own], 0)
+        return vector / max(np.linalg.norm(vector), 1e-9)
+
+
+def _words(name: str, kind: tuple[str, ...] = ()) -> tuple[str, ...]:
+    """The `p` of a player's `pName` stands for the kind, and the `f` of `fname` for `first`."""
+    first, *rest = (part for word in name_words(name) for part in _split(word))
+    initials = {word[0]: word for word in reversed(kind)} if rest else {}
+    initials |= {"f": "first", "m": "middle", "l": "last"} if rest == ["name"] else {}
+    return initials.get(first, first), *rest
+
+
+def _split(word: str) -> Sequence[str]:
+    """Columns are often run together: `clubname` and `fname` are two words each."""
+    if word.isalpha() and len(word) > 3 and not is_common_word(word):
+        for cut in range(1, len(word) - 1):
+            head, tail = word[:cut], word[cut:]
+            is_word = len(tail) > 3 and is_common_word(tail)
+            if tail == "id" or (is_word and (cut == 1 or (cut > 2 and is_common_word(head)))):
+                return head, tail
+    return (word,)
+
+
+def _nearness(base: str, other: str, other_base: str, cosine: float) -> Level:
+    """Spelling alone misleads, so the encoder must agree, unless the other is an abbreviation."""
+    shared = Prefix.similarity(base, other_base)
+    if cosine > 0.2:
+        root, other_root = (re.sub(r"(?<=...)(er|or|e)$", "", own) for own in (base, other_base))
+        starts_alike = shared >= max(4, min(len(base), len(other_base)) - 2)
+        if root == other_root or (starts_alike and cosine > 0.35):  # `actor` and `act`
+            return Level.stem
+        if len(other_root) > 3 and root.endswith(other_root):  # `screenwriter` and `write`
+            return Level.short
+    if shared and _abbreviates(other, base):
+        return Level.short
+    return Level[f"c{min(6, int(cosine * 10))}"] if cosine >= 0.3 else Level.none
+
+
+def _abbreviates(short: str, word: str) -> bool:
+    """Whether `short` is the start of a word, as `enr` is, or its bones, as `apt` is."""
+    if not 2 < len(short) < len(word) or (len(short) > 4 and is_common_word(short)):
+        return False
+    letters = iter(word)
+    is_bones = not set(short[1:]) & set("aeiou") and all(own in letters for own in short)
+    return word.startswith(short) or is_bones

@@ -1,0 +1,1 @@
+"""An answer as the terminal, the drawing and the page show it."""

@@ -1,1 +1,0 @@
-"""`demo`: a first result, on the samples inside the package."""

@@ -1,0 +1,101 @@
+"""Faults of a chain of thought."""
+
+from functools import partial
+
+from whyfor.rationales.audit.answer_check import UNCHECKED
+from whyfor.rationales.audit.findings.finding import AuditedRow, Finding
+from whyfor.rationales.audit.loops import has_loop, loops
+
+WRONG_CONCLUSION = Finding(
+    kind="wrong_conclusion",
+    meaning="The chain ends on a wrong or outvoted answer",
+    advice="Drop it. If most chains for a question do, check its gold answer.",
+    severity=70,
+    drops=True,
+    shows="ending_and_gold",
+)
+
+NO_CONCLUSION = Finding(
+    kind="no_conclusion",
+    meaning="The chain is cut off, or ends on no answer",
+    advice="Drop it, or sample it again with a higher limit on tokens.",
+    severity=75,
+    drops=True,
+    unchecked=True,
+    shows="ending",
+)
+
+_unchecked = partial(Finding, severity=65, drops=True, unchecked=True, shows="ending_and_gold")
+
+UNCLEAR_CONCLUSION = _unchecked(
+    kind="unclear_conclusion",
+    meaning=UNCHECKED["unclear_conclusion"],
+    advice="Read these. If they end in a form of your own, give it with --answer-pattern.",
+)
+
+TIMEOUT = _unchecked(kind="timeout", meaning=UNCHECKED["timeout"], advice="Compare them by eye.")
+
+NO_AGREEMENT = _unchecked(
+    kind="no_agreement",
+    meaning="The question's chains tie, or too few of them agree",
+    advice="Sample more chains for it, or lower --min-agreement.",
+    shows="ending",
+)
+
+NO_ANSWER = _unchecked(
+    kind="no_answer",
+    meaning="The row has no answer",
+    advice="Fill it in, or drop the row.",
+    severity=97,
+    in_tests=False,
+    counts_in_share=False,
+    shows="question",
+)
+
+
+def _loops(audited: AuditedRow) -> bool:
+    if audited.is_long:
+        return has_loop(audited.hashed, audited.hashed.hashes.view("int64"))
+    return loops(audited.words)
+
+
+REPETITION = Finding(
+    kind="repetition",
+    meaning="The chain loops",
+    advice="Drop it, or sample it again at a higher temperature.",
+    severity=80,
+    drops=True,
+    shows="ending",
+    in_row=_loops,
+)
+
+TOO_LONG = Finding(
+    kind="too_long",
+    meaning="The question and rationale are too long",
+    advice="Training would cut them. Drop or shorten them, or choose a longer window.",
+    severity=10,
+    drops=True,
+    counts_in_share=False,
+    in_row=lambda audited: audited.is_too_long,
+)
+
+UNCLOSED_THINK = Finding(
+    kind="unclosed_think",
+    meaning="A <think> block is never closed",
+    advice="It was cut off. Drop it.",
+    severity=95,
+    drops=True,
+    shows="ending",
+    in_row=lambda audited: audited.row.flaw == "unclosed_think",
+)
+
+NO_ASSISTANT_TURN = Finding(
+    kind="no_assistant_turn",
+    meaning="The conversation has no assistant turn",
+    advice="Add the reply, or drop it.",
+    severity=100,
+    drops=True,
+    in_tests=False,
+    shows="question",
+    in_row=lambda audited: audited.row.flaw == "no_assistant_turn",
+)

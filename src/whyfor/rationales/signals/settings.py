@@ -1,0 +1,78 @@
+"""The options that choose signals and their models, which `select` and `validate` share."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Annotated
+
+from whyfor.core.errors import InputError
+from whyfor.core.options import Option, PathName, flag_of
+from whyfor.core.progress import log
+from whyfor.core.settings import Settings
+from whyfor.rationales.audit.settings import CurationOptions, names_in
+from whyfor.rationales.score.settings import ScorerSettings
+
+FLUENCY_MODEL = "distilbert/distilgpt2"
+NEARNESS_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
+
+#: Of the options that `select` shares with `score`, those that mean something with no fine-tune.
+_FOR_ANY_RANKING = {"device", "precision", "max_length"}
+
+_signals = partial(Option, panel="Signals")
+_judge = partial(Option, panel="Judge")
+
+
+class JudgeOptions(Settings):
+    judge: Annotated[
+        PathName | None, _judge("A chat model that scores each row.", metavar="NAME")
+    ] = None
+    judge_url: Annotated[
+        str | None,
+        _judge("Its OpenAI-compatible server. A key goes in WHYFOR_API_KEY.", metavar="URL"),
+    ] = None
+    rubric: Annotated[
+        PathName | None, _judge("What makes a row good: a sentence, or a text file.")
+    ] = None
+    judge_max_tokens: Annotated[
+        int, _judge("The longest reply. A model that thinks gets 4,096 more.", least=1)
+    ] = 32
+    judge_timeout: Annotated[float, _judge("Seconds to wait for the server's reply.")] = 120.0
+    judge_concurrency: Annotated[int, _judge("How many requests to send at a time.", least=1)] = 4
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (given := self.given(JudgeOptions)) and not self.judge:
+            raise InputError(f"{flag_of(next(iter(given)))} needs --judge, the model's name.")
+        if not 0 < self.judge_timeout < float("inf"):
+            raise InputError("--judge-timeout must be a number of seconds above 0.")
+
+
+class SignalOptions(JudgeOptions, ScorerSettings, CurationOptions):
+    signal: Annotated[
+        str | Sequence[str] | None,
+        _signals(
+            "One of ours, such as fluency, or a column of numbers. -NAME turns it round.",
+            metavar="NAME",
+            repeated=True,
+        ),
+    ] = None
+    fluency_model: Annotated[PathName | None, _signals(f"Not {FLUENCY_MODEL}.")] = None
+    nearness_model: Annotated[PathName | None, _signals(f"Not {NEARNESS_MODEL}.")] = None
+    entailment_model: Annotated[PathName | None, _signals(f"Not {ENTAILMENT_MODEL}.")] = None
+
+    def warn_of_unread_training(self) -> None:
+        """Say so if a flag tells how to fine-tune, and no signal does."""
+        unread = self.given(ScorerSettings, but=_FOR_ANY_RANKING)
+        if self.max_length:
+            unread.pop("model", None)  # its tokens are counted
+        if unread and "usefulness" not in (name.lstrip("-") for name in self.signals()):
+            log.warning(
+                "%s does nothing here, since no model is trained. To rank rows by fine-tuned "
+                "models, give --signal usefulness.",
+                flag_of(next(iter(unread))),
+            )
+
+    def signals(self, usual: Sequence[str] = ()) -> list[str]:
+        """Those that were named, or else the `usual` ones; and the judge, if there is one."""
+        names = names_in(self.signal)
+        return list(dict.fromkeys([*(names or usual), *["judge"] * bool(self.judge)]))

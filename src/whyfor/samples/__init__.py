@@ -1,0 +1,1 @@
+"""Synthetic samples, and `demo`, which runs on them."""

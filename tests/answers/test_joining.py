@@ -1,0 +1,137 @@
+"""The path that joins the two things of a how or why question."""
+
+import random
+import zlib
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+import whyfor
+from whyfor.answers.joining import search
+from whyfor.answers.joining.search import PathSearch
+from whyfor.answers.joining.topics import TopicReader
+from whyfor.answers.meaning import Meaning
+from whyfor.graph.store import Graph
+from whyfor.text.words import words
+
+SYNTHASE = "Prostaglandin G/H synthase 1, mitochondrial"
+EDGES = [
+    ("zorin", "decreases activity of", SYNTHASE),
+    (SYNTHASE, "produces", "kelmide"),
+    ("kelmide", "causes", "swelling"),
+    ("swelling", "manifestation of", "Gout"),
+    ("zorin", "treats", "Gout"),
+    ("zorin", "inhibits", "hub"),
+    ("hub", "causes", "Gout"),
+    *((f"drug {name}", "inhibits", "hub") for name in "abcdefgh"),
+    *(("hub", "causes", f"illness {name}") for name in "abcdefgh"),
+    ("island", "near", "reef"),
+]
+
+
+def bags_of_words(texts):
+    vectors = np.zeros((len(texts), 4096), dtype=np.float32)
+    for vector, text in zip(vectors, texts, strict=True):
+        for word in words(text.lower()):
+            vector[zlib.crc32(word.text.encode()) % 4096] += 1
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+@pytest.fixture
+def graph(tmp_path):
+    return Graph.open(whyfor.graph.build(EDGES, out=tmp_path / "graph"))
+
+
+@pytest.fixture
+def ask(graph, tiny, monkeypatch):
+    monkeypatch.setattr(Meaning, "_encoder", staticmethod(bags_of_words))
+    encoder = tiny("roberta")
+    return lambda question, **more: whyfor.ask(graph, question, relevance_model=encoder, **more)
+
+
+def test_the_path_is_told_in_order_and_every_sentence_cites_its_steps(ask):
+    answer = ask("How does zorin treat gout?")
+    assert answer.answer == (
+        f"Zorin decreases the activity of {SYNTHASE}, which produces kelmide. "
+        "Kelmide causes swelling, which is a manifestation of Gout."
+    )
+    (path,) = answer.paths
+    assert [step for sentence in answer.sentences for step in sentence.steps] == path.steps
+    assert [answer.answer[slice(*mark.span)] for mark in path.marks] == path.labels[1:]
+    assert [rival.labels for rival in answer.rivals] == [["zorin", "hub", "Gout"]]
+    assert (answer.unmatched, answer.notes) == ([], [])
+    assert "kelmide. [1, 2]" in " ".join(str(answer).split())
+    assert "Or: zorin" in answer._repr_html_()
+
+
+def test_the_path_runs_with_the_edges_whichever_thing_is_named_first(ask):
+    answer = ask("Why would someone with gout take zorin?")
+    assert (answer.paths[0].keyword, answer.paths[0].labels[-1]) == ("zorin", "Gout")
+
+
+def test_a_long_name_is_linked_whole(ask):
+    assert ask(f"How does {SYNTHASE} cause gout?").paths[0].keyword == SYNTHASE
+
+
+def test_a_path_against_the_edges_says_so(ask):
+    answer = ask("How is drug a related to drug b?")
+    assert answer.answer == "Drug a inhibits hub. Drug b inhibits hub."
+    assert "direction" in answer.notes[0]
+
+
+def test_via_forces_the_first_hop(ask):
+    answer = ask("How does zorin treat gout?", via={"zorin": "hub"})
+    assert (answer.paths[0].labels, answer.paths[0].forced) == (["zorin", "hub", "Gout"], True)
+    assert [other.label for other in answer.paths[0].runners_up[0]] == [SYNTHASE]
+
+
+@pytest.mark.parametrize(
+    ("question", "reason"),
+    [
+        ("How does zorin affect reef?", "I found no path of up to 8 hops between zorin and reef"),
+        ("How does zorin treat baldness?", "the graph has no node called 'baldness'"),
+        ("How does Zorin 3 treat gout?", "the graph has no node called 'Zorin 3'"),
+        ("How does zorin affect Zorin?", "'zorin' and 'Zorin' are two names for one node, zorin"),
+    ],
+)
+def test_each_decline_has_its_own_reason(ask, question, reason):
+    answer = ask(question)
+    assert (answer.answer, answer.paths) == (f"I don't know: {reason}.", [])
+
+
+def test_a_word_that_narrows_a_name_is_reported(ask):
+    assert ask("How does zorin treat chronic gout?").unmatched == ["chronic"]
+
+
+def test_one_thing_gets_a_connected_account(ask):
+    answer = ask("What does kelmide do?")
+    assert answer.answer == "Kelmide causes swelling, which is a manifestation of Gout."
+
+
+def test_explain_tells_the_same_path(graph, ask):
+    rows = [{"question": "How does zorin treat gout?"}]
+    (told,) = whyfor.explain(rows, graph=graph).rationales
+    assert told.lower() == " ".join(fact.text for fact in ask(rows[0]["question"]).facts).lower()
+
+
+def test_a_sentence_states_an_edge_exactly_only_with_its_relation_and_order(graph):
+    text = "Kelmide causes swelling. Swelling causes kelmide. Zorin likes gout. Zorin is a reef."
+    stated = TopicReader(graph).statements(text)
+    assert [[each.is_exact for each in own] for own in stated] == [[True], [False], [False], []]
+
+
+@pytest.mark.parametrize("most_edges", [search.MOST_EDGES, 240])
+def test_paths_are_edges_of_the_graph_without_a_cycle(most_edges, tmp_path, monkeypatch):
+    monkeypatch.setattr(search, "MOST_EDGES", most_edges)
+    draw = random.Random(0)
+    edges = [(f"n{draw.randrange(60)}", "feeds", f"n{draw.randrange(60)}") for _ in range(400)]
+    graph = Graph.open(whyfor.graph.build(edges, out=tmp_path / "graph"))
+    finder = PathSearch(graph)
+    for start, end in (draw.sample(range(graph.nodes), 2) for _ in range(20)):
+        paths = finder.paths([start], [end], 30)
+        assert paths and np.all(np.diff([path.cost for path in paths]) > -1e-9)
+        for path in paths:
+            assert (path.nodes[0], path.nodes[-1]) == (start, end)
+            assert len(set(path.nodes)) == len(path.nodes) <= search.MOST_HOPS + 1
+            assert all(len(finder.edges_between(*pair)) for pair in pairwise(path.nodes))
