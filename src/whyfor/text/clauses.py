@@ -7,6 +7,7 @@ from whyfor.text.comparison import Comparison, any_of
 from whyfor.text.equality import compare
 from whyfor.text.notation import bare, undressed
 from whyfor.text.phrases import Span, is_prose, spans_of, stands_alone
+from whyfor.text.words import is_stop_word
 
 _RESTART = re.compile(r"\b(?:no,? wait|wait,? no|sorry|i mean|or rather|actually)\b[,:]?", re.I)
 _AFTERTHOUGHT = re.compile(
@@ -16,8 +17,10 @@ _AFTERTHOUGHT = re.compile(
 )
 DENIES = re.compile(
     r"(?:\b(?:not|never|neither|nor|cannot|(?:rather|more|less|fewer|greater) than|instead of"
-    r"|unlike|rules? out|eliminates?|anything but|except|nicht|pas|no es|não é|non è|не)"
-    r"|(?:^|\bis )(?:over|under|above|below)|n['’]t|不是|[<>≠≤≥])"
+    r"|unlike|rules? out|eliminates?|anything but|except|unlikely to|nowhere near"
+    r"|nicht|pas|no es|não é|non è|не)"
+    r"|(?:^|\bis )(?:just )?(?:over|under|above|below|before|at least|at most|up to)"
+    r"|n['’]t|不是|[<>≠≤≥])"
     r"(?: \w+ly)?(?: be| equal(?: to)?| have| get| need| an?| the| option)?[\s*(\"]*\Z",
     re.IGNORECASE,
 )
@@ -33,8 +36,12 @@ _HEDGE_AFTER = re.compile(r"\**(?:,? \(?(?:or|maybe|possibly|perhaps)\b|或|还�
 _OVERRULED = re.compile(r"\b(?:but|however|so)\b.* (?:is|was) [A-Z]")
 _ASIDE = re.compile(r", (?:which|who|whose) \w+ (?!the \Z|called |named |known )\w")
 _QUOTED = re.compile(r"\*\*(.+?)\*\*|`([^`]+)`")
+_COPULA = re.compile(r"\b(?:is|are|was|were)\b:? |是")
+_NAME = re.compile(r"\b[A-Z][a-z]+")
 #: An answer may follow one of these words.
-LEADS_IN = re.compile(r"\b(?:is|are|was|were|be|gets?|gives?|have|that|at|on)\b:? |: |是")
+LEADS_IN = re.compile(
+    r"\b(?:is|are|was|were|be|gets?|gives?|returns|prints|have|that|at|on)\b:? |:\** |是"
+)
 
 
 def main_clause(statement: str) -> str:
@@ -54,11 +61,12 @@ def main_clause(statement: str) -> str:
 def phrase_given(statement: str) -> str:
     """The words that answer: those in bold or in code, or after the last "is", or else all."""
     clause = main_clause(statement)
-    if len(marked := _QUOTED.findall(clause)) == 1:
-        return undressed("".join(marked[0]))
+    marked = [bold + code for bold, code in _QUOTED.findall(clause) if not bold.endswith(":")]
+    if len(marked) == 1:
+        return undressed(marked[0])
     if opening := CONCLUDING.match(clause):
         clause = clause[opening.end() :].lstrip(" ,，")
-    return undressed(re.split(r"\b(?:is|are|was|were)\b:? |是", clause)[-1])
+    return undressed(_COPULA.split(clause)[-1])
 
 
 def is_denied(clause: str, span: Span) -> bool:
@@ -73,15 +81,33 @@ def gives_phrase(statement: str, gold: str, question: str) -> Comparison | None:
     if compare(gold, statement, question) == "equal":
         return "equal"
     clause = main_clause(bare(statement))
-    if not is_prose(bare(gold)):
+    if not (spans := spans_of(gold, clause)):
+        return None
+    said = phrase_given(statement)
+    is_all_said = compare(gold, said, question) == "equal"
+    if gold.startswith("'") or not is_prose(bare(gold)):
         # A literal string has no edges that prose could show, so it must be all that is given.
-        said = phrase_given(statement)
-        if not spans_of(gold, clause) or len(said) >= len(clause):
+        if len(said) >= len(clause):
             return None
-        if compare(gold, said, question) != "equal":
+        if not is_all_said:
             return "unclear"
-    spans = spans_of(gold, clause)
-    return any_of(_gives_span(clause, span, gold, question) for span in spans) if spans else None
+    result = any_of(_gives_span(clause, span, gold, question) for span in spans)
+    if result == "equal" and not is_all_said:
+        before = clause[: spans[0][0]]
+        is_in_brackets = before.count("(") + before.count("[") > sum(map(before.count, ")]"))
+        if is_in_brackets or (gold[0].isupper() and _names_a_rival(before, question)):
+            return "unclear"
+    return result
+
+
+def _names_a_rival(before: str, question: str) -> bool:
+    """Whether a name that the question lacks comes first, as in "by Manet after Monet"."""
+    # In "Nolan was born in London", the subject is no rival.
+    predicate = _COPULA.split(before)[-1]
+    before = before if "," in predicate else predicate
+    opening = CONCLUDING.match(before)
+    names = _NAME.findall(before, opening.end() if opening else 0)
+    return any(not (is_stop_word(name) or spans_of(name, question[-1000:])) for name in names)
 
 
 def _gives_span(clause: str, span: Span, gold: str, question: str) -> Comparison:

@@ -39,7 +39,7 @@ _MUSING = re.compile(
     r"|if\b(?!.*(?:,|=| then ))"
     r"|(?:add|subtract|multiply|divide|compute|calculate|find)\b(?!.*(?:[=:]| get | gives | is ))"
     r"|suppose|assume|alternatively|(?:we|i) (?:still )?(?:need|have|want) to"
-    r"|i (?:can(?:no|['’])t|don['’]t|do not|am not|give up)|i['’]m not)",
+    r"|(?:.* but )?i(?: can(?:no|['’])t| don['’]t| do not| am not| give up| doubt|['’]m not))",
     re.IGNORECASE,
 )
 RETRACTION = re.compile(
@@ -47,6 +47,11 @@ RETRACTION = re.compile(
     r"|scratch that|hold on|等等|不对)|\b(?:i made an? (?:mistake|error)|i meant|my mistake"
     r"|on reflection|(?:that|this)(?:['’]s| is| was) (?:wrong|incorrect|not (?:right|correct)))",
     re.IGNORECASE,
+)
+#: This follows an answer that is named only to be ruled out.
+REJECTED = re.compile(
+    r"\W*(?:which )?is (?:wrong|incorrect|impossible|a contradiction"
+    r"|not (?:right|correct|possible))"
 )
 GIVES_UP = re.compile(
     r"\bI (?:can ?not|can['’]t|am unable to) (?:help|answer|solve|determine)"
@@ -67,6 +72,15 @@ _OPTION = re.compile(r"\(?[A-J]\)(?: \S+){1,4}")
 _FOOTNOTE = re.compile(r"[(\[]\d+[)\]]\.?")
 _LISTED_OPTION = re.compile(r"[-*\s]*(?:Option )?\(?([A-J])(?:\)|:|\*\*)")
 _FIGURE = re.compile(r"\d|\*\*|\\\(")
+_WORD = r"\**+[^\W\d][\w&'-]*+\**+"
+_ITEM = rf" *+(?:\d+[.)] +|[-*•] +)?{_WORD} *+"
+#: An answer that is set off after its lead-in: a line of code, or a list of words.
+_SET_OFF = re.compile(
+    r"(?::|(?<=Answer)(?=\**\n))(?P<bold>\**+)\s++(?:```\w*\n(?P<code>[^\n`]+)\n```"
+    rf"|(?P<words>{_ITEM}(?:\n{_ITEM})++|{_WORD}(?:, {_WORD})++"
+    r"|(?<=\n)[a-z][a-z&' ]++)|`(?P<inline>[^\n`]+)`)"
+    r"(?=(?:\n\n[^\n]*)?\Z)"
+)
 _CALCULATION = re.compile(r"\d[^=\n]{0,40}= ?[^\w\s]{0,3}\d|\d ?[+*×÷] ?\$?\d")
 
 
@@ -75,7 +89,17 @@ def tail_of(text: str, length: int = TAIL) -> str:
     if text.endswith("[/asy]"):
         text = text.rpartition("[asy]")[0]
     tail = text[-length:].rstrip().replace("\r\n", "\n")
-    return tail[:-200] + _END_TOKENS.sub("", tail[-200:]) if tail.endswith(">") else tail
+    if tail.endswith(">"):
+        tail = tail[:-200] + _END_TOKENS.sub("", tail[-200:])
+    may_set_off = not tail[-1:].isdigit() and (":" in tail or "Answer" in tail)
+    return _SET_OFF.sub(_in_its_sentence, tail) if may_set_off else tail
+
+
+def _in_its_sentence(found: re.Match[str]) -> str:
+    """Left as they are, the lines of a list or a block would each be read as a sentence."""
+    words = ", ".join(re.findall(_WORD, found["words"] or "")).replace("*", "")
+    answer = words or f"`{found['code'] or found['inline']}`"
+    return f":{found['bold']} {answer}."
 
 
 def without_pleasantries(said: list[str]) -> list[str]:

@@ -10,6 +10,7 @@ from whyfor.text.closings import (
     CHECK,
     CONCLUDING,
     GIVES_UP,
+    REJECTED,
     RETRACTION,
     TAIL,
     closing,
@@ -17,10 +18,11 @@ from whyfor.text.closings import (
     tail_of,
     without_pleasantries,
 )
-from whyfor.text.notation import undressed
+from whyfor.text.notation import plain_math, undressed
 from whyfor.text.numbers import numbers_in
+from whyfor.text.quantities import unit_after
 from whyfor.text.sentences import sentences
-from whyfor.text.words import is_stop_word, word_table
+from whyfor.text.words import word_table
 
 #: In a finished text, a conclusion from this far up will do.
 _FAR = 4000
@@ -65,7 +67,10 @@ _BOX = re.compile(r"\\(?:boxed|fbox|framebox)(?:\s*\{| +([^\s${}]+))")
 _BRACE = re.compile(r"(?<!\\)[{}]")
 _BETWEEN_BOXES = re.compile(r"(?:[\s$,;]|\\[(), ]|\\q?quad|\\text\{|\}|\b(?:or|and)\b|\b\w ?=)*")
 _OR_ELSE = re.compile(r"[\s$,*]*(?:\\\))?,? *(or [^\n.]*(?:\.\d+)?)")
-_UNIT_AFTER_BOX = re.compile(r"(?:\$|\s?\\\))? ([a-z]{2,})\.?(?=\n|\Z|(?<=\.) )")
+#: With one of these beside it, a box holds only a term of the answer.
+_TERM_BEFORE = re.compile(r"(?:(?<![\w-])-|\d ?[-+*/] ?|\\(?:times|cdot) ?|\\(?:d?frac|sqrt)\{)\Z")
+_TERM_AFTER = re.compile(r" ?(?:\^(?!\{?\\circ)|[+*/] ?\d|\\(?:times|cdot|pi|sqrt)\b)")
+_END_OF_MATH = re.compile(r"\A\s*(?:\$+|\\[)\]])")
 _TAGGED = re.compile(
     r"(?:<(?:final[_ ]?)?answer>|\[answer\]|<\|begin_of_box\|>)((?:(?!<answer>).)*?)"
     r"(?:</(?:final[_ ]?)?answer>|\[/answer\]|<\|end_of_box\|>)",
@@ -182,12 +187,17 @@ def _last_box(text: str) -> _Mark | None:
                 answer, first = content + joint + answer, opening.start()
         else:
             break
-    if not answer:
+    before, after = text[:first][-20:], _END_OF_MATH.sub("", text[last : last + 80])
+    if not answer or _TERM_BEFORE.search(before) or _TERM_AFTER.match(after):
+        return None
+    if REJECTED.match(after):
         return None
     if hedge := _OR_ELSE.match(text, last):
         answer += f" {hedge[1]}"
-    elif answer[-1].isdigit() and (unit := _UNIT_AFTER_BOX.match(text, last)):
-        answer += "" if is_stop_word(unit[1]) else f" {unit[1]}"
+    elif any(map(str.isalpha, after)) or "%" in after:
+        after = plain_math(after.partition("\n")[0])
+        sign = after[:1] if after.startswith(("%", "°")) else ""
+        answer += sign + unit_after(plain_math(answer) + sign, after[1:] if sign else f" {after}")
     # The sentence that holds the box does not come after it.
     return _Mark(first, answer, sentences(f"box{text[last:]}")[1:])
 

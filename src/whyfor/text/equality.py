@@ -22,6 +22,7 @@ _LONGEST, _MOST_ITEMS = 2000, 50
 _NO_ANSWER = re.compile(r"#?n/a|#(?:ref|div/0|value|name|num|null|spill|calc|error)[!?]", re.I)
 _DECIMAL_COMMA = re.compile(r"\D{0,4}(?:\d{1,3}(?:\.\d{3})+,\d+|\d+,(?:\d\d?|\d{4,})|0,\d+)\D*")
 _WHOLE_NUMBER = re.compile("[1-9][0-9]*")
+_STRING = re.compile(r"""(?<![\w)])(?:'[^']*'|"[^"]*")""")
 _CODE = re.compile(r"0\d{3,}")
 #: What stands left of "=" only to name the value: x, a_n, f(x), \angle B, (x, y) or "Area".
 _NAME = re.compile(
@@ -38,6 +39,9 @@ _ASKS_A_SET = re.compile(
 _ASKS_AN_ORDER = re.compile(
     r"\b(?:order|sort|arrang|rank|respective|sequence|[a-z]\W* and \W*[a-z]\b)", re.IGNORECASE
 )
+_LETTERS = re.compile(r"[A-J](?:(?:,? and |, ?| )?[A-J])+")
+_OPTION = re.compile(r"(?<!\S)\(?B[).:]")
+_ASKS_SEVERAL = re.compile(r"\ball that apply|\bwhich (?:of \w+ (?:following )?)?are\b", re.I)
 _TRAILING_UNIT = re.compile(r"(.*[\d})]|.*\\pi) ([A-Za-z]{2,}(?:[ /][A-Za-z]+)*(?:\^\{?\d\}?)?)")
 
 
@@ -59,10 +63,12 @@ def compare(gold: str, answer: str, question: str = "") -> Comparison:
         return "different"  # This is the commonest case by far, and needs no reading.
     if max(len(gold), len(answer)) > _LONGEST:
         return "unclear"
-    gold, answer = bare(gold), bare(answer)
+    typed, gold, answer = (gold, answer), bare(gold), bare(answer)
     if _is_too_deep(gold) or _is_too_deep(answer):
         return "equal" if gold.replace(" ", "") == answer.replace(" ", "") else "unclear"
     result = _compare(gold, answer, question)
+    if result == "equal" and _differ_in_strings(*typed):
+        return "unclear"
     if result == "different":
         # 1.500 may be 1500, in a language or a file that we did not recognise.
         for one, other in ((gold, answer), (answer, gold)):
@@ -70,6 +76,14 @@ def compare(gold: str, answer: str, question: str = "") -> Comparison:
             if swapped and (amount := amount_of(other)) and swapped.value == amount.value:
                 return "unclear"
     return result
+
+
+def _differ_in_strings(gold: str, answer: str) -> bool:
+    """A program's strings count to the letter: `['1']` is not `[1]`, nor is `'Hi'` `'hi'`."""
+    one, other = (sorted(each[1:-1] for each in _STRING.findall(text)) for text in (gold, answer))
+    if gold.startswith("'") and one == [gold[1:-1]]:
+        return one != (other or [answer])
+    return gold.startswith(("[", "(", "{")) and one != other
 
 
 def _compare(gold: str, answer: str, question: str) -> Comparison:
@@ -221,6 +235,17 @@ def _compare_unordered(one: Sequence[str], other: Sequence[str], question: str) 
     return all_of(results)
 
 
+def _compare_letters(gold: str, answer: str, question: str) -> Comparison | None:
+    """Several of a question's options, as `A, C` or `AC`. Their order counts if it is asked for."""
+    if not (_LETTERS.fullmatch(gold) and _LETTERS.fullmatch(answer) and _OPTION.search(question)):
+        return None
+    one, other = (re.findall("[A-J]", text) for text in (gold, answer))
+    if sorted(one) != sorted(other):
+        return "different"
+    is_a_set = one == sorted(one) and _ASKS_SEVERAL.search(question)
+    return "equal" if one == other or is_a_set else "unclear"
+
+
 def _without_unit(text: str) -> tuple[str, str]:
     """A formula, and the unit after it: `5\\sqrt{2} cm`."""
     found = _TRAILING_UNIT.fullmatch(text)
@@ -258,6 +283,7 @@ _KINDS: list[Callable[[str, str, str], Comparison | None]] = [
     compound_numbers.compare_times,
     compound_numbers.compare_ratios,
     compound_numbers.compare_bases,
+    _compare_letters,
     _compare_collections,
     _compare_formulas,
 ]

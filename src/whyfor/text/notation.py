@@ -49,6 +49,7 @@ _LATEX = [
         (r"\\lt(?![a-z])", "<"),
         (r"\\gt(?![a-z])", ">"),
         (r"(?<=[\d kM])\\Omega\b", "Ω"),
+        (r"\\[lr]?vert(?![a-z])", "|"),
         (r"\\varnothing", r"\\emptyset"),
     )
 ]
@@ -61,6 +62,8 @@ _SIGN_IN_WORDS = re.compile(
     r"(?:(?<!\d )(?<!\ba[lou] )(?<!lo )\b(?:negative|minus|menos|moins|минус) |负)(?=\d)",
     re.IGNORECASE,
 )
+_BELOW_ZERO = re.compile(r"(?<![-\d.])([\d.]+ ?(?:°[CF]?|degrees?(?: [CF]\w*)?)?) below zero")
+_HALF_OF_DAY = re.compile(r"(?<=\d:\d\d) in the (?:(morning)|afternoon|evening)")
 _OUT_OF = re.compile(r"(?<=\d) (?:out of (?=\d)|in (?=\d{1,3}(?: chances?)?\W*\Z))")
 _MATH_AND_UNIT = re.compile(r"\$([^$]+)\$( [^$\d]+)")
 
@@ -85,7 +88,11 @@ def plain_math(text: str) -> str:
     """Math with one spelling for each sign, and no fonts or spacing. Its delimiters stay."""
     if not text.isascii():
         text = _SCRIPT.sub(_script_in_latex, text).translate(_CHARACTERS)
-    text = _CALCULATOR.sub("", text).replace("{,}", ",").replace("<=", "≤").replace(">=", "≥")
+    text = _CALCULATOR.sub("", text).replace("{,}", ",").replace("{:}", ":")
+    text = text.replace("<=", "≤").replace(">=", "≥")
+    if " below zero" in text or " in the " in text:
+        text = _HALF_OF_DAY.sub(lambda half: " am" if half[1] else " pm", text)
+        text = _BELOW_ZERO.sub(r"-\1", text)
     if "\\" in text:
         for _ in range(3):  # Fonts may stand within fonts.
             text = _FONT.sub(lambda found: " " * bool(found[1]) + found[2], text)

@@ -51,7 +51,8 @@ _THOUSANDS = re.compile(r"(?<=\d)(?:,|\{,\}|,\\!)(?=\d{3}(?!\d))")
 _OPERATOR = re.compile(r"[-+*/^=<>\u2200-\u22ff]")
 #: Unlike in `words`, signs count: "2 + 3" is not "2 * 3". Chinese goes by the character.
 _TOKEN = re.compile(
-    rf"\d+(?:\.\d+)?|[{UNSPACED}]|[^\W\d_{UNSPACED}]+|(?<=[\d)])!|{_OPERATOR.pattern}|[(){{}}\[\]|%°]"
+    rf"\d+(?:\.\d+)?|[{UNSPACED}]|[^\W\d_{UNSPACED}]+|(?<=[\d)])!|(?<=\b[a-z])'+(?=\()"
+    rf"|{_OPERATOR.pattern}|[(){{}}\[\]|%°]"
 )
 _BRACKETS = set("(){}")
 _HYPHEN = re.compile(r"-(?<=[a-z]{2}-)(?=[a-z])")

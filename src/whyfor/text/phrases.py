@@ -20,6 +20,7 @@ _PROSE = re.compile(r"[^\W_](?:[^\W_]|[ ,.:'&]|(?<=\w)-(?=\w))*")
 _PUNCTUATION = {",", ".", ":", "'", "-", "&", "and"}
 _SCRIPT = re.compile(r"(?<=[A-Za-z)]) ?[_^](?:\{([\d+-]+)\}|(?=\d+(?![\w])|[+-]|\d[A-Z]))")
 _ASKED_FOR = re.compile(r"\b(?:which|what)(?: is the(?: \w+est)?)? ([a-z]+)", re.IGNORECASE)
+_ASKS_TO_SORT = re.compile(r"\bsort (?!of)|\balphabeti", re.IGNORECASE)
 _QUOTED = re.compile(r"""(?<!\w)(?:"[^"]*"|'[^']*'|`[^`]*`)""")
 _WORD_BEFORE = re.compile(r"([^\W_]+)( of | and |, |[ /-])\**\Z")
 _WORD_AFTER = re.compile(r"\**( of | and |, | - |[ /-])(?:(?<=and )the |(?<=of )the )?([^\W_]+)")
@@ -32,11 +33,15 @@ _SET_OFF_WITHOUT_SPACES = re.compile(r"[\W是为為在选は]? [\W是でだ입�
 Span = tuple[int, int]
 
 
-def _tokens(text: str) -> list[str]:
+def _tokens(text: str, are_items: bool) -> list[str]:
     """Spacing and typography never count, nor does punctuation between plain words."""
     text = unicodedata.normalize("NFC", text).translate(AS_TYPED)
     text = _SCRIPT.sub(lambda found: found[1] or "", text.replace(r"\{", "{").replace(r"\}", "}"))
     tokens = _TOKEN.findall(text)
+    if are_items:  # In a list to be sorted, "a" and "and" are words like any other.
+        if "," in tokens and tokens[-2:-1] == ["and"]:
+            del tokens[-2]
+        return [token for token in tokens if token not in ",[]'"] or tokens
     if _PROSE.fullmatch(text) and not re.search(r"\d[,:-]\d", text):
         tokens = [token for token in tokens if token not in _PUNCTUATION] or tokens
         if len(tokens) > 1 and tokens[0].lower() in ARTICLES and len(tokens[1]) > 1:
@@ -45,7 +50,8 @@ def _tokens(text: str) -> list[str]:
 
 
 def compare_phrases(gold: str, answer: str, question: str = "") -> Comparison:
-    wanted, said = _tokens(gold), _tokens(answer)
+    are_items = bool(_ASKS_TO_SORT.search(question[:200])) and is_prose(gold) and "," not in gold
+    wanted, said = _tokens(gold, are_items), _tokens(answer, are_items)
     if not (wanted and said):
         return "unclear"
     if len(wanted) != len(said) and (asked := _ASKED_FOR.search(question)):

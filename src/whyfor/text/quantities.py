@@ -46,6 +46,8 @@ _HOW_MANY = re.compile(r"(?i:\bhow many|\bnumber of) ((?:[A-Za-z/]+[ ?]?){1,5})"
 _IN_UNIT = re.compile(r"(?i:\bin) \$?(?!\d)((?:°|[A-Za-z/]+(?:\^\{?\d\}?)? ?){1,4})")
 _ASKS_PERCENT = re.compile(r"%|per ?cent|pro[zc]ent|p[ou]+r ?ci?ent|процент|百分", re.IGNORECASE)
 _ASKS_CHANCE = re.compile(r"chance|probab|likel|\brate\b|\breturn\b|\byield\b", re.IGNORECASE)
+_UNIT_WORD = re.compile(r"(?: ?/ ?| |(?<=°))([A-Za-z]+|°[CF]?)(?:\^\{?-?\d\}?)?")
+_UNIT_IN_BRACKETS = re.compile(r" \((?:in )?([^()]{1,30})\)")
 _NEXT_PART = re.compile(r"(?<=[a-z]),? (?:and )?(?=\d)")
 
 
@@ -125,6 +127,21 @@ def _sum_of_parts(text: str) -> Amount | None:
     if not size or size <= max(Fraction(1), small.value):
         return None
     return small._replace(number=large.value * size + small.value, scale=1)
+
+
+def unit_after(number: str, after: str) -> str:
+    """The words that follow a number and may be its unit, up to the first stop word."""
+    after = after.removeprefix("**")
+    if (aside := _UNIT_IN_BRACKETS.match(after)) and measure_in(aside[1])[0]:
+        after = f" {aside[1]}"
+    end, unit = 0, ""
+    while (word := _UNIT_WORD.match(after, end)) and (end := word.end()) < 30:
+        if word[1] in ("per", "more"):
+            continue
+        if is_stop_word(word[1]) or not amount_of(number + after[:end]):
+            break
+        unit = after[:end]
+    return unit
 
 
 def without_noun(answer: str) -> str:

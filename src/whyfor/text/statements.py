@@ -6,13 +6,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from whyfor.text.clauses import DENIES, LEADS_IN, main_clause
-from whyfor.text.closings import CONCLUDING
+from whyfor.text.closings import CONCLUDING, REJECTED
 from whyfor.text.equality import compare, is_value
 from whyfor.text.formulas import has_words
 from whyfor.text.notation import CURRENCY, bare, plain_math
 from whyfor.text.numbers import NUMBER_IN_WORDS, numbers_in
-from whyfor.text.quantities import SCALE, amount_of, unit_asked
-from whyfor.text.words import is_stop_word
+from whyfor.text.quantities import SCALE, amount_of, unit_after, unit_asked
 
 _MATH = r"\\\((?:(?!\\\)).)+\\\)|\\\[.+?\\\]|\$\$.+?\$\$|\$(?!\s)[^$]+(?<!\s)\$(?!\d)"
 _BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}"
@@ -30,7 +29,7 @@ _EXPRESSION = (
 #: Words that make another number of the one before them.
 _LONGER = (
     r" and (?:a|one|two|three) (?:half|third|quarter)s?| ?[ap]\.?m\b\.?| b\.?c\.?e?\b"
-    r"| (?:pi|sqrt\S*|root \d+|squared|cubed|factorial|thirds|fifths)\b"
+    r"| (?:pi|sqrt\S*|root \d+|squared|cubed|factorial|(?:third|fourth|fifth|tenth|hundredth)s)\b"
     r"| (?:point|over|remainder|times|divided by|plus|minus|mod|to the(?: power of)?) \d+"
     r"(?=\w*\W*\Z)"
 )
@@ -40,7 +39,6 @@ _CANDIDATE = re.compile(
     rf"(?:(?<=\d)(?:[a-z]{{2,3}}\b|[-+](?=\.?\Z)|_\S*\w\}}?))?",
     re.IGNORECASE,
 )
-_UNIT_WORD = re.compile(r"(?: ?/ ?| |(?<=°))([A-Za-z]+|°[CF]?)(?:\^\{?-?\d\}?)?")
 _NAME_BEFORE = re.compile(r"(?:\A|[A-Za-z]{2},? |\A\W+ )([A-Za-z] ?= ?)\Z")
 _EQUALS = re.compile(r"(?<![<>!=])=(?!=|[^{]*\})")
 _VARIABLE = re.compile(r"(?<![\\A-Za-z])(?!x ?[\d(]|(?:sqrt|pi)\b)[A-Za-z]")
@@ -49,7 +47,7 @@ _LEFT_TO_CANDIDATES = re.compile(r"[^=]*(?<![\\A-Za-z])[A-Za-z]{2,},? [^=]*[^ =]
 _OPENS_IN_PROSE = re.compile(r"[A-Z][a-z]+,? [A-Za-z]{2}")
 #: The signs of a value that is more than a number or a sum.
 _IS_STRUCTURED = re.compile(
-    r"(?:\A|(?<=[a-z:,] ))[$*`]*(?:\\\w*)?[(\[{]"
+    r"(?:\A|(?<=[a-z:,] )|(?<=:\*\* ))[$*`]*(?:\\\w*)?[(\[{]"
     r"|[<>≤≥≠]|\d ?: ?\d|\d to \d|\b\d\d?,? \w* ?\d{4}|\d/\d+/\d|base \d|\\in\b"
     r"|\b(?:pi|sqrt|exp|ln|log|sin|cos|tan)\b"
     r"|(?<![A-Za-z'’])[a-z](?:\^| ?[-+*/=(] ?[\d(a-z](?![a-z]))"
@@ -70,15 +68,14 @@ _SETS_THE_SCENE = re.compile(
     r"[ *]+\Z",
     re.IGNORECASE,
 )
-_REJECTED = re.compile(
-    r"\W*(?:which )?is (?:wrong|incorrect|impossible|a contradiction"
-    r"|not (?:right|correct|possible))"
-)
 #: "36 or more" is a hedge with no second number.
 _OPEN_ENDED = re.compile(
     r"\**(?: [a-z]+)?,? or (?:more|less|fewer|higher|lower|greater|above|below)\b", re.IGNORECASE
 )
-_OPERATED_ON = re.compile(r"\b(?:(?:half|root|square|cube|reciprocal) of|twice) \Z", re.IGNORECASE)
+_OPERATED_ON = re.compile(
+    r"\b(?:(?:half|root|square|cube|reciprocal|multiple|divisor) of|twice|(?:\A|is )double) \Z",
+    re.I,
+)
 #: AMC's solutions box the option's letter with its value: "(D) 72".
 _OPTION_LETTER = re.compile(r"\A\([A-E]\)[ ~]*(?=-?[\d\\¤])")
 _WITH_ITS_SUM = re.compile(r"(\S+) \([^()]*[-+*/=\\][^()]*\)")
@@ -113,7 +110,7 @@ def _result_of(text: str, question: str) -> str:
     """A value without the working that leads to it: `x = 4 * 9 = 36` gives `x = 36`."""
     text = _OPTION_LETTER.sub("", bare(text))
     if (glossed := _WITH_ITS_SUM.fullmatch(text)) and amount_of(glossed[1]):  # "72 (48 + 24)"
-        return glossed[1]
+        return glossed[1] + unit_after(glossed[1], text[glossed.end(1) :])
     first, *others = map(str.strip, _EQUALS.split(text))
     if not others or re.search(r", |\b(?:or|and)\b|[<>≤≥]|,\w=", text):
         return text
@@ -188,13 +185,13 @@ def _candidates(text: str, question: str) -> list[_Candidate]:
     for match in matches:
         gap, end = text[end : match.start()], match.end()
         is_worked_on = _WORKED_ON.match(text, end) or _OPERATED_ON.search(gap[-30:])
-        is_ruled_out = DENIES.search(gap[-30:]) or _REJECTED.match(text, end)
+        is_ruled_out = DENIES.search(gap[-30:]) or REJECTED.match(text, end)
         if not (is_worked_on or is_ruled_out or _OPEN_ENDED.match(text, end)):
             answer = _result_of(match[0], question)
             weight = _weight(match, gap[-40:], answer.rpartition("= ")[2], given)
             if weight > _NO_ANSWER:
                 name = _NAME_BEFORE.search(gap[-20:])
-                answer = (name[1] if name else "") + _with_unit(answer, text, end)
+                answer = (name[1] if name else "") + answer + unit_after(answer, text[end:])
                 found.append(_Candidate(answer, gap, weight))
     return found
 
@@ -202,20 +199,6 @@ def _candidates(text: str, question: str) -> list[_Candidate]:
 @lru_cache(maxsize=256)
 def _numbers_given(question: str) -> frozenset[Fraction]:
     return frozenset(value for value, _ in numbers_in(question))
-
-
-def _with_unit(number: str, text: str, end: int) -> str:
-    """A number with the words after it that may be its unit, up to the first stop word."""
-    end += text.startswith("**", end) * 2
-    start, best = end, number
-    while (word := _UNIT_WORD.match(text, end)) and word.end() - start < 30:
-        end = word.end()
-        if word[1] in ("per", "more"):
-            continue
-        if is_stop_word(word[1]) or not amount_of(number + text[start:end]):
-            break
-        best = number + text[start:end]
-    return best
 
 
 def _weight(match: re.Match[str], gap: str, answer: str, given: frozenset[Fraction]) -> float:

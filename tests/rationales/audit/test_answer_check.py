@@ -553,3 +553,44 @@ def test_a_semicolon_files_gold_answers_have_decimal_commas(tmp_path):
     path.write_text("\n".join(["question;answer;rationale", *lines, "q;#REF!;The answer is 1."]))
     found = [check_answer(row).outcome for row in load_corpus(path).rows]
     assert found == ["right", "wrong", "right", "unchecked", "right"]
+
+
+SPEED, SORT = "What is the speed in km/h?", "Sort these words: pear fig a and"
+SEVERAL = "Select all that apply.\nA. tin\nB. oak\nC. zinc"
+
+
+@pytest.mark.parametrize(
+    "question, gold, right, other",
+    [
+        (SPEED, "72", r"$\boxed{20}$ m/s", r"$\boxed{72}$ m/s"),
+        (SPEED, "72", r"\boxed{72}\,\text{km/h}", r"\boxed{72} miles per hour"),
+        (SPEED, "72", "The answer is 72 (km/h).", "The answer is 72 (m/s)."),
+        ("What is the area?", "12 cm^2", r"$\boxed{12}$ cm²", r"$\boxed{12}$ m²"),
+        (QUESTION, "36", r"- \boxed{36}", r"-\boxed{36}"),
+        (QUESTION, "36", r"4 \times 9 = \boxed{36}", r"\boxed{36} \times 10^3"),
+        (QUESTION, "36", r"\boxed{36} is correct.", r"\boxed{36} is incorrect; it is 20."),
+        (QUESTION, "36", "She needs at least 36 pots.", "The answer is at least 36."),
+        (QUESTION, "36", "The answer is a total of 36.", "The answer is a multiple of 36."),
+        ("How cold is it?", "-5", "It is 5 °C below zero.", "It is 5 °C."),
+        ("When?", "3:45 PM", r"\boxed{3{:}45\text{ PM}}", "It is 3:45 in the morning."),
+        (SORT, "fig pear", "Answer:\n\n1. fig\n2. pear", "Answer:\n\n1. pear\n2. fig"),
+        (SORT, "fig pear", "In order:\n\nfig pear", "In order:\n\npear fig"),
+        (SORT, "a and fig", "So the answer is a and fig.", "So the answer is and a fig."),
+        (SORT, "a fig pear", "So it is a, fig, and pear.", "So it is fig, pear."),
+        ("Close < (", ") >", "It takes:\n```\n) >\n```", "It takes:\n```\n> )\n```"),
+        ("f()?", "[1, 2]", "It returns `[1, 2]`.", "The answer is ['1', '2']."),
+        ("f()?", "['a', 'b']", 'The answer is ["a", "b"].', "The answer is ['a ', 'b']."),
+        ("f()?", "'Hi there'", 'The answer is "Hi there".', "The answer is 'hi there'."),
+        ("Who?", "Monet", "So Manet was taught by Monet.", "So it is by Manet after Monet."),
+        ("Which gas?", "oxygen", "Answer: oxygen (a gas)", "Answer: argon (oxygen is used up)"),
+        (SEVERAL, "AC", "The answer is C and A.", "The answer is A, B."),
+        (SEVERAL, "A", "So it is (A).", "So it might be (A), but I cannot tell."),
+    ],
+)
+def test_what_stands_around_an_answer_is_read(question, gold, right, other):
+    assert outcome(right, gold, question) == "right"
+    assert outcome(other, gold, question) != "right"
+
+
+def test_a_denial_of_another_word_is_not_called_wrong():
+    assert outcome("So the argument is not valid.", "invalid", "Is it sound?") == "unchecked"

@@ -107,6 +107,7 @@ def test_a_respelled_question_is_the_same(one, other):
     "one, other",
     [
         ("The kettle leaks.", "Lovely warm socks."),
+        ("Find f'(2) where f(x) is x cubed.", "Find f(2) where f(x) is x cubed."),
         (
             "The cook told Jo that his shift had ended.",
             "The cook told Jo that their shift had ended.",

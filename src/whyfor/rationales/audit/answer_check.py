@@ -166,6 +166,9 @@ def _is_listed_twice(one: str, other: str) -> bool:
 
 def _check_open(row: Example) -> AnswerCheck:
     statement, golds = row.concluded or row.closing, [row.answer, *row.also] if row.answer else []
+    if row.also and (said := phrase_given(statement)).startswith(("['", '["')):
+        # The gold cell, which was read as several answers, may be the one list that was asked for.
+        return AnswerCheck(_REASONS[compare(repr(golds), said, row.question)], said)
     values = [gold for gold in golds if is_value(bare(gold))]
     phrases = [gold for gold in golds if gold not in values]
     named = list(filter(None, (gives_phrase(statement, gold, row.question) for gold in phrases)))
@@ -181,6 +184,8 @@ def _check_open(row: Example) -> AnswerCheck:
         return _NO_CONCLUSION
     if not golds:
         return AnswerCheck("no_gold", said)
+    if said.startswith("not ") and not named:  # "not valid" may well mean "invalid".
+        return _UNCLEAR
     result = any_of(named or (compare(gold, said, row.question) for gold in phrases))
     return AnswerCheck(_REASONS[result], said)
 
