@@ -8,8 +8,8 @@ from whyfor.data.copies import with_cell
 from whyfor.data.corpus import load_corpus
 from whyfor.data.splits import halves, train_and_eval
 from whyfor.rationales.audit.votes import load_answered
-from whyfor.text.conclusions import conclusion
-from whyfor.text.equality import is_accepted
+from whyfor.text.checking.conclusions import conclusion
+from whyfor.text.checking.equality import is_accepted
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from whyfor.text.arithmetic import written_sums
+from whyfor.text.checking.arithmetic import written_sums
 
 
 @pytest.mark.parametrize(

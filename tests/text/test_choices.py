@@ -1,7 +1,7 @@
 import pytest
 
 from whyfor.data.corpus import load_corpus
-from whyfor.text.choices import choice_written, choices_given
+from whyfor.text.checking.choices import choice_written, choices_given
 
 CHOICES = ["owl", "dog", "ice cream", "C", "yes", "0.5"]
 

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from whyfor.rationales.audit.votes import winner
-from whyfor.text import formulas
-from whyfor.text.equality import compare, is_no_answer
-from whyfor.text.numbers import number_of
+from whyfor.text.checking import formulas
+from whyfor.text.checking.equality import compare, is_no_answer
+from whyfor.text.checking.numbers import number_of
 
 #: Two answers, what they are (== equal, != different, ?? unclear), and after ## their question.
 TABLE = r"""
@@ -263,8 +263,8 @@ def test_a_slow_formula_times_out_in_any_thread_and_the_next_is_compared(monkeyp
 
 def test_plain_numbers_and_words_load_no_library():
     program = """import sys
-from whyfor.text import formulas
-from whyfor.text.equality import compare
+from whyfor.text.checking import formulas
+from whyfor.text.checking.equality import compare
 for gold, said in [("12", "$12"), ("5", "6 hours"), ("7 figs", "7 left"), ("(1, 2)", "(1,2)")]:
     compare(gold, said, "How many hours?" if gold == "5" else "")
 assert not {"pint", "sympy"} & set(sys.modules) and not formulas._comparer_of.cache_info().misses"""

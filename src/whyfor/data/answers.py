@@ -11,10 +11,10 @@ from whyfor.core.progress import log
 from whyfor.data import limits
 from whyfor.data.cells import CellError, quoted
 from whyfor.data.examples import Example
-from whyfor.text.choices import choice_copied, choice_keyed, choice_written
-from whyfor.text.closings import draws_conclusion
-from whyfor.text.numbers import number_of
-from whyfor.text.phrases import VERDICTS
+from whyfor.text.checking.choices import choice_copied, choice_keyed, choice_written
+from whyfor.text.checking.closings import draws_conclusion
+from whyfor.text.checking.numbers import number_of
+from whyfor.text.checking.phrases import VERDICTS
 from whyfor.text.words import folded
 
 NLI_LABELS: tuple[str, ...] = ("entailment", "neutral", "contradiction")

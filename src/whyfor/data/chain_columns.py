@@ -9,8 +9,8 @@ from whyfor.core.progress import log
 from whyfor.data.cells import CellError, quoted
 from whyfor.data.chats import chain_in, speaker, turns_in
 from whyfor.data.columns import Finder, cell_at
-from whyfor.text.closings import calculates, closing, draws_conclusion
-from whyfor.text.conclusions import TOO_SLOW, compiled, conclusion, conclusion_by, is_bare
+from whyfor.text.checking.closings import calculates, closing, draws_conclusion
+from whyfor.text.checking.conclusions import TOO_SLOW, compiled, conclusion, conclusion_by, is_bare
 
 
 def conversation(finder: Finder, speaking: str) -> str | None:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from whyfor.data.cells import CellError, all_text, as_cell, quoted, text_of
 from whyfor.data.literals import listed, literal, nested
-from whyfor.text.conclusions import conclusion
+from whyfor.text.checking.conclusions import conclusion
 from whyfor.text.sentences import sentences
 
 _SPEAKERS = dict.fromkeys(("user", "human", "prompter"), "user")

@@ -8,10 +8,10 @@ from whyfor.data.chats import Chain, chain_in
 from whyfor.data.columns import cell_at
 from whyfor.data.layout import ColumnLayout
 from whyfor.data.literals import listed
-from whyfor.text.closings import calculates, closing
-from whyfor.text.conclusions import TOO_SLOW, as_answer, conclusion, conclusion_by, is_bare
+from whyfor.text.checking.closings import calculates, closing
+from whyfor.text.checking.conclusions import TOO_SLOW, as_answer, conclusion, conclusion_by, is_bare
+from whyfor.text.checking.statements import stated_in
 from whyfor.text.sentences import sentences
-from whyfor.text.statements import stated_in
 
 
 def ending_of(chain: Chain, row: Row, layout: ColumnLayout) -> tuple[str, str]:

@@ -7,8 +7,8 @@ from functools import lru_cache
 from typing import Any
 
 from whyfor.data.cells import digest
-from whyfor.text.closings import closing
-from whyfor.text.equality import is_accepted
+from whyfor.text.checking.closings import closing
+from whyfor.text.checking.equality import is_accepted
 from whyfor.text.words import folded
 
 _CHOICE_SETS_OF_A_STOCK_QUESTION = 10

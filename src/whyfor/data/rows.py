@@ -15,8 +15,8 @@ from whyfor.data.lettering import in_order
 from whyfor.data.literals import listed, nested
 from whyfor.data.split_names import SPLITS, UNSPLIT, split_named, split_of_file
 from whyfor.data.tables import LooseRow, Table
-from whyfor.text.choices import as_lettered
-from whyfor.text.equality import is_no_answer
+from whyfor.text.checking.choices import as_lettered
+from whyfor.text.checking.equality import is_no_answer
 
 
 class RowReader:

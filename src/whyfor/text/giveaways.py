@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from whyfor.text.numbers import numbers_in
+from whyfor.text.checking.numbers import numbers_in
 from whyfor.text.wording import (
     ARTICLES,
     FUNCTION_WORDS,

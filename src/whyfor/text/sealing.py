@@ -11,7 +11,8 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from whyfor.text.conclusions import as_answer
+from whyfor.text.checking.conclusions import as_answer
+from whyfor.text.checking.numbers import number_of
 from whyfor.text.giveaways import (
     JOINED,
     mentions,
@@ -20,7 +21,6 @@ from whyfor.text.giveaways import (
     without_numbers,
     without_spelled_choices,
 )
-from whyfor.text.numbers import number_of
 from whyfor.text.sentences import sentence_spans
 from whyfor.text.wording import ANNOUNCING, base, bases, typed_words
 from whyfor.text.words import is_stop_word

@@ -11,7 +11,7 @@ from whyfor.data.layout import find_layout
 from whyfor.data.rows import RowReader
 from whyfor.data.sources import open_source
 from whyfor.rationales.audit.answer_check import check_answer, is_chain
-from whyfor.text.equality import is_accepted
+from whyfor.text.checking.equality import is_accepted
 
 QUESTION = "A shed has 4 racks of 9 pots. How many pots are there?"
 WORK = "Every rack counts the same, and we multiply.\n"

@@ -5,7 +5,7 @@ from whyfor.data.examples import Example
 from whyfor.rationales.score.outcomes import Outcome, Sample
 from whyfor.rationales.score.records import BB, BI, IB, II
 from whyfor.rationales.score.treu import simulatability, treu, treu_figures
-from whyfor.text.choices import choice_written
+from whyfor.text.checking.choices import choice_written
 
 # BB, IB, II, Simulatability, TREU: T5-base, then BART-base.
 TABLE_3 = [

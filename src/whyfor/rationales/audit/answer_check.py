@@ -7,7 +7,7 @@ from string import ascii_uppercase
 from typing import Literal, NamedTuple
 
 from whyfor.data.examples import Example
-from whyfor.text.choices import (
+from whyfor.text.checking.choices import (
     as_lettered,
     choice_copied,
     choice_keyed,
@@ -15,15 +15,20 @@ from whyfor.text.choices import (
     choices_given,
     options_in,
 )
-from whyfor.text.clauses import gives_phrase, phrase_given
-from whyfor.text.closings import calculates, draws_conclusion
-from whyfor.text.comparison import Comparison, any_of
-from whyfor.text.conclusions import is_bare
-from whyfor.text.equality import compare, is_value
-from whyfor.text.notation import bare, has_separators, with_decimal_points, writes_decimal_commas
-from whyfor.text.phrases import VERDICTS
-from whyfor.text.quantities import amount_of
-from whyfor.text.statements import stated_in
+from whyfor.text.checking.clauses import gives_phrase, phrase_given
+from whyfor.text.checking.closings import calculates, draws_conclusion
+from whyfor.text.checking.comparison import Comparison, any_of
+from whyfor.text.checking.conclusions import is_bare
+from whyfor.text.checking.equality import compare, is_value
+from whyfor.text.checking.notation import (
+    bare,
+    has_separators,
+    with_decimal_points,
+    writes_decimal_commas,
+)
+from whyfor.text.checking.phrases import VERDICTS
+from whyfor.text.checking.quantities import amount_of
+from whyfor.text.checking.statements import stated_in
 
 #: Why a row is unchecked.
 UNCHECKED = {

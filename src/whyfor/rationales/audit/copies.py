@@ -10,8 +10,8 @@ import numpy as np
 
 from whyfor.data.examples import passage_key
 from whyfor.rationales.audit.facts import RowFacts
+from whyfor.text.checking.numbers import number_of
 from whyfor.text.hashed_words import HashedWords, hashes_of, signatures
-from whyfor.text.numbers import number_of
 from whyfor.text.overlap import respelled, same_question, words_in
 from whyfor.text.wording import WordCache
 from whyfor.text.words import folded

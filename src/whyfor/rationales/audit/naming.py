@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import lru_cache
 
 from whyfor.data.examples import Example
-from whyfor.text.numbers import number_of, numbers_in
-from whyfor.text.phrases import lemmas_of, runs_of, spans_of
+from whyfor.text.checking.numbers import number_of, numbers_in
+from whyfor.text.checking.phrases import lemmas_of, runs_of, spans_of
 from whyfor.text.wording import FUNCTION_WORDS, bases
 
 #: In a conclusion, any lone capital may be a choice. In a whole rationale, only these are.

@@ -10,7 +10,7 @@ from whyfor.rationales.audit.facts import RowFacts
 from whyfor.rationales.audit.findings.finding import AuditedCorpus
 from whyfor.rationales.audit.settings import CurationOptions
 from whyfor.rationales.audit.votes import vote
-from whyfor.text.closings import calculates
+from whyfor.text.checking.closings import calculates
 from whyfor.text.sentences import sentences
 
 #: A file is one of chains if this share of its rows show their work.

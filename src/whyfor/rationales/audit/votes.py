@@ -11,10 +11,10 @@ from whyfor.data.examples import Example, question_keys
 from whyfor.rationales.audit.answer_check import check_answer
 from whyfor.rationales.audit.copies import copy_groups, sketches
 from whyfor.rationales.audit.facts import RowFacts
-from whyfor.text.comparison import Comparison
-from whyfor.text.equality import compare
+from whyfor.text.checking.comparison import Comparison
+from whyfor.text.checking.equality import compare
+from whyfor.text.checking.quantities import without_noun
 from whyfor.text.hashed_words import HashedWords
-from whyfor.text.quantities import without_noun
 
 
 class Tally(NamedTuple):

@@ -28,8 +28,8 @@ from whyfor.rationales.score.tokens import (
     longest_output,
     separator,
 )
-from whyfor.text.choices import choice_written
-from whyfor.text.conclusions import conclusion
+from whyfor.text.checking.choices import choice_written
+from whyfor.text.checking.conclusions import conclusion
 
 #: The weights that a fine-tune changed. The others are the published model's.
 _TUNED = "tuned.safetensors"

@@ -12,7 +12,7 @@ from whyfor.rationales.score.controls import METHOD_VERSION
 from whyfor.rationales.score.outcomes import Outcome, Sample, seed_variance
 from whyfor.rationales.score.records import ALONE, BARE, BB, BI, IB, II, SEALED, SHUFFLED, Controls
 from whyfor.rationales.score.treu import GAIN, SHARE, TWO_GAINS, treu
-from whyfor.text.closings import calculates
+from whyfor.text.checking.closings import calculates
 
 #: A leak counts above this, and either effect is ruled out below it.
 MARGIN = 0.05

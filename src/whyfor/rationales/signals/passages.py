@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from whyfor.data.examples import Example, abridged
 from whyfor.rationales.audit.naming import named_choices
-from whyfor.text.closings import calculates
+from whyfor.text.checking.closings import calculates
 from whyfor.text.sentences import sentences
 from whyfor.text.wording import IDLE_WORDS, NEGATION, base, bases, typed_words
 from whyfor.text.words import STOP_WORDS

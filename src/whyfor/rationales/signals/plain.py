@@ -12,7 +12,7 @@ from whyfor.data.cells import MISSING, CellError, quoted
 from whyfor.rationales.signals.measured import Measured
 from whyfor.rationales.signals.passages import Passage
 from whyfor.rationales.signals.pool import Pool, Texts
-from whyfor.text.arithmetic import written_sums
+from whyfor.text.checking.arithmetic import written_sums
 from whyfor.text.wording import bases
 from whyfor.text.words import STOP_WORDS
 

@@ -6,7 +6,7 @@ from whyfor.rationales.audit.answer_check import check_answer
 from whyfor.rationales.audit.facts import RowFacts
 from whyfor.rationales.audit.findings.finding import AuditedCorpus, AuditedRow, Finding
 from whyfor.text import wording
-from whyfor.text.closings import calculates
+from whyfor.text.checking.closings import calculates
 from whyfor.text.wording import IDLE_WORDS, bases
 from whyfor.text.words import RUN_TOGETHER
 

@@ -10,10 +10,17 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from whyfor.text.clauses import is_denied, main_clause
-from whyfor.text.notation import bare
-from whyfor.text.numbers import number_of
-from whyfor.text.phrases import AS_TYPED, VERDICTS, Span, compare_phrases, spans_of, stands_alone
+from whyfor.text.checking.clauses import is_denied, main_clause
+from whyfor.text.checking.notation import bare
+from whyfor.text.checking.numbers import number_of
+from whyfor.text.checking.phrases import (
+    AS_TYPED,
+    VERDICTS,
+    Span,
+    compare_phrases,
+    spans_of,
+    stands_alone,
+)
 from whyfor.text.words import folded, is_stop_word
 
 #: Other signs count: "C++" is not "C", nor is "<5" ">5".

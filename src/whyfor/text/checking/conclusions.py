@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from whyfor.core.errors import InputError
-from whyfor.text.closings import (
+from whyfor.text.checking.closings import (
     CHECK,
     CONCLUDING,
     GIVES_UP,
@@ -18,9 +18,9 @@ from whyfor.text.closings import (
     tail_of,
     without_pleasantries,
 )
-from whyfor.text.notation import plain_math, undressed
-from whyfor.text.numbers import numbers_in
-from whyfor.text.quantities import unit_after
+from whyfor.text.checking.notation import plain_math, undressed
+from whyfor.text.checking.numbers import numbers_in
+from whyfor.text.checking.quantities import unit_after
 from whyfor.text.sentences import sentences
 from whyfor.text.words import word_table
 

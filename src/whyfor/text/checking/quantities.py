@@ -5,10 +5,10 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from whyfor.text.comparison import Comparison
-from whyfor.text.notation import CURRENCY, DOLLAR
-from whyfor.text.numbers import SCALES, numbers_in
-from whyfor.text.units import converted, measure_in, unit_tokens
+from whyfor.text.checking.comparison import Comparison
+from whyfor.text.checking.notation import CURRENCY, DOLLAR
+from whyfor.text.checking.numbers import SCALES, numbers_in
+from whyfor.text.checking.units import converted, measure_in, unit_tokens
 from whyfor.text.words import is_stop_word
 
 # 300 K is a temperature, 千克 a kilogram and 千米 a kilometre.

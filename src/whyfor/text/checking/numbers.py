@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
 
-from whyfor.text.notation import DOLLAR, undressed
+from whyfor.text.checking.notation import DOLLAR, undressed
 from whyfor.text.words import word_table
 
 _WORDS = {word: int(value) for value, word in word_table("numbers").items()}

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
-from whyfor.text.notation import plain_math
+from whyfor.text.checking.notation import plain_math
 
 _FRACTION = re.compile(r"\\frac\{([^{}]*)\}\{([^{}]*)\}")
 _MIXED = re.compile(r"(?<![\d./])(\d+)(?: ?\\frac\{(\d+)\}\{(\d+)\}| (?:and )?(\d+)/(\d+)\b)")

@@ -5,13 +5,13 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from whyfor.text.clauses import DENIES, LEADS_IN, main_clause
-from whyfor.text.closings import CONCLUDING, REJECTED
-from whyfor.text.equality import compare, is_value
-from whyfor.text.formulas import has_words
-from whyfor.text.notation import CURRENCY, bare, plain_math
-from whyfor.text.numbers import NUMBER_IN_WORDS, numbers_in
-from whyfor.text.quantities import SCALE, amount_of, unit_after, unit_asked
+from whyfor.text.checking.clauses import DENIES, LEADS_IN, main_clause
+from whyfor.text.checking.closings import CONCLUDING, REJECTED
+from whyfor.text.checking.equality import compare, is_value
+from whyfor.text.checking.formulas import has_words
+from whyfor.text.checking.notation import CURRENCY, bare, plain_math
+from whyfor.text.checking.numbers import NUMBER_IN_WORDS, numbers_in
+from whyfor.text.checking.quantities import SCALE, amount_of, unit_after, unit_asked
 
 _MATH = r"\\\((?:(?!\\\)).)+\\\)|\\\[.+?\\\]|\$\$.+?\$\$|\$(?!\s)[^$]+(?<!\s)\$(?!\d)"
 _BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}"

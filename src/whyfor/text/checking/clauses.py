@@ -2,11 +2,11 @@
 
 import re
 
-from whyfor.text.closings import CONCLUDING
-from whyfor.text.comparison import Comparison, any_of
-from whyfor.text.equality import compare
-from whyfor.text.notation import bare, undressed
-from whyfor.text.phrases import Span, is_prose, spans_of, stands_alone
+from whyfor.text.checking.closings import CONCLUDING
+from whyfor.text.checking.comparison import Comparison, any_of
+from whyfor.text.checking.equality import compare
+from whyfor.text.checking.notation import bare, undressed
+from whyfor.text.checking.phrases import Span, is_prose, spans_of, stands_alone
 from whyfor.text.words import is_stop_word
 
 _RESTART = re.compile(r"\b(?:no,? wait|wait,? no|sorry|i mean|or rather|actually)\b[,:]?", re.I)

@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
-from whyfor.text import compound_numbers
-from whyfor.text.comparison import Comparison, all_of, any_of
-from whyfor.text.formulas import compare_formulas, is_formula
-from whyfor.text.notation import bare, has_separators, with_decimal_points
-from whyfor.text.phrases import compare_phrases
-from whyfor.text.quantities import Amount, amount_of, compare_amounts
+from whyfor.text.checking import compound_numbers
+from whyfor.text.checking.comparison import Comparison, all_of, any_of
+from whyfor.text.checking.formulas import compare_formulas, is_formula
+from whyfor.text.checking.notation import bare, has_separators, with_decimal_points
+from whyfor.text.checking.phrases import compare_phrases
+from whyfor.text.checking.quantities import Amount, amount_of, compare_amounts
 
 #: Longer answers, and deeper or longer lists, are equal only if they are spelled alike.
 _LONGEST, _MOST_ITEMS = 2000, 50

@@ -14,9 +14,9 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from whyfor.text.comparison import Comparison
-from whyfor.text.notation import CURRENCY
-from whyfor.text.quantities import amount_of
+from whyfor.text.checking.comparison import Comparison
+from whyfor.text.checking.notation import CURRENCY
+from whyfor.text.checking.quantities import amount_of
 
 SECONDS = 5.0
 #: A real answer is short.

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from whyfor.text.comparison import Comparison, all_of
-from whyfor.text.notation import bare
+from whyfor.text.checking.comparison import Comparison, all_of
+from whyfor.text.checking.notation import bare
 from whyfor.text.wording import ARTICLES, bases, typed_words
 from whyfor.text.words import RUN_TOGETHER, is_coined, is_stop_word, lemma, normalise
 

@@ -10,9 +10,9 @@ from datetime import date
 from fractions import Fraction
 from typing import NamedTuple
 
-from whyfor.text.comparison import Comparison
-from whyfor.text.notation import bare
-from whyfor.text.numbers import number_of
+from whyfor.text.checking.comparison import Comparison
+from whyfor.text.checking.notation import bare
+from whyfor.text.checking.numbers import number_of
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"

@@ -1,0 +1,1 @@
+"""Find the answer that a text ends on, and compare it with the gold one as one kind of value."""
