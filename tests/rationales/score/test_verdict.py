@@ -199,6 +199,13 @@ def test_a_lean_toward_one_label_widens_no_interval():
     assert Effects.of(Sample({0: rows}, rows), outcomes, True).help == pytest.approx(0.1)
 
 
+def test_facts_that_lean_a_little_toward_their_label_still_help(answering, tiny):
+    gains = {"sealed|sealed": 0.07, "infusion|infusion": 0.07, "shuffled|shuffled": 0.035}
+    answering(lambda name: 0.6 + gains.get(name, 0))
+    result = whyfor.score(labelled(), controls=True, model=tiny("t5"))
+    assert (result.verdict, result.sealed.value) == ("helps", pytest.approx(0.07, abs=0.01))
+
+
 def test_fixed_labels_can_still_show_help(answering, tiny):
     answering(own_text_helps)
     result = whyfor.score(labelled(), controls=True, model=tiny("t5"))

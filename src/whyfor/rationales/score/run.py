@@ -128,7 +128,7 @@ class Scoring:
                 _add_controls(row, text, helped)
             if result.verdict == "inconclusive" and not result.is_too_easy:
                 next_run = planner.to_settle(effects, result.controls)
-        if is_beyond_model(sample, outcomes, result.chance):
+        if is_beyond_model(sample, outcomes, result.chance, "helps" in result.get("verdict", "")):
             result.verdict, next_run = CANNOT_DO_TASK, planner.with_stronger_model()
         if next_run:
             result.next_run = next_run

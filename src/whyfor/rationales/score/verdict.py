@@ -20,7 +20,7 @@ MARGIN = 0.05
 #: set has the second, since its plain T5 gains a fraction of what Flan-T5 would.
 _HELP_MARGIN, _NAMED_SET_MARGIN = 0.04, 0.02
 #: A model can do a task once it gets this share of the way from chance to all right.
-_SKILL = 1 / 6
+_SKILL = 0.15
 #: With less than this to go on, no verdict is given.
 FEWEST_ROWS, FEWEST_GROUPS = 100, 25
 _WHY_WITHHELD = (
@@ -51,14 +51,18 @@ class Effects:
             chances = np.exp(found.log_prob) if sample.eval[0].choices else found.right
             return _evened_by_label(chances, sample.eval) if fixed_labels else chances
 
-        # Another row's text can distract a strong reader, and to distract it less is no help.
-        # A named set's weak reader is hardly distracted, and a second floor would only add noise.
-        floors = (SHUFFLED,) if sample.is_named else (SHUFFLED, BB)
-        helped = gold(SEALED) - max(map(gold, floors), key=np.mean)
+        borrowed = gold(SHUFFLED) - gold(BB)
+        if sample.is_named:  # Its weak reader is hardly distracted, so BB would only add noise.
+            floor = gold(SHUFFLED)
+        elif fixed_labels and not is_shown(sample.estimate(borrowed)):
+            floor = gold(BB)  # Any fact leans a little toward its label, and that is no cue.
+        else:  # Another row's text can distract a reader, and to distract it less is no help.
+            floor = max(gold(SHUFFLED), gold(BB), key=np.mean)
+        helped = gold(SEALED) - floor
         # Where the sealed text misleads the model, that loss is no part of a leak.
         leak = gold(II) - gold(BB) - (helped if helped.mean() > 0 else 0)
         hint = gold(BARE) - gold(BB)[:, : gold(BARE).shape[1]]
-        return cls(helped, leak, gold(SHUFFLED) - gold(BB), hint)
+        return cls(helped, leak, borrowed, hint)
 
 
 def _evened_by_label(chances: np.ndarray, rows: Sequence[Example]) -> np.ndarray:
@@ -73,14 +77,16 @@ def _evened_by_label(chances: np.ndarray, rows: Sequence[Example]) -> np.ndarray
     return evened
 
 
-def is_beyond_model(sample: Sample, outcomes: Mapping[str, Outcome], chance: float) -> bool:
+def is_beyond_model(
+    sample: Sample, outcomes: Mapping[str, Outcome], chance: float, helps: bool
+) -> bool:
     """Whether no arm is clearly above chance. Too few rows cannot show that."""
     if not _is_large_enough(sample):
         return False
     # A worked sum ends on its answer, and to copy that is not to do the sum.
     names = (BB, BI) if works_out_sums(sample) else (BB, BI, IB, II, SEALED)
-    # On a named set, only a plain T5 is a fair reader, so any clear lead has to do.
-    enough = chance if sample.is_named else chance + _SKILL * (1 - chance)
+    # Any clear lead will do once help is shown, or on a named set, which has no better reader.
+    enough = chance if helps or sample.is_named else chance + _SKILL * (1 - chance)
     accuracies = (estimate(outcomes[n].right, sample.groups) for n in names if n in outcomes)
     return not any(each.low > chance and each.value > enough for each in accuracies)
 
