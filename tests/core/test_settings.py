@@ -130,7 +130,7 @@ def test_a_new_option_of_the_loop_joins_the_cache_key():
 
 def test_help_shows_every_option():
     shown = pydoc.render_doc(whyfor.score, renderer=pydoc.plaintext)
-    assert len(declared(ScoreSettings)) == 34
+    assert len(declared(ScoreSettings)) == 36
     assert [name for name in declared(ScoreSettings) if f"  {name}: " not in shown] == []
 
 

@@ -80,7 +80,7 @@ def test_a_downloaded_model_is_loaded_with_no_request(tiny, offline, monkeypatch
     monkeypatch.setattr(
         "socket.getaddrinfo", lambda *a, **_: asked.append(a) or pytest.fail(str(a))
     )
-    hub_cache(offline, {"google-t5/t5-small": tiny("t5")})
+    hub_cache(offline, {"google/flan-t5-base": tiny("flan")})
     assert whyfor.score(guessing_game(12), rationale="tells").rows["eval"] == 2
     assert not asked
 

@@ -18,7 +18,8 @@ def test_pruned_weights_leave_the_score_and_pruning_all_leaves_the_result(cli, t
 
     scored, weights = score(), whyfor.cache().kinds["weights"]
     assert weights["entries"] == 2
-    assert weights["bytes"] > 2 * (tiny("t5") / "model.safetensors").stat().st_size
+    # Only the weights that learnt are kept.
+    assert weights["bytes"] > (tiny("t5") / "model.safetensors").stat().st_size
     pruned = json.loads(cli("cache", "--prune", "weights", "--json").out)
     assert pruned["removed"] == {"entries": 2, "bytes": weights["bytes"]}
     assert (score(), len(trainings)) == (scored, 2)
@@ -49,7 +50,7 @@ def test_work_under_way_is_left_alone():
     ("command", "reader"),
     [
         (["graph", "build", "a.csv", "--out", "g"], "whyfor.graph.sources.resolve"),
-        (["convert", "a.csv"], "whyfor.rationales.convert.run.load_corpus"),
+        (["convert", "a.csv"], "whyfor.rationales.convert.run.load_answered"),
         (
             ["explain", "a.csv", "--graph", "g", "--out", "b.csv"],
             "whyfor.answers.explain.run.open_source",

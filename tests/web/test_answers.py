@@ -15,7 +15,9 @@ def test_a_model_answers_on_the_device_that_the_command_would_choose(tmp_path, m
     monkeypatch.setattr(whyfor, "load", str)
     monkeypatch.setattr(whyfor, "ask", ask)
     monkeypatch.setattr(questions, "choose", lambda *_: SimpleNamespace(device="cuda"))
-    question = questions.Question("m", "m", str(tmp_path), "q", {}, SimpleNamespace(name=None))
+    question = questions.QueuedQuestion(
+        "m", "m", str(tmp_path), "q", {}, SimpleNamespace(name=None)
+    )
     questions.Questions("auto").start(question)
     question.outcome.result()
     assert answers.find(question.id)["result"]["answer"] == "cuda"

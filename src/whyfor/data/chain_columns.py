@@ -8,12 +8,12 @@ from whyfor.core.errors import InputError
 from whyfor.core.progress import log
 from whyfor.data.cells import CellError, quoted
 from whyfor.data.chats import chain_in, speaker, turns_in
-from whyfor.data.columns import Finder, cell_at
+from whyfor.data.columns import ColumnFinder, cell_at
 from whyfor.text.checking.closings import calculates, closing, draws_conclusion
 from whyfor.text.checking.conclusions import TOO_SLOW, compiled, conclusion, conclusion_by, is_bare
 
 
-def conversation(finder: Finder, speaking: str) -> str | None:
+def conversation(finder: ColumnFinder, speaking: str) -> str | None:
     """The column of conversations in which that side speaks."""
 
     def speaks(cell: Any) -> bool:
@@ -30,11 +30,11 @@ def conversation(finder: Finder, speaking: str) -> str | None:
     return next(iter(flagged or found), None)
 
 
-def thinks(finder: Finder, column: str) -> bool:
+def thinks(finder: ColumnFinder, column: str) -> bool:
     return any(_of_top_cells(finder, column, lambda cell: chain_in(cell, column).reply is not None))
 
 
-def keeps_thoughts_alone(finder: Finder, chains: str | None, replies: str | None) -> bool:
+def keeps_thoughts_alone(finder: ColumnFinder, chains: str | None, replies: str | None) -> bool:
     """Whether there are thoughts, and none of them has a reply."""
     if replies:
         return not any(_of_top_cells(finder, replies, lambda c: bool(chain_in(c, replies).text)))
@@ -43,11 +43,11 @@ def keeps_thoughts_alone(finder: Finder, chains: str | None, replies: str | None
     return not any(_of_top_cells(finder, chains, lambda c: bool(chain_in(c, chains).reply)))
 
 
-def is_wordy(finder: Finder, column: str) -> bool:
+def is_wordy(finder: ColumnFinder, column: str) -> bool:
     return any(_of_top_cells(finder, column, lambda cell: not is_bare(chain_in(cell, column).text)))
 
 
-def concludes(finder: Finder, column: str, in_prose: bool = False) -> bool:
+def concludes(finder: ColumnFinder, column: str, in_prose: bool = False) -> bool:
     """Whether the column holds chains that end on an answer, marked as one unless `in_prose`."""
 
     def ends(cell: Any) -> bool:
@@ -60,7 +60,7 @@ def concludes(finder: Finder, column: str, in_prose: bool = False) -> bool:
     return 2 * sum(_of_top_cells(finder, column, ends)) >= len(finder.top) > 0
 
 
-def try_pattern(finder: Finder, column: str | None, pattern: str) -> None:
+def try_pattern(finder: ColumnFinder, column: str | None, pattern: str) -> None:
     """Refuse a bad `--answer-pattern` now, and not row by row."""
     compiled(pattern)
 
@@ -74,7 +74,7 @@ def try_pattern(finder: Finder, column: str | None, pattern: str) -> None:
         raise InputError(f"{TOO_SLOW}.") from None
 
 
-def _of_top_cells(finder: Finder, column: str, test: Callable[[Any], bool]) -> Iterator[bool]:
+def _of_top_cells(finder: ColumnFinder, column: str, test: Callable[[Any], bool]) -> Iterator[bool]:
     for row in finder.top:
         with suppress(CellError):  # the real pass reports it, if the column is used
             yield test(cell_at(row, column))

@@ -106,7 +106,7 @@ class MissingColumn(InputError):
     """No column was found for a role that every row needs."""
 
 
-class Finder:
+class ColumnFinder:
     """Finds one table's columns, and remembers what it took each for."""
 
     def __init__(self, table: Table) -> None:

@@ -13,7 +13,7 @@ from whyfor.core.files import expanded
 from whyfor.core.progress import log
 from whyfor.data.bracketed import bracketed_source
 from whyfor.data.cells import quoted
-from whyfor.data.columns import Columns, Finder
+from whyfor.data.columns import ColumnFinder, Columns
 from whyfor.data.examples import (
     Example,
     abridged,
@@ -220,7 +220,7 @@ def load_pairs(data: Any, *, columns: Columns = _NO_FLAGS, data_dir: Folder = No
         raise InputError(
             f"{source.name} has no row with both a question and an answer.",
             option="answer",
-            advice=f"Check --question and --answer. {Finder(source.tables[0][1]).listing()}",
+            advice=f"Check --question and --answer. {ColumnFinder(source.tables[0][1]).listing()}",
         )
     for row in rows:
         row.group = row.group or question_key(row.question)

@@ -17,7 +17,7 @@ from whyfor.data.chain_columns import (
     try_pattern,
 )
 from whyfor.data.choices import WRONG_CHOICES
-from whyfor.data.columns import NAMES, Columns, Finder, plain
+from whyfor.data.columns import NAMES, ColumnFinder, Columns, plain
 from whyfor.data.lettering import in_order, marks_of
 
 _ONE_CHOICE = re.compile(rf"({NAMES['one_choice'][0]})([a-z]|\d+)")
@@ -58,7 +58,7 @@ class ColumnLayout:
         return self.answer in self.choices and len(self.choices) > 1
 
 
-def find_asked(finder: Finder, columns: Columns) -> tuple[list[str], list[str]]:
+def find_asked(finder: ColumnFinder, columns: Columns) -> tuple[list[str], list[str]]:
     """The columns of the question, and those of the choices, if any."""
     finder.reserve("rating", columns.rating)
     for role in ("question", "choices"):
@@ -88,7 +88,7 @@ def find_asked(finder: Finder, columns: Columns) -> tuple[list[str], list[str]]:
     return taken.get("question") or taken["premise"] + taken["hypothesis"], taken.get("choices", [])
 
 
-def find_passage(finder: Finder, columns: Columns) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def find_passage(finder: ColumnFinder, columns: Columns) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The columns of the passage's text, and those of its pictures. Call it after the others."""
     if _is_none(finder, columns.context):
         return (), ()
@@ -108,7 +108,7 @@ def find_passage(finder: Finder, columns: Columns) -> tuple[tuple[str, ...], tup
     return tuple(finder.taken.get("context", ())), tuple(finder.taken.get("image", ()))
 
 
-def _settle_choice_columns(finder: Finder) -> None:
+def _settle_choice_columns(finder: ColumnFinder) -> None:
     """Wrong answers need the right one beside them. Lettered columns go by their letters."""
     is_named, pattern = "choices" in finder.taken, WRONG_CHOICES
     for bare in ("wrong", "incorrect"):  # repeated: `Wrong (2)`, or `Wrong.1` from pandas
@@ -128,7 +128,7 @@ def _settle_choice_columns(finder: Finder) -> None:
         finder.taken["choices"] = choices
 
 
-def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> ColumnLayout:
+def find_layout(finder: ColumnFinder, columns: Columns, need_rationale: bool) -> ColumnLayout:
     question, choices = find_asked(finder, columns)
     is_nli = "premise" in finder.taken
     has_no_gold = _is_none(finder, columns.answer)
@@ -165,7 +165,7 @@ def find_layout(finder: Finder, columns: Columns, need_rationale: bool) -> Colum
     return replace(layout, context=context, image=image)
 
 
-def find_question_layout(finder: Finder, columns: Columns) -> ColumnLayout:
+def find_question_layout(finder: ColumnFinder, columns: Columns) -> ColumnLayout:
     """The layout for reading questions and choices without their answers."""
     question, choices = find_asked(finder, columns)
     id_column = finder.find("id", *NAMES["id"])
@@ -173,7 +173,9 @@ def find_question_layout(finder: Finder, columns: Columns) -> ColumnLayout:
     return ColumnLayout("questions", question, False, context, image, choices, id=id_column)
 
 
-def find_pair_layout(finder: Finder, columns: Columns, has_answers: bool = True) -> ColumnLayout:
+def find_pair_layout(
+    finder: ColumnFinder, columns: Columns, has_answers: bool = True
+) -> ColumnLayout:
     for role in ("answer", "id", "gold_path"):
         finder.take_one(role, getattr(columns, role))
     finder.take_flagged("question", columns.question)
@@ -195,7 +197,7 @@ def find_pair_layout(finder: Finder, columns: Columns, has_answers: bool = True)
     return _with_ids(layout, finder, columns)
 
 
-def _with_ids(layout: ColumnLayout, finder: Finder, columns: Columns) -> ColumnLayout:
+def _with_ids(layout: ColumnLayout, finder: ColumnFinder, columns: Columns) -> ColumnLayout:
     """The layout with the columns that name a row, and those that sort it."""
     finder.take_one("id", columns.id)
     id_column, split = finder.find("id", *NAMES["id"]), finder.find("split", *NAMES["split"])
@@ -206,7 +208,7 @@ def _with_ids(layout: ColumnLayout, finder: Finder, columns: Columns) -> ColumnL
     )
 
 
-def _take_instruction_and_input(finder: Finder) -> bool:
+def _take_instruction_and_input(finder: ColumnFinder) -> bool:
     """In Alpaca's layout, the two together are the question."""
     instruction, given = finder.matching("instruction"), finder.matching("input")
     if instruction and given:
@@ -214,26 +216,26 @@ def _take_instruction_and_input(finder: Finder) -> bool:
     return bool(instruction and given)
 
 
-def _concludes_in_prose(finder: Finder, rationale: str | None) -> bool:
+def _concludes_in_prose(finder: ColumnFinder, rationale: str | None) -> bool:
     return bool(rationale and concludes(finder, rationale, in_prose=True))
 
 
-def _is_none(finder: Finder, flag: object) -> bool:
+def _is_none(finder: ColumnFinder, flag: object) -> bool:
     """Whether a flag says that no column has its role, as `--answer none` does."""
     return flag == "none" and "none" not in finder.names
 
 
-def _holds_chains(finder: Finder, answer: str, columns: Columns) -> bool:
+def _holds_chains(finder: ColumnFinder, answer: str, columns: Columns) -> bool:
     """Whether the answer's column holds worked solutions, as GSM8K's does."""
     return is_wordy(finder, answer) if columns.answer_pattern else concludes(finder, answer)
 
 
-def has_answers(finder: Finder, columns: Columns) -> bool:
+def has_answers(finder: ColumnFinder, columns: Columns) -> bool:
     names = [re.escape(plain(columns.answer))] if columns.answer else NAMES["answer"]
     return any(map(finder.matching, names)) or any(concludes(finder, n) for n in finder.names)
 
 
-def _find_rationale(finder: Finder, is_nli: bool) -> str | None:
+def _find_rationale(finder: ColumnFinder, is_nli: bool) -> str | None:
     # e-SNLI's second and third explanations exist only outside its training split.
     if not finder.find("rationale", *NAMES["rationale"], *(["explanation1"] if is_nli else [])):
         if chat := conversation(finder, "assistant"):
@@ -248,14 +250,14 @@ def _find_rationale(finder: Finder, is_nli: bool) -> str | None:
     return finder.find("rationale", *NAMES["solution"], _REPLY, *NAMES["rarer_rationale"])
 
 
-def _take_nli_pair(finder: Finder) -> bool:
+def _take_nli_pair(finder: ColumnFinder) -> bool:
     (premise,), (hypothesis,) = NAMES["premise"], NAMES["hypothesis"]
     if not (finder.matching(premise) and finder.matching(hypothesis)):
         return False
     return bool(finder.find("premise", premise) and finder.find("hypothesis", hypothesis))
 
 
-def _take_choice_columns(finder: Finder) -> None:
+def _take_choice_columns(finder: ColumnFinder) -> None:
     """Columns numbered or lettered from the start: `A`, `B`, ... or `option_1`, `option_2`, ..."""
     families: dict[str, dict[int, str]] = defaultdict(dict)
     for name in finder.free():

@@ -7,7 +7,7 @@ from typing import Any
 
 from whyfor.core.errors import InputError
 from whyfor.data.cells import CellError, Fault, flat, whole_characters
-from whyfor.data.columns import Columns, Finder, cell_at
+from whyfor.data.columns import ColumnFinder, Columns, cell_at
 from whyfor.data.examples import Example, abridged
 from whyfor.data.layout import find_layout
 from whyfor.data.reader import survey
@@ -21,7 +21,7 @@ _SHOWN_CHARACTERS = 400
 def preview(source: Source, columns: Columns) -> dict[str, Any]:
     """`columns` with their first cells, the columns of all `roles`, and any `problem`."""
     table = replace(source.tables[0][1], on_broken=lambda *_: None)  # the audit reports those
-    finder, problem = Finder(sampled(table, table.entries(), 1)), None
+    finder, problem = ColumnFinder(sampled(table, table.entries(), 1)), None
     try:
         find_layout(finder, columns, need_rationale=True)
     except (InputError, CellError) as error:

@@ -10,7 +10,7 @@ from whyfor.core.progress import log
 from whyfor.data import answers, limits, sampling
 from whyfor.data.answers import AnswerReading, announce_open, are_open
 from whyfor.data.cells import CellError, Fault, Row
-from whyfor.data.columns import Columns, Finder, cell_at
+from whyfor.data.columns import ColumnFinder, Columns, cell_at
 from whyfor.data.examples import Example, shared_choices
 from whyfor.data.layout import ColumnLayout, find_layout, has_answers
 from whyfor.data.rows import RowReader
@@ -46,7 +46,7 @@ def stamp_of(table: Table) -> tuple[int, ...]:
 
 
 def shards_of(
-    tables: Sequence[tuple[str, Table]], find: Callable[[Finder], ColumnLayout | None]
+    tables: Sequence[tuple[str, Table]], find: Callable[[ColumnFinder], ColumnLayout | None]
 ) -> list[Shard]:
     """Give each table its reader. Tables with the same columns are read alike.
 
@@ -60,7 +60,7 @@ def shards_of(
         if others and first.sample:
             entries = (entry for table in (first, *others) for entry in table.sample or ())
             first = replace(first, sample=sorted(entries, key=sampling.checksum))
-        layouts[form] = find(finder := Finder(first))
+        layouts[form] = find(finder := ColumnFinder(first))
         if layouts[form] and finder.summary() != summary:
             log.info("Columns of %s: %s", first.name, summary := finder.summary())
     shards = []
@@ -83,7 +83,7 @@ def rationale_shards(
     needed = {_form_of(table) for split, table in tables if split != "test"}
     needed.add(_form_of(tables[0][1]))
 
-    def find(finder: Finder) -> ColumnLayout | None:
+    def find(finder: ColumnFinder) -> ColumnLayout | None:
         if _form_of(finder.table) not in needed and not has_answers(finder, columns):
             log.warning("%s has no answers, so it is left out.", finder.table.name)
             return None
@@ -111,7 +111,8 @@ def no_answers(name: str, shard: Shard) -> InputError:
         f"{name} has no rows with an answer in "
         f"{layout.answer or layout.reply or layout.rationale!r}.",
         option="answer",
-        advice=f"Add some, or name another column with --answer. {Finder(shard.table).listing()}",
+        advice=f"Add some, or name another column with --answer. "
+        f"{ColumnFinder(shard.table).listing()}",
     )
 
 

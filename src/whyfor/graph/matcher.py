@@ -82,7 +82,7 @@ class Matcher:
 
         A part or a slip is tried only where some word is in no whole label.
         """
-        typed = _Question(question)
+        typed = _TypedQuestion(question)
         found = list(self._whole(typed))
         covered = {n for mention in found for n in typed.within(mention)}
         strange = {n for n in range(len(typed.words)) if n not in covered}
@@ -103,7 +103,7 @@ class Matcher:
         """The sorted nodes whose label holds `text`, in any case."""
         return self._search.containing(text)
 
-    def _whole(self, typed: "_Question") -> Iterator[Mention]:
+    def _whole(self, typed: "_TypedQuestion") -> Iterator[Mention]:
         longest = min(self._graph.longest_label, MOST_LABEL_WORDS)
         for first in range(len(typed.words)):
             for last in range(first, min(first + longest, len(typed.words))):
@@ -116,7 +116,7 @@ class Matcher:
                 if node is not None and node not in self._graph.find_all(code[0]):
                     yield Mention(code[0], *code.span(), (node,), "id")
 
-    def _spelled(self, typed: "_Question", first: int, last: int) -> Mention | None:
+    def _spelled(self, typed: "_TypedQuestion", first: int, last: int) -> Mention | None:
         graph, mention = self._graph, typed.mention(first, last, [], "exact")
         phrase = mention.text
         if POSSESSIVE.match(typed.text[mention.end : mention.end + 2]):
@@ -148,14 +148,14 @@ class Matcher:
         signed.sort(key=lambda node: graph.label(node) != mention.text)
         return replace(mention, nodes=tuple(signed))
 
-    def _may_be_name(self, typed: "_Question", place: int) -> bool:
+    def _may_be_name(self, typed: "_TypedQuestion", place: int) -> bool:
         """An everyday word in lower case is not: "women" is no part of "Women's Club"."""
         word = typed.words[place]
         if typed.is_stop[place] or word.text.isdigit() or lemma(word.text) in self._schema_words:
             return False
         return typed.is_marked(place) or not is_common_word(word.text)
 
-    def _guessed(self, typed: "_Question", strange: set[int]) -> list[Mention]:
+    def _guessed(self, typed: "_TypedQuestion", strange: set[int]) -> list[Mention]:
         """The longest parts and slips that hold a strange word."""
         stretches = [
             (first, first + length - 1)
@@ -190,7 +190,7 @@ class Matcher:
                 found.append(replace(mention, nodes=tuple(dict.fromkeys(nodes)), how="slip"))
         return found
 
-    def _slips(self, typed: "_Question", place: int) -> list[str]:
+    def _slips(self, typed: "_TypedQuestion", place: int) -> list[str]:
         word = typed.words[place].text
         is_word = len(word) > 2 and word.isalpha() and not word.isupper()
         return self._search.near_words(word) if is_word else []
@@ -207,7 +207,9 @@ class Matcher:
                 found.append(node)
         return sorted(found, key=lambda node: -self._graph.degree(node))
 
-    def _versioned(self, typed: "_Question", mention: Mention, found: list[Mention]) -> Mention:
+    def _versioned(
+        self, typed: "_TypedQuestion", mention: Mention, found: list[Mention]
+    ) -> Mention:
         """`Falcon 3` in the place of `Falcon`, unless a longer name or a fact explains the 3."""
         last = max(typed.within(mention), default=len(typed.words))
         if not mention.nodes or last + 1 >= len(typed.words):
@@ -238,7 +240,7 @@ class Matcher:
         return {lemma(word) for name in names for word in name_words(name)}
 
 
-class _Question:
+class _TypedQuestion:
     """A question's words, and what its capitals and quotes say of them."""
 
     def __init__(self, text: str) -> None:

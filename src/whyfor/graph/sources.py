@@ -36,7 +36,7 @@ _NO_NODE = "It lists no nodes."
 _NO_ROW = "Each row needs a head, a relation and a tail."
 
 
-class Reader(NamedTuple):
+class SourceReader(NamedTuple):
     read: Callable[[GraphReading], None]
     #: Why the source may have given no triple.
     hint: str
@@ -45,12 +45,12 @@ class Reader(NamedTuple):
 
 
 @dataclass(eq=False)
-class Source:
+class GraphSource:
     """A file, a sheet, or rows from Python. A plain table has no reader until all are open."""
 
     name: str
     path: Path | None = None
-    reader: Reader | None = None
+    reader: SourceReader | None = None
     table: Table | None = None
     #: Opens the table again, with a header or without.
     reopen: Callable[[bool | Knows], Table] | None = None
@@ -106,7 +106,7 @@ class Sources:
         builder, summaries, empty = self._reading.builder, [], 0
         for source in sources:
             before, texts, shown = builder.triples, builder.texts, source.path or source.name
-            reader = source.reader or Reader(partial(_read_triples, source), _NO_ROW)
+            reader = source.reader or SourceReader(partial(_read_triples, source), _NO_ROW)
             broken = self._read(reader, builder)
             if not (added := builder.triples - before):
                 empty += 1
@@ -135,12 +135,12 @@ class Sources:
         if names:
             labels.copy_labels(", ".join(names), exported, self._reading.builder, role)
 
-    def _read(self, reader: Reader, builder: GraphBuilder) -> BrokenLines:
+    def _read(self, reader: SourceReader, builder: GraphBuilder) -> BrokenLines:
         reading = replace(self._reading, builder=builder, broken=BrokenLines())
         reader.read(reading)
         return reading.broken
 
-    def _settle_tables(self, sources: list[Source], flags: TableFlags) -> None:
+    def _settle_tables(self, sources: list[GraphSource], flags: TableFlags) -> None:
         """Give a reader to each database, and to each plain table whose rows are no triples."""
         plain = {s: s.table for s in sources if s.table and not s.reader}
         shapes = {
@@ -155,7 +155,9 @@ class Sources:
         for source, table in plain.items():
             others = [each for each in edges if each is not table]
             if others and not flags.rows and files.lists_nodes(table, others):
-                source.reader = Reader(partial(properties.read_node_table, table), _NO_NODE, True)
+                source.reader = SourceReader(
+                    partial(properties.read_node_table, table), _NO_NODE, True
+                )
                 del shapes[source]
         # A table that could be either is of a piece with the others.
         wanted = {"rows", "either"} if flags or "rows" in shapes.values() else set()
@@ -171,19 +173,19 @@ class Sources:
         for source in sources:
             if source.database is not None:
                 add = partial(_add_rows, rows, source.database)
-                source.reader = Reader(add, "It has no table with rows.", True)
+                source.reader = SourceReader(add, "It has no table with rows.", True)
 
 
-def _opened(path: Path, reading: GraphReading) -> list[Source]:
+def _opened(path: Path, reading: GraphReading) -> list[GraphSource]:
     opening, stem = _opening(path), Path(path.name.removesuffix(".gz")).stem
     if opening.startswith(sqlite.MAGIC):
-        return [Source(path.name, path, database=sqlite.read_database(path))]
+        return [GraphSource(path.name, path, database=sqlite.read_database(path))]
     if reader := _by_opening(path, opening, reading):
-        return [Source(path.name, path, reader)]
+        return [GraphSource(path.name, path, reader)]
     if first_bytes(path, 8).startswith(workbooks.MAGIC):
         sheets = sheet_tables(path, names_triple)
         return [
-            Source(
+            GraphSource(
                 f"{path.name}:{sheet}" if len(sheets) > 1 else path.name,
                 path,
                 table=table,
@@ -197,20 +199,20 @@ def _opened(path: Path, reading: GraphReading) -> list[Source]:
         return read_table(path, header=header)
 
     table = sparql.term_table(path, opening) or reopen(names_triple)
-    return [Source(path.name, path, table=table, reopen=reopen, kind=stem)]
+    return [GraphSource(path.name, path, table=table, reopen=reopen, kind=stem)]
 
 
 def _sheet(path: Path, sheet: str, header: bool | Knows) -> Table:
     return sheet_tables(path, header, sheet)[sheet]
 
 
-def _listed(rows: Iterable[object]) -> Source:
+def _listed(rows: Iterable[object]) -> GraphSource:
     if table := triples.list_table(rows):
-        return Source(table.name, table=table, reopen=lambda _: table)
-    return Source("the list of triples", reader=Reader(lambda _: None, _NO_ROW))
+        return GraphSource(table.name, table=table, reopen=lambda _: table)
+    return GraphSource("the list of triples", reader=SourceReader(lambda _: None, _NO_ROW))
 
 
-def _read_triples(source: Source, reading: GraphReading) -> None:
+def _read_triples(source: GraphSource, reading: GraphReading) -> None:
     if source.table and source.reopen:
         triples.read_triples(source.table, source.reopen, reading)
 
@@ -220,39 +222,41 @@ def _add_rows(rows: Rows, tables: list[RowTable], _: GraphReading) -> None:
         rows.add(table)
 
 
-def _export(table: Table, spaces: neo4j.IdSpaces) -> Reader | None:
+def _export(table: Table, spaces: neo4j.IdSpaces) -> SourceReader | None:
     """The reader of a table that another tool wrote."""
     if apoc.is_export(table):
-        return Reader(partial(apoc.read, table), "It holds no relationships.")
+        return SourceReader(partial(apoc.read, table), "It holds no relationships.")
     if neo4j.is_import_file(table):
         hint = "Give Neo4j's files of nodes and of relationships together, with their headers."
         serves_others = neo4j.has_nodes(table) or neo4j.is_header(table)
-        return Reader(partial(neo4j.read, table, spaces=spaces), hint, serves_others)
+        return SourceReader(partial(neo4j.read, table, spaces=spaces), hint, serves_others)
     return None
 
 
-def _by_opening(path: Path, opening: str, reading: GraphReading) -> Reader | None:
+def _by_opening(path: Path, opening: str, reading: GraphReading) -> SourceReader | None:
     """The reader of a file that is no table."""
     language = reading.language
     unread.refuse_if_known(path, opening)
     if graphml.is_graphml(path, opening):
-        return Reader(partial(graphml.read, path), "Its graph has no edges.")
+        return SourceReader(partial(graphml.read, path), "Its graph has no edges.")
     if rdf_format(path):
-        return Reader(partial(read_rdf, path), "Labels and declarations make no edges.")
+        return SourceReader(partial(read_rdf, path), "Labels and declarations make no edges.")
     if conceptnet.is_dump(path):
         hint = f"No assertion has both ends in {language!r}: check --language."
-        return Reader(partial(conceptnet.read_dump, path), hint)
+        return SourceReader(partial(conceptnet.read_dump, path), hint)
     if path.name == conceptnet.SUBSET_NAME and language != "en":
         hint = f"It is English only: for {language!r}, give the official dump."
-        return Reader(lambda _: None, hint)
+        return SourceReader(lambda _: None, hint)
     if openke.is_triples(path, opening, reading):
-        return Reader(partial(openke.read, path), "Each line needs a head, a tail and a relation.")
+        return SourceReader(
+            partial(openke.read, path), "Each line needs a head, a tail and a relation."
+        )
     if openke.ends_on_relation(path, opening, reading):
-        return Reader(partial(openke.read_spelled, path), _NO_ROW)
+        return SourceReader(partial(openke.read_spelled, path), _NO_ROW)
     if openke.is_id_file(path) and any(
         openke.is_triples(each, _opening(each), reading) for each in reading.files
     ):
-        return Reader(lambda _: None, "It only names OpenKE's ids.", True)
+        return SourceReader(lambda _: None, "It only names OpenKE's ids.", True)
     return None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from whyfor.studies.plans import Plan, StudyRequest
+    from whyfor.studies.plans import StudyPlan, StudyRequest
 
 
 class Listing(NamedTuple):
@@ -29,6 +29,6 @@ STUDIES = {
 }
 
 
-def planner(name: str) -> "Callable[[StudyRequest], Plan]":
+def planner(name: str) -> "Callable[[StudyRequest], StudyPlan]":
     module = importlib.import_module(f"whyfor.studies.{STUDIES[name].module}")
     return getattr(module, name.replace("-", "_"))

@@ -13,7 +13,7 @@ from whyfor.rationales.score.experiments import Experiment, works
 from whyfor.rationales.score.outcomes import Sample, seed_variance
 from whyfor.rationales.score.settings import ScorerConfig, ScorerSettings
 from whyfor.rationales.score.treu import SELF, SHARE, treu_arms
-from whyfor.studies.plans import Plan, StudyRequest, size_of
+from whyfor.studies.plans import StudyPlan, StudyRequest, size_of
 from whyfor.studies.result import StudyFindings
 
 
@@ -76,7 +76,7 @@ class Cell:
 
 def plan_of(
     cells: Iterable[Cell], request: StudyRequest, findings: Callable[[], StudyFindings]
-) -> Plan:
+) -> StudyPlan:
     experiments = [cell.experiment for cell in cells]
     sizes = [
         (len(rows), len(e.sample.eval), e.settings.recipe.epochs, len(e.settings.seeds))
@@ -84,4 +84,4 @@ def plan_of(
         for rows in e.sample.train.values()
     ]
     models = ", ".join(dict.fromkeys(e.settings.model.short_name for e in experiments))
-    return Plan(works(experiments), f"{models}; {size_of(sizes, request.preset)}", findings)
+    return StudyPlan(works(experiments), f"{models}; {size_of(sizes, request.preset)}", findings)

@@ -11,7 +11,7 @@ from whyfor.rationales.score.records import BB, BI, IB, II
 from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim, under
-from whyfor.studies.plans import Plan, StudyRequest
+from whyfor.studies.plans import StudyPlan, StudyRequest
 from whyfor.studies.result import Claim, StudyFindings, study_table
 
 _PERCENTS = range(10, 101, 10)
@@ -22,7 +22,7 @@ _PAPER = {"learning_rate": 1e-4, "epochs": 6, "target_length": 16}
 _LITTLE = 0.05
 
 
-def data_fraction(request: StudyRequest) -> Plan:
+def data_fraction(request: StudyRequest) -> StudyPlan:
     corpora = request.rationales(*papers.FRACTIONS)
     usual = {"seeds": 3, **(_PAPER if request.preset == "paper" else {})}
     cells: dict[str, list[Cell]] = {}

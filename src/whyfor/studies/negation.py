@@ -8,7 +8,7 @@ from whyfor.rationales.score.records import BB, IB
 from whyfor.rationales.score.treu import GAIN
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim, minus
-from whyfor.studies.plans import Plan, StudyRequest, dots
+from whyfor.studies.plans import StudyPlan, StudyRequest, dots
 from whyfor.studies.result import StudyFindings, study_table
 from whyfor.text.wording import NEGATION
 
@@ -16,7 +16,7 @@ from whyfor.text.wording import NEGATION
 _FEWEST = 10
 
 
-def negation(request: StudyRequest) -> Plan:
+def negation(request: StudyRequest) -> StudyPlan:
     corpora, cells = request.rationales("esnli", "comve", "ecqa"), {}
     for name, corpus in corpora.items():
         settings = settings_of(request, corpus, request.one_model())

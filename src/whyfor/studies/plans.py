@@ -63,7 +63,7 @@ class StudyRequest:
 
 
 @dataclass(frozen=True)
-class Plan:
+class StudyPlan:
     works: Sequence[Work]
     size: str
     #: `tables`, `figure` and `claims`, from whatever the cache holds.

@@ -13,14 +13,14 @@ from whyfor.rationales.score.treu import breakdown, simulatability, treu
 from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim, minus, orders_claim, ranked, under
-from whyfor.studies.plans import Plan, StudyRequest, by_name, dots
+from whyfor.studies.plans import StudyPlan, StudyRequest, by_name, dots
 from whyfor.studies.result import Claim, StudyFindings, study_table
 
 #: By model, then by data set.
 _Cells = dict[str, dict[str, Cell]]
 
 
-def treu_ranking(request: StudyRequest) -> Plan:
+def treu_ranking(request: StudyRequest) -> StudyPlan:
     corpora = request.rationales(*papers.ACCURACIES["t5"])
     given = request.models or ("t5-base", "bart-base")
     models = by_name((locate(model).short_name, model) for model in given)

@@ -8,13 +8,13 @@ from whyfor.rationales.score.treu import SELF
 from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim
-from whyfor.studies.plans import Plan, StudyRequest, dots
+from whyfor.studies.plans import StudyPlan, StudyRequest, dots
 from whyfor.studies.result import StudyFindings, study_table
 
 _SETTINGS = {"Baseline": BB, "Self-rationalization": SELF, "Infusion": II}
 
 
-def self_rationalization(request: StudyRequest) -> Plan:
+def self_rationalization(request: StudyRequest) -> StudyPlan:
     corpora, cells = request.rationales(*papers.SETTINGS), {}
     for name, corpus in corpora.items():
         settings = settings_of(request, corpus, request.one_model())

@@ -27,7 +27,7 @@ from whyfor.models.sources import locate
 from whyfor.models.training.settings import seeds_of
 from whyfor.studies import papers
 from whyfor.studies.claims import claim, mean_of, under
-from whyfor.studies.plans import Plan, StudyRequest, by_name, dots, size_of
+from whyfor.studies.plans import StudyPlan, StudyRequest, by_name, dots, size_of
 from whyfor.studies.result import Claim, StudyFindings, study_table
 from whyfor.studies.trials import TimeEstimator, Trial
 
@@ -50,7 +50,7 @@ class Design:
     seeds: int | None = None
 
 
-def revelio_main(request: StudyRequest) -> Plan:
+def revelio_main(request: StudyRequest) -> StudyPlan:
     paper = ("t5-base", "t5-large", "bart-base", "bart-large")
     models = request.models or (paper if request.preset == "paper" else ("t5-small", "bart-base"))
     design = Design({"plain": {"walk": False}, "walking": {}}, [("walking", "plain")], "rougeL")
@@ -58,7 +58,7 @@ def revelio_main(request: StudyRequest) -> Plan:
     return _plan(request, request.pairs("eli5", "aquamuse"), models, design, metrics)
 
 
-def revelio_paths(request: StudyRequest) -> Plan:
+def revelio_paths(request: StudyRequest) -> StudyPlan:
     if not request.data:
         raise InputError(
             "Give --data, questions whose answers tell a path, and its --graph. "
@@ -70,14 +70,14 @@ def revelio_paths(request: StudyRequest) -> Plan:
     return _plan(request, request.pairs(), models, design, "rouge")
 
 
-def revelio_layers(request: StudyRequest) -> Plan:
+def revelio_layers(request: StudyRequest) -> StudyPlan:
     variants = {f"{n} layer{'s' * (n > 1)}": {"layers": n} for n in (1, 2, 3, 4)}
     beaten = [("2 layers", "1 layer"), ("2 layers", "4 layers")]
     design = Design(variants, beaten, "rougeL", level=[("2 layers", "3 layers")])
     return _plan(request, request.pairs("eli5"), [request.one_model()], design, "rouge")
 
 
-def revelio_keywords(request: StudyRequest) -> Plan:
+def revelio_keywords(request: StudyRequest) -> StudyPlan:
     installed("yake", "yake")
     installed("keybert", "keybert")
     variants = {name: {"extractor": name.lower()} for name in ("RAKE", "YAKE", "KeyBERT")}
@@ -139,7 +139,7 @@ def _plan(
     given: Sequence[Any],
     design: Design,
     metrics: str,
-) -> Plan:
+) -> StudyPlan:
     one_of("preset", request.preset, *PRESETS)
     preset = "paper" if request.preset == "paper" else "guided"
     options = {"metrics": metrics, **request.answering}
@@ -182,7 +182,7 @@ def _plan(
     sizes = [
         (len(t.run.train), len(t.test), t.run.settings.recipe.epochs, len(seeds)) for t in everyone
     ]
-    return Plan(
+    return StudyPlan(
         [trial.work(estimator) for trial in everyone],
         f"{', '.join(models)}; {size_of(sizes, preset)}",
         _findings(variants, corpora, design, [*KINDS, *judges]),

@@ -76,7 +76,7 @@ def words_in(text: str) -> list[str]:
     return text.split() if text.isascii() else _SPACED.findall(text)
 
 
-class Question:
+class SpelledQuestion:
     """A question's words, numbers and signs, each in one spelling."""
 
     def __init__(self, sentences: Sequence[Tokens]) -> None:
@@ -84,7 +84,7 @@ class Question:
         self.tokens = tuple(token for sentence in sentences for token in sentence)
 
     @classmethod
-    def of(cls, text: str) -> "Question":
+    def of(cls, text: str) -> "SpelledQuestion":
         sentences = filter(None, map(_tokens, _STOP.split(respelled(text))))
         return cls(list(sentences) or [(text,)])
 
@@ -93,10 +93,10 @@ class Question:
         shifted = (self.tokens[start:] for start in range(_GRAM))
         return set(zip(*shifted, strict=False)) or {self.tokens}
 
-    def is_same(self, other: "Question") -> bool:
+    def is_same(self, other: "SpelledQuestion") -> bool:
         return self.tokens == other.tokens or self.is_in(other) or other.is_in(self)
 
-    def is_in(self, other: "Question") -> bool:
+    def is_in(self, other: "SpelledQuestion") -> bool:
         """Tell whether some run of the other's sentences says this."""
         if len(self.tokens) < _GRAM:
             return False
@@ -105,7 +105,7 @@ class Question:
 
 
 def same_question(one: str, other: str) -> bool:
-    return one == other or Question.of(one).is_same(Question.of(other))
+    return one == other or SpelledQuestion.of(one).is_same(SpelledQuestion.of(other))
 
 
 def respelled(text: str) -> str:
@@ -177,7 +177,7 @@ class QuestionIndex:
     """Known questions, such as a benchmark's, among which to find the one that a text asks."""
 
     def __init__(self, questions: Iterable[str], have_passages: bool = False) -> None:
-        self._known = list(map(Question.of, questions))
+        self._known = list(map(SpelledQuestion.of, questions))
         # What rows with passages share may be the passage or the question, and both count.
         self._cores = self._known if have_passages else _without_instruction(self._known)
         self._counts = Counter(gram for each in self._known for gram in each.grams)
@@ -195,7 +195,7 @@ class QuestionIndex:
 
         The closest comes first.
         """
-        asked = Question.of(text)
+        asked = SpelledQuestion.of(text)
         hits = Counter(
             place for gram in asked.grams & self._holders.keys() for place in self._holders[gram]
         )
@@ -204,7 +204,7 @@ class QuestionIndex:
         same = [p for p in close if self._known[p].is_same(asked) or self._cores[p].is_in(asked)]
         return same, [p for p in close if p not in same and self._resembles(self._known[p], asked)]
 
-    def _resembles(self, one: Question, other: Question) -> bool:
+    def _resembles(self, one: SpelledQuestion, other: SpelledQuestion) -> bool:
         def weight(grams: set[Tokens]) -> float:
             # An instruction that many questions share says little about which one this is.
             return sum(1 / self._counts.get(gram, 1) ** 2 for gram in grams)
@@ -214,11 +214,11 @@ class QuestionIndex:
         return is_long and weight(one.grams & other.grams) >= least
 
 
-def _without_instruction(questions: list[Question]) -> list[Question]:
+def _without_instruction(questions: list[SpelledQuestion]) -> list[SpelledQuestion]:
     """Leave out the sentences that most of them share, where enough of a question remains."""
     counts = Counter(sentence for each in questions for sentence in set(each.sentences))
     shared = {sentence for sentence, n in counts.items() if n > max(len(questions) / 2, _RARE - 1)}
     if not shared:
         return questions
-    cores = (Question([s for s in each.sentences if s not in shared]) for each in questions)
+    cores = (SpelledQuestion([s for s in each.sentences if s not in shared]) for each in questions)
     return [c if len(c.tokens) >= _SHORT else q for c, q in zip(cores, questions, strict=True)]

@@ -31,11 +31,11 @@ _SECONDS_KEPT = 600
 
 #: Only its holder runs a model of this process.
 _turn = threading.Lock()
-_asked: ContextVar["Question"] = ContextVar("asked")
+_asked: ContextVar["QueuedQuestion"] = ContextVar("asked")
 
 
 @dataclass(eq=False)
-class Question:
+class QueuedQuestion:
     model: str
     model_name: str
     folder: str
@@ -94,15 +94,15 @@ class Questions:
         self._device = device
         self._threads = ThreadPoolExecutor(_MOST_THREADS)
         self._loaded = lru_cache(_MODELS_IN_MEMORY)(_load)
-        self._known: dict[str, Question] = {}
+        self._known: dict[str, QueuedQuestion] = {}
 
-    def find(self, id: str) -> Question | None:
+    def find(self, id: str) -> QueuedQuestion | None:
         return self._known.get(id)
 
-    def open(self) -> list[Question]:
+    def open(self) -> list[QueuedQuestion]:
         return [each for each in list(self._known.values()) if each.is_open]
 
-    def start(self, question: Question) -> None:
+    def start(self, question: QueuedQuestion) -> None:
         """Each writer has a queue of its own, so that one which hangs fills no other."""
         if sum(each.writer is question.writer for each in self.open()) >= limits.WAITING_QUESTIONS:
             raise HTTPException(429, "Too many questions are waiting. Cancel one, or ask later.")
@@ -116,7 +116,7 @@ class Questions:
         for question in self.open():
             question.cancelled.set()
 
-    def _in_turn(self, question: Question) -> None:
+    def _in_turn(self, question: QueuedQuestion) -> None:
         _asked.set(question)
         try:
             with _turn:
@@ -125,7 +125,7 @@ class Questions:
         finally:
             question.wait_for("")
 
-    def _answer(self, question: Question) -> None:
+    def _answer(self, question: QueuedQuestion) -> None:
         loaded = folder = question.folder
         of_loading: list[str] = []
         if not (bare := is_graph(folder)):

@@ -42,7 +42,7 @@ _SHOWN_CHARACTERS = 2000
 
 
 @dataclass(slots=True)
-class _Entry:
+class _ArrivingRow:
     """A row on its way into a review."""
 
     facts: RowFacts
@@ -101,7 +101,7 @@ def _import(run: dict[str, Any], rationale: str | None) -> str:
     def badness(tag: str) -> tuple[bool, int]:
         return tag == "hurt" or tag in proposed, _severity(tag)
 
-    def place(entry: _Entry) -> tuple[bool, int, float]:
+    def place(entry: _ArrivingRow) -> tuple[bool, int, float]:
         """The rows that hurt or would go come first, each by its worst tag."""
         is_first = entry.facts in faults or "hurt" in entry.tags
         return not is_first, -max(map(_severity, entry.tags), default=0), entry.gain or 0.0
@@ -216,11 +216,11 @@ def _withdraw_misread_drops(id: str) -> None:
                 connection.execute(query, own | {"other": other.number})
 
 
-def _entries(inspection: Inspection, records: Sequence[str]) -> list[_Entry]:
+def _entries(inspection: Inspection, records: Sequence[str]) -> list[_ArrivingRow]:
     """Every row, in the file's order."""
     kinds = inspection.kinds_by_position()
     entries = [
-        _Entry(facts, example, sorted(kinds.get(facts.position, []), key=_severity)[::-1])
+        _ArrivingRow(facts, example, sorted(kinds.get(facts.position, []), key=_severity)[::-1])
         for facts, example in inspection.examples(inspection.rows)
     ]
     for each in entries:
@@ -244,7 +244,7 @@ def _entries(inspection: Inspection, records: Sequence[str]) -> list[_Entry]:
     return entries
 
 
-def _add_scores(entries: Sequence[_Entry], scored: Sequence[Mapping[str, Any]]) -> None:
+def _add_scores(entries: Sequence[_ArrivingRow], scored: Sequence[Mapping[str, Any]]) -> None:
     """A row that has changed since it was scored is not matched."""
     scores = {(r["question"], tuple(r["choices"]), r["answer"], r["rationale"]): r for r in scored}
     for each in entries:
@@ -259,13 +259,15 @@ def _holders(inspection: Inspection) -> list[tuple[int, str | None, str | None]]
     holders = []
     for place, rows in groupby(inspection.rows, lambda row: row.shard):
         reader = inspection.survey.shards[place].reader
-        columns = (reader.layout.rationale, reader.layout.reply) if reader else (None, None)
-        holders.append((next(rows).position, *columns))
+        rationale, reply = (
+            (reader.layout.rationale, reader.layout.reply) if reader else (None, None)
+        )
+        holders.append((next(rows).position, rationale, reply))
     return holders
 
 
 def _columns(
-    inspection: Inspection, entry: _Entry, reason: str | None
+    inspection: Inspection, entry: _ArrivingRow, reason: str | None
 ) -> tuple[int, str, str | None, str | None]:
     """A row of `review_rows`, from its position on."""
     row = entry.example

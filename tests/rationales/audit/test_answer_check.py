@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from whyfor import InputError
-from whyfor.data.columns import Columns, Finder
+from whyfor.data.columns import ColumnFinder, Columns
 from whyfor.data.corpus import load_corpus
 from whyfor.data.layout import find_layout
 from whyfor.data.rows import RowReader
@@ -449,7 +449,7 @@ def test_a_chain_is_told_from_a_plain_rationale():
 def test_a_reader_goes_to_another_process_without_its_table(monkeypatch):
     rows = [{"question": "q", "choices": "tin|zinc", "answer": "tin", "response": "Answer: A"}]
     ((_, table),) = open_source(rows, None, "rationales").tables
-    reader = RowReader(table, "all", find_layout(Finder(table), Columns(), True))
+    reader = RowReader(table, "all", find_layout(ColumnFinder(table), Columns(), True))
     draft = pickle.loads(pickle.dumps(reader))(1, rows[0])
     assert (draft.choices, draft.concluded) == (("tin", "zinc"), "A")
     monkeypatch.setattr(type(table), "rows", None)  # with later batches, it is not read again

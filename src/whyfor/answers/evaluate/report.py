@@ -14,6 +14,7 @@ from whyfor.core.report.text import counted
 if TYPE_CHECKING:
     from whyfor.answers.evaluate.result import (
         EvaluatedRow,
+        Evaluation,  # noqa: F401 (the base class names it in a string)
         GoldPathMetrics,
         PathMetrics,
         WritingMetrics,

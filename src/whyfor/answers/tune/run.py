@@ -6,7 +6,7 @@ from dataclasses import replace
 from whyfor.answers.settings import BackboneSettings, WalkOptions
 from whyfor.answers.tune import storage as database
 from whyfor.answers.tune.result import Tuning, TuningRowCounts
-from whyfor.answers.tune.search import Search
+from whyfor.answers.tune.search import TuningSearch
 from whyfor.answers.tune.settings import TuneSettings
 from whyfor.answers.walk.training import TrainingRun, fitted, training_rows
 from whyfor.core.errors import WhyforError
@@ -36,12 +36,12 @@ def tune(settings: TuneSettings) -> Tuning:
         config = settings.config()
         rows, validation = training_rows(corpus, config, settings.eval_rows, choosing=True)
         config = fitted(config, graph, rows)
-        search = Search(TrainingRun(rows, validation, graph, config), trials)
+        search = TuningSearch(TrainingRun(rows, validation, graph, config), trials)
         search.prepare()
         precision = settled_precision(executor, config.device, config.precision)
         start = replace(search.start, settings=replace(config, precision=precision))
         workers = min(parallel_jobs(executor, config.device), trials)
-        ended = Search(start, trials).run(executor, workers)
+        ended = TuningSearch(start, trials).run(executor, workers)
         where = database.name()
     if not (whole := [trial for trial in ended if trial.state == "complete"]):
         raise WhyforError("Every trial diverged. Try a lower --learning-rate, or --precision fp32.")

@@ -40,7 +40,7 @@ def _fields(options: object, names: str) -> dict[str, object]:
 
 
 @dataclass(frozen=True)
-class Search:
+class TuningSearch:
     #: The settings that the search starts from, and leaves alone where it does not vary them.
     start: TrainingRun
     trials: int

@@ -27,9 +27,9 @@ from whyfor.answers.joining.precedents import (
 from whyfor.answers.joining.search import Path, links_of, overlap
 from whyfor.answers.joining.topics import Statement
 from whyfor.answers.paths import Step
-from whyfor.answers.walk.hops import Hop, node_vectors, step_among
+from whyfor.answers.walk.hops import WalkLayer, node_vectors, step_among
 from whyfor.answers.walk.model import Answerer, TrainingExample
-from whyfor.answers.walk.questions import Question, tokenize
+from whyfor.answers.walk.questions import EncodedQuestion, tokenize
 from whyfor.graph.linking import Linking
 from whyfor.graph.store import Graph
 from whyfor.graph.wording import fact_text
@@ -42,7 +42,7 @@ _FACT_TOKENS = 400
 
 
 @dataclass(frozen=True)
-class AimedQuestion(Question):
+class AimedQuestion(EncodedQuestion):
     #: The nodes of the other topic, and the paths that reach them.
     ends: list[int] = field(default_factory=list)
     paths: list[Path] = field(default_factory=list)
@@ -64,7 +64,7 @@ class AimedAnswerer(Answerer):
         # They lie among the hops, to be saved with them.
         self.hops.register_buffer("path_weights", torch.tensor(FIRST_WEIGHTS))
         for layer in self.hops:  # At first the paths' weights alone choose a step.
-            assert isinstance(layer, Hop)
+            assert isinstance(layer, WalkLayer)
             for weight in (*layer.relation.parameters(), layer.query.weight):
                 nn.init.zeros_(weight)
 
@@ -80,7 +80,7 @@ class AimedAnswerer(Answerer):
         super()._write(folder)
         write_links(self.links, folder)
 
-    def question(self, text: str) -> Question:
+    def question(self, text: str) -> EncodedQuestion:
         room = self._room(markers=2)
         plain, kept = tokenize(text, self.words, room, None, self._markers, self.with_context)
         if not self.walking:
@@ -98,7 +98,7 @@ class AimedAnswerer(Answerer):
         return AimedQuestion(**vars(marked), ends=ends, paths=paths)
 
     def _example(
-        self, question: Question, target: list[int], cut: bool, shown: str
+        self, question: EncodedQuestion, target: list[int], cut: bool, shown: str
     ) -> TrainingExample:
         if isinstance(question, AimedQuestion):
             stated = chain.from_iterable(self.joiner.reader.statements(shown))
@@ -118,7 +118,7 @@ class AimedAnswerer(Answerer):
         return super().size(row) + len(row.target)
 
     def encode(
-        self, questions: Sequence[Question], answers: Sequence[set[int]] | None = None
+        self, questions: Sequence[EncodedQuestion], answers: Sequence[set[int]] | None = None
     ) -> tuple[Memory, "AimedWalks | None"]:
         rows = [question.ids for question in questions]
         if not self.walking:
@@ -127,7 +127,7 @@ class AimedAnswerer(Answerer):
 
         def after_block(number: int, states: Tensor) -> Tensor:
             for place, (depth, layer) in enumerate(zip(self.depths, self.hops, strict=True)):
-                assert isinstance(layer, Hop)
+                assert isinstance(layer, WalkLayer)
                 while depth == number and walks.moving:
                     states = walks.hop(layer, states)
                     if place < len(self.depths) - 1:
@@ -190,7 +190,7 @@ class AimedWalks:
     """The walks of one batch. Each encode makes its own."""
 
     def __init__(
-        self, model: AimedAnswerer, questions: Sequence[Question], teacher_forcing: bool
+        self, model: AimedAnswerer, questions: Sequence[EncodedQuestion], teacher_forcing: bool
     ) -> None:
         self._model, self._questions, self._teacher_forcing = model, questions, teacher_forcing
         self._graph, self._search = model.candidates.graph, model.joiner.search
@@ -221,7 +221,7 @@ class AimedWalks:
     def moving(self) -> list[_OneWalk]:
         return [walk for walk in self._walks if (walk.following >= 0).all()]
 
-    def hop(self, layer: Hop, states: Tensor) -> Tensor:
+    def hop(self, layer: WalkLayer, states: Tensor) -> Tensor:
         """Move every walk that has not arrived, and give the packed states with what it found."""
         walks = self.moving
         options = [self._options(walk) for walk in walks]

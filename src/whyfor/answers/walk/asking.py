@@ -9,7 +9,7 @@ from whyfor.answers.answer import Answer, WalkedPath, answer_without
 from whyfor.answers.config import Decoding
 from whyfor.answers.paths import Step, forced_hops, path_record
 from whyfor.answers.walk.model import Answerer
-from whyfor.answers.walk.questions import Question
+from whyfor.answers.walk.questions import EncodedQuestion
 from whyfor.core.errors import InputError
 from whyfor.core.progress import log
 from whyfor.core.records import ABSENT
@@ -71,12 +71,15 @@ def answer(
 
 @torch.no_grad()
 def write(
-    model: Answerer, questions: Sequence[Question], decoding: Decoding | None, hardware: Hardware
+    model: Answerer,
+    questions: Sequence[EncodedQuestion],
+    decoding: Decoding | None,
+    hardware: Hardware,
 ) -> list[Written]:
     """Each question's answer, and the steps from each of its links."""
     longest = min(decoding.max_tokens, model.backbone.longest_input - 2) if decoding else 0
 
-    def compute(batch: Sequence[Question]) -> list[Written]:
+    def compute(batch: Sequence[EncodedQuestion]) -> list[Written]:
         memory, walks = model.encode(batch)
         steps = walks.steps() if walks else [[] for _ in batch]
         if not decoding or all(question.declined for question in batch):
@@ -90,7 +93,7 @@ def write(
         )
         return list(zip(map(model.words.decode, written), steps, strict=True))
 
-    def size(question: Question) -> int:
+    def size(question: EncodedQuestion) -> int:
         return (len(question.ids) + longest) * (decoding.beams if decoding else 1)
 
     with hardware.autocast(), evaluating(model):
@@ -100,7 +103,7 @@ def write(
 
 
 def paths_of(
-    model: Answerer, question: Question, walked: list[list[Step]], said: str
+    model: Answerer, question: EncodedQuestion, walked: list[list[Step]], said: str
 ) -> list[WalkedPath]:
     if not walked:
         return []
@@ -112,14 +115,16 @@ def paths_of(
     ]
 
 
-def _held_to(model: Answerer, question: Question, walked: list[list[Step]]) -> Question:
+def _held_to(
+    model: Answerer, question: EncodedQuestion, walked: list[list[Step]]
+) -> EncodedQuestion:
     """So that taking one path away moves no other. The paper's blend has no one node to hold."""
     if not (model.walk and model.walk.guided):
         return question
     return replace(question, forced={n: [s.node for s in steps] for n, steps in enumerate(walked)})
 
 
-def _forcing(model: Answerer, question: Question, via: Mapping[str, str]) -> Question:
+def _forcing(model: Answerer, question: EncodedQuestion, via: Mapping[str, str]) -> EncodedQuestion:
     if not model.walking:
         raise InputError("--via needs a model that walks; this one was trained with --no-walk.")
     return replace(question, forced=forced_hops(model.candidates.graph, question.links, via))

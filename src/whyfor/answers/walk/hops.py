@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from whyfor.answers.paths import Step
 from whyfor.answers.walk.neighbours import FEATURES, NeighbourCandidates, Options
-from whyfor.answers.walk.questions import Question
+from whyfor.answers.walk.questions import EncodedQuestion
 
 #: Adam moves a weight by about the learning rate a step. Without this gain, the few weights on
 #: the features could not grow to matter within one epoch.
@@ -22,7 +22,7 @@ def unit_rms(vectors: Tensor) -> Tensor:
     return F.rms_norm(vectors.float(), vectors.shape[-1:], eps=1e-6)
 
 
-class Hop(nn.Module):
+class WalkLayer(nn.Module):
     def __init__(self, width: int, relations: int, guided: bool) -> None:
         super().__init__()
         self.relation = nn.Linear(width, 2 * relations)  # each relation, in both directions
@@ -78,7 +78,7 @@ class Walks:
         self,
         candidates: NeighbourCandidates,
         embeddings: Tensor,
-        questions: Sequence[Question],
+        questions: Sequence[EncodedQuestion],
         cap: int,
         hops: int,
         answers: Sequence[set[int]] | None = None,
@@ -102,7 +102,7 @@ class Walks:
         self.guide_loss = self.embeddings.new_zeros(())
         self._taken: list[tuple[Options, np.ndarray, np.ndarray]] = []
 
-    def hop(self, layer: Hop, states: Tensor) -> Tensor:
+    def hop(self, layer: WalkLayer, states: Tensor) -> Tensor:
         """Move every walk on by one edge, and give the packed states with what it found."""
         if not len(self.owners):
             return states

@@ -15,9 +15,9 @@ from whyfor.answers.answer_index import AnswerIndex
 from whyfor.answers.config import Decoding, Lengths, Walk
 from whyfor.answers.folders import TRAINED_ON, check_target, write_manifest
 from whyfor.answers.paths import Step
-from whyfor.answers.walk.hops import Hop, Walks
+from whyfor.answers.walk.hops import WalkLayer, Walks
 from whyfor.answers.walk.neighbours import NeighbourCandidates
-from whyfor.answers.walk.questions import MARKERS, Question, tokenize
+from whyfor.answers.walk.questions import MARKERS, EncodedQuestion, tokenize
 from whyfor.core.files import expanded, replacing
 from whyfor.graph.linking import Linker, ProseLinker
 from whyfor.graph.store import Graph
@@ -34,7 +34,7 @@ WALK_WEIGHTS = "walk.safetensors"
 
 @dataclass(frozen=True)
 class TrainingExample:
-    question: Question
+    question: EncodedQuestion
     target: list[int]
     cut: bool
     #: The nodes that the answer names and the question does not.
@@ -84,7 +84,9 @@ class Answerer(Task[TrainingExample]):
             relations = len(self.candidates.answer_index.relations)
             has_features = walk.guided and not walk.aims
             with own_random_state():
-                self.hops.extend(Hop(backbone.width, relations, has_features) for _ in self.depths)
+                self.hops.extend(
+                    WalkLayer(backbone.width, relations, has_features) for _ in self.depths
+                )
             self.hops.to(backbone.device)
 
     def loss(self, questions: Sequence[str], answers: Sequence[str]) -> Tensor:
@@ -127,7 +129,7 @@ class Answerer(Task[TrainingExample]):
             graph, extractor=walk.extractor, max_keywords=walk.max_keywords, exact=walk.exact
         )
 
-    def question(self, text: str) -> Question:
+    def question(self, text: str) -> EncodedQuestion:
         walk = self.walk if self.walking else None
         room = self._room(markers=2 * walk.max_keywords if walk else 0)
         linker = self._linker.link if walk else None
@@ -157,13 +159,13 @@ class Answerer(Task[TrainingExample]):
         return self._example(asked, target, cut, shown)
 
     def _example(
-        self, question: Question, target: list[int], cut: bool, shown: str
+        self, question: EncodedQuestion, target: list[int], cut: bool, shown: str
     ) -> TrainingExample:
         added = self.mentions(shown) - question.named if question.links else set()
         return TrainingExample(question, target, cut, added)
 
     def encode(
-        self, questions: Sequence[Question], answers: Sequence[set[int]] | None = None
+        self, questions: Sequence[EncodedQuestion], answers: Sequence[set[int]] | None = None
     ) -> tuple[Memory, Walked | None]:
         rows = [question.ids for question in questions]
         if not (self.walk and self.walking):
@@ -174,7 +176,7 @@ class Answerer(Task[TrainingExample]):
         def after_block(number: int, states: Tensor) -> Tensor:
             for depth, layer in zip(self.depths, self.hops, strict=True):
                 if depth == number:
-                    assert isinstance(layer, Hop)
+                    assert isinstance(layer, WalkLayer)
                     states = walks.hop(layer, states)
             return states
 

@@ -14,7 +14,7 @@ _CHARACTERS_A_TOKEN = 64
 
 
 @dataclass(frozen=True)
-class Question:
+class EncodedQuestion:
     """All that a walk may know outside training. It holds no answer."""
 
     ids: list[int]
@@ -32,7 +32,7 @@ class Question:
     #: The "I don't know" of a model that has no use for this question.
     declined: Answer | None = None
 
-    def without(self, number: int) -> "Question":
+    def without(self, number: int) -> "EncodedQuestion":
         """The same words, with no walk from this link."""
         mark = self.marks[number]
         return replace(
@@ -51,7 +51,7 @@ def tokenize(
     link: Callable[[str], Linking] | None,
     markers: list[int],
     with_context: bool,
-) -> tuple[Question, str]:
+) -> tuple[EncodedQuestion, str]:
     """The question, and the text that fits in `room` tokens. Only that is linked.
 
     A long one loses its middle: what is asked usually stands at the end, or else in a title.
@@ -76,7 +76,7 @@ def tokenize(
         spans = spans[:start] + [(a + offset, b + offset) for a, b in last_spans]
         text = f"{text[:gap]}|{text[gap + lost :]}"  # no keyword runs across the mark
     if link is None:
-        return Question(words.enclose(ids), cut), text
+        return EncodedQuestion(words.enclose(ids), cut), text
 
     linking = link(text)
     links = [each.moved(lost - 1) if cut and each.start > gap else each for each in linking.links]
@@ -89,4 +89,4 @@ def tokenize(
         marked += markers
         copied = place
     whole = words.enclose(marked + ids[copied:])
-    return Question(whole, cut, links, marks, linking.unmatched), text
+    return EncodedQuestion(whole, cut, links, marks, linking.unmatched), text

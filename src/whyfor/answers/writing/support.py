@@ -71,7 +71,7 @@ class SupportChecker:
 
     def __call__(self, drafts: Sequence[WrittenAnswer]) -> list[list[CheckedSentence]]:
         found: list[list[CheckedSentence]] = []
-        claims: list[_Claim] = []
+        claims: list[_PossibleStatement] = []
         for question, text, facts in drafts:
             spans, asked = sentence_spans(text), sentence_spans(question)
             found.append([CheckedSentence(text[slice(*span)], span) for span in spans])
@@ -81,7 +81,7 @@ class SupportChecker:
                     if sentence.text == fact.text:
                         sentence.facts.append(fact)
                     elif alone := _read_alone(sentence.text, fact, before, not place):
-                        claims.append(_Claim(sentence, alone, fact, facts))
+                        claims.append(_PossibleStatement(sentence, alone, fact, facts))
                 before = sentence.text
         stated = self._stated(claims)
         for claim in stated:
@@ -90,7 +90,7 @@ class SupportChecker:
         self._mark_additions({id(claim.sentence): claim for claim in stated}.values())
         return found
 
-    def _stated(self, claims: Sequence["_Claim"]) -> list["_Claim"]:
+    def _stated(self, claims: Sequence["_PossibleStatement"]) -> list["_PossibleStatement"]:
         chances = self._entailment(
             [(c.alone, text) for c in claims for text in (c.fact.text, _reversed(c.fact))]
         )
@@ -100,7 +100,7 @@ class SupportChecker:
             if chance >= _ENTAILED and 1 - chance <= _REVERSED * (1 - of_reverse)
         ]
 
-    def _mark_additions(self, claims: Iterable["_Claim"]) -> None:
+    def _mark_additions(self, claims: Iterable["_PossibleStatement"]) -> None:
         """A model misses a changed digit, so numbers are compared as they are written."""
         doubted, pairs = [], []
         for sentence, alone, _, given in claims:
@@ -126,7 +126,7 @@ class SupportChecker:
         return EntailmentModel(self._source, self._entailed, _FLAG, device)
 
 
-class _Claim(NamedTuple):
+class _PossibleStatement(NamedTuple):
     """A sentence that may state `fact`, which is one of those `given` to the writer."""
 
     sentence: CheckedSentence

@@ -7,7 +7,7 @@ from typing import Any
 
 from whyfor.core.progress import log
 from whyfor.data.cells import Row, as_cell
-from whyfor.data.columns import Finder, plain, usual_columns
+from whyfor.data.columns import ColumnFinder, plain, usual_columns
 from whyfor.data.exports.views import (
     record_in,
     records_in,
@@ -198,7 +198,7 @@ def _with_roles(table: Table, tags: Tags, data: list[str]) -> Table:
     )
     # `label` is the usual name of a tag that highlights, and its words are no answer.
     table = replace(table, flag_only=frozenset([*spans, *map(_labels_of, spans)]))
-    names, roles = [name for name in Finder(table).names if name not in table.flag_only], {}
+    names, roles = [name for name in ColumnFinder(table).names if name not in table.flag_only], {}
     free_texts = [name for name in typed if not usual_columns("answer", [name])]
     for role, fitting in {
         "question": data,

@@ -11,7 +11,7 @@ from whyfor.core.errors import InputError
 from whyfor.core.progress import log
 from whyfor.data.cells import CellError, Row, as_cell
 from whyfor.data.choices import ChoiceReader, in_no_telling_order
-from whyfor.data.columns import Columns, Finder, usual_columns
+from whyfor.data.columns import ColumnFinder, Columns, usual_columns
 from whyfor.data.exports.views import Splitter, record_in, split_up, with_cells
 from whyfor.data.layout import find_asked
 from whyfor.data.literals import nested
@@ -43,7 +43,7 @@ def read(table: Table) -> Table | None:
     if not (docs := [record_in(sample["doc"]) for sample in top]) or not docs[0]:
         return None
     asked = record_table(table.name, lambda _: enumerate(docs, 1))
-    finder = Finder(asked)
+    finder = ColumnFinder(asked)
     is_named = usual_columns("question", finder.names)
     with suppress(InputError):
         find_asked(

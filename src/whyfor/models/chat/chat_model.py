@@ -84,7 +84,7 @@ class ChatModel(Decoder):
                 for row, draft in decode([rows[n] for n in batch], room, bool(request.form)):
                     deliver(batch[row], self._reply(start, draft))
 
-    def _reply(self, start: str, draft: "_Draft") -> Reply:
+    def _reply(self, start: str, draft: "_PartialReply") -> Reply:
         """The tags of thoughts may be control tokens, which plain decoding leaves out."""
         ending: Ending = "complete" if draft.is_finished else "cut_off"
         marked = self.tokenizer.decode(draft.ids)
@@ -124,10 +124,10 @@ class ChatModel(Decoder):
 
     def _decode(
         self, prompts: list[list[int]], max_tokens: int, is_form: bool
-    ) -> Iterator[tuple[int, "_Draft"]]:
+    ) -> Iterator[tuple[int, "_PartialReply"]]:
         """A row leaves the batch when its reply ends."""
         ids, mask, cache = self._after_shared_start(prompts)
-        rows, drafts = list(range(len(prompts))), [_Draft() for _ in prompts]
+        rows, drafts = list(range(len(prompts))), [_PartialReply() for _ in prompts]
         while True:
             output = self._read(ids, mask, 1, use_cache=True, **{self._cache_keyword: cache})
             cache, logits = getattr(output, self._cache_keyword), output.logits[:, -1].float()
@@ -147,18 +147,18 @@ class ChatModel(Decoder):
 
     def _decode_each(
         self, prompts: list[list[int]], max_tokens: int, is_form: bool
-    ) -> Iterator[tuple[int, "_Draft"]]:
+    ) -> Iterator[tuple[int, "_PartialReply"]]:
         """For a recurrent model, whose state only Transformers can carry on."""
         for row, prompt in enumerate(prompts):
             (ids,) = self.generate([prompt], max_tokens, stops=list(self._ends - {None}))
             read = self._read(*self._padded([prompt + ids[:-1]]), len(ids), use_cache=False)
-            draft = _Draft()
+            draft = _PartialReply()
             for token, logits in zip(ids, read.logits[0, -len(ids) :].float(), strict=True):
                 if not draft.is_finished:
                     self._extend(draft, token, logits if is_form else None)
             yield row, draft
 
-    def _extend(self, draft: "_Draft", token: int, logits: Tensor | None) -> None:
+    def _extend(self, draft: "_PartialReply", token: int, logits: Tensor | None) -> None:
         """`logits` are given for a reply in a form, which ends at its closing brace."""
         draft.is_finished = token in self._ends
         if not draft.is_finished:
@@ -197,7 +197,7 @@ class ChatModel(Decoder):
 
 
 @dataclass
-class _Draft:
+class _PartialReply:
     """A reply while it is written."""
 
     ids: list[int] = field(default_factory=list)

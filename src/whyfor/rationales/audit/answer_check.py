@@ -67,7 +67,7 @@ class AnswerCheck:
         return "wrong" if self.reason else "right"
 
 
-class _Options(NamedTuple):
+class _LetteredOptions(NamedTuple):
     choices: Sequence[str]
     gold: str
     #: Whether a letter means the choice in its place.
@@ -106,32 +106,32 @@ def own_answer(row: Example) -> str:
     return check.answer if check.outcome == "wrong" and is_usable and is_chain(row) else row.answer
 
 
-def _options_of(row: Example) -> _Options | None:
+def _options_of(row: Example) -> _LetteredOptions | None:
     """Options that only the question lists count as choices, and its letters outrank a file's."""
     is_letter = _LETTER.fullmatch(row.answer)
     are_letters = all(map(_LETTER.fullmatch, row.choices)) or (is_letter and not row.has_letters)
     if row.choices and not are_letters:
         if lettered := as_lettered(row.choices, row.question):
-            return _Options(lettered, row.answer)
+            return _LetteredOptions(lettered, row.answer)
         if row.has_letters:
-            return _Options(row.choices, row.answer)
+            return _LetteredOptions(row.choices, row.answer)
     may_pick = not is_value(bare(row.answer)) or _NAMES_LETTER.search(row.concluded or row.closing)
     if may_pick and (options := options_in(row.question)):
         if not row.answer:
-            return _Options(options, "")
+            return _LetteredOptions(options, "")
         place = (choice_keyed if is_letter else choice_written)(row.answer, options)
         if place is not None:
-            return _Options(options, options[place])
+            return _LetteredOptions(options, options[place])
     if is_letter and (row.answer.isupper() or len(row.answer) > 1):
-        return _Options(ascii_uppercase, row.answer.strip("().").upper())
+        return _LetteredOptions(ascii_uppercase, row.answer.strip("().").upper())
     if (verdict := row.answer.casefold()) in VERDICTS and not row.choices:
-        return _Options(
+        return _LetteredOptions(
             ("yes", "no") if verdict in ("yes", "no") else ("true", "false"), verdict, False
         )
-    return _Options(row.choices, row.answer, row.has_letters) if row.choices else None
+    return _LetteredOptions(row.choices, row.answer, row.has_letters) if row.choices else None
 
 
-def _check_choice(row: Example, options: _Options) -> AnswerCheck:
+def _check_choice(row: Example, options: _LetteredOptions) -> AnswerCheck:
     statement, (choices, gold, has_letters) = row.concluded or row.closing, options
     # As words, "-12" and "12 1/2" would both name the choice 12.
     if not _NAMES_LETTER.search(statement) and choice_copied(statement, choices) is None:

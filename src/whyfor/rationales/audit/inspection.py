@@ -19,7 +19,7 @@ from whyfor.rationales.audit.copies import copy_groups
 from whyfor.rationales.audit.facts import RowFacts
 from whyfor.rationales.audit.findings import DESCRIPTIVE, FINDINGS, WORST_FIRST
 from whyfor.rationales.audit.findings.finding import AuditedCorpus, Finding
-from whyfor.rationales.audit.leaks import Match
+from whyfor.rationales.audit.leaks import Repeated
 from whyfor.rationales.audit.length import LengthLimit
 from whyfor.rationales.audit.outcomes import Outcomes, kind_at_sight, outcomes_of
 from whyfor.rationales.audit.row_audit import RowAudit
@@ -42,7 +42,7 @@ class Inspection:
     #: The rows of each kind of finding, in file order. One that is ignored has none.
     found: dict[str, list[RowFacts]]
     #: For a kind and a row, the row that it repeats.
-    matches: dict[tuple[str, RowFacts], Match]
+    matches: dict[tuple[str, RowFacts], Repeated]
 
     @cached_property
     def columns(self) -> list[str]:
@@ -108,8 +108,8 @@ class Inspection:
     def place(self, row: RowFacts) -> str:
         return self.survey.shards[row.shard].table.place(row.number)
 
-    def match_of(self, row: RowFacts) -> Match:
-        return Match(row.id, self.place(row))
+    def match_of(self, row: RowFacts) -> Repeated:
+        return Repeated(row.id, self.place(row))
 
     def read_again(
         self, rows: Iterable[RowFacts], read: Callable[[Any], Iterator[tuple[int, Content]]]
@@ -205,13 +205,13 @@ def _spare_copies(
     return spare
 
 
-def _find_leaks(inspection: Inspection, benchmark: list[tuple[Example, Match]]) -> None:
+def _find_leaks(inspection: Inspection, benchmark: list[tuple[Example, Repeated]]) -> None:
     """Hold each split against the benchmark and against every later split."""
     asking = [row for row in inspection.audited_rows if row.question]
     splits = by_split([row.split for row in asking], asking)
-    found: dict[tuple[str, RowFacts], Match] = {}
+    found: dict[tuple[str, RowFacts], Repeated] = {}
 
-    def hold(rows: list[RowFacts], known: Sequence[leaks.Asking], matches: list[Match]) -> None:
+    def hold(rows: list[RowFacts], known: Sequence[leaks.Asking], matches: list[Repeated]) -> None:
         for repeat in leaks.repeats(known, rows):
             row, kind = rows[repeat.row], "in_benchmark" if repeat.same else "near_benchmark"
             found.setdefault((kind, row), matches[(repeat.same or repeat.similar)[0]])

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 from whyfor.core.errors import InputError
 from whyfor.core.options import PathName
-from whyfor.data.columns import Columns, Finder
+from whyfor.data.columns import ColumnFinder, Columns
 from whyfor.data.examples import Example, question_key
 from whyfor.data.layout import find_question_layout
 from whyfor.data.reader import Shard
@@ -32,7 +32,7 @@ class Asking(Protocol):
     def image(self) -> str: ...
 
 
-class Match(NamedTuple):
+class Repeated(NamedTuple):
     """The row that another one repeats."""
 
     id: str
@@ -49,7 +49,7 @@ class Repeat(NamedTuple):
 
 def read_benchmark(
     data: Any, columns: Columns, data_dir: PathName | None
-) -> list[tuple[Example, Match]]:
+) -> list[tuple[Example, Repeated]]:
     """Read its questions. If it has splits, its training rows are no part of it."""
     tables = open_source(data, data_dir, "rationales").tables
     tables = [each for each in tables if each[0] != "train"] or tables
@@ -58,8 +58,8 @@ def read_benchmark(
     return rows
 
 
-def questions_in(table: Table, columns: Columns) -> Iterator[tuple[Example, Match]]:
-    finder = Finder(table)
+def questions_in(table: Table, columns: Columns) -> Iterator[tuple[Example, Repeated]]:
+    finder = ColumnFinder(table)
     given = {"question": columns.question, "context": columns.context}
     flags = Columns(**{role: c for role, c in given.items() if c in (*finder.names, "none")})
     try:
@@ -72,7 +72,7 @@ def questions_in(table: Table, columns: Columns) -> Iterator[tuple[Example, Matc
     shard = Shard(UNSPLIT, table, RowReader(table, UNSPLIT, layout), ())
     for count, (_, row) in enumerate(shard.typed_rows(), 1):
         if row.question:
-            yield row, Match(row.id or str(count), row.place)
+            yield row, Repeated(row.id or str(count), row.place)
 
 
 def repeats(known: Sequence[Asking], rows: Sequence[Asking]) -> Iterator[Repeat]:

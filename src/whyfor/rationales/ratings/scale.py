@@ -104,18 +104,18 @@ def _several(text: str) -> list[Vote] | None:
     return votes
 
 
-class Scale(NamedTuple):
+class RatingScale(NamedTuple):
     low: float
     high: float
 
 
-def stated_scale(option: str | None, columns: Sequence[str]) -> Scale | None:
+def stated_scale(option: str | None, columns: Sequence[str]) -> RatingScale | None:
     """The scale that --scale gives, or else the one in the names of the ratings' columns."""
     names = (_NAMED_RANGE.search(name.casefold().replace("_", " ")) for name in columns)
     if not (text := option or next((found[0] for found in names if found), None)):
         return None
     found = _RANGE.fullmatch(text.strip())
-    if not found or (scale := Scale(float(found[1] or 0), float(found[2]))).low >= scale.high:
+    if not found or (scale := RatingScale(float(found[1] or 0), float(found[2]))).low >= scale.high:
         raise InputError(f"--scale is the lowest and highest rating, such as 1-10, not {text!r}.")
     return scale
 
@@ -142,7 +142,7 @@ def ratings_of(
     given: Sequence[Sequence[Vote]],
     good: str | float | None,
     out_of: int | None = None,
-    scale: Scale | None = None,
+    scale: RatingScale | None = None,
 ) -> Ratings:
     """`good` is a number, a comparison such as "<=2", or the words that count as good."""
     line = None if good is None else str(good).strip().casefold()
@@ -153,10 +153,10 @@ def ratings_of(
     votes, total = _as_numbers(given, good_words)
     means = np.array([np.mean(row) for row in votes]).round(9)
     if out_of:
-        votes, scale = [_yeses(row, out_of) for row in votes], Scale(0, out_of)
+        votes, scale = [_yeses(row, out_of) for row in votes], RatingScale(0, out_of)
     counts = Counter(vote for row in votes for vote in row)
     if not scale and total:
-        scale = Scale(1 if total == 5 and min(counts) >= 1 else 0, total)
+        scale = RatingScale(1 if total == 5 and min(counts) >= 1 else 0, total)
     scale = scale or _scale_seen(sorted(counts), counts_faults=bool(line and "<" in line))
     _refuse_strays(counts, scale)
     low, high = scale
@@ -177,7 +177,7 @@ def ratings_of(
     return Ratings(votes, means, is_good, 1 - grade if "<" in sign else grade, described)
 
 
-def _scale_seen(values: list[float], counts_faults: bool) -> Scale:
+def _scale_seen(values: list[float], counts_faults: bool) -> RatingScale:
     """The range of the sorted ratings, less any that lie far off, such as 99 for "no answer"."""
     if len(values) > 2 and values[0] < 0 <= values[1] and values[0] < values[1] - 1:
         is_balanced = -values[0] == values[-1]  # as from -2 to 2
@@ -192,10 +192,10 @@ def _scale_seen(values: list[float], counts_faults: bool) -> Scale:
             high = below
             break
     is_stars = low >= 1 and 4 < high <= 5  # though nobody may have given the fewest or the most
-    return Scale(1, 5) if is_stars else Scale(low, high)
+    return RatingScale(1, 5) if is_stars else RatingScale(low, high)
 
 
-def _refuse_strays(counts: Counter[float], scale: Scale) -> None:
+def _refuse_strays(counts: Counter[float], scale: RatingScale) -> None:
     if strays := sorted(value for value in counts if not scale.low <= value <= scale.high):
         listed = ", ".join(f"{value:g} ({counted(counts[value], 'time')})" for value in strays[:5])
         raise InputError(

@@ -110,7 +110,7 @@ def sizes_to_try(rows: int, most_rows: int, seeds: int) -> list[tuple[int, int]]
 
 
 @dataclass(frozen=True)
-class Planner:
+class RunPlanner:
     """Plans from a run that has ended. `asked` is the call that made it."""
 
     sample: Sample

@@ -24,7 +24,7 @@ from whyfor.rationales.score.arms import Arm
 from whyfor.rationales.score.controls import METHOD_VERSION, control_arms
 from whyfor.rationales.score.experiments import Experiment, works
 from whyfor.rationales.score.fine_tunes import Outputs, run
-from whyfor.rationales.score.next_run import Planner, refuse_unreadable
+from whyfor.rationales.score.next_run import RunPlanner, refuse_unreadable
 from whyfor.rationales.score.outcomes import INTERVAL_VERSION, Outcome, Sample
 from whyfor.rationales.score.records import (
     BB,
@@ -117,7 +117,7 @@ class Scoring:
 
     def _add_verdict(self, result: Score, outcomes: Mapping[str, Outcome]) -> None:
         sample, next_run = self.sample, None
-        planner = Planner(sample, self.arms, self.config, self.asked)
+        planner = RunPlanner(sample, self.arms, self.config, self.asked)
         if self.sealer:
             effects = Effects.of(sample, outcomes, self.sealer.fixed_labels)
             result.sealed, result.controls = control_figures(

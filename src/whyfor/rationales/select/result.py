@@ -130,7 +130,8 @@ class Selection(Reported):
     #: Rows that were too long to be judged whole.
     truncated_ids: list[str]
     per_row: list[SelectedRow]
-    #: A selection saved by the first release lacks it.
+    #: Only a stored selection may have kept rows with faults.
+    kept_with_faults: int = omitted(0)
     answers: AnswerCounts | None = omitted(None)
     #: With `signal`, `judge` or `rating`: what ranked the rows.
     signals: list[str] = ABSENT

@@ -14,7 +14,7 @@ from whyfor.core.errors import InputError
 from whyfor.core.progress import quietly
 from whyfor.data.cells import CellError, Fault, Row
 from whyfor.data.chats import steps_in
-from whyfor.data.columns import Finder, cell_at
+from whyfor.data.columns import ColumnFinder, cell_at
 from whyfor.data.examples import Example, question_keys
 from whyfor.data.sources import Source
 from whyfor.data.splits import train_and_eval
@@ -116,7 +116,9 @@ class Pool(Texts):
     def columns(self, flag: str, given: str | Sequence[str]) -> list[str]:
         """Return the columns that a flag names, as the file spells them."""
         table = self._shards[0].table
-        finder = Finder(replace(table, columns=self.inspection.columns, on_broken=lambda *_: None))
+        finder = ColumnFinder(
+            replace(table, columns=self.inspection.columns, on_broken=lambda *_: None)
+        )
         return finder.take_flagged(flag, given)
 
     def cells(self, columns: list[str], parse: Callable[[Any, str], Value]) -> list[list[Value]]:

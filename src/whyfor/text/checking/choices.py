@@ -44,7 +44,7 @@ _STATES = re.compile(
 )
 
 
-class Mention(NamedTuple):
+class ChoiceMention(NamedTuple):
     span: Span
     place: int
     is_letter: bool = False
@@ -141,7 +141,7 @@ def choices_given(statement: str, choices: Sequence[str], has_letters: bool = Tr
     return Given(places, gives_all=len(places) == 1)
 
 
-def _opening_choice(clause: str, first: Mention, choices: Sequence[str]) -> Given:
+def _opening_choice(clause: str, first: ChoiceMention, choices: Sequence[str]) -> Given:
     rest = clause[first.span[1] :].strip(" .:-")
     if not first.is_letter:  # "Carbon dioxide" opens with a choice, and is not that choice.
         return Given([first.place], len(rest.split()) > 2 or stands_alone(first.span, clause))
@@ -152,11 +152,11 @@ def _opening_choice(clause: str, first: Mention, choices: Sequence[str]) -> Give
     return Given([first.place])
 
 
-def mentions(text: str, choices: Sequence[str], has_letters: bool = True) -> list[Mention]:
+def mentions(text: str, choices: Sequence[str], has_letters: bool = True) -> list[ChoiceMention]:
     """Where a text names each choice, by its words or by its letter, in order."""
-    found: list[Mention] = []
+    found: list[ChoiceMention] = []
 
-    def add(mention: Mention) -> None:
+    def add(mention: ChoiceMention) -> None:
         start, end = mention.span
         if not any(start < each.span[1] and each.span[0] < end for each in found):
             found.append(mention)
@@ -164,11 +164,11 @@ def mentions(text: str, choices: Sequence[str], has_letters: bool = True) -> lis
     # The longest come first, so that "new york city" is not also "new york".
     for place, choice in sorted(enumerate(choices), key=lambda each: -len(each[1])):
         for span in _spans(choice, text):
-            add(Mention(span, place))
+            add(ChoiceMention(span, place))
     for letter in _LETTER.finditer(text) if has_letters else ():
         place = ord(letter[letter.lastindex or 0].lower()) - ord("a")
         if place < len(choices):
-            add(Mention(letter.span(), place, is_letter=True))
+            add(ChoiceMention(letter.span(), place, is_letter=True))
     return sorted(found)
 
 

@@ -99,7 +99,7 @@ class Stated(NamedTuple):
     gives_all: bool = True
 
 
-class _Candidate(NamedTuple):
+class _StatedValue(NamedTuple):
     text: str
     #: What stands between the previous one and it.
     gap: str
@@ -178,7 +178,7 @@ def _as_offered(offered: tuple[str, ...], question: str) -> Stated:
     return Stated((together,) if offered[0][-1].isalpha() and amount_of(together) else offered)
 
 
-def _candidates(text: str, question: str) -> list[_Candidate]:
+def _candidates(text: str, question: str) -> list[_StatedValue]:
     found, end = [], 0
     matches = list(_CANDIDATE.finditer(text))
     given = _numbers_given(question[-2000:]) if len(matches) > 1 else frozenset()
@@ -192,7 +192,7 @@ def _candidates(text: str, question: str) -> list[_Candidate]:
             if weight > _NO_ANSWER:
                 name = _NAME_BEFORE.search(gap[-20:])
                 answer = (name[1] if name else "") + answer + unit_after(answer, text[end:])
-                found.append(_Candidate(answer, gap, weight))
+                found.append(_StatedValue(answer, gap, weight))
     return found
 
 
@@ -221,7 +221,7 @@ def _weight(match: re.Match[str], gap: str, answer: str, given: frozenset[Fracti
     return weight - 1.5 * bool(match["words"]) - 3 * is_a_name
 
 
-def _side_by_side(candidates: list[_Candidate], place: int) -> list[str]:
+def _side_by_side(candidates: list[_StatedValue], place: int) -> list[str]:
     """The candidate at `place`, with those that a list, a range or a hedge joins to it."""
 
     def is_joined(later: int) -> bool:

@@ -26,7 +26,7 @@ from whyfor.core.cache import fingerprint
 from whyfor.web import answers, limits
 from whyfor.web.catalog import Catalog, ServedCatalog, listed
 from whyfor.web.pages import download, existing, page
-from whyfor.web.questions import Question, Questions
+from whyfor.web.questions import Questions, QueuedQuestion
 
 pages, api = APIRouter(), APIRouter(tags=["ask"])
 
@@ -65,17 +65,17 @@ def _questions(request: Request) -> Questions:
 Asked = Annotated[Questions, Depends(_questions)]
 
 
-def _started(form: AskRequest, catalog: Catalog, questions: Questions) -> Question:
+def _started(form: AskRequest, catalog: Catalog, questions: Questions) -> QueuedQuestion:
     entry = existing(catalog.askable().get(form.model), "model")
     writer = catalog.given_writers[0]
     if form.writer:
         writer = existing(catalog.writers().get(form.writer), "writer").value
-    question = Question(form.model, entry.name, entry.value, form.question, form.via, writer)
+    question = QueuedQuestion(form.model, entry.name, entry.value, form.question, form.via, writer)
     questions.start(question)
     return question
 
 
-def _status(question: Question) -> dict[str, Any]:
+def _status(question: QueuedQuestion) -> dict[str, Any]:
     if question.cancelled.is_set():
         return {"id": question.id, "state": "cancelled"}
     if question.outcome.done():
@@ -84,7 +84,7 @@ def _status(question: Question) -> dict[str, Any]:
     return _waiting(question)
 
 
-def _waiting(question: Question) -> dict[str, Any]:
+def _waiting(question: QueuedQuestion) -> dict[str, Any]:
     return {
         "id": question.id,
         "state": "waiting",
@@ -95,7 +95,7 @@ def _waiting(question: Question) -> dict[str, Any]:
     }
 
 
-async def _ended(question: Question, seconds: float) -> dict[str, Any]:
+async def _ended(question: QueuedQuestion, seconds: float) -> dict[str, Any]:
     """Its status, as soon as it ends or else after those seconds. No thread waits for it."""
     until = time.monotonic() + seconds
     while question.is_open and time.monotonic() < until:

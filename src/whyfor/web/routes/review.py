@@ -31,7 +31,7 @@ class Opening(BaseModel, extra="forbid"):
     rationale: str | None = None
 
 
-class Typed(BaseModel, extra="forbid"):
+class RewriteRequest(BaseModel, extra="forbid"):
     """A rationale's new `text`, or the text of each of the row's `parts`."""
 
     text: str | None = Field(None, max_length=limits.RATIONALE_CHARACTERS)
@@ -42,7 +42,7 @@ class Typed(BaseModel, extra="forbid"):
         return typed if "".join(typed).strip() else None
 
 
-class Decision(Typed):
+class DecisionRequest(RewriteRequest):
     action: Literal["keep", "drop", "rewrite"]
 
 
@@ -122,7 +122,7 @@ def rank(id: str) -> dict[str, Any]:
 
 
 @api.put("/reviews/{id}/rows/{rank}")
-def decide(id: str, rank: Rank, decision: Decision) -> dict[str, Any]:
+def decide(id: str, rank: Rank, decision: DecisionRequest) -> dict[str, Any]:
     """Keep, drop or rewrite a row. Gives the `row`, and the row as it `was`."""
     found, typed = _review(id), decision.given()
     if (decision.action == "rewrite") != bool(typed):
@@ -144,7 +144,7 @@ def decide_all(id: str, wanted: BatchDecision) -> dict[str, Any]:
 
 
 @api.put("/reviews/{id}/rows/{rank}/draft")
-def draft(id: str, rank: Rank, draft: Typed) -> dict[str, Any]:
+def draft(id: str, rank: Rank, draft: RewriteRequest) -> dict[str, Any]:
     """Store a rewrite in progress, which is not exported. With no text, it is discarded."""
     found = _review(id)
     change = existing(decisions.set_draft(found, rank, draft.given()), "row")

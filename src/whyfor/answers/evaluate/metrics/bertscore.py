@@ -19,7 +19,7 @@ from whyfor.models.vocabulary import Vocabulary
 _LONGEST = 512
 
 
-class Matcher:
+class TokenMatcher:
     def __init__(
         self, source: ModelSource, layer: int, golds: Sequence[str], hardware: Hardware
     ) -> None:

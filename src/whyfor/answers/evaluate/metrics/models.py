@@ -55,9 +55,9 @@ class BertScore:
         golds = [gold for _, gold in pairs]
 
         def load() -> Scorer:
-            from whyfor.answers.evaluate.metrics.bertscore import Matcher
+            from whyfor.answers.evaluate.metrics.bertscore import TokenMatcher
 
-            return Matcher(self.source, self.layer, golds, hardware())
+            return TokenMatcher(self.source, self.layer, golds, hardware())
 
         found = _cached("bertscore", self.source, pairs, load, layer=self.layer, idf=golds)
         found[:, 0] = (found[:, 0] - (self.baseline or 0)) / (1 - (self.baseline or 0))

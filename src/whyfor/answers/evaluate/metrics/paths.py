@@ -47,7 +47,7 @@ _COMMONEST = 10
 
 
 @dataclass(frozen=True)
-class Row:
+class QuestionWalks:
     """One question's walks, each as the nodes that it reached."""
 
     own: Walks
@@ -68,7 +68,7 @@ class PathJudge:
         for question, labels in zip(answer_index.questions, answer_index.named, strict=True):
             self._named[question] += labels
 
-    def row(self, answer: Answer, gold: str, question: str = "") -> Row:
+    def row(self, answer: Answer, gold: str, question: str = "") -> QuestionWalks:
         """`question` is without its context, as the answer index may hold it."""
         nodes = [[self._node(name) for name in path.nodes] for path in answer.paths]
         roots = [path[0] for path in nodes]
@@ -83,7 +83,7 @@ class PathJudge:
         outlooks = outlooks_of(self.graph, expected, hops)
         retrieved = [follow_promise(self.graph, root, outlooks) for root in roots]
         own = [path[1:] for path in nodes]
-        return Row(own, by_chance, frequent, retrieved, self.mentions(gold) - asked)
+        return QuestionWalks(own, by_chance, frequent, retrieved, self.mentions(gold) - asked)
 
     def information(self, walks: Walks, gold: set[int]) -> float:
         """Summed over the walks, and scaled to two hops."""
@@ -91,7 +91,7 @@ class PathJudge:
 
     def figures(
         self,
-        rows: Sequence[Row],
+        rows: Sequence[QuestionWalks],
         answers: Sequence[Answer],
         steered: Sequence[Steered],
         groups: Sequence[str],
@@ -164,7 +164,7 @@ class PathJudge:
         assert node is not None
         return node
 
-    def _tally(self, rows: Sequence[Row], kind: str) -> np.ndarray:
+    def _tally(self, rows: Sequence[QuestionWalks], kind: str) -> np.ndarray:
         """For each row: walks, hits, information, and that with each node counted once."""
 
         def tally(walks: Walks, gold: set[int]) -> tuple[float, ...]:
@@ -174,7 +174,7 @@ class PathJudge:
 
         return np.array([tally(getattr(row, kind), row.gold) for row in rows])
 
-    def _steering(self, row: Row, free: str, steered: str) -> tuple[int, int, int]:
+    def _steering(self, row: QuestionWalks, free: str, steered: str) -> tuple[int, int, int]:
         forced = {node for walk in row.random for node in walk}
         named = ({node for *_, node in self.mentions.places(t, forced)} for t in (steered, free))
         when_forced, unforced = map(len, named)
