@@ -212,7 +212,8 @@ def untagged(text: str) -> Chain:
 
 
 def _without_channels(text: str) -> str:
-    """gpt-oss's channels become `<think>` tags, also where decoding has dropped their marks."""
+    """Gemma's and gpt-oss's channels become `<think>` tags, the latter even without their marks."""
+    text = text.replace("<|channel>thought", "<think>").replace("<channel|>", "</think>")
     if text.startswith("analysis") and "assistantfinal" in text:
         return text.removeprefix("analysis").replace("assistantfinal", "</think>")
     if "<|channel|>" not in text:

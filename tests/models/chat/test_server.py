@@ -124,6 +124,7 @@ def test_no_cached_reply_outlives_its_model(chat_server, swapped):
         refusal(503),
         refusal(429),
         (200, {"error": {"code": 502, "message": "Provider returned error"}}),
+        (200, {"choices": None}),
         completion("It is", "error"),
     ],
 )
@@ -144,7 +145,7 @@ def test_a_passing_fault_is_retried(chat_server, fault):
         (refusal(500, f"no memory for {KEY}"), r"HTTP 500 \(no memory for \[key\]\)"),
         (refusal(500, "no\x1b[2J memory"), r"HTTP 500 \(no \[2J memory\)"),
         ((200, b"<html>"), "not with a chat completion"),
-        ((200, {"choices": []}), "not with a chat completion"),
+        ((200, {"choices": [{"text": "a"}]}), "not with a chat completion"),
     ],
 )
 def test_each_fault_has_its_message_without_the_key(chat_server, monkeypatch, response, message):
@@ -236,6 +237,7 @@ def test_a_server_that_starts_to_fail_every_row_ends_the_run(chat_server):
         ("chat_template_kwargs", refusal(400, "Request contains an invalid argument.")),
         ("system", refusal(400, "Developer instruction is not enabled for models/smol")),
         ("system", refusal(400, "System role not supported")),
+        ("system", refusal(400, "Conversation roles must alternate user/assistant/user")),
     ],
 )
 def test_a_refused_option_is_given_up_and_no_other(chat_server, option, response):
@@ -280,6 +282,46 @@ def test_a_prompt_that_the_server_cuts_gets_no_reply(chat_server, kept):
     chat_server.respond = ollama
     endings = [reply.ending for reply in replies(chat_server, *("a " * n for n in LENGTHS))]
     assert endings == ["complete", "complete", "complete", "prompt_too_long", "prompt_too_long"]
+
+
+@pytest.mark.parametrize(("window", "text"), [(4096, "字" * 4800), (5000, "a " * 4500)], ids="ab")
+def test_a_cut_is_seen_in_any_script_and_at_a_window_of_round_thousands(chat_server, window, text):
+    chat_server.respond = lambda _: (200, completion("5")[1] | {"usage": {"prompt_tokens": window}})
+    assert outcomes(chat_server, text) == [("", "prompt_too_long")]
+
+
+def test_the_room_to_think_shrinks_to_fit_the_window(chat_server):
+    def vllm(request):
+        if request["max_tokens"] > 4000:
+            return refusal(400, "'max_tokens' is too large. The maximum context length is 4096")
+        if request["max_tokens"] < 100:
+            return completion("<|channel>thought\nHm", "length")
+        return completion("<|channel>thought\nHm, 2.<channel|>5")
+
+    chat_server.respond = vllm
+    assert outcomes(chat_server, "a") == [("5", "complete")]
+
+
+def test_a_row_that_is_blocked_without_a_message_is_counted(chat_server):
+    blocked = 200, {"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]}
+    chat_server.respond = lambda request: blocked if asked(request) == "a" else completion("5")
+    assert outcomes(chat_server, "a", "b") == [("", "filtered"), ("5", "complete")]
+
+
+def test_a_row_under_way_learns_what_another_found_refused(chat_server):
+    third_row = threading.Event()
+
+    def respond(request):
+        if asked(request) == "c":
+            third_row.set()
+        if "chat_template_kwargs" not in request:
+            return completion("5")
+        if asked(request) == "b":
+            third_row.wait(10)
+        return refusal(400, "Bad request")
+
+    chat_server.respond = respond
+    assert outcomes(chat_server, "a", "b", "c", concurrency=2) == [("5", "complete")] * 3
 
 
 #: In words. The second happens to be 1,024 tokens, and the fourth has fewer words than the window.

@@ -10,7 +10,7 @@ from whyfor.models.chat.protocol import Ending, Reply
 
 _ENDINGS: dict[str, Ending] = {
     **dict.fromkeys(("length", "model_length", "max_tokens"), "cut_off"),
-    **dict.fromkeys(("content_filter", "safety"), "filtered"),
+    **dict.fromkeys(("content_filter", "safety", "recitation", "prohibited_content"), "filtered"),
 }
 #: The model's output is not whole: OpenRouter's and Mistral's word, vLLM's, and DeepSeek's.
 _BROKEN_OFF = ("error", "abort", "insufficient_system_resource")
@@ -32,9 +32,11 @@ _ROW_FAULTS: dict[Ending, re.Pattern[str]] = {
 OPTIONS = {
     "chat_template_kwargs": re.compile(r"chat_?template_?kwargs|enable_thinking", re.I),
     "reasoning_effort": re.compile(r"reasoning|thinking", re.I),
-    "response_format": re.compile(r"response_?format|json[_ ]?(?:schema|mode)|grammar", re.I),
+    "response_format": re.compile(r"response_?format|json[_ ]?(?:schema|mode|valid)|grammar", re.I),
     "logprobs": re.compile(r"logprobs", re.I),
-    "system": re.compile(r"system.{0,3}(?:role|message|prompt)|'system'|developer instr", re.I),
+    "system": re.compile(
+        r"system.{0,3}(?:role|message|prompt)|'system'|developer instr|roles must alternate", re.I
+    ),
     "temperature": re.compile(r"temperature", re.I),
     "max_tokens": re.compile(r"max_completion_tokens|unsupported.*max_tokens", re.I),
 }
@@ -78,6 +80,8 @@ def read_response(status: int, content: bytes) -> Completion | Refusal | None:
     try:
         if body.get("error"):
             return _refusal(None, body)
+        if not body["choices"]:
+            return _refusal(None, "The reply has no choices")
         choice = body["choices"][0]
         if choice.get("error") or choice.get("finish_reason") in _BROKEN_OFF:
             return _refusal(None, choice.get("error") or "The reply broke off")
@@ -102,7 +106,10 @@ def _refusal(status: int | None, body: Any) -> Refusal:
 
 
 def _completion(body: Any, choice: Any) -> Completion:
-    message, usage = choice["message"], body.get("usage") or {}
+    # Gemini sends no message with a row that it blocks, and adds why to the reason after a colon.
+    reason = str(choice.get("finish_reason")).lower().partition(":")[0]
+    ending, usage = _ENDINGS.get(reason, "complete"), body.get("usage") or {}
+    message = choice["message"] if ending == "complete" else choice.get("message") or {}
     parts = message.get("content") or ""
     if isinstance(parts, str):
         parts = [{"text": parts}]
@@ -116,7 +123,6 @@ def _completion(body: Any, choice: Any) -> Completion:
         )
         for each in (choice.get("logprobs") or {}).get("content") or ()
     ]
-    ending = _ENDINGS.get(str(choice.get("finish_reason")).lower(), "complete")
     reply = Reply.of(
         "".join(part["text"] for part in said),
         "filtered" if message.get("refusal") else ending,

@@ -6,6 +6,7 @@ import textwrap
 import threading
 import time
 from collections.abc import Sequence, Set
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from whyfor.core.errors import InputError, WhyforError
@@ -30,6 +31,8 @@ _RETRY_AFTER = (0.5, 2.0)
 _MOST_FAILURES = 20
 #: Some of OpenAI's models give no more.
 _TOP_TOKENS = 5
+#: A prompt is too long for the window only if it leaves no room for this many tokens.
+_LEAST_ROOM = 512
 _KEPT = "The replies so far are cached."
 #: Hardly any tokenizer has fewer tokens in a text than this has matches.
 _LEAST_TOKENS = re.compile(r"\S{1,12}")
@@ -101,10 +104,16 @@ class ServerGenerator:
             if isinstance(found, Completion):
                 break
             if reply := found.row_fault():
-                return reply
-            if not (blamed := self._blamed(found, prompt, request, refused)):
+                if reply.ending != "prompt_too_long" or request.max_tokens < 2 * _LEAST_ROOM:
+                    return reply
+                # vLLM counts the room to think against the window too.
+                request = replace(request, max_tokens=request.max_tokens // 2)
+            elif not self._refused <= refused:  # Another row has found what the server takes.
+                refused |= self._refused
+            elif blamed := self._blamed(found, prompt, request, refused):
+                refused.add(blamed)
+            else:
                 return self._failed(found)
-            refused.add(blamed)
         self._refused, self._has_replied = self._refused | refused, True
         if self._was_cut(client, prompt, found.prompt_tokens, deadline):
             return Reply("", "prompt_too_long")
@@ -152,8 +161,9 @@ class ServerGenerator:
         A count that is low or round may be chance. It is not, if a longer prompt counts the same.
         """
         least = sum(len(_LEAST_TOKENS.findall(message.content)) for message in prompt)
-        is_round = min(counted % 256, -counted % 256) <= 4
-        if counted < 120 or not (counted < least or (is_round and counted < 8 * least)):
+        most = sum(len(message.content.encode(errors="replace")) for message in prompt)
+        is_round = any(min(counted % step, -counted % step) <= 4 for step in (256, 500))
+        if counted < 120 or not (counted < least or (is_round and counted < most)):
             return False
         longer = [*prompt[:-1], Message(prompt[-1].role, prompt[-1].content + " and so on" * 4)]
         again = self._post(client, self._body(longer, Request(1), self._refused), deadline)

@@ -57,8 +57,9 @@ _LABELLED = re.compile(
 )
 _GIVING = r"\b(?:score|rating|(?:I|I'd|would|will|I'll) (?:rate|give))\b[a-z ]{0,30}?"
 _GIVEN = re.compile(rf"{_GIVING}{_MARKS}([1-5]){_CLAUSE_END}", re.I | re.M)
+_RIVAL = re.compile(rf"(?<![\w.])([1-5]){_CLAUSE_END}", re.I | re.M)
 _HEDGE = re.compile(
-    r"\b(?:not|never|cannot|if|unless|otherwise)\b[^.,;]*\Z|n['’]t\b[^.,;]*\Z", re.I
+    r"(?:\b(?:not|never|cannot|if|unless|otherwise|for a|to (?!give)\w+ a)|n['’]t)\b[^.,;]*\Z", re.I
 )
 
 
@@ -134,8 +135,11 @@ def _place_of_score(reply: Reply) -> int | None:
         return None
     # What is cut off may be thoughts, or go on to another score, unless it opens with one.
     opens_with_it = re.fullmatch(r"\W*(?:json\W*)?(?:score\W*)?", text[: min(places)], re.I)
-    is_final = reply.ending == "complete" or (reply.ending == "cut_off" and opens_with_it)
-    return min(places) if is_final else None
+    if opens_with_it:
+        return min(places) if reply.ending in ("complete", "cut_off") else None
+    # Prose can take a score back in more ways than a pattern knows: "It would score 5, but gets 2."
+    is_final = set(_RIVAL.findall(text, max(places))) <= {text[min(places)]}
+    return min(places) if is_final and reply.ending == "complete" else None
 
 
 def _wrong_step(reply: Reply, steps: list[str]) -> int | None:
