@@ -166,6 +166,29 @@ def test_sealed_text_that_misleads_is_no_leak(answering, tiny):
     assert (result.verdict, result.controls.leak.value) == ("no effect", pytest.approx(0, abs=0.01))
 
 
+def test_a_small_gain_is_not_called_none(answering, tiny):
+    answering(lambda name: 0.63 if name in ("sealed|sealed", "infusion|infusion") else 0.6)
+    result = whyfor.score(rows_with(reason), controls=True, model=tiny("t5"))
+    assert result.verdict == "no effect" and "too little to count" in said(result)
+
+
+@pytest.mark.parametrize(("sealed", "advice"), [(0.5, "Ask for reasons"), (0.55, "not ruled out")])
+def test_a_leak_condemns_no_text_that_may_also_help(answering, tiny, sealed, advice):
+    gold = {"infusion|infusion": 0.8, "sealed|sealed": sealed}
+    answering(lambda name: gold.get(name, 0.5), noise=0.19 if sealed > 0.5 else 0.02)
+    result = whyfor.score(rows_with(reason), controls=True, model=tiny("t5"), eval_rows=100)
+    assert result.verdict == "leaks" and advice in said(result), result.sealed
+
+
+def test_a_comparison_names_the_column_that_is_beyond_the_model(answering, tiny):
+    def scored(told):
+        answering(lambda name: told if name == "infusion|infusion" else 0.25)
+        return whyfor.score(rows_with(reason), model=tiny("t5"))
+
+    both = whyfor.compare({"facts": scored(0.25), "answers": scored(0.9)})
+    assert "With facts this model cannot do the task" in said(both)
+
+
 def labelled(count=1000):
     labels = ["yes", "no"]
     return [

@@ -72,7 +72,13 @@ class _ComparisonReport(Report[Comparison]):
         return " ".join(sentences)
 
     def caveats(self) -> list[str]:
-        return [f"Next: {next_step(self._first)}"] if self._is_beyond_model else []
+        if self._is_beyond_model:
+            return [f"Next: {next_step(self._first)}"]
+        return [
+            f"With {name} this model cannot do the task, so a stronger one may differ."
+            for name, score in self.result.columns.items()
+            if score.is_beyond_model
+        ]
 
     def text(self) -> str:
         verdict = fill(" ".join([self.verdict(), *self.caveats()]), 88)

@@ -87,6 +87,9 @@ def _help_or_leak(score: ScoreSummary) -> str:
         return "Inconclusive: this model hardly needs help with these questions."
     if score.verdict == "inconclusive" and not controls.uses_hint:
         return "Inconclusive: this model gains little even from being told the answer."
+    effects = (score.sealed, controls.leak)
+    if score.verdict == "no effect" and any(each and each.low > 0 for each in effects):
+        return f"These rationales add too little to count: at most {controls.margin}."
     return _VERDICTS[score.verdict].format(leak=leak)
 
 
@@ -106,6 +109,11 @@ def next_step(score: ScoreSummary) -> str:
         )
     if not score.sealed or controls.cannot_tell:
         return "Read some of them in the report, since more rows would not tell."
+    if score.verdict == "leaks" and score.sealed.high > controls.margin:
+        return (
+            f"Help of up to {score.sealed.high:.2f} is not ruled out. Before you reject them, "
+            "raise --eval-rows and --seeds."
+        )
     if score.verdict in _ADVICE:
         return _ADVICE[score.verdict]
     if score.is_too_easy:
