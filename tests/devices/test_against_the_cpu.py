@@ -14,6 +14,7 @@ import torch
 from tiny import families, guessing_game
 
 import whyfor
+from whyfor.models.chat.protocol import Request
 from whyfor.models.chat.run import Message, generate, open_generator
 from whyfor.models.entailment import EntailmentModel
 from whyfor.models.hardware import choose
@@ -157,7 +158,7 @@ def test_a_chat_model_writes(device, tiny, afresh):
         prompts = [[Message("user", text)] for text in ("why does ice melt", "why")]
         with running_on(device):
             writer = open_generator(tiny("chat"), flag="--writer", device=device)
-            return generate(writer, prompts, 4)
+            return generate(writer, prompts, Request(4))
 
     assert replies(device) == replies("cpu")
 

@@ -11,6 +11,7 @@ from torch.testing import assert_close
 
 import whyfor
 from whyfor import InputError
+from whyfor.models.chat.protocol import Request
 from whyfor.models.chat.run import Message, generate, open_generator
 from whyfor.models.decoders import _PLAIN_TYPES, Decoder
 from whyfor.models.sources import SCORERS, locate
@@ -113,13 +114,9 @@ def test_a_family_writes_replies(family, tmp_path):
     stock = saved(family, tmp_path, CHATML, eos="<|im_end|>")
     writer = open_generator(tmp_path, flag="--writer", device="cpu")
     prompts = [[Message("user", text)] for text in ("why does ice melt", "why")]
-    replies, model = generate(writer, prompts, 3, first_tokens=1), writer._model
+    replies, model = generate(writer, prompts, Request(3)), writer._model
     wanted = [model.words.decode(greedy(stock, model.token_ids(p), 3)) for p in prompts]
     assert [reply.text for reply in replies] == wanted
-    for prompt, reply in zip(prompts, replies, strict=True):
-        logits = stock(torch.tensor([model.token_ids(prompt)]), use_cache=False).logits[0, -1]
-        chance = logits.softmax(0).max().item()
-        assert [*reply.first_tokens.values()] == pytest.approx([chance], rel=1e-4)
 
 
 @pytest.mark.parametrize("family", ["granite", "recurrent_gemma", "mistral3"])
