@@ -13,6 +13,7 @@ from whyfor.answers.joining.search import PathSearch
 from whyfor.answers.joining.topics import TopicReader
 from whyfor.answers.meaning import Meaning
 from whyfor.graph.store import Graph
+from whyfor.graph.wording import fact_text
 from whyfor.text.words import words
 
 SYNTHASE = "Prostaglandin G/H synthase 1, mitochondrial"
@@ -35,7 +36,7 @@ def bags_of_words(texts):
     for vector, text in zip(vectors, texts, strict=True):
         for word in words(text.lower()):
             vector[zlib.crc32(word.text.encode()) % 4096] += 1
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1)
 
 
 @pytest.fixture
@@ -68,6 +69,7 @@ def test_the_path_is_told_in_order_and_every_sentence_cites_its_steps(ask):
 def test_the_path_runs_with_the_edges_whichever_thing_is_named_first(ask):
     answer = ask("Why would someone with gout take zorin?")
     assert (answer.paths[0].keyword, answer.paths[0].labels[-1]) == ("zorin", "Gout")
+    assert answer.notes == ["This path leads from zorin to gout, and not the other way."]
 
 
 def test_a_long_name_is_linked_whole(ask):
@@ -107,6 +109,51 @@ def test_a_word_that_narrows_a_name_is_reported(ask):
 def test_one_thing_gets_a_connected_account(ask):
     answer = ask("What does kelmide do?")
     assert answer.answer == "Kelmide causes swelling, which is a manifestation of Gout."
+
+
+@pytest.mark.parametrize("question", ["Who does zorin work for?", "What does zorin treat in gout?"])
+def test_a_question_for_nodes_is_left_to_the_plans(ask, question):
+    assert ask(question).rivals is None
+
+
+@pytest.fixture
+def ask_rows(ask, tiny, tmp_path):
+    table = tmp_path / "flats.csv"
+    table.write_text(
+        "name,agent,floor,rent (£),area\nMill Loft,Tom Reed,2,900,Quayside\n"
+        "Abbey Mews,Tom Reed,3,700,Hilltop\nElm Yard,Lena Fox,2,800,Moor\n",
+        encoding="utf-8",
+    )
+    flats = whyfor.graph.build(table, out=tmp_path / "flats", rows=True)
+    return lambda question: whyfor.ask(flats, question, relevance_model=tiny("roberta"))
+
+
+def test_rows_are_joined_by_a_text_that_they_share_and_not_by_a_number(ask_rows):
+    answer = ask_rows("How is Mill Loft related to Abbey Mews?")
+    assert answer.answer == "Mill Loft has the agent Tom Reed. Abbey Mews has the agent Tom Reed."
+    assert ask_rows("How is Mill Loft related to Elm Yard?").abstained == "no_route"
+
+
+def test_the_account_of_a_row_gives_its_fields_and_not_its_own_name(ask_rows):
+    assert {fact.text for fact in ask_rows("Tell me about Elm Yard.").facts} == {
+        f"Elm Yard has the {field}."
+        for field in ("agent Lena Fox", "floor 2", "rent 800", "area Moor")
+    }
+
+
+@pytest.mark.parametrize(
+    ("edge", "text"),
+    [
+        (("interest rates", "increases", "debt"), "Interest rates increase debt."),
+        (("loss of habitats", "causes", "decline"), "Loss of habitats causes decline."),
+        (("diabetes", "is_a", "disease"), "Diabetes is a kind of disease."),
+        (("zorin", "binds", "kelmide"), "Zorin binds kelmide."),
+        (("Ana", "type", "Engineer"), "Ana has the type Engineer."),
+        (("line 6", "InvoiceLine.InvoiceId", "invoice 5"), "Line 6 has the invoice 5."),
+    ],
+)
+def test_a_step_reads_as_english(edge, text):
+    assert fact_text(*edge) == text
 
 
 def test_explain_tells_the_same_path(graph, ask):

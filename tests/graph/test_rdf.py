@@ -184,3 +184,8 @@ def test_a_firms_rdf(graph_of, file, cells_of, kinds_of):
 def test_n3s_rules_are_no_facts(graph_of, file, facts_of):
     rules = ":a :likes :b . { ?x :likes :b . :c :likes :d } => { :b :likes ?x } ."
     assert facts_of(graph_of(file("g.n3", PREFIXES + rules))) == {("a", "likes", "b")}
+
+
+def test_an_mbox_is_an_email(graph_of, file, facts_of):
+    mail = ":a <http://xmlns.com/foaf/0.1/mbox> <mailto:a@example.org> ."
+    assert facts_of(graph_of(file("g.ttl", PREFIXES + mail))) == {("a", "email", "a@example.org")}

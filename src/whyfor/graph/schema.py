@@ -94,6 +94,16 @@ class Schema:
     def relation(self, name: str) -> Relation:
         return self.relations[self._graph.relations.index(name)]
 
+    def only_names(self, edges: np.ndarray) -> np.ndarray:
+        """Whether each edge only leads from a row to its own key or label, and so tells nothing."""
+        return self._is_naming[self._graph.edge_relations[edges]] & self._graph.forward[edges]
+
+    @cached_property
+    def _is_naming(self) -> np.ndarray:
+        declared = self._graph.manifest["declared"]
+        roles = [declared.get(name, {}).get("role", "") for name in self._graph.relations]
+        return np.isin(roles, ["key", "label"])
+
     @property
     def numbers(self) -> np.ndarray:
         """`[nodes]`: each node's number, or its date as a fractional year, or else NaN."""

@@ -48,12 +48,12 @@ def wording(relation: str) -> str:
     words = name_words(relation)
     if known := _WORDINGS.get(" ".join(words)):
         return known
-    if not relation.isascii():  # another language, whose accents stay
+    if not "".join(filter(str.isalpha, _last_part(relation))).isascii():  # its accents stay
         return " ".join(_last_part(relation).replace("_", " ").lower().split())
     if re.fullmatch(r"[a-z]{0,3} ?\d+|\w", " ".join(words)):
         return " ".join(words)  # a code
     owner, dot, _ = relation.rpartition(".")
-    if dot and words[1:] and words[-1] == "id" and not owner.lower().startswith(words[0]):
+    if dot and words[1:] and words[-1] == "id" and not _is_own_key(owner, words):
         words.pop()  # Album.ArtistId leads to an artist
     if words[0] in AUXILIARIES and words[1:]:
         verb, rest = words[0], words[1:]
@@ -63,9 +63,21 @@ def wording(relation: str) -> str:
     return " ".join(_with_verb(words, is_column=bool(dot)))
 
 
+def predicate(head: str, relation: str, tail: str) -> str:
+    """What follows the head. The verb is in the plural after one such as "interest rates"."""
+    *before, noun = head.split() or [""]
+    verb, *rest = wording(relation).split() or [""]
+    is_plural = noun.islower() and noun.endswith("s") and lemma(noun) != noun
+    if is_plural and _PREPOSITIONS.isdisjoint(before) and verb.endswith("s"):
+        verb = {"is": "are", "was": "were"}.get(verb) or lemma(verb)
+    if rest[-1:] == tail.split()[:1] and tail[-1:].isdigit():  # has the invoice invoice 5
+        rest.pop()
+    return " ".join([verb, *rest, *tail.split()])
+
+
 def fact_text(head: str, relation: str, tail: str) -> str:
     """One edge, given by its labels, as a sentence on one line."""
-    text = " ".join(f"{head} {wording(relation)} {tail}".split())
+    text = " ".join(f"{head} {predicate(head, relation, tail)}".split())
     first = text.partition(" ")[0]
     return (text[0].upper() + text[1:] if first.islower() else text).removesuffix(".") + "."
 
@@ -78,9 +90,14 @@ def sentences(graph: Adjacency, edges: Iterable[tuple[str, str, str]]) -> str:
         return name if node is None else graph.label(node)
 
     return " ".join(
-        f"{label(head)} {wording(relation)} {label(tail).removesuffix('.')}."
+        f"{label(head)} {predicate(label(head), relation, label(tail)).removesuffix('.')}."
         for head, relation, tail in dict.fromkeys(edges)
     )
+
+
+def _is_own_key(table: str, words: list[str]) -> bool:
+    """`invoices.invoice_id` is, and `InvoiceLine.InvoiceId` is not."""
+    return lemma(name_words(table)[-1]) == lemma(words[-2])
 
 
 def _with_verb(words: list[str], is_column: bool) -> list[str]:
@@ -123,7 +140,7 @@ def _with_article(noun: list[str]) -> list[str]:
 def _is_present(word: str) -> bool:
     """Whether it may be a verb such as `treats`. The dictionary then has `treating` too."""
     base = lemma(word)
-    if word in RELATION_NAMES["verb"]:
+    if base in RELATION_NAMES["verb"] and word in (base, f"{base}s"):
         return True
     if not word.endswith("s") or base == word or word in RELATION_NAMES["plural"]:
         # A word that the dictionary lacks, as it does `upregulates`, is taken by its ending.

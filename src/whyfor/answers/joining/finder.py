@@ -1,5 +1,6 @@
 """Answer a how or why question with the path that joins its two things, told in order."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
@@ -17,6 +18,7 @@ from whyfor.answers.joining.search import (
     rivals_of,
 )
 from whyfor.answers.joining.telling import told
+from whyfor.answers.joining.topics import content_lemmas
 from whyfor.answers.meaning import QUESTION_CHARACTERS, Meaning
 from whyfor.answers.paths import Step, forced_hops, path_record
 from whyfor.graph.linking import Link
@@ -25,13 +27,17 @@ from whyfor.graph.store import Graph
 from whyfor.text.words import words
 
 _RIVALS = 2
-#: Of the account of one thing: its branches, the hops of each, and the edges that a hop weighs.
-_BRANCHES, _BRANCH_HOPS, _EDGES_WEIGHED = 2, 3, 32
+#: Of the account of one thing: its facts, the hops of a branch, and the edges that a hop weighs.
+_FACTS, _BRANCH_HOPS, _EDGES_WEIGHED = 6, 3, 32
 #: How much an edge's relevance loses with the log of its far node's degree.
 _HUB_PENALTY = 0.02
 #: Strange words pass for a missing name in a question that is this near to an example, or that
 #: also names a node and is this much nearer than to any other kind.
 _SURELY_ASKED, _CLEAR_LEAD = 0.85, 0.08
+#: The encoder makes little of question words, so one that seems to ask for nodes needs this lead.
+_LEAD_OVER_NODES = 0.15
+_ASKS_HOW = re.compile(r"\b(how|why|explain|describe)\b", re.IGNORECASE)
+_ASKS_WHO = re.compile(r"\W*(who|whom|whose|which|when|where)\b", re.IGNORECASE)
 #: A missing name is taken for a label that has its first so many letters, and is this near to it.
 _STEM_LETTERS, _SAME_MEANING = 7, 0.75
 
@@ -68,6 +74,12 @@ class PathFinder:
             self._meaning.nearness(question, EXAMPLES[kind]).max()
             for kind in ("joins" if len(topics) == 2 else "describes", "other")
         )
+        names_a_relation = content_lemmas(question) & self._joiner.reader.relation_lemmas - {
+            "x",
+            "y",
+        }
+        if (names_a_relation or _ASKS_WHO.match(question)) and not _ASKS_HOW.search(question):
+            other += _LEAD_OVER_NODES
         known = [bool(topic.nodes) for topic in topics]
         if all(known) or own >= _SURELY_ASKED:
             return own > other
@@ -136,25 +148,36 @@ class PathFinder:
             firsts = [Step(int(self._joiner.search.edges_between(root, node)[0]), node, 1.0)]
         if not firsts:
             raise Declined(f"the graph has no fact about {topic.text}", "missing_fact")
-        seen += [step.node for step in firsts[:_BRANCHES]]
-        paths = []
-        for first in firsts[:_BRANCHES]:
+        seen += [step.node for step in firsts[:2]]
+        # A thing with values is a record, whose own fields say more than those of its neighbours.
+        is_record = self._graph.schema.is_value[[step.node for step in firsts]].any()
+        paths, left, hops = [], _FACTS, 1 if is_record else _BRANCH_HOPS
+        for first in firsts:
             steps = [first]
-            while self._graph.forward[first.edge] and len(steps) < _BRANCH_HOPS:
+            seen.append(first.node)
+            while len(steps) < min(hops, left) and self._leads_on(steps[-1]):
                 if not (onward := self._ranked(question, steps[-1].node, seen)):
                     break
                 steps.append(onward[0])
                 seen.append(onward[0].node)
             paths.append(path_record(self._graph, link, steps))
+            if not (left := left - len(steps)):
+                break
         if via:
             paths[0].forced = True
         return Answer(question=question, paths=paths, rivals=[], notes=self._joiner.notes([topic]))
+
+    def _leads_on(self, step: Step) -> bool:
+        """What is said of a thing's kind, or of what points to it, is not about the thing."""
+        relation = self._graph.schema.relations[self._graph.edge_relations[step.edge]]
+        return bool(self._graph.forward[step.edge]) and relation.role != "kind"
 
     def _ranked(
         self, question: str, node: int, seen: list[int], backward: bool = False
     ) -> list[Step]:
         graph = self._graph
         edges = np.arange(*graph.offsets[node : node + 2])
+        edges = edges[~graph.schema.only_names(edges)]
         edges = edges[(graph.forward[edges] != backward) & ~np.isin(graph.neighbours[edges], seen)]
         edges = edges[np.sort(np.unique(graph.neighbours[edges], return_index=True)[1])]
         if not len(edges := edges[:_EDGES_WEIGHED]):

@@ -84,6 +84,9 @@ class Joiner:
     def notes(self, topics: Sequence[Mention], path: Path | None = None) -> list[str]:
         """What was taken for what, and whether the path runs against its edges."""
         found = [note for topic in topics if (note := topic.note(self.graph))]
+        if path and path.nodes[0] not in topics[0].nodes and not path.backward:
+            first, second = (topic.text for topic in topics)
+            found.append(f"This path leads from {second} to {first}, and not the other way.")
         if path and path.backward:
             found.append(
                 "No short path follows the edges' direction all the way. This one shows how the "

@@ -159,6 +159,7 @@ class PathSearch:
             np.r_[forth, back] + _HOP_COST,
             np.r_[np.zeros_like(mutual), ~mutual],
             graph.schema.is_value,
+            graph.schema.numbers,
         )
 
 
@@ -172,6 +173,7 @@ class _Region:
         costs: np.ndarray,
         backward: np.ndarray,
         is_value: np.ndarray,
+        values: np.ndarray,
     ) -> None:
         self._nodes, numbers = np.unique(np.r_[starts, ends], return_inverse=True)
         starts, ends = np.split(numbers, 2)
@@ -182,6 +184,7 @@ class _Region:
         self._costs, self._backward = costs[kept], backward[kept]
         self._offsets = self._starts.searchsorted(np.arange(len(self._nodes) + 1))
         self._is_value = is_value[self._nodes]
+        self._is_number = self._is_value & ~np.isnan(values[self._nodes])
 
     def paths(
         self, starts: Sequence[int], ends: Sequence[int], count: int, avoid: Collection[int] = ()
@@ -191,12 +194,13 @@ class _Region:
         )
         if not (len(first) and len(last)):
             return []
-        # Two rows that share a cell's value are not joined by it.
-        is_shut = self._is_value.copy()
-        is_shut[np.r_[shut, first]], is_shut[last] = True, False
-        allowed = ~is_shut[self._ends]
-        best = next(self._cheapest(first, last, allowed), None)
-        if best is None:
+        # A text that two rows share joins them only if nothing else does, and a number never.
+        for is_shut in (self._is_value.copy(), self._is_number.copy()):
+            is_shut[np.r_[shut, first]], is_shut[last] = True, False
+            allowed = ~is_shut[self._ends]
+            if best := next(self._cheapest(first, last, allowed), None):
+                break
+        else:
             return []
         if not best.backward:
             allowed &= ~self._backward

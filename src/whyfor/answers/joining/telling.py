@@ -2,7 +2,7 @@
 
 from whyfor.answers.answer import Answer, NodeMark, Sentence
 from whyfor.answers.writing.facts import Fact, each_once, facts_on
-from whyfor.graph.wording import wording
+from whyfor.graph.wording import predicate
 
 
 def told(answer: Answer) -> Answer:
@@ -17,7 +17,7 @@ def told(answer: Answer) -> Answer:
             if fact is group[0]:
                 text += fact.text.removesuffix(".")
             else:
-                text += " ".join(f", which {wording(fact.step.relation)} {fact.ends[1]}".split())
+                text += f", which {predicate(*fact.labelled)}"
             marks += [(fact.path, mark) for mark in _marks(fact, answer, text, opening)]
         text = text.removesuffix(".") + "."
         sentences.append(Sentence(span=[start, len(text)], steps=[fact.step for fact in group]))
@@ -36,7 +36,9 @@ def _grouped(facts: list[Fact]) -> list[list[Fact]]:
     groups: list[list[Fact]] = []
     for fact in facts:
         last = groups[-1] if groups else []
-        if len(last) == 1 and last[0].step.tail == fact.step.head:
+        # "Ada Voss" may be a person, whom "which" would not suit.
+        may_be_person = fact.ends[0].istitle() and " " in fact.ends[0]
+        if len(last) == 1 and last[0].step.tail == fact.step.head and not may_be_person:
             last.append(fact)
         else:
             groups.append([fact])

@@ -19,7 +19,7 @@ from whyfor.graph.wording import wording
 from whyfor.text.sentences import end_of
 
 HOPS = 2
-_VERSION, _QUESTIONS_AN_ENTRY = 2, 100
+_VERSION, _QUESTIONS_AN_ENTRY = 3, 100
 #: Of a node's edges, the labels of the first many are read, and then the second many as sentences.
 _MOST_EDGES, _SHORTLIST = 96, 10
 #: Turns differences in relevance into a step's share of the choice.
@@ -98,6 +98,7 @@ class Lookup(Walker):
         graph, visited, steps = self.graph, [root], list[Step]()
         for weigh in weighers:
             reach = np.arange(*graph.offsets[visited[-1] : visited[-1] + 2])
+            reach = reach[~graph.schema.only_names(reach)]
             if not len(reach := reach[~np.isin(graph.neighbours[reach], visited)]):
                 break
             ranked = self._ranked(*weigh(visited, reach))

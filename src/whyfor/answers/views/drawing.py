@@ -50,7 +50,8 @@ def route(path: WalkedPath) -> str:
 
 def is_long(answer: Answer) -> bool:
     """Whether its paths are shown from top to bottom, and not from left to right."""
-    return answer.rivals is not None or any(len(path.steps) > 4 for path in answer.paths)
+    most_across = 4 if answer.rivals is None else 0 if len(answer.paths) == 1 else 1
+    return any(len(path.steps) > most_across for path in answer.paths)
 
 
 def answer_marks(answer: Answer) -> list[list[int]]:

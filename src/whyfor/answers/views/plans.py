@@ -43,16 +43,20 @@ def way_of(other: OtherRoute) -> str:
 
 
 def plan_lines(answer: Answer) -> list[tuple[str, list[str]]]:
-    """Each step with the words that it came from, and the facts that it read beside the paths."""
+    """Each step with the words that it came from, and the facts that it read, if any is new.
+
+    They are shown all or none, since the rest of a filter's facts would be just those that fail it.
+    """
     labels = {n: label for p in answer.paths for n, label in zip(p.nodes, p.labels, strict=True)}
     drawn = {(labels[s.head], s.relation, labels[s.tail]) for p in answer.paths for s in p.steps}
     lines = []
     for number, step in enumerate(answer.plan, 1):
         words = ", ".join(f'"{text}"' for text in step.words)
-        facts = [f for f in step.facts if (f.head, f.relation, f.tail) not in drawn]
-        shown = [f"{fact.head} ─{fact.relation}→ {fact.tail}" for fact in facts[:_FACTS_SHOWN]]
-        more = step.facts_read - len(step.facts) + len(facts) - len(shown)
-        if shown and more > 0:
+        facts = [(fact.head, fact.relation, fact.tail) for fact in step.facts]
+        new = [] if drawn.issuperset(facts) else facts[:_FACTS_SHOWN]
+        shown = [f"{head} ─{relation}→ {tail}" for head, relation, tail in new]
+        drawn.update(facts)
+        if shown and (more := step.facts_read - len(shown)) > 0:
             shown.append(f"and {more:,} more")
         lines.append(
             (f"{number}. {step.text}  ({words})" if words else f"{number}. {step.text}", shown)

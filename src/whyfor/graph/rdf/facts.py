@@ -18,6 +18,7 @@ from whyfor.graph.wording import name_words, word_lists
 # Predicates by their local name, so that RDFS, SKOS, FOAF, schema.org and OBO all fit.
 _LABELS = ("prefLabel", "label", "name")  # best first
 _WORDS, _COLUMNS = word_lists("properties"), word_lists("columns")
+_PLAINER = {"http://xmlns.com/foaf/0.1/mbox": "email"}  # nobody asks for an mbox
 _RANDOM = re.compile(r"https?://webprotege\.stanford\.edu/R\w{15,}")
 
 
@@ -66,7 +67,7 @@ def iri_words(iri: str) -> str:
 
 
 def _add_facts(builder: GraphBuilder, facts: list[Triple], symmetric: set[str]) -> None:
-    local = {iri: local_name(iri) for iri in {fact.predicate for fact in facts}}
+    local = {iri: _PLAINER.get(iri, local_name(iri)) for iri in {fact.predicate for fact in facts}}
     uses = Counter(local.values())
     names = {iri: name if uses[name] == 1 else iri for iri, name in local.items()}
     for iri, name in sorted(names.items()):
