@@ -22,7 +22,7 @@ from whyfor.text.giveaways import (
     without_spelled_choices,
 )
 from whyfor.text.sentences import sentence_spans
-from whyfor.text.wording import ANNOUNCING, base, bases, typed_words
+from whyfor.text.wording import ANNOUNCING, IDLE_WORDS, base, bases, typed_words
 from whyfor.text.words import is_stop_word
 
 PLACEHOLDER = "___"
@@ -110,7 +110,8 @@ def mark_mentions(
         each_alone = [[option] for option in options if option] or [[]]
         hidden = set[int]().union(*(mentions(words, gaps, each, asked) for each in each_alone))
     elif cues is None:
-        hidden = mentions(words, gaps, choices, asked) | pointers(found, gaps, len(choices))
+        hidden = mentions(words, gaps, choices, asked)
+        hidden |= pointers(found, gaps, len(choices)) - _quoted(said, bases(question), hidden)
     else:
         hidden = {n for n in mentions(words, gaps, choices, asked) if not _denies(words, gaps, n)}
         hidden.update(n + i for n, cue in _phrases(said) if cue in cues for i in range(len(cue)))
@@ -131,6 +132,16 @@ def mark_mentions(
         content=content,
         own={place for place in content if said[place] not in asked},
     )
+
+
+def _quoted(said: list[str], asking: list[str], hidden: set[int]) -> set[int]:
+    """The words that stand beside the same word of substance in the question: "vitamin C"."""
+    pairs, quoted = set(pairwise(asking)), set()
+    for first, pair in enumerate(pairwise(said)):
+        for place, neighbour in ((first, first + 1), (first + 1, first)):
+            if pair in pairs and neighbour not in hidden and said[neighbour] not in IDLE_WORDS:
+                quoted.add(place)
+    return quoted
 
 
 def _denies(words: list[str], gaps: list[str], place: int) -> bool:

@@ -156,6 +156,29 @@ def test_the_questions_words_stay_unless_they_name_a_choice(question, choices, r
     assert seal(row) == (sealed or rationale)
 
 
+@pytest.mark.parametrize(
+    ("asked", "rationale", "sealed"),
+    [
+        ({"question": "Who needs vitamin C?"}, "Vitamin C heals skin.", "Vitamin C heals skin."),
+        (
+            {"question": "Who has 2 cars?"},
+            "Owning 2 cars suggests 2.",
+            "Owning 2 cars suggests ___.",
+        ),
+        (
+            {"question": "Who? (b) field mouse"},
+            "Fur suggests (b) field mouse.",
+            "Fur suggests ___.",
+        ),
+        ({"context": "A mouse ran by."}, "Fur suggests the mouse.", "Fur suggests ___."),
+    ],
+)
+def test_a_letter_or_number_of_the_question_stays_but_no_word_of_a_passage(
+    asked, rationale, sealed
+):
+    assert seal(replace(ROW, **asked, rationale=rationale)) == sealed
+
+
 def test_a_fact_keeps_its_no_and_its_numbers_where_the_labels_are_yes_and_no():
     texts = ["Seals have no ears and 2 flippers.", "No, seals swim.", "Seals swim, so no."]
     rows = [

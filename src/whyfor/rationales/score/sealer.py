@@ -65,7 +65,7 @@ class Sealer:
         """Each row's text as the controls read it."""
         marked = list(map(self._marked, rows))
         compared = {
-            place: _Compared(words, list(text.choices), text.gist(), row.asked)
+            place: _Compared(words, list(text.choices), text.gist(), row.question)
             for place, (row, text) in enumerate(zip(rows, marked, strict=True))
             if not self.fixed_labels and text.choices and (words := text.own_words())
         }
@@ -77,9 +77,10 @@ class Sealer:
         return None if self._encoder_name == ENCODER else self._source.revision()[:7]
 
     def _marked(self, row: Example) -> MarkedText:
+        # A passage often holds the answer, so its words are not spared as the question's are.
         answers = () if row.choices else (row.answer, *row.also)
         return mark_mentions(
-            row.rationale, row.asked, row.choices, answers, row.concluded, self._cues
+            row.rationale, row.question, row.choices, answers, row.concluded, self._cues
         )
 
     def _stand_ins(self, rows: list[_Compared]) -> list[set[str]]:
