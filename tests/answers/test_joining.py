@@ -111,9 +111,15 @@ def test_one_thing_gets_a_connected_account(ask):
     assert answer.answer == "Kelmide causes swelling, which is a manifestation of Gout."
 
 
-@pytest.mark.parametrize("question", ["Who does zorin work for?", "What does zorin treat in gout?"])
+@pytest.mark.parametrize(
+    "question", ["Who does zorin work for?", "What does zorin treat in the body?"]
+)
 def test_a_question_for_nodes_is_left_to_the_plans(ask, question):
     assert ask(question).rivals is None
+
+
+def test_a_path_may_be_asked_for_without_how_or_why(ask):
+    assert ask("What is the reason that zorin does treat gout?").paths[0].labels[-1] == "Gout"
 
 
 @pytest.fixture

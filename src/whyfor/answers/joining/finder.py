@@ -37,7 +37,7 @@ _SURELY_ASKED, _CLEAR_LEAD = 0.85, 0.08
 #: The encoder makes little of question words, so one that seems to ask for nodes needs this lead.
 _LEAD_OVER_NODES = 0.15
 _ASKS_HOW = re.compile(r"\b(how|why|explain|describe)\b", re.IGNORECASE)
-_ASKS_WHO = re.compile(r"\W*(who|whom|whose|which|when|where)\b", re.IGNORECASE)
+_ASKS_WHO = re.compile(r"\W*(who|whom|whose|which|when|where|what X)\b", re.IGNORECASE)
 #: A missing name is taken for a label that has its first so many letters, and is this near to it.
 _STEM_LETTERS, _SAME_MEANING = 7, 0.75
 
@@ -74,11 +74,10 @@ class PathFinder:
             self._meaning.nearness(question, EXAMPLES[kind]).max()
             for kind in ("joins" if len(topics) == 2 else "describes", "other")
         )
-        names_a_relation = content_lemmas(question) & self._joiner.reader.relation_lemmas - {
-            "x",
-            "y",
-        }
-        if (names_a_relation or _ASKS_WHO.match(question)) and not _ASKS_HOW.search(question):
+        # With one thing and a relation, as in "What does X report to?", the other end is asked for.
+        relations = (content_lemmas(question) - {"x"}) & self._joiner.reader.relation_lemmas
+        wants_nodes = _ASKS_WHO.match(question) or (relations and len(topics) == 1)
+        if wants_nodes and not _ASKS_HOW.search(question):
             other += _LEAD_OVER_NODES
         known = [bool(topic.nodes) for topic in topics]
         if all(known) or own >= _SURELY_ASKED:
