@@ -18,7 +18,7 @@ from whyfor.text.checking.closings import calculates
 MARGIN = 0.05
 #: Help counts above these. Sealing hides part of every real reason, so they are lower. A named
 #: set has the second, since its plain T5 gains a fraction of what Flan-T5 would.
-_HELP_MARGIN, _NAMED_SET_MARGIN = 0.04, 0.02
+_HELP_MARGIN, _NAMED_SET_MARGIN = 0.04, 0.03
 #: A model can do a task once it gets this share of the way from chance to all right.
 _SKILL = 0.15
 #: With less than this to go on, no verdict is given.
