@@ -177,6 +177,8 @@ def test_cut_rationales_and_unknown_characters_are_counted(small):
     result = small(edited("tells", lambda row: "{" + " old" * 600))
     assert result.truncated == {"train": 24, "eval": 6}
     assert result.unknown_tokens == 6
+    assert result.verdict == "this model cannot do the task"
+    assert result.next_run.model.startswith("Qwen/") and "TREU" not in str(result)
 
 
 def test_the_paper_preset_is_appendix_b2(tiny):

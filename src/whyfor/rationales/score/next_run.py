@@ -17,7 +17,7 @@ from whyfor.models.sources import DECODER, ModelSource
 from whyfor.models.training.settings import MOST_SEEDS, JobOptions
 from whyfor.rationales.score.arms import TRAINING_COST, Arm, cost
 from whyfor.rationales.score.outcomes import Sample
-from whyfor.rationales.score.records import Controls, NextRun
+from whyfor.rationales.score.records import UNREADABLE, Controls, NextRun
 from whyfor.rationales.score.settings import ScorerConfig, VerdictSettings
 from whyfor.rationales.score.verdict import (
     FEWEST_ROWS,
@@ -41,15 +41,13 @@ _FLAN = {"flan-t5-base": 1e9, "flan-t5-large": 3.1e9, "flan-t5-xl": 11e9, "flan-
 _PLAIN = {"t5-base": 0.9e9, "t5-large": 3e9, "t5-3b": 11e9, "t5-11b": 45e9}
 #: These read any script and any symbol, and can calculate, as no T5 can.
 _QWEN = {f"Qwen/Qwen2.5-{size}B-Instruct": size * 2e9 for size in (1.5, 7, 32)}
-#: A model cannot read a data set if it lacks characters in this share of the rows.
-_UNREADABLE = 0.2
 
 
 def refuse_unreadable(rows: Sequence[Example], model: ModelSource) -> None:
     """Stop if a T5 lacks too many of the characters, before its weights are downloaded."""
     from tokenizers import Tokenizer
 
-    # Other families read any text, and a model of the user's own gets a warning instead.
+    # Other families read any text, and a model of the user's own is judged after its run.
     file = model.family == "t5" and model.commit and model.optional_file("tokenizer.json")
     if not file:
         return
@@ -61,7 +59,7 @@ def refuse_unreadable(rows: Sequence[Example], model: ModelSource) -> None:
         for text, tokens in zip(texts, tokenizer.encode_batch(texts), strict=True)
         if unknown in tokens.ids
     ]
-    if len(lacking) >= _UNREADABLE * len(rows):
+    if len(lacking) >= UNREADABLE * len(rows):
         examples = ", ".join(map(repr, islice(dict.fromkeys(lacking), 3)))
         raise InputError(
             f"{model.short_name} cannot read {len(lacking):,} of the {len(rows):,} rows to score: "
@@ -118,10 +116,10 @@ class RunPlanner:
     config: ScorerConfig
     asked: VerdictSettings
 
-    def with_stronger_model(self) -> NextRun | None:
+    def with_stronger_model(self, is_unreadable: bool = False) -> NextRun | None:
         """The same call with the next larger model, if there is one."""
         ladder = _PLAIN if self.sample.is_named else _FLAN
-        if self.config.model.family == DECODER or works_out_sums(self.sample):
+        if is_unreadable or self.config.model.family == DECODER or works_out_sums(self.sample):
             ladder = _QWEN
         size = self.config.model.weight_bytes()
         # A plain T5 or a BART of Flan-T5's own size is still the weaker.

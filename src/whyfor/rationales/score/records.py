@@ -21,6 +21,8 @@ CANNOT_DO_TASK = "this model cannot do the task"
 #: An answer's place counts as a habit once it is this much commoner than guessing would make it.
 _HABIT = 0.1
 _EASY = 0.85
+#: A model cannot read a data set if it lacks characters in this share of the rows.
+UNREADABLE = 0.2
 
 
 class TreuParts(Record):
@@ -200,6 +202,10 @@ class ScoreSummary(TreuFigures):
     def is_beyond_model(self) -> bool:
         """Whether the model cannot do the task, so that no figure here is a finding."""
         return self.get("verdict") == CANNOT_DO_TASK
+
+    @property
+    def is_unreadable(self) -> bool:
+        return self.unknown_tokens >= UNREADABLE * self.rows.eval
 
     @property
     def is_too_easy(self) -> bool:

@@ -128,8 +128,10 @@ class Scoring:
                 _add_controls(row, text, helped)
             if result.verdict == "inconclusive" and not result.is_too_easy:
                 next_run = planner.to_settle(effects, result.controls)
-        if is_beyond_model(sample, outcomes, result.chance, "helps" in result.get("verdict", "")):
-            result.verdict, next_run = CANNOT_DO_TASK, planner.with_stronger_model()
+        helps = "helps" in result.get("verdict", "")
+        if result.is_unreadable or is_beyond_model(sample, outcomes, result.chance, helps):
+            result.verdict = CANNOT_DO_TASK
+            next_run = planner.with_stronger_model(result.is_unreadable)
         if next_run:
             result.next_run = next_run
 

@@ -4,7 +4,7 @@ import math
 
 from whyfor.core.report.text import counted
 from whyfor.rationales.score.next_run import POWER
-from whyfor.rationales.score.records import BB, NextRun, ScoreSummary
+from whyfor.rationales.score.records import BB, II, NextRun, ScoreSummary
 from whyfor.rationales.score.verdict import FEWEST_GROUPS, FEWEST_ROWS
 
 _VERDICTS = {
@@ -22,8 +22,8 @@ _ADVICE = {
     "no effect": "Check that each rationale belongs to its row. If so, this model has no use for "
     "them.",
 }
-#: From this share of rows with characters that the model lacks, a score is in doubt.
-_MOSTLY_UNREAD = 0.5
+#: A model that cannot do the task is this far above chance only where it copies a worked sum.
+_COPYING = 0.15
 
 
 def heading(score: ScoreSummary) -> str:
@@ -47,16 +47,17 @@ def about_intervals(seeds: int, interval_version: int) -> str:
 
 
 def verdict_in_words(score: ScoreSummary) -> str:
-    if score.unknown_tokens >= _MOSTLY_UNREAD * score.rows.eval:
+    if score.is_unreadable:
         return (
             f"The model cannot read some characters in {score.unknown_tokens:,} of "
-            f"{score.rows.eval:,} scored rows, so this score (TREU {score.treu.value:+.2f}) is in "
-            "doubt."
+            f"{score.rows.eval:,} scored rows, so this run says nothing about the rationales."
         )
     if score.is_beyond_model:
+        copies = score.accuracy[II] > score.chance + _COPYING
+        ending = "With worked sums it only copies the answer, so" if copies else "So"
         return (
             f"This model cannot do the task: it gets {score.accuracy[BB]:.0%} right, and chance is "
-            f"{score.chance:.0%}. So this run says nothing about the rationales."
+            f"{score.chance:.0%}. {ending} this run says nothing about the rationales."
         )
     return _help_or_leak(score) if score.has_controls else _by_treu(score)
 
