@@ -41,9 +41,11 @@ def test_questions_about_tables(shop, question, answers):
 @pytest.mark.parametrize(
     ("question", "answers"),
     [
+        ("How many people work for Helix?", "3"),
         ("Who was hired prior to 2018?", "Ina Brook|Lia Tamm"),
         ("Who has a higher salary than Ina Brook?", "Kit Sarn"),
         ("Who works for Helix and has the lowest salary?", "Jon Pike"),
+        ("Who does not work for Helix?", "Lia Tamm|Max Ure"),
         ("Does Ina Brook work for Orbis?", "no"),
         ("Does Ina Brook work for Helix?", "yes"),
         ("Does Ina Brook work for Orbis or Helix?", "Helix"),
@@ -143,6 +145,7 @@ def test_pairs_teach_a_limit_and_a_relation_whose_name_says_nothing(untrained):
     pairs += [(f"list the major towns in Land{a}", [f"Town{a}y", f"Town{a}z"]) for a in "abc"]
     planner = finder.planner.with_weights(teach(finder.planner, pairs)[0])
     assert planner.decide("which province has Towndw").readings[0].cells == ["Landd"]
+    assert planner.decide("how many major towns are in Landd").readings[0].cells == ["2"]
     assert ask(finder, "how many major towns are in Landd").unexplained == ["major"]
 
 

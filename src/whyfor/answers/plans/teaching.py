@@ -24,6 +24,8 @@ _OWN_PULL, _PULL = 0.15, 1.0
 _MOST_WRONG_KEPT = 25
 #: A word means a limit, or may be left out, if so many pairs show it.
 _LEAST_PAIRS = 2
+#: The features of a plan that already has some meaning for an unknown word.
+_GUESSES = frozenset({"match none", "threshold"})
 
 
 @dataclass
@@ -177,7 +179,7 @@ def _overshoots(
 ) -> Iterator[tuple[str, str, s.Link, np.ndarray, np.ndarray]]:
     """A word left out, a kind, a link to numbers, each node's number, and whether it is wanted."""
     index, graph = lesson.planner.index, lesson.planner.graph
-    for best in [own for own in lesson.ranked(weights) if "match none" not in own.features][:1]:
+    for best in [own for own in lesson.ranked(weights) if _GUESSES.isdisjoint(own.features)][:1]:
         words = [lesson.question.words[place] for place in best.skipped]
         words = [word for word in words if not word.light and word.lemma.isalpha()]
         if len(words) != 1 or not lesson.answers < lesson.gives(best.plan):
