@@ -18,13 +18,13 @@ from pathlib import Path
 import numpy as np
 
 import whyfor
-from whyfor.answering.meaning import Meaning
-from whyfor.answering.plan_finder import Knowledge, PlanFinder
+from whyfor.answers.meaning import Meaning
+from whyfor.answers.plans.finder import Knowledge, PlanFinder
+from whyfor.answers.plans.lexicon import ENCODER
+from whyfor.answers.plans.marks import is_exact, is_hit
+from whyfor.answers.plans.teaching import teach
 from whyfor.core.files import home
 from whyfor.graph.store import Graph
-from whyfor.plans.lexicon import ENCODER
-from whyfor.plans.marks import is_exact, is_hit
-from whyfor.plans.teaching import teach
 
 SETS = ("geoquery", "databases", "metaqa", "pathquestion", "speed")
 

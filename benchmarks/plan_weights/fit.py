@@ -21,7 +21,7 @@ from synthetic import WORLDS, World
 import whyfor
 from whyfor.answers.meaning import Meaning
 from whyfor.answers.plans import weights as weights_module
-from whyfor.answers.plans.declining import names_only
+from whyfor.answers.plans.declining import LEAST_CONFIDENCE, names_only
 from whyfor.answers.plans.fitting import Choices, fit_confidence, fit_ranking
 from whyfor.answers.plans.lexicon import ENCODER, Lexicon
 from whyfor.answers.plans.marks import answer_set
@@ -42,7 +42,7 @@ FOLDS, QUESTIONS_A_WORLD = 4, 140
 LEAST_GRAPHS = 3
 #: A plan that leaves a word of substance out is declined, even where its answer would be right.
 FIXED = ("skip substance", "skip term", "skip what is asked")
-RANKING_PULL, CONFIDENCE_PULL = 2.0, 3.0
+RANKING_PULL, CONFIDENCE_PULL = 2.0, 5.0
 PRIOR = tomllib.loads(Path(__file__).with_name("prior.toml").read_text())
 
 
@@ -172,11 +172,9 @@ def report(rows: list[Row], decisions: list, confidences: list[float]) -> None:
         line = (
             f"{name}: found {found:.2f}, first {sum(right for _, right, _ in own) / len(own):.2f}"
         )
-        for level in (0.001, 0.5, 0.6, 0.7, 0.8):
+        for level in (0.5, LEAST_CONFIDENCE, 0.8):
             hits = [right for sure, right, _ in own if sure >= level]
-            line += (
-                f" | {level:.1f}: {sum(hits) / len(own):.2f}; {sum(hits) / max(len(hits), 1):.2f}"
-            )
+            line += f" | {level}: {sum(hits) / len(own):.2f}; {sum(hits) / max(len(hits), 1):.2f}"
         print(line, flush=True)
 
 

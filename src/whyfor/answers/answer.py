@@ -24,7 +24,7 @@ class Topic(Record):
     route: list[RouteHop]
 
 
-class Fact(Record):
+class LabelledEdge(Record):
     """An edge as the graph states it, with the labels of its ends."""
 
     head: str
@@ -40,11 +40,11 @@ class PlanStep(Record):
     #: How many nodes it left.
     count: int
     #: The first few of the facts that it read, those that decided first, and how many it read.
-    facts: list[Fact]
+    facts: list[LabelledEdge]
     facts_read: int
 
 
-class Table(Record):
+class AnswerTable(Record):
     columns: list[str]
     rows: list[list[str]]
 
@@ -68,7 +68,7 @@ class NodeAnswerFields(Record):
     #: The steps that gave the answer, or that found nothing.
     plan: list[PlanStep] = omitted([])
     #: Of an answer with several columns.
-    table: Table | None = omitted(None)
+    table: AnswerTable | None = omitted(None)
     #: The hops from the first topic.
     route: list[RouteHop] = ABSENT
     #: The chance that the answer is right; 0 with none.

@@ -247,6 +247,15 @@ def test_a_stored_model_of_format_2_answers_as_it_did():
         assert "Hits@1" in str(whyfor.load(STORED / f"{name}.json"))
 
 
+def test_a_stored_model_of_format_3_keeps_what_it_was_taught(quickly):
+    folder = STORED.with_name("3-planner")
+    then = whyfor.load(folder / "answers.json")
+    now = whyfor.ask(folder / "model", [found.question for found in then])
+    assert [found.answers for found in now] == [found.answers for found in then]
+    assert [found.answers for found in then] == [["Landd"], ["2"], []]
+    assert "'major' means population >" in str(whyfor.load(folder / "train.json"))
+
+
 def test_a_writer_words_the_answer_and_never_guesses_one(bikes, chat_server, tiny):
     chat_server.respond = lambda _: completion("It comes from Bergen.")
     writing = {"writer": "smol", "writer_url": chat_server.url, "support_model": tiny("nli")}

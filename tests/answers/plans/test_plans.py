@@ -42,6 +42,7 @@ def test_questions_about_tables(shop, question, answers):
     ("question", "answers"),
     [
         ("How many people work for Helix?", "3"),
+        ("Who has the highest salary?", "Kit Sarn"),
         ("Who was hired prior to 2018?", "Ina Brook|Lia Tamm"),
         ("Who has a higher salary than Ina Brook?", "Kit Sarn"),
         ("Who works for Helix and has the lowest salary?", "Jon Pike"),
@@ -117,6 +118,16 @@ def test_it_says_what_it_took_a_name_for_and_lists_several(firm, shop):
     assert found.abstained == "no_topic" and "air fork" in found.answer
 
 
+def test_kinds_are_tested_and_do_not_narrow_a_comparison(untrained):
+    staff = {"Ana Ruiz": ("engineer", 50), "Bo Lind": ("manager", 70), "Cy Holt": ("manager", 40)}
+    triples = [(name, "is_a", kind) for name, (kind, _) in staff.items()]
+    triples += [(name, "salary", str(pay)) for name, (_, pay) in staff.items()]
+    finder = untrained(triples + [(name, "based_in", "Corve") for name in staff])
+    assert ask(finder, "Is Bo Lind an engineer?").answers == ["no"]
+    assert ask(finder, "Is Bo Lind a manager?").answers == ["yes"]
+    assert ask(finder, "Who has a higher salary than Ana Ruiz?").answers == ["Bo Lind"]
+
+
 def test_a_sum_says_what_it_left_out(untrained):
     triples = [(town, "located_in", "Tarsia") for town in ("Corve", "Dunmow", "Fenn")]
     triples += [("Corve", "population", "5"), ("Dunmow", "population", "7")]
@@ -133,6 +144,7 @@ def test_a_count_over_a_set_that_is_too_wide_is_declined(firm, monkeypatch):
 @pytest.mark.parametrize("question", ["Why does Zanol treat pain?", "Tell me about Helix."])
 def test_a_question_for_no_node_or_value_is_left_to_another_finder(firm, question):
     assert firm.attempt(question) is None
+    assert firm.attempt("Where is Helix?") is not None
 
 
 def test_pairs_teach_a_limit_and_a_relation_whose_name_says_nothing(untrained):

@@ -7,13 +7,13 @@ import numpy as np
 
 from whyfor.answers.answer import (
     Answer,
-    Fact,
+    AnswerTable,
+    LabelledEdge,
     NodeMark,
     OtherRoute,
     PathStep,
     PlanStep,
     RouteHop,
-    Table,
     Topic,
     WalkedPath,
 )
@@ -21,7 +21,7 @@ from whyfor.answers.plans import steps as s
 from whyfor.answers.plans.declining import decline
 from whyfor.answers.plans.planner import Decision, Planner, Reading
 from whyfor.answers.plans.question import Span
-from whyfor.answers.plans.running import Outcome, Stage
+from whyfor.answers.plans.running import PlanOutcome, Stage
 from whyfor.answers.plans.wording import measure_text, plan_text, step_text
 
 #: The first so many answers are spelled out and have their paths given, as have a step's facts.
@@ -72,7 +72,7 @@ class _Writing:
             answer.answer = _spelled(outcome)
             if len(outcome.columns) > 1:
                 columns = [measure_text(self.index, measure) for measure in outcome.columns]
-                answer.table = Table(columns=columns, rows=list(map(list, outcome.rows)))
+                answer.table = AnswerTable(columns=columns, rows=list(map(list, outcome.rows)))
         answer.paths = list(self._paths(best, outcome, answer))
         return answer
 
@@ -83,7 +83,7 @@ class _Writing:
     def _characters(self, span: Span) -> list[int]:
         return [self.question.words[span.first].start, self.question.words[span.last].end]
 
-    def _steps(self, plan: s.Plan, outcome: Outcome) -> Iterator[PlanStep]:
+    def _steps(self, plan: s.Plan, outcome: PlanOutcome) -> Iterator[PlanStep]:
         steps, words = plan.steps, [list(own) for own in plan.words]
         for number, (step, stage) in enumerate(zip(steps, outcome.stages, strict=True)):
             after = steps[number + 1 :][:1]
@@ -104,7 +104,7 @@ class _Writing:
                 facts_read=len(stage.read.ends) if stage.read else 0,
             )
 
-    def _facts(self, stage: Stage) -> list[Fact]:
+    def _facts(self, stage: Stage) -> list[LabelledEdge]:
         if stage.read is None or stage.link is None:
             return []
         ends = zip(
@@ -113,10 +113,11 @@ class _Writing:
         edges = (self.index.stored(near, stage.link, far) for near, far in ends)
         label = self.graph.label
         return [
-            Fact(head=label(head), relation=name, tail=label(tail)) for head, name, tail in edges
+            LabelledEdge(head=label(head), relation=name, tail=label(tail))
+            for head, name, tail in edges
         ]
 
-    def _notes(self, best: Reading, outcome: Outcome) -> Iterator[str]:
+    def _notes(self, best: Reading, outcome: PlanOutcome) -> Iterator[str]:
         for move in best.candidate.moves:
             if move.name and (note := move.name.mention.note(self.graph)):
                 yield note
@@ -175,7 +176,7 @@ class _Writing:
             for reading in sorted(distinct.values(), key=lambda own: -own.probability)[:_RUNNERS_UP]
         ]
 
-    def _paths(self, best: Reading, outcome: Outcome, answer: Answer) -> Iterator[WalkedPath]:
+    def _paths(self, best: Reading, outcome: PlanOutcome, answer: Answer) -> Iterator[WalkedPath]:
         """From each topic to each of the first answers, or as far as the plan got."""
         steps, nodes = best.candidate.plan.steps, outcome.stages[-1].nodes
         starts = [
@@ -249,7 +250,7 @@ class _Writing:
         return path
 
 
-def _spelled(outcome: Outcome) -> str:
+def _spelled(outcome: PlanOutcome) -> str:
     is_table = len(outcome.columns) > 1
     items = [", ".join(filter(None, row)) for row in outcome.rows] if is_table else outcome.cells
     more = f" and {len(items) - SHOWN:,} more" if len(items) > SHOWN else ""

@@ -146,6 +146,9 @@ def _aggregates(parts: Parts, chain: list[Operator]) -> Iterator[Move]:
     rest = covered(own for own in parts.question.with_role("count") if own.first == span.last + 1)
     subjects = parts.beside(parts.numeric, span, "total")
     subjects += parts.beside(parts.numeric, span, "total", rest) if rest else []
+    if [parts.question.lower(span.last + n) for n in (1, 2)] == ["of", "all"]:
+        named = [own for own in parts.numeric if own.mask == span.mask]  # a column called Total
+        subjects += [Subject(own.term, 0, (*own.features, "total of all")) for own in named]
     sorts: tuple[Sort, ...] = ("total", "each")
     for subject, sort in product(subjects, sorts):
         term, steps = subject.term, []

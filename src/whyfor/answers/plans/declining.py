@@ -8,11 +8,11 @@ from whyfor.answers.plans import steps as s
 from whyfor.answers.plans.index import MOST_EDGES_A_HOP, Index
 from whyfor.answers.plans.planner import Decision, Planner
 from whyfor.answers.plans.question import MOST_WORDS, Question, Span, covered
-from whyfor.answers.plans.running import Outcome
+from whyfor.answers.plans.running import PlanOutcome
 from whyfor.answers.plans.wording import labels_text, measure_text, step_text
 
 #: A plan answers if it is at least this likely to be right.
-LEAST_CONFIDENCE = 0.6
+LEAST_CONFIDENCE = 0.65
 #: A plan that finds nothing says what is missing if it has this share of the probability.
 _CREDIBLE = 0.4
 
@@ -64,7 +64,8 @@ def names_only(decision: Decision) -> bool:
     """Whether the best plan would only give back what the question names."""
     steps = decision.readings[0].candidate.plan.steps
     is_bare = all(
-        isinstance(step, s.OfKind) or (isinstance(step, s.Show) and step.measure == s.Measure())
+        isinstance(step, s.OfKind | s.Has)
+        or (isinstance(step, s.Show) and step.measure == s.Measure())
         for step in steps[1:]
     )
     return is_bare and isinstance(steps[0], s.Named)
@@ -100,7 +101,7 @@ def _is_known(planner: Planner, question: Question, span: Span) -> bool:
     return not span.mask & ~known & ~planner.vocabulary.known(question)
 
 
-def _missing(index: Index, plan: s.Plan, outcome: Outcome) -> str:
+def _missing(index: Index, plan: s.Plan, outcome: PlanOutcome) -> str:
     """The first step that came to nothing."""
     for step, before, stage in zip(
         plan.steps[1:], outcome.stages, outcome.stages[1:], strict=False

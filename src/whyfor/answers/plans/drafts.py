@@ -29,6 +29,9 @@ _FOLLOWERS = {
 _POINTLESS = {"all": ("not", "whether"), "name": ("top", "sort", "whether"), "some": ()}
 
 
+Extent = Literal["all", "name", "some"]
+
+
 class Position(NamedTuple):
     """All that decides which moves can apply."""
 
@@ -37,7 +40,7 @@ class Position(NamedTuple):
     last: str = "start"
     came: s.Links = ()
     #: Whether the nodes are `all` of a kind, only a `name`, or `some`.
-    extent: Literal["all", "name", "some"] = "all"
+    extent: Extent = "all"
 
 
 class Way(NamedTuple):
@@ -85,8 +88,10 @@ class Draft(NamedTuple):
             origin, came = self.head, way.path
         elif move.sort in ("alike", "exceed", "not"):
             came = ()
-        stays = move.sort == "kind" and not way.path
-        extent = "name" if move.sort == "named" else self.position.extent if stays else "some"
+        stays = move.sort == "kind" and not way.path and way.note != "tested"
+        extent: Extent = (
+            "name" if move.sort == "named" else self.position.extent if stays else "some"
+        )
         own = hash((move.steps, way.path))
         key = self.key + own if move.sort in ("filter", "show") else hash((self.key, own))
         masks = self.mask | move.mask, self.echo | move.echo | echo
@@ -129,6 +134,8 @@ def ways(index: Index, move: Move, at: Position, asks_whether: bool) -> Iterator
         yield from (Way((link,), at.types, "within") for link in within)  # as in `Brask, Varnia`
     else:
         yield from _silent_ways(index, move, at)
+    if at.last == "named" and asks_whether and isinstance(step, s.OfKind) and step.declared:
+        yield Way((), move.hosts, "tested")  # `Is she an engineer?`
     if at.last == "named" and not here and sort != "group" and move.naming and move.naming.is_whole:
         # The graph may simply lack the fact. Another reading must not win for that.
         yield Way((), _arrival(index, step, move.hosts, at.types), "lacking")
@@ -146,11 +153,15 @@ def _silent_ways(index: Index, move: Move, at: Position) -> Iterator[Way]:
             returns = (*at.came, *path)[-1:] == (step.link ^ 1,) and index.is_tables
             yield from [Way(path, index.after(step.link, end), "returns" * returns)] * (not note)
         elif sort == "kind":
-            has_arrived = at.last in _ARRIVALS and at.last != "kind"
+            has_arrived = at.last in (*_ARRIVALS, "exceed") and at.last != "kind"
             if (not note or at.last == "top") if path else has_arrived:
                 yield Way(path, end)
         elif sort in ("alike", "exceed"):
-            yield from [Way(path, end)] * (not path)
+            # Those who earn more than an engineer need not be engineers.
+            is_open = sort == "exceed" and at.extent == "name"
+            yield from [Way(path, move.hosts if is_open else end)] * (not path)
+        elif isinstance(step, s.Top) and step.measure.aggregate and not path:
+            continue  # The mean of one node's one value ranks nothing.
         else:
             yield Way(path, at.types, "itself" if sort == "each" and not path else note)
 
@@ -186,12 +197,13 @@ def plan_of(draft: Draft, labelled: bool) -> s.Plan:
         elif move.sort == "whether" and isinstance(last, s.Match) and last.join == "or":
             steps.append((s.Show(last.measure), move.mask))  # `Is it red or green?` asks which.
         else:
-            steps += _steps(before.position, move, after.way.path)
+            steps += _steps(before.position, move, after.way)
     return s.Plan(tuple(step for step, _ in steps), tuple(tuple(members(m)) for _, m in steps))
 
 
-def _steps(at: Position, move: Move, path: s.Links) -> Iterator[tuple[s.Step, int]]:
+def _steps(at: Position, move: Move, way: Way) -> Iterator[tuple[s.Step, int]]:
     """A move's steps, each with its words."""
+    path = way.path
     if at.last == "start" and move.sort != "named":
         yield s.Every(move.hosts), 0
     if move.sort in _ARRIVALS:
@@ -200,7 +212,7 @@ def _steps(at: Position, move: Move, path: s.Links) -> Iterator[tuple[s.Step, in
         if move.sort == "again":
             step = s.Hop(at.came[0])
         elif isinstance(step, s.Others | s.Exceed):
-            step = replace(step, types=(at.types or move.hosts) & move.hosts)
+            step = replace(step, types=way.types)
         elif isinstance(step, s.Filter | s.Top | s.Show):
             retraces = bool(path) and (move.counts or not isinstance(step, s.Filter))
             measure = s.Measure((*path, *step.measure.links), step.measure.aggregate, retraces)

@@ -45,7 +45,7 @@ def of_place(
     """How a move's words stand to those of the nodes that it applies to, if English allows it.
 
     Between the two are `between` words that the plan has not used, and some that it has if the
-    move `crosses` them. `way` is `silent`, `lacking`, `within` or empty.
+    move `crosses` them. `way` is `silent`, `lacking`, `within`, `tested` or empty.
     """
     question, span, step = parts.question, move.span, move.steps[0]
     sort = f"{move.sort} count" if move.counts else move.sort
@@ -76,6 +76,9 @@ def of_place(
     features.append(f"between {between}")
     if last and last.sort == "named":
         features.append(f"place at name {sort} {side} {between if apart else cue}")
+        is_tested = bool(question.with_role("whether")) and apart == 1 and cue in ("a", "an")
+        if isinstance(step, s.OfKind) and step.declared and is_tested != (way == "tested"):
+            return None
         if sort == "kind":
             word = question.words[span.last]
             features.append(f"kind of name {word.lemma == word.lower} {apart < 2}")
@@ -138,7 +141,7 @@ def echo_of(parts: Parts, echoes: Mapping[Term, int], move: Move, way: Way) -> i
 
 
 def of_ending(parts: Parts, draft: Draft, moves: Sequence[Move]) -> list[str] | None:
-    """The features of a plan as a whole. It is `None` if another plan says the same."""
+    """The features of a plan as a whole. It is `None` if it is no answer, or a twin."""
     question, index, at = parts.question, parts.index, draft.position
     columns = [move for move in moves if move.sort in COLUMNS]
     shown = [move for move in columns if move.sort == "show"]
@@ -150,6 +153,11 @@ def of_ending(parts: Parts, draft: Draft, moves: Sequence[Move]) -> list[str] | 
         answer = "time" if index.is_time(links[-1]) else index.relations[links[-1] >> 1].type
     asks = next((word.lower for word in question.words if word.lower in _ASKING), "$")
     asks = "is" if question.with_role("whether") else asks
+    is_figure = answer == "total" and "count all" not in columns[-1].features
+    if (question.lower(0), answer) == ("when", "nodes") or (
+        question.lower(0) == "who" and is_figure
+    ):
+        return None
     features = [f"asks {asks} {answer}", f"ends {at.last} {min(len(columns), 3)}"]
     has_each = any(move.sort == "each" for move in columns)
     features.append(f"each {bool(question.with_role('each'))} {has_each}")

@@ -7,7 +7,7 @@ from itertools import product
 from whyfor.answers.plans import steps as s
 from whyfor.answers.plans.lexicon import examples
 from whyfor.answers.plans.moves import ANY, Move, Parts, Subject, operator_features
-from whyfor.answers.plans.question import Number, Operator, Span, covered
+from whyfor.answers.plans.question import Numeral, Operator, Span, covered
 from whyfor.answers.plans.vocabulary import Term
 
 _LARGEST_COUNT, _MOST_TEXTS = 1_000, 12
@@ -37,8 +37,8 @@ def filter_moves(parts: Parts, thresholds: Sequence[Threshold]) -> Iterator[Move
 
 
 def _operators_of(
-    parts: Parts, number: Number, after: Number | None
-) -> Iterator[tuple[Operator | None, Number]]:
+    parts: Parts, number: Numeral, after: Numeral | None
+) -> Iterator[tuple[Operator | None, Numeral]]:
     """What a number may be compared by, and the number that ends its range."""
     question, is_free = parts.question, True
     for operator in question.with_role(">", "<", ">=", "<="):
@@ -60,7 +60,7 @@ def _sign(parts: Parts, operator: Operator | None, term: Term | None) -> str:
 
 
 def _comparisons(
-    parts: Parts, operator: Operator | None, first: Number, last: Number
+    parts: Parts, operator: Operator | None, first: Numeral, last: Numeral
 ) -> Iterator[Move]:
     index, span = parts.index, Span(first.first, last.last)
     used, said = span.mask | (operator.mask if operator else 0), parts.question.said(span)

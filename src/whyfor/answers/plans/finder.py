@@ -11,9 +11,9 @@ from whyfor.answers.finder import Finder, Via, refuse_text_options
 from whyfor.answers.folders import named_graph, read_manifest, read_trained_on, reading_model
 from whyfor.answers.meaning import Meaning
 from whyfor.answers.plans.answer import written
-from whyfor.answers.plans.declining import names_only
 from whyfor.answers.plans.lexicon import Lexicon
 from whyfor.answers.plans.planner import VERSION, Decision, Planner
+from whyfor.answers.plans.question import covered
 from whyfor.answers.plans.rivals import Route, rival_answers
 from whyfor.answers.plans.routers import Router
 from whyfor.answers.plans.weights import Weights, shipped
@@ -22,6 +22,8 @@ from whyfor.core.progress import tracked
 from whyfor.graph.store import Graph
 
 WEIGHTS, ENCODER_FOLDER = "weights.json", "encoder"
+#: With only these words beside a name, a question asks for all that is known of it.
+_ABOUT = ("what", "who", "be", "a", "an", "the", "tell", "me", "i", "about", "do", "you", "know")
 _FEW_QUESTIONS = 100
 #: A question that opens so wants an explanation, unless a plan finds a node that is one.
 _EXPLAINING = ("why", "explain", "describe")
@@ -111,7 +113,9 @@ class PlanFinder(Finder):
         decision = self._decide(question)
         answer, read = written(self.planner, decision), decision.question
         wants_a_way = read.lower(0) == "how" and read.cue(1) not in ("word", "thing")
-        is_about_a_name = not decision.unexplained and decision.readings and names_only(decision)
+        names = covered(name for name in read.names if name.mention.nodes)
+        rest = {word.lemma for n, word in enumerate(read.words) if not names >> n & 1}
+        is_about_a_name = bool(names) and all(word in _ABOUT or not word.isalpha() for word in rest)
         wants_words = wants_a_way or read.lower(0) in _EXPLAINING or is_about_a_name
         return None if wants_a_way or (wants_words and not answer.answers) else answer
 

@@ -169,7 +169,9 @@ class Index:
                 ((*path, link), end, seen | end)
                 for path, at, seen in level
                 for link in links
-                if self.sources[link] & at and (end := self.after(link, at) & ~seen)
+                if self.sources[link] & at
+                and path[-1:] != (link ^ 1,)
+                and (end := self.after(link, at) & ~seen)
             ][:_MOST_SILENT_PATHS]
             found += [(path, end) for path, end, _ in level]
         return found

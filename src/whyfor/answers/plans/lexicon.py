@@ -36,6 +36,7 @@ class Examples:
     scales: dict[str, list[Scale]]
     asks: dict[str, list[str]]
     cells: dict[str, list[str]]
+    units: frozenset[str]
     numbers: dict[str, float]
     powers: dict[str, float]
 
@@ -47,7 +48,15 @@ def examples() -> Examples:
     asks = {word: asked.split() for word, asked in data["asks"].items()}
     cells = {word: spelled.split() for word, spelled in data["cells"].items()}
     numbers |= data["numbers"]["multiples"]
-    found = Examples({}, {}, asks, cells, numbers, data["numbers"]["powers"])
+    found = Examples(
+        {},
+        {},
+        asks,
+        cells,
+        frozenset(data["units"]["words"].split()),
+        numbers,
+        data["numbers"]["powers"],
+    )
     for role, listed in data["roles"].items():
         for phrase in listed.split(None if role in LIGHT else "|"):
             found.roles.setdefault(tuple(phrase.split()), []).append(role)
@@ -56,7 +65,8 @@ def examples() -> Examples:
             for word in scale[way].split():
                 own = Scale(tuple(scale["of"].split()), way == "more")
                 found.scales.setdefault(word, []).append(own)
-                asks.setdefault(word, []).extend(own.of)
+                if "date" not in own.of:  # `how old` asks for no date
+                    asks.setdefault(word, []).extend(own.of)
     return found
 
 

@@ -8,7 +8,7 @@ from whyfor.answers.plans import steps as s
 from whyfor.answers.plans.index import members
 from whyfor.answers.plans.naming import Naming, reading_features
 from whyfor.answers.plans.question import Name, Operator, Question, Span, covered
-from whyfor.answers.plans.vocabulary import Level, Term, Vocabulary
+from whyfor.answers.plans.vocabulary import Closeness, Glossary, Term
 
 #: A relation's name may stand this many words of content from the value that it tests.
 REACH, _MOST_WORDS_APART = 2, 6
@@ -61,9 +61,7 @@ def operator_features(operator: Operator, sort: str) -> list[str]:
 class Parts:
     """A question's words as they bear on one graph, from which moves are made."""
 
-    def __init__(
-        self, question: Question, vocabulary: Vocabulary, namings: Sequence[Naming]
-    ) -> None:
+    def __init__(self, question: Question, vocabulary: Glossary, namings: Sequence[Naming]) -> None:
         self.question, self.vocabulary, self.index = question, vocabulary, vocabulary.index
         self.namings = namings
         self.relations = [own for own in namings if own.term.links]
@@ -132,7 +130,7 @@ class Parts:
         scales = self.vocabulary.lexicon.scales(word) if word else []
         found = []
         for term in quantities:
-            level = (self.vocabulary.best_level(word, term) if word else Level.none).name
+            level = (self.vocabulary.best_level(word, term) if word else Closeness.none).name
             if self.index.is_time(term.links[0]) and any("date" in own.of for own in scales):
                 level = "time"
             if operator and operator.phrase == "-est" and term.words[0].endswith("est"):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from whyfor.answers.plans.index import members
 from whyfor.answers.plans.question import Question, Span, covered
 from whyfor.answers.plans.steps import Link
-from whyfor.answers.plans.vocabulary import Level, Term, Vocabulary
+from whyfor.answers.plans.vocabulary import Closeness, Glossary, Term
 from whyfor.text.words import is_common_word, is_stop_word, lemma
 
 _LONGEST_SPAN, _MOST_TERMS_A_WORD, _MOST_TERMS_TO_GUESS = 5, 10, 60
@@ -18,29 +18,30 @@ class Naming(Span):
     term: Term
     features: tuple[str, ...]
     #: That of its best word.
-    level: Level
+    level: Closeness
     #: Whether it has all the words of the term, and each matches well.
     is_whole: bool = False
 
 
 def namings(
-    question: Question, vocabulary: Vocabulary, learnt: Mapping[str, Sequence[str]], guess: bool
+    question: Question, vocabulary: Glossary, learnt: Mapping[str, Sequence[str]], guess: int
 ) -> list[Naming]:
-    """`learnt` has the terms that pairs gave each word. With `guess`, any may name any term."""
-    reader, found = _Reader(question, vocabulary), []
+    """`learnt` has the terms that pairs gave each word. Those in `guess` may name any term."""
+    reader = _Reader(question, vocabulary)
+    found: list[Naming] = []
     for place, word in enumerate(question.words):
         meant = learnt.get(word.lemma, ())
         # A word whose meaning has left the graph must not pass to a relation that sounds like it.
         is_bereft = bool(meant) and vocabulary.keys.isdisjoint(meant) and not word.light
-        terms = reader.likeliest(place, Level.stem if is_bereft else Level.c3)
+        terms = reader.likeliest(place, Closeness.stem if is_bereft else Closeness.c3)
         for term in terms:
             found += reader.spans(term, place, term is terms[0])
-        if guess and len(word.lower) > 1 and word.lower not in ("the", "of", "'s", "is"):
+        if guess >> place & 1:
             others = vocabulary.terms[:_MOST_TERMS_TO_GUESS]
         else:
             others = [term for term in vocabulary.terms if term.key in meant] if meant else []
         found += [
-            Naming(place, place, term, ("match none", f"~{word.lemma}~{term.key}"), Level.none)
+            Naming(place, place, term, ("match none", f"~{word.lemma}~{term.key}"), Closeness.none)
             for term in others
             if term not in terms
         ]
@@ -57,7 +58,7 @@ def namings(
 
 
 class _Reader:
-    def __init__(self, question: Question, vocabulary: Vocabulary) -> None:
+    def __init__(self, question: Question, vocabulary: Glossary) -> None:
         self.question, self.vocabulary, self.index = question, vocabulary, vocabulary.index
         self.levels = [vocabulary.levels(word.lower, word.lemma) for word in question.words]
         #: The words of terms that the question has anywhere.
@@ -65,10 +66,10 @@ class _Reader:
         self._taken = covered([*question.operators, *question.numbers, *question.quotes])
         self._labels = covered(name for name in question.names if name.mention.how == "exact")
 
-    def likeliest(self, place: int, weakest: Level) -> list[Term]:
+    def likeliest(self, place: int, weakest: Closeness) -> list[Term]:
         ranks: dict[Term, float] = {}
         for own, level in self.levels[place].items():
-            if level > weakest or (level != Level.asks and is_stop_word(own)):
+            if level > weakest or (level != Closeness.asks and is_stop_word(own)):
                 continue
             for term in self.vocabulary.terms_with[own]:
                 if level <= self._weakest(place, term):
@@ -77,27 +78,29 @@ class _Reader:
                         level + unsaid * 0.7 - bool(term.owner and self.said >= {*term.owner}) * 0.5
                     )
                     ranks[term] = min(rank, ranks.get(term, rank))
-        last = min(max(min(ranks.values(), default=0) + 2, Level.asks + 0.6), Level.none)
+        last = min(max(min(ranks.values(), default=0) + 2, Closeness.asks + 0.6), Closeness.none)
         near = [term for term in ranks if ranks[term] <= last]
         return sorted(near, key=ranks.__getitem__)[:_MOST_TERMS_A_WORD]
 
-    def _weakest(self, place: int, term: Term) -> Level:
+    def _weakest(self, place: int, term: Term) -> Closeness:
         """A word that has another job must match a term the better."""
         word = self.question.words[place]
         if word.light == "thing":
-            return Level.c4 if term.kind else Level.c5 if term.owner else Level.asks
+            return Closeness.c4 if term.kind else Closeness.c5 if term.owner else Closeness.asks
         if self._labels >> place & 1 and not word.light and not is_common_word(word.lower):
-            return Level.asks  # `Texas` is near `state` in meaning, and is no word for it.
-        return Level.c4 if word.light == "frame" or self._taken >> place & 1 else Level.c3
+            return Closeness.asks  # `Texas` is near `state` in meaning, and is no word for it.
+        return Closeness.c4 if word.light == "frame" or self._taken >> place & 1 else Closeness.c3
 
     def spans(self, term: Term, first: int, is_best: bool) -> Iterator[Naming]:
         """The spans from one word on, in which each word matches another word of the term."""
         left, matched, features = list(term.words), [], [f"best {is_best}"]
         for place in range(first, min(first + _LONGEST_SPAN, len(self.levels))):
             word, levels = self.question.words[place], self.levels[place]
-            own = min(left, key=lambda each: levels.get(each, Level.none), default="")
-            level = levels.get(own, Level.none)
-            if place > first and level > (Level.asks if word.is_name or word.light else Level.c5):
+            own = min(left, key=lambda each: levels.get(each, Closeness.none), default="")
+            level = levels.get(own, Closeness.none)
+            if place > first and level > (
+                Closeness.asks if word.is_name or word.light else Closeness.c5
+            ):
                 if word.lower in ("of", "the", "in", "to"):
                     continue
                 return
@@ -105,12 +108,14 @@ class _Reader:
             matched.append(level)
             features += [f"match {level.name}", f"~{word.lemma}~{term.key}"]
             if word.light:
-                features.append(f"match {word.light} {'weak' if level > Level.asks else 'strong'}")
+                features.append(
+                    f"match {word.light} {'weak' if level > Closeness.asks else 'strong'}"
+                )
             if not self._is_misnamed(term, left):
-                is_whole = max(matched) <= Level.short and not self._telling(term, left)
+                is_whole = max(matched) <= Closeness.short and not self._telling(term, left)
                 rest = self._features(term, Span(first, place), left, min(matched))
                 yield Naming(first, place, term, (*features, *rest), min(matched), is_whole)
-            if word.light and level > Level.asks:
+            if word.light and level > Closeness.asks:
                 return
 
     def _telling(self, term: Term, words: Sequence[str]) -> list[str]:
@@ -118,7 +123,7 @@ class _Reader:
         owner = set(map(lemma, term.owner))
         return [word for word in words if not is_stop_word(word) and lemma(word) not in owner]
 
-    def _features(self, term: Term, span: Span, left: Sequence[str], best: Level) -> list[str]:
+    def _features(self, term: Term, span: Span, left: Sequence[str], best: Closeness) -> list[str]:
         missing = [word for word in self._telling(term, left) if word not in self.said]
         what = "kind" if term.kind else "column" if term.owner else "relation"
         features = [f"unsaid {what} {min(len(missing), 2)}", f"left {what} {min(len(left), 2)}"]
@@ -126,7 +131,7 @@ class _Reader:
         last = self.question.lower(span.last)
         ending = next((end for end in ("ed", "ing", "er") if last.endswith(end)), "")
         holds = "kind" if term.kind else self.index.holds_values(term.links[-1])
-        features.append(f"ending {ending} {holds} {best <= Level.short}")
+        features.append(f"ending {ending} {holds} {best <= Closeness.short}")
         if term.owner:
             features.append(f"owner said {not self.said.isdisjoint(term.owner)}")
         if term.owner and (kinds := self._kinds_beside(span)):
@@ -154,7 +159,7 @@ class _Reader:
             own
             for place in places
             for own, level in self.levels[place].items()
-            if level <= Level.short and own in self.vocabulary.kind_words
+            if level <= Closeness.short and own in self.vocabulary.kind_words
         }
 
 
@@ -179,7 +184,7 @@ def _form(question: Question, naming: Naming) -> str:
         return "passive" if words[-1] == "by" else "preposition"
     if len(words) == 1 and words[0].endswith("s") and not words[0].endswith(("ers", "ors")):
         return "verb"
-    is_verb = naming.level == Level.stem and not said.lemma.endswith(("er", "or"))
+    is_verb = naming.level == Closeness.stem and not said.lemma.endswith(("er", "or"))
     # In `who published it`, the verb's subject is the tail of `publisher`.
     return "agent" if is_verb or said.lower.endswith("ed") else "noun"
 
@@ -189,7 +194,9 @@ def _use(question: Question, naming: Naming, source: Span, form: str) -> str:
     said, follows = question.words[naming.first], source.first > naming.first
     last = naming.last - (question.lower(naming.last) in _PREPOSITIONS)
     before, after = question.lower(naming.first - 1), question.lower(last + 1)
-    is_noun = said.lemma.endswith(("er", "or")) or (form == "noun" and naming.level == Level.same)
+    is_noun = said.lemma.endswith(("er", "or")) or (
+        form == "noun" and naming.level == Closeness.same
+    )
     is_compound = is_noun and not source.gap(naming) and form != "verb"  # `the Acme supplier`
     side = "right" if follows else "left"
     if not follows and (is_compound or before == "'s"):

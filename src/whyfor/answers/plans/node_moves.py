@@ -8,7 +8,7 @@ from whyfor.answers.plans.index import members
 from whyfor.answers.plans.moves import ANY, Move, Parts, Subject
 from whyfor.answers.plans.naming import Naming
 from whyfor.answers.plans.question import Name, Span, covered
-from whyfor.answers.plans.vocabulary import Level
+from whyfor.answers.plans.vocabulary import Closeness
 from whyfor.text.words import is_common_word
 
 #: Of more nodes with one name, only so many are looked at to tell their types.
@@ -143,9 +143,11 @@ def _hops(parts: Parts, naming: Naming) -> Iterator[Move]:
         elif question.operators:
             is_numeric = index.is_numeric(link)
             own = [*naming.features, f"group by {index.relations[link >> 1].role} {is_numeric}"]
-            own += ["group by a vague number"] * (is_numeric and naming.level != Level.same)
+            own += ["group by a vague number"] * (is_numeric and naming.level != Closeness.same)
             yield parts.move("group", naming, 0, hosts, step, own)
-        if naming.level == Level.none:  # Pairs may show one word, such as `sibling`, to say it all.
+        if (
+            naming.level == Closeness.none
+        ):  # Pairs may show one word, such as `sibling`, to say it all.
             word = question.words[naming.first].lemma
             own = [*naming.features, "alike unsaid", f"~{word} alike {link & 1}~{term.key}"]
             yield parts.move("alike", naming, 0, hosts, s.Alike(link), own)

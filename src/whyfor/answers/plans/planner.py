@@ -14,9 +14,9 @@ from whyfor.answers.plans.moves import Parts
 from whyfor.answers.plans.naming import namings
 from whyfor.answers.plans.node_moves import node_moves
 from whyfor.answers.plans.question import Question, covered
-from whyfor.answers.plans.running import Outcome, run
+from whyfor.answers.plans.running import PlanOutcome, run
 from whyfor.answers.plans.search import BEAM, Candidate, Search
-from whyfor.answers.plans.vocabulary import Vocabulary
+from whyfor.answers.plans.vocabulary import Glossary
 from whyfor.answers.plans.weights import Weights
 from whyfor.graph.store import Graph
 from whyfor.text.words import lemma
@@ -33,7 +33,7 @@ class Reading:
 
     candidate: Candidate
     probability: float
-    outcome: Outcome | None
+    outcome: PlanOutcome | None
 
     @property
     def cells(self) -> list[str]:
@@ -58,7 +58,7 @@ class Planner:
     def __init__(self, graph: Graph, lexicon: Lexicon, weights: Weights) -> None:
         self.graph, self.lexicon, self.weights = graph, lexicon, weights
         self.index = Index(graph)
-        self.vocabulary = Vocabulary(self.index, lexicon)
+        self.vocabulary = Glossary(self.index, lexicon)
 
     def with_weights(self, weights: Weights) -> "Planner":
         other = copy.copy(self)
@@ -68,14 +68,14 @@ class Planner:
     def read(self, text: str) -> Question:
         return Question(text, self.graph, self.lexicon)
 
-    def candidates(self, question: Question, guess: bool = False) -> list[Candidate]:
-        """With `guess`, the search is wider, and any word may name anything."""
+    def candidates(self, question: Question, guess: int = 0) -> list[Candidate]:
+        """The words in the mask `guess` may name anything, and the search is then wider."""
         named = namings(question, self.vocabulary, self.weights.meanings, guess)
         parts, limits = Parts(question, self.vocabulary, named), self.weights.thresholds
         moves = [*node_moves(parts), *filter_moves(parts, limits), *answer_moves(parts)]
-        return Search(parts, moves, self.weights.ranking).candidates(BEAM * (3 if guess else 1))
+        return Search(parts, moves, self.weights.ranking).candidates(BEAM * (2 if guess else 1))
 
-    def run(self, plan: s.Plan) -> Outcome | None:
+    def run(self, plan: s.Plan) -> PlanOutcome | None:
         try:
             return run(self.index, plan)
         except TooManyEdges:
@@ -131,13 +131,14 @@ class Planner:
         many = best.outcome is not None and len(best.outcome.rows) > 1
         signs.append(f"rows {many} {is_plural} {question.lower(1) == 'is'}")
         signs += ["zero"] * (best.cells == ["0"])
-        return signs + ["move"] * len(best.candidate.moves)
+        return signs
 
 
 _AGREEMENT = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98)
 #: The features of a plan that bear on whether it is right, and not only on its rank.
 _TELLING = (
-    *("match", "unsaid", "skip", "echo", "silent", "between", "move", "asks", "read", "bare"),
-    *("name", "ends", "each", "thing", "way", "equals", "inside", "second", "own", "cell"),
-    *("answer", "top", "denied", "revisits", "focus", "having", "~"),
+    *("match c", "match none", "unsaid vaguely", "unsaid head", "read False", "silent hop", "echo"),
+    *("skip link", "skip thing", "skip frame term", "skip a label", "own column", "revisits"),
+    *("move or", "move exceed", "move not", "top count", "having", "each", "ends", "answer"),
+    "~",
 )

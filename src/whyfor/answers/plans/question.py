@@ -23,7 +23,7 @@ _QUOTED = re.compile(r"""["“](.+?)["”]|(?<!\w)['‘](.+?)['’](?!\w)|\[(.+?
 
 
 @dataclass(frozen=True)
-class Word:
+class QuestionWord:
     text: str
     start: int
     end: int
@@ -69,7 +69,7 @@ class Operator(Span):
 
 
 @dataclass(frozen=True)
-class Number(Span):
+class Numeral(Span):
     value: float
     is_date: bool
 
@@ -135,7 +135,7 @@ class Question:
     def with_role(self, *roles: str) -> list[Operator]:
         return [operator for operator in self.operators if operator.role in roles]
 
-    def _word(self, found: re.Match[str], quotes: list[tuple[int, int]]) -> Word:
+    def _word(self, found: re.Match[str], quotes: list[tuple[int, int]]) -> QuestionWord:
         text, (start, end) = found[0], found.span()
         lower = "'s" if text in "'’" else text.lower().replace("’", "'")
         base = lemma(lower) if lower.isalpha() and lower not in ("us", "its") else lower
@@ -148,7 +148,7 @@ class Question:
             # A word near `person` may well narrow it, as `woman` does.
             roles = [role for role in near if role == "link"]
         light = next((role for role in LIGHT if role in roles), "")
-        return Word(text, start, end, lower, base, light, is_name)
+        return QuestionWord(text, start, end, lower, base, light, is_name)
 
     def _overlooked_names(self, graph: Graph) -> Iterator[Name]:
         """The matcher passes over stop words, but `the us` is no pronoun."""
@@ -169,7 +169,7 @@ class Question:
         inside = [n for n, word in enumerate(self.words) if word.start < end and start < word.end]
         return Span(inside[0], inside[-1]) if inside else None
 
-    def _numbers(self) -> Iterator[Number]:
+    def _numbers(self) -> Iterator[Numeral]:
         place = 0
         while place < len(self.words):
             number = self._number_at(place)
@@ -177,17 +177,17 @@ class Question:
                 yield number
             place = (number.last if number else place) + 1
 
-    def _number_at(self, first: int) -> Number | None:
+    def _number_at(self, first: int) -> Numeral | None:
         for last in range(min(first + 3, len(self.words) - 1), first - 1, -1):
             value = parse(self.said(Span(first, last)))
             if value and value.type == "date":
-                return Number(first, last, value.number, True)
+                return Numeral(first, last, value.number, True)
         value = parse(self.lower(first))
         number = value.number if value else examples().numbers.get(self.lower(first))
         if number is None:
             return None
         power = examples().powers.get(self.lower(first + 1))
-        return Number(first, first + bool(power), float(number) * (power or 1), False)
+        return Numeral(first, first + bool(power), float(number) * (power or 1), False)
 
     def _listed_operators(self) -> Iterator[Operator]:
         for first in range(len(self.words)):

@@ -38,7 +38,7 @@ class Stage:
 
 
 @dataclass
-class Outcome:
+class PlanOutcome:
     stages: list[Stage] = field(default_factory=list)
     #: The answer. It has no rows if the graph lacks the facts.
     rows: list[tuple[str, ...]] = field(default_factory=list)
@@ -58,17 +58,17 @@ def number_text(number: float) -> str:
     return f"{number:.2f}".rstrip("0").rstrip(".")
 
 
-def run(index: Index, plan: s.Plan) -> Outcome:
+def run(index: Index, plan: s.Plan) -> PlanOutcome:
     return _Run(index).of(plan.steps)
 
 
 class _Run:
     def __init__(self, index: Index) -> None:
         self.index, self.numbers, self.label = index, index.schema.numbers, index.graph.label
-        self.outcome = Outcome()
+        self.outcome = PlanOutcome()
         self.topics: tuple[int, ...] = ()
 
-    def of(self, steps: tuple[s.Step, ...]) -> Outcome:
+    def of(self, steps: tuple[s.Step, ...]) -> PlanOutcome:
         nodes = unfiltered = np.empty(0, int)
         denies = False
         for place, step in enumerate(steps):

@@ -36,7 +36,7 @@ class _Scored(NamedTuple):
     features: Sequence[str]
 
 
-class _Option(NamedTuple):
+class _Continuation(NamedTuple):
     move: Move
     way: Way
     #: Its score is that of the move and of the way. Its features are the way's.
@@ -97,15 +97,15 @@ class Search:
         left = members(~mask & (1 << len(self._best)) - 1)
         return sum(self._best[place] - self._best_late[place] for place in left)
 
-    def _options_at(self, at: Position) -> list[_Option]:
+    def _options_at(self, at: Position) -> list[_Continuation]:
         index, asks_whether = self.parts.index, bool(self.question.with_role("whether"))
         found = ((move, way) for move in self._moves for way in ways(index, move, at, asks_whether))
         return [self._option(*both) for both in found]
 
-    def _option_of(self, move: Move, way: Way) -> _Option:
+    def _option_of(self, move: Move, way: Way) -> _Continuation:
         score, own = self._scored(features.of_way(self.parts, move, way))
         echo = features.echo_of(self.parts, self._term_echoes, move, way)
-        return _Option(move, way, _Scored(score + self._gains[move], own), echo)
+        return _Continuation(move, way, _Scored(score + self._gains[move], own), echo)
 
     def _placed(
         self, last: Move | None, anchor: Span | None, move: Move, way: str, gap: int, crosses: bool
@@ -127,7 +127,7 @@ class Search:
 
     def _continuations(
         self, draft: Draft
-    ) -> Iterator[tuple[float, float, Draft, _Option, _Scored]]:
+    ) -> Iterator[tuple[float, float, Draft, _Continuation, _Scored]]:
         last, used = draft.move, draft.mask
         # A plan starts from a name, unless it must first gather what it is to count.
         may_narrow = draft.from_name or (self._counts and bool(draft.position.came))
@@ -139,7 +139,13 @@ class Search:
             if last and move.sort in ("not", "or") and last.sort in ("filter", "or"):
                 anchor = last.span
             gap = anchor.gap(move.span) & self.question.content & ~move.mask if anchor else 0
-            how = way.note if way.note in ("lacking", "within") else "silent" if way.path else ""
+            how = (
+                way.note
+                if way.note in ("lacking", "within", "tested")
+                else "silent"
+                if way.path
+                else ""
+            )
             between = min((gap & ~used).bit_count(), 2)
             if placed := self._place(last, anchor, move, how, between, bool(gap & used)):
                 gain = draft.gain + option.scored.score + placed.score

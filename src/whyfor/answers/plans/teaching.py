@@ -14,6 +14,7 @@ from whyfor.answers.plans.marks import NodePair, answer_set, gold_set
 from whyfor.answers.plans.planner import Decision, Planner
 from whyfor.answers.plans.question import Question
 from whyfor.answers.plans.search import Candidate
+from whyfor.answers.plans.vocabulary import Closeness
 from whyfor.answers.plans.weights import OWN, Weights
 from whyfor.core.progress import tracked
 
@@ -21,7 +22,9 @@ from whyfor.core.progress import tracked
 _FIRST_BATCH, _FURTHER_PASSES, _FOLDS = 60, 2, 3
 #: How firmly a weight is held to the shipped one: on the user's words, and on all else.
 _OWN_PULL, _PULL = 0.15, 1.0
-_MOST_WRONG_KEPT = 25
+_MOST_WRONG_KEPT, _MOST_GUESSES = 25, 2
+#: With no other word left over, one of these may name the relation.
+_SLIGHT = ("do", "does", "where", "who", "why", "how", "about", "from", "in", "with", "have", "has")
 #: A word means a limit, or may be left out, if so many pairs show it.
 _LEAST_PAIRS = 2
 #: The features of a plan that already has some meaning for an unknown word.
@@ -37,6 +40,7 @@ class Lesson:
     answers: frozenset[str]
     #: Whether `answers` may be only one of the right answers.
     is_sample: bool = False
+    guesses: int = 0
     found: dict[s.Plan, Candidate] = field(default_factory=dict)
     _given: dict[tuple[s.Step, ...], frozenset[str]] = field(default_factory=dict)
 
@@ -54,7 +58,7 @@ class Lesson:
     def is_solved(self) -> bool:
         return any(map(self.is_right, self.found.values()))
 
-    def search(self, weights: Weights, guess: bool = False) -> None:
+    def search(self, weights: Weights, guess: int = 0) -> None:
         found = self.planner.with_weights(weights).candidates(self.question, guess)
         wrong = [own for own in found if not self.is_right(own)][:_MOST_WRONG_KEPT]
         self.found |= {own.plan: own for own in (*filter(self.is_right, found), *wrong)}
@@ -108,10 +112,22 @@ def skippable(lessons: Sequence[Lesson], weights: Weights) -> list[str]:
 
 
 def _study(lesson: Lesson, weights: Weights) -> None:
+    """If the best plan is wrong, the words that it is least sure of may mean anything."""
     lesson.search(weights)
-    best = lesson.ranked(weights)[:1]
-    if not best or not lesson.is_right(best[0]):
-        lesson.search(weights, guess=True)
+    best = next(iter(lesson.ranked(weights)), None)
+    if lesson.guesses >= _MOST_GUESSES or (best and lesson.is_right(best)):
+        return
+    question = lesson.question
+    loose = sum(1 << place for place in best.skipped) if best else question.content
+    for move in best.moves if best else ():
+        if move.naming and move.naming.level > Closeness.asks:
+            loose |= move.naming.mask
+    loose &= question.content
+    if not loose:  # `what does she do`
+        loose = sum(1 << n for n, word in enumerate(question.words) if word.lower in _SLIGHT)
+    if loose:
+        lesson.guesses += 1
+        lesson.search(weights, loose)
 
 
 def _unsettled(lessons: Sequence[Lesson], weights: Weights) -> list[Lesson]:

@@ -21,7 +21,7 @@ _KEY_WORDS = ("id", "code", "key", "number", "no")
 _MOST_UNNAMED_TYPES, _LABELS_READ = 60, 8
 
 
-class Level(IntEnum):
+class Closeness(IntEnum):
     """How a word matches a word of a name, best first. The last are cosines, in tenths."""
 
     same = 0
@@ -36,7 +36,7 @@ class Level(IntEnum):
 
     @property
     def is_strong(self) -> bool:
-        return self <= Level.c6
+        return self <= Closeness.c6
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,7 @@ class Term:
     owner: tuple[str, ...] = ()
 
 
-class Vocabulary:
+class Glossary:
     def __init__(self, index: Index, lexicon: Lexicon) -> None:
         self.index, self.lexicon = index, lexicon
         kinds = [(kind, types) for kind, types in index.kind_types.items() if types]
@@ -81,9 +81,9 @@ class Vocabulary:
         self.cells, self.fits = cache(self._cells), cache(self._fits)
         self._description = cache(self._describe)
 
-    def best_level(self, word: str, term: Term) -> Level:
+    def best_level(self, word: str, term: Term) -> Closeness:
         levels = self.levels(word, lemma(word))
-        return min(levels.get(own, Level.none) for own in term.words)
+        return min(levels.get(own, Closeness.none) for own in term.words)
 
     def echoes(self, question: Question) -> dict[Term, int]:
         """For each term, the words that merely say it again once a plan has it."""
@@ -113,7 +113,7 @@ class Vocabulary:
                 return  # The kind's own name says as much.
         yield Term(relation.name, words, types, "", (2 * number,), owner)
 
-    def _levels(self, word: str, base: str) -> dict[str, Level]:
+    def _levels(self, word: str, base: str) -> dict[str, Closeness]:
         """The words of terms that a word matches at all, and how."""
         if not word[0].isalnum():
             return {}
@@ -122,12 +122,12 @@ class Vocabulary:
         found = {}
         for other, other_base, cosine in zip(self.terms_with, self._lemmas, cosines, strict=True):
             if word == other or base == other_base:
-                found[other] = Level.same
+                found[other] = Closeness.same
             elif other_base in examples().asks.get(base, ()):
-                found[other] = Level.asks
+                found[other] = Closeness.asks
             elif not (is_stop_word(word) or is_stop_word(other) or word.isdigit()):
                 found[other] = _nearness(base, other, other_base, cosine)
-        return {other: level for other, level in found.items() if level != Level.none}
+        return {other: level for other, level in found.items() if level != Closeness.none}
 
     def _cells(self, link: Link, word: str) -> tuple[int, ...]:
         """The cells of a column with two or three values that spell a word, as F does `female`."""
@@ -176,19 +176,21 @@ def _split(word: str) -> Sequence[str]:
     return (word,)
 
 
-def _nearness(base: str, other: str, other_base: str, cosine: float) -> Level:
+def _nearness(base: str, other: str, other_base: str, cosine: float) -> Closeness:
     """Spelling alone misleads, so the encoder must agree, unless the other is an abbreviation."""
     shared = Prefix.similarity(base, other_base)
+    if {base, other_base} <= examples().units and shared < 3:
+        return Closeness.none
     if cosine > 0.2:
         root, other_root = (re.sub(r"(?<=...)(er|or|e)$", "", own) for own in (base, other_base))
         starts_alike = shared >= max(4, min(len(base), len(other_base)) - 2)
         if root == other_root or (starts_alike and cosine > 0.35):  # `actor` and `act`
-            return Level.stem
+            return Closeness.stem
         if len(other_root) > 3 and root.endswith(other_root):  # `screenwriter` and `write`
-            return Level.short
+            return Closeness.short
     if shared and _abbreviates(other, base):
-        return Level.short
-    return Level[f"c{min(6, int(cosine * 10))}"] if cosine >= 0.3 else Level.none
+        return Closeness.short
+    return Closeness[f"c{min(6, int(cosine * 10))}"] if cosine >= 0.3 else Closeness.none
 
 
 def _abbreviates(short: str, word: str) -> bool:

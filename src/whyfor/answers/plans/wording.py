@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from whyfor.answers.plans import steps as s
 from whyfor.answers.plans.index import Index
 from whyfor.graph.wording import name_words, wording
+from whyfor.text.words import lemma
 
 _MOST_NAMED = 3
 _AGGREGATES = {
@@ -36,7 +37,11 @@ def measure_text(index: Index, measure: s.Measure) -> str:
     if index.holds_values(last) and not last & 1:
         text = relation.words
     elif kinds and (relation.kind or measure.aggregate):
-        text = f"{' or '.join(map(_kind_text, kinds))} ({relation.words})"
+        text = (
+            f"linked {' or '.join(map(_kind_text, kinds))} nodes"
+            if measure.aggregate
+            else " or ".join(map(_kind_text, kinds))
+        )
     else:
         text = f"{relation.words} links to it" if last & 1 else relation.words
     if way:
@@ -80,12 +85,14 @@ def step_text(index: Index, step: s.Step, before: s.Step | None = None) -> str:
 
 
 def plan_text(index: Index, plan: s.Plan) -> str:
-    befores = (None, *plan.steps)
-    return "; ".join(step_text(index, *both) for both in zip(plan.steps, befores, strict=False))
+    """A step that only names the kind of the nodes is left out."""
+    pairs = zip(plan.steps, (None, *plan.steps), strict=False)
+    return "; ".join(step_text(index, *both) for both in pairs if not isinstance(both[0], s.OfKind))
 
 
 def _kind_text(kind: str) -> str:
-    return " ".join(name_words(kind))
+    *rest, last = name_words(kind)
+    return " ".join([*rest, lemma(last) if last.endswith("s") else last])
 
 
 def _link_text(index: Index, link: s.Link) -> str:
@@ -94,7 +101,8 @@ def _link_text(index: Index, link: s.Link) -> str:
 
 
 def _every(index: Index, types: s.Types) -> str:
-    if kinds := index.kinds_of(types):
+    broadest = [kind for kind, own in index.kind_types.items() if own == types]
+    if kinds := broadest[:1] or index.kinds_of(types):
         return f"every {' and '.join(map(_kind_text, kinds))}"
     links = [link for link, own in index.sources.items() if own & types]
     link = max(links, key=lambda each: (not each & 1, len(index.relations[each >> 1].heads)))
@@ -107,12 +115,9 @@ def _hop_text(index: Index, link: s.Link, topic: str) -> str:
     if link & 1:
         kinds = index.kinds_of(index.after(link, -1))
         which = f"each {_kind_text(kinds[0])} that" if len(kinds) == 1 else "whatever"
-        return f"{which} {said} {topic or 'one of them'}".replace(
-            f"{said} one of them",
-            f"has one of them as its {said[8:]}"
-            if said.startswith("has the ")
-            else f"{said} one of them",
-        )
+        if said.startswith("has the ") and not topic:
+            return f"{which} has one of them as its {said.removeprefix('has the ')}"
+        return f"{which} {said} {topic or 'one of them'}"
     if said.startswith("has the "):
         return f"{said.removeprefix('has ')} of {topic or 'each'}"
     return f"what {topic or 'each'} {said}"
