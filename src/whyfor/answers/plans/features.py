@@ -61,9 +61,13 @@ def of_place(
     is_graded = move.sort == "top" and isinstance(span, Operator) and span.adjective
     if is_graded and (question.content & ~move.mask) >> span.last + 1 & 1:
         # In `the largest town`, the next word says what is ranked.
-        features.append(
-            f"top before its noun {bool(anchor and anchor.first - span.last in (1, 2))}"
+        is_ranked = bool(anchor and anchor.first - span.last in (1, 2))
+        is_kind = any(
+            n.term.kind and n.is_whole and n.first == span.last + 1 for n in parts.namings
         )
+        if is_kind and not is_ranked and move.mask == span.mask and not move.counts:
+            return None
+        features.append(f"top before its noun {is_ranked}")
     if anchor is None:
         return features
     side, apart = "left" if span.first < anchor.first else "right", anchor.gap(span).bit_count()
@@ -85,6 +89,9 @@ def of_place(
     if move.naming and isinstance(step, s.Hop) and sort == "hop":
         read = parts.reading(move.naming, anchor, step.link)
         features += read
+        is_reversed = last is not None and last.steps == (s.Hop(step.link ^ 1),)
+        if is_reversed and (span.mask | anchor.mask).bit_count() == 2 and not apart:
+            return None  # `religious belief` is one hop, and not there and back
         if way == "lacking":
             if between or "read False" in read or apart > 2:
                 return None

@@ -6,7 +6,7 @@ from itertools import product
 
 from whyfor.answers.plans import steps as s
 from whyfor.answers.plans.lexicon import examples
-from whyfor.answers.plans.moves import ANY, Move, Parts, Subject, operator_features
+from whyfor.answers.plans.moves import ANY, VAGUE, Move, Parts, Subject, operator_features
 from whyfor.answers.plans.question import Numeral, Operator, Span, covered
 from whyfor.answers.plans.vocabulary import Term
 
@@ -140,7 +140,7 @@ def _thresholds(parts: Parts, thresholds: Sequence[Threshold]) -> Iterator[Move]
             said = f"{own.limit:,.10g}"
             step = s.Compare(s.Measure(term.links), own.operator, own.limit, own.limit, said)
             hosts = parts.index.kind_types.get(own.kind, term.types)
-            yield parts.move("filter", Span(place, place), 0, hosts, step, ["threshold"])
+            yield parts.move("filter", Span(place, place), 0, hosts, step, ["threshold", VAGUE])
 
 
 def _states(parts: Parts) -> Iterator[Move]:

@@ -1,6 +1,7 @@
 """Hold answers against gold ones, which may be written as labels, names, synonyms or numbers."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from whyfor.answers.plans.running import number_text
 from whyfor.graph.store import Graph
@@ -60,6 +61,7 @@ def gold_set(graph: Graph, gold: Sequence[str]) -> frozenset[str]:
     return answer_set(t if n is None else graph.label(n) for t, n in zip(gold, nodes, strict=True))
 
 
+@lru_cache(maxsize=200_000)
 def _key(label: str) -> str:
     value = parse(label.strip())
     if value and value.type == "number":

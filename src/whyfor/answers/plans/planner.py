@@ -75,9 +75,9 @@ class Planner:
         moves = [*node_moves(parts), *filter_moves(parts, limits), *answer_moves(parts)]
         return Search(parts, moves, self.weights.ranking).candidates(BEAM * (2 if guess else 1))
 
-    def run(self, plan: s.Plan) -> PlanOutcome | None:
+    def run(self, plan: s.Plan, most_nodes: float = math.inf) -> PlanOutcome | None:
         try:
-            return run(self.index, plan)
+            return run(self.index, plan, most_nodes)
         except TooManyEdges:
             return None
 

@@ -1,5 +1,6 @@
 """Run a plan on a graph, and keep the facts that each step read."""
 
+import math
 import operator
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -58,8 +59,9 @@ def number_text(number: float) -> str:
     return f"{number:.2f}".rstrip("0").rstrip(".")
 
 
-def run(index: Index, plan: s.Plan) -> PlanOutcome:
-    return _Run(index).of(plan.steps)
+def run(index: Index, plan: s.Plan, most_nodes: float = math.inf) -> PlanOutcome:
+    """An answer that would list more than `most_nodes` nodes gets no rows, which saves time."""
+    return _Run(index).of(plan.steps, most_nodes)
 
 
 class _Run:
@@ -68,7 +70,7 @@ class _Run:
         self.outcome = PlanOutcome()
         self.topics: tuple[int, ...] = ()
 
-    def of(self, steps: tuple[s.Step, ...]) -> PlanOutcome:
+    def of(self, steps: tuple[s.Step, ...], most_nodes: float) -> PlanOutcome:
         nodes = unfiltered = np.empty(0, int)
         denies = False
         for place, step in enumerate(steps):
@@ -82,7 +84,8 @@ class _Run:
                     stage.nodes = self._known(np.setdiff1d(nodes, stage.nodes), step)
             self.outcome.stages.append(stage)
             nodes = stage.nodes
-        self.outcome.rows = self._rows(steps, nodes)
+        if len(nodes) <= most_nodes or isinstance(steps[-1], s.Show | s.Whether):
+            self.outcome.rows = self._rows(steps, nodes)
         return self.outcome
 
     def _stage(self, step: s.Step, nodes: np.ndarray, before: s.Step) -> Stage:

@@ -46,7 +46,7 @@ class Lesson:
 
     def gives(self, plan: s.Plan) -> frozenset[str]:
         if plan.steps not in self._given:
-            outcome = self.planner.run(plan)
+            outcome = self.planner.run(plan, most_nodes=500 + 5 * len(self.answers))
             self._given[plan.steps] = answer_set(outcome.cells if outcome else [])
         return self._given[plan.steps]
 
