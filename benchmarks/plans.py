@@ -21,7 +21,7 @@ import whyfor
 from whyfor.answers.meaning import Meaning
 from whyfor.answers.plans.finder import Knowledge, PlanFinder
 from whyfor.answers.plans.lexicon import ENCODER
-from whyfor.answers.plans.marks import is_exact, is_hit
+from whyfor.answers.plans.marks import answer_set, is_exact, is_hit
 from whyfor.answers.plans.teaching import teach
 from whyfor.core.files import home
 from whyfor.graph.store import Graph
@@ -53,6 +53,13 @@ def marks(finder: PlanFinder, rows: list[dict]) -> list[dict]:
         answer = finder.find([row["question"]])[0]
         own = {"seconds": time.process_time() - start, "confidence": answer.confidence}
         own["exact"] = is_exact(finder.graph, answer.answers, row["answers"])
+        # A query's LIMIT picks one of several tied rows, where a plan gives them all.
+        is_tied = "LIMIT" in row.get("gold_sql", "") and any(
+            s.text.startswith("keep the one") and s.count > 1 for s in answer.plan
+        )
+        own["tied"] = own["exact"] or (
+            is_tied and answer_set(row["answers"]) < answer_set(answer.answers)
+        )
         found.append(row | own | {"hit": is_hit(finder.graph, answer.answers, row["answers"])})
     return found
 
@@ -88,6 +95,7 @@ def databases(data: Path, meaning: Meaning, given: argparse.Namespace) -> None:
         rows += marks(finder_for(path.stem, path, meaning), read(path.with_suffix(".jsonl")))
     report("Databases, one column", [row for row in rows if row["columns"] == 1])
     report("Databases, all", rows)
+    report("The same, with ties, one column", [row for row in rows if row["columns"] == 1], "tied")
 
 
 def hops(name: str, data: Path, meaning: Meaning, given: argparse.Namespace) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from whyfor.answers.plans import steps as s
 from whyfor.answers.plans.index import Index
 
-_MOST_ROWS_A_NODE = 1_000
+_MOST_ROWS_A_NODE, _MANY = 1_000, 200
 _ORDERS = {">": operator.gt, "<": operator.lt, ">=": operator.ge, "<=": operator.le}
 _HOLDS = {"contains": str.__contains__, "starts": str.startswith, "ends": str.endswith}
 
@@ -84,7 +84,12 @@ class _Run:
                     stage.nodes = self._known(np.setdiff1d(nodes, stage.nodes), step)
             self.outcome.stages.append(stage)
             nodes = stage.nodes
-        if len(nodes) <= most_nodes or isinstance(steps[-1], s.Show | s.Whether):
+        shown = [step for step in steps if isinstance(step, s.Show) and step.for_each]
+        is_one_column = len(shown) == 1 and bool(s.shown_links(steps))
+        is_a_row_each = not is_one_column and (
+            shown or not isinstance(steps[-1], s.Show | s.Whether)
+        )
+        if len(nodes) <= most_nodes or not is_a_row_each:
             self.outcome.rows = self._rows(steps, nodes)
         return self.outcome
 
@@ -243,6 +248,9 @@ class _Run:
         whole = not shown[0][0].for_each
         if whole and not len(nodes) and self._broke_off(steps):
             return []
+        if len(nodes) > _MANY and len(shown) == 1 and not shown[0][0].measure.aggregate:
+            ends = shown[0][1].read.ends if shown[0][1].read else nodes
+            return [(self.label(end),) for end in dict.fromkeys(ends.tolist())]  # each value once
         columns = []
         for step, stage in shown:
             reached = stage.read or Reached(np.arange(len(nodes)), nodes, nodes)
