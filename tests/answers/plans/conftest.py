@@ -58,6 +58,12 @@ def make_pairs():
 
 
 @pytest.fixture
+def unrelated(monkeypatch):
+    """Every encoder is `unrelated_vectors`."""
+    monkeypatch.setattr("whyfor.answers.meaning.Meaning.vectors", staticmethod(unrelated_vectors))
+
+
+@pytest.fixture
 def facts():
     return FACTS
 

@@ -247,7 +247,7 @@ def test_a_stored_model_of_format_2_answers_as_it_did():
         assert "Hits@1" in str(whyfor.load(STORED / f"{name}.json"))
 
 
-def test_a_stored_model_of_format_3_keeps_what_it_was_taught(quickly):
+def test_a_stored_model_of_format_3_keeps_what_it_was_taught(quickly, unrelated):
     folder = STORED.with_name("3-planner")
     then = whyfor.load(folder / "answers.json")
     now = whyfor.ask(folder / "model", [found.question for found in then])

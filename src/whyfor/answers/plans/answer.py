@@ -63,7 +63,6 @@ class _Writing:
         answer.plan = list(self._steps(best.candidate.plan, outcome))
         answer.notes = list(dict.fromkeys(self._notes(best, outcome)))
         answer.topics = self._topics(best)
-        answer.route = answer.topics[0].route if answer.topics else []
         answer.runners_up = self._runners_up(
             [o for o in readings if set(o.cells) != set(best.cells)]
         )
@@ -73,7 +72,9 @@ class _Writing:
             if len(outcome.columns) > 1:
                 columns = [measure_text(self.index, measure) for measure in outcome.columns]
                 answer.table = AnswerTable(columns=columns, rows=list(map(list, outcome.rows)))
-        answer.paths = list(self._paths(best, outcome, answer))
+        answer.paths = sorted(self._paths(best, outcome, answer), key=lambda path: path.span)
+        answer.topics = sorted(answer.topics, key=lambda topic: topic.span)
+        answer.route = answer.topics[0].route if answer.topics else []
         return answer
 
     def _spans(self, places: Sequence[int]) -> list[Span]:

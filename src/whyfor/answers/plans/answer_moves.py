@@ -89,7 +89,9 @@ def _sorts(parts: Parts) -> Iterator[Move]:
         down = any(operator.role == "sort_down" for operator in operators)
         return s.Top(measure, parts.points_up(graded[0], term) if graded else down, None)
 
-    yield parts.move("sort", at, mask, ANY, by(s.Measure()), [])
+    keys = [own for own in parts.values if own.is_whole and own.first > at.first]
+    if not any(parts.question.lower(own.first - 1) == "by" for own in keys):
+        yield parts.move("sort", at, mask, ANY, by(s.Measure()), [])
     subjects = parts.unsaid(graded[0], "top") if graded else []
     for naming in parts.values:
         near = min(operators, key=lambda operator: operator.gap(naming).bit_count())

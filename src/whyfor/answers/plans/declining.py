@@ -103,6 +103,9 @@ def _is_known(planner: Planner, question: Question, span: Span) -> bool:
 
 def _missing(index: Index, plan: s.Plan, outcome: PlanOutcome) -> str:
     """The first step that came to nothing."""
+    if outcome.unstated is not None and isinstance(last := plan.steps[-2], s.Match):
+        name = index.relations[outcome.unstated >> 1].name
+        return f"the graph has no {name} edge from {labels_text(index, last.nodes)}"
     for step, before, stage in zip(
         plan.steps[1:], outcome.stages, outcome.stages[1:], strict=False
     ):
@@ -124,5 +127,5 @@ def _missing(index: Index, plan: s.Plan, outcome: PlanOutcome) -> str:
             )
             return f"the graph has no {edge} {'to' if stage.link & 1 else 'from'} {nodes}{own}"
     empty = [n for n, stage in enumerate(outcome.stages) if not len(stage.nodes)]
-    last = max((n for n in empty if n - 1 not in empty), default=len(plan.steps) - 1)
-    return f"nothing in the graph is left when I {step_text(index, plan.steps[last])}"
+    step = plan.steps[max((n for n in empty if n - 1 not in empty), default=-1)]
+    return f"nothing in the graph is left when I {step_text(index, step)}"

@@ -64,6 +64,7 @@ class _Reader:
         #: The words of terms that the question has anywhere.
         self.said = {own for each in self.levels for own, level in each.items() if level.is_strong}
         self._taken = covered([*question.operators, *question.numbers, *question.quotes])
+        self._unknown = covered(name for name in question.names if not name.mention.nodes)
         self._labels = covered(name for name in question.names if name.mention.how == "exact")
 
     def likeliest(self, place: int, weakest: Closeness) -> list[Term]:
@@ -85,6 +86,8 @@ class _Reader:
     def _weakest(self, place: int, term: Term) -> Closeness:
         """A word that has another job must match a term the better."""
         word = self.question.words[place]
+        if word.is_name and self._unknown >> place & 1:
+            return Closeness.asks  # A name that the graph lacks is no loose word for a relation.
         if word.light == "thing":
             return Closeness.c4 if term.kind else Closeness.c5 if term.owner else Closeness.asks
         if self._labels >> place & 1 and not word.light and not is_common_word(word.lower):

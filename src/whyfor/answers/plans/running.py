@@ -44,6 +44,8 @@ class PlanOutcome:
     #: The answer. It has no rows if the graph lacks the facts.
     rows: list[tuple[str, ...]] = field(default_factory=list)
     columns: list[s.Measure] = field(default_factory=list)
+    #: The link whose lack makes a no unsafe.
+    unstated: s.Link | None = None
     #: Each hop, with the nodes that it set out from.
     trail: list[tuple[s.Link, np.ndarray]] = field(default_factory=list)
 
@@ -240,6 +242,8 @@ class _Run:
         stages = self.outcome.stages
         if isinstance(steps[-1], s.Whether):
             unknown = not len(nodes) and any(_is_unknown(*both) for both in pairwise(stages))
+            if not len(nodes) and (link := self._unstated(steps[-2])) is not None:
+                self.outcome.unstated, unknown = link, True
             return [] if unknown else [("yes" if len(nodes) else "no",)]
         shown = [(step, stages[n]) for n, step in enumerate(steps) if isinstance(step, s.Show)]
         if not shown:
@@ -266,6 +270,19 @@ class _Run:
                 product(*(own.get(place, [""]) for own in columns)), _MOST_ROWS_A_NODE
             )
         ]
+
+    def _unstated(self, step: s.Step) -> s.Link | None:
+        """The link that a question's subject lacks, where the plan comes to it from the far end."""
+        if not isinstance(step, s.Match):
+            return None
+        links = step.measure.links or [link for link, _ in self.outcome.trail]
+        if not links or not links[-1] & 1:
+            return None
+        return (
+            None
+            if len(self.index.follow(links[-1] ^ 1, np.array(step.nodes))[0])
+            else links[-1] ^ 1
+        )
 
     def _broke_off(self, steps: tuple[s.Step, ...]) -> bool:
         """Whether a fact was missing before the last hop, so that a count of 0 would be a guess."""
