@@ -94,10 +94,10 @@ class Draft(NamedTuple):
         )
         own = hash((move.steps, way.path))
         key = self.key + own if move.sort in ("filter", "show") else hash((self.key, own))
-        masks = self.mask | move.mask, self.echo | move.echo | echo
-        where = Position(way.types, move.sort, came, extent), head, origin
+        mask, echo = self.mask | move.mask, self.echo | move.echo | echo
+        at = Position(way.types, move.sort, came, extent)
         from_name = self.from_name or move.sort == "named"
-        return Draft(self, move, way, features, gain, *masks, *where, from_name, key)
+        return Draft(self, move, way, features, gain, mask, echo, at, head, origin, from_name, key)
 
 
 def ways(index: Index, move: Move, at: Position, asks_whether: bool) -> Iterator[Way]:

@@ -155,7 +155,7 @@ def of_ending(parts: Parts, draft: Draft, moves: Sequence[Move]) -> list[str] | 
     links = s.shown_links(shown[0].steps) if shown and len(columns) == 1 else ()
     if at.last == "group" or (links and not index.holds_values(links[-1])):
         return None
-    answer = columns[-1].sort if columns else "values" if at.types & index.values else "nodes"
+    answer: str = columns[-1].sort if columns else "values" if at.types & index.values else "nodes"
     if links:
         answer = "time" if index.is_time(links[-1]) else index.relations[links[-1] >> 1].type
     asks = next((word.lower for word in question.words if word.lower in _ASKING), "$")

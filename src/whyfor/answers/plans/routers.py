@@ -52,7 +52,7 @@ class Router:
         probability, links = self._likeliest(planner, question, names[0])
         if probability < _SURE:
             return decision
-        steps = (s.Named(names[0].mention.nodes), *map(s.Hop, links))
+        steps: tuple[s.Step, ...] = (s.Named(names[0].mention.nodes), *map(s.Hop, links))
         words = (tuple(range(names[0].first, names[0].last + 1)), *[()] * len(links))
         plan = s.Plan(steps, words)
         reading = Reading(Candidate(plan, 0, (), (), ()), probability, planner.run(plan))
