@@ -42,6 +42,8 @@ def test_questions_about_tables(shop, question, answers):
     ("question", "answers"),
     [
         ("How many people work for Helix?", "3"),
+        ("Who was hired before 2018 and does not work for Helix?", "Lia Tamm"),
+        ("Who does not work for Helix and was hired before 2018?", "Lia Tamm"),
         ("Who has the highest salary?", "Kit Sarn"),
         ("Who was hired prior to 2018?", "Ina Brook|Lia Tamm"),
         ("Who has a higher salary than Ina Brook?", "Kit Sarn"),

@@ -63,9 +63,7 @@ class _Writing:
         answer.plan = list(self._steps(best.candidate.plan, outcome))
         answer.notes = list(dict.fromkeys(self._notes(best, outcome)))
         answer.topics = self._topics(best)
-        answer.runners_up = self._runners_up(
-            [o for o in readings if set(o.cells) != set(best.cells)]
-        )
+        answer.runners_up = self._runners_up([o for o in readings if o.given != best.given])
         if not declined:
             answer.answers, answer.confidence = best.cells, round(self.decision.confidence, 4)
             answer.answer = _spelled(outcome)
@@ -165,7 +163,7 @@ class _Writing:
         return found
 
     def _runners_up(self, readings: Sequence[Reading]) -> list[OtherRoute]:
-        distinct = {frozenset(reading.cells): reading for reading in reversed(readings)}
+        distinct = {reading.given: reading for reading in reversed(readings)}
         return [
             OtherRoute(
                 topics=self._topics(reading),

@@ -100,6 +100,16 @@ def of_place(
     return features
 
 
+def may_deny(parts: Parts, draft: Draft, denial: Move) -> bool:
+    """Taking the others denies every filter so far, so each must be in the clause of `not`."""
+    for _, move, _ in draft.history():
+        gap = [parts.question.lower(place) for place in members(move.span.gap(denial.span))]
+        is_outside = move.span.first < denial.span.first or "and" in gap or "but" in gap
+        if move.sort == "filter" and is_outside:
+            return False
+    return True
+
+
 def of_skipping(parts: Parts, place: int) -> list[str]:
     question, word, bit = parts.question, parts.question.words[place], 1 << place
     features = [f"skip {word.light or 'substance'}", f"skip '{word.lemma}'", f"~skip~{word.lemma}"]

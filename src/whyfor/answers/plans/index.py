@@ -1,7 +1,7 @@
 """A graph as a plan sees it: types of node, and the links between them."""
 
 from collections import defaultdict
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -16,6 +16,8 @@ MOST_RELATIONS, MOST_KINDS, MOST_EDGES_A_HOP = 1_000, 500, 2_000_000
 MOST_SILENT_HOPS, _MOST_WAYS, _MOST_SILENT_PATHS = 3, 3, 400
 #: Two ends of relations hold one type of node if they share this much of the smaller.
 _LEAST_OVERLAP = 0.2
+#: For more labels than this, it is quicker to decode all the graph's once.
+_MANY_LABELS = 20_000
 
 
 class TooManyEdges(Exception):
@@ -114,6 +116,14 @@ class Index:
             return 1 << int(self._kind_of[node])
         own = {1 << self._inferred[link] for link in self.links_from(node)}
         return sum(own) & ~self.values
+
+    def labels(self, nodes: np.ndarray) -> list[str]:
+        label = self._all_labels.__getitem__ if len(nodes) > _MANY_LABELS else self.graph.label
+        return list(map(label, nodes.tolist()))
+
+    @cached_property
+    def _all_labels(self) -> list[str]:
+        return self.graph.labels()
 
     def follow(self, link: Link, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each edge from one of `nodes`: that node's place among them, and the other end."""

@@ -105,7 +105,8 @@ class Parts:
                 yield self.move("or", at, mask | join.mask, hosts, replace(step, join="or"), own)
         for denial in question.with_role("not"):
             gap = (denial.gap(at) & ~words & question.content).bit_count()
-            if denial.last < at.first and gap <= REACH and not denial.mask & words:
+            is_parted = any(question.lower(n) in ("and", "but") for n in members(denial.gap(at)))
+            if denial.last < at.first and gap <= REACH and not (denial.mask & words or is_parted):
                 own = [*features, *operator_features(denial, "not"), f"denied {gap}"]
                 denied = replace(step, join="not")
                 yield self.move("filter", at, mask | denial.mask, hosts, denied, own)

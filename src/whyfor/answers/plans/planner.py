@@ -4,6 +4,7 @@ import copy
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from whyfor.answers.plans import steps as s
 from whyfor.answers.plans.answer_moves import answer_moves
@@ -34,6 +35,10 @@ class Reading:
     candidate: Candidate
     probability: float
     outcome: PlanOutcome | None
+
+    @cached_property
+    def given(self) -> frozenset[str]:
+        return frozenset(self.cells)
 
     @property
     def cells(self) -> list[str]:
@@ -115,13 +120,13 @@ class Planner:
 
     def _signs(self, question: Question, readings: Sequence[Reading]) -> list[str]:
         best = readings[0]
-        agreed = sum(own.probability for own in readings if set(own.cells) == set(best.cells))
+        agreed = sum(own.probability for own in readings if own.given == best.given)
         signs = ["always", *(f"agreed {level}" for level in _AGREEMENT if agreed > level)]
         # A rival that leaves a word out, or finds nothing, casts less doubt than one that does not.
         sound = [
             o for o in readings if o.cells and not self._unexplained(question, o.candidate.skipped)
         ]
-        doubt = sum(own.probability for own in sound if set(own.cells) != set(best.cells))
+        doubt = sum(own.probability for own in sound if own.given != best.given)
         signs += [
             f"unrivalled {level}" for level in _AGREEMENT if agreed > level * (agreed + doubt)
         ]

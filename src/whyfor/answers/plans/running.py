@@ -4,6 +4,7 @@ import math
 import operator
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice, pairwise, product
 
 import numpy as np
@@ -49,7 +50,7 @@ class PlanOutcome:
     #: Each hop, with the nodes that it set out from.
     trail: list[tuple[s.Link, np.ndarray]] = field(default_factory=list)
 
-    @property
+    @cached_property
     def cells(self) -> list[str]:
         return list(dict.fromkeys(cell for row in self.rows for cell in row if cell))
 
@@ -247,7 +248,7 @@ class _Run:
             return [] if unknown else [("yes" if len(nodes) else "no",)]
         shown = [(step, stages[n]) for n, step in enumerate(steps) if isinstance(step, s.Show)]
         if not shown:
-            return [(self.label(node),) for node in nodes.tolist()]
+            return list(zip(self.index.labels(nodes), strict=True))
         self.outcome.columns = [step.measure for step, _ in shown]
         whole = not shown[0][0].for_each
         if whole and not len(nodes) and self._broke_off(steps):

@@ -135,6 +135,8 @@ class Search:
             move, way = option.move, option.way
             if move.mask & used or (move.is_second and not may_narrow):
                 continue
+            if move.sort == "not" and not features.may_deny(self.parts, draft, move):
+                continue
             anchor = draft.origin if move.counts else draft.head
             if last and move.sort in ("not", "or") and last.sort in ("filter", "or"):
                 anchor = last.span

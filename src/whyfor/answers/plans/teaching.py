@@ -15,7 +15,7 @@ from whyfor.answers.plans.planner import Decision, Planner
 from whyfor.answers.plans.question import Question
 from whyfor.answers.plans.search import Candidate
 from whyfor.answers.plans.vocabulary import Closeness
-from whyfor.answers.plans.weights import OWN, Weights
+from whyfor.answers.plans.weights import LEAST_LEARNT, OWN, Weights
 from whyfor.core.progress import tracked
 
 #: The weights are fitted after so many pairs, then after twice as many, and so on.
@@ -148,6 +148,12 @@ def _pull(feature: str) -> float:
 
 def _fitted(lessons: Sequence[Lesson], start: Weights) -> Weights:
     ranking = fit_ranking([lesson.choices() for lesson in lessons], start.ranking, _pull)
+    for lesson in lessons:
+        for best in filter(lesson.is_right, lesson.ranked(Weights(ranking))[:1]):
+            # A guess that wins easily earns little weight, and must still be tried next time.
+            guessed = [own for own in best.moves if "match none" in own.features]
+            for feature in (own.naming.features[-1] for own in guessed if own.naming):
+                ranking[feature] = max(ranking.get(feature, 0), LEAST_LEARNT)
     return replace(start, ranking=ranking, thresholds=list(_thresholds(lessons, start)))
 
 

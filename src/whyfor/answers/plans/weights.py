@@ -10,7 +10,8 @@ from whyfor.answers.plans.filter_moves import Threshold
 
 #: A feature that starts so is about one graph: `~word~relation`. None of those is shipped.
 OWN = "~"
-_LEAST_LEARNT = 0.5
+#: A word is tried as a name for a term if their feature weighs this much.
+LEAST_LEARNT = 0.5
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Weights:
         """For each word, the terms that pairs showed it to name."""
         found: dict[str, list[str]] = {}
         for feature, weight in self.ranking.items():
-            if feature.startswith(OWN) and weight >= _LEAST_LEARNT:
+            if feature.startswith(OWN) and weight >= LEAST_LEARNT:
                 _, word, term = feature.split(OWN, 2)
                 if word != "skip":
                     found.setdefault(word, []).append(term)
