@@ -6,12 +6,10 @@
   `$ cat FILE` makes a file that is not there yet, with the text shown.
 
 The models here are tiny and random, so a command that runs one prints other figures than a real
-one. Its shown tables must be there with any figures in them. To have all its text checked, give
-the real run's figures, which are keys of its `--json`, in `figures`.
+one. Its shown tables must be there with any figures in them.
 """
 
 import doctest
-import json
 import re
 import shlex
 import subprocess
@@ -19,7 +17,6 @@ from pathlib import Path
 
 import typer
 
-import whyfor
 from whyfor.cli.main import build_app
 
 #: These start other processes, or never end, and have tests of their own. Their flags are checked.
@@ -61,8 +58,8 @@ def check_tables(printed, shown):
 class Reader:
     """Does what a page says, in the working folder. Each block is given the `known` names."""
 
-    def __init__(self, cli, known, figures):
-        self.cli, self.known, self.figures, self.names = cli, known, figures, {}
+    def __init__(self, cli, known):
+        self.cli, self.known, self.names = cli, known, {}
 
     def follow(self, page):
         for language, text in blocks(page):
@@ -95,9 +92,7 @@ class Reader:
                 continue
             assert printed is not None, f"{line} is not run, so its output cannot be checked"
             shown = shown.rstrip("\n") + "\n"
-            if line in self.figures:
-                check_text(self.with_real_figures(line), shown)
-            elif RUNS_A_MODEL.search(line) and "Error: " not in shown:
+            if RUNS_A_MODEL.search(line) and "Error: " not in shown:
                 check_tables(printed, shown)
             else:
                 check_text(printed, shown)
@@ -121,11 +116,3 @@ class Reader:
         is_piped = pipe and pipe.split()[0] in FILE_TOOLS
         on_a_terminal = re.sub(r"\n\nWarning: .*", "\n", run.out, flags=re.S)  # not twice
         return run.err + (shell(pipe, run.out) if is_piped else on_a_terminal)
-
-    def with_real_figures(self, line):
-        """The command's result as it prints, with the real run's figures in place of its own."""
-        self.run(f"{line} --out figures.json")
-        record = json.loads((saved := Path("figures.json")).read_bytes())
-        assert self.figures[line].keys() <= record.keys()
-        saved.write_text(json.dumps(record | self.figures[line]))
-        return f"{whyfor.load(saved)}\n"

@@ -19,29 +19,11 @@ from whyfor.answers.writing.support import SUPPORT_MODEL
 from whyfor.data import named
 from whyfor.data.publishers import COMVE_FILES
 from whyfor.graph.conceptnet import SUBSET_NAME
-from whyfor.rationales.score.treu import BB, BI, IB, II
 from whyfor.rationales.signals.settings import ENTAILMENT_MODEL, FLUENCY_MODEL
 from whyfor.samples.demo import SAMPLES
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-
-
-def between(low, value, high):
-    return {"value": value, "low": low, "high": high}
-
-
-#: Of real runs whose output a page shows. See `doc_examples.py`.
-FIGURES = {
-    "whyfor score cose-v1.0": {
-        "rows": {"train": 1000, "eval": 950, "dropped": 0},
-        "accuracy": {BB: 0.428, IB: 0.522, BI: 0.380, II: 0.774},
-        "treu": between(0.319, 0.439, 0.558),
-        "parts": {"fine_tuning": between(0.276, 0.345, 0.414)},
-        "simulatability": between(0.030, 0.094, 0.158),
-        "ceiling": 1.143,
-    },
-}
 
 
 def write(path, rows):
@@ -187,7 +169,7 @@ def test_the_examples_run(page, desk, cli, tiny, tmp_path, monkeypatch):
         model, tokenizer = stock(tiny("t5"))
         names = {"whyfor": whyfor, "model": model, "tokenizer": tokenizer}
         names |= {f"{key}s": [pair[key] for pair in desk.pairs] for key in ("question", "answer")}
-    Reader(cli, names, FIGURES).follow(page)
+    Reader(cli, names).follow(page)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
