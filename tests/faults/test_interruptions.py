@@ -37,7 +37,17 @@ def commands(folder, model):
         "score": ["score", rows, *model, "--out", "out/score.json"],
         "train": ["train", pairs, "--graph", os.fspath(graph), *model, "--out", "out/model"],
         "graph": ["graph", "build", triples, "--out", "out/graph", "--json"],
-        "select": ["select", rows, "--keep", 0.5, *model, "--out", "out/kept.jsonl"],
+        "select": [
+            "select",
+            rows,
+            "--keep",
+            0.5,
+            "--signal",
+            "usefulness",
+            *model,
+            "--out",
+            "out/kept.jsonl",
+        ],
         "study": ["study", "self-rationalization", "--data", rows, *model, "--out", "out/a.csv"],
     }
 
