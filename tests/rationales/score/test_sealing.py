@@ -235,6 +235,9 @@ def test_the_real_encoder_hides_a_synonym_and_keeps_a_fact():
         "answer": "fridge",
     }
     texts = ["Think of an icebox or a cooler.", "Milk stays fresh where bacteria grow slowly."]
-    rows = whyfor.convert([asked | {"rationale": text} for text in texts], sealed=True)
+    # Rows that all have the same choices would have fixed labels, which need no encoder.
+    other = {"question": "Which is wet?", "choices": ["sea", "sand"], "answer": "sea"}
+    data = [asked | {"rationale": text} for text in texts] + [other | {"rationale": "Waves."}]
+    rows = whyfor.convert(data, sealed=True)
     assert not {"icebox", "cooler"} & set(rows[0].sealed.strip(".").split())
     assert rows[1].sealed == texts[1]
