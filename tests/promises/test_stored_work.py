@@ -7,6 +7,7 @@ from fastapi.testclient import TestClient
 from promises import stored_inputs
 from promises.stored_inputs import PINS
 
+import whyfor
 from whyfor.core.jobs import Job
 from whyfor.web import worker
 from whyfor.web.app import create_app
@@ -52,3 +53,11 @@ def test_a_job_that_was_cut_short_goes_on(home, monkeypatch):
         run = client.post(f"/api/jobs/{job['id']}/resume").json()["result"]
         result = client.get(f"/api/runs/{run}").json()["result"]
     assert result["accuracy"] == stored_inputs.score().accuracy
+
+
+def test_a_model_whose_walk_aims_says_what_it_said():
+    stored = stored_inputs.STORED / "3-aimed"
+    earlier = whyfor.load(stored / "answer.json")
+    assert len(earlier.paths[0].steps) == 4
+    answer = whyfor.ask(stored / "model", earlier.question, max_tokens=4, device="cpu")
+    assert stored_inputs.holds(answer, earlier)
