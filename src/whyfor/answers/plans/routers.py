@@ -14,6 +14,7 @@ from safetensors.numpy import load_file
 from scipy.special import erf, expit, softmax
 
 from whyfor.answers.plans import steps as s
+from whyfor.answers.plans.declining import names_only
 from whyfor.answers.plans.lexicon import Encode
 from whyfor.answers.plans.planner import Decision, Planner, Reading
 from whyfor.answers.plans.question import Name, Question
@@ -56,7 +57,8 @@ class Router:
         words = (tuple(range(names[0].first, names[0].last + 1)), *[()] * len(links))
         plan = s.Plan(steps, words)
         reading = Reading(Candidate(plan, 0, (), (), ()), probability, planner.run(plan))
-        if best and set(best.cells) == set(reading.cells):
+        # A route may return to its topic, and a plan that never left it is no account of that.
+        if best and not names_only(decision) and set(best.cells) == set(reading.cells):
             reading = replace(best, probability=probability)
         return Decision(question, [reading], confidence=probability)
 
