@@ -91,7 +91,7 @@ def test_a_preempted_job_is_requeued_and_resumes(
     elsewhere()
     whyfor.study("negation", **options)
     resumed, calm = (
-        next(cache.glob("runs/*/fine-tune/*/model.safetensors")).read_bytes()
+        next(cache.glob("runs/*/fine-tune/*/tuned.safetensors")).read_bytes()
         for cache in (home, tmp_path / "elsewhere")
     )
     assert resumed == calm
