@@ -59,3 +59,40 @@ def test_one_threshold_serves_e5_too():
     facts = [("tax", "IsA", "payment"), ("sea", "HasA", "salt")]
     tax, salt = Meaning("intfloat/e5-small-v2", "cpu").relevance("Why is the sea salty?", facts)
     assert tax < 0.2 and salt > 0.5
+
+
+def bert_folder(tiny, folder, **design):
+    """A tiny BERT whose weights are large, so that a slip in any step would show."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(tiny("roberta"))
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
+    config = transformers.BertConfig(
+        vocab_size=len(tokenizer), intermediate_size=64, initializer_range=0.4, **sizes, **design
+    )
+    transformers.set_seed(0)
+    model = transformers.BertModel(config)
+    for name, weight in model.named_parameters():
+        if "bias" in name or "LayerNorm" in name:
+            weight.data.normal_(0.5, 0.3)
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("design", "needs_torch"), [(None, False), ({}, False), ({"hidden_act": "relu"}, True)]
+)
+def test_a_quick_start_gives_the_same_vectors(tiny, tmp_path, monkeypatch, design, needs_torch):
+    monkeypatch.setattr(sentence_encoder, "_CENTRED", 2)
+    folder = tiny("roberta") if design is None else bert_folder(tiny, tmp_path, **design)
+    texts, source = [*TEXTS, "", "ice </s> " * 200], locate(folder, families=None)
+    quick = sentence_encoder.SentenceEncoder(source, "--encoder", "auto", quick_start=True)
+    usual = sentence_encoder.SentenceEncoder(source, "--encoder", "cpu")
+    assert quick(texts) == pytest.approx(usual(texts), abs=1e-5)
+    assert ("_torch_model" in vars(quick)) == needs_torch
+
+
+def test_damaged_weights_are_named_on_a_quick_start(tiny, tmp_path):
+    folder = shutil.copytree(tiny("roberta"), tmp_path / "cut")
+    (folder / "model.safetensors").write_bytes(b"cut short")
+    with pytest.raises(InputError, match="Cannot load the model cut, which --relevance-model"):
+        Meaning(folder, "auto").vectors(TEXTS)

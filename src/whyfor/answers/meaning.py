@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
+from whyfor.core.cache import Entry
 from whyfor.core.options import PathName
 from whyfor.graph.wording import fact_text, wording
-from whyfor.models.hardware import choose
 from whyfor.models.sources import locate
 from whyfor.text.words import is_coined
 
@@ -45,6 +46,18 @@ class Meaning:
             self._known.update(zip(new, self._encoder(new), strict=True))
         return np.stack([self._known[text] for text in texts])
 
+    def cached_vectors(self, texts: Sequence[str]) -> np.ndarray:
+        """For texts that every question needs, such as a graph's names: encoded once, on disk."""
+
+        def build(folder: Path, _scratch: Path) -> None:
+            np.save(folder / "vectors.npy", self.vectors(texts))
+
+        entry = Entry.of("name-vectors", 1, model=self.revision, texts=list(texts))
+        try:
+            return np.load(entry.make(build) / "vectors.npy")
+        except OSError:  # A service whose home cannot be written still answers.
+            return self.vectors(texts)
+
     def nearness(self, question: str, texts: Sequence[str]) -> np.ndarray:
         vectors = self.vectors([question, *texts])
         return vectors[1:] @ vectors[0]
@@ -64,7 +77,7 @@ class Meaning:
     def _encoder(self) -> Callable[[Sequence[str]], np.ndarray]:
         from whyfor.models.sentence_encoder import SentenceEncoder
 
-        return SentenceEncoder(self._source, _FLAG, choose(self._device, "fp32").device)
+        return SentenceEncoder(self._source, _FLAG, self._device, quick_start=True)
 
 
 def _without_coined_names(question: str, edge: tuple[str, str, str]) -> tuple[str, str] | None:

@@ -168,10 +168,15 @@ def window_of(config: dict[str, Any]) -> int:
 
 def hub_file(name: str, filename: str, flag: str = "--model", revision: str | None = None) -> Path:
     import huggingface_hub as hub
+    from huggingface_hub.constants import HF_HUB_CACHE
 
+    # The cache's layout is documented. The client's own look-up first imports its HTTP library.
+    repository = Path(HF_HUB_CACHE, f"models--{name.replace('/', '--')}")
+    with suppress(OSError, ValueError):
+        commit = revision or (repository / "refs" / "main").read_text()
+        if (cached := repository / "snapshots" / commit / filename).is_file():
+            return cached
     try:
-        if isinstance(cached := hub.try_to_load_from_cache(name, filename, revision=revision), str):
-            return Path(cached)
         return Path(hub.hf_hub_download(name, filename, revision=revision))
     except Exception as error:  # which HTTP library raises depends on the hub client's version
         raise InputError(

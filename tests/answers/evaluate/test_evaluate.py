@@ -137,12 +137,8 @@ def test_one_row_is_too_few_for_an_interval():
 
 
 def test_a_metric_model_that_cannot_be_had_is_named_with_its_flag(
-    cli, trained, tiny, file, monkeypatch
+    cli, trained, tiny, file, offline
 ):
-    def offline(*_):
-        raise OSError
-
-    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", offline)
     for arguments, parts in [
         (["bertscore"], ["microsoft/deberta-large-mnli", "--bertscore-model"]),
         (["bartscore"], ["facebook/bart-large-cnn", "--bartscore-model"]),

@@ -25,7 +25,8 @@ def unrelated_vectors(texts):
 
 def finder_for(source, out, **flags):
     graph = whyfor.graph.Graph.open(whyfor.graph.build(source, out=out, **flags))
-    return PlanFinder.untrained(graph, SimpleNamespace(vectors=unrelated_vectors))
+    meaning = SimpleNamespace(vectors=unrelated_vectors, cached_vectors=unrelated_vectors)
+    return PlanFinder.untrained(graph, meaning)
 
 
 def reached(node, relation, forward=True):

@@ -43,7 +43,7 @@ class Knowledge:
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        return Lexicon(self.meaning.vectors)
+        return Lexicon(self.meaning.vectors, self.meaning.cached_vectors)
 
 
 class PlanFinder(Finder):

@@ -73,8 +73,9 @@ def examples() -> Examples:
 class Lexicon:
     """It reads each word by itself, so that a word is encoded only once."""
 
-    def __init__(self, encode: Encode) -> None:
-        self._encode = encode
+    def __init__(self, encode: Encode, encode_names: Encode | None = None) -> None:
+        """`encode_names` is for the words that every question needs, and may keep them on disk."""
+        self._encode, self._encode_names = encode, encode_names or encode
         self._vectors: dict[str, np.ndarray] = {}
         self.nearest_example = lru_cache(_MOST_REMEMBERED)(self._nearest_example)
         self._words = [phrase[0] for phrase in examples().roles if len(phrase) == 1]
@@ -90,6 +91,11 @@ class Lexicon:
         if new := [word for word in words if word not in self._vectors]:
             self._raw(new)
 
+    def read_names(self, words: Iterable[str]) -> None:
+        """Encode the examples' words, or those of a graph's names."""
+        if names := sorted(set(words)):
+            self._vectors.update(zip(names, self._encode_names(names), strict=True))
+
     def _nearest_example(self, word: str) -> str | None:
         """The example that means nearly the same as a word, if there is one."""
         if (word,) in examples().roles or word in examples().scales:
@@ -102,6 +108,7 @@ class Lexicon:
 
     @cached_property
     def _centre(self) -> np.ndarray:
+        self.read_names(self._words)
         return self._raw(self._words).mean(0)
 
     @cached_property

@@ -75,6 +75,7 @@ class Glossary:
             for word in dict.fromkeys(term.words):
                 self.terms_with.setdefault(word, []).append(term)
         self._lemmas = [lemma(word) for word in self.terms_with]
+        lexicon.read_names([*self.terms_with, *self._lemmas])
         self._vectors = lexicon.vectors(self.terms_with), lexicon.vectors(self._lemmas)
         # These caches belong to one graph, and go when it does.
         self.levels = lru_cache(maxsize=20_000)(self._levels)
