@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from whyfor.core.cache import fingerprint
-from whyfor.data.examples import question_key
 from whyfor.graph.linking import ProseLinker
 from whyfor.graph.store import Graph
 from whyfor.text.words import is_filler, lemma, words
@@ -22,6 +21,8 @@ _QUESTION_WEIGHT = 2.0
 
 
 def question_hash(question: str) -> str:
+    from whyfor.data.examples import question_key  # It loads the checks of answers.
+
     return fingerprint(question_key(question))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -40,11 +41,12 @@ class Meaning:
         return f"{self._source.short_name}@{self.revision[:7]}"
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
-        if len(self._known) > _MOST_REMEMBERED:
-            self._known.clear()
-        if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
-            self._known.update(zip(new, self._encoder(new), strict=True))
-        return np.stack([self._known[text] for text in texts])
+        known = self._known
+        if new := [text for text in dict.fromkeys(texts) if text not in known]:
+            known.update(zip(new, self._encoder(new), strict=True))
+        if len(known) > _MOST_REMEMBERED:
+            self._known = {}  # and not cleared, since another thread may be reading it
+        return np.stack([known[text] for text in texts])
 
     def cached_vectors(self, texts: Sequence[str]) -> np.ndarray:
         """For texts that every question needs, such as a graph's names: encoded once, on disk."""
@@ -52,11 +54,12 @@ class Meaning:
         def build(folder: Path, _scratch: Path) -> None:
             np.save(folder / "vectors.npy", self.vectors(texts))
 
-        entry = Entry.of("name-vectors", 1, model=self.revision, texts=list(texts))
-        try:
-            return np.load(entry.make(build) / "vectors.npy")
-        except OSError:  # A service whose home cannot be written still answers.
-            return self.vectors(texts)
+        if not all(text in self._known for text in texts):
+            entry = Entry.of("name-vectors", 1, model=self.revision, texts=list(texts))
+            with suppress(OSError):  # A service whose home cannot be written still answers.
+                stored = np.load(entry.make(build) / "vectors.npy")
+                self._known.update(zip(texts, stored, strict=True))
+        return self.vectors(texts)
 
     def nearness(self, question: str, texts: Sequence[str]) -> np.ndarray:
         vectors = self.vectors([question, *texts])

@@ -17,7 +17,6 @@ from whyfor.answers.walk.finder import WalkFinder
 from whyfor.answers.writing.writer import Writer
 from whyfor.core.files import expanded
 from whyfor.core.options import PathName
-from whyfor.data.corpus import load_pairs
 from whyfor.graph.store import Graph
 
 
@@ -44,8 +43,11 @@ def graph_finder(
     plans: bool = True,
 ) -> Finder:
     """For a graph with no model. `pairs` are answered questions that guide it."""
-    known = () if pairs is None else known_pairs(load_pairs(pairs, data_dir=data_dir))
-    return GraphFinder(graph, meaning, known, plans)
+    if pairs is None:
+        return GraphFinder(graph, meaning, plans=plans)
+    from whyfor.data.corpus import load_pairs
+
+    return GraphFinder(graph, meaning, known_pairs(load_pairs(pairs, data_dir=data_dir)))
 
 
 def open_writer(options: AskingOptions) -> Writer:

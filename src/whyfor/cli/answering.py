@@ -38,11 +38,16 @@ def ask(
     **given: Any,
 ) -> None:
     from whyfor.answers.answer import Answer
-    from whyfor.data.columns import Columns
-    from whyfor.data.corpus import load_questions
 
     if (question is None) == (questions is None):
         raise InputError("Give either a question, in quotes, or --questions FILE.")
     check_out(out, Answer)
-    asked = load_questions(questions, Columns(column)) if questions else question or ""
+    asked = _read_questions(questions, column) if questions else question or ""
     show(whyfor.ask(question=asked, **given), as_json, out)
+
+
+def _read_questions(path: Path, column: str | None) -> list[str]:
+    from whyfor.data.columns import Columns
+    from whyfor.data.corpus import load_questions
+
+    return load_questions(path, Columns(column))

@@ -28,9 +28,9 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document an
 
 def check_out(out: Path | None, result: type[Result]) -> None:
     """Refuse a bad `--out` before the work, and not after it."""
-    from whyfor.data.outputs import check_output
-
     if out:
+        from whyfor.data.outputs import check_output
+
         result.check_target(out)
         check_output(out)
 

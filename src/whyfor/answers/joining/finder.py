@@ -70,8 +70,9 @@ class PathFinder:
     def _asks_for_a_path(self, question: str, topics: Sequence[Mention]) -> bool:
         for topic, name in reversed([*zip(topics, "XY", strict=False)]):
             question = question[: topic.start] + name + question[topic.end :]
+        vector = self._meaning.vectors([question])[0]
         own, other = (
-            self._meaning.nearness(question, EXAMPLES[kind]).max()
+            (self._meaning.cached_vectors(EXAMPLES[kind]) @ vector).max()
             for kind in ("joins" if len(topics) == 2 else "describes", "other")
         )
         # With one thing and a relation, as in "What does X report to?", the other end is asked for.

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,13 +11,12 @@ from whyfor.answers.answer_index import AnswerIndex, AnswerRetriever, Expectatio
 from whyfor.answers.meaning import QUESTION_CHARACTERS, Meaning
 from whyfor.core.cache import Entry, fingerprint
 from whyfor.core.progress import progress
-from whyfor.data.corpus import Corpus
-from whyfor.data.examples import Example
-from whyfor.data.named import usual_rows
-from whyfor.data.split_names import roles_of
-from whyfor.data.splits import draw
 from whyfor.graph.store import Graph
 from whyfor.text.sentences import end_of
+
+if TYPE_CHECKING:
+    from whyfor.data.corpus import Corpus
+    from whyfor.data.examples import Example
 
 _LIKE_ROWS, _TEMPERATURE = 60, 0.15
 _TEXTS_AT_ONCE = 1000
@@ -27,8 +27,12 @@ _SMOOTHING = 0.005
 WEIGHTS = np.array([-6.16, 0.13, 0.64, 8.31, 0.76, -1.22, 2.92])
 
 
-def known_pairs(corpus: Corpus, rows: Sequence[Example] | None = None) -> list[tuple[str, str]]:
+def known_pairs(corpus: "Corpus", rows: "Sequence[Example] | None" = None) -> list[tuple[str, str]]:
     """The training `rows`: by default the training split, if there is one."""
+    from whyfor.data.named import usual_rows
+    from whyfor.data.split_names import roles_of
+    from whyfor.data.splits import draw
+
     if rows is None:
         rows = corpus.splits[roles.train] if (roles := roles_of(corpus.splits)) else corpus.rows
     if count := usual_rows(corpus.named, "train", len(rows), "--pairs the set's hub name or files"):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache, lru_cache, reduce
+from functools import cache, cached_property, lru_cache, reduce
 from operator import or_
 
 import numpy as np
@@ -142,18 +142,26 @@ class Glossary:
 
     def _fits(self, word: str) -> dict[int, float]:
         """How well a word such as `drug` describes each type that has no name."""
-        index, vector = self.index, self.lexicon.vectors([word])[0]
+        vector = self.lexicon.vectors([word])[0]
+        return {bit: float(self._description(bit) @ vector) for bit in self._samples}
+
+    @cached_property
+    def _samples(self) -> dict[int, list[str]]:
+        """A few labels of each type that has no name."""
+        index, samples = self.index, {}
         unnamed = reduce(or_, index.sources.values(), 0) & ~index.declared & ~index.values
-        bits = members(unnamed)[:_MOST_UNNAMED_TYPES]
-        return {bit: float(self._description(bit) @ vector) for bit in bits}
+        for bit in members(unnamed)[:_MOST_UNNAMED_TYPES]:
+            nodes = index.nodes(1 << bit)
+            sample = nodes[:: max(1, len(nodes) // _LABELS_READ)][:_LABELS_READ]
+            samples[bit] = list(map(index.graph.label, sample.tolist()))
+        self.lexicon.read_names(label for labels in samples.values() for label in labels)
+        return samples
 
     def _describe(self, bit: int) -> np.ndarray:
         """What a type without a name is about: its relations' words, and some of its labels."""
         own = [term for term in self.relations if term.types >> bit & 1]
         words = [word for term in own for word in term.words if not is_stop_word(word)]
-        nodes = self.index.nodes(1 << bit)
-        sample = nodes[:: max(1, len(nodes) // _LABELS_READ)][:_LABELS_READ]
-        labels = list(map(self.index.graph.label, sample.tolist()))
+        labels = self._samples[bit]
         vector = np.sum([self.lexicon.vectors(own).mean(0) for own in (words, labels) if own], 0)
         return vector / max(np.linalg.norm(vector), 1e-9)
 
