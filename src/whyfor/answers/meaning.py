@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from whyfor.core.cache import Entry
 from whyfor.core.options import PathName
 from whyfor.graph.wording import fact_text, wording
-from whyfor.models.sources import locate
+from whyfor.models.sources import ModelSource, locate
 from whyfor.text.words import is_coined
 
 RELEVANCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -33,7 +33,7 @@ _ASKED, _UNASKED = "item", "something"
 
 class Meaning:
     def __init__(self, model: PathName | None, device: str) -> None:
-        self._source, self._device = locate(model or RELEVANCE_MODEL, _FLAG, None), device
+        self._source, self.device = locate(model or RELEVANCE_MODEL, _FLAG, None), device
         self.revision = self._source.revision()
         self._known: dict[str, np.ndarray] = {}
 
@@ -78,9 +78,17 @@ class Meaning:
 
     @cached_property
     def _encoder(self) -> Callable[[Sequence[str]], np.ndarray]:
-        from whyfor.models.sentence_encoder import SentenceEncoder
+        return _shared_encoder(self._source, self.revision, self.device)
 
-        return SentenceEncoder(self._source, _FLAG, self._device, quick_start=True)
+
+@lru_cache(maxsize=1)
+def _shared_encoder(
+    source: ModelSource, _revision: str, device: str
+) -> Callable[[Sequence[str]], np.ndarray]:
+    """The latest is kept, so that a program's second question does not load it again."""
+    from whyfor.models.sentence_encoder import SentenceEncoder
+
+    return SentenceEncoder(source, _FLAG, device, quick_start=True)
 
 
 def _without_coined_names(question: str, edge: tuple[str, str, str]) -> tuple[str, str] | None:

@@ -44,7 +44,10 @@ def graph_finder(
 ) -> Finder:
     """For a graph with no model. `pairs` are answered questions that guide it."""
     if pairs is None:
-        return GraphFinder(graph, meaning, plans=plans)
+        key = (GraphFinder, meaning.revision, meaning.device, plans)
+        if not isinstance(finder := graph.derived.get(key), GraphFinder):
+            finder = graph.derived[key] = GraphFinder(graph, meaning, plans=plans)
+        return finder
     from whyfor.data.corpus import load_pairs
 
     return GraphFinder(graph, meaning, known_pairs(load_pairs(pairs, data_dir=data_dir)))

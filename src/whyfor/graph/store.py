@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cached_property
 from pathlib import Path
 from typing import cast
@@ -37,6 +37,8 @@ class Graph(Adjacency):
     def __init__(self, path: Path, manifest: Manifest, arrays: dict[str, np.ndarray]) -> None:
         super().__init__(manifest, arrays)
         self.path = path
+        #: What higher layers have worked out about it, to be kept for as long as it is open.
+        self.derived: dict[Hashable, object] = {}
 
     def __reduce__(self) -> tuple[Callable[[Path], "Graph"], tuple[Path]]:
         """Another process maps the same files."""

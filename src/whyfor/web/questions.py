@@ -14,11 +14,12 @@ from starlette.exceptions import HTTPException
 
 import whyfor
 from whyfor.answers.answer import changes
+from whyfor.answers.finder import Finder
 from whyfor.answers.folders import MANIFEST
 from whyfor.answers.writing.writer import Writer
 from whyfor.core.jobs import Cancelled
 from whyfor.core.warning_log import collected
-from whyfor.graph.store import is_graph
+from whyfor.graph import store
 from whyfor.models.chat.server import ServerGenerator
 from whyfor.models.hardware import choose
 from whyfor.web import answers, limits
@@ -126,13 +127,14 @@ class Questions:
             question.wait_for("")
 
     def _answer(self, question: QueuedQuestion) -> None:
-        loaded = folder = question.folder
-        of_loading: list[str] = []
-        if not (bare := is_graph(folder)):
-            question.wait_for(f"{question.model_name} to load")
-            loaded, of_loading = self._loaded(folder, Path(folder, MANIFEST).stat().st_mtime_ns)
+        folder, device = question.folder, self._device
+        bare = store.is_graph(folder)
+        question.wait_for(f"{question.model_name} to load")
+        written = Path(folder, store.MANIFEST if bare else MANIFEST).stat().st_mtime_ns
+        loaded, of_loading = self._loaded(folder, written)
         question.wait_for(question.model_name)
-        device = choose(self._device, "fp32").device  # to `ask`, auto leaves a model where it is
+        if not (bare or isinstance(loaded, Finder)):  # To `ask`, auto leaves a walk where it is.
+            device = choose(device, "fp32").device
         writer = question.writer if bare or question.writer.name else None
         answer = whyfor.ask(loaded, question.text, via=question.via, writer=writer, device=device)
         record, changed = answer.to_dict(), None

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import whyfor
 from whyfor.answers.meaning import Meaning
 
 PROGRAM = """
@@ -42,3 +43,10 @@ def test_a_home_that_cannot_be_written_still_gives_vectors(tiny, home):
     home.write_text("A file stands in the folder's place.")
     meaning = Meaning(tiny("roberta"), "auto")
     assert (meaning.cached_vectors(["salt"]) == meaning.vectors(["salt"])).all()
+
+
+def test_a_loaded_graph_is_indexed_once(bikes, tiny, monkeypatch):
+    graph, options = whyfor.load(bikes.graph), {"relevance_model": tiny("roberta")}
+    first = whyfor.ask(graph, "What is the rear rack made of?", **options)
+    monkeypatch.setattr("whyfor.answers.plans.planner.Index", None)
+    assert whyfor.ask(graph, first.question, **options).plan == first.plan != []
