@@ -4,6 +4,7 @@ WHYFOR_DATA_DIR names the data. Runs go through the cache, so a stopped benchmar
 """
 
 import argparse
+import gzip
 import json
 import os
 import random
@@ -23,20 +24,46 @@ from whyfor.rationales.score.settings import VerdictSettings
 from whyfor.rationales.score.verdict import FEWEST_ROWS
 from whyfor.samples.demo import SAMPLES
 
-TASKS = ("openbookqa", "strategyqa", "invented", "ecqa", "ecqa-as-file", "esnli", "comve")
+NAMED = ("ecqa", "esnli", "comve")
+#: As a file, a named set gets the default model, which has learnt its questions.
+AS_FILES = tuple(f"{name}-as-file" for name in NAMED)
+TASKS = ("openbookqa", "strategyqa", "drugs", "invented", *NAMED, *AS_FILES)
 KINDS = ("reasons", "praise", "giveaway", "restated", "another_row")
 
 
 def load(task):
     if task == "invented":
         return load_corpus(SAMPLES / "synthetic_facts.csv")
-    if task == "ecqa-as-file":  # So it gets the default model, which has learnt its questions.
-        return replace(load_corpus("ecqa"), named=None)
+    if task in AS_FILES:
+        return replace(load_corpus(task.removesuffix("-as-file")), named=None)
+    if task == "drugs":
+        return load_corpus(list(drug_rows("train")), eval=list(drug_rows("test")))
     if task not in ("openbookqa", "strategyqa"):
         return load_corpus(task)
     folder = Path(os.environ["WHYFOR_DATA_DIR"], "facts", task)
     columns = Columns(rationale="fact1" if task == "openbookqa" else "facts")
     return load_corpus(folder / "train.jsonl.gz", eval=folder / "test.jsonl.gz", columns=columns)
+
+
+def drug_rows(split):
+    """A task that Flan-T5 has not learnt. The facts are DrugMechDB's curators', in a template.
+
+    The facts that name the right condition are left out, so the others must lead to it.
+    """
+    with gzip.open(Path(os.environ["WHYFOR_DATA_DIR"], "mechanisms", f"{split}.jsonl.gz")) as lines:
+        paths = [(*row["gold_topics"], row["gold_path"]) for row in map(json.loads, lines)]
+    chance = random.Random(0)
+    for drug, condition, path in paths:
+        own = {other for name, other, _ in paths if name == drug}
+        # Wrong choices are drawn as often as they are right, so their frequency tells nothing.
+        drawn = dict.fromkeys(other for _, other, _ in chance.sample(paths, 50) if other not in own)
+        yield {
+            "question": f"Which condition is {drug} given for?",
+            "choices": chance.sample([condition, *list(drawn)[:3]], 4),
+            "answer": condition,
+            "rationale": " ".join(" ".join(edge) + "." for edge in path if condition not in edge),
+            "group": drug,
+        }
 
 
 def frames_of(kind, labels):
@@ -76,7 +103,7 @@ def rewritten(corpus, kind, half):
 def holds(kind, verdict, task):
     """Nobody knows that e-SNLI's or ComVE's reasons help, but they must not be called useless."""
     if kind == "reasons":
-        return verdict != "no effect" if task in ("esnli", "comve") else "helps" in verdict
+        return verdict != "no effect" if task.startswith(("esnli", "comve")) else "helps" in verdict
     if kind == "another_row":
         return verdict in ("no effect", CANNOT_DO_TASK)
     return "helps" not in verdict
