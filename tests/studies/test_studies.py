@@ -142,6 +142,11 @@ def test_fractions_grow_to_the_rows_that_score_trains_on(tiny, rows_file, traini
     assert [results(study)[-1][pair] for pair in ("BB", "IB", "II", "BI")] == list(whole.values())
     study.save(tmp_path / "figure.svg")
     assert "% of the training rows" in (tmp_path / "figure.svg").read_text()
+    tenth = whyfor.study("first-tenth", data=rows_file, model=tiny("t5"), seeds=1)
+    assert len(trainings) == 20
+    found = {row["setting"]: row["accuracy"]["value"] for row in results(tenth)}
+    assert found == pytest.approx({pair: results(study)[0][pair] for pair in found}, abs=1e-4)
+    assert list(found) == ["BB", "IB", "BI", "II"]
 
 
 def test_negation_finds_a_planted_drop_in_its_class_alone(tiny, monkeypatch):

@@ -21,6 +21,7 @@ STUDIES = {
     "data-fraction": Listing(
         "fractions", "TREU Figure 2 and Table 4: 10 to 100% of the training rows"
     ),
+    "first-tenth": Listing("fractions", "TREU Table 4's first column, beside its three runs"),
     "negation": Listing("negation", "TREU's guess that rationales with a negation hurt more"),
     "revelio-main": Listing("walks", "REVELIO Figure 2: T5 and BART, with and without the layer"),
     "revelio-paths": Listing("walks", "REVELIO's layer on answers that tell a path in the graph"),

@@ -1,17 +1,20 @@
 """TREU's Figure 2 and Table 4: the four accuracies as the training rows grow."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import product
+from statistics import fmean
 
 import numpy as np
 
 from whyfor.core.intervals import Estimate
+from whyfor.data.corpus import Corpus
 from whyfor.rationales.score.outcomes import Sample
 from whyfor.rationales.score.records import BB, BI, IB, II
 from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of
-from whyfor.studies.claims import claim, under
-from whyfor.studies.plans import StudyPlan, StudyRequest
+from whyfor.studies.claims import claim, minus, under
+from whyfor.studies.plans import StudyPlan, StudyRequest, dots
 from whyfor.studies.result import Claim, StudyFindings, study_table
 
 _PERCENTS = range(10, 101, 10)
@@ -24,15 +27,7 @@ _LITTLE = 0.05
 
 def data_fraction(request: StudyRequest) -> StudyPlan:
     corpora = request.rationales(*papers.FRACTIONS)
-    usual = {"seeds": 3, **(_PAPER if request.preset == "paper" else {})}
-    cells: dict[str, list[Cell]] = {}
-    for name, corpus in corpora.items():
-        settings = settings_of(request, corpus, request.one_model(), **usual)
-        whole = Sample.of(corpus, settings)
-        cells[name] = [
-            Cell.of(f"{name}, {percent}%", _part(whole, percent), settings, *_PAIRS.values())
-            for percent in _PERCENTS
-        ]
+    cells = {name: _cells(request, name, corpus, _PERCENTS) for name, corpus in corpora.items()}
 
     def findings() -> StudyFindings:
         rows, panels, claims = [], [], []
@@ -68,6 +63,43 @@ def data_fraction(request: StudyRequest) -> StudyPlan:
         )
 
     return plan_of((cell for series in cells.values() for cell in series), request, findings)
+
+
+def first_tenth(request: StudyRequest) -> StudyPlan:
+    """With the paper's preset, this is the one column of its tables that a laptop can reach."""
+    corpora = request.rationales(*papers.FIRST_TENTH)
+    cells = {name: _cells(request, name, corpus, [10])[0] for name, corpus in corpora.items()}
+
+    def findings() -> StudyFindings:
+        rows, points, claims = [], [], []
+        for (name, cell), (pair, test) in product(cells.items(), _PAIRS.items()):
+            found, named = cell.accuracy(test), corpora[name].named or ""
+            row = {"data": name, "setting": pair, "accuracy": found}
+            if runs := papers.FIRST_TENTH.get(named, {}).get(pair):
+                row |= {"paper's lowest": runs[0], "paper's highest": runs[1]}
+                lowest = Estimate(value=runs[0], low=runs[0], high=runs[0])
+                gaps = under(runs[1] + _LITTLE, found), under(_LITTLE, minus(lowest, found))
+                claims.append(claim(f"{name}: {pair} is within {_LITTLE} of the paper's", *gaps))
+            rows.append(row)
+            points.append((f"{name}, {pair}", found, fmean(runs) if runs else None))
+        note = "The paper's are three runs of T5-base, each on a tenth of all the rows."
+        return StudyFindings(
+            tables={"results": study_table("A tenth of the rows", rows, note, ["accuracy"])},
+            figure=dots("accuracy", points),
+            claims=claims,
+        )
+
+    return plan_of(cells.values(), request, findings)
+
+
+def _cells(request: StudyRequest, name: str, corpus: Corpus, percents: Iterable[int]) -> list[Cell]:
+    usual = {"seeds": 3, **(_PAPER if request.preset == "paper" else {})}
+    settings = settings_of(request, corpus, request.one_model(), **usual)
+    whole = Sample.of(corpus, settings)
+    return [
+        Cell.of(f"{name}, {percent}%", _part(whole, percent), settings, *_PAIRS.values())
+        for percent in percents
+    ]
 
 
 def _part(whole: Sample, percent: int) -> Sample:

@@ -40,6 +40,21 @@ FRACTIONS = {
         "II": (0.980, 0.983, 0.983, 0.984, 0.988, 0.988, 0.989, 0.986, 0.990, 0.988),
     },
 }
+#: The lowest and the highest of the three runs in its first column.
+FIRST_TENTH = {
+    "cose-v1.0": {
+        "BB": (0.550, 0.584),
+        "IB": (0.525, 0.586),
+        "BI": (0.588, 0.601),
+        "II": (0.867, 0.877),
+    },
+    "ecqa": {
+        "BB": (0.469, 0.495),
+        "IB": (0.664, 0.685),
+        "BI": (0.381, 0.417),
+        "II": (0.974, 0.984),
+    },
+}
 
 #: REVELIO's Table 5, with T5-base on ELI5. We have no ROUGE-L for the extractors.
 ABLATIONS = {
