@@ -167,11 +167,11 @@ def answer_page(id: str, catalog: ServedCatalog) -> Response:
     keywords: list[Any] = []
     marks: list[Any] = []
     if of_nodes := result.answers is not None:
-        keywords = [(*topic["span"], f"{n}-topic") for n, topic in enumerate(result["topics"])]
-        marks = [(*m["span"], _answer_id(m["node"])) for p in result["paths"] for m in p["marks"]]
-    for number, path in enumerate([] if of_nodes else result["paths"]):
-        keywords.append((*path["span"], f"{number}-0"))
-        marks += [(*m["span"], f"{number}-{path['nodes'].index(m['node'])}") for m in path["marks"]]
+        keywords = [(*topic.span, f"{n}-topic") for n, topic in enumerate(result.topics)]
+        marks = [(*m.span, _answer_id(m.node)) for path in result.paths for m in path.marks]
+    for number, path in enumerate([] if of_nodes else result.paths):
+        keywords.append((*path.span, f"{number}-0"))
+        marks += [(*m.span, f"{number}-{path.nodes.index(m.node)}") for m in path.marks]
     return page(
         "ask.html",
         models=models(catalog),
