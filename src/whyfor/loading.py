@@ -1,48 +1,21 @@
 """`whyfor.load`."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from whyfor.answers.answer import Answer, Answers
-from whyfor.answers.evaluate.result import Evaluation
-from whyfor.answers.explain.result import Explained
+import whyfor
 from whyfor.answers.folders import answers_with_nodes
-from whyfor.answers.plans.finder import PlanFinder
-from whyfor.answers.training_result import Training
-from whyfor.answers.tune.result import Tuning
 from whyfor.core.errors import InputError
 from whyfor.core.files import expanded
 from whyfor.core.options import PathName
-from whyfor.core.results import read_stored
+from whyfor.core.results import Result, read_stored
 from whyfor.graph import store
-from whyfor.graph.result import GraphInfo, GraphLinks
-from whyfor.housekeeping.result import Cache
-from whyfor.rationales.audit.result import Audit
-from whyfor.rationales.compare.result import Comparison
-from whyfor.rationales.convert.run import Converted
-from whyfor.rationales.score.result import Score
-from whyfor.rationales.select.result import Selection
-from whyfor.rationales.validate.result import Validation
-from whyfor.studies.result import Schedule, Study
 
-_RESULTS = (
-    Answer,
-    Answers,
-    Audit,
-    Cache,
-    Comparison,
-    Converted,
-    Evaluation,
-    Explained,
-    GraphInfo,
-    GraphLinks,
-    Score,
-    Schedule,
-    Selection,
-    Study,
-    Training,
-    Tuning,
-    Validation,
-)
+
+def result_classes() -> Iterator[type[Result]]:
+    """Every public kind of result. Each is imported only when its turn comes."""
+    public = (getattr(whyfor, name) for name in dir(whyfor) if name[0].isupper())
+    return (each for each in public if issubclass(each, Result))
 
 
 def load(path: PathName, *, graph: store.Graph | PathName | None = None) -> Any:
@@ -56,12 +29,14 @@ def load(path: PathName, *, graph: store.Graph | PathName | None = None) -> Any:
     if path.is_dir():
         opened = None if graph is None else store.Graph.open(graph)
         if answers_with_nodes(path):
+            from whyfor.answers.plans.finder import PlanFinder
+
             return PlanFinder.load(path, opened)
         from whyfor.answers.walk.opening import load as load_model
 
         return load_model(path, opened)
     kind, record = read_stored(path)
-    for result in _RESULTS:
+    for result in result_classes():
         if result.kind == kind:
             return result.stored(record)
     raise InputError(f"{path} is no result that this whyfor knows: it says that it is a {kind}.")

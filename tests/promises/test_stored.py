@@ -12,7 +12,7 @@ from promises import make_stored
 from promises.stored_inputs import holds
 
 import whyfor
-from whyfor.loading import _RESULTS
+from whyfor.loading import result_classes
 from whyfor.web.app import create_app
 from whyfor.web.catalog import Catalog
 from whyfor.web.guard import Access
@@ -35,7 +35,7 @@ def record(kind):
 
 def test_every_kind_of_result_has_an_example():
     assert {path.stem for path in Path(__file__).parent.glob("stored/*/results/*")} == {
-        r.kind for r in _RESULTS
+        r.kind for r in result_classes()
     }
 
 

@@ -3,30 +3,13 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from whyfor.core.cache import checksum
 from whyfor.core.errors import WhyforError
 from whyfor.core.files import home, note_use, replacing, target_of
 from whyfor.core.progress import log, progress
-
-
-class _Bar(ExitStack):
-    """Our progress display, in the shape of the tqdm bar that pooch expects."""
-
-    def __init__(self, label: str) -> None:
-        super().__init__()
-        self.label, self.total, self.started, self.finished = label, 0, False, False
-
-    def update(self, amount: int) -> None:
-        if not self.started:  # pooch sets the total just before its first update
-            self.started, self.advance = True, self.enter_context(progress(self.label, self.total))
-        if not self.finished:
-            self.advance(amount)
-
-    def reset(self) -> None:
-        self.finished = True
 
 
 def fetch(url: str, sha256: str | None, *, advice: str = "Try again later.") -> Path:
@@ -38,7 +21,7 @@ def fetch(url: str, sha256: str | None, *, advice: str = "Try again later.") -> 
         note_use(target)
         return target
 
-    import pooch
+    import httpx2
     from filelock import FileLock
 
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -47,18 +30,29 @@ def fetch(url: str, sha256: str | None, *, advice: str = "Try again later.") -> 
             return target
         log.info("Downloading %s", url)
         try:
-            with replacing(target) as draft, _Bar(name) as bar:
-                downloader = pooch.HTTPDownloader(progressbar=bar, chunk_size=2**16, timeout=30)
-                downloader(url, str(draft), None)  # `retrieve` would leave files after a kill
+            with replacing(target) as draft:
+                _download(url, draft, name)
                 if not _is_sound(draft, sha256):
                     raise WhyforError(
                         f"{url} does not have the published checksum, so it was not kept. {advice}"
                     )
-        except OSError as error:
-            status = getattr(getattr(error, "response", None), "status_code", None)
-            reason = f"HTTP {status}" if status else error.strerror or "the connection failed"
+        except (httpx2.HTTPError, OSError) as error:
+            reason = getattr(error, "strerror", None) or "the connection failed"
+            if isinstance(error, httpx2.HTTPStatusError):
+                reason = f"HTTP {error.response.status_code}"
             raise WhyforError(f"Cannot download {url}: {reason}. {advice}") from error
     return target
+
+
+def _download(url: str, path: Path, label: str) -> None:
+    import httpx2
+
+    unpacked = {"Accept-Encoding": "identity"}  # The size is then that of the file.
+    with httpx2.stream("GET", url, headers=unpacked, follow_redirects=True, timeout=30) as reply:
+        size = int(reply.raise_for_status().headers.get("content-length", 0))
+        with path.open("wb") as file, progress(label, size) as advance:
+            for block in reply.iter_bytes(2**16):
+                advance(file.write(block))
 
 
 def listings_folder() -> Path:
@@ -75,7 +69,4 @@ def downloaded() -> Iterator[tuple[Path, Path | None]]:
 
 
 def _is_sound(path: Path, sha256: str | None) -> bool:
-    if sha256 is None or not path.is_file():
-        return path.is_file()
-    with path.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest() == sha256
+    return path.is_file() and (sha256 is None or checksum(path) == sha256)
