@@ -9,7 +9,7 @@ from whyfor.answers.evaluate.report import EvaluationReport, side_of
 from whyfor.answers.views.drawing import draw
 from whyfor.answers.views.plans import route_line
 from whyfor.core.report.figures import Plot
-from whyfor.core.report.report import Exhibit, marked
+from whyfor.core.report.report import Exhibit, PageRow, PageRows, marked
 from whyfor.core.report.tables import Cell, Level, Sheet
 
 if TYPE_CHECKING:
@@ -121,8 +121,8 @@ class NodeReport(EvaluationReport):
         header = [*texts, "route", "confidence", "abstained", "hits_at_1", "f1"]
         return Sheet("rows", "Rows", header, lines)
 
-    def page_rows(self) -> dict[str, Any]:
-        def shown(row: EvaluatedRow) -> dict[str, Any]:
+    def page_rows(self) -> PageRows:
+        def shown(row: EvaluatedRow) -> PageRow:
             right = [[0, len(row.answers[0])]] if row.answers and row.scores["hits_at_1"] else []
             other = row.against is not None and f"{self.result.against.model}: {row.against}"
             question = marked(row.question, [], _route(row))

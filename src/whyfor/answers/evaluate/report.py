@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from whyfor.answers.views.drawing import answer_marks, draw, route
 from whyfor.core.intervals import Estimate
 from whyfor.core.report.figures import Plot
-from whyfor.core.report.report import Exhibit, Report, marked
+from whyfor.core.report.report import Exhibit, PageRows, Report, marked
 from whyfor.core.report.tables import Cell, Level, Sheet
 from whyfor.core.report.text import counted
 
@@ -151,7 +151,7 @@ class EvaluationReport(Report["Evaluation"]):
         ]
         return Sheet("rows", "Rows", [*texts, "paths", *scores], lines)
 
-    def page_rows(self) -> dict[str, Any]:
+    def page_rows(self) -> PageRows:
         scores: list[str] = [n for n in ("rougeL", "bertscore", "bartscore") if n in self.result]
         scores += ["information"] if self._walks else []
 

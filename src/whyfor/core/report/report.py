@@ -1,9 +1,10 @@
 """How a result reads: as text for the terminal, and as one offline page."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Generic, NotRequired, TypedDict, TypeVar
 
+from whyfor.core.records import Record
 from whyfor.core.report.figures import Chart
 from whyfor.core.report.tables import Sheet, shown
 from whyfor.core.results import Result
@@ -11,12 +12,36 @@ from whyfor.core.results import Result
 Shown = TypeVar("Shown", bound=Result)
 
 
+class Marked(TypedDict):
+    """A text in pieces, of which every second one is marked."""
+
+    pieces: list[str]
+    #: A quieter line below it.
+    below: str | None
+    tag: NotRequired[str]
+
+
+class PageRow(TypedDict):
+    #: The page can filter by each of these.
+    tags: list[str]
+    cells: Sequence[str | float | Marked | None]
+
+
+class PageRows(TypedDict):
+    """The table at the end of a page, as its script reads it."""
+
+    columns: list[str]
+    rows: list[PageRow]
+    #: Numbers are shown with a plus, unless this is false.
+    signed: NotRequired[bool]
+
+
 @dataclass(frozen=True)
 class Exhibit:
     """Answers on show: each one's drawing, and its gold answer from `marked`."""
 
     title: str
-    answers: list[tuple[str, dict[str, Any]]]
+    answers: list[tuple[str, Marked]]
 
 
 class Report(Generic[Shown]):
@@ -47,8 +72,7 @@ class Report(Generic[Shown]):
     def row_sheet(self) -> Sheet:
         raise NotImplementedError
 
-    def page_rows(self) -> dict[str, Any] | None:
-        """`columns`, and `rows` of `tags` and `cells`. A cell is text, a number or `marked`."""
+    def page_rows(self) -> PageRows | None:
         return None
 
     def exhibits(self) -> list[Exhibit]:
@@ -86,8 +110,7 @@ class Report(Generic[Shown]):
         )
 
 
-def marked(text: str, spans: list[list[int]], below: str | None = None) -> dict[str, Any]:
-    """Text in pieces of which every second one is marked, and a quieter line below it."""
+def marked(text: str, spans: list[list[int]], below: str | None = None) -> Marked:
     pieces, position = [], 0
     for start, end in sorted(spans):
         start = max(start, position)
@@ -96,5 +119,5 @@ def marked(text: str, spans: list[list[int]], below: str | None = None) -> dict[
     return {"pieces": [*pieces, text[position:]], "below": below}
 
 
-def question_cell(row: dict[str, Any]) -> dict[str, Any]:
+def question_cell(row: Record) -> Marked:
     return marked(row["question"], [], " · ".join(row["choices"]))

@@ -8,7 +8,7 @@ from typing import Any
 from whyfor.core.errors import InputError
 from whyfor.core.records import Record, omitted
 from whyfor.core.report.figures import Plot
-from whyfor.core.report.report import Report, marked, question_cell
+from whyfor.core.report.report import PageRows, Report, marked, question_cell
 from whyfor.core.report.reported import Reported
 from whyfor.core.report.tables import Cell, Sheet
 from whyfor.core.report.text import counted
@@ -229,7 +229,7 @@ class AuditReport(Report[Audit]):
         ]
         return Sheet("rows", "Rows", ["id", "finding", "match"][:width], rows)
 
-    def page_rows(self) -> dict[str, Any]:
+    def page_rows(self) -> PageRows:
         def cells(row: FlaggedRow) -> list[Any]:
             rationale, answer = marked(row.rationale, row.marks), marked(row.answer, [])
             return [row.id, question_cell(row), answer, rationale, ", ".join(row.findings)]

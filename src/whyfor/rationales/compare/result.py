@@ -5,7 +5,7 @@ from textwrap import fill
 from typing import Any
 
 from whyfor.core.report.figures import Plot
-from whyfor.core.report.report import Report, marked, question_cell
+from whyfor.core.report.report import PageRow, PageRows, Report, marked, question_cell
 from whyfor.core.report.reported import Reported
 from whyfor.core.report.tables import Cell, Sheet
 from whyfor.core.report.text import counted
@@ -134,13 +134,13 @@ class _ComparisonReport(Report[Comparison]):
         rows = [row.replace(column=name) for name, rows in columns for row in rows]
         return row_sheet(rows, self._first.seeds, "column")
 
-    def page_rows(self) -> dict[str, Any]:
+    def page_rows(self) -> PageRows:
         names, lines = list(self.result.per_row), []
         for rows in zip(*self.result.per_row.values(), strict=True):
+            asked = [question_cell(rows[0]), marked(rows[0].answer, [])]
             cells = [rationale_cell(row) | {"tag": row.effect} for row in rows]
             tags = [f"{name} {row.effect}" for name, row in zip(names, rows, strict=True)]
-            first = [rows[0].id, question_cell(rows[0]), marked(rows[0].answer, [])]
-            lines.append({"tags": tags, "cells": first + cells})
+            lines.append(PageRow(tags=tags, cells=[rows[0].id, *asked, *cells]))
         return {"columns": ["id", "question", "answer", *names], "rows": lines}
 
     def notes(self) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from whyfor.core.report.figures import INK, Chart
-from whyfor.core.report.report import marked
+from whyfor.core.report.report import Marked, marked
 from whyfor.core.report.tables import Cell, Level, Sheet, shown
 from whyfor.core.report.text import counted, signed
 from whyfor.data.examples import Example
@@ -58,7 +58,7 @@ def agreement_sheet(agreement: Mapping[str, SignalAgreement]) -> Sheet:
     return Sheet("agreement", "Agreement", header, rows, note)
 
 
-def rationale_cell(row: Any) -> dict[str, Any]:
+def rationale_cell(row: Any) -> Marked:
     """Show the rationale of a selected or validated row, with the answer marked."""
     example = Example("", row.question, tuple(row.choices), row.answer, row.rationale, "")
     can_mark = row.answer and (not row.choices or row.answer in row.choices)

@@ -5,7 +5,7 @@ from textwrap import fill
 from typing import Any
 
 from whyfor.core.report.figures import Plot
-from whyfor.core.report.report import Report, marked, question_cell
+from whyfor.core.report.report import Marked, PageRows, Report, marked, question_cell
 from whyfor.core.report.tables import Cell, Level, Sheet
 from whyfor.core.report.text import counted
 from whyfor.rationales.score.records import BB, BI, IB, II, ScoredRow, ScoreRecord
@@ -15,7 +15,7 @@ _WIDTH = 88
 _NO_FINDING = " This is no finding, since the model cannot do the task."
 
 
-def rationale_cell(row: ScoredRow) -> dict[str, Any]:
+def rationale_cell(row: ScoredRow) -> Marked:
     if row.sealed is None:
         return marked(row.rationale, row.marks)
     standing = f" [{row.standing}]" if row.standing else ""
@@ -184,7 +184,7 @@ class ScoreReport(Report[ScoreRecord]):
     def row_sheet(self) -> Sheet:
         return row_sheet(self.result.per_row, self.result.seeds)
 
-    def page_rows(self) -> dict[str, Any]:
+    def page_rows(self) -> PageRows:
         def cells(row: ScoredRow) -> list[Any]:
             without, given = row.settings[BB], row.settings[II]
             gain = row.log_prob_gain

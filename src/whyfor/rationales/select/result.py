@@ -5,7 +5,7 @@ from typing import Any, Self
 from whyfor.core.intervals import Estimate
 from whyfor.core.records import ABSENT, Record, omitted
 from whyfor.core.report.figures import Chart, Plot
-from whyfor.core.report.report import Report, marked, question_cell
+from whyfor.core.report.report import PageRow, PageRows, Report, marked, question_cell
 from whyfor.core.report.reported import Reported
 from whyfor.core.report.tables import Cell, Level, Sheet
 from whyfor.core.report.text import counted, signed
@@ -279,11 +279,11 @@ class SelectionReport(Report[Selection]):
             "rows", "Rows", keys, [[row.get(key) for key in keys] for row in self.result.per_row]
         )
 
-    def page_rows(self) -> dict[str, Any]:
-        def line(row: SelectedRow) -> dict[str, Any]:
+    def page_rows(self) -> PageRows:
+        def line(row: SelectedRow) -> PageRow:
             fate = row.reason or "kept"
-            cells = [row.id, question_cell(row), marked(row.answer, []), rationale_cell(row)]
-            return {"tags": [fate, row.by], "cells": [*cells, fate, row.score]}
+            texts = [question_cell(row), marked(row.answer, []), rationale_cell(row)]
+            return {"tags": [fate, row.by], "cells": [row.id, *texts, fate, row.score]}
 
         rows = self.result.per_row
         rows = rows[: max((n + 1 for n, row in enumerate(rows) if row.rationale), default=None)]

@@ -5,7 +5,7 @@ from typing import Any
 from whyfor.core.intervals import Estimate
 from whyfor.core.records import ABSENT, Record, omitted
 from whyfor.core.report.figures import Chart, Plot
-from whyfor.core.report.report import Report, marked, question_cell
+from whyfor.core.report.report import PageRow, PageRows, Report, marked, question_cell
 from whyfor.core.report.reported import Reported
 from whyfor.core.report.tables import Cell, Level, Sheet, shown
 from whyfor.core.report.text import counted
@@ -200,15 +200,17 @@ class ValidationReport(Report[Validation]):
         ]
         return Sheet("rows", "Rows", ["id", "rating", "good", *self._names, *remarks], rows)
 
-    def page_rows(self) -> dict[str, Any]:
+    def page_rows(self) -> PageRows:
         worst, remarks = {row.id for row in self.result.disagreements}, self._remarks
 
-        def line(row: ValidatedRow) -> dict[str, Any]:
+        def line(row: ValidatedRow) -> PageRow:
             tags = ["good" if row.good else "bad", row.by]
             if row.id in worst:
                 tags.append("disagreement")
             texts = [question_cell(row), marked(row.answer, []), rationale_cell(row)]
-            scores = ["" if value is None else value for value in row.signals.values()]
+            scores: list[str | float] = [
+                "" if value is None else value for value in row.signals.values()
+            ]
             said = [str(row.get(key) or "") for key in remarks]
             return {"tags": tags, "cells": [row.id, *texts, row.rating, *scores, *said]}
 
