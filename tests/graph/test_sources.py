@@ -4,6 +4,7 @@ import json
 import threading
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from types import SimpleNamespace
 
 import pytest
 
@@ -101,7 +102,15 @@ def test_rows_from_python(graph_of, edges_of):
     import pandas
 
     frame = pandas.DataFrame(list(PETS), columns=["head", "relation", "tail"])
-    for rows in (iter(PETS), frame, frame.to_dict("records"), frame.to_numpy()):
+    like_polars = SimpleNamespace(to_dicts=lambda: frame.to_dict("records"))
+    for rows in (
+        iter(PETS),
+        frame,
+        frame.set_index("head"),
+        like_polars,
+        frame.to_dict("records"),
+        frame.to_numpy(),
+    ):
         assert edges_of(graph_of(rows)) == PETS
 
 

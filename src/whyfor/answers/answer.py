@@ -61,46 +61,6 @@ class OtherRoute(Record):
     plan: str = omitted("")
 
 
-class NodeAnswerFields(Record):
-    #: Labels, numbers, yes or no, or all the cells of `table`, best first. It is empty if the
-    #: question was declined, and None for an answer that is text.
-    answers: list[str] | None = omitted(None)
-    #: The steps that gave the answer, or that found nothing.
-    plan: list[PlanStep] = omitted([])
-    #: Of an answer with several columns.
-    table: AnswerTable | None = omitted(None)
-    #: The hops from the first topic.
-    route: list[RouteHop] = ABSENT
-    #: The chance that the answer is right; 0 with none.
-    confidence: float = ABSENT
-    #: None, or why there is no answer: `no_topic`, `no_route` or `missing_fact`.
-    abstained: str | None = omitted(None)
-    topics: list[Topic] = ABSENT
-    runners_up: list[OtherRoute] = ABSENT
-    #: Whether a hop met the limit on edges. The question is then declined.
-    partial: bool = ABSENT
-    #: The words of substance that no plan accounts for.
-    unexplained: list[str] = omitted([])
-
-
-class UnusablePairs(Record):
-    count: int
-    examples: list[str]
-
-
-class NodeTrainingFields(Record):
-    relations: int = ABSENT
-    #: Under `no_topic`, `no_node` and `no_route`.
-    unusable: dict[str, UnusablePairs] = ABSENT
-    #: On the held-out pairs; None with none.
-    hits_at_1: float | None = ABSENT
-    exact: float | None = omitted(None)
-    #: Whether `confidence` was fitted to the pairs.
-    calibrated: bool = ABSENT
-    #: The limits that words were found to mean, as sentences.
-    limits: list[str] = omitted([])
-
-
 class PathStep(Record):
     """An edge as the graph states it. A path may walk it from tail to head."""
 
@@ -137,9 +97,9 @@ class WalkedPath(Record):
     nodes: list[str]
     labels: list[str]
     steps: list[PathStep]
-    #: For each step.
-    runners_up: list[list[RunnerUp]] = omitted([])
-    marks: list[NodeMark] = omitted([])
+    #: For each step, where the finder weighs one step at a time.
+    runners_up: list[list[RunnerUp]] = []
+    marks: list[NodeMark] = []
     #: With `ablate`.
     without: AnswerWithoutPath | None = omitted(None)
     #: True, if `via` chose its first hop.
@@ -179,7 +139,7 @@ class _Drawn(Result):
         return [answer.flat() for answer in self._answers()]
 
 
-class Answer(NodeAnswerFields, _Drawn):
+class Answer(_Drawn):
     """The answer to one question, and the paths that it rests on."""
 
     kind = "answer"
@@ -215,6 +175,27 @@ class Answer(NodeAnswerFields, _Drawn):
     left_out: list[str] = omitted([])
     #: Of the reply: `complete`, `empty`, `cut_off`, `filtered`, `prompt_too_long` or `error`.
     ending: str = omitted("complete")
+
+    # The rest are of an answer that a plan gave.
+    #: Labels, numbers, yes or no, or all the cells of `table`, best first. It is empty if the
+    #: question was declined, and None for an answer that is text.
+    answers: list[str] | None = omitted(None)
+    #: The steps that gave the answer, or that found nothing.
+    plan: list[PlanStep] = omitted([])
+    #: Of an answer with several columns.
+    table: AnswerTable | None = omitted(None)
+    #: The hops from the first topic.
+    route: list[RouteHop] = ABSENT
+    #: The chance that the answer is right; 0 with none.
+    confidence: float = ABSENT
+    #: None, or why there is no answer: `no_topic`, `no_route` or `missing_fact`.
+    abstained: str | None = omitted(None)
+    topics: list[Topic] = ABSENT
+    runners_up: list[OtherRoute] = ABSENT
+    #: Whether a hop met the limit on edges. The question is then declined.
+    partial: bool = ABSENT
+    #: The words of substance that no plan accounts for.
+    unexplained: list[str] = omitted([])
 
     def flat(self) -> dict[str, Any]:
         """For a frame. Each path is a line of text."""

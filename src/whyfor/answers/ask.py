@@ -11,6 +11,7 @@ from whyfor.core.errors import InputError
 from whyfor.core.files import expanded
 from whyfor.core.settings import command
 from whyfor.data.cells import whole_characters
+from whyfor.graph.store import Graph
 from whyfor.models.sources import warn_of_unknown_tokens
 
 Options = ParamSpec("Options")
@@ -65,11 +66,12 @@ def ask(settings: AskSettings) -> Answer | Answers:
 
 def _answers(settings: AskSettings, questions: list[str]) -> list[Answer]:
     graph, via, ablate = settings.bare_graph(settings.model), settings.via, settings.ablate
-    if graph is None and settings.writer is None:
-        return open_finder(settings.model, settings).answer(questions, via, ablate)
-    writer = open_writer(settings)
     if graph:
+        writer = open_writer(settings)
         finder = graph_finder(graph, writer.meaning, settings.pairs, settings.data_dir, not ablate)
     else:
-        finder = open_finder(settings.model, settings)
+        assert not isinstance(settings.model, Graph)
+        if settings.writer is None:
+            return open_finder(settings.model, settings).answer(questions, via, ablate)
+        writer, finder = open_writer(settings), open_finder(settings.model, settings)
     return writer.word(finder.find(questions, via), ablate)

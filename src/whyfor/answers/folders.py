@@ -2,13 +2,15 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from safetensors import SafetensorError
 
+from whyfor.answers.config import Decoding, Lengths, Walk
 from whyfor.core.errors import InputError
 from whyfor.core.files import check_writable, expanded
 from whyfor.core.progress import log
@@ -16,8 +18,37 @@ from whyfor.core.results import read_stored
 from whyfor.graph.store import Graph
 
 FORMAT_VERSION = 3
-NODES = {"answer_kind": "nodes"}
 MANIFEST, TRAINED_ON = "whyfor.json", "trained_on.json"
+
+
+class NamedGraph(TypedDict):
+    #: Where it lay, seen from the model's folder and then in full.
+    paths: list[str]
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class TextManifest:
+    """The manifest of a model that writes its answers."""
+
+    #: `None` for the plain backbone.
+    walk: Walk | None
+    lengths: Lengths
+    decoding: Decoding
+    with_context: bool = False
+    graph: NamedGraph | None = None
+
+
+@dataclass(frozen=True)
+class NodeManifest:
+    """The manifest of a model that answers with the nodes and values of a plan."""
+
+    #: `None` in format 2, whose folder holds a router and its encoder.
+    encoder: str | None
+    #: The commonest routes of its pairs. A hop is a relation, and whether it is taken forward.
+    routes: Sequence[Sequence[tuple[str, bool]]]
+    graph: NamedGraph | None = None
+    answer_kind: str = field(default="nodes", init=False)
 
 
 @contextmanager
@@ -44,7 +75,7 @@ def check_target(folder: Path) -> None:
     if not folder.is_dir() or (any(folder.iterdir()) and not (folder / MANIFEST).is_file()):
         raise InputError(f"{folder} exists and is no whyfor model. Give --out another path.")
     if any(folder.iterdir()):
-        ours = {MANIFEST, *read_manifest(folder)["files"]}
+        ours = {MANIFEST, *read_stored(folder / MANIFEST, FORMAT_VERSION)[1]["files"]}
         others = [p.name for p in folder.iterdir() if p.name not in ours | {".DS_Store"}]
         if others:
             raise InputError(
@@ -53,9 +84,11 @@ def check_target(folder: Path) -> None:
             )
 
 
-def write_manifest(draft: Path, content: dict[str, Any], graph: Graph | None, final: Path) -> None:
+def write_manifest(
+    draft: Path, content: TextManifest | NodeManifest, graph: Graph | None, final: Path
+) -> None:
     """`final` is where the folder will lie: the graph is also named from there."""
-    named: dict[str, Any] | None = None
+    named: NamedGraph | None = None
     if graph:
         named = {"paths": [str(graph.path)], "fingerprint": graph.fingerprint}
         with suppress(ValueError):  # on Windows, another drive has no relative path
@@ -64,7 +97,7 @@ def write_manifest(draft: Path, content: dict[str, Any], graph: Graph | None, fi
     manifest = {
         "whyfor": "model",
         "format": FORMAT_VERSION,
-        **content,
+        **asdict(content),
         "graph": named,
         "files": files,
     }
@@ -77,21 +110,40 @@ def folder_of(model: object) -> Path:
     return expanded(model)
 
 
-def read_manifest(folder: Path) -> dict[str, Any]:
+def read_manifest(folder: Path) -> TextManifest | NodeManifest:
+    """A manifest of any format, in today's shape."""
     if not (folder / MANIFEST).is_file():
         raise InputError(
             f"There is no trained model at {folder}. "
             "Make one with: whyfor train QA --graph GRAPH --out MODEL"
         )
-    return read_stored(folder / MANIFEST, FORMAT_VERSION)[1]
+    _, stored = read_stored(folder / MANIFEST, FORMAT_VERSION)
+    with reading_model(folder):
+        if stored.get("answer_kind") == "nodes":
+            return NodeManifest(stored.get("encoder"), stored.get("routes", ()), stored["graph"])
+        return TextManifest(
+            walk=stored["walk"] and Walk(**stored["walk"]),
+            lengths=Lengths(**stored["lengths"]),
+            decoding=Decoding(**stored["decoding"]),
+            with_context=bool(stored.get("with_context")),
+            graph=stored["graph"],
+        )
+
+
+def read_text_manifest(folder: Path) -> TextManifest:
+    if not isinstance(manifest := read_manifest(folder), TextManifest):
+        raise InputError(f"The model at {folder} answers with nodes, and writes no text.")
+    return manifest
 
 
 def answers_with_nodes(folder: Path) -> bool:
-    return read_manifest(folder).get("answer_kind") == "nodes"
+    return isinstance(read_manifest(folder), NodeManifest)
 
 
-def named_graph(folder: Path, named: dict[str, Any]) -> Graph:
+def named_graph(folder: Path, named: NamedGraph | None) -> Graph:
     """The model's own graph: beside it as it was, or where it was."""
+    if not named:
+        raise InputError(f"The model at {folder} names no graph. Give one with --graph.")
     found = []
     for path in named["paths"]:
         with suppress(InputError):

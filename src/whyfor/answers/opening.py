@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from whyfor.answers.answer import Answer
 from whyfor.answers.finder import Finder, Via, Walker, refuse_text_options
@@ -19,8 +20,11 @@ from whyfor.core.files import expanded
 from whyfor.core.options import PathName
 from whyfor.graph.store import Graph
 
+if TYPE_CHECKING:
+    from whyfor.answers.walk.model import Answerer
 
-def open_finder(model: object, options: AskingOptions) -> Finder:
+
+def open_finder(model: "Answerer | PlanFinder | PathName", options: AskingOptions) -> Finder:
     """For a trained model: its folder, or what `load` or `attach` gave."""
     graph = None if options.graph is None else Graph.open(options.graph)
     if isinstance(model, str | os.PathLike):
@@ -28,11 +32,11 @@ def open_finder(model: object, options: AskingOptions) -> Finder:
         if not answers_with_nodes(folder):
             return WalkFinder(folder, options)
         model = PlanFinder.load(folder, graph)
-    if not isinstance(model, Finder):
-        return WalkFinder(model, options)  # type: ignore[arg-type]
+    if not isinstance(model, PlanFinder):
+        return WalkFinder(model, options)
     of_the_writer = ["max_tokens"] if options.writer is not None else []
     refuse_text_options(options.given(DecodingOptions, but=of_the_writer))
-    return model.on_graph(graph) if graph else model  # type: ignore[attr-defined]
+    return model.on_graph(graph) if graph else model
 
 
 def graph_finder(

@@ -204,7 +204,7 @@ class AskingOptions(DecodingOptions, WriterOptions):
         Any, Option("For a bare graph: answered questions that guide the lookup.", metavar="QA")
     ] = None
 
-    def bare_graph(self, model: object) -> "Graph | None":
+    def bare_graph(self, model: Any) -> "Graph | None":
         """The graph, if one stands in the model's place. Options that do not fit are refused."""
         from whyfor.graph.store import Graph, is_graph
 
@@ -224,7 +224,7 @@ class AskingOptions(DecodingOptions, WriterOptions):
             raise InputError("--graph stands in for a model's own. Here, name only one graph.")
         if not bare and self.pairs is not None:
             raise InputError("--pairs guides the lookup in a bare graph. A model has its own.")
-        return Graph.open(model) if bare else None  # type: ignore[arg-type]
+        return Graph.open(model) if bare else None
 
 
 def _refuse(names: Iterable[str], why: str) -> None:

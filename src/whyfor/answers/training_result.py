@@ -1,6 +1,5 @@
 """What `whyfor.train` returns."""
 
-from whyfor.answers.answer import NodeTrainingFields
 from whyfor.core.records import ABSENT, Record, omitted
 from whyfor.core.report.text import counted, table
 from whyfor.core.results import Result
@@ -25,7 +24,12 @@ class CutTexts(Record):
     answers: int
 
 
-class Training(NodeTrainingFields, Result):
+class UnusablePairs(Record):
+    count: int
+    examples: list[str]
+
+
+class Training(Result):
     """A trained model. It stands for its folder wherever a path is taken."""
 
     kind = "train"
@@ -33,12 +37,25 @@ class Training(NodeTrainingFields, Result):
     data: str
     #: The folder.
     model: str
-    #: `nodes` or `text`. The first release left it out.
-    answer_kind: str = ABSENT
+    #: `nodes` or `text`.
+    answer_kind: str = "text"
     backbone: str
     graph: str | None
     rows: TrainingRowCounts
-    #: The rest are of a model that writes its answers.
+
+    # Of a model that answers with nodes.
+    relations: int = ABSENT
+    #: Under `no_topic`, `no_node` and `no_route`.
+    unusable: dict[str, UnusablePairs] = ABSENT
+    #: On the held-out pairs; None with none.
+    hits_at_1: float | None = ABSENT
+    exact: float | None = omitted(None)
+    #: Whether `confidence` was fitted to the pairs.
+    calibrated: bool = ABSENT
+    #: The limits that words were found to mean, as sentences.
+    limits: list[str] = omitted([])
+
+    # Of a model that writes its answers.
     epochs: int = ABSENT
     #: The encoder blocks after which the model takes a hop.
     depths: list[int] = ABSENT
@@ -55,7 +72,7 @@ class Training(NodeTrainingFields, Result):
         return self.model
 
     def _text(self) -> str:
-        return self._of_nodes() if "relations" in self else self._of_text()
+        return self._of_nodes() if self.answer_kind == "nodes" else self._of_text()
 
     def _of_nodes(self) -> str:
         rows, left_out = self.rows, sum(each.count for each in self.unusable.values())

@@ -28,7 +28,7 @@ from whyfor.data.split_names import (
     split_named,
     split_of_file,
 )
-from whyfor.data.tables import Table, read_table, record_table
+from whyfor.data.tables import Table, frame_as_rows, read_table, record_table
 
 _UNREADABLE = re.compile(r"\.(arrow|feather|(csv|tsv|jsonl?)\.(zst|bz2|xz|zip))$", re.IGNORECASE)
 
@@ -171,16 +171,9 @@ def _holds_rows(value: Any) -> bool:
 
 
 def _memory_table(data: Any, name: str) -> Table:
-    """Frames and `Dataset`s are known by their methods, so neither library is imported."""
-    class_names = {}
-    if hasattr(data, "to_dicts"):  # polars
-        rows = data.to_dicts()
-    elif hasattr(data, "itertuples"):  # pandas
-        frame = data.reset_index() if any(data.index.names) else data
-        if len(set(frame.columns)) < len(frame.columns):
-            raise InputError(f"Two columns of {name} have the same name. Rename one.")
-        rows = frame.to_dict("records")
-    elif isinstance(data, Mapping):
+    """A `Dataset` is known by its methods, so its library is not imported."""
+    class_names, data = {}, frame_as_rows(data, name)
+    if isinstance(data, Mapping):
         rows = records_in(data, name)
     elif isinstance(data, Iterable) and not isinstance(data, bytes):
         rows = list(data)

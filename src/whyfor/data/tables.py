@@ -234,6 +234,18 @@ def _keys(numbered: Iterable[tuple[int, Any]]) -> list[str]:
     return [str(key) for key in keys]
 
 
+def frame_as_rows(data: Any, name: str) -> Any:
+    """A data frame as a list of dicts, and anything else as it is. No library is imported."""
+    if hasattr(data, "to_dicts"):  # polars
+        return data.to_dicts()
+    if hasattr(data, "itertuples"):  # pandas
+        frame = data.reset_index() if any(data.index.names) else data
+        if len(set(frame.columns)) < len(frame.columns):
+            raise InputError(f"Two columns of {name} have the same name. Rename one.")
+        return frame.to_dict("records")
+    return data
+
+
 def record_table(
     name: str,
     read: Reader,

@@ -11,7 +11,7 @@ from typing import Any
 from whyfor.core.errors import InputError
 from whyfor.data.cells import CellError, Row, text_of
 from whyfor.data.grids import Knows, OnBroken
-from whyfor.data.tables import Table, record_table
+from whyfor.data.tables import Table, frame_as_rows, record_table
 from whyfor.graph import sparql
 from whyfor.graph.builder import GraphBuilder
 from whyfor.graph.columns import TRIPLE, choose_columns, first_cells
@@ -42,8 +42,7 @@ def read_triples(
 
 def list_table(rows: Iterable[Any]) -> Table | None:
     """Tuples, dicts or a data frame as a table, unless there are none."""
-    items = rows.to_dict("records") if hasattr(rows, "iloc") else rows  # type: ignore[attr-defined]
-    records = [_record(item) for item in items]
+    records = [_record(item) for item in frame_as_rows(rows, "the frame")]
     if not any(records):
         return None
     return record_table("the list of triples", lambda _: enumerate(records, 1))

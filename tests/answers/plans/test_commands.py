@@ -144,6 +144,10 @@ def test_the_page_shows_the_route_and_keeps_text_as_text(bikes):
             asked = client.post("/api/answers", json={"model": model, "question": question})
             page = client.get(f"/ask/{asked.json()['id']}").text
             assert shown in page and "<i>" not in page
+        question = "how many things does the Ox Cargo contain"
+        counted = client.post("/api/answers", json={"model": model, "question": question}).json()
+        assert counted["result"]["paths"][0]["marks"] == []
+        assert "hub motor" in client.get(f"/ask/{counted['id']}").text
 
 
 def test_training_again_comes_from_the_cache(bikes, tmp_path, monkeypatch):

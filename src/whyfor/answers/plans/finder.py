@@ -8,7 +8,13 @@ from pathlib import Path
 
 from whyfor.answers.answer import Answer
 from whyfor.answers.finder import Finder, Via, refuse_text_options
-from whyfor.answers.folders import named_graph, read_manifest, read_trained_on, reading_model
+from whyfor.answers.folders import (
+    NodeManifest,
+    named_graph,
+    read_manifest,
+    read_trained_on,
+    reading_model,
+)
 from whyfor.answers.meaning import Meaning
 from whyfor.answers.plans.answer import written
 from whyfor.answers.plans.lexicon import Lexicon
@@ -63,17 +69,18 @@ class PlanFinder(Finder):
     @classmethod
     def load(cls, folder: Path, graph: Graph | None = None) -> "PlanFinder":
         manifest = read_manifest(folder)
-        graph = graph or named_graph(folder, manifest["graph"])
+        assert isinstance(manifest, NodeManifest)
+        graph = graph or named_graph(folder, manifest.graph)
         with reading_model(folder):
-            if "encoder" not in manifest:  # format 2
+            if manifest.encoder is None:  # format 2
                 meaning = Meaning(folder, "cpu")
                 router = Router(folder, meaning.vectors)
                 learnt = shipped(), read_trained_on(folder), router.routes, router
                 return cls(graph, Knowledge(meaning, *learnt), folder.resolve().name)
             own = folder / ENCODER_FOLDER
-            meaning = Meaning(own if own.is_dir() else manifest["encoder"], "cpu")
+            meaning = Meaning(own if own.is_dir() else manifest.encoder, "cpu")
             weights = shipped().updated(json.loads((folder / WEIGHTS).read_bytes()))
-            knowledge = Knowledge(meaning, weights, read_trained_on(folder), manifest["routes"])
+            knowledge = Knowledge(meaning, weights, read_trained_on(folder), manifest.routes)
         return cls(graph, knowledge, folder.resolve().name)
 
     def __repr__(self) -> str:

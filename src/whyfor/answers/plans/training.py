@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from whyfor.answers.answer import UnusablePairs
 from whyfor.answers.answer_index import question_hash
-from whyfor.answers.folders import NODES, TRAINED_ON, check_target, write_manifest
+from whyfor.answers.folders import TRAINED_ON, NodeManifest, check_target, write_manifest
 from whyfor.answers.meaning import Meaning
 from whyfor.answers.plans.finder import ENCODER_FOLDER, WEIGHTS, Knowledge, PlanFinder
 from whyfor.answers.plans.lexicon import ENCODER
@@ -20,7 +19,7 @@ from whyfor.answers.plans.steps import route_of
 from whyfor.answers.plans.teaching import Lesson, teach
 from whyfor.answers.plans.weights import shipped
 from whyfor.answers.settings import TrainSettings
-from whyfor.answers.training_result import Training, TrainingRowCounts
+from whyfor.answers.training_result import Training, TrainingRowCounts, UnusablePairs
 from whyfor.core.cache import Entry
 from whyfor.core.errors import InputError
 from whyfor.core.files import replacing
@@ -93,9 +92,7 @@ def train_planner(
         (draft / WEIGHTS).write_text(json.dumps(learnt["weights"]), encoding="utf-8")
         trained_on = sorted({question_hash(pair.question) for pair in rows})
         (draft / TRAINED_ON).write_text(json.dumps(trained_on))
-        write_manifest(
-            draft, {**NODES, "encoder": encoder.name, "routes": learnt["routes"]}, graph, out
-        )
+        write_manifest(draft, NodeManifest(encoder.name, learnt["routes"]), graph, out)
     return Training(
         data=corpus.name if corpus else "no pairs",
         model=str(out),

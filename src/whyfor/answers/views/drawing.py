@@ -135,7 +135,7 @@ def _routes(svg: Element, answer: Answer, y: int, width: int) -> int:
         heights |= dict.fromkeys(range(shared, len(branch.path.nodes)), middle)
         y += _ROW
     others = [
-        f"Runner-up, {other['probability']:.2f}: {way_of(other)} gives {reached(other)}"
+        f"Runner-up, {other.probability:.2f}: {way_of(other)} gives {reached(other)}"
         for other in answer.runners_up
     ]
     for line in others:
@@ -154,7 +154,7 @@ def _path(svg: Element, path: WalkedPath, y: int, shared: int = 0, weighed: bool
         left, right = x + _NODE + (_FORK if depth == shared else 4), x + _NODE + _EDGE - 4
         tip, back = (right, -7) if forward else (left, 7)
         arrow = f"M{left} {y}H{right}M{tip + back} {y - 5}L{tip} {y}L{tip + back} {y + 5}"
-        weight = step.probability * weighed
+        weight = step.probability if weighed else 0.0
         _add(svg, "path", "edge", d=arrow, stroke_width=round(1 + 2 * weight, 2))
         _centred(svg, _short(step.relation, 22), "small", (left + right) // 2, y - 8)
         if weighed:
@@ -218,7 +218,7 @@ def _paragraph(
         else:
             element = _add(svg, "text", kind, x=_MARGIN, y=y + 14)
             for is_named, places in groupby(range(start, end), named.__contains__):
-                _add(element, "tspan", marked * is_named, "".join(text[n] for n in places))
+                _add(element, "tspan", marked if is_named else "", "".join(text[n] for n in places))
         y += _LINE
     return y + 6
 

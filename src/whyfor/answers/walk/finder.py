@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING
 
 from whyfor.answers.answer import Answer
 from whyfor.answers.answer_index import AnswerIndex
-from whyfor.answers.config import Decoding
 from whyfor.answers.finder import Via, Walker
-from whyfor.answers.folders import named_graph, read_manifest, read_trained_on, reading_model
+from whyfor.answers.folders import named_graph, read_text_manifest, read_trained_on, reading_model
 from whyfor.answers.joining.telling import told
 from whyfor.answers.settings import AskingOptions, DecodingOptions
 from whyfor.graph.store import Graph
@@ -35,13 +34,12 @@ class WalkFinder(Walker):
         self._given, self._device, self._precision = model, options.device, options.precision
         self._other_graph = graph = None if options.graph is None else Graph.open(options.graph)
         if isinstance(model, Path):
-            manifest, self.name = read_manifest(model), model.resolve().name
+            manifest, self.name = read_text_manifest(model), model.resolve().name
+            self.hops, decoding = manifest.walk.layers if manifest.walk else 0, manifest.decoding
             with reading_model(model):
-                self.hops = manifest["walk"]["layers"] if manifest["walk"] else 0
                 self.answer_index = AnswerIndex.read(model) if self.hops else None
-                decoding = Decoding(**manifest["decoding"])
-            self.graph = (graph or named_graph(model, manifest["graph"])) if self.hops else None
-            self.with_context = bool(manifest.get("with_context"))
+            self.graph = (graph or named_graph(model, manifest.graph)) if self.hops else None
+            self.with_context = manifest.with_context
             trained_on = read_trained_on(model)
         else:
             self.name, self.hops, self.with_context = "model", len(model.hops), model.with_context

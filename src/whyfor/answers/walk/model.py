@@ -4,7 +4,7 @@ import copy
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from whyfor.answers.answer_index import AnswerIndex
 from whyfor.answers.config import Decoding, Lengths, Walk
-from whyfor.answers.folders import TRAINED_ON, check_target, write_manifest
+from whyfor.answers.folders import TRAINED_ON, TextManifest, check_target, write_manifest
 from whyfor.answers.paths import Step
 from whyfor.answers.walk.hops import WalkLayer, Walks
 from whyfor.answers.walk.neighbours import NeighbourCandidates
@@ -99,13 +99,8 @@ class Answerer(Task[TrainingExample]):
         check_target(folder := expanded(folder))
         with replacing(folder) as draft:
             self._write(draft)
-            placed = {"depths": self.depths, "layers": len(self.hops)}
-            content = {
-                "walk": self.walk and asdict(self.walk) | placed,
-                "lengths": vars(self.lengths),
-                "decoding": vars(self.decoding),
-                "with_context": self.with_context,
-            }
+            walk = self.walk and replace(self.walk, depths=self.depths, layers=len(self.hops))
+            content = TextManifest(walk, self.lengths, self.decoding, self.with_context)
             write_manifest(draft, content, self.candidates.graph if self.walk else None, folder)
 
     def _write(self, folder: Path) -> None:

@@ -7,10 +7,10 @@ from typing import Any
 from safetensors.torch import load_file
 
 from whyfor.answers.answer_index import AnswerIndex
-from whyfor.answers.config import Decoding, Lengths, Walk
+from whyfor.answers.config import Walk
 from whyfor.answers.folders import (
     named_graph,
-    read_manifest,
+    read_text_manifest,
     read_trained_on,
     reading_model,
 )
@@ -24,15 +24,14 @@ from whyfor.models.backbones import Backbone
 
 
 def load(folder: Path, graph: Graph | None = None) -> Answerer:
-    manifest = read_manifest(folder)
+    manifest = read_text_manifest(folder)
+    walk, lengths, decoding = manifest.walk, manifest.lengths, manifest.decoding
     with reading_model(folder):
-        walk = manifest["walk"] and Walk(**manifest["walk"])
         answer_index = AnswerIndex.read(folder) if walk else None
         weights = load_file(folder / WALK_WEIGHTS) if walk else {}
         links = read_links(folder) if walk and walk.aims else []
-        lengths, decoding = Lengths(**manifest["lengths"]), Decoding(**manifest["decoding"])
     if walk:
-        graph = graph or named_graph(folder, manifest["graph"])
+        graph = graph or named_graph(folder, manifest.graph)
     elif graph:
         log.warning("This model was trained with --no-walk, so it makes no use of the graph.")
     backbone = Backbone.load(folder)
@@ -44,7 +43,7 @@ def load(folder: Path, graph: Graph | None = None) -> Answerer:
         model = Answerer(backbone, walk, graph, answer_index, lengths, decoding)
     model.hops.load_state_dict(weights)
     model.trained_on = sorted(read_trained_on(folder))
-    model.with_context = bool(manifest.get("with_context"))
+    model.with_context = manifest.with_context
     return model.eval()
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from whyfor.answers.answer_index import AnswerIndex, question_hash
 from whyfor.answers.config import Lengths
-from whyfor.answers.folders import MANIFEST, check_target, read_manifest, write_manifest
+from whyfor.answers.folders import MANIFEST, check_target, read_text_manifest, write_manifest
 from whyfor.answers.joining.joiner import Joiner
 from whyfor.answers.joining.precedents import answers_tell_paths, stated_links
 from whyfor.answers.settings import AnswererConfig
@@ -162,8 +162,9 @@ class TrainingRun:
         check_target(out)  # again: the fine-tune may have taken hours
         with replacing(out) as draft:
             shutil.copytree(cached / "model", draft, ignore=shutil.ignore_patterns(MANIFEST))
-            asking = {"decoding": vars(settings.decoding), "with_context": settings.with_context}
-            write_manifest(draft, read_manifest(cached / "model") | asking, self.graph, out)
+            trained = read_text_manifest(cached / "model")
+            asked = replace(trained, decoding=settings.decoding, with_context=settings.with_context)
+            write_manifest(draft, asked, self.graph, out)
         measured = Entry.of("validation-loss", _VERSION, model=self.entry.key, rows=self.held_out)
         loss = measured.value(partial(self._loss, out)) if self.held_out else None
         figures = json.loads((cached / "figures.json").read_bytes())
