@@ -62,3 +62,23 @@ def test_threads_share_a_linker(graph, extractor):
         together = list(pool.map(linker.link, questions))
     assert together == [linker.link(question) for question in questions]
     assert [link.keyword for link in together[0].links] == ["mice", "ice cream"]
+
+
+@pytest.mark.parametrize(
+    ("question", "nodes", "notes"),
+    [
+        ("Why does Voss like ice?", ["Ada Voss", "ice"], ["Took 'Voss' for Ada Voss."]),
+        ("Why is Falcno fast?", ["Falcon"], ["Took 'Falcno' for Falcon."]),
+        ("Is Falcon 3 famous on ice?", ["ice"], ["'Falcon 3' is not in the graph."]),
+        ("Why does Lund like ice?", ["ice"], ["'Lund' could be Ben Lund or Cho Lund."]),
+        ("Why does Monty like ice?", ["ice"], []),
+        ("Why is Monty funny?", ["monty python"], ["Took 'Monty' for monty python."]),
+    ],
+)
+def test_an_untrained_walk_takes_names_as_a_plan_does(graph_of, question, nodes, notes):
+    names = ["Ada Voss", "Falcon", "Ben Lund", "Cho Lund", "ice", "monty python"]
+    graph = graph_of([(name, "R", "hub") for name in names])
+    linking = Linker(graph).link_as_typed(question)
+    assert [graph.name(link.node) for link in linking.links] == nodes
+    assert linking.notes == notes
+    assert set(linking.unmatched) <= {"fast", "famous", "funny", "Monty"}

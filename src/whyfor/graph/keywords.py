@@ -4,7 +4,6 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import NamedTuple
 
 from whyfor.core.errors import InputError
 from whyfor.core.extras import how_to_download, require
@@ -15,25 +14,19 @@ KEYBERT_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 _MOST_CANDIDATES = 30
 
 
-class Keyword(NamedTuple):
-    text: str
-    start: int
-    end: int
+Extractor = Callable[[str], list[Word]]
 
 
-Extractor = Callable[[str], list[Keyword]]
-
-
-def rake(text: str) -> list[Keyword]:
+def rake(text: str) -> list[Word]:
     """RAKE (Rose et al., 2010). A repeated phrase is given once, at its first place."""
     phrases = _phrases(text)
     keys = [tuple(normalise(word.text) for word in phrase) for phrase in phrases]
     frequency: Counter[str] = Counter()
     degree: Counter[str] = Counter()
-    first: dict[tuple[str, ...], Keyword] = {}
+    first: dict[tuple[str, ...], Word] = {}
     for key, phrase in zip(keys, phrases, strict=True):
         start, end = phrase[0].start, phrase[-1].end
-        first.setdefault(key, Keyword(text[start:end], start, end))
+        first.setdefault(key, Word(text[start:end], start, end))
         for word in key:
             frequency[word] += 1
             degree[word] += len(key)
@@ -54,7 +47,7 @@ def _phrases(text: str) -> list[list[Word]]:
     return phrases
 
 
-def _located(phrases: Iterable[str], text: str) -> list[Keyword]:
+def _located(phrases: Iterable[str], text: str) -> list[Word]:
     """Spans for the phrases of a library that returns bare strings."""
     parts = words(text, split_hyphens=True)
     keys = [normalise(part.text) for part in parts]
@@ -65,7 +58,7 @@ def _located(phrases: Iterable[str], text: str) -> list[Keyword]:
             stretch = keys[index : index + len(wanted)]
             if wanted and wanted in (stretch, [key.removesuffix("'s") for key in stretch]):
                 start, end = parts[index].start, parts[index + len(wanted) - 1].end
-                found.append(Keyword(text[start:end], start, end))
+                found.append(Word(text[start:end], start, end))
                 break
     return list(dict.fromkeys(found))
 
@@ -74,7 +67,7 @@ def _yake() -> Extractor:
     model = require("yake", "yake").KeywordExtractor(lan="en", top=_MOST_CANDIDATES)
     lock = threading.Lock()  # the extractor keeps caches
 
-    def extract(text: str) -> list[Keyword]:
+    def extract(text: str) -> list[Word]:
         with lock:
             return _located((phrase for phrase, _ in model.extract_keywords(text)), text)
 
@@ -105,7 +98,7 @@ def _keybert() -> Extractor:
         phrases = [[word.text for word in phrase] for phrase in _phrases(text)]
         return [" ".join(p[i : i + n]) for p in phrases for n in (1, 2) for i in range(len(p))]
 
-    def extract(text: str) -> list[Keyword]:
+    def extract(text: str) -> list[Word]:
         from sklearn.feature_extraction.text import CountVectorizer
 
         if not candidates(text):  # KeyBERT raises on an empty vocabulary

@@ -1,18 +1,28 @@
 """Chooses the keywords from which a walk starts, and the nodes at which it should arrive.
 
-It splits and looks up words as the matcher does, but keeps its own rules of choice and takes no
-part of a name and no slip: a stored model must get the keywords that it was trained on.
+`graph.matcher` finds names for every finder that needs no training. The rules here look up the
+same index, and differ for two reasons. They link everyday words too, as `melts` to `melt`, where
+a plan must not take a verb for a name. And they never change, since a stored model must get the
+keywords that it was trained on.
 """
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from whyfor.core.errors import InputError
-from whyfor.graph.keywords import Keyword, load_extractor
-from whyfor.graph.matcher import PLAIN_GAP, POSSESSIVE, is_unbroken, name_parts
+from whyfor.graph.keywords import load_extractor
+from whyfor.graph.matcher import (
+    PLAIN_GAP,
+    POSSESSIVE,
+    Mention,
+    apart,
+    is_unbroken,
+    name_parts,
+    overlap,
+)
 from whyfor.graph.store import Graph
 from whyfor.text.words import ACRONYMS, Word, is_filler, is_stop_word, lemma, words
 
@@ -45,6 +55,8 @@ class Linking:
     links: list[Link]
     #: Keywords that name no such node.
     unmatched: list[str]
+    #: What was taken for what.
+    notes: Sequence[str] = ()
 
 
 class Linker:
@@ -75,14 +87,44 @@ class Linker:
             unmatched = _unmatched(text, parts, keywords, matches)
         return Linking(sorted(links, key=lambda link: link.start), unmatched)
 
-    def _link_whole(self, keywords: list[Keyword]) -> tuple[list[Link], list[str]]:
+    def link_as_typed(self, question: str) -> Linking:
+        """Like `link`, but the matcher has the last word on names: "Voss" and "Falcon 3".
+
+        In a graph of everyday words a guess is mostly wrong, so there it is a last resort.
+        """
+        graph, linking = self.graph, self.link(question)
+        mentions = graph.matcher.mentions(question)
+        matched = {node for mention in mentions for node in mention.nodes}
+
+        def overrules(mention: Mention) -> bool:
+            under = [link for link in linking.links if overlap(link, mention)]
+            if not mention.nodes:
+                return any(k.node not in matched and _is_name(graph, k.node) for k in under)
+            is_whole = all(mention.start <= k.start and k.end <= mention.end for k in under)
+            return is_whole and (_is_name(graph, mention.nodes[0]) or not linking.links)
+
+        names = apart(m for m in mentions if m.how not in ("exact", "inflected") and overrules(m))
+        if not names:
+            return linking
+        for name in names:
+            question = question[: name.start] + "|" * len(name.text) + question[name.end :]
+        rest = self.link(question)
+        links = {link.node: link for link in rest.links}
+        for name in names:
+            if len(name.labels(graph)) == 1:
+                node = max(name.nodes, key=graph.degree)
+                links.setdefault(node, Link(name.text, name.start, name.end, node))
+        notes = [note for name in names if (note := name.note(graph))]
+        return Linking(sorted(links.values(), key=lambda link: link.start), rest.unmatched, notes)
+
+    def _link_whole(self, keywords: list[Word]) -> tuple[list[Link], list[str]]:
         links: list[Link] = []
         unmatched = []
         for keyword in keywords:
             node = self._node(keyword.text)
             if node is None:
                 unmatched.append(keyword.text)
-            elif not any(link.node == node or _overlap(link, keyword) for link in links):
+            elif not any(link.node == node or overlap(link, keyword) for link in links):
                 links.append(Link(*keyword, node))
         return links, unmatched
 
@@ -146,12 +188,12 @@ class Linker:
         node = self.graph.find_label(text)
         return node if node is not None and self.graph.degree(node) else None
 
-    def _best(self, matches: list[Link], keywords: list[Keyword]) -> list[Link]:
+    def _best(self, matches: list[Link], keywords: list[Word]) -> list[Link]:
         """Content before filler; every keyword's main match before any keyword's second."""
         ranked = []
         used: Counter[int] = Counter()
         for link in matches:
-            rank = next((i for i, word in enumerate(keywords) if _overlap(link, word)), None)
+            rank = next((i for i, word in enumerate(keywords) if overlap(link, word)), None)
             if rank is not None:
                 filler = all(is_filler(word.text) for word in words(link.keyword))
                 ranked.append(((filler, used[rank], rank), link))
@@ -211,12 +253,12 @@ class ProseLinker:
                         yield found[first].start, found[last].end, last + 1 - first, nodes
 
 
-def _overlap(one: Link | Keyword | Word, other: Link | Keyword | Word) -> bool:
-    return one.start < other.end and other.start < one.end
+def _is_name(graph: Graph, node: int) -> bool:
+    return not graph.label(node).islower()
 
 
 def _unmatched(
-    text: str, parts: list[Word], keywords: list[Keyword], matches: list[Link]
+    text: str, parts: list[Word], keywords: list[Word], matches: list[Link]
 ) -> list[str]:
     """What is left of the keywords without the matches and the filler."""
     wanted = {place for word in keywords for place in range(word.start, word.end)}

@@ -1,11 +1,11 @@
 """Finds the nodes that a text names, as people type them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, Protocol
 
 import numpy as np
 
@@ -40,6 +40,16 @@ _SIGN = re.compile(r"(?<=\w)(?:\++|[-*])(?![\w+*-])")
 _VERSION = re.compile(r"\d{1,3}(\.\d+)?|[A-Za-z]{1,2}\d+|\d+[A-Z]{1,2}|[IVX]{2,4}|[B-HJ-Z]")
 
 How = Literal["exact", "inflected", "id", "part", "slip", "unknown"]
+
+
+class Stretch(Protocol):
+    """A word, a mention, or anything else that has a place in a text."""
+
+    @property
+    def start(self) -> int: ...
+
+    @property
+    def end(self) -> int: ...
 
 
 @dataclass(frozen=True)
@@ -227,7 +237,7 @@ class Matcher:
             return mention
         # "Is the age of Ada 30?" and "Who gave Ada 3 books?" hold no version.
         asks_if = not rest and typed.words[0].text.lower() in AUXILIARIES
-        counts = bool(rest) and rest[0].text.endswith("s") and not typed.is_stop[last + 2]
+        counts = bool(rest) and _is_plural(rest[0].text) and not typed.is_stop[last + 2]
         is_schema = lemma(typed.words[last].text) in self._schema_words and mention.text.islower()
         if is_schema or (version.text[0].isdigit() and (asks_if or counts)):
             return mention
@@ -280,6 +290,19 @@ class _TypedQuestion:
         return runs
 
 
+def overlap(one: Stretch, other: Stretch) -> bool:
+    return one.start < other.end and other.start < one.end
+
+
+def apart(mentions: Iterable[Mention]) -> list[Mention]:
+    """Each that overlaps none before it, in the text's order. So a long name is taken whole."""
+    found: list[Mention] = []
+    for mention in mentions:
+        if not any(overlap(mention, other) for other in found):
+            found.append(mention)
+    return sorted(found, key=lambda mention: mention.start)
+
+
 def name_parts(text: str) -> list[Word]:
     """The words, split at hyphens and without a possessive ending."""
     parts = []
@@ -305,6 +328,11 @@ def _other_numbers(phrase: str, last: str) -> list[str]:
     if base != last.lower():
         return [] if last.endswith(("ed", "ing", "er", "est")) else [stem + base]
     return [phrase + "s", phrase + "es", *([phrase[:-1] + "ies"] if last.endswith("y") else [])]
+
+
+def _is_plural(word: str) -> bool:
+    """An unknown word is taken by its ending, but "famous" is no plural."""
+    return word.endswith("s") and (lemma(word) != word.lower() or not is_common_word(word))
 
 
 def _is_misspelt(word: str) -> bool:

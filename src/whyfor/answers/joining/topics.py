@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import product
+from itertools import filterfalse, product
 
 import numpy as np
 
-from whyfor.graph.matcher import Mention
+from whyfor.graph.matcher import Mention, apart
 from whyfor.graph.store import Graph
 from whyfor.graph.wording import name_words, wording
 from whyfor.text.sentences import sentence_spans
@@ -43,12 +43,7 @@ class TopicReader:
 
     def topics(self, text: str) -> list[Mention]:
         """In the text's order. A long name is taken whole, and one with no nodes is unknown."""
-        found: list[Mention] = []
-        for mention in self.graph.matcher.mentions(text):
-            is_free = all(mention.end <= m.start or m.end <= mention.start for m in found)
-            if is_free and not self._says_little(mention):
-                found.append(mention)
-        return sorted(found, key=lambda mention: mention.start)
+        return apart(filterfalse(self._says_little, self.graph.matcher.mentions(text)))
 
     def _says_little(self, mention: Mention) -> bool:
         """A large graph has nodes for "put" and "treat" too, but no question is about them."""

@@ -13,13 +13,14 @@ from whyfor.answers.lookup.expectation import PairRetriever
 from whyfor.answers.meaning import QUESTION_CHARACTERS, Meaning
 from whyfor.answers.paths import Step, forced_hops, path_record
 from whyfor.core.cache import Entry
+from whyfor.core.records import ABSENT
 from whyfor.graph.linking import Linker, ProseLinker
 from whyfor.graph.store import Graph
 from whyfor.graph.wording import wording
 from whyfor.text.sentences import end_of
 
 HOPS = 2
-_VERSION, _QUESTIONS_AN_ENTRY = 3, 100
+_VERSION, _QUESTIONS_AN_ENTRY = 4, 100
 #: Of a node's edges, the labels of the first many are read, and then the second many as sentences.
 _MOST_EDGES, _SHORTLIST = 96, 10
 #: Turns differences in relevance into a step's share of the choice.
@@ -69,7 +70,7 @@ class Lookup(Walker):
 
     def _answer(self, text: str, via: Via | None) -> Answer:
         question = end_of(text, QUESTION_CHARACTERS)
-        linking, shift = self._linker.link(question), len(text) - len(question)
+        linking, shift = self._linker.link_as_typed(question), len(text) - len(question)
         links = [link.moved(shift) for link in linking.links]
         forced = forced_hops(self.graph, links, via or {})
         weighers: list[Weigher] = [partial(self._by_relevance, question)] * HOPS
@@ -91,7 +92,11 @@ class Lookup(Walker):
         for link, node in close[: max(_MOST_PATHS - len(paths), 0)]:
             paths.append(path_record(self.graph, link, self._walk(link.node, weighers, [node])))
         return Answer(
-            question=text, paths=paths, unmatched=linking.unmatched, truncated=bool(shift)
+            question=text,
+            paths=paths,
+            notes=list(linking.notes) or ABSENT,
+            unmatched=linking.unmatched,
+            truncated=bool(shift),
         )
 
     def _walk(self, root: int, weighers: list[Weigher], forced: list[int] | None) -> list[Step]:
