@@ -8,8 +8,8 @@ keywords that it was trained on.
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from whyfor.core.errors import InputError
@@ -56,7 +56,7 @@ class Linking:
     #: Keywords that name no such node.
     unmatched: list[str]
     #: What was taken for what.
-    notes: Sequence[str] = ()
+    notes: list[str] = field(default_factory=list)
 
 
 class Linker:

@@ -94,7 +94,7 @@ class Lookup(Walker):
         return Answer(
             question=text,
             paths=paths,
-            notes=list(linking.notes) or ABSENT,
+            notes=linking.notes or ABSENT,
             unmatched=linking.unmatched,
             truncated=bool(shift),
         )
