@@ -9,7 +9,7 @@ from whyfor.cli.flags import flags_of
 from whyfor.cli.output import AsJson, show
 from whyfor.graph.settings import GraphInfoSettings, GraphLinkSettings
 
-app = typer.Typer(help="Import a knowledge graph, and look into it.", no_args_is_help=True)
+app = typer.Typer(no_args_is_help=True)
 
 
 @app.command()

@@ -4,39 +4,18 @@ import io
 import logging
 import sys
 from collections.abc import Sequence
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Annotated
 
 import typer
 
-from whyfor.cli import graph
+from whyfor.cli.commands import COMMANDS
+from whyfor.cli.flags import flags_of
 from whyfor.core.errors import OUT_OF_MEMORY, InputError, WhyforError, is_out_of_memory
 from whyfor.core.own_process import claim_process
 from whyfor.core.processes import MainProcessFailed, on_main_process
 from whyfor.core.warning_log import logger
 from whyfor.version import __version__
-
-#: Each command's module, which has a function of the command's name, and its summary.
-_COMMANDS = {
-    "demo": ("demo", "Fine-tune T5-small on a small synthetic sample, and explain the result."),
-    "convert": ("convert", "Print the rows in the unified format, as JSON Lines."),
-    "audit": ("score", "Find what is wrong with the rationales, in seconds and with no training."),
-    "score": ("score", "Measure how much the rationales help a fine-tuned model (TREU)."),
-    "compare": ("score", "Compare rationale columns on the same questions, with paired intervals."),
-    "select": ("select", "Keep the rationales that are worth training on, and test that choice."),
-    "validate": ("validate", "Test how well each score agrees with people's ratings."),
-    "train": (
-        "answering",
-        "Train a model that answers from a knowledge graph, with or without QA pairs.",
-    ),
-    "ask": ("answering", "Answer a question, and show the paths that the model walked."),
-    "evaluate": ("evaluate", "Measure a model's answers, and whether its paths matter."),
-    "explain": ("evaluate", "Copy the rows, with graph paths as one more rationale column."),
-    "study": ("study", "Rerun one of the papers' experiments."),
-    "tune": ("study", "Search for the settings of `train`, on validation rows."),
-    "serve": ("serve", "Start the web page: ask, read runs, review rationales and judge answers."),
-    "cache": ("cache", "List the cache, with sizes, or prune it."),
-}
 
 
 def _version(wanted: bool) -> None:
@@ -60,11 +39,15 @@ def build_app(words: Sequence[str] = ()) -> typer.Typer:
         no_args_is_help=True,
         pretty_exceptions_enable=False,
     )
-    for name, (module, summary) in _COMMANDS.items():
-        is_needed = not words or name in words
-        command = getattr(import_module(f"whyfor.cli.{module}"), name) if is_needed else _unloaded
-        app.command(name, help=summary)(command)
-    app.add_typer(graph.app, name="graph")
+    for run, settings, required in COMMANDS:
+        is_needed = not words or run.__name__ in words
+        command = flags_of(resolve_name(settings), required)(run) if is_needed else _unloaded
+        app.command(run.__name__, help=run.__doc__)(command)
+    about_graph = "Import a knowledge graph, and look into it."
+    if not words or "graph" in words:
+        app.add_typer(resolve_name("whyfor.cli.graph:app"), name="graph", help=about_graph)
+    else:
+        app.command("graph", help=about_graph)(_unloaded)
     return app
 
 

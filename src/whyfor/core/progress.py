@@ -1,5 +1,6 @@
 """Notes and progress, always on standard error."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -42,14 +43,7 @@ def followed_by(times_as_much: float) -> Iterator[None]:
 @contextmanager
 def progress(label: str, total: float, done: int = 0) -> Iterator[Callable[[float], None]]:
     """Yield `advance(amount)`. A terminal gets a bar, a log file a line now and then."""
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn
-
-    console = Console(stderr=True)
-    live = console.is_terminal or console.is_jupyter
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), "{task.fields[left]}"
-    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
-    task = bar.add_task(label, total=total, completed=done, left="")
+    live = sys.stderr.isatty() or "ipykernel" in sys.modules
     ahead = total - done + total * _later_work.get()
     started = last_line = time.monotonic()
     advanced = 0.0
@@ -63,15 +57,22 @@ def progress(label: str, total: float, done: int = 0) -> Iterator[Callable[[floa
             return
         now = time.monotonic()
         left = timedelta(seconds=round(max(ahead - advanced, 0) * (now - started) / advanced))
-        bar.update(task, advance=amount, left=f"{left} left in all")
-        if watcher:
-            watcher(label, (done + advanced) / total, left.total_seconds())
-        if not live and now - last_line > _SECONDS_BETWEEN_LINES:
+        if live:
+            bar.update(task, advance=amount, left=f"{left} left in all")
+        elif now - last_line > _SECONDS_BETWEEN_LINES:
             last_line = now
             log.info("%s: %.0f%%, %s left in all", label, 100 * (done + advanced) / total, left)
+        if watcher:
+            watcher(label, (done + advanced) / total, left.total_seconds())
 
     if live:
-        with bar:
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TextColumn
+
+        columns = TextColumn("{task.description}", markup=False), BarColumn(), "{task.fields[left]}"
+        console = Console(stderr=True)
+        with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+            task = bar.add_task(label, total=total, completed=done, left="")
             yield advance
     else:
         yield advance
