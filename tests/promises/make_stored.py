@@ -20,8 +20,8 @@ from tiny import FRUITS, guessing_game, make_model, t5_tokenizer
 import whyfor
 from whyfor.web import judging
 from whyfor.web.app import create_app
-from whyfor.web.catalog import Catalog
 from whyfor.web.guard import Access
+from whyfor.web.settings import ServeSettings
 
 
 def make_inputs():
@@ -61,7 +61,7 @@ def make_results():
 
 def make_replies():
     """Use the page, and note what it then says."""
-    app = create_app(Catalog.of(models=["model"]), Access())
+    app = create_app(ServeSettings(model=["model"]), Access())
     with TestClient(app, base_url="http://127.0.0.1") as client:
         run = next(run["id"] for run in client.get("/api/runs").json() if run["kind"] == "audit")
         review = f"/api/reviews/{client.post('/api/reviews', json={'run': run}).json()['id']}"

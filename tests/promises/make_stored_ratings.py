@@ -13,8 +13,8 @@ from rated import rated_rows
 
 import whyfor
 from whyfor.web.app import create_app
-from whyfor.web.catalog import Catalog
 from whyfor.web.guard import Access
+from whyfor.web.settings import ServeSettings
 
 
 def make(folder):
@@ -26,7 +26,7 @@ def make(folder):
 
     Path("rows.json").write_text(json.dumps(rows))
     whyfor.audit("rows.json")
-    with TestClient(create_app(Catalog.of(), Access()), base_url="http://127.0.0.1") as client:
+    with TestClient(create_app(ServeSettings(), Access()), base_url="http://127.0.0.1") as client:
         run = client.get("/api/runs").json()[0]["id"]
         review = f"/api/reviews/{client.post('/api/reviews', json={'run': run}).json()['id']}"
         for rank in range(1, 25):

@@ -14,8 +14,8 @@ from promises.stored_inputs import holds
 import whyfor
 from whyfor.loading import result_classes
 from whyfor.web.app import create_app
-from whyfor.web.catalog import Catalog
 from whyfor.web.guard import Access
+from whyfor.web.settings import ServeSettings
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("stored/*/replies.json"))
 NAMED_BY_DATA = ("commonest_nodes", "commonest_relations", "reasons")
@@ -81,7 +81,7 @@ def test_the_graph_and_the_model_say_what_they_said(stored):
 
 
 def test_the_database_keeps_reviews_answers_and_votes(stored):
-    with TestClient(create_app(Catalog.of(), Access()), base_url="http://127.0.0.1") as client:
+    with TestClient(create_app(ServeSettings(), Access()), base_url="http://127.0.0.1") as client:
         for route, earlier in json.loads(Path("replies.json").read_bytes()).items():
             if "outcomes" in earlier:  # Its one vote was cast between identical answers.
                 outcomes = earlier["outcomes"]
@@ -100,4 +100,4 @@ def test_a_newer_database_is_refused(stored):
     with closing(sqlite3.connect("home/whyfor.sqlite")) as database:
         database.execute("pragma user_version = 999")
     with pytest.raises(whyfor.InputError, match=r"newer whyfor \(schema 999"):
-        create_app(Catalog.of(), Access())
+        create_app(ServeSettings(), Access())

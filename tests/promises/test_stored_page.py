@@ -13,8 +13,8 @@ from promises.test_stored import holds
 
 from whyfor.web import database
 from whyfor.web.app import create_app
-from whyfor.web.catalog import Catalog
 from whyfor.web.guard import Access
+from whyfor.web.settings import ServeSettings
 
 STORED = Path(__file__).with_name("stored")
 
@@ -24,7 +24,7 @@ def opened(home):
     def open_database(folder):
         home.mkdir()
         shutil.copy(STORED / folder / "whyfor.sqlite", home)
-        return TestClient(create_app(Catalog.of(), Access()), base_url="http://127.0.0.1")
+        return TestClient(create_app(ServeSettings(), Access()), base_url="http://127.0.0.1")
 
     return open_database
 

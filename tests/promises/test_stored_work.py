@@ -11,8 +11,8 @@ import whyfor
 from whyfor.core.jobs import Job
 from whyfor.web import worker
 from whyfor.web.app import create_app
-from whyfor.web.catalog import Catalog
 from whyfor.web.guard import Access
+from whyfor.web.settings import ServeSettings
 
 
 @pytest.fixture(autouse=True)
@@ -47,7 +47,7 @@ def test_a_job_that_was_cut_short_goes_on(home, monkeypatch):
 
     shutil.copytree(PINS / "job", home)
     monkeypatch.setattr(worker, "start", start_here)
-    with TestClient(create_app(Catalog.of(), Access()), base_url="http://127.0.0.1") as client:
+    with TestClient(create_app(ServeSettings(), Access()), base_url="http://127.0.0.1") as client:
         (job,) = client.get("/api/jobs").json()
         assert (job["title"], job["state"], job["resumable"]) == ("rows.json", "stopped", True)
         run = client.post(f"/api/jobs/{job['id']}/resume").json()["result"]

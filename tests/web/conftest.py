@@ -14,8 +14,8 @@ from tiny import FILLER, guessing_game
 
 import whyfor
 from whyfor.web.app import create_app
-from whyfor.web.catalog import Catalog
 from whyfor.web.guard import Access
+from whyfor.web.settings import ServeSettings
 
 HOSTILE = '=1+1 </script><img src=x onerror="document.title=7"> {{ 6*7 }}'
 
@@ -58,7 +58,7 @@ def site():
     """`site(**offers)` is `serve` in a thread of this process, which starts much sooner."""
 
     def start(**offers):
-        app = create_app(Catalog.of(**offers), Access())
+        app = create_app(ServeSettings(**offers), Access())
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
@@ -75,7 +75,7 @@ def site():
 @pytest.fixture
 def client():
     """The routes, served inside this process."""
-    app = create_app(Catalog.of(), Access())
+    app = create_app(ServeSettings(), Access())
     with TestClient(app, base_url="http://127.0.0.1", raise_server_exceptions=False) as client:
         yield client
 

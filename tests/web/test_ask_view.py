@@ -12,7 +12,6 @@ import pytest
 from chat_server import completion
 
 import whyfor
-from whyfor.answers.writing.settings import WriterOptions
 from whyfor.web import answers, database
 
 pytestmark = pytest.mark.slow
@@ -53,7 +52,7 @@ def test_what_the_view_says_is_saved(site, answerers, page, expect, tmp_path):
     (walker / "whyfor.json").write_text(json.dumps(manifest))
     edges = [("qbbx", "Yields", "fig"), ("qbbx", "Shuns", "plum"), ("tea", "Soothes", "cough")]
     whyfor.graph.build(edges, out=tmp_path / "graph")
-    page.goto(site(models=[walker, answerers[3]]).url)
+    page.goto(site(model=[walker, answerers[3]]).url)
     ask(page, "walker", "what is red qbbx zebra")
     free = check_saved(page, "Not in the graph:", "never saw the relations Soothes")
     assert (free.model, "via" in free) == ("walker", False)
@@ -82,8 +81,8 @@ def test_what_the_view_says_is_saved(site, answerers, page, expect, tmp_path):
 def written(site, answerers, chat_server, tiny, page):
     """The Ask view of both models, with a writer behind a server."""
     readers = {"relevance_model": tiny("roberta"), "support_model": tiny("nli")}
-    writing = WriterOptions(writer_url=chat_server.url, writer_timeout=600, **readers)
-    server = site(models=answerers[1:4:2], writers=["smol"], writing=writing)
+    writing = {"writer_url": chat_server.url, "writer_timeout": 600}
+    server = site(model=answerers[1:4:2], writer="smol", **writing, **readers)
     page.goto(server.url)
     return server
 
@@ -135,7 +134,7 @@ def test_an_old_answer_is_steered_after_its_model_was_retrained(
     recipe = {"layers": 1, "epochs": 1, "train_rows": 16}
     edges = [("qbbx", "Yields", fruit) for fruit in ("fig", "plum", "lime")]
     train(edges)
-    page.goto(site(models=[tmp_path / "m"]).url)
+    page.goto(site(model=[tmp_path / "m"]).url)
     ask(page, "m", "what is red qbbx")
     link, buttons = page.url, page.locator("button[data-node]").all()
     gone, stays = (button.get_attribute("data-node") for button in buttons)
@@ -208,7 +207,7 @@ OVERFLOWING = """svg => [...svg.querySelectorAll("text")].filter((text) => {
 
 def test_long_questions_and_ways_back(site, page, expect, browser, tmp_path):
     graph = whyfor.graph.build([("tea", "IsA", "drink")], out=tmp_path / "graph")
-    url, picture = site(models=[graph.path]).url, browser.new_page()
+    url, picture = site(model=[graph.path]).url, browser.new_page()
     words = (
         "why is the sky blue ",
         "WHY WOULD WE MOW ",
@@ -244,9 +243,8 @@ def test_a_citation_lights_up_its_steps_and_a_path_reads_on_a_phone(
     nodes = ["zorin", hostile, "kelmide", "swelling", "gout"]
     edges = [(a, "decreases activity of", b) for a, b in pairwise(nodes)]
     graph = whyfor.graph.build(edges, out=tmp_path / "graph")
-    writing = WriterOptions(relevance_model=tiny("roberta"))
     page.set_viewport_size({"width": 390, "height": 500})
-    page.goto(site(models=[graph.path], writing=writing).url)
+    page.goto(site(model=[graph.path], relevance_model=tiny("roberta")).url)
     ask(page, "graph", "How does zorin treat gout?")
     expect(page.locator(".citation")).to_have_text(["[1, 2]", "[3, 4]"])
     expect(page.locator("#found")).not_to_contain_text("runners-up")

@@ -207,7 +207,7 @@ def test_identical_answers_win_nothing(site, page):
 def test_a_study_that_cannot_be_judged_is_refused_by_the_form(site, page, write, tmp_path):
     models = [STORED / name / "model" for name in ("1", "2-router")]
     models.append(shutil.copytree(models[0], tmp_path / "twin"))
-    server = site(models=models, data=[write("pairs.csv", "question,answer\nwhy,so\n")])
+    server = site(model=models, data=[write("pairs.csv", "question,answer\nwhy,so\n")])
     for count in ("1", "", "2.5", "1001"):
         page.goto(f"{server.url}/judge")
         page.fill("[name=questions]", count)

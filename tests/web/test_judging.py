@@ -7,6 +7,7 @@ from whyfor.core.errors import InputError
 from whyfor.core.jobs import Job
 from whyfor.web import database, judging
 from whyfor.web.catalog import Catalog
+from whyfor.web.settings import ServeSettings
 
 
 @pytest.fixture
@@ -163,6 +164,6 @@ def test_given_pairs_are_read_with_the_columns_that_training_named(tmp_path, mon
         {"models": ["m"], "origin": {"data": str(file), "data_dir": None, "columns": columns}}
         for columns in ({"question": "newest"}, {"question": "older"})
     ]
-    monkeypatch.setattr(history, "entries", lambda: runs)
-    offer, *_ = Catalog.of(data=[file], data_dir=tmp_path).pairs().values()
+    monkeypatch.setattr(history, "entries", lambda: list(map(history.StoredRun.of, runs)))
+    offer, *_ = Catalog(ServeSettings(data=[file], data_dir=tmp_path)).pairs().values()
     assert offer.value == {"data": str(file), "data_dir": str(tmp_path), "question": "newest"}

@@ -16,8 +16,8 @@ import whyfor
 from whyfor.core import history, jobs
 from whyfor.web import worker
 from whyfor.web.app import create_app
-from whyfor.web.catalog import Catalog
 from whyfor.web.guard import Access
+from whyfor.web.settings import ServeSettings
 
 #: The worker, killed as soon as it has saved its second step.
 DYING_WORKER = """
@@ -33,7 +33,7 @@ runpy.run_module("whyfor.web.worker", run_name="__main__")
 
 
 def serving(**offered):
-    return TestClient(create_app(Catalog.of(**offered), Access()), base_url="http://127.0.0.1")
+    return TestClient(create_app(ServeSettings(**offered), Access()), base_url="http://127.0.0.1")
 
 
 def uploaded(client, rows):
@@ -64,7 +64,7 @@ def worked_here(monkeypatch):
 
 @pytest.mark.slow
 def test_a_killed_score_goes_on_from_its_checkpoint(tiny, home, monkeypatch):
-    client, popen = serving(backbones=tiny("t5")), subprocess.Popen
+    client, popen = serving(backbone=tiny("t5")), subprocess.Popen
 
     def dying(command, **options):
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
@@ -95,7 +95,7 @@ def test_a_job_that_is_cancelled_before_its_process_is_up_says_so_at_once(client
 
 
 def test_a_score_takes_the_backbone_that_was_picked(tiny, worked_here):
-    client = serving(backbones=[tiny("t5"), tiny("bart")])
+    client = serving(backbone=[tiny("t5"), tiny("bart")])
     rows = [row | {"tells": f"因为 {row['tells']}"} for row in guessing_game(12)]
     _, bart = client.get("/api/backbones").json()
     route = f"/api/uploads/{uploaded(client, rows)}/score"

@@ -19,7 +19,7 @@ IS_PRESSABLE = """control => {
 def server(site, write):
     stored = Path(__file__).parents[1] / "promises" / "stored"
     models = [stored / name / "model" for name in ("1", "2-router")]
-    return site(models=models, data=[write("pairs.csv", "question,answer\nwhy,so\n")])
+    return site(model=models, data=[write("pairs.csv", "question,answer\nwhy,so\n")])
 
 
 @pytest.fixture

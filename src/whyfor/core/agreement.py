@@ -2,18 +2,34 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from whyfor.core.intervals import Estimate, estimate_from, share
+from whyfor.core.records import Record
 
 OUTCOMES = ("win", "tie", "loss")
 
 
+class Tally(Record):
+    count: int
+    share: Estimate | None
+
+
+class PanelFigures(Record):
+    judged: int
+    votes: int
+    #: These questions count as ties.
+    no_majority: int
+    outcomes: dict[str, Tally]
+    #: Fleiss' measures. They need two judges, and kappa needs votes that differ.
+    agreement: Estimate | None
+    kappa: Estimate | None
+
+
 def panel_figures(
     questions: Sequence[Sequence[str]], foregone: Sequence[Sequence[str]] = ()
-) -> dict[str, Any]:
+) -> PanelFigures:
     """Each question has the `OUTCOMES` that its judges voted for; their number may vary.
 
     The `foregone` questions left the judges no choice, so they say nothing of agreement.
@@ -23,16 +39,18 @@ def panel_figures(
     majorities = Counter(majority(each) for each in (*questions, *foregone) if each)
     judged = majorities.total()
     counts = {o: majorities[o] for o in OUTCOMES} | {"tie": majorities["tie"] + majorities[None]}
-    return {
-        "judged": judged,
-        "votes": int(votes.sum()) + sum(map(len, foregone)),
-        "no_majority": majorities[None],
-        "outcomes": {
-            outcome: {"count": count, "share": share(count, judged) if judged else None}
+    agreement, kappa = _agreement(votes[votes.sum(1) > 1])
+    return PanelFigures(
+        judged=judged,
+        votes=int(votes.sum()) + sum(map(len, foregone)),
+        no_majority=majorities[None],
+        outcomes={
+            outcome: Tally(count=count, share=share(count, judged) if judged else None)
             for outcome, count in counts.items()
         },
-        **_agreement(votes[votes.sum(1) > 1]),
-    }
+        agreement=agreement,
+        kappa=kappa,
+    )
 
 
 def majority(votes: Sequence[str]) -> str | None:
@@ -40,10 +58,10 @@ def majority(votes: Sequence[str]) -> str | None:
     return outcome if 2 * count > len(votes) else None
 
 
-def _agreement(votes: np.ndarray) -> dict[str, Estimate | None]:
+def _agreement(votes: np.ndarray) -> tuple[Estimate | None, Estimate | None]:
     """Fleiss' measures, with each question weighing the same however many judged it."""
     if not len(votes):
-        return {"agreement": None, "kappa": None}
+        return None, None
     judges = votes.sum(1, keepdims=True)
     agreeing = (votes * (votes - 1) / (judges * (judges - 1))).sum(1)
     columns = np.column_stack([np.ones(len(votes)), agreeing, votes / judges])
@@ -57,7 +75,7 @@ def _agreement(votes: np.ndarray) -> dict[str, Estimate | None]:
 
     rows = range(len(votes))
     varied = np.count_nonzero(votes.sum(0)) > 1  # or chance would agree always
-    return {
-        "agreement": estimate_from(observed, columns, rows, counted=True, within=(0, 1)),
-        "kappa": estimate_from(kappa, columns, rows, True, (-1, 1)) if varied else None,
-    }
+    return (
+        estimate_from(observed, columns, rows, counted=True, within=(0, 1)),
+        estimate_from(kappa, columns, rows, True, (-1, 1)) if varied else None,
+    )

@@ -12,18 +12,50 @@ from typing import Any
 from whyfor.core.cache import checksum, fingerprint
 from whyfor.core.errors import InputError
 from whyfor.core.files import home, replacing
+from whyfor.core.records import Record, omitted
 from whyfor.core.results import Result, read_stored
 
 FORMAT_VERSION = 1
 _ABOUT, _RESULT = "about.json", "result.json"
 
 
+class Origin(Record):
+    """How to read a run's rows again, from any folder."""
+
+    data: str
+    data_dir: str | None
+    #: The column flags, and each rationale column. `None` is the one found by its name.
+    columns: dict[str, str | list[str]]
+    rationales: list[str | None]
+    #: Of an audit: the keywords by which it drops rows.
+    checks: dict[str, Any] = omitted({})
+
+
+class About(Record):
+    """What a list of results shows without opening them."""
+
+    #: Rows in memory have none.
+    origin: Origin | None
+    #: The folders of the answerers that it trained or tested.
+    models: list[str]
+    warnings: list[str] = []
+    #: Only a result with a report has these.
+    title: str = omitted("")
+    verdict: str | None = omitted(None)
+
+
+class StoredRun(About):
+    id: str
+    kind: str
+    finished: float
+
+
 def _folder() -> Path:
     return home() / "results"
 
 
-def keep(result: Result, about: dict[str, Any]) -> str:
-    """Store the result, and give its id. `about` is what a list shows without opening it."""
+def keep(result: Result, about: About) -> str:
+    """Store the result, and give its id."""
     arriving = _folder() / f".{uuid.uuid4().hex}.json"
     try:
         result.save(arriving)
@@ -38,24 +70,24 @@ def keep(result: Result, about: dict[str, Any]) -> str:
     return id
 
 
-def find(id: str) -> dict[str, Any] | None:
+def find(id: str) -> StoredRun | None:
     path = _folder() / id / _ABOUT
     if not re.fullmatch("[0-9a-f]{24}", id) or not path.is_file():
         return None
-    return {"id": id, **read_stored(path, FORMAT_VERSION)[1]}
+    return StoredRun(id=id, **read_stored(path, FORMAT_VERSION)[1])
 
 
 def result_file(id: str) -> Path:
     return _folder() / id / _RESULT
 
 
-def entries() -> list[dict[str, Any]]:
+def entries() -> list[StoredRun]:
     """The newest first. One that cannot be read hides no other."""
     found = []
     for path in _folder().glob(f"*/{_ABOUT}"):
         with suppress(InputError):
             found.append(find(path.parent.name))
-    return sorted(filter(None, found), key=lambda about: -about["finished"])
+    return sorted(filter(None, found), key=lambda run: -run.finished)
 
 
 def forget(id: str) -> None:

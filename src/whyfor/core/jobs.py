@@ -18,6 +18,7 @@ from filelock import FileLock, Timeout
 from whyfor.core.errors import InputError, WhyforError
 from whyfor.core.files import home, replacing, short_name
 from whyfor.core.progress import watched_by
+from whyfor.core.records import Record, omitted
 from whyfor.core.results import read_stored
 
 FORMAT_VERSION = 1
@@ -30,6 +31,24 @@ current: "ContextVar[Job | None]" = ContextVar("job", default=None)
 
 class Cancelled(WhyforError):
     pass
+
+
+class JobStatus(Record):
+    id: str
+    kind: str
+    title: str
+    started: float
+    #: starting, running, or one of `ENDED`.
+    state: str = "starting"
+    step: str | None = None
+    share: float | None = None
+    seconds_left: float | None = None
+    error: str | None = None
+    #: The id of the stored run that it made, or of the study that it fills.
+    result: str | None = None
+    study: str | None = None
+    #: Of a job that the page started: those of its call, with which it can go on.
+    keywords: dict[str, Any] = omitted({})
 
 
 @dataclass(frozen=True)
@@ -56,8 +75,8 @@ class Job:
     def _file(self) -> Path:
         return self.folder / "job.json"
 
-    def read(self) -> dict[str, Any]:
-        return read_stored(self._file, FORMAT_VERSION)[1]
+    def read(self) -> JobStatus:
+        return JobStatus.of(read_stored(self._file, FORMAT_VERSION)[1] | {"id": self.id})
 
     def update(self, **changes: Any) -> None:
         self._write(self.read() | changes)
@@ -66,19 +85,20 @@ class Job:
         with replacing(self._file) as draft:
             draft.write_text(json.dumps({"whyfor": "job", "format": FORMAT_VERSION, **content}))
 
-    def status(self) -> dict[str, Any]:
-        """`state` is starting, running, or one of `ENDED`."""
+    def status(self) -> JobStatus:
+        """Like `read`, but it also tells when the job's process has died."""
         try:
             # Read under the lock, or a job that starts or ends just now would seem killed.
             with FileLock(self.folder / "lock", timeout=0.02, poll_interval=0.005):
                 alive, found = False, self.read()
         except Timeout:
             alive, found = True, self.read()
-        state = found.get("state", "starting")
-        unborn = state == "starting" and time.time() - found["started"] < _SECONDS_TO_START
-        if state not in ENDED and not alive:
-            state = "cancelled" if self.is_cancelled() else state if unborn else "stopped"
-        return {"id": self.id, **found, "state": state}
+        is_unborn = found.state == "starting" and time.time() - found.started < _SECONDS_TO_START
+        if found.state in ENDED or alive:
+            return found
+        if self.is_cancelled():
+            return found.replace(state="cancelled")
+        return found if is_unborn else found.replace(state="stopped")
 
     def cancel(self) -> None:
         (self.folder / "cancel").touch()
@@ -129,10 +149,10 @@ def announced(kind: str, data: Any) -> Iterator[None]:
         yield
 
 
-def statuses() -> list[dict[str, Any]]:
+def statuses() -> list[JobStatus]:
     """Of every job, the newest first."""
     found = []
     for path in (home() / "jobs").glob("*/job.json"):
         with suppress(InputError, OSError):  # it may end meanwhile
             found.append(Job(path.parent.name).status())
-    return sorted(found, key=lambda status: -status["started"])
+    return sorted(found, key=lambda status: -status.started)

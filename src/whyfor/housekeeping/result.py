@@ -5,7 +5,7 @@ from typing import Any
 
 from rich.filesize import decimal
 
-from whyfor.core.records import ABSENT, Record
+from whyfor.core.records import Record
 from whyfor.core.report.text import table
 from whyfor.core.results import Result
 
@@ -27,7 +27,7 @@ class Cache(Result):
     home: str
     kinds: dict[str, CacheKind]
     #: Files from the web page. An early record counts them in `other_bytes`.
-    uploads: DiskUse = ABSENT
+    uploads: DiskUse | None = None
     #: Results, reviews and votes, which are never pruned.
     other_bytes: int
     removed: DiskUse | None
@@ -37,7 +37,7 @@ class Cache(Result):
 
     def _text(self) -> str:
         kinds = dict(self.kinds)
-        if "uploads" in self:  # an earlier record has them among the rest
+        if self.uploads:
             kinds["uploads"] = CacheKind(**self.uploads, holds="your files from the web page; kept")
         lines = [
             [kind, f"{found.entries:,}", decimal(found.bytes), found.holds]

@@ -43,9 +43,9 @@ def cache(settings: CacheSettings) -> Cache:
 
 def _refuse_during_a_run() -> None:
     for status in jobs.statuses():
-        if status["state"] not in jobs.ENDED:
+        if status.state not in jobs.ENDED:
             raise WhyforError(
-                f"A run is using the cache ({status['kind']}, on {status['title']}). "
+                f"A run is using the cache ({status.kind}, on {status.title}). "
                 "Prune when it has ended."
             )
 

@@ -19,11 +19,13 @@ from whyfor.web.guard import Access, Guard
 from whyfor.web.pages import refusal, rendered
 from whyfor.web.questions import Questions
 from whyfor.web.routes import ask, judge, review, runs, uploads
+from whyfor.web.settings import ServeSettings
 
 
-def create_app(catalog: Catalog, access: Access) -> FastAPI:
+def create_app(settings: ServeSettings, access: Access) -> FastAPI:
+    catalog = Catalog(settings)
     database.migrate()
-    questions = Questions(catalog.device)
+    questions = Questions(settings.device)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

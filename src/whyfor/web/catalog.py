@@ -10,7 +10,6 @@ from typing import Annotated, Any
 from fastapi import Depends, Request
 
 from whyfor.answers.folders import MANIFEST, read_manifest
-from whyfor.answers.writing.settings import WriterOptions
 from whyfor.answers.writing.writer import Writer
 from whyfor.core import history
 from whyfor.core.cache import fingerprint
@@ -20,7 +19,7 @@ from whyfor.graph.store import is_graph
 from whyfor.models.chat.server import ServerGenerator
 from whyfor.models.training.recording import place
 from whyfor.web.questions import wait_out_of_turn
-from whyfor.web.settings import Several
+from whyfor.web.settings import ServeSettings, Several
 
 _USUAL_BACKBONES = ("flan-t5-base", "flan-t5-large", "t5-small", "bart-base")
 
@@ -32,51 +31,35 @@ class CatalogEntry:
     value: Any
 
 
-@dataclass(frozen=True)
 class Catalog:
     """What `serve` was given, and what earlier commands have used."""
 
-    given_models: list[str]
-    given_data: list[str]
-    given_backbones: list[str]
-    device: str
-    data_dir: str | None
-    #: Each loads its models when it is first asked. The first is no chat model, but plain facts.
-    given_writers: list[Writer]
-
-    @classmethod
-    def of(
-        cls,
-        models: Several = (),
-        data: Several = (),
-        backbones: Several = (),
-        device: str = "auto",
-        data_dir: PathName | None = None,
-        writers: Several = (),
-        writing: WriterOptions | None = None,
-        max_tokens: int | None = None,
-    ) -> "Catalog":
-        folders, sets, names = (list(map(place, _each(many))) for many in (models, data, backbones))
-        for folder in folders:
+    def __init__(self, settings: ServeSettings) -> None:
+        self._models, self._data, self._backbones = (
+            list(map(place, _each(many)))
+            for many in (settings.model, settings.data, settings.backbone)
+        )
+        self.device, self.data_dir = settings.device, settings.data_dir and place(settings.data_dir)
+        for folder in self._models:
             if not is_graph(folder):
                 read_manifest(pathlib.Path(folder))
-        opened = [
-            Writer(name, writing or WriterOptions(), device, max_tokens=max_tokens)
-            for name in (None, *_each(writers))
+        #: Each loads its models when it is first asked. The first tells plain facts.
+        self.given_writers = [
+            Writer(name, settings, self.device, max_tokens=settings.max_tokens)
+            for name in (None, *_each(settings.writer))
         ]
-        for writer in opened:
+        for writer in self.given_writers:
             if isinstance(writer.generator, ServerGenerator):
                 wait_out_of_turn(writer.generator)
-        return cls(folders, sets, names, device, place(data_dir) if data_dir else None, opened)
 
     def models(self) -> dict[str, CatalogEntry]:
-        used = (model for about in history.entries() for model in about["models"])
-        folders = dict.fromkeys([*self.given_models, *used])
+        used = (model for run in history.entries() for model in run.models)
+        folders = dict.fromkeys([*self._models, *used])
         return _by_id((f, f) for f in folders if pathlib.Path(f, MANIFEST).is_file())
 
     def askable(self) -> dict[str, CatalogEntry]:
         """The trained models, and the bare graphs that `serve` was given."""
-        return _by_id((f, f) for f in self.given_models if is_graph(f)) | self.models()
+        return _by_id((f, f) for f in self._models if is_graph(f)) | self.models()
 
     def writers(self) -> dict[str, CatalogEntry]:
         return {
@@ -86,16 +69,16 @@ class Catalog:
         }
 
     def backbones(self) -> dict[str, CatalogEntry]:
-        return _by_id((name, name) for name in self.given_backbones or _USUAL_BACKBONES)
+        return _by_id((name, name) for name in self._backbones or _USUAL_BACKBONES)
 
     def pairs(self) -> dict[str, CatalogEntry]:
         """Each value holds `evaluate`'s keywords."""
-        found = {data: {"data": data, "data_dir": self.data_dir} for data in self.given_data}
+        found = {data: {"data": data, "data_dir": self.data_dir} for data in self._data}
         used: dict[str, Any] = {}
-        for about in history.entries():
-            if about["models"] and (origin := about["origin"]):
-                keywords = {"data": origin["data"], "data_dir": origin["data_dir"] or self.data_dir}
-                used.setdefault(origin["data"], keywords | origin["columns"])
+        for run in history.entries():
+            if run.models and (origin := run.origin):
+                keywords = {"data": origin.data, "data_dir": origin.data_dir or self.data_dir}
+                used.setdefault(origin.data, keywords | origin.columns)
         found |= used  # `serve` has no column flags, so a given file takes those of its last run
         for name in (name for name, spec in SETS.items() if spec.kind == "lfqa"):
             found.setdefault(name, {"data": name, "data_dir": self.data_dir})

@@ -7,9 +7,10 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from whyfor.core.agreement import majority, panel_figures
+from whyfor.core.agreement import PanelFigures, majority, panel_figures
 from whyfor.core.errors import InputError
-from whyfor.core.report.tables import Sheet
+from whyfor.core.records import ABSENT, Record
+from whyfor.core.report.tables import Cell, Sheet
 from whyfor.data.cells import whole_characters
 from whyfor.data.splits import draw
 from whyfor.web import database, judges
@@ -101,27 +102,40 @@ def _outcomes(study: Study, key: str, number: int) -> dict[str, str]:
     return {"left": left, "right": right, "tie": "tie"}
 
 
-def ballot(study: Study, id_or_name: str, step: int | None) -> dict[str, Any]:
+class Ballot(Record):
+    name: str
+    questions: int
+    voted: int
+    #: None once all are judged, and the other keys are then left out.
+    step: int | None
+    question: str = ABSENT
+    gold: str = ABSENT
+    left: str = ABSENT
+    right: str = ABSENT
+    choice: str | None = ABSENT
+
+
+def ballot(study: Study, id_or_name: str, step: int | None) -> Ballot:
     """A judge's question at `step`, or else their first one with no vote."""
     with database.reading() as connection:
         panel, judge = Panel(connection, study["id"]), key_of(id_or_name)
         name = panel.name(panel.person(judge)) if judge in panel.judges else id_or_name
         order, cast = _order(study, panel.order_key(judge)), panel.votes_of(judge)
         step = step or next((n for n, number in enumerate(order, 1) if number not in cast), None)
-        found = {"name": name, "questions": len(order), "voted": len(cast), "step": step}
+        found = Ballot(name=name, questions=len(order), voted=len(cast), step=step)
         if step is None:
             return found
         query = "select * from questions where study = ? and number = ?"
         row = connection.execute(query, (study["id"], order[step - 1])).fetchone()
     outcomes = _outcomes(study, panel.order_key(judge), row["number"])
     answers = {"win": row["first"], "loss": row["second"]}
-    return found | {
-        "question": row["question"],
-        "gold": row["gold"],
-        "left": answers[outcomes["left"]],
-        "right": answers[outcomes["right"]],
-        "choice": next((c for c, o in outcomes.items() if o == cast.get(row["number"])), None),
-    }
+    return found.replace(
+        question=row["question"],
+        gold=row["gold"],
+        left=answers[outcomes["left"]],
+        right=answers[outcomes["right"]],
+        choice=next((c for c, o in outcomes.items() if o == cast.get(row["number"])), None),
+    )
 
 
 def vote(study: Study, id_or_name: str, step: int, choice: str) -> None:
@@ -164,18 +178,29 @@ def _judged(study: Study) -> list[_Judged]:
     return found
 
 
-def results(study: Study) -> dict[str, Any]:
+class StudyResults(PanelFigures):
     """Wins and losses are the first model's."""
+
+    first: str
+    second: str
+    data: str
+    questions: int
+    #: The judged questions whose two answers are the same, and the judges who do not count.
+    identical: int
+    set_aside: int
+
+
+def results(study: Study) -> StudyResults:
     judged = _judged(study)
-    return {
+    return StudyResults(
         **{key: study[key] for key in ("first", "second", "data", "questions")},
         **panel_figures(
             [list(each.votes.values()) for each in judged if not each.identical],
             [list(each.votes.values()) for each in judged if each.identical],
         ),
-        "identical": sum(each.identical for each in judged),
-        "set_aside": sum(judge["set_aside"] for judge in judges.listed(study["id"])),
-    }
+        identical=sum(each.identical for each in judged),
+        set_aside=sum(judge["set_aside"] for judge in judges.listed(study["id"])),
+    )
 
 
 def vote_sheet(study: Study) -> Sheet:
@@ -193,6 +218,6 @@ def vote_sheet(study: Study) -> Sheet:
 def result_sheet(study: Study) -> Sheet:
     found = results(study)
     names = {"win": f"{study['first']} wins", "tie": "ties", "loss": f"{study['second']} wins"}
-    rows = [[names[name], o["count"], o["share"]] for name, o in found["outcomes"].items()]
-    rows += [["raw agreement", None, found["agreement"]], ["Fleiss' kappa", None, found["kappa"]]]
+    rows: list[list[Cell]] = [[names[name], o.count, o.share] for name, o in found.outcomes.items()]
+    rows += [["raw agreement", None, found.agreement], ["Fleiss' kappa", None, found.kappa]]
     return Sheet("results", "Results", ["measure", "questions", "value"], rows)

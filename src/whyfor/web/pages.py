@@ -17,7 +17,8 @@ from whyfor.core.report.text import counted
 from whyfor.web import limits
 
 Thing = TypeVar("Thing")
-
+#: The body of a route's reply.
+Json = dict[str, Any]
 #: The view that each first part of an address belongs to.
 _VIEWS = {"ask": "ask", "runs": "runs", "uploads": "runs", "review": "review", "judge": "judge"}
 

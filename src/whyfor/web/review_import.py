@@ -5,7 +5,7 @@ import json
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields
 from itertools import groupby
 from typing import Any
@@ -14,6 +14,7 @@ import whyfor
 from whyfor.core import history
 from whyfor.core.cache import fingerprint
 from whyfor.core.errors import InputError
+from whyfor.core.history import StoredRun
 from whyfor.core.progress import quietly
 from whyfor.data.cells import json_text
 from whyfor.data.columns import Columns
@@ -62,12 +63,12 @@ def _severity(tag: str) -> int:
     return FINDINGS[tag].severity if tag in FINDINGS else _EFFECTS.get(tag, (0, ""))[0]
 
 
-def rationales_of(run: dict[str, Any]) -> list[str | None]:
+def rationales_of(run: StoredRun) -> list[str | None]:
     """The columns of a run that can be reviewed. `None` is the one found by its name."""
-    return run["origin"]["rationales"] if run["origin"] and run["kind"] in REVIEWABLE else []
+    return run.origin.rationales if run.origin and run.kind in REVIEWABLE else []
 
 
-def open_review(run: dict[str, Any], rationale: str | None) -> str:
+def open_review(run: StoredRun, rationale: str | None) -> str:
     """The review's id. The file is read on the first call after each time that the run is made."""
     if not (offered := rationales_of(run)):
         raise InputError("Only an audit, score or comparison of a file or a set can be reviewed.")
@@ -76,8 +77,8 @@ def open_review(run: dict[str, Any], rationale: str | None) -> str:
         raise InputError("This run did not read that rationale column.")
     # An edit that changes no finding leaves a run its id, so the time tells what may be stale.
     for review in reviews.reviews():
-        is_its_own = (review.run, review.rationale) == (run["id"], rationale)
-        if is_its_own and review.opened >= run["finished"]:
+        is_its_own = (review.run, review.rationale) == (run.id, rationale)
+        if is_its_own and review.opened >= run.finished:
             return review.id
     with quietly():
         id = _import(run, rationale)
@@ -85,18 +86,17 @@ def open_review(run: dict[str, Any], rationale: str | None) -> str:
     return id
 
 
-def _import(run: dict[str, Any], rationale: str | None) -> str:
-    origin, opened = run["origin"], time.time()
-    given = origin["columns"] | origin.get("checks", {})
-    options = AuditSettings(
-        origin["data"], rationale=rationale, data_dir=origin["data_dir"], **given
-    )
+def _import(run: StoredRun, rationale: str | None) -> str:
+    origin, opened = run.origin, time.time()
+    assert origin
+    given: dict[str, Any] = origin.columns | origin.checks
+    options = AuditSettings(origin.data, rationale=rationale, data_dir=origin.data_dir, **given)
     inspection = inspect(options.data, options, length_limit(options.model, options.max_length))
     records = [text_of(record) for _, record in export.contents(inspection, takes_lines=True)]
     faults, entries = inspection.faults(), _entries(inspection, records)
-    if run["kind"] != "audit":
-        scored = whyfor.load(history.result_file(run["id"])).per_row
-        _add_scores(entries, scored[rationale] if run["kind"] == "compare" else scored)
+    if run.kind != "audit":
+        scored = whyfor.load(history.result_file(run.id)).per_row
+        _add_scores(entries, scored[rationale] if run.kind == "compare" else scored)
 
     def badness(tag: str) -> tuple[bool, int]:
         return tag == "hurt" or tag in proposed, _severity(tag)
@@ -118,8 +118,8 @@ def _import(run: dict[str, Any], rationale: str | None) -> str:
     header, dropped_header = export.headers(inspection, faults)
     findings = Counter(tag for each in entries for tag in each.tags)
     about = {
-        "run": run["id"],
-        "kind": run["kind"],
+        "run": run.id,
+        "kind": run.kind,
         "name": inspection.survey.name,
         "rationale": rationale,
         "corrections": given,
@@ -244,14 +244,13 @@ def _entries(inspection: Inspection, records: Sequence[str]) -> list[_ArrivingRo
     return entries
 
 
-def _add_scores(entries: Sequence[_ArrivingRow], scored: Sequence[Mapping[str, Any]]) -> None:
+def _add_scores(entries: Sequence[_ArrivingRow], scored: Sequence[ScoredRow]) -> None:
     """A row that has changed since it was scored is not matched."""
-    scores = {(r["question"], tuple(r["choices"]), r["answer"], r["rationale"]): r for r in scored}
+    scores = {(r.question, tuple(r.choices), r.answer, r.rationale): r for r in scored}
     for each in entries:
         row = each.example
         if score := scores.get((row.question, row.choices, row.answer, row.rationale)):
-            each.tags = [score["effect"], *each.tags]
-            each.gain = ScoredRow.of(score).log_prob_gain
+            each.tags, each.gain = [score.effect, *each.tags], score.log_prob_gain
 
 
 def _holders(inspection: Inspection) -> list[tuple[int, str | None, str | None]]:

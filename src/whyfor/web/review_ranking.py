@@ -5,13 +5,10 @@ It is the learner of `select --ratings`, with the same signals. It never decides
 
 import json
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from whyfor.core.errors import InputError
-from whyfor.core.intervals import Estimate
-from whyfor.core.records import Record
 from whyfor.data.examples import Example, question_keys
 from whyfor.data.splits import cluster_numbers
 from whyfor.rationales.ratings.agreement import RatedScores
@@ -24,30 +21,18 @@ from whyfor.rationales.signals.pool import Texts
 from whyfor.rationales.signals.settings import SignalOptions
 from whyfor.web import database, limits, reviews
 
-Shown = dict[str, Any]
-
-
-class ReviewRanking(Record):
-    kept: int
-    dropped: int
-    ranked: int
-    #: At finding the drops, on questions that the model had not seen.
-    auroc: Estimate | None
-    average_precision: Estimate | None
-    reading: str
-
 
 def rank_the_rest(review: reviews.Review) -> None:
     """A rewritten row is neither a keep nor a drop, and is left out."""
-    if review["rows"] > limits.ROWS_TO_RANK:
+    if review.rows > limits.ROWS_TO_RANK:
         raise InputError(
             f"The page ranks up to {limits.ROWS_TO_RANK:,} rows. For more, use `whyfor select "
             "--ratings`."
         )
     everyone = reviews.every_row(review)
-    decided = [n for n, row in enumerate(everyone) if row["action"] in ("keep", "drop")]
-    rest = [n for n, row in enumerate(everyone) if not row["action"]]
-    drops = np.array([everyone[n]["action"] == "drop" for n in decided], dtype=bool)
+    decided = [n for n, row in enumerate(everyone) if row.action in ("keep", "drop")]
+    rest = [n for n, row in enumerate(everyone) if not row.action]
+    drops = np.array([everyone[n].action == "drop" for n in decided], dtype=bool)
     rows, places = _examples(everyone), decided + rest
     questions, count = np.array(cluster_numbers([rows[n] for n in places])), len(decided)
     _check_enough(drops, len(set(questions[:count])), len(rest))
@@ -60,7 +45,7 @@ def rank_the_rest(review: reviews.Review) -> None:
     scores = {"length": signals["length"].values[:count], "learned": chances[:count]}
     as_ratings = ratings_of([[float(is_drop)] for is_drop in drops], 1)
     found = RatedScores(scores, as_ratings, questions[:count]).agreement()["learned"]
-    ranking = ReviewRanking(
+    ranking = reviews.Ranking(
         kept=int((~drops).sum()),
         dropped=int(drops.sum()),
         ranked=len(rest),
@@ -69,21 +54,13 @@ def rank_the_rest(review: reviews.Review) -> None:
         reading=verdict_on(found),
     )
     order = np.argsort(-chances[count:], kind="stable")
-    ranks = [everyone[place]["rank"] for place in rest]
+    ranks = [everyone[place].rank for place in rest]
     _store(review, ranking, [(ranks[n], float(chances[count + n])) for n in order])
 
 
-def _examples(shown: list[Shown]) -> list[Example]:
+def _examples(shown: list[reviews.Row]) -> list[Example]:
     rows = [
-        Example(
-            r["id"],
-            r["question"],
-            tuple(r["choices"]),
-            r["answer"],
-            r["rationale"],
-            "",
-            context=r.get("context", ""),
-        )
+        Example(r.id, r.question, tuple(r.choices), r.answer, r.rationale, "", context=r.context)
         for r in shown
     ]
     return [replace(row, group=key) for row, key in zip(rows, question_keys(rows), strict=True)]
@@ -102,8 +79,10 @@ def _check_enough(drops: np.ndarray, questions: int, rest: int) -> None:
         raise InputError("Every row is decided, so there is nothing to rank.")
 
 
-def _store(review: reviews.Review, ranking: ReviewRanking, order: list[tuple[int, float]]) -> None:
-    number = review["number"]
+def _store(
+    review: reviews.Review, ranking: reviews.Ranking, order: list[tuple[int, float]]
+) -> None:
+    number = review.number
     with database.writing() as connection:
         connection.execute("delete from review_places where review = ?", (number,))
         connection.executemany(

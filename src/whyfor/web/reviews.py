@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from whyfor.core.intervals import Estimate
 from whyfor.core.records import Record
 from whyfor.core.report.report import marked
 from whyfor.data.examples import Example
@@ -22,6 +23,16 @@ _STATE = """shown, reason, record, r.position, place, chance as drop_chance,
 _STATE_TABLES = f"""join originals as o on o.set_id = :set_id and o.position = r.position
                     left join decisions on decisions.id = {LAST.format("r")}
                     left join drafts on drafts.set_id = :set_id and drafts.position = r.position"""
+
+
+class Ranking(Record):
+    kept: int
+    dropped: int
+    ranked: int
+    #: At finding the drops, on questions that the model had not seen.
+    auroc: Estimate | None
+    average_precision: Estimate | None
+    reading: str
 
 
 class Review(Record):
@@ -52,7 +63,7 @@ class Review(Record):
     by: dict[str, int]
     #: How many rows `select --audit-only` would drop for each reason.
     proposed: dict[str, int] = {}
-    ranking: dict[str, Any] | None = None
+    ranking: Ranking | None = None
 
     def columns_at(self, position: int) -> list[str]:
         """The columns that hold that row's rationale and any reply."""
@@ -141,7 +152,14 @@ def tags_of(findings: Sequence[str], by: str) -> list[str]:
     return [tag_of(finding, who) for finding in ("", *findings) for who in {"", by}]
 
 
-def rows(review: Review, wanted: Filter, after: int, limit: int) -> dict[str, Any]:
+class RowPage(Record):
+    rows: list[Row]
+    #: The `after` of the pages beside it.
+    next: int | None
+    previous: int | None
+
+
+def rows(review: Review, wanted: Filter, after: int, limit: int) -> RowPage:
     """The rows that come after `after`: deciding on one moves no other to a different page."""
     tables, order = (
         ("review_places cross join review_tags as t using (review, rank)", "place")
@@ -161,11 +179,11 @@ def rows(review: Review, wanted: Filter, after: int, limit: int) -> dict[str, An
     with database.reading() as connection:
         found, before = (connection.execute(q, values).fetchall() for q in (later, earlier))
     previous = before[-1][0] if len(before) > limit else 0
-    return {
-        "rows": [_row(review, each) for each in found[:limit]],
-        "next": found[-2]["after"] if len(found) > limit else None,
-        "previous": previous if before else None,
-    }
+    return RowPage(
+        rows=[_row(review, each) for each in found[:limit]],
+        next=found[-2]["after"] if len(found) > limit else None,
+        previous=previous if before else None,
+    )
 
 
 def row_at(connection: sqlite3.Connection, review: Review, position: int) -> Row:
@@ -175,15 +193,15 @@ def row_at(connection: sqlite3.Connection, review: Review, position: int) -> Row
     return _row(review, connection.execute(query, review | {"position": position}).fetchone())
 
 
-def every_row(review: Review) -> list[dict[str, Any]]:
+def every_row(review: Review) -> list[Row]:
     """The rows that could be read, without their parts."""
     query = f"""select rank, shown, action from review_rows as r
                 left join decisions on decisions.id = {LAST.format("r")}
                 where review = :number order by rank"""
     with database.reading() as connection:
         found = connection.execute(query, review)
-        shown = (json.loads(text) | {"rank": rank, "action": did} for rank, text, did in found)
-        return [row for row in shown if not row.get("problem")]
+        shown = (Row(**json.loads(text), rank=rank, action=did) for rank, text, did in found)
+        return [row for row in shown if not row.problem]
 
 
 def _row(review: Review, found: sqlite3.Row) -> Row:

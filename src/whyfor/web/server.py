@@ -13,7 +13,6 @@ from whyfor.core.errors import InputError
 from whyfor.core.files import home, replacing
 from whyfor.core.settings import command
 from whyfor.web.app import create_app
-from whyfor.web.catalog import Catalog
 from whyfor.web.guard import Access
 from whyfor.web.settings import ServeSettings
 
@@ -40,10 +39,7 @@ def serve(settings: ServeSettings) -> None:
     if token is not None and (len(token) < _SHORTEST_TOKEN or quote(token) != token):
         raise InputError(f"--token needs {_SHORTEST_TOKEN} or more letters, digits, - or _.")
     access = Access(share or host, token or _stored_token(), bool(share))
-    offered = settings.model, settings.data, settings.backbone
-    writing = settings.writer, settings, settings.max_tokens
-    catalog = Catalog.of(*offered, settings.device, settings.data_dir, *writing)
-    app = create_app(catalog, access)
+    app = create_app(settings, access)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)

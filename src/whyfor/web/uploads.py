@@ -7,14 +7,22 @@ import shutil
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import anyio
 
 from whyfor.core import history, jobs
 from whyfor.core.errors import InputError
 from whyfor.core.files import real, replacing, uploads_folder
+from whyfor.core.history import StoredRun
 from whyfor.web import database
+
+
+class Upload(NamedTuple):
+    id: str
+    name: str
+    bytes: int
+    made: float
 
 
 async def receive(name: str, chunks: AsyncIterator[bytes]) -> str:
@@ -36,28 +44,27 @@ def find(id: str) -> Path | None:
     return next((uploads_folder() / id).glob("*"), None)
 
 
-def listed() -> list[dict[str, Any]]:
+def listed() -> list[Upload]:
     """The newest first."""
     found = []
     for path in filter(None, (find(folder.name) for folder in uploads_folder().glob("*"))):
         with suppress(FileNotFoundError):  # it may be removed meanwhile
             stat = path.stat()
-            about = {"id": path.parent.name, "name": path.name}
-            found.append(about | {"bytes": stat.st_size, "made": stat.st_mtime})
-    return sorted(found, key=lambda upload: upload["made"], reverse=True)
+            found.append(Upload(path.parent.name, path.name, stat.st_size, stat.st_mtime))
+    return sorted(found, key=lambda upload: upload.made, reverse=True)
 
 
 def remove(path: Path) -> None:
     """Its jobs that were cut short go with it, since they could not go on."""
-    own = [job for job in jobs.statuses() if job.get("keywords", {}).get("data") == str(path)]
-    if any(job["state"] not in jobs.ENDED for job in own):
+    own = [job for job in jobs.statuses() if job.keywords.get("data") == str(path)]
+    if any(job.state not in jobs.ENDED for job in own):
         raise InputError(f"A score of {path.name} is running. Cancel it first, under Runs.")
     shutil.rmtree(path.parent)
     with database.writing() as connection:
         connection.execute("delete from uploads where id = ?", (path.parent.name,))
     for job in own:
-        if job["state"] != "done":
-            jobs.Job(job["id"]).forget()
+        if job.state != "done":
+            jobs.Job(job.id).forget()
 
 
 def remember(path: Path, corrections: dict[str, Any]) -> None:
@@ -75,19 +82,20 @@ def corrections_of(path: Path) -> dict[str, Any]:
     return next(map(corrections_in, audits_of(path)), {})
 
 
-def read_by(run: dict[str, Any]) -> Path | None:
+def read_by(run: StoredRun) -> Path | None:
     """The upload that a stored run read, if it read one. It may be gone since."""
-    path = Path(run["origin"]["data"]) if run["origin"] else None
+    path = Path(run.origin.data) if run.origin else None
     return path if path and path.parent.parent == real(uploads_folder()) else None
 
 
-def audits_of(path: Path) -> list[dict[str, Any]]:
+def audits_of(path: Path) -> list[StoredRun]:
     """The newest first."""
-    audits = (run for run in history.entries() if run["kind"] == "audit")
+    audits = (run for run in history.entries() if run.kind == "audit")
     return [run for run in audits if read_by(run) == real(path)]
 
 
-def corrections_in(run: dict[str, Any]) -> dict[str, Any]:
+def corrections_in(run: StoredRun) -> dict[str, Any]:
     """The column flags with which a stored run read its file."""
-    columns, (rationale, *_) = run["origin"]["columns"], run["origin"]["rationales"]
-    return columns | ({"rationale": rationale} if rationale else {})
+    assert run.origin
+    rationale = run.origin.rationales[0]
+    return run.origin.columns | ({"rationale": rationale} if rationale else {})

@@ -50,19 +50,17 @@ def _end_if_cancelled(job: Job) -> None:
 
 def _work(job: Job) -> None:
     wanted = job.read()
-    if wanted["kind"] == "score":
-        job.update(result=stored_id(lambda: whyfor.score(**wanted["keywords"])))
+    if wanted.kind == "score":
+        job.update(result=stored_id(lambda: whyfor.score(**wanted.keywords)))
     else:
         # Not recorded among the runs: its report would tell which model wrote which answer.
-        evaluation = evaluate_unrecorded(EvaluateSettings(**wanted["keywords"], metrics="rouge"))
-        judging.fill(wanted["study"], evaluation["per_row"])
+        evaluation = evaluate_unrecorded(EvaluateSettings(**wanted.keywords, metrics="rouge"))
+        judging.fill(wanted.study or "", evaluation.per_row)
 
 
 def _why_failed(job: Job, error: Exception) -> str:
     if isinstance(error, WhyforError):
-        return forms.explained(
-            error, forms.upload_labels() if job.read()["kind"] == "score" else {}
-        )
+        return forms.explained(error, forms.upload_labels() if job.read().kind == "score" else {})
     return str(error) if isinstance(error, OSError) else repr(error)
 
 

@@ -14,8 +14,8 @@ import whyfor
 from whyfor.answers.plans.lexicon import ENCODER
 from whyfor.data.corpus import load_pairs, load_questions
 from whyfor.web.app import create_app
-from whyfor.web.catalog import Catalog
 from whyfor.web.guard import Access
+from whyfor.web.settings import ServeSettings
 
 STORED = Path(__file__).parents[2] / "promises" / "stored" / "2-router"
 
@@ -137,7 +137,7 @@ def test_explain_tells_the_routes_paths(bikes):
 
 
 def test_the_page_shows_the_route_and_keeps_text_as_text(bikes):
-    app = create_app(Catalog.of([bikes.folder]), Access())
+    app = create_app(ServeSettings(model=[bikes.folder]), Access())
     with TestClient(app, base_url="http://127.0.0.1") as client:
         model = client.get("/api/models").json()[0]["id"]
         for question, shown in [("what does the Ox Cargo contain", "hub motor"), ("<i>hm", "know")]:

@@ -6,18 +6,18 @@ import pytest
 from chat_server import completion, refusal
 from fastapi.testclient import TestClient
 
-from whyfor.answers.writing.settings import WriterOptions
 from whyfor.web.app import create_app
-from whyfor.web.catalog import Catalog
 from whyfor.web.guard import Access
+from whyfor.web.settings import ServeSettings
 
 HOSTILE = "<img src=x onerror=alert(1)> {{ 6*7 }}"
 
 
 @pytest.fixture
 def client(facts, writing):
-    options = WriterOptions(**{name: value for name, value in writing.items() if name != "writer"})
-    app = create_app(Catalog.of([facts], writers=["smol"], writing=options, max_tokens=7), Access())
+    app = create_app(
+        ServeSettings(model=[facts], **writing | {"writer": "smol"}, max_tokens=7), Access()
+    )
     with TestClient(app, base_url="http://127.0.0.1") as client:
         yield client
 

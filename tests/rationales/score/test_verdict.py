@@ -20,6 +20,7 @@ from whyfor.rationales.score.fine_tunes import Outputs
 from whyfor.rationales.score.outcomes import Outcome, Sample
 from whyfor.rationales.score.records import CANNOT_DO_TASK, Controls
 from whyfor.rationales.score.verdict import Effects, verdict_of
+from whyfor.web.settings import ServeSettings
 
 
 def around(value, margin=0.03):
@@ -348,10 +349,9 @@ def test_the_page_shows_the_next_run(answering, tiny):
     from fastapi.testclient import TestClient
 
     from whyfor.web.app import create_app
-    from whyfor.web.catalog import Catalog
     from whyfor.web.guard import Access
 
-    client = TestClient(create_app(Catalog.of(), Access()), base_url="http://127.0.0.1")
+    client = TestClient(create_app(ServeSettings(), Access()), base_url="http://127.0.0.1")
     rows = rows_with(reason)
     id = client.post("/api/uploads?name=rows.json", json=rows).json()["id"]
     answering(lambda name: 0.5, noise=0.3)

@@ -51,35 +51,31 @@ def stored_id(call: Callable[[], Result]) -> str:
     return _stored.get()
 
 
-def _about(result: Result, given: Mapping[str, Any]) -> dict[str, Any]:
+def _about(result: Result, given: Mapping[str, Any]) -> history.About:
     answerers = {"train": ("out",), "evaluate": ("model", "against")}.get(result.kind, ())
-    about: dict[str, Any] = {
-        "origin": _origin(given),
-        "models": [place(given[name]) for name in answerers if given.get(name)],
-        "warnings": result.warnings,
-    }
-    if result.kind == "audit" and about["origin"]:
-        about["origin"]["checks"] = _checks(given)
+    models = [place(given[name]) for name in answerers if given.get(name)]
+    about = history.About(origin=_origin(given), models=models, warnings=result.warnings)
+    if result.kind == "audit" and about.origin:
+        about.origin.checks = _checks(given)
     if isinstance(result, Reported):
         report = result._report()
-        return about | {"title": report.heading(), "verdict": report.verdict()}
+        about.title, about.verdict = report.heading(), report.verdict()
     return about
 
 
-def _origin(given: Mapping[str, Any]) -> dict[str, Any] | None:
-    """How to read the same rows again, from any folder. Rows in memory have no origin."""
+def _origin(given: Mapping[str, Any]) -> history.Origin | None:
     data = given["data"] if given.get("eval") is None else given["eval"]
     if not isinstance(data, str | os.PathLike):
         return None
     data_dir = given.get("data_dir") or os.environ.get("WHYFOR_DATA_DIR")
     rationale = given.get("rationale")
     roles = [role.name for role in fields(Columns) if role.name != "rationale"]
-    return {
-        "data": place(data),
-        "data_dir": data_dir and place(data_dir),
-        "columns": {role: given[role] for role in roles if given.get(role)},
-        "rationales": list(rationale) if isinstance(rationale, list | tuple) else [rationale],
-    }
+    return history.Origin(
+        data=place(data),
+        data_dir=data_dir and place(data_dir),
+        columns={role: given[role] for role in roles if given.get(role)},
+        rationales=list(rationale) if isinstance(rationale, list | tuple) else [rationale],
+    )
 
 
 def _checks(given: Mapping[str, Any]) -> dict[str, Any]:

@@ -25,7 +25,7 @@ from whyfor.answers.views.drawing import hops, is_long, route
 from whyfor.core.cache import fingerprint
 from whyfor.web import answers, limits
 from whyfor.web.catalog import Catalog, ServedCatalog, listed
-from whyfor.web.pages import download, existing, page
+from whyfor.web.pages import Json, download, existing, page
 from whyfor.web.questions import Questions, QueuedQuestion
 
 pages, api = APIRouter(), APIRouter(tags=["ask"])
@@ -75,7 +75,7 @@ def _started(form: AskRequest, catalog: Catalog, questions: Questions) -> Queued
     return question
 
 
-def _status(question: QueuedQuestion) -> dict[str, Any]:
+def _status(question: QueuedQuestion) -> Json:
     if question.cancelled.is_set():
         return {"id": question.id, "state": "cancelled"}
     if question.outcome.done():
@@ -84,7 +84,7 @@ def _status(question: QueuedQuestion) -> dict[str, Any]:
     return _waiting(question)
 
 
-def _waiting(question: QueuedQuestion) -> dict[str, Any]:
+def _waiting(question: QueuedQuestion) -> Json:
     return {
         "id": question.id,
         "state": "waiting",
@@ -95,7 +95,7 @@ def _waiting(question: QueuedQuestion) -> dict[str, Any]:
     }
 
 
-async def _ended(question: QueuedQuestion, seconds: float) -> dict[str, Any]:
+async def _ended(question: QueuedQuestion, seconds: float) -> Json:
     """Its status, as soon as it ends or else after those seconds. No thread waits for it."""
     until = time.monotonic() + seconds
     while question.is_open and time.monotonic() < until:
@@ -113,19 +113,19 @@ async def ask(form: AskRequest, catalog: ServedCatalog, questions: Asked) -> Any
 
 
 @api.post("/questions", status_code=202)
-def start(form: AskRequest, catalog: ServedCatalog, questions: Asked) -> dict[str, Any]:
+def start(form: AskRequest, catalog: ServedCatalog, questions: Asked) -> Json:
     """Ask as `POST /answers` does, without waiting. The answer will have the question's `id`."""
     return _waiting(_started(form, catalog, questions))
 
 
 @api.get("/questions")
-def waiting(questions: Asked) -> list[dict[str, Any]]:
+def waiting(questions: Asked) -> list[Json]:
     """What each open question is `waiting_for`, for how many `seconds`, and the `longest` wait."""
     return list(map(_waiting, questions.open()))
 
 
 @api.get("/questions/{id}")
-async def status(id: str, questions: Asked) -> dict[str, Any]:
+async def status(id: str, questions: Asked) -> Json:
     """Its `state` within half a second: waiting, answered or cancelled. A failure is an error."""
     return await _ended(existing(questions.find(id), "question"), 0.5)
 
@@ -138,7 +138,7 @@ def cancel(id: str, questions: Asked) -> None:
 
 
 @api.get("/answers/{id}")
-def answer(id: str) -> dict[str, Any]:
+def answer(id: str) -> Any:
     """A stored answer. If it was steered, `changes` says how it differs from the free one."""
     return existing(answers.find(id), "answer")
 
@@ -146,24 +146,23 @@ def answer(id: str) -> dict[str, Any]:
 @api.get("/answers/{id}/export.{format}")
 def export(id: str, format: Literal["svg", "json"]) -> Response:
     """The drawing, or the record that `whyfor.load` opens."""
-    return download(f"answer-{id}.{format}", answers.as_shown(answer(id)).save)
+    return download(f"answer-{id}.{format}", answer(id).as_shown().save)
+
+
+def _ask_page(catalog: Catalog, **shown: Any) -> Response:
+    offers = {"models": models(catalog), "writers": writers(catalog), "recent": answers.recent()}
+    return page("ask.html", **offers, **shown)
 
 
 @pages.get("/ask")
 def empty_page(catalog: ServedCatalog) -> Response:
-    return page(
-        "ask.html",
-        models=models(catalog),
-        writers=writers(catalog),
-        recent=answers.recent(),
-        found=None,
-    )
+    return _ask_page(catalog, found=None)
 
 
 @pages.get("/ask/{id}")
 def answer_page(id: str, catalog: ServedCatalog) -> Response:
-    found = answer(id)
-    result = answers.as_shown(found)
+    found = existing(answers.find(id), "answer")
+    result = found.as_shown()
     keywords: list[Any] = []
     marks: list[Any] = []
     if of_nodes := result.answers is not None:
@@ -172,16 +171,13 @@ def answer_page(id: str, catalog: ServedCatalog) -> Response:
     for number, path in enumerate([] if of_nodes else result.paths):
         keywords.append((*path.span, f"{number}-0"))
         marks += [(*m.span, f"{number}-{path.nodes.index(m.node)}") for m in path.marks]
-    return page(
-        "ask.html",
-        models=models(catalog),
-        writers=writers(catalog),
-        recent=answers.recent(),
+    return _ask_page(
+        catalog,
         found=found,
         result=result,
         notices=notices,
-        asked=_pieces(result["question"], keywords),
-        said=_pieces(result["answer"], marks),
+        asked=_pieces(result.question, keywords),
+        said=_pieces(result.answer, marks),
         passages=_passages(result, marks),
         sources=source_lines(result),
         hops=hops,
@@ -229,11 +225,11 @@ def _passages(
 ) -> list[tuple[list[tuple[str, list[str]]], CitedSentence | None]]:
     """The pieces of each sentence that a writer wrote, and of the text around them."""
     sentences = {(each.start, each.end): each for each in cited_sentences(result)}
-    cuts = sorted({0, len(result["answer"]), *chain(*sentences)})
+    cuts = sorted({0, len(result.answer), *chain(*sentences)})
     passages = []
     for a, b in pairwise(cuts):
         inside = [(start - a, end - a, node) for start, end, node in marks if a <= start < end <= b]
-        passages.append((_pieces(result["answer"][a:b], inside), sentences.get((a, b))))
+        passages.append((_pieces(result.answer[a:b], inside), sentences.get((a, b))))
     return passages
 
 

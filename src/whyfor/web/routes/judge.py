@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import AfterValidator, BaseModel, StringConstraints
@@ -17,7 +17,7 @@ from whyfor.data.corpus import load_pairs
 from whyfor.data.named import SETS
 from whyfor.web import judges, judging, limits, worker
 from whyfor.web.catalog import CatalogEntry, ServedCatalog, listed
-from whyfor.web.pages import download, existing, page
+from whyfor.web.pages import Json, download, existing, page
 from whyfor.web.routes.runs import shown_job
 
 pages, api = APIRouter(), APIRouter(tags=["judge"])
@@ -61,7 +61,7 @@ def _study(id: str) -> judging.Study:
     return existing(judging.find(id), "study")
 
 
-def _shown(study: judging.Study) -> dict[str, Any]:
+def _shown(study: judging.Study) -> Json:
     job = None if study["questions"] else Job.find(study["job"] or "")
     return {
         **{key: study[key] for key in ("id", "made", "first", "second", "data", "questions")},
@@ -79,13 +79,13 @@ def pairs(catalog: ServedCatalog) -> list[dict[str, str]]:
 
 
 @api.get("/studies")
-def studies() -> list[dict[str, Any]]:
+def studies() -> list[Json]:
     """Every study but those given up before they had questions, the newest first."""
     return [s for s in map(_shown, judging.studies()) if s["questions"] or s["job"]]
 
 
 @api.post("/studies", status_code=201)
-def draw(form: JudgingRequest, catalog: ServedCatalog) -> dict[str, Any]:
+def draw(form: JudgingRequest, catalog: ServedCatalog) -> Json:
     """Draw test questions, and start the `job` in which both models answer them."""
     if form.first == form.second:
         raise InputError("Choose two different models.")
@@ -128,7 +128,7 @@ def _check_judgeable(models: list[CatalogEntry], data: CatalogEntry) -> None:
 
 
 @api.get("/studies/{id}")
-def study(id: str) -> dict[str, Any]:
+def study(id: str) -> Json:
     """A study's `link` for judges, and how far each has come. It holds no result."""
     return _shown(_study(id))
 
@@ -142,28 +142,28 @@ def delete(id: str) -> None:
 
 
 @api.post("/studies/{id}/close")
-def close(id: str) -> dict[str, Any]:
+def close(id: str) -> Json:
     """Take no more votes. Gives the study."""
     judging.set_closed(id, True)
     return study(id)
 
 
 @api.post("/studies/{id}/reopen")
-def reopen(id: str) -> dict[str, Any]:
+def reopen(id: str) -> Json:
     """Take votes again. Gives the study."""
     judging.set_closed(id, False)
     return study(id)
 
 
 @api.put("/studies/{id}/judges")
-def set_standing(id: str, standing: Standing) -> dict[str, Any]:
+def set_standing(id: str, standing: Standing) -> Json:
     """Set a judge aside, merge them into another, or with neither restore them. No vote is lost."""
     judges.set_standing(_study(id)["id"], standing.judge, standing.set_aside, standing.merged_into)
     return study(id)
 
 
 @api.get("/studies/{id}/results")
-def results(id: str) -> dict[str, Any]:
+def results(id: str) -> Json:
     """The first model's wins, ties and losses by majority, raw agreement and Fleiss' kappa."""
     return judging.results(_study(id))
 
@@ -187,7 +187,7 @@ def _open(key: str, step: int | None = None) -> judging.Study:
 
 
 @api.get("/j/{key}/judges")
-def namesakes(key: str, name: Annotated[Name, Query()]) -> list[dict[str, Any]]:
+def namesakes(key: str, name: Annotated[Name, Query()]) -> list[Json]:
     """The `name` and the number of `votes` of each judge who has voted under this name."""
     found = judges.namesakes(_open(key)["id"], name)
     return [{"name": each["name"], "votes": each["votes"]} for each in found]
@@ -200,7 +200,7 @@ def join(key: str, joining: Joining) -> dict[str, str]:
 
 
 @api.get("/j/{key}")
-def ballot(key: str, judge: Annotated[Name, Query()], step: int | None = None) -> dict[str, Any]:
+def ballot(key: str, judge: Annotated[Name, Query()], step: int | None = None) -> Json:
     """A judge's next question, or the one at `step`. `step` is null when all are judged.
 
     `judge` is an id from joining. A program may give a name of its own instead.
@@ -209,7 +209,7 @@ def ballot(key: str, judge: Annotated[Name, Query()], step: int | None = None) -
 
 
 @api.post("/j/{key}")
-def vote(key: str, vote: Vote) -> dict[str, Any]:
+def vote(key: str, vote: Vote) -> Json:
     """Cast or change a vote, and get the next question."""
     found = _open(key, vote.step)
     judging.vote(found, vote.judge, vote.step, vote.choice)

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import PurePath
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Literal, get_args
 
 from fastapi import APIRouter, Path, Query, Response
 from pydantic import BaseModel, Field
@@ -11,10 +11,10 @@ from whyfor.core import jobs
 from whyfor.core.errors import InputError
 from whyfor.data.split_names import is_data_file
 from whyfor.web import decisions, limits, review_export, reviews
-from whyfor.web.pages import download, existing, page
+from whyfor.web.pages import Json, download, existing, page
 from whyfor.web.review_import import meaning_of, open_review
 from whyfor.web.review_ranking import rank_the_rest
-from whyfor.web.routes.runs import listed_runs, run_named
+from whyfor.web.routes.runs import run_named, runs
 
 pages, api = APIRouter(), APIRouter(tags=["review"])
 
@@ -55,26 +55,26 @@ def _review(id: str) -> reviews.Review:
     return existing(reviews.find(id), "review")
 
 
-def _shown(review: reviews.Review) -> dict[str, Any]:
+def _shown(review: reviews.Review) -> Json:
     about = {key: review[key] for key in _KEYS.split()}
     about["format"] = own if (own := _name_parts(review)[1]) in get_args(Format) else "jsonl"
     return about | reviews.progress(review) | {"latest": decisions.latest(review)}
 
 
 @api.get("/reviews")
-def all_reviews() -> list[dict[str, Any]]:
+def all_reviews() -> list[Json]:
     """The reviews that were opened, the newest first."""
     return list(map(_shown, reviews.reviews()))
 
 
 @api.post("/reviews", status_code=201)
-def open_(opening: Opening) -> dict[str, Any]:
+def open_(opening: Opening) -> Json:
     """Open a run's review, or find it again. A comparison has one for each `rationale` column."""
     return review(open_review(run_named(opening.run), opening.rationale))
 
 
 @api.get("/reviews/{id}")
-def review(id: str) -> dict[str, Any]:
+def review(id: str) -> Json:
     """A review's filters, its `counts` of decisions, the `latest` one, and how many `drafts`.
 
     `proposed` counts the audit's drops by reason, and `going` the dropped file's rows.
@@ -100,7 +100,7 @@ def rows(
     ranked: bool = False,
     after: Annotated[int, Query(ge=0, le=_MOST_RANKS)] = 0,
     limit: Annotated[int, Query(ge=1, le=limits.ROWS_A_PAGE)] = 25,
-) -> dict[str, Any]:
+) -> Json:
     """A page of `rows`, the worst first. `next` and `previous` are other pages' `after`.
 
     With `ranked`, they are those of the latest ranking, the likeliest drop first.
@@ -110,7 +110,7 @@ def rows(
 
 
 @api.post("/reviews/{id}/ranking")
-def rank(id: str) -> dict[str, Any]:
+def rank(id: str) -> Json:
     """Learn from the keeps and drops, and order the undecided rows. Gives the review.
 
     It shows among the jobs meanwhile, and can be cancelled there.
@@ -122,7 +122,7 @@ def rank(id: str) -> dict[str, Any]:
 
 
 @api.put("/reviews/{id}/rows/{rank}")
-def decide(id: str, rank: Rank, decision: DecisionRequest) -> dict[str, Any]:
+def decide(id: str, rank: Rank, decision: DecisionRequest) -> Json:
     """Keep, drop or rewrite a row. Gives the `row`, and the row as it `was`."""
     found, typed = _review(id), decision.given()
     if (decision.action == "rewrite") != bool(typed):
@@ -132,7 +132,7 @@ def decide(id: str, rank: Rank, decision: DecisionRequest) -> dict[str, Any]:
 
 
 @api.post("/reviews/{id}/decisions")
-def decide_all(id: str, wanted: BatchDecision) -> dict[str, Any]:
+def decide_all(id: str, wanted: BatchDecision) -> Json:
     """Keep or drop all rows of a `finding`, or accept the audit's drops, as one `decision`.
 
     Rows that were decided one by one, or that go for another reason, are `left` as they are.
@@ -144,7 +144,7 @@ def decide_all(id: str, wanted: BatchDecision) -> dict[str, Any]:
 
 
 @api.put("/reviews/{id}/rows/{rank}/draft")
-def draft(id: str, rank: Rank, draft: RewriteRequest) -> dict[str, Any]:
+def draft(id: str, rank: Rank, draft: RewriteRequest) -> Json:
     """Store a rewrite in progress, which is not exported. With no text, it is discarded."""
     found = _review(id)
     change = existing(decisions.set_draft(found, rank, draft.given()), "row")
@@ -152,9 +152,7 @@ def draft(id: str, rank: Rank, draft: RewriteRequest) -> dict[str, Any]:
 
 
 @api.post("/reviews/{id}/undo")
-def undo(
-    id: str, decision: Annotated[int | None, Query(ge=0, le=_MOST_RANKS)] = None
-) -> dict[str, Any]:
+def undo(id: str, decision: Annotated[int | None, Query(ge=0, le=_MOST_RANKS)] = None) -> Json:
     """Take back that `decision`, or else the latest. `row` is null if there was none."""
     found = _review(id)
     undone, row = decisions.undo(found, decision) or (None, None)
@@ -194,7 +192,7 @@ def _name_parts(review: reviews.Review) -> tuple[str, str]:
 
 @pages.get("/review")
 def reviews_page() -> Response:
-    reviewable = [run for run in listed_runs() if run["rationales"]]
+    reviewable = [run for run in runs() if run["rationales"]]
     return page("reviews.html", reviews=all_reviews(), runs=reviewable)
 
 

@@ -21,7 +21,7 @@ from whyfor.rationales.audit.votes import load_answered
 from whyfor.rationales.score.settings import ScoreSettings
 from whyfor.web import forms, uploads, worker
 from whyfor.web.catalog import ServedCatalog, listed
-from whyfor.web.pages import existing, page
+from whyfor.web.pages import Json, existing, page
 from whyfor.web.routes.runs import run, shown_job
 
 pages, api = APIRouter(), APIRouter(tags=["uploads"])
@@ -59,7 +59,7 @@ def remove(id: str) -> None:
 
 
 @api.post("/uploads/{id}/audit")
-def audit(id: str, columns: ColumnChoice) -> dict[str, Any]:
+def audit(id: str, columns: ColumnChoice) -> Json:
     """How the `columns` are read; then the audit's `run`, or the `problem` that prevents it.
 
     The run takes the place of this upload's earlier audit. `option` is the column flag that would
@@ -67,7 +67,7 @@ def audit(id: str, columns: ColumnChoice) -> dict[str, Any]:
     """
     path, flags = existing(uploads.find(id), "upload"), Columns(**vars(columns))
     uploads.remember(path, columns.model_dump(exclude_none=True))
-    found: dict[str, Any] = {"columns": [], "roles": {}, "rows": []}
+    found: Json = {"columns": [], "roles": {}, "rows": []}
     found |= dict.fromkeys(("problem", "option", "run", "score_problem"))
 
     def shortened(text: str) -> str:
@@ -96,13 +96,13 @@ def audit(id: str, columns: ColumnChoice) -> dict[str, Any]:
     }
 
 
-def _audited(path: Path, keywords: dict[str, Any]) -> dict[str, Any]:
+def _audited(path: Path, keywords: dict[str, Any]) -> Json:
     id = stored_id(lambda: whyfor.audit(path, **keywords))
     with _replacing_an_audit:
         shown = run(id)
         for earlier in uploads.audits_of(path):
-            if earlier["id"] != id and earlier["finished"] <= shown["finished"]:
-                history.forget(earlier["id"])
+            if earlier.id != id and earlier.finished <= shown["finished"]:
+                history.forget(earlier.id)
     return shown
 
 
@@ -122,7 +122,7 @@ def backbones(catalog: ServedCatalog) -> list[dict[str, str]]:
 
 
 @api.post("/uploads/{id}/score", status_code=201)
-def score(id: str, form: ScoreRequest, catalog: ServedCatalog) -> dict[str, Any]:
+def score(id: str, form: ScoreRequest, catalog: ServedCatalog) -> Json:
     """Start a score, and give its job. Rows that cannot be scored are refused at once."""
     path, models = existing(uploads.find(id), "upload"), catalog.backbones()
     model = existing(models.get(form.backbone or next(iter(models))), "backbone")
