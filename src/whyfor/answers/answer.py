@@ -121,6 +121,8 @@ class Sentence(Record):
 
 
 class _Drawn(Result):
+    """A result whose answers are shown as text with trees, or as a drawing."""
+
     suffixes = (".svg", ".json")
 
     def _answers(self) -> "list[Answer]":
@@ -198,7 +200,7 @@ class Answer(_Drawn):
     unexplained: list[str] = omitted([])
 
     def flat(self) -> dict[str, Any]:
-        """For a frame. Each path is a line of text."""
+        """The answer as a row of a data frame, with each path as a line of text."""
         return {**self, "paths": list(map(route, self.paths))}
 
     def _answers(self) -> "list[Answer]":

@@ -32,7 +32,10 @@ def _terms(text: str) -> set[str]:
 
 @dataclass(frozen=True)
 class AnswerIndex:
-    """By name and not by id, so that it fits any graph. Rows keep their words, but in no order."""
+    """The words of the training rows, in no order, and the nodes that their answers name.
+
+    It holds labels and no node numbers, so that it fits any graph.
+    """
 
     relations: list[str]
     terms: list[str] = field(default_factory=list)
@@ -72,7 +75,7 @@ class AnswerIndex:
 
 @dataclass(frozen=True)
 class Expectation:
-    """Nodes that an answer may name, the least first. `worth` is the chance of that times idf."""
+    """The nodes that an answer may name, by rising `worth`: that chance times the node's idf."""
 
     nodes: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
     worth: np.ndarray = field(default_factory=lambda: np.zeros(0, np.float32))
@@ -100,7 +103,7 @@ class AnswerRetriever:
         return np.log((self.answers + 2) / (1 + self.held[nodes])) * ~self.filler[nodes]
 
     def expect(self, question: str, known: set[int]) -> Expectation:
-        """From the answers to like questions. The question's own row, if any, has no say."""
+        """What the answers to similar questions name. The question's own row is left out."""
         likeness = np.zeros(self.answers)
         numbers, starts, rows, weights, hashes = self._index
         for term in sorted(numbers[term] for term in _terms(question) if term in numbers):
@@ -145,8 +148,8 @@ def _flat(rows: Sequence[list[int]]) -> tuple[np.ndarray, np.ndarray]:
 _LOOKED_FOR, AHEAD = 64, 0.75
 
 
-class Outlook:
-    """One question's expectation, spread over the graph."""
+class StepPrior:
+    """A prior on steps: the expected worth of a node, and of the best node one hop beyond it."""
 
     def __init__(self, graph: Graph, expected: Expectation, look_ahead: bool) -> None:
         self.expected = expected
@@ -157,22 +160,23 @@ class Outlook:
             self._beyond[graph.neighbours[graph.offsets[node] : graph.offsets[node + 1]]] = node
 
     def of(self, nodes: np.ndarray, visited: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each node's prior, and the expected node beyond it, or -1."""
         beyond = self._beyond[nodes]
         beyond[(beyond[:, None] == visited).any(1)] = -1
         return self._worth[nodes] + AHEAD * self._worth[beyond], beyond
 
 
-def follow_promise(graph: Graph, root: int, outlooks: list[Outlook]) -> list[int]:
-    """The nodes reached by the most promising step of each hop. Of equals, the graph's best."""
+def follow_prior(graph: Graph, root: int, priors: list[StepPrior]) -> list[int]:
+    """The nodes reached by taking the step with the highest prior at each hop."""
     path = [root]
-    for outlook in outlooks:
+    for prior in priors:
         nodes = graph.neighbours[graph.offsets[path[-1]] : graph.offsets[path[-1] + 1]]
         if not len(nodes := nodes[~np.isin(nodes, path)]):
             break
-        path.append(int(nodes[outlook.of(nodes, np.array(path))[0].argmax()]))
+        path.append(int(nodes[prior.of(nodes, np.array(path))[0].argmax()]))
     return path[1:]
 
 
-def outlooks_of(graph: Graph, expected: Expectation, hops: int) -> list[Outlook]:
-    """One for each hop. The last has nothing to look ahead to."""
-    return [Outlook(graph, expected, True)] * (hops - 1) + [Outlook(graph, expected, False)]
+def step_priors(graph: Graph, expected: Expectation, hops: int) -> list[StepPrior]:
+    """A prior for each hop. The last hop has nothing to look ahead to."""
+    return [StepPrior(graph, expected, True)] * (hops - 1) + [StepPrior(graph, expected, False)]

@@ -19,7 +19,7 @@ class Walk:
     extractor: str = "rake"
     max_keywords: int = 5
     exact: bool = False
-    #: The hub cap: a hop chooses among this many of a node's most promising edges.
+    #: The hub cap: a hop chooses among this many of a node's likeliest edges.
     max_neighbours: int = 64
     #: Whether it aims at the question's other topic, for answers that tell the path between two.
     aims: bool = False

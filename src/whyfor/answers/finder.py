@@ -32,7 +32,7 @@ class Finder(ABC):
 
     @abstractmethod
     def signature(self) -> str:
-        """Equal for two finders that give the same answers."""
+        """A text that is equal for two finders that give the same answers."""
 
 
 class Walker(Finder):
@@ -44,7 +44,7 @@ class Walker(Finder):
 
 
 def refuse_text_options(given: Mapping[str, object]) -> None:
-    """`given` are options that only a model which writes its answers has a use for."""
+    """Refuse any of the `given` options: they are for a model that writes its answers."""
     if name := next((name for name, value in given.items() if value not in (None, {})), None):
         raise InputError(
             f"{flag_of(name)} is for a model that writes its answers, and this one answers with "

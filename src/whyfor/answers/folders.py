@@ -68,7 +68,7 @@ def read_trained_on(folder: Path) -> set[str]:
 
 
 def check_target(folder: Path) -> None:
-    """Only an empty folder or an earlier model is replaced, and never with more inside it."""
+    """Refuse a folder that is neither empty nor an earlier model with nothing else in it."""
     check_writable(folder)
     if not folder.exists():
         return
@@ -87,7 +87,7 @@ def check_target(folder: Path) -> None:
 def write_manifest(
     draft: Path, content: TextManifest | NodeManifest, graph: Graph | None, final: Path
 ) -> None:
-    """`final` is where the folder will lie: the graph is also named from there."""
+    """Write the manifest in `draft`. The graph is named from `final`, where that will lie."""
     named: NamedGraph | None = None
     if graph:
         named = {"paths": [str(graph.path)], "fingerprint": graph.fingerprint}
@@ -141,7 +141,7 @@ def answers_with_nodes(folder: Path) -> bool:
 
 
 def named_graph(folder: Path, named: NamedGraph | None) -> Graph:
-    """The model's own graph: beside it as it was, or where it was."""
+    """Open the model's own graph, at its old place beside the model or at its old full path."""
     if not named:
         raise InputError(f"The model at {folder} names no graph. Give one with --graph.")
     found = []

@@ -32,6 +32,8 @@ _ASKED, _UNASKED = "item", "something"
 
 
 class Meaning:
+    """A sentence encoder that loads when it is first needed, and remembers what it encoded."""
+
     def __init__(self, model: PathName | None, device: str) -> None:
         self._source, self.device = locate(model or RELEVANCE_MODEL, _FLAG, None), device
         self.revision = self._source.revision()
@@ -49,7 +51,7 @@ class Meaning:
         return np.stack([known[text] for text in texts])
 
     def cached_vectors(self, texts: Sequence[str]) -> np.ndarray:
-        """For texts that every question needs, such as a graph's names: encoded once, on disk."""
+        """Like `vectors`, but kept on disk. It is for what every question needs, such as names."""
 
         def build(folder: Path, _scratch: Path) -> None:
             np.save(folder / "vectors.npy", self.vectors(texts))
@@ -66,7 +68,7 @@ class Meaning:
         return vectors[1:] @ vectors[0]
 
     def relevance(self, question: str, edges: Sequence[tuple[str, str, str]]) -> np.ndarray:
-        """Of each edge, given by its labels: how much it bears on the question, up to 1."""
+        """How much each edge, given by its labels, bears on the question, up to 1."""
         penalties = [_penalty(wording(relation)) for _, relation, _ in edges]
         texts = [text for edge in edges for text in (fact_text(*edge), edge[0], edge[2])]
         of_fact, *of_ends = self.nearness(question, texts).reshape(-1, 3).T

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 def open_finder(model: "Answerer | PlanFinder | PathName", options: AskingOptions) -> Finder:
-    """For a trained model: its folder, or what `load` or `attach` gave."""
+    """The finder of a trained model, given as its folder or as what `load` or `attach` gave."""
     graph = None if options.graph is None else Graph.open(options.graph)
     if isinstance(model, str | os.PathLike):
         folder = expanded(model)
@@ -46,7 +46,7 @@ def graph_finder(
     data_dir: PathName | None = None,
     plans: bool = True,
 ) -> Finder:
-    """For a graph with no model. `pairs` are answered questions that guide it."""
+    """The finder of a graph with no model. `pairs` are answered questions that guide it."""
     if pairs is None:
         key = (GraphFinder, meaning.revision, meaning.device, plans)
         if not isinstance(finder := graph.derived.get(key), GraphFinder):
@@ -58,14 +58,17 @@ def graph_finder(
 
 
 def open_writer(options: AskingOptions) -> Writer:
-    """With no `writer` named, it gives the facts as plain sentences."""
+    """The writer that the options name, or else one that gives the facts as plain sentences."""
     if isinstance(options.writer, Writer):
         return options.writer
     return Writer(options.writer, options, options.device, options.precision, options.max_tokens)
 
 
 class GraphFinder(Walker):
-    """`pairs` are answered questions. They ask for the lookup, which they guide."""
+    """Tries the joining path, then a plan, then the lookup.
+
+    Given `pairs`, which are answered questions, it uses only the lookup, which they guide.
+    """
 
     graph: Graph
 

@@ -22,7 +22,7 @@ class Step:
 def path_record(
     graph: Graph, link: Link, taken: Sequence[Step], places: Sequence[tuple[int, int, int]] = ()
 ) -> WalkedPath:
-    """`places` say where the answer names nodes: a start, an end and a node."""
+    """The record of a walk. `places` holds a start, an end and a node for each one named."""
 
     def shown(start: int, step: Step) -> PathStep:
         head, relation, tail = graph.edge(start, step.edge)
@@ -84,7 +84,7 @@ def forced_hops(
 
 
 def forced_path(graph: Graph, path: WalkedPath, nodes: Sequence[int]) -> WalkedPath:
-    """From the root of `path` through `nodes` instead, by the graph's best edge to each."""
+    """A path from the root of `path` through `nodes`, by the graph's best edge to each."""
     root, steps = graph.find(path.nodes[0]), []
     assert root is not None
     for here, node in zip([root, *nodes], nodes, strict=False):

@@ -72,7 +72,7 @@ class WalkOptions(Settings):
         int | None, _walking("The most keywords of a question to walk from.", least=1)
     ] = None
     max_neighbours: Annotated[
-        int | None, _walking("The most promising edges that a hop weighs.", least=1)
+        int | None, _walking("How many of a node's edges a hop weighs.", least=1)
     ] = None
 
     def __post_init__(self) -> None:

@@ -12,7 +12,7 @@ _ROOTS = 8
 
 
 class Bridges:
-    """Every choice is treated alike. One edge beats two, and a path through a hub loses."""
+    """Finds paths of one or two edges. One edge beats two, and a path through a hub loses."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph

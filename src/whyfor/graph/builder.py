@@ -85,14 +85,14 @@ class GraphBuilder:
             self.add_edge(node, relation, names[text])
 
     def add_kind(self, kind: str, names: Iterable[str]) -> None:
-        """Each of them is then a node, even with no edge."""
+        """Put nodes in a kind. Each is then a node of the graph, even with no edge."""
         members = self._kinds.setdefault(kind, set())
         for name in names:
             self._nodes[name]
             members.add(name)
 
     def label_row(self, name: str, label: str) -> None:
-        """A label that keeps its exact spelling, as the cell does that it came from."""
+        """Give a row a label that keeps the exact spelling of its cell."""
         self._spelled[name] = label
 
     def add_label(self, name: str, label: str, *, replace: bool = False) -> None:
@@ -104,7 +104,7 @@ class GraphBuilder:
             self._synonyms[name].add(kept if replace else label)
 
     def suggest_label(self, name: str, label: str) -> None:
-        """A label to use if no source gives one."""
+        """Give a node a label that holds only if no source gives one."""
         self.texts += 1
         self._suggested[name] = label
 
@@ -121,7 +121,7 @@ class GraphBuilder:
         self._relation_nodes[relation] = name
 
     def mark_symmetric(self, relations: list[str], symmetric: bool) -> None:
-        """For a user's flag, which gives the relations as the built graph names them."""
+        """Obey `--symmetric` or `--directed`, which name relations as the built graph does."""
         names = {self._relation_name(name): name for name in self._relations}
         for relation in relations:
             if relation not in names:

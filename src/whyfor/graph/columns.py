@@ -24,7 +24,7 @@ _IF_TRIPLE = " If that line is a triple, put head, relation, tail above it."
 #: What pandas, R, Excel, polars and Spark put before the number of a column with no name.
 _BEFORE_NUMBER = ("", "V", "X", "Column", "Column ", "column_", "_c")
 _IN_PARENTHESES = re.compile(r"\(([^()]|\([^()]*\))*+\)")
-_SAMPLE_ROWS = 1000
+SAMPLE_ROWS = 1000
 
 
 def named(columns: list[str], usual: str) -> str | None:
@@ -90,11 +90,8 @@ def choose_columns(
     return table, chosen
 
 
-def _top(table: Table, count: int) -> list[tuple[int, Row]]:
-    return list(islice(table.rows(lambda *_: None), count))
-
-
 def names_triple(cells: list[str]) -> list[bool]:
+    """Whether the cells have a usual name for the head, for the relation and for the tail."""
     return [bool(named(cells, USUAL_NAMES[role])) for role in TRIPLE]
 
 
@@ -111,7 +108,7 @@ def _recurs(bare: Table, relation: str) -> bool:
     """Whether lines that differ have it. A header may stand twice."""
     lines = (
         tuple(plain(str(cell)) for cell in row.values())
-        for _, row in _top(bare, _SAMPLE_ROWS)
+        for row in bare.some_rows(SAMPLE_ROWS)
         if str(row.get("2", "")).strip() == relation
     )
     return len(set(lines)) > 1
@@ -119,7 +116,7 @@ def _recurs(bare: Table, relation: str) -> bool:
 
 def _below_numbers(table: Table, flags: dict[str, str]) -> Table:
     """The table without a made-up header such as `V1,V2,V3`, and without a frame's index."""
-    (line, first), *rest = _top(table, 20)
+    (line, first), *rest = islice(table.rows(lambda *_: None), 20)
     cells = list(first.values())
     has_index = cells[0] == ""
     numbers = cells[has_index : extent(cells)]
@@ -149,18 +146,18 @@ def _below_numbers(table: Table, flags: dict[str, str]) -> Table:
 
 
 def first_cells(table: Table, column: str) -> list[str]:
-    return [str(row[column]).strip() for _, row in _top(table, _SAMPLE_ROWS)]
+    return [str(row[column]).strip() for row in table.some_rows(SAMPLE_ROWS)]
 
 
 def holds_directions(table: Table, column: str) -> bool:
     """Gephi's `Type` is no relation."""
     return plain(column) == "type" and all(
-        str(row[column]).casefold() in ("directed", "undirected") for _, row in _top(table, 20)
+        str(row[column]).casefold() in ("directed", "undirected") for row in table.some_rows(20)
     )
 
 
 def _by_position(table: Table, flags: dict[str, str]) -> tuple[Table, dict[str, str]]:
-    rows = [row for _, row in _top(table, _SAMPLE_ROWS)]
+    rows = table.some_rows(SAMPLE_ROWS)
     widths = [extent(list(row.values())) for row in rows]
     width = median_high([width for width in widths if width >= 3] or [0])
     if not width:

@@ -12,7 +12,7 @@ from whyfor.graph.builder import GraphBuilder
 from whyfor.graph.linking import Linking
 from whyfor.graph.result import GraphInfo, GraphLinks, LinkedKeyword, NeighbourEdge
 from whyfor.graph.store import Graph
-from whyfor.graph.wording import is_symmetric, sentences
+from whyfor.graph.wording import sentences
 
 _EXAMPLES = 3
 #: Namesakes are usual, so it takes this share of the nodes, or this many under one label.
@@ -36,12 +36,8 @@ def graph_info(graph: Graph) -> GraphInfo:
         examples=[sentences(graph, [edge]) for edge in _example_edges(graph)],
         tables=manifest["tables"] or ABSENT,
         kinds=manifest["kinds"] or ABSENT,
-        symmetric=[name for name in graph.relations if _holds_both_ways(graph, name)] or ABSENT,
+        symmetric=list(filter(graph.schema.holds_both_ways, graph.relations)) or ABSENT,
     )
-
-
-def _holds_both_ways(graph: Graph, relation: str) -> bool:
-    return graph.manifest["declared"].get(relation, {}).get("symmetric", is_symmetric(relation))
 
 
 def _example_edges(graph: Graph) -> list[tuple[str, str, str]]:

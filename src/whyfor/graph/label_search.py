@@ -1,14 +1,13 @@
 """Searches the text of all labels, where the stored index finds only whole ones."""
 
 import re
-import unicodedata
 from functools import cached_property
 
 import numpy as np
 
 from whyfor.graph.adjacency import Adjacency
+from whyfor.text.words import caseless
 
-_ACCENTS = re.compile(r"[\u0300-\u036f]")
 _WORD = re.compile(r"[^\W\d_]{3,}")
 
 
@@ -20,7 +19,7 @@ class LabelSearch:
 
     def containing(self, text: str, most: int | None = None) -> np.ndarray:
         """The sorted nodes whose label holds `text`, or none if it occurs over `most` times."""
-        wanted = _folded(text).encode(errors="replace")
+        wanted = caseless(text).encode(errors="replace")
         if not wanted or b"\0" in wanted or (most and self._text.count(wanted) > most):
             return np.empty(0, np.int64)
         places = [found.start() for found in re.finditer(re.escape(wanted), self._text)]
@@ -32,7 +31,7 @@ class LabelSearch:
         from rapidfuzz.distance import OSA
 
         near = process.extract(
-            _folded(word), self._words, scorer=OSA.distance, score_cutoff=1, limit=None
+            caseless(word), self._words, scorer=OSA.distance, score_cutoff=1, limit=None
         )
         return sorted(text for text, distance, _ in near if distance)
 
@@ -41,7 +40,7 @@ class LabelSearch:
         """Every label, each followed by a NUL."""
         content, offsets = (self._graph.arrays[name] for name in ("label_bytes", "label_offsets"))
         parted = np.insert(np.where(content, content, np.uint8(ord(" "))), offsets[1:], 0)
-        return _folded(parted.tobytes().decode()).encode()
+        return caseless(parted.tobytes().decode()).encode()
 
     @cached_property
     def _ends(self) -> np.ndarray:
@@ -50,9 +49,3 @@ class LabelSearch:
     @cached_property
     def _words(self) -> list[str]:
         return list(set(_WORD.findall(self._text.decode())))
-
-
-def _folded(text: str) -> str:
-    if not text.isascii():
-        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).replace("’", "'")
-    return text.casefold()

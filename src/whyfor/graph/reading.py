@@ -69,6 +69,8 @@ class LabelColumns:
 
 @dataclass(frozen=True)
 class GraphReading:
+    """What every reader of a source is given."""
+
     builder: GraphBuilder
     columns: TripleFlags
     language: str
@@ -77,6 +79,11 @@ class GraphReading:
     files: list[Path]
     #: Of the source that is being read.
     broken: BrokenLines = field(default_factory=BrokenLines)
+
+
+def stem_of(path: Path) -> str:
+    """`albums.csv.gz` gives `albums`."""
+    return Path(path.name.removesuffix(".gz")).stem
 
 
 def flagged_roles(table: Table, flags: dict[str, str]) -> dict[str, str]:

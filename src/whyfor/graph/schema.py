@@ -83,7 +83,7 @@ class Schema:
                     type=declared.get("type") or self._type_of(tails),
                     heads=heads,
                     tails=tails,
-                    symmetric=declared.get("symmetric", is_symmetric(name)),
+                    symmetric=self.holds_both_ways(name),
                     role=declared.get("role", "kind" if self._gives_kinds(name) else ""),
                     refers_to=declared.get("refers_to", ""),
                     kind=declared.get("kind", ""),
@@ -93,6 +93,10 @@ class Schema:
 
     def relation(self, name: str) -> Relation:
         return self.relations[self._graph.relations.index(name)]
+
+    def holds_both_ways(self, name: str) -> bool:
+        """A source or a flag may say so. Otherwise the relation's name does."""
+        return self._graph.manifest["declared"].get(name, {}).get("symmetric", is_symmetric(name))
 
     def only_names(self, edges: np.ndarray) -> np.ndarray:
         """Whether each edge only leads from a row to its own key or label, and so tells nothing."""

@@ -21,7 +21,7 @@ from whyfor.graph.columns import names_triple
 from whyfor.graph.exports import apoc, graphml, neo4j, openke, properties, unread
 from whyfor.graph.rdf.facts import read_rdf
 from whyfor.graph.rdf.parsing import rdf_format
-from whyfor.graph.reading import BrokenLines, GraphReading
+from whyfor.graph.reading import BrokenLines, GraphReading, stem_of
 from whyfor.graph.result import SourceSummary
 from whyfor.graph.store import is_graph
 from whyfor.graph.tables import files, sqlite
@@ -96,7 +96,7 @@ class Sources:
                 source.reader = _export(source.table, spaces)
 
     def add_triples(self, given: list[Given], flags: TableFlags) -> list[SourceSummary]:
-        """Give what the manifest says of each source."""
+        """Read the sources into the builder, and give what the manifest says of each."""
         sources = [
             source
             for each in given
@@ -123,7 +123,7 @@ class Sources:
         return summaries
 
     def add_labels(self, given: list[Path | Mapping[str, object]], role: str) -> None:
-        """Add them from mappings and tables. Of an export, only labels and synonyms are taken."""
+        """Add labels or synonyms from mappings and tables. Of an export, no edge is taken."""
         exported, names = GraphBuilder(), []
         for each in given:
             if isinstance(each, Path) and (reader := self._files[each][0].reader):
@@ -177,7 +177,7 @@ class Sources:
 
 
 def _opened(path: Path, reading: GraphReading) -> list[GraphSource]:
-    opening, stem = _opening(path), Path(path.name.removesuffix(".gz")).stem
+    opening, stem = _opening(path), stem_of(path)
     if opening.startswith(sqlite.MAGIC):
         return [GraphSource(path.name, path, database=sqlite.read_database(path))]
     if reader := _by_opening(path, opening, reading):

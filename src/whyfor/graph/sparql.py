@@ -67,8 +67,8 @@ def triple_in(columns: list[str]) -> list[str]:
 
 def add_labels(table: Table, chosen: dict[str, str], builder: GraphBuilder) -> None:
     """Label the triples that were read from it, if it is a query's table."""
-    _, first = next(table.rows(lambda *_: None), (0, {}))
-    if not (is_header(table.columns) or _IRI.fullmatch(str(first.get(chosen["head"])))):
+    has_iris = any(_IRI.fullmatch(str(row[chosen["head"]])) for row in table.some_rows(1))
+    if not (is_header(table.columns) or has_iris):
         return
     for _, row in table.rows(lambda *_: None):
         for role in ("head", "relation", "tail"):

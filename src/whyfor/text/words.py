@@ -65,11 +65,16 @@ def words(text: str, *, split_hyphens: bool = False) -> list[Word]:
     return [Word(found[0], *found.span()) for found in pattern.finditer(text)]
 
 
-def normalise(text: str) -> str:
-    """The form in which labels are compared: `Crêpe_Suzette!` gives `crepe suzette`."""
+def caseless(text: str) -> str:
+    """The text without case and accents: `Crêpe` gives `crepe`."""
     if not text.isascii():
         text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).replace("’", "'")
-    return " ".join(_PARTS.findall(text.casefold()))
+    return text.casefold()
+
+
+def normalise(text: str) -> str:
+    """The form in which labels are compared: `Crêpe_Suzette!` gives `crepe suzette`."""
+    return " ".join(_PARTS.findall(caseless(text)))
 
 
 @lru_cache(maxsize=200_000)

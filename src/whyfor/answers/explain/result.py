@@ -1,4 +1,4 @@
-"""Graph paths written as rationales, as that reads."""
+"""What `whyfor.explain` returns."""
 
 import textwrap
 from collections.abc import Mapping, Sequence

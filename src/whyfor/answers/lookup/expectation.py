@@ -28,7 +28,7 @@ WEIGHTS = np.array([-6.16, 0.13, 0.64, 8.31, 0.76, -1.22, 2.92])
 
 
 def known_pairs(corpus: "Corpus", rows: "Sequence[Example] | None" = None) -> list[tuple[str, str]]:
-    """The training `rows`: by default the training split, if there is one."""
+    """The question and answer of each of `rows`, which are by default the training split."""
     from whyfor.data.named import usual_rows
     from whyfor.data.split_names import roles_of
     from whyfor.data.splits import draw
@@ -41,7 +41,7 @@ def known_pairs(corpus: "Corpus", rows: "Sequence[Example] | None" = None) -> li
 
 
 class PairRetriever:
-    """Nothing is trained. The pairs are read once for each graph, and cached."""
+    """Retrieves similar pairs, with no training. They are encoded once for each graph."""
 
     def __init__(self, graph: Graph, meaning: Meaning, pairs: Sequence[tuple[str, str]]) -> None:
         self._graph, self._meaning, self._pairs = graph, meaning, pairs
@@ -63,9 +63,9 @@ class PairRetriever:
 
         nearness, of_like_meaning = rows @ vector, np.zeros(len(nodes), np.float32)
         like = np.argsort(-nearness, kind="stable")[:_LIKE_ROWS]
-        says = np.exp(nearness[like] / _TEMPERATURE)
-        for row, say in zip(like, says / says.sum(), strict=True):
-            of_like_meaning[self.index.named[row]] += say
+        votes = np.exp(nearness[like] / _TEMPERATURE)
+        for row, vote in zip(like, votes / votes.sum(), strict=True):
+            of_like_meaning[self.index.named[row]] += vote
 
         values, commonness = by_words.value(nodes), np.log(by_words.held[nodes] + 0.5)
         of_label = labels @ vector

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from whyfor.answers.answer import Answer
-from whyfor.answers.answer_index import AnswerIndex, Outlook, outlooks_of
+from whyfor.answers.answer_index import AnswerIndex, StepPrior, step_priors
 from whyfor.answers.finder import Via, Walker
 from whyfor.answers.lookup.expectation import PairRetriever
 from whyfor.answers.meaning import QUESTION_CHARACTERS, Meaning
@@ -34,7 +34,7 @@ Weigher = Callable[[list[int], np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
 class Lookup(Walker):
-    """With `pairs`, a walk aims at what the answers to like questions name."""
+    """The finder for any question. With `pairs`, it aims at what similar pairs' answers name."""
 
     hops = HOPS
     graph: Graph
@@ -76,8 +76,8 @@ class Lookup(Walker):
         weighers: list[Weigher] = [partial(self._by_relevance, question)] * HOPS
         if self.retriever and links:
             named = self._mentions(question) | {link.node for link in links}
-            outlooks = outlooks_of(self.graph, self.retriever.expect(question, named), HOPS)
-            weighers = [partial(self._by_promise, question, each) for each in outlooks]
+            priors = step_priors(self.graph, self.retriever.expect(question, named), HOPS)
+            weighers = [partial(self._by_prior, question, each) for each in priors]
         walks = [self._walk(link.node, weighers, forced.get(n)) for n, link in enumerate(links)]
         paths = [path_record(self.graph, *both) for both in zip(links, walks, strict=True)]
         for number in forced:
@@ -139,22 +139,22 @@ class Lookup(Walker):
         scores = self._relevance(question, visited[-1], edges[kept])
         return edges[kept], np.exp((scores - scores.max()) / _TEMPERATURE)
 
-    def _by_promise(
+    def _by_prior(
         self,
         question: str,
-        outlook: Outlook,
+        step_prior: StepPrior,
         visited: list[int],
         edges: np.ndarray,
     ) -> tuple[np.ndarray, np.ndarray]:
         nodes = self.graph.neighbours[edges]
-        promise, _ = outlook.of(nodes, np.array(visited))
-        if not promise.any():
+        prior, _ = step_prior.of(nodes, np.array(visited))
+        if not prior.any():
             return self._by_relevance(question, visited, edges)
         # Several edges may lead to the best node: the most relevant of them goes first.
-        if len(tied := np.flatnonzero(nodes == nodes[promise.argmax()])) > 1:
+        if len(tied := np.flatnonzero(nodes == nodes[prior.argmax()])) > 1:
             relevance = self._relevance(question, visited[-1], edges[tied])
-            promise[tied] *= relevance == relevance.max()
-        return edges, promise
+            prior[tied] *= relevance == relevance.max()
+        return edges, prior
 
     def _of_each_relation(self, edges: np.ndarray) -> np.ndarray:
         """At a hub, the best few of every relation, so that a rare one is not crowded out."""

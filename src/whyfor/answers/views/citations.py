@@ -36,7 +36,7 @@ class CitedSentence(NamedTuple):
 
 
 def cited_sentences(answer: Answer) -> list[CitedSentence]:
-    """None, for an answer that no writer wrote."""
+    """The sentences with their citations. A model that uses its own words gives none."""
     numbers = {_edge(fact): number for number, fact in enumerate(answer.facts, 1)}
     return [
         CitedSentence(start, end, [numbers[_edge(step)] for step in sentence.steps])
@@ -83,7 +83,7 @@ def source_lines(answer: Answer) -> list[str]:
 
 
 def written_lines(answer: Answer) -> list[str]:
-    """For the terminal."""
+    """The cited answer and its sources, as lines for the terminal."""
     blocks = (with_citations(answer)[0].splitlines(), source_lines(answer))
     lines = [line for block in blocks if block for line in (*block, "")]
     return [textwrap.fill(printable(line), 88) for line in lines]
@@ -103,7 +103,7 @@ def own_words(answer: Answer) -> str:
 
 
 def prose(answer: Answer) -> str:
-    """The answer without our notice."""
+    """The answer without the notice that the graph gave no fact."""
     return answer.answer.removeprefix(NO_FACTS).lstrip()
 
 

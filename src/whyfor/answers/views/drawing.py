@@ -66,7 +66,7 @@ def answer_marks(answer: Answer) -> list[list[int]]:
 
 
 def draw(answers: Sequence[Answer], warnings: Sequence[str] = ()) -> str:
-    """`warnings` hold for all the answers."""
+    """The SVG of the answers, under the `warnings` that hold for them all."""
     across = [path for answer in answers if not is_long(answer) for path in answer.paths]
     longest = max([2, *(len(path.steps) for path in across)])
     width = 2 * _MARGIN + _NODE + longest * (_NODE + _EDGE)
@@ -81,7 +81,7 @@ def draw(answers: Sequence[Answer], warnings: Sequence[str] = ()) -> str:
         cautions = [f"Warning: {text}" for text in notices.warnings(answer)]
         for line in cautions + answer.notes + notices.steering(answer):
             y = _paragraph(svg, line, "warning", y, width)
-        y = (_routes if answer.answers is not None else _walks)(svg, answer, y, width)
+        y = (_planned if answer.answers is not None else _walks)(svg, answer, y, width)
         for line in notices.unsteered(answer) + notices.remarks(answer) + notices.credit(answer):
             y = _paragraph(svg, line, "small", y, width) - 6
         y += _MARGIN
@@ -115,8 +115,8 @@ def _said(svg: Element, answer: Answer, y: int, width: int) -> int:
     return y + 8
 
 
-def _routes(svg: Element, answer: Answer, y: int, width: int) -> int:
-    """An answer of nodes: its route, its paths as a tree, and the routes that lost."""
+def _planned(svg: Element, answer: Answer, y: int, width: int) -> int:
+    """Draw an answer of nodes: its plan, its paths as a tree, and the plans that lost."""
     y = _said(svg, answer, y, width)
     if heading := plan_heading(answer):
         y = _paragraph(svg, heading, "small", y, width) - 6

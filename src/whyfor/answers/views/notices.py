@@ -23,7 +23,7 @@ _BY_KEY = {
 
 
 def warnings(answer: Answer) -> list[str]:
-    """The reasons to distrust it."""
+    """The reasons to distrust the answer."""
     return [text for key, text in _BY_KEY.items() if answer[key]] + logged(answer.warnings)
 
 
@@ -32,7 +32,7 @@ def logged(warnings: Sequence[str]) -> list[str]:
 
 
 def steering(answer: Answer) -> list[str]:
-    """Nothing, for an answer that the model chose."""
+    """A line that says how `via` steered the answer, if it did."""
     labels = {path.nodes[1]: path.labels[1] for path in answer.paths if len(path.nodes) > 1}
     via = answer.via
     hops = [f"from {keyword} through {labels.get(node, node)}" for keyword, node in via.items()]
@@ -50,7 +50,7 @@ def unsteered(answer: Answer) -> list[str]:
 
 
 def remarks(answer: Answer) -> list[str]:
-    """What its paths lack."""
+    """Lines that say what the answer's paths lack."""
     if answer.answers is not None:
         return route_view.remarks(answer)
     if answer.abstained:

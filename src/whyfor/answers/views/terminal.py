@@ -47,7 +47,7 @@ def _said(answer: Answer) -> list[str]:
 
 
 def _changed(runs: list[list[str]]) -> str:
-    """As `git diff --word-diff` writes it."""
+    """The changes, marked as `git diff --word-diff` marks them."""
     if all(kind == "kept" for kind, _ in runs):
         return "the same answer."
     forms = {"kept": "{}", "removed": "[-{}-]", "added": "{{+{}+}}"}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from whyfor.answers.answer_index import AHEAD, AnswerIndex, AnswerRetriever, Expectation, Outlook
+from whyfor.answers.answer_index import AHEAD, AnswerIndex, AnswerRetriever, Expectation, StepPrior
 from whyfor.core.cache import Entry
 from whyfor.core.progress import log, progress
 from whyfor.graph.store import Graph
@@ -29,7 +29,7 @@ class Options:
     #: Twice the relation's number, plus 1 against the stored direction; -1 if never seen.
     relations: np.ndarray
     #: The step's expected worth, with that of `beyond`.
-    promise: np.ndarray
+    prior: np.ndarray
     #: The most expected node that the next hop could then reach, or -1.
     beyond: np.ndarray
 
@@ -62,26 +62,26 @@ class NeighbourCandidates:
     ) -> Options:
         """`visited` is `[walks, steps]`, and ends in -1 where a walk has stopped.
 
-        Of a hub's edges, the `cap` most promising are kept, and of equal ones the graph's best.
+        A hub keeps the `cap` edges with the highest prior, and of equal ones the graph's best.
         A `forced` node (-1 for none) is always among them.
         """
         graph, here = self.graph, visited[:, -1]
         width = max(min(graph.degrees[here[here >= 0]].max(initial=0), cap), 1)
         edges, beyond = np.full((2, len(here), width), -1)
-        promise = np.zeros(edges.shape, dtype=np.float32)
-        outlook = None
+        prior = np.zeros(edges.shape, dtype=np.float32)
+        step_prior = None
         for walk in np.flatnonzero(here >= 0).tolist():
-            if outlook is None or outlook.expected is not expected[walk]:
-                outlook = Outlook(graph, expected[walk], look_ahead)
+            if step_prior is None or step_prior.expected is not expected[walk]:
+                step_prior = StepPrior(graph, expected[walk], look_ahead)
             reach = np.arange(*graph.offsets[here[walk] : here[walk] + 2])
             reach = reach[(graph.neighbours[reach, None] != visited[walk]).all(1)]
             nodes = graph.neighbours[reach]
-            worth, onward = outlook.of(nodes, visited[walk])
+            worth, onward = step_prior.of(nodes, visited[walk])
             best = np.argsort(-np.where(nodes == forced[walk], np.inf, worth), kind="stable")[:cap]
-            for table, column in ((edges, reach), (promise, worth), (beyond, onward)):
+            for table, column in ((edges, reach), (prior, worth), (beyond, onward)):
                 table[walk, : len(best)] = column[best]
         nodes = graph.neighbours[edges].astype(np.int64)
-        return Options(edges >= 0, edges, nodes, self.relation_numbers(edges), promise, beyond)
+        return Options(edges >= 0, edges, nodes, self.relation_numbers(edges), prior, beyond)
 
     def relation_numbers(self, edges: np.ndarray) -> np.ndarray:
         """As `Options.relations` holds them."""
@@ -96,7 +96,7 @@ class NeighbourCandidates:
         held = np.maximum(self.retriever.held[options.nodes] - gold, 0)
         common = np.log1p(held) / np.log(self.retriever.answers + 2)
         columns = [
-            np.log(options.promise + 0.05),
+            np.log(options.prior + 0.05),
             2 * common,
             4 * common**2,
             np.log1p(self.graph.degrees[options.nodes]) / 4,

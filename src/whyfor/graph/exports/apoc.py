@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 
 from whyfor.data.cells import Row
 from whyfor.data.grids import OnBroken
@@ -49,8 +48,7 @@ def _marked(table: Table) -> dict[str, str]:
 def _is_json(table: Table) -> bool:
     if table.delimiter or not any(marks.issubset(table.columns) for marks in _JSON_MARKS):
         return False
-    top = islice(table.rows(lambda *_: None), 20)
-    return any(row["type"] in ("node", "relationship") for _, row in top)
+    return any(row["type"] in ("node", "relationship") for row in table.some_rows(20))
 
 
 def _flattened(table: Table) -> Table:

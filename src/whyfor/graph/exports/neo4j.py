@@ -15,7 +15,7 @@ from whyfor.data.cells import Row
 from whyfor.data.tables import Table
 from whyfor.data.text import encoding_of
 from whyfor.graph.exports import properties
-from whyfor.graph.reading import GraphReading
+from whyfor.graph.reading import GraphReading, stem_of
 from whyfor.graph.triples import cell_name
 
 #: `personId:ID(Person){id-type:long}` has a property's name, a mark, an id space and options.
@@ -50,7 +50,7 @@ def is_header(table: Table) -> bool:
 def under_headers(tables: dict[Path, Table]) -> dict[Path, Table]:
     """Those tables whose header is a file of its own, as `movies-header.csv` is to `movies.csv`."""
     headers = {path: table for path, table in tables.items() if is_header(table)}
-    stems = sorted(((_HEADER.sub("", _stem(path)), path) for path in headers), reverse=True)
+    stems = sorted(((_HEADER.sub("", stem_of(path)), path) for path in headers), reverse=True)
     bare = [path for path, table in tables.items() if not is_import_file(table)]
     found = {
         path: header
@@ -126,7 +126,7 @@ def _read_edges(table: Table, reading: GraphReading, spaces: IdSpaces) -> None:
     kept = [column for column in table.columns if column not in _marked(table, "IGNORE")]
     edges = replace(table, read=rows, columns=table.columns if reading.columns.flags else kept)
     chosen = properties.edge_columns(edges, marked, reading)
-    unnamed = "" if "relation" in chosen else _stem(Path(table.name))
+    unnamed = "" if "relation" in chosen else stem_of(Path(table.name))
     if properties.add_edges(edges, chosen, reading, unnamed=unnamed):
         log.warning(
             f"{table.name} has no :TYPE column, so its edges are called {unnamed!r}. Name the file "
@@ -162,16 +162,12 @@ def _id(row: Row, columns: list[str]) -> str:
     return "".join(cell_name(row[column], column) for column in columns)
 
 
-def _stem(path: Path) -> str:
-    return Path(path.name.removesuffix(".gz")).stem
-
-
 def _unnumbered(path: Path) -> str:
-    return re.sub(r"\d", "", _stem(path))
+    return re.sub(r"\d", "", stem_of(path))
 
 
 def _is_part(path: Path, stem: str) -> bool:
-    return bool(re.fullmatch(rf"{re.escape(stem)}[-_. ]?(part|data)?[-_]?\d*", _stem(path), re.I))
+    return bool(re.fullmatch(rf"{re.escape(stem)}[-_. ]?(part|data)?[-_]?\d*", stem_of(path), re.I))
 
 
 def _under(header: Table, path: Path) -> Table:

@@ -1,21 +1,19 @@
 """Tells a table of rows from a table of triples, and reads it."""
 
 import re
-from itertools import islice
 from pathlib import Path
 from typing import Literal
 
 from whyfor.data.cells import CellError, quoted
 from whyfor.data.tables import Table
 from whyfor.graph import sparql
-from whyfor.graph.columns import USUAL_NAMES, first_cells, named, names_triple
+from whyfor.graph.columns import SAMPLE_ROWS, USUAL_NAMES, first_cells, named, names_triple
 from whyfor.graph.tables.model import RowTable
 from whyfor.graph.triples import cell_name
 from whyfor.graph.values import NO_VALUE, parse
 from whyfor.graph.wording import name_words
 
 _SUFFIXES = (".csv", ".tsv", ".parquet", ".json", ".jsonl", ".ndjson", ".xlsx")
-_SAMPLE_ROWS = 1000
 _WHOLE = re.compile(r"(-?\d+\.0)?")
 _TOTAL = re.compile(r"((grand )?totals?|sum):?|```", re.IGNORECASE)
 _DATED = re.compile(r"^\d+([-/.]\d+[-/.]|:)\d")
@@ -42,7 +40,7 @@ def shape_of(table: Table) -> Literal["edges", "rows", "either"]:
     roles = sum(names_triple(table.columns))
     if roles > 1 and len(table.columns) == 3:
         return "edges" if roles == 3 else "either"
-    rows = [row for _, row in islice(table.rows(lambda *_: None), _SAMPLE_ROWS)]
+    rows = table.some_rows(SAMPLE_ROWS)
     cells = {c: [text for row in rows if (text := str(row[c]).strip())] for c in table.columns}
     header = [column for column in table.columns if not _MADE_UP.fullmatch(column)]
     # A table of events has a start, an end and a type too.
@@ -86,7 +84,7 @@ def lists_nodes(table: Table, edges: list[Table]) -> bool:
 
 
 def read_rows(table: Table, name: str) -> RowTable:
-    """A broken row stops the build, since every count over the table would be wrong."""
+    """Read a whole table. A broken row stops the build, since every count would be wrong."""
     found = RowTable(name.replace(".", " "), {column: [] for column in table.columns})
     nested = set()
     for _, row in table.rows():

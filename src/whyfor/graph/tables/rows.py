@@ -111,7 +111,7 @@ class Rows:
             table.notes.append(f"{columns} names no row of {key.table} in {dangling:,} rows.")
 
     def _add_cells(self, table: RowTable, column: str, label: list[str]) -> str:
-        """Give the column's type."""
+        """Add an edge for each filled cell, and give the column's type."""
         builder, cells, relation = self._builder, table.distinct[column], _relation(table, column)
         read = Column("text", {}) if (table, column) in self._texts else read_column(cells)
         if read.note:

@@ -11,9 +11,9 @@ from whyfor.answers.answer import Answer
 from whyfor.answers.answer_index import (
     AnswerIndex,
     AnswerRetriever,
-    follow_promise,
-    outlooks_of,
+    follow_prior,
     question_hash,
+    step_priors,
 )
 from whyfor.answers.evaluate.result import ForcedNodes, PathMetrics, WalkQuality
 from whyfor.answers.views.citations import own_words
@@ -80,8 +80,8 @@ class PathJudge:
             for choose in (at_random(answer.question), self._frequent(question))
         )
         expected = self._retriever.expect(question or answer.question, asked)
-        outlooks = outlooks_of(self.graph, expected, hops)
-        retrieved = [follow_promise(self.graph, root, outlooks) for root in roots]
+        priors = step_priors(self.graph, expected, hops)
+        retrieved = [follow_prior(self.graph, root, priors) for root in roots]
         own = [path[1:] for path in nodes]
         return QuestionWalks(own, by_chance, frequent, retrieved, self.mentions(gold) - asked)
 
