@@ -6,10 +6,9 @@ import pytest
 
 import whyfor
 from whyfor.core.errors import InputError
-from whyfor.data import sampling, tables
-from whyfor.data.columns import Columns
-from whyfor.data.reader import survey
-from whyfor.data.sources import open_source
+from whyfor.data import reader, records, sampling, tables
+from whyfor.rationales.audit.inspection import inspect
+from whyfor.rationales.audit.settings import CurationOptions
 
 
 @pytest.fixture(params=["small", "large", "large, reversed"])
@@ -17,6 +16,8 @@ def saved(request, write, monkeypatch):
     if request.param != "small":
         monkeypatch.setattr(sampling, "ROWS", 25)
         monkeypatch.setattr(tables, "_ROWS_AHEAD", 25)
+        monkeypatch.setattr(reader, "_GLANCED_FROM_BYTES", 0)
+        monkeypatch.setattr(reader, "_GLANCED_ROWS", 10)
 
     def save(rows):
         rows = rows[::-1] if "reversed" in request.param else rows
@@ -25,10 +26,12 @@ def saved(request, write, monkeypatch):
     return save
 
 
-def read(path, **flags):
-    """Each row's answer by its id, as the audit streams them."""
-    (shard,) = survey(open_source(path, None, "", streaming=True), Columns(**flags)).shards
-    return {row.id: row for row in (shard.reader(*entry) for entry in shard.table.rows())}
+def read(path):
+    """Each row by its id, as the audit has read it."""
+    found = inspect(path, CurationOptions())
+    rows = dict(found.examples(row for row in found.rows if not row.problem))
+    assert all((row.answer, row.choices) == (e.answer, e.choices) for row, e in rows.items())
+    return {row.id: example for row, example in rows.items()}
 
 
 def picked(n, answer, choices="wxyz"):
@@ -87,3 +90,19 @@ def test_a_few_unusual_first_rows_decide_nothing(saved):
     rows = [row(n, "") for n in range(20)] + [row(n, n + 1) for n in range(20, 200)]
     rows[0]["response"] = "<think>The answer is 1.</think>"
     assert read(saved(rows))["0"].concluded == ""
+
+
+def test_a_large_file_is_parsed_once_unless_its_first_rows_mislead(write, monkeypatch):
+    parsed, parse = [], records.parse_json
+    monkeypatch.setattr(records, "parse_json", lambda line: parsed.append(line) or parse(line))
+    monkeypatch.setattr(tables, "_ROWS_AHEAD", 10)
+    monkeypatch.setattr(reader, "_GLANCED_FROM_BYTES", 0)
+    monkeypatch.setattr(reader, "_GLANCED_ROWS", 10)
+    for last_label, passes in (("good", 1), ("odd", 2)):
+        labels = enumerate(["bad", "good"] * 50 + [last_label])
+        lines = [
+            json.dumps({"text": f"t{n}", "label": x, "reason": "So."}) + "\n" for n, x in labels
+        ]
+        parsed.clear()
+        inspect(write("rows.jsonl", "".join(lines)), CurationOptions())
+        assert parsed.count(lines[50]) == passes

@@ -4,6 +4,7 @@ import json
 import pytest
 
 import whyfor
+from whyfor.data.columns import Columns
 from whyfor.data.copies import with_cell
 from whyfor.data.corpus import load_corpus
 from whyfor.data.splits import halves, train_and_eval
@@ -165,7 +166,7 @@ def test_open_answers_are_told_from_labels(answers, options, is_open):
 )
 def test_a_row_may_accept_several_answers(cell):
     (row,) = load_corpus([{"question": "Where?", "answers": cell, "reason": "r"}]).rows
-    assert row.answer == "NYC" and row.accepts("new york.") and not row.accepts("York")
+    assert row.answers == ("NYC", "New York")
 
 
 def test_without_gold_answers_chains_vote_and_stay_together():
@@ -254,3 +255,10 @@ def test_select_drops_a_chain_with_no_conclusion_in_any_split(splits):
         for n in range(10)
     ]
     assert whyfor.select(rows, audit_only=True).rows == {"kept": 4, "dropped": 2, "untouched": 4}
+
+
+def test_a_spreadsheets_error_is_no_answer():
+    cells = ["n/a", "N/A", "#N/A", "#REF!", "#DIV/0!", "Na", "None", "#include"]
+    rows = [{"question": f"q{n}", "answer": cell, "why": "So."} for n, cell in enumerate(cells)]
+    corpus = load_answered(rows, columns=Columns(rationale="why", answer_format="open"))
+    assert [row.answer for row in corpus.rows] == cells[5:]

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from whyfor.rationales.audit.votes import winner
 from whyfor.text.checking import formulas
-from whyfor.text.checking.equality import compare, is_no_answer
+from whyfor.text.checking.equality import compare
 from whyfor.text.checking.numbers import number_of
 
 #: Two answers, what they are (== equal, != different, ?? unclear), and after ## their question.
@@ -191,11 +191,6 @@ def test_a_rounding_is_neither_right_nor_wrong(gold, rounded):
 def test_the_gold_answer_says_whether_case_counts():
     assert compare("Paris", "PARIS") == "equal"
     assert compare("NaCl", "nacl") == compare("HELLO", "hello") == "unclear"
-
-
-def test_a_spreadsheets_error_is_no_answer():
-    assert all(map(is_no_answer, ["n/a", "N/A", "#N/A", "#REF!", "#DIV/0!"]))
-    assert not any(map(is_no_answer, ["Na", "None", "#include"]))
 
 
 def spellings(a, b, c, x="x", sign="+"):

@@ -112,7 +112,7 @@ def digest(content: bytes) -> str:
 
 def is_encodable(text: str) -> bool:
     try:
-        text.encode()
+        text.encode("utf-16")  # It refuses what UTF-8 does, in half the time.
     except UnicodeError:
         return False
     return True
@@ -120,7 +120,7 @@ def is_encodable(text: str) -> bool:
 
 def whole_characters(text: str) -> str:
     """Half an emoji, as JSON holds it after a cut, becomes `?`: nothing could encode it."""
-    return text if text.isascii() else text.encode(errors="replace").decode()
+    return text if text.isascii() or is_encodable(text) else text.encode(errors="replace").decode()
 
 
 def quoted(texts: Iterable[str], most: int = 30, longest: int | None = 60) -> str:

@@ -188,9 +188,13 @@ def _are_whole_chains(texts: list[str], column: str) -> bool:
 
 
 def untagged(text: str) -> Chain:
-    text = _without_channels(text)
-    found = _RARE_TAG if "THINK]" in text or "think▷" in text else _ANY_TAG
-    if not (tags := list(found.finditer(text))):
+    # Each search of a long chain counts, and one for a single character is the quickest.
+    tags = list(_ANY_TAG.finditer(text)) if "<" in text else []
+    if text.startswith("analysis") or (tags and any("channel" in tag[0] for tag in tags)):
+        tags = list(_ANY_TAG.finditer(text := _without_channels(text)))
+    if ("K" in text and "THINK]" in text) or ("▷" in text and "think▷" in text):
+        tags = list(_RARE_TAG.finditer(text))
+    if not tags:
         return Chain(text)
     has_thoughts = any(_OPENING.match(tag[0]) or _CLOSING.match(tag[0]) for tag in tags)
     parts: list[str] = []

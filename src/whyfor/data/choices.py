@@ -89,6 +89,8 @@ class ChoiceReader:
         if isinstance(cell, str):
             cell = self._parsed(cell.strip())
         keys: Any = []
+        if isinstance(cell, list) and cell and isinstance(cell[0], str):
+            return [text_of(item, self.columns[0]) for item in cell], ()
         if isinstance(cell, dict):
             if isinstance(texts := _field(cell, _TEXT_FIELDS), list):
                 cell, keys = texts, _field(cell, _LABEL_FIELDS) or []

@@ -185,7 +185,9 @@ def _naming(error: OSError, path: Path) -> OSError:
 
 def _opened(path: Path, draft: Path, encoding: str = "utf-8") -> TextIO:
     is_packed = path.name.lower().endswith(".gz")
-    opener: Callable[..., TextIO] = partial(gzip.open, compresslevel=6) if is_packed else open  # type: ignore[assignment]
+    opener: Callable[..., TextIO] = (
+        partial(gzip.open, compresslevel=6) if is_packed else partial(open, buffering=2**20)
+    )  # type: ignore[assignment]
     return opener(draft, "wt", encoding=encoding, errors="replace", newline="")
 
 

@@ -150,7 +150,7 @@ def _read_explained(
     shards, rows = rationale_shards(tables, columns, need_rationale), []
     for row in _numbered(shards, start, id_prefix):
         if abridge:
-            row.rationale, row.unmarked = abridged(row.rationale, abridge), row.unmarked[-abridge:]
+            row.rationale, row.ending = abridged(row.rationale, abridge), row.ending.cut(abridge)
         rows.append(row)
     if answered_by and not any(each.reader and each.reader.layout.answer for each in shards):
         answered_by(rows)

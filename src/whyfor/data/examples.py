@@ -3,16 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
 
 from whyfor.data.cells import digest
-from whyfor.text.checking.closings import closing
-from whyfor.text.checking.equality import is_accepted
+from whyfor.text.checking.conclusions import NO_ENDING, Ending
 from whyfor.text.words import folded
 
 _CHOICE_SETS_OF_A_STOCK_QUESTION = 10
-_closing = lru_cache(maxsize=1)(closing)  # A check asks several times for one row's.
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -38,12 +35,9 @@ class Example:
     gold_path: Any = field(default=None, compare=False)
     #: Other accepted answers.
     also: tuple[str, ...] = ()
-    #: The answer that the rationale ends on, in its own words.
-    concluded: str = ""
     #: How its chain is broken, as the audit names it.
     flaw: str = ""
-    #: Where it marks no conclusion, the text at whose end one may stand.
-    unmarked: str = field(default="", compare=False, repr=False)
+    ending: Ending = field(default=NO_ENDING, compare=False, repr=False)
     #: The passage that the question is about. A model reads it.
     context: str = ""
     #: A digest of the picture that the question is about. No model sees it.
@@ -63,17 +57,17 @@ class Example:
         return self.answer, *self.also
 
     @property
+    def concluded(self) -> str:
+        return self.ending.concluded
+
+    @property
     def closing(self) -> str:
-        """The sentence on which an unmarked chain closes. Only a check of its answer needs it."""
-        return self.unmarked and _closing(self.unmarked)
+        return self.ending.closing
 
     @property
     def asked(self) -> str:
         """The question as a model reads it: after its passage, if it has one."""
         return f"{self.context}\n{self.question}" if self.context else self.question
-
-    def accepts(self, answer: str) -> bool:
-        return is_accepted(answer, (self.answer, *self.also), self.question)
 
 
 def class_of(row: Example, fixed_labels: bool) -> str:

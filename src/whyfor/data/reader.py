@@ -1,21 +1,29 @@
 """The one reader of rows: it learns how to read each table of a source, and then streams it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice, zip_longest
 
 from whyfor.core.errors import InputError, WhyforError
-from whyfor.core.progress import log
-from whyfor.data import answers, limits, sampling
+from whyfor.core.progress import log, quietly
+from whyfor.data import answers, sampling
 from whyfor.data.answers import AnswerReading, announce_open, are_open
 from whyfor.data.cells import CellError, Fault, Row
 from whyfor.data.columns import ColumnFinder, Columns, cell_at
 from whyfor.data.examples import Example, shared_choices
 from whyfor.data.layout import ColumnLayout, find_layout, has_answers
+from whyfor.data.records import parsed_lines
 from whyfor.data.rows import RowReader
+from whyfor.data.sampling import Look, look_through
 from whyfor.data.sources import Source
-from whyfor.data.tables import Entry, Table
+from whyfor.data.tables import Entry, Table, record_table
+
+#: A smaller source is looked through in less time than a glance would save.
+_GLANCED_FROM_BYTES = 2**21
+_GLANCED_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -25,6 +33,8 @@ class Shard:
     #: None for a test table without answers, which is left as it is.
     reader: RowReader | None
     stamp: tuple[int, ...]
+    #: Which column is taken for what, in words.
+    summary: str = ""
 
     def typed_rows(self) -> Iterator[tuple[Row, Example]]:
         """Each row's cells, and the row with its answer as typed. A broken one stops the run."""
@@ -35,8 +45,18 @@ class Shard:
             except CellError as error:
                 self.table.refuse(number, str(error))
 
-    def changed(self) -> WhyforError:
-        return WhyforError(f"{self.table.name} changed while it was read. Run this again.")
+    def entries_at(self, numbers: Collection[int]) -> Iterator[Entry]:
+        """The rows with these numbers, in file order. Other lines of JSON are not even parsed."""
+        table, last = self.table, max(numbers, default=0)
+        if table.lines and table.is_as_saved:
+            lines = enumerate(islice(table.lines(), last), 1)
+            wanted = partial(parsed_lines, (line for line in lines if line[0] in numbers))
+            table = record_table(table.name, wanted, table.unit, table.columns)
+        return islice((entry for entry in table.entries() if entry[0] in numbers), len(numbers))
+
+    def check_unchanged(self) -> None:
+        if stamp_of(self.table) != self.stamp:
+            raise WhyforError(f"{self.table.name} changed while it was read. Run this again.")
 
 
 def stamp_of(table: Table) -> tuple[int, ...]:
@@ -55,19 +75,20 @@ def shards_of(
     alike: dict[Hashable, list[Table]] = defaultdict(list)
     for _, table in tables:
         alike[_form_of(table)].append(table)
-    layouts, summary = {}, ""
+    layouts, summaries, summary = {}, {}, ""
     for form, (first, *others) in alike.items():
         if others and first.sample:
             entries = (entry for table in (first, *others) for entry in table.sample or ())
             first = replace(first, sample=sorted(entries, key=sampling.checksum))
         layouts[form] = find(finder := ColumnFinder(first))
-        if layouts[form] and finder.summary() != summary:
-            log.info("Columns of %s: %s", first.name, summary := finder.summary())
+        summaries[form] = finder.summary()
+        if layouts[form] and summaries[form] != summary:
+            log.info("Columns of %s: %s", first.name, summary := summaries[form])
     shards = []
     for split, table in tables:
         layout = layouts[_form_of(table)]
         reader = RowReader(table, split, layout) if layout else None
-        shards.append(Shard(split, table, reader, stamp_of(table)))
+        shards.append(Shard(split, table, reader, stamp_of(table), summaries[_form_of(table)]))
     return shards
 
 
@@ -149,66 +170,96 @@ class Survey:
     sample: list[Example]
     #: The choices, where every row has the same.
     labels: tuple[str, ...] | None
+    #: Whether one row's answer could change how all are read, as a rare label or index does.
+    heeds_rare_answers: bool
 
 
-def survey(source: Source, columns: Columns) -> Survey:
-    """Look through every row. A broken one is passed over, unless most rows are broken."""
-    stamps = [stamp_of(table) for _, table in source.tables]
-    tables = [(s, sampling.sampled(t, t.entries(), len(source.tables))) for s, t in source.tables]
+def glance(source: Source, columns: Columns) -> Survey | None:
+    """Guess from a large source's first rows what `survey` will find, if they are enough."""
+    paths = [table.path for _, table in source.tables]
+    if sum(path.stat().st_size for path in paths if path) < _GLANCED_FROM_BYTES:
+        return None
+    count = max(_GLANCED_ROWS // len(paths), 2)
+    with quietly(), suppress(InputError):
+        looks = [look_through(t, islice(t.entries(), count), len(paths)) for _, t in source.tables]
+        return survey(source, columns, [replace(look, is_all_sampled=True) for look in looks])
+    return None
+
+
+def survey(
+    source: Source, columns: Columns, looks: Sequence[Look] = (), guess: Survey | None = None
+) -> Survey:
+    """Look through every row. A broken one is passed over, unless most rows are broken.
+
+    A caller that has read the rows already, as a `guess` said to, gives its `looks` at them.
+    """
+    stamps = [s.stamp for s in guess.shards] if guess else [stamp_of(t) for _, t in source.tables]
+    count = len(source.tables)
+    looks = [
+        look if look and look.tables == count else look_through(table, table.entries(), count)
+        for (_, table), look in zip_longest(source.tables, looks)
+    ]
+    tables = [(s, look.added_to(t)) for (s, t), look in zip(source.tables, looks, strict=True)]
     shards = rationale_shards(tables, columns, need_rationale=True)
     shards = [replace(shard, stamp=stamp) for shard, stamp in zip(shards, stamps, strict=True)]
-    readers = [(shard.table, shard.reader) for shard in shards if shard.reader]
-    rows: list[Example] = []
+    layouts = [shard.reader.layout for shard in shards if shard.reader]
     faults: list[str] = []
-    for table, reader in readers:
-        own = _typed(table, reader, table.sample or [], faults)
-        rows += own + _typed(table, reader, _rare_answers(table, reader, own), [])
+    rows = [row for shard in shards for row in _typed(shard, shard.table.sample or [], faults)]
+    gold = next((layout.answer for layout in layouts if layout.answer), None)
+    not_indexes = sum(bool(r.choices and r.answer and not r.answer[0].isdecimal()) for r in rows)
+    if heeds_rare_answers := bool(gold) and 2 * not_indexes <= len(rows):
+        is_as_guessed = guess and layouts == [s.reader.layout for s in guess.shards if s.reader]
+        rows += _rare_answers(shards, [look.kinds if is_as_guessed else None for look in looks])
     if len(faults) > len(rows):
         raise InputError(faults[0])
-    gold = next((reader.layout.answer for _, reader in readers if reader.layout.answer), None)
     labelled = [row for row in rows if row.answer]
     if not rows or (gold and not labelled):
         raise no_answers(source.name, shards[0])
     if labelled:
         if all(row.choices for row in labelled):
             labelled = answers.without_misfits(labelled, columns.answer_format)
-        reading = settle(labelled, columns.answer_format, [reader.layout for _, reader in readers])
-        for _, reader in readers:
+        reading = settle(labelled, columns.answer_format, layouts)
+        for reader in (shard.reader for shard in shards if shard.reader):
             reader.reading = reading
-    return Survey(source.name, source.named, shards, gold, labelled, shared_choices(labelled))
+    labels = shared_choices(labelled)
+    return Survey(source.name, source.named, shards, gold, labelled, labels, heeds_rare_answers)
 
 
-def _typed(
-    table: Table, reader: RowReader, entries: list[Entry], faults: list[str]
-) -> list[Example]:
+def _typed(shard: Shard, entries: Iterable[Entry], faults: list[str]) -> list[Example]:
     """The sound rows in file order. What is wrong with each of the others is added to `faults`."""
+    if not shard.reader:
+        return []
     rows = []
     for number, row in sorted(entries, key=lambda entry: entry[0]):
         try:
             if isinstance(row, Fault):
                 raise CellError(row)
-            rows.append(reader.as_typed(number, row))
+            rows.append(shard.reader.as_typed(number, row))
         except CellError as error:
-            faults.append(f"{table.place(number)}: {error}.")
+            faults.append(f"{shard.table.place(number)}: {error}.")
     return rows
 
 
-def _rare_answers(table: Table, reader: RowReader, sample: list[Example]) -> list[Entry]:
-    """A row for each label or index that the sample lacks: one row can show how all are meant."""
-    column = reader.layout.answer
-    not_indexes = sum(bool(r.choices and r.answer and not r.answer[0].isdecimal()) for r in sample)
-    if not column or table.is_all_sampled or 2 * not_indexes > len(sample):
-        return []
+def _rare_answers(shards: list[Shard], found: list[dict[str, int] | None]) -> list[Example]:
+    """A row for each label or index that the sample lacks: one row can show how all are meant.
 
-    def kind_of(row: Row) -> Hashable:
-        with suppress(CellError):
-            choices = reader.choices.read(row)[0] if reader.layout.choices else ()
-            return str(cell_at(row, column)), len(choices)
-        return None
-
-    seen = {kind_of(row) for _, row in table.sample or () if not isinstance(row, Fault)}
-    # With so many kinds, the answers are open or are the choices' texts.
-    if len(seen) >= (most := 4 * limits.LABELS):
+    `found` has the kinds of each shard's answers, where a pass has noted them.
+    """
+    if all(shard.table.is_all_sampled for shard in shards):
         return []
-    found = sampling.one_of_each(table, kind_of, most)
-    return [entry for kind, entry in found.items() if kind not in seen]
+    seen = {
+        shard.reader.kind_of_answer(row)
+        for shard in shards
+        if shard.reader
+        for row in shard.table.some_rows()
+    }
+    rows = []
+    for shard, kinds in zip(shards, found, strict=True):
+        table, reader = shard.table, shard.reader
+        if reader and len(seen) < sampling.KINDS and not table.is_all_sampled:
+            if kinds is None:
+                kinds = look_through(table, table.entries(), 1, reader.kind_of_answer).kinds or {}
+            numbers = {number for kind, number in kinds.items() if kind not in seen}
+            rows += _typed(shard, shard.entries_at(numbers), [])
+            seen.update(kinds)
+    return rows

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -44,8 +44,15 @@ def json_lines(
     path: Path, encoding: str, streaming: bool, on_broken: Callable[[int, str], None]
 ) -> Iterator[tuple[int, Any]]:
     """Only a streaming pass reads on past an endless line. Any other is refused there at once."""
-    for number, line in enumerate(lines_of(path, encoding, on_broken if streaming else None), 1):
-        if line.strip():
+    lines = lines_of(path, encoding, on_broken if streaming else None)
+    return parsed_lines(enumerate(lines, 1), on_broken)
+
+
+def parsed_lines(
+    lines: Iterable[tuple[int, str]], on_broken: Callable[[int, str], None]
+) -> Iterator[tuple[int, Any]]:
+    for number, line in lines:
+        if line and not line.isspace():
             try:
                 record = parse_json(line)
             except json.JSONDecodeError as error:

@@ -1,14 +1,15 @@
 """One row of a table as an `Example`."""
 
+import re
 from contextlib import suppress
+from dataclasses import asdict
 from typing import Any
 
 from whyfor.data.answers import AnswerReading
 from whyfor.data.cells import CellError, Row, text_of
-from whyfor.data.chats import chain_in, images_in, turns_in
+from whyfor.data.chats import Chain, chain_in, images_in, turns_in
 from whyfor.data.choices import ChoiceReader, in_no_telling_order
 from whyfor.data.columns import cell_at, passage_at, plain, question_at, text_at
-from whyfor.data.endings import ending_of, gold_in
 from whyfor.data.examples import Example
 from whyfor.data.layout import ColumnLayout
 from whyfor.data.lettering import in_order
@@ -16,7 +17,21 @@ from whyfor.data.literals import listed, nested
 from whyfor.data.split_names import SPLITS, UNSPLIT, split_named, split_of_file
 from whyfor.data.tables import LooseRow, Table
 from whyfor.text.checking.choices import as_lettered
-from whyfor.text.checking.equality import is_no_answer
+from whyfor.text.checking.closings import calculates, closing
+from whyfor.text.checking.conclusions import (
+    NO_ENDING,
+    TOO_SLOW,
+    Ending,
+    as_answer,
+    conclusion,
+    conclusion_by,
+    is_bare,
+)
+from whyfor.text.checking.statements import stated_in
+
+_LONGEST_LABEL = 200
+#: A gold cell that only says that it has no answer.
+_NO_ANSWER = re.compile(r"#?n/a|#(?:ref|div/0|value|name|num|null|spill|calc|error)[!?]", re.I)
 
 
 class RowReader:
@@ -40,6 +55,19 @@ class RowReader:
         else:
             example.choices = tuple(filter(None, example.choices))
         return example
+
+    def signature(self) -> list[Any]:
+        """All that decides how a row is read, as plain data."""
+        reading, separator = self.reading, vars(self.choices).get("_separator", "")
+        labels = list(reading.labels.items())
+        return [asdict(self.layout), reading.form, reading.may_mix, labels, separator]
+
+    def kind_of_answer(self, row: Row) -> str:
+        """Its answer as typed, and its number of choices."""
+        with suppress(CellError):
+            count = len(self.choices.read(row)[0]) if self.layout.choices else 0
+            return f"{count} {cell_at(row, self.layout.answer or '')}"[:_LONGEST_LABEL]
+        return ""
 
     def as_typed(self, number: int, row: Row) -> Example:
         """The row with its answer as the file has it, and any blank choices in their places."""
@@ -72,10 +100,10 @@ class RowReader:
         if layout.rationale:
             chain = chain_in(cell_at(row, layout.rationale), layout.rationale)
             example.rationale, example.flaw = chain.text, chain.flaw
-            example.concluded, example.unmarked = ending_of(chain, row, layout)
+            example.ending = self._ending(chain, row)
         if layout.answer:
             answer, *also = self._accepted(cell_at(row, layout.answer), layout.answer)
-            is_blank = answer in self._no_label or is_no_answer(answer)
+            is_blank = answer in self._no_label or _NO_ANSWER.fullmatch(answer)
             if is_blank and not self._is_a_choice(answer, row):
                 with suppress(CellError):
                     self._add_question(example, row)
@@ -86,6 +114,20 @@ class RowReader:
             self._add_choices(example, row)
         return True
 
+    def _ending(self, chain: Chain, row: Row) -> Ending:
+        layout, text = self.layout, chain.lines or chain.text
+        if chain.flaw:
+            return NO_ENDING
+        reply = _reply(row, layout.reply) if layout.reply else chain.reply
+        if reply == "" and not (chain.reply or layout.thoughts_alone):
+            return NO_ENDING
+        if not layout.answer_pattern:
+            return Ending(text, reply or "")
+        try:
+            return Ending(concluded=conclusion_by(layout.answer_pattern, reply or text))
+        except TimeoutError:
+            raise CellError(TOO_SLOW) from None
+
     def _accepted(self, cell: Any, column: str) -> list[str]:
         """The answers that count as right. The first is the one to train on."""
         if not self.layout.lists_answers:
@@ -93,7 +135,7 @@ class RowReader:
                 raise CellError(f"{column!r} lists several answers. Keep one for each row")
             return [text_of(cell, column)]
         texts = (text_of(each, column) for each in listed(cell))
-        return [gold_in(text) for text in texts if text] or [""]
+        return [_gold_in(text) for text in texts if text] or [""]
 
     def _is_a_choice(self, answer: str, row: Row) -> bool:
         with suppress(CellError):
@@ -151,6 +193,23 @@ class RowReader:
             example.choices = self.choices.read(row)[0]
         example.question = question
         return True
+
+
+def _reply(row: Row, column: str) -> str:
+    cell = cell_at(row, column)
+    is_list = isinstance(cell, str) and (cell == "[]" or listed(cell) != [cell])
+    # A reply written as a list is the answer itself, and no list of sentences.
+    given = Chain(cell.strip()) if is_list else chain_in(cell, column)
+    return given.text if given.reply is None else given.reply
+
+
+def _gold_in(text: str) -> str:
+    """A worked solution may stand for its answer."""
+    marked = conclusion(text)
+    if not is_bare(marked or text) and calculates(text):
+        answers = stated_in(marked or closing(text)).answers
+        marked = answers[0] if len(answers) == 1 else marked
+    return as_answer(marked) if marked else text
 
 
 def _long_answers(cell: Any, column: str) -> list[str]:

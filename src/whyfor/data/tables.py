@@ -26,7 +26,7 @@ Reader = Callable[[OnBroken], Iterable[tuple[int, Any]]]
 #: A row under its number, or why it cannot be read.
 Entry = tuple[int, Row | Fault]
 
-_ROWS_AHEAD = 2000
+_ROWS_AHEAD, _BYTES_AHEAD = 2000, 2**20
 
 
 class LooseRow(Row):
@@ -47,6 +47,8 @@ class Table:
     path: Path | None = None
     #: Where each row is a line of JSON: its lines, with a blank for any that is not text.
     lines: Callable[[], Iterator[str]] | None = None
+    #: Whether its rows are its records. Those of an export are made from them.
+    is_as_saved: bool = True
     #: Of a known export, the columns that its format gives a role. A flag overrules them.
     roles: Mapping[str, Sequence[str]] = field(default_factory=dict)
     #: Columns that its reader made, which a copy lacks, and those whose names mislead.
@@ -142,7 +144,8 @@ def _open(path: Path, header: bool | Knows, streaming: bool) -> Table:
         if records.is_json_lines(path, encoding, streaming):
             records_of = partial(records.json_lines, path, encoding, streaming)
             lines = partial(lines_of, path, encoding, _ignore)
-            ahead = _ROWS_AHEAD if streaming else None
+            within_reach = first_bytes(path, _BYTES_AHEAD).count(b"\n") + 20 if streaming else 0
+            ahead = min(_ROWS_AHEAD, within_reach) if streaming else None
             return _json_table(name, records_of, "line", header, ahead, lines)
         document = records.json_document(path, encoding)
         return _json_table(name, lambda _: enumerate(document, 1), "record", header)

@@ -70,9 +70,9 @@ def whole_bytes(path: Path) -> bytes:
 
 def encoding_of(path: Path) -> str:
     """UTF-8 if most lines past ASCII are, so that one stray byte garbles no other."""
-    sample = first_bytes(path, _ENCODING_SAMPLE_BYTES)
+    sample = first_bytes(path, 2**16)
     is_wide = sample.startswith(_WIDE_MARKS) or 4 * sample.count(0, 0, 400) > len(sample[:400])
-    lines = list(islice(filterfalse(bytes.isascii, io.BytesIO(sample)), 1000))
+    lines = list(islice(_lines_past_ascii(path), 1000))
     if not is_wide and 2 * sum(map(_is_utf8, lines)) >= len(lines):
         return "utf-8"
     import chardet
@@ -86,6 +86,15 @@ def encoding_of(path: Path) -> str:
     if not is_wide:
         log.info("%s is not UTF-8: read as %s.", short_name(path), encoding)
     return encoding
+
+
+def _lines_past_ascii(path: Path) -> Iterator[bytes]:
+    with unpacked(path) as stream:
+        while stream.tell() < _ENCODING_SAMPLE_BYTES:
+            if not (block := stream.read(min(2**16, _ENCODING_SAMPLE_BYTES))):
+                return
+            if not (block := block + stream.readline(2**20)).isascii():
+                yield from filterfalse(bytes.isascii, io.BytesIO(block))
 
 
 def _is_utf8(line: bytes) -> bool:
@@ -108,6 +117,8 @@ def lines_of(
     """
     errors = "surrogateescape" if on_broken else "strict"
     with unpacked(path) as stream, io.TextIOWrapper(stream, encoding, errors, newline) as text:
+        # In larger pieces, long lines are decoded twice as fast.
+        text._CHUNK_SIZE = 2**16  # type: ignore[attr-defined]
         number = size = 0
         try:
             while line := text.readline(limits.LINE_CHARACTERS):

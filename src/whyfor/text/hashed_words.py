@@ -1,106 +1,99 @@
-"""A text's words as an array of hashes, and MinHash signatures of those.
+"""The words of a batch of texts as one array of hashes, to find loops and copies in.
 
-On long chains this is far quicker than the list of strings that `words` gives.
+Here a word is any run of letters and digits. The pattern in `words` tells them apart more finely,
+but it would take twenty times as long over the whole of a long chain.
 """
 
+import struct
 from collections.abc import Sequence
-from itertools import pairwise
-from typing import Any, NamedTuple
+from itertools import accumulate, pairwise, starmap
 
 import numpy as np
 
 #: ASCII letters and digits in lower case, with other bytes of UTF-8 as they are, and else zero.
 _FOLDED = bytes(b if b > 127 else ord(chr(b).lower()) * chr(b).isalnum() for b in range(256))
+_SPACED = bytes(range(256)).lower().translate(bytes(33) + bytes(range(33, 256)))
 #: It starts a character of a script without spaces, or a sign. Each starts a word.
 _WIDE = 0xE0
 _FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _RUN = 4
-_END = np.zeros(_RUN - 1, np.uint64)
+#: These blank words follow each text, so that no run reaches into the next.
+_BLANKS = b"\xff" * (_RUN - 1) + b"\0"
 
 
-class _WordSpans(NamedTuple):
-    starts: np.ndarray
-    ends: np.ndarray
-    hashes: np.ndarray
+class HashedWords:
+    """Case and punctuation are left out. NumPy's calls cost more than its work on one text."""
+
+    def __init__(self, texts: Sequence[str], at_spaces: bool = False) -> None:
+        """With `at_spaces`, nothing else parts words, so that a sum such as `2+3=5` is one."""
+        parts = list(map(_encoded, texts))
+        if at_spaces:
+            parts = [part.translate(None, b".,;:!?*") for part in parts]
+        joined = _BLANKS.join([b"\0" + parts[0], *parts[1:], bytes(8)])
+        self._bytes = joined.translate(_SPACED if at_spaces else _FOLDED)
+        data = np.frombuffer(self._bytes, np.uint8)
+        in_word, is_wide = data > 0, data[1:] >= _WIDE
+        self._starts = np.flatnonzero((in_word[1:] > in_word[:-1]) | is_wide) + 1
+        self._ends = np.flatnonzero(in_word[:-1] & (~in_word[1:] | is_wide)) + 1
+        #: Of all the texts' words, end to end, with zeros for the blanks.
+        self.hashes = _hashes(data, self._starts, self._ends)
+        offsets = accumulate((len(part) + len(_BLANKS) for part in parts), initial=1)
+        #: Where each text starts in `hashes`, and where the last one ends.
+        self.bounds = np.searchsorted(self._starts, list(offsets))
+        self.hashes[self.bounds[1:, None] - np.arange(1, _RUN)] = 0
+        #: Where each text's own words stand in `hashes`.
+        self.spans = [slice(a, b - _RUN + 1) for a, b in pairwise(self.bounds.tolist())]
+
+    def spelled(self, start: int, end: int) -> list[str]:
+        spans = zip(self._starts[start:end].tolist(), self._ends[start:end].tolist(), strict=True)
+        return [self._bytes[first:last].decode() for first, last in spans]
+
+    def signatures(self, slots: int) -> list[bytes]:
+        """Return a MinHash signature of `slots` bytes for each text.
+
+        The share of slots in which two agree estimates the Jaccard index of their runs of four.
+        """
+        from rensa import RMinHash
+
+        runs = firsts = self.hashes[: 1 - _RUN]
+        for shift in range(1, _RUN):
+            runs = mixed(runs) + self.hashes[shift : shift + len(runs)]
+        ends = (self.bounds - (_RUN - 1) * np.arange(len(self.bounds))).astype(np.uint64)
+        digests = RMinHash.digest_matrix_from_flat_token_hashes(runs[firsts > 0], ends, slots, 0)
+        # One byte of each minimum is enough: two that differ then agree once in 256 times.
+        return [row[::4] for row in starmap(struct.Struct(f"<{slots}I").pack, digests.to_rows())]
 
 
-class HashedWords(Sequence[str]):
-    """Case and punctuation are left out. A word is spelled only when it is asked for."""
-
-    def __init__(self, text: str) -> None:
-        plain = text.encode(errors="replace")
-        #: Whether it is in the Latin script, but for a few signs.
-        self.is_latin = len(plain) < 1.1 * len(text)
-        if not self.is_latin:
-            plain = text.casefold().encode(errors="replace")
-        self._bytes = b"\0" + plain.translate(_FOLDED) + bytes(8)
-        self._words: _WordSpans | None = None
-
-    @property
-    def words(self) -> _WordSpans:
-        if self._words is None:
-            self._words = _words_in(self._bytes)
-        return self._words
-
-    @property
-    def hashes(self) -> np.ndarray:
-        return self.words.hashes
-
-    def __len__(self) -> int:
-        return len(self.hashes)
-
-    def __contains__(self, word: object) -> bool:
-        return f"\0{word}\0".encode() in self._bytes
-
-    def __getitem__(self, place: Any) -> Any:
-        if isinstance(place, slice):
-            return [self[each] for each in range(len(self))[place]]
-        return self._bytes[self.words.starts[place] : self.words.ends[place]].decode()
+def _encoded(text: str) -> bytes:
+    plain = text.encode(errors="replace")
+    is_latin = len(plain) <= 1.1 * len(text)
+    return plain if is_latin else text.casefold().encode(errors="replace")
 
 
-def hashes_of(texts: Sequence[HashedWords]) -> list[np.ndarray]:
-    """Hash short texts together, since NumPy's calls cost more than its work."""
-    waiting = [text._bytes for text in texts if text._words is None]
-    starts, _, hashes = _words_in(b"".join(waiting) or bytes(9))
-    cuts = np.searchsorted(starts, np.cumsum([0, *map(len, waiting)])).tolist()
-    parts = (hashes[start:end] for start, end in pairwise(cuts))
-    return [next(parts) if text._words is None else text.hashes for text in texts]
-
-
-def _words_in(folded: bytes) -> _WordSpans:
-    data = np.frombuffer(folded, np.uint8)
-    in_word = data > 0
-    cuts = np.flatnonzero((in_word[1:] != in_word[:-1]) | (data[1:] >= _WIDE)) + 1
-    opening = np.flatnonzero(in_word[cuts])
-    starts, ends = cuts[opening], cuts[opening + 1]
-    # A word is known by its length, and its first and last eight bytes.
+def _hashes(data: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """A word is known by its length, and by its first and last eight bytes."""
     lengths = ends - starts
     eight_from = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
-    hashes = eight_from[starts] & _FIRST_BYTES[np.minimum(lengths, 8)]
+    hashes = eight_from[starts] & _FIRST_BYTES.take(lengths, mode="clip")
     long = np.flatnonzero(lengths > 8)
-    hashes[long] = _mixed(hashes[long] + lengths[long].astype(np.uint64))
-    hashes[long] += eight_from[ends[long] - 8]
-    return _WordSpans(starts, ends, _mixed(hashes))
+    hashes[long] = (
+        mixed(hashes[long] + lengths[long].astype(np.uint64)) + eight_from[ends[long] - 8]
+    )
+    return mixed(hashes)
 
 
-def _mixed(values: np.ndarray) -> np.ndarray:
+def mixed(values: np.ndarray) -> np.ndarray:
     values = values * _ODD
-    return values ^ (values >> np.uint64(32))
+    values ^= values >> np.uint64(32)
+    return values
 
 
-def signatures(texts: Sequence[np.ndarray], slots: int) -> np.ndarray:
-    """Return a row of `slots` bytes for each text, which is given as its words' hashes.
-
-    The share of slots in which two rows agree estimates the Jaccard index of their runs of four.
-    """
-    from rensa import RMinHash
-
-    words = np.concatenate([part for text in texts for part in (text, _END)])
-    runs = firsts = words[: -len(_END)]
-    for shift in range(1, _RUN):
-        runs = _mixed(runs) + words[shift : shift + len(runs)]
-    ends = np.cumsum([0, *map(np.count_nonzero, texts)]).astype(np.uint64)
-    digests = RMinHash.digest_matrix_from_flat_token_hashes(runs[firsts > 0], ends, slots, 0)
-    # One byte of each minimum is enough: two that differ then agree once in 256 times.
-    return np.array(digests.to_rows(), np.uint32).astype(np.uint8).reshape(-1, slots)
+def repeats_in(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the places at which a hash comes again, after those at which it last came."""
+    # With its place in the low bits, a plain sort does the work of a far slower stable one.
+    places = np.uint64(2 ** len(hashes).bit_length() - 1)
+    ordered = hashes & ~places | np.arange(len(hashes), dtype=np.uint64)
+    ordered.sort()
+    same = np.flatnonzero(ordered[1:] ^ ordered[:-1] <= places)
+    return (ordered[same] & places).view(np.int64), (ordered[same + 1] & places).view(np.int64)

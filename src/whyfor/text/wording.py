@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
-from itertools import chain
+from functools import cache, lru_cache, reduce
+from operator import iadd
 from typing import TypeVar
 
 from whyfor.text.words import PROSE_WORD, STOP_WORDS, lemma, normalise, word_list, word_table
@@ -21,11 +21,8 @@ ANNOUNCING = word_list("announcing")
 IDLE_WORDS = STOP_WORDS | ANNOUNCING | {"be"}
 NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
-NEGATION = re.compile(
-    r"\b(?:not|no|never|none|nothing|nobody|nowhere|neither|nor|cannot|without"
-    r"|(?:ca|do|does|did|is|are|was|wo|could|would|should)nt)\b|n['’]t\b",
-    re.IGNORECASE,
-)
+_NEGATIONS = word_list("negations")
+NEGATION = re.compile(rf"\b(?:{'|'.join(sorted(_NEGATIONS))})\b|n['’]t\b", re.IGNORECASE)
 
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _DIGITS = {word: digits for digits, word in word_table("numbers").items()} | {"hundred": "100"}
@@ -65,7 +62,20 @@ _BASES = WordCache(lambda typed: tuple(map(base, PROSE_WORD.findall(typed.lower(
 
 
 def bases(text: str) -> list[str]:
-    return list(chain.from_iterable(map(_BASES.__getitem__, text.split())))
+    return reduce(iadd, map(_BASES.__getitem__, text.split()), [])
+
+
+def is_negated(text: str, lemmas: list[str] | None = None) -> bool:
+    """Whether it holds a negation. Its `lemmas` rule out most texts quicker than the pattern."""
+    if " not " in text:
+        return True
+    may_be = lemmas is None or "'" in text or "’" in text or not _negating().isdisjoint(lemmas)
+    return may_be and bool(NEGATION.search(text))
+
+
+@cache
+def _negating() -> frozenset[str]:
+    return frozenset(map(base, _NEGATIONS))
 
 
 @lru_cache(maxsize=500_000)

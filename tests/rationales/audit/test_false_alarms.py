@@ -4,8 +4,8 @@ import whyfor
 from whyfor.data.corpus import load_corpus
 from whyfor.rationales.audit.findings import FINDINGS
 from whyfor.rationales.audit.findings.finding import AuditedRow
-from whyfor.rationales.audit.loops import loops
-from whyfor.text.wording import bases
+from whyfor.rationales.audit.loops import looping
+from whyfor.text.hashed_words import HashedWords
 
 CLAIMS = [
     ("A bridge ate the red apple in May.", "false", "No structure ate the red apple."),
@@ -38,8 +38,11 @@ def test_one_new_word_or_one_sum_is_a_reason():
         (r"\left(\frac{4\sqrt{21}}{7} - \frac{1}{\sqrt{7}}\right) ", 4, False),
         (r"\left(\frac{4\sqrt{21}}{7} - \frac{1}{\sqrt{7}}\right) ", 12, True),
         ("0 & ", 90, False),
+        ("等等，让我再把两边的数加起来检查一遍。", 3, True),
+        ("他吃了三个苹果，", 3, False),
     ],
 )
 def test_a_repeated_term_is_no_loop(piece, times, is_loop):
-    words = bases(" ".join(f"step{n}" for n in range(300)) + f" {piece * times} done")
-    assert loops(words) == is_loop
+    text = " ".join(f"step{n}" for n in range(300)) + f" {piece * times} done"
+    # Texts that repeat one another make no loop together.
+    assert looping(HashedWords([piece, piece, piece, text, ""])) == ({3} if is_loop else set())

@@ -6,7 +6,7 @@ import random
 import pytest
 
 import whyfor
-from whyfor.text.hashed_words import HashedWords, hashes_of
+from whyfor.text.hashed_words import HashedWords
 from whyfor.text.overlap import QuestionIndex, same_question
 
 QUESTION = "A tray holds 6 buns, and the baker fills 7 trays before dawn. How many buns are there?"
@@ -216,10 +216,8 @@ def test_test_rows_are_held_against_training_rows_in_the_same_way():
     ],
 )
 def test_words_are_hashed_by_their_spelling(text, words):
-    hashed = HashedWords(text)
-    assert hashed[:] == words and len(set(hashed.hashes)) == len(words)
-    assert list(hashed.hashes) == [HashedWords(word).hashes[0] for word in words]
-    together = hashes_of(
-        [HashedWords("漢 before"), HashedWords(text), hashed, HashedWords("after")]
-    )
-    assert list(together[1]) == list(together[2]) == list(hashed.hashes)
+    hashed = HashedWords(["漢 before", text, *words])
+    own, *each = hashed.spans[1:]
+    assert hashed.spelled(own.start, own.stop) == words
+    assert list(hashed.hashes[own]) == [hashed.hashes[span].item() for span in each]
+    assert len(set(hashed.hashes[own])) == len(words)

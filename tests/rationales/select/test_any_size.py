@@ -12,7 +12,7 @@ import whyfor
 from whyfor.core import files
 from whyfor.data import copies, limits
 from whyfor.data.tables import read_table
-from whyfor.rationales.audit import scan
+from whyfor.rationales.audit import scan, workers
 from whyfor.rationales.audit.row_audit import RowAudit
 from whyfor.samples.demo import SAMPLES
 
@@ -91,10 +91,22 @@ def test_the_output_may_not_join_the_shards(shards):
 
 
 @pytest.mark.slow
-def test_the_local_executor_gives_the_same(shards, out, monkeypatch):
-    whole = selected(CHAINS, out)
-    monkeypatch.setattr(RowAudit, "__call__", None)  # so only a job can do it
-    assert selected(shards, out, executor="local", workers=2) == whole
+def test_the_jobs_of_an_executor_do_all_the_work_and_give_the_same(shards, out, monkeypatch):
+    (known := out.parent.parent / "known.jsonl").write_text(LINES[0])
+    for part in sorted(shards.iterdir())[2:]:
+        part.unlink()
+    selected(shards, out, against=known)
+    whole = [path.read_bytes() for path in pair(out)]
+    assert all(kind in whole[1] for kind in (b'"copy"', b"in_benchmark", b"wrong_conclusion"))
+    monkeypatch.setattr(workers, "ITEMS_A_PART", 1)
+    # So only a job can do each of these.
+    monkeypatch.setattr(RowAudit, "__call__", None)
+    for name in ("copies.same_question", "votes.winner", "leaks.repeats"):
+        monkeypatch.setattr(f"whyfor.rationales.audit.{name}", None)
+    monkeypatch.setattr(copies, "json_line", None)
+    selected(shards, out, against=known, executor="local", workers=2)
+    assert [path.read_bytes() for path in pair(out)] == whole
+    assert sorted(out.parent.iterdir()) == sorted(pair(out))
 
 
 def test_a_stopped_run_reads_no_finished_batch_again(shards, out, monkeypatch):

@@ -1,5 +1,7 @@
 """Other tools' exports and published layouts. Each is known by its own marks, and has a `read`."""
 
+from dataclasses import replace
+
 from whyfor.data.exports import (
     argilla,
     batch_api,
@@ -15,4 +17,5 @@ _FORMATS = (label_studio, lm_eval, argilla, prodigy, batch_api, published)
 
 def as_exported(table: Table) -> Table:
     """The table as its format means it, or else as it is."""
-    return next(filter(None, (each.read(table) for each in _FORMATS)), table)
+    export = next(filter(None, (each.read(table) for each in _FORMATS)), None)
+    return replace(export, is_as_saved=False) if export else table

@@ -1,15 +1,11 @@
 """What is kept of each row once it has been read: enough to judge it beside all the others."""
 
-import base64
 import hashlib
-import json
-import sys
-from dataclasses import dataclass, fields
-from typing import Any
+
+import msgspec
 
 
-@dataclass(slots=True, eq=False)
-class RowFacts:
+class RowFacts(msgspec.Struct, eq=False, array_like=True, gc=False):
     #: Its line or row in its file.
     number: int
     split: str
@@ -37,8 +33,9 @@ class RowFacts:
     stated: str = ""
     #: A digest of its words, or 0 for none.
     wording: int = 0
-    #: What `copies` compares.
+    #: What `copies` compares: its words in brief, and the numbers in its question.
     sketch: bytes = b""
+    numerals: str = ""
     #: Among all the rows of the source, from 0; and its table's place among them.
     position: int = 0
     shard: int = 0
@@ -48,33 +45,14 @@ class RowFacts:
         return f"{self.context}\n{self.question}" if self.context else self.question
 
 
-_STORED = [each.name for each in fields(RowFacts)][:-3]
+#: Reads a batch from its line of JSON, in which form it travels and is cached.
+unpacked = msgspec.json.Decoder(list[RowFacts]).decode
+
+
+def packed(rows: list[RowFacts]) -> bytes:
+    return msgspec.json.encode(rows) + b"\n"
 
 
 def digest(text: bytes) -> int:
     """Unlike `hash`, this is the same in every process."""
     return int.from_bytes(hashlib.sha1(text).digest()[:7]) if text else 0
-
-
-def packed(rows: list[RowFacts]) -> bytes:
-    """Return a batch as one line of JSON, in which form it travels and is cached."""
-    values = [
-        [*(getattr(row, name) for name in _STORED), base64.b64encode(row.sketch).decode()]
-        for row in rows
-    ]
-    return json.dumps(values).encode() + b"\n"
-
-
-def unpacked(line: bytes) -> list[RowFacts]:
-    rows = []
-    for *values, sketch in json.loads(line):
-        rows.append(row := RowFacts(*map(_shared, values)))
-        row.sketch = base64.b64decode(sketch)
-    return rows
-
-
-def _shared(value: Any) -> Any:
-    """The chains of one question hold its text once between them."""
-    if isinstance(value, list):
-        return tuple(map(sys.intern, value))
-    return sys.intern(value) if isinstance(value, str) else value

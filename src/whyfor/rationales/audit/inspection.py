@@ -2,16 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
-from typing import Any, TypeVar
+from typing import Any
 
+from whyfor.core.progress import log
 from whyfor.data.cells import Fault
 from whyfor.data.corpus import by_split
 from whyfor.data.examples import Example, question_keys
-from whyfor.data.reader import Survey, stamp_of, survey
-from whyfor.data.sources import open_source
+from whyfor.data.reader import Survey, glance, survey
+from whyfor.data.sources import Source, open_source
 from whyfor.data.split_names import SPLITS, UNSPLIT, roles_of
 from whyfor.data.tables import Table
 from whyfor.rationales.audit import leaks
@@ -23,10 +24,11 @@ from whyfor.rationales.audit.leaks import Repeated
 from whyfor.rationales.audit.length import LengthLimit
 from whyfor.rationales.audit.outcomes import Outcomes, kind_at_sight, outcomes_of
 from whyfor.rationales.audit.row_audit import RowAudit
-from whyfor.rationales.audit.scan import scan
+from whyfor.rationales.audit.scan import characters, scan
 from whyfor.rationales.audit.settings import CurationOptions
+from whyfor.rationales.audit.workers import Workers
 
-Content = TypeVar("Content")
+_LONG_WORK_CHARACTERS = 30_000_000
 
 
 @dataclass
@@ -112,69 +114,112 @@ class Inspection:
         return Repeated(row.id, self.place(row))
 
     def read_again(
-        self, rows: Iterable[RowFacts], read: Callable[[Any], Iterator[tuple[int, Content]]]
-    ) -> Iterator[tuple[RowFacts, Content]]:
-        """Yield what `read` gives for each of these rows, which are in file order."""
-        for place, wanted in groupby(rows, lambda row: row.shard):
-            shard = self.survey.shards[place]
-            entries = read(shard.table)
-            for row in wanted:
-                if (found := next((c for n, c in entries if n == row.number), None)) is None:
-                    raise shard.changed()
-                yield row, found
-            if stamp_of(shard.table) != shard.stamp:
-                raise shard.changed()
+        self, rows: Iterable[RowFacts], read: Callable[[Table], Iterator[Any]] | None = None
+    ) -> Iterator[tuple[RowFacts, Any]]:
+        """Yield the cells, or what `read` gives, for each of these rows. They are in file order."""
+        for place, members in groupby(rows, lambda row: row.shard):
+            shard, wanted = self.survey.shards[place], {row.number: row for row in members}
+            for number, content in read(shard.table) if read else shard.entries_at(set(wanted)):
+                if number in wanted:
+                    yield wanted.pop(number), content
+            shard.check_unchanged()
 
     def examples(self, rows: Iterable[RowFacts]) -> Iterator[tuple[RowFacts, Example]]:
         """Read their texts again. A broken row has its place and its fault as its question."""
         in_order = sorted(set(rows), key=lambda row: row.position)
-        for row, cells in self.read_again(in_order, Table.entries):
-            read = self.survey.shards[row.shard].reader
-            if row.problem or isinstance(cells, Fault) or not read:
+        readers = [shard.reader for shard in self.survey.shards]
+        sound = self.read_again(r for r in in_order if readers[r.shard] and not r.problem)
+        for row in in_order:
+            if (read := readers[row.shard]) and not row.problem:
+                found, cells = next(sound)
+                if found is not row or isinstance(cells, Fault):
+                    self.survey.shards[row.shard].check_unchanged()
+                example = read(row.number, cells)
+                example.id, example.position = row.id, row.position
+                yield row, example
+            else:
                 problem = f"{self.place(row)}: {row.problem}"
                 yield row, Example(row.id, problem, (), "", "", "", position=row.position)
-            else:
-                yield row, replace(read(row.number, cells), id=row.id, position=row.position)
+        next(sound, None)  # Its last step checks that the file has not changed.
 
 
 def inspect(data: Any, options: CurationOptions, limit: LengthLimit | None = None) -> Inspection:
     """Read each row's facts, then settle what takes all rows: copies, votes and leaks."""
-    ignored, columns, executor = options.ignored(), options.columns(), options.chosen_executor()
-    options.also_dropped()  # a misspelt kind is refused before any work
+    executor = options.chosen_executor()
+    options.also_dropped()  # A misspelt kind is refused before any work.
     source = open_source(data, options.data_dir, "rationales", streaming=True)
     benchmark = [
         row
         for each in options.benchmarks()
-        for row in leaks.read_benchmark(each, columns, options.data_dir)
+        for row in leaks.read_benchmark(each, options.columns(), options.data_dir)
     ]
-    plan = survey(source, columns)
-    kind, has_labels = kind_at_sight(plan, options), plan.labels is not None
-    audits = [
-        RowAudit(s.reader, s.split, has_labels, limit, kind == "rationales") for s in plan.shards
-    ]
-    rows = scan(plan.shards, audits, executor)
+    is_long = sum(characters(table) for _, table in source.tables) > _LONG_WORK_CHARACTERS
+    with Workers(executor, len(source.tables), is_long) as workers:
+        plan, kind, rows = _read(source, options, limit, workers)
+        inspection, copies = _settle_answers(plan, kind, rows, options, limit, workers)
+        ignored = options.ignored()
+        if not ignored >= {"in_benchmark", "near_benchmark", "shared_question"}:
+            _find_leaks(inspection, benchmark, workers)
+    inspection.found |= {each: [] for each in ignored}
+    if "copy" not in ignored:
+        spare = _spare_copies(copies, inspection.faults())
+        inspection.matches |= {("copy", r): inspection.match_of(kept) for r, kept in spare.items()}
+        inspection.found["copy"] = sorted(spare, key=lambda row: row.position)
+    return inspection
 
+
+def _read(
+    source: Source, options: CurationOptions, limit: LengthLimit | None, workers: Workers
+) -> tuple[Survey, str | None, list[RowFacts]]:
+    """Return how the rows are read, their kind if it is clear at sight, and their facts.
+
+    A large source is parsed once, as its first rows say to. That pass also looks through all the
+    rows, and only if they are to be read otherwise is there a second.
+    """
+
+    def audits_for(plan: Survey) -> tuple[str | None, list[RowAudit]]:
+        kind, has_labels = kind_at_sight(plan, options), plan.labels is not None
+        is_plain = kind == "rationales"
+        return kind, [RowAudit(s.reader, s.split, has_labels, limit, is_plain) for s in plan.shards]
+
+    if guess := glance(source, options.columns()):
+        log.info("Going by the first rows: %s", guess.shards[0].summary)
+    plan = guess or survey(source, options.columns())
+    kind, audits = audits_for(plan)
+    guessed = [audit.signature() for audit in audits]
+    rows, looks = scan(plan, audits, workers)
+    if guess:
+        plan = survey(source, options.columns(), looks, guess)
+        kind, audits = audits_for(plan)
+        if [audit.signature() for audit in audits] != guessed:
+            log.info("Later rows show that all must be read otherwise.")
+            rows.clear()
+            rows, _ = scan(plan, audits, workers)
+    return plan, kind, rows
+
+
+def _settle_answers(
+    plan: Survey,
+    kind: str | None,
+    rows: list[RowFacts],
+    options: CurationOptions,
+    limit: LengthLimit | None,
+    workers: Workers,
+) -> tuple[Inspection, list[list[RowFacts]]]:
+    """Return all but the leaks, and the groups of copies, each of which has one vote."""
+    ignored = options.ignored()
     read = [row for row in rows if not row.problem and plan.shards[row.shard].reader]
     unlabelled = [row for row in read if not row.label] if plan.gold else []
     if unlabelled and not (options.keep_unchecked or "no_answer" in ignored):
         read = [row for row in read if row.label]
     audited = AuditedCorpus(read, dict(zip(read, question_keys(read), strict=True)))
-    copies = [] if "copy" in ignored and plan.gold else copy_groups(read)
+    copies = [] if "copy" in ignored and plan.gold else copy_groups(read, workers)
     _ask_alike(copies, audited.questions)
-    outcomes = outcomes_of(audited, copies, bool(plan.gold), kind, options.min_agreement)
-
+    outcomes = outcomes_of(audited, copies, bool(plan.gold), kind, options.min_agreement, workers)
     found = _by_kind(audited, outcomes)
     found["broken"], found["no_answer"] = [row for row in rows if row.problem], unlabelled
     keeps_long = not (limit and limit.is_given)
-    inspection = Inspection(plan, options, keeps_long, rows, audited, outcomes, found, {})
-    if not ignored >= {"in_benchmark", "near_benchmark", "shared_question"}:
-        _find_leaks(inspection, benchmark)
-    found |= {each: [] for each in ignored}
-    if "copy" not in ignored:
-        for row, kept in _spare_copies(copies, inspection.faults()).items():
-            inspection.matches["copy", row] = inspection.match_of(kept)
-        found["copy"] = [row for row in read if ("copy", row) in inspection.matches]
-    return inspection
+    return Inspection(plan, options, keeps_long, rows, audited, outcomes, found, {}), copies
 
 
 def _ask_alike(copies: list[list[RowFacts]], questions: dict[RowFacts, str]) -> None:
@@ -189,8 +234,10 @@ def _ask_alike(copies: list[list[RowFacts]], questions: dict[RowFacts, str]) -> 
 def _by_kind(audited: AuditedCorpus, outcomes: Outcomes) -> dict[str, list[RowFacts]]:
     found: dict[str, list[RowFacts]] = {kind: [] for kind in FINDINGS}
     for row in audited.rows:
-        for kind in filter(None, (*row.kinds, outcomes.finding(row))):
+        for kind in row.kinds:
             found[kind].append(row)
+        if outcome := outcomes.finding(row):
+            found[outcome].append(row)
     return found | {k: each.in_corpus(audited) for k, each in FINDINGS.items() if each.in_corpus}
 
 
@@ -205,14 +252,16 @@ def _spare_copies(
     return spare
 
 
-def _find_leaks(inspection: Inspection, benchmark: list[tuple[Example, Repeated]]) -> None:
+def _find_leaks(
+    inspection: Inspection, benchmark: list[tuple[Example, Repeated]], workers: Workers
+) -> None:
     """Hold each split against the benchmark and against every later split."""
     asking = [row for row in inspection.audited_rows if row.question]
     splits = by_split([row.split for row in asking], asking)
     found: dict[tuple[str, RowFacts], Repeated] = {}
 
     def hold(rows: list[RowFacts], known: Sequence[leaks.Asking], matches: list[Repeated]) -> None:
-        for repeat in leaks.repeats(known, rows):
+        for repeat in leaks.shared_out(known, rows, workers):
             row, kind = rows[repeat.row], "in_benchmark" if repeat.same else "near_benchmark"
             found.setdefault((kind, row), matches[(repeat.same or repeat.similar)[0]])
             for other in (known[place] for place in repeat.same):

@@ -2,8 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, Protocol
+
+import msgspec
 
 from whyfor.core.errors import InputError
 from whyfor.core.options import PathName
@@ -15,6 +17,7 @@ from whyfor.data.rows import RowReader
 from whyfor.data.sources import open_source
 from whyfor.data.split_names import UNSPLIT
 from whyfor.data.tables import Table
+from whyfor.rationales.audit.workers import Workers
 from whyfor.text.overlap import QuestionIndex
 
 #: A question that comes with so many sets of choices, such as "which is true?", is a stock one.
@@ -30,6 +33,15 @@ class Asking(Protocol):
     def choices(self) -> tuple[str, ...]: ...
     @property
     def image(self) -> str: ...
+
+
+class _Asked(msgspec.Struct, gc=False):
+    """No more of a row than another process needs."""
+
+    asked: str
+    context: str
+    choices: tuple[str, ...]
+    image: str
 
 
 class Repeated(NamedTuple):
@@ -75,6 +87,24 @@ def questions_in(table: Table, columns: Columns) -> Iterator[tuple[Example, Repe
             yield row, Repeated(row.id or str(count), row.place)
 
 
+def shared_out(known: Sequence[Asking], rows: Sequence[Asking], workers: Workers) -> list[Repeat]:
+    """Return the `repeats`, which the workers look for in parts of the rows."""
+    if not known:
+        return []
+    find = partial(_repeats_in, list(map(_asked, known)))
+    found = workers.share("leaks", find, list(enumerate(map(_asked, rows))))
+    return sorted(Repeat(*each) for each in found)
+
+
+def _asked(row: Asking) -> _Asked:
+    return _Asked(row.asked, row.context[:1], row.choices, row.image)
+
+
+def _repeats_in(known: list[_Asked], part: list[tuple[int, _Asked]]) -> list[Repeat]:
+    found = repeats(known, [row for _, row in part])
+    return [each._replace(row=part[each.row][0]) for each in found]
+
+
 def repeats(known: Sequence[Asking], rows: Sequence[Asking]) -> Iterator[Repeat]:
     """Find each row that asks a known question, or resembles one."""
     if not known:
@@ -89,12 +119,13 @@ def repeats(known: Sequence[Asking], rows: Sequence[Asking]) -> Iterator[Repeat]
     index = QuestionIndex((group.text for group in groups), any(row.context for row in known))
     matches = lru_cache(4096)(index.matches)
     for place, row in enumerate(rows):
-        same, similar = (
-            [match for number in numbers for match in groups[number].asking_as(row)]
-            for numbers in matches(row.asked)
-        )
-        if same or similar:
-            yield Repeat(place, same, similar)
+        if any(found := matches(row.asked)):
+            same, similar = (
+                [match for number in numbers for match in groups[number].asking_as(row)]
+                for numbers in found
+            )
+            if same or similar:
+                yield Repeat(place, same, similar)
 
 
 class _SameText:

@@ -1,11 +1,11 @@
 """Which choices a rationale names outright. Sealing hides far more; this errs toward no."""
 
 import re
-from collections import Counter
 from dataclasses import replace
 from functools import lru_cache
 
 from whyfor.data.examples import Example
+from whyfor.text.checking.equality import is_accepted
 from whyfor.text.checking.numbers import number_of, numbers_in
 from whyfor.text.checking.phrases import lemmas_of, runs_of, spans_of
 from whyfor.text.wording import FUNCTION_WORDS, bases
@@ -19,36 +19,41 @@ _POINTER = re.compile(
 _EVERYDAY = FUNCTION_WORDS | {"yes", "no", "true", "false", "0", "1", "2"}
 
 
-def named_choices(row: Example, said: list[str] | None = None) -> Counter[str]:
+def named_choices(row: Example, said: list[str] | None = None) -> dict[str, int]:
     """How often each choice is named: whole, in any case or inflection, or as in "option B".
 
     `said` is `bases(row.rationale)`, for a caller that has it already.
     """
     if not row.choices:
-        return Counter([row.answer] if names_answer(row, said) else [])
+        return {row.answer: 1} if names_answer(row, said) else {}
     left = bases(row.rationale) if said is None else said
-    counts: Counter[str] = Counter()
-    present = set(left)
-    likely = {choice for choice in row.choices if present.issuperset(lemmas_of(choice))}
+    counts: dict[str, int] = {}
+    has_all = set(left).issuperset
+    likely = sorted({choice for choice in row.choices if has_all(lemmas_of(choice))})
     # The longest come first, so that "new york city" is not also "new york".
-    for choice in sorted(likely, key=lambda choice: (-len(choice), choice)):
+    for choice in sorted(likely, key=len, reverse=True):
+        lemmas = lemmas_of(choice)
         if _is_everyday(choice):
-            counts.update(choice for _ in _announcements(choice, row.rationale))
-        elif runs := runs_of(choice, left):
-            counts[choice], left = len(runs), list(left)
+            count = len(_announcements(choice, row.rationale))
+        elif len(lemmas) == 1 and len(likely) == 1:
+            count = left.count(lemmas[0])
+        elif lemmas:
+            count, left = len(runs := runs_of(choice, left)), list(left)
             for run in runs:
                 left[run.start : run.stop] = [""] * len(run)
-        elif not lemmas_of(choice) and choice in row.rationale:
-            counts[choice] = row.rationale.count(choice)
+        else:
+            count = row.rationale.count(choice)
+        if count:
+            counts[choice] = count
     for choice, _ in _pointed_at(row):
-        counts[choice] += 1
+        counts[choice] = counts.get(choice, 0) + 1
     return counts
 
 
 def names_answer(row: Example, said: list[str] | None = None) -> bool:
     if row.choices:
         return row.answer in named_choices(row, said)
-    if not row.answer or (row.concluded and row.accepts(row.concluded)):
+    if not row.answer or (row.concluded and is_accepted(row.concluded, row.answers, row.question)):
         return bool(row.answer)
     if (value := number_of(row.answer)) is None:
         return bool(named_choices(replace(row, choices=(row.answer, *row.also)), said))
@@ -69,9 +74,9 @@ def naming_accuracy(row: Example) -> float:
     With no choices, from taking the rationale's conclusion.
     """
     if not row.choices:
-        return float(row.accepts(row.concluded))
+        return float(is_accepted(row.concluded, row.answers, row.question))
     counts = named_choices(row)
-    best = [c for c in set(row.choices) if counts[c] == max(counts.values(), default=0)]
+    best = [c for c in set(row.choices) if counts.get(c, 0) == max(counts.values(), default=0)]
     return (row.answer in best) / len(best)
 
 

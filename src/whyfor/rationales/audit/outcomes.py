@@ -10,6 +10,7 @@ from whyfor.rationales.audit.facts import RowFacts
 from whyfor.rationales.audit.findings.finding import AuditedCorpus
 from whyfor.rationales.audit.settings import CurationOptions
 from whyfor.rationales.audit.votes import vote
+from whyfor.rationales.audit.workers import Workers
 from whyfor.text.checking.closings import calculates
 from whyfor.text.sentences import sentences
 
@@ -17,6 +18,7 @@ from whyfor.text.sentences import sentences
 _CHAINS = 0.5
 #: Under this share of its first rows, it is known for plain rationales before it is read.
 _SURELY_PLAIN = 0.1
+_OUTCOMES = {"": "right", "wrong_conclusion": "wrong"}
 _NO_TEXT = {"empty", "no_assistant_turn"}
 
 
@@ -29,14 +31,14 @@ class Outcomes:
     votes: Mapping[RowFacts, str]
 
     def outcome(self, row: RowFacts) -> str:
-        return {"": "right", "wrong_conclusion": "wrong"}.get(self._check(row), "unchecked")
+        return _OUTCOMES.get(self._check(row), "unchecked")
 
     def finding(self, row: RowFacts) -> str | None:
         """Only among chains is it a fault to be unchecked."""
         check = self._check(row)
         if check == "wrong_conclusion":
             return check
-        if check in ("", "no_gold") or _NO_TEXT.intersection(row.kinds):
+        if check in ("", "no_gold") or not _NO_TEXT.isdisjoint(row.kinds):
             return None
         if self.kind != "chains" and "unclosed_think" not in row.kinds:
             return None
@@ -60,7 +62,7 @@ def kind_at_sight(survey: Survey, options: CurationOptions) -> str | None:
 
 
 def shows_work(row: Example, check: AnswerCheck) -> bool:
-    """Tell whether a row is surely a chain: it marks an answer, calculates, or steps toward one.
+    """Tell whether a chain surely is one: it marks an answer, calculates, or steps toward one.
 
     A sentence that opens on "So", or a fact that holds a year, is no such proof.
     """
@@ -68,7 +70,7 @@ def shows_work(row: Example, check: AnswerCheck) -> bool:
         return True
     # Any words can pass for an open answer, unless they are the gold one or a number.
     is_clear = row.choices or check.outcome == "right" or any(map(str.isdigit, check.answer))
-    return bool(check.answer and is_clear) and is_chain(row) and len(sentences(row.rationale)) > 1
+    return bool(check.answer and is_clear) and len(sentences(row.rationale)) > 1
 
 
 def outcomes_of(
@@ -77,11 +79,13 @@ def outcomes_of(
     has_gold: bool,
     kind: str | None,
     min_agreement: float | None,
+    workers: Workers,
 ) -> Outcomes:
     rows = audited.rows
     are_chains = sum(row.shows_work for row in rows) >= _CHAINS * len(rows)
     kind = kind or ("chains" if are_chains else "rationales")
     if has_gold:
         return Outcomes(kind, "gold", {})
-    votes = vote(rows, audited.questions, copies, min_agreement)
-    return Outcomes(kind, None if votes is None else "vote", votes or {})
+    votes = vote(rows, audited.questions, copies, min_agreement, workers)
+    checks = {row: verdict.check for row, verdict in (votes or {}).items() if row.stated}
+    return Outcomes(kind, None if votes is None else "vote", checks)

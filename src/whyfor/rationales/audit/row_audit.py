@@ -3,15 +3,16 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from whyfor.data.cells import CellError, Fault, Row
+from whyfor.data.cells import CellError, Fault, Row, whole_characters
 from whyfor.data.examples import Example, class_of
 from whyfor.data.rows import RowReader
 from whyfor.rationales.audit.answer_check import AnswerCheck, check_answer, is_chain
-from whyfor.rationales.audit.copies import sketches
+from whyfor.rationales.audit.copies import add_sketches
 from whyfor.rationales.audit.facts import RowFacts, digest, packed
 from whyfor.rationales.audit.findings import FINDINGS
 from whyfor.rationales.audit.findings.finding import AuditedRow
 from whyfor.rationales.audit.length import LengthLimit
+from whyfor.rationales.audit.loops import looping
 from whyfor.rationales.audit.outcomes import shows_work
 from whyfor.text.hashed_words import HashedWords
 
@@ -33,66 +34,57 @@ class RowAudit:
 
     def __call__(self, batch: Batch) -> bytes:
         """Return the facts of each row, packed."""
-        everyone, read = [], []
-        for number, row in batch:
-            facts = RowFacts(number, self.split)
-            if isinstance(row, Fault):
-                facts.problem = str(row)
+        everyone = [RowFacts(number, self.split) for number, _ in batch]
+        rows, examples = [], []
+        for facts, (number, cells) in zip(everyone, batch, strict=True):
+            if isinstance(cells, Fault):
+                facts.problem = whole_characters(str(cells))
             elif self.reader:
                 try:
-                    example = self.reader(number, row)
-                    facts, words = self._facts(number, example)
-                    read.append((facts, example.rationale, words))
+                    examples.append(self._checked(facts, self.reader(number, cells)))
+                    rows.append(facts)
                 except (CellError, RecursionError, ArithmeticError) as error:
-                    facts.problem = str(error)
-            everyone.append(facts)
-        if read:
-            rows, texts, wordings = zip(*read, strict=True)
-            made = sketches([each.question for each in rows], texts, wordings)
-            for facts, sketch in zip(rows, made, strict=True):
-                facts.sketch = sketch
+                    facts.problem = whole_characters(str(error))
+        if rows:
+            self._add_findings(rows, examples)
         return packed(everyone)
 
-    def _facts(self, number: int, row: Example) -> tuple[RowFacts, HashedWords]:
+    def _checked(self, facts: RowFacts, row: Example) -> Example:
+        """Check the row's answer, and note it. With no gold one, the chain's own stands in."""
         concludes = bool(row.concluded or row.flaw)
         check = check_answer(row) if concludes or not self.is_plain else _NOT_CHECKED
-        answered = row if row.answer else _with_its_own_answer(row, check.answer)
-        parsed = AuditedRow(answered, bool(self.limit and self.limit(row)))
-        facts = RowFacts(
-            number,
-            row.split,
-            id=row.id,
-            by=row.by,
-            question=row.question,
-            context=row.context,
-            image=row.image,
-            choices=row.choices,
-            answer=row.answer,
-            label=row.answer and class_of(row, self.has_fixed_labels),
-            kinds=tuple(kind for kind, test in _ROW_TESTS if test(parsed)),
-            is_chain=is_chain(row),
-            concludes=concludes,
-            shows_work=shows_work(row, check),
-            check=check.reason,
-            stated=check.answer,
-            wording=digest(parsed.wording()),
-        )
-        return facts, parsed.hashed
+        facts.is_chain = concludes or (not self.is_plain and is_chain(row))
+        facts.shows_work = facts.is_chain and shows_work(row, check)
+        facts.concludes, facts.check = concludes, check.reason
+        facts.stated = whole_characters(check.answer)
+        facts.split, facts.id, facts.by = row.split, row.id, row.by
+        facts.question, facts.context, facts.image = row.question, row.context, row.image
+        facts.choices, facts.answer = row.choices, row.answer
+        if row.answer:
+            facts.label = class_of(row, self.has_fixed_labels)
+            return row
+        choices = row.choices if check.answer in row.choices else ()
+        return replace(row, answer=check.answer, choices=choices)
+
+    def _add_findings(self, rows: list[RowFacts], examples: list[Example]) -> None:
+        texts = [example.rationale for example in examples]
+        words = HashedWords(texts)
+        loops = looping(words)
+        for place, (facts, example) in enumerate(zip(rows, examples, strict=True)):
+            row = AuditedRow(example, bool(self.limit and self.limit(example)), place in loops)
+            facts.kinds = tuple([kind for kind, test in _ROW_TESTS if test(row)])
+            if row.is_long:
+                facts.wording = digest(words.hashes[words.spans[place]].tobytes())
+            else:
+                facts.wording = digest(" ".join(row.words).encode())
+        add_sketches(rows, texts, words)
 
     def signature(self) -> dict[str, Any]:
         """Return all that the facts depend on, beside the rows."""
-        reader = self.reader
         return {
-            "reader": reader
-            and [asdict(reader.layout), reader.reading.form, reader.reading.may_mix],
-            "labels": reader and list(reader.reading.labels.items()),
+            "reader": self.reader and self.reader.signature(),
             "split": self.split,
             "plain": self.is_plain,
             "fixed_labels": self.has_fixed_labels,
             "limit": self.limit and asdict(self.limit),
         }
-
-
-def _with_its_own_answer(row: Example, answer: str) -> Example:
-    """Let the chain's own answer stand in for a gold one."""
-    return replace(row, answer=answer, choices=row.choices if answer in row.choices else ())

@@ -1,16 +1,19 @@
 """The one vote: with no gold answer, a question's answer is the one on which its chains agree."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from whyfor.core.executors import Executor
 from whyfor.core.progress import log
+from whyfor.data.cells import whole_characters
 from whyfor.data.corpus import load_corpus
 from whyfor.data.examples import Example, question_keys
 from whyfor.rationales.audit.answer_check import check_answer
-from whyfor.rationales.audit.copies import copy_groups, sketches
+from whyfor.rationales.audit.copies import add_sketches, copy_groups
 from whyfor.rationales.audit.facts import RowFacts
+from whyfor.rationales.audit.workers import Workers
 from whyfor.text.checking.comparison import Comparison
 from whyfor.text.checking.equality import compare
 from whyfor.text.checking.quantities import without_noun
@@ -22,6 +25,21 @@ class Tally(NamedTuple):
     answer: str
     #: Every spelling that voted for it.
     spellings: list[str]
+
+
+class Verdict(NamedTuple):
+    #: The answer that won the vote on a row's question, or "".
+    winner: str
+    #: "" if the row ends on it, or else why the row is wrong or unchecked.
+    check: str
+
+
+class _Poll(NamedTuple):
+    number: int
+    question: str
+    has_choices: bool
+    #: The answer of each chain that is no copy.
+    ballots: list[str]
 
 
 def winner(answers: Sequence[str], question: str, min_agreement: float = 0) -> Tally | None:
@@ -70,70 +88,69 @@ def vote(
     questions: Mapping[RowFacts, str],
     copies: Sequence[Sequence[RowFacts]],
     min_agreement: float | None,
-) -> dict[RowFacts, str] | None:
-    """For each chain that ends on an answer: "", or why it is wrong or unchecked."""
-    if (winners := _winners(rows, questions, copies, min_agreement)) is None:
-        return None
-    return {row: _check(row, winners[row]) for row in rows if row.stated}
-
-
-def _winners(
-    rows: Sequence[RowFacts],
-    questions: Mapping[RowFacts, str],
-    copies: Sequence[Sequence[RowFacts]],
-    min_agreement: float | None,
-) -> dict[RowFacts, Tally | None] | None:
-    """What won the vote on each row's question.
+    workers: Workers,
+) -> dict[RowFacts, Verdict] | None:
+    """Return how each row fared in the vote on its question.
 
     A chain and its copies have one vote. Where most chains are alone with their question there
     is no vote, unless `min_agreement` asks for one: it would empty the file.
     """
     original = {copy: group[0] for group in copies for copy in group[1:]}
-    ballots: dict[object, list[RowFacts]] = defaultdict(list)
-
-    def asked(row: RowFacts) -> object:
-        return questions[original.get(row, row)], frozenset(row.choices) or None
-
+    by_question: dict[object, list[RowFacts]] = defaultdict(list)
     for row in rows:
-        if row not in original:
-            ballots[asked(row)].append(row)
-    together = sum(len(votes) for votes in ballots.values() if len(votes) > 1)
+        by_question[questions[original.get(row, row)], frozenset(row.choices) or None].append(row)
+    groups = list(by_question.values())
+    polls = [
+        _Poll(n, group[0].question, bool(group[0].choices), _ballots(group, original))
+        for n, group in enumerate(groups)
+    ]
+    together = sum(len(poll.ballots) for poll in polls if len(poll.ballots) > 1)
     if not together or (min_agreement is None and 2 * together < len(rows) - len(original)):
         return None
-    won = {
-        key: winner([row.stated for row in voters], voters[0].question, min_agreement or 0)
-        for key, voters in ballots.items()
+    counted = workers.share("votes", partial(_count, min_agreement or 0), polls)
+    return {
+        row: Verdict(answer, checks[original.get(row, row).stated])
+        for number, answer, checks in counted
+        for row in groups[number]
     }
-    return {row: won[asked(row)] for row in rows}
 
 
-def _check(row: RowFacts, won: Tally | None) -> str:
-    if won is None:
+def _ballots(rows: list[RowFacts], copies: Container[RowFacts]) -> list[str]:
+    return [row.stated for row in rows if row not in copies]
+
+
+def _count(min_agreement: float, polls: list[_Poll]) -> list[tuple[int, str, dict[str, str]]]:
+    """Return each poll's number and winning answer, and what that makes of each ballot."""
+    counted = []
+    for poll in polls:
+        won = winner(poll.ballots, poll.question, min_agreement)
+        checks = {ballot: _check(ballot, poll, won) for ballot in set(poll.ballots)}
+        counted.append((poll.number, won.answer if won else "", checks))
+    return counted
+
+
+def _check(ballot: str, poll: _Poll, won: Tally | None) -> str:
+    if won is None or not ballot:
         return "no_agreement"
-    if row.stated in won.spellings:
+    if ballot in won.spellings:
         return ""
-    is_wrong = any(
-        _agreement(each, row.stated, row.question) == "different" for each in won.spellings
-    )
-    return "wrong_conclusion" if is_wrong or row.choices else "unclear_conclusion"
+    is_wrong = any(_agreement(each, ballot, poll.question) == "different" for each in won.spellings)
+    return "wrong_conclusion" if is_wrong or poll.has_choices else "unclear_conclusion"
 
 
 def _answer_by_vote(rows: list[Example]) -> None:
     """Give each row its question's winning answer, or its own where no vote is held."""
     facts = list(map(_ballot, rows))
     questions = question_keys(facts)
-    copies = []
-    if len(set(questions)) < len(questions):
-        texts = [row.rationale for row in rows]
-        words = list(map(HashedWords, texts))
-        made = sketches([row.question for row in rows], texts, words)
-        for each, text, sketch in zip(facts, texts, made, strict=True):
-            each.wording, each.sketch = bool(text), sketch
-        copies = copy_groups(facts)
-    winners = _winners(facts, dict(zip(facts, questions, strict=True)), copies, None)
+    with Workers(Executor(), shards=1) as workers:
+        copies = []
+        if len(set(questions)) < len(questions):
+            texts = [row.rationale for row in rows]
+            add_sketches(facts, texts, HashedWords(texts))
+            copies = copy_groups(facts, workers)
+        verdicts = vote(facts, dict(zip(facts, questions, strict=True)), copies, None, workers)
     for row, each in zip(rows, facts, strict=True):
-        won = winners and winners[each]
-        answer = each.stated if winners is None else won.answer if won else ""
+        answer = each.stated if verdicts is None else verdicts[each].winner
         if row.choices:
             row.answer = answer if answer in row.choices else ""
         else:
@@ -153,7 +170,8 @@ def _ballot(row: Example) -> RowFacts:
         image=row.image,
         choices=row.choices,
         is_chain=True,
-        stated=check_answer(row).answer,
+        stated=whole_characters(check_answer(row).answer),
+        wording=bool(row.rationale),
     )
 
 

@@ -14,6 +14,7 @@ from whyfor.data.splits import FEWEST_ROWS, apart_from, draw, train_and_eval
 from whyfor.models.sources import window_of
 from whyfor.rationales.score.arms import Answered, Prediction
 from whyfor.rationales.score.settings import ScorerConfig
+from whyfor.text.checking.equality import is_accepted
 
 #: In the first version, an interval of one seed left out how seeds vary.
 INTERVAL_VERSION = 2
@@ -139,7 +140,7 @@ def _chosen(row: Example, output: Prediction) -> str | None:
 def _is_right(row: Example, output: Prediction) -> bool:
     if row.choices:
         return _chosen(row, output) == row.answer
-    return row.accepts(output.get("text", ""))
+    return is_accepted(output.get("text", ""), row.answers, row.question)
 
 
 def _gold_log_prob(row: Example, scores: list[float]) -> float:

@@ -133,7 +133,7 @@ class Pool(Texts):
         return found
 
     def _read(self) -> Iterator[tuple[RowFacts, Row]]:
-        for row, cells in self.inspection.read_again(self.facts, Table.entries):
+        for row, cells in self.inspection.read_again(self.facts):
             yield row, {} if isinstance(cells, Fault) else cells
 
 

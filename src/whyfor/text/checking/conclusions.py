@@ -45,6 +45,7 @@ _ANNOUNCED = re.compile(
 )
 #: Any text with an announcement has one of these, and they are far quicker to look for.
 _MAY_ANNOUNCE = re.compile(r"ans(?:wer|(?<![a-z]ans))|final result|t option|t choice")
+_LONGEST_LEAD_IN = 30
 _FINAL = "(?: finale?| correct[ae]| corret?ta|nya| النهائية)?"
 _COLON = r"[ *]*(?:[:：]|(?=\n))"
 #: The announcements of other languages, each under its word for "answer".
@@ -52,6 +53,10 @@ _ANSWER_IS = {
     word: f"(?i){word}{_FINAL}(?:{verb or _COLON}|{_COLON})"
     for word, verb in word_table("answer_is").items()
 }
+_PIECES_OF_MARKS = (
+    *("ans", "result", "t option", "t choice", "box", "#", "<", "[/", ":"),
+    *filter(str.isascii, _ANSWER_IS),
+)
 _SUPPOSED = re.compile(
     r"\b(?:if|whether|suppose|assume|assuming|unless)(?: that)?(?: \w+){0,2} \Z", re.I
 )
@@ -112,11 +117,55 @@ class _Mark(NamedTuple):
     is_firm: bool = True
 
 
+class Ending:
+    """The end of a chain, and of any reply after it. It is read only once its answer is wanted."""
+
+    __slots__ = ("_chain", "_closing", "_concluded", "_reply")
+
+    def __init__(self, chain: str = "", reply: str = "", concluded: str | None = None) -> None:
+        self._chain, self._reply, self._concluded = chain, reply, concluded
+        self._closing: str | None = "" if reply else None
+
+    @property
+    def concluded(self) -> str:
+        """The answer that it marks as one, in its own words."""
+        if self._concluded is None:
+            chain, reply = self._chain, self._reply
+            self._concluded = _replied(reply, chain) if reply else conclusion(chain)
+        return self._concluded
+
+    @property
+    def closing(self) -> str:
+        """Where it marks no answer, the sentence on which it closes."""
+        if self._closing is None:
+            self._closing = "" if self.concluded else closing(self._chain)
+        return self._closing
+
+    def cut(self, characters: int) -> "Ending":
+        """The same ending, which holds no more than so much of its chain."""
+        return Ending("" if self._reply else self._chain[-characters:], "", self.concluded)
+
+
+NO_ENDING = Ending(concluded="")
+
+
+def _replied(reply: str, thoughts: str) -> str:
+    """What a model replies outweighs what it had thought."""
+    if marked := conclusion(reply):
+        return marked
+    if is_bare(reply) and len(sentences(reply)) < 2:
+        return reply
+    last = closing(reply)
+    return last if any(map(str.isdigit, last)) else conclusion(thoughts) or last
+
+
 def conclusion(chain: str) -> str:
     """What the last marked conclusion says, or "".
 
     A guess is no conclusion if the chain takes it back, or goes on after it and breaks off.
     """
+    if len(chain) <= TAIL and not _may_mark(chain):
+        return ""
     tail = tail_of(chain)
     if mark := _last_mark(tail):
         return _upheld(mark, tail)
@@ -130,6 +179,17 @@ def conclusion(chain: str) -> str:
     mark = _last_mark(opening) if len(chain) < _FAR else None
     is_first = mark and mark.start < 16 and is_bare(mark.answer)
     return _upheld(mark._replace(rest=sentences(tail)), tail) if mark and is_first else ""
+
+
+def _may_mark(text: str) -> bool:
+    """Rule out most plain rationales, by a piece of each kind of mark."""
+    if not text.isascii():
+        return True
+    lowered = text.lower()
+    for piece in _PIECES_OF_MARKS:  # noqa: SIM110 (`any` would take twice as long)
+        if piece in lowered:
+            return True
+    return False
 
 
 def _last_mark(text: str) -> _Mark | None:
@@ -214,8 +274,10 @@ def _braced(text: str, start: int) -> tuple[str, int]:
 def _announcements(text: str) -> Iterator[tuple[int, int, bool]]:
     """Where each announcement of an answer starts and ends, and whether it is a heading."""
     lowered = text.lower()
-    if _MAY_ANNOUNCE.search(lowered):
-        for found in _ANNOUNCED.finditer(text):
+    if cue := _MAY_ANNOUNCE.search(lowered):
+        # The slow pattern starts just before it. Lower case may be longer, and so shift it.
+        start = cue.start() - _LONGEST_LEAD_IN - (len(lowered) - len(text))
+        for found in _ANNOUNCED.finditer(text, max(start, 0)):
             if not _SUPPOSED.search(text, max(0, found.start() - 40), found.start()):
                 yield *found.span(), bool(found["heading"])
     if "A:" in text or "A**:" in text:

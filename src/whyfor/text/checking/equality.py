@@ -19,7 +19,6 @@ from whyfor.text.checking.quantities import Amount, amount_of, compare_amounts
 #: Longer answers, and deeper or longer lists, are equal only if they are spelled alike.
 _LONGEST, _MOST_ITEMS = 2000, 50
 
-_NO_ANSWER = re.compile(r"#?n/a|#(?:ref|div/0|value|name|num|null|spill|calc|error)[!?]", re.I)
 _DECIMAL_COMMA = re.compile(r"\D{0,4}(?:\d{1,3}(?:\.\d{3})+,\d+|\d+,(?:\d\d?|\d{4,})|0,\d+)\D*")
 _WHOLE_NUMBER = re.compile("[1-9][0-9]*")
 _STRING = re.compile(r"""(?<![\w)])(?:'[^']*'|"[^"]*")""")
@@ -43,11 +42,6 @@ _LETTERS = re.compile(r"[A-J](?:(?:,? and |, ?| )?[A-J])+")
 _OPTION = re.compile(r"(?<!\S)\(?B[).:]")
 _ASKS_SEVERAL = re.compile(r"\ball that apply|\bwhich (?:of \w+ (?:following )?)?are\b", re.I)
 _TRAILING_UNIT = re.compile(r"(.*[\d})]|.*\\pi) ([A-Za-z]{2,}(?:[ /][A-Za-z]+)*(?:\^\{?\d\}?)?)")
-
-
-def is_no_answer(gold: str) -> bool:
-    """Whether a gold cell only says that it has no answer, as `n/a` and `#REF!` do."""
-    return bool(_NO_ANSWER.fullmatch(gold))
 
 
 def is_accepted(answer: str, accepted: Iterable[str], question: str = "") -> bool:

@@ -3,8 +3,7 @@
 from functools import partial
 
 from whyfor.rationales.audit.answer_check import UNCHECKED
-from whyfor.rationales.audit.findings.finding import AuditedRow, Finding
-from whyfor.rationales.audit.loops import has_loop, loops
+from whyfor.rationales.audit.findings.finding import Finding
 
 WRONG_CONCLUSION = Finding(
     kind="wrong_conclusion",
@@ -53,12 +52,6 @@ NO_ANSWER = _unchecked(
 )
 
 
-def _loops(audited: AuditedRow) -> bool:
-    if audited.is_long:
-        return has_loop(audited.hashed, audited.hashed.hashes.view("int64"))
-    return loops(audited.words)
-
-
 REPETITION = Finding(
     kind="repetition",
     meaning="The chain loops",
@@ -66,7 +59,7 @@ REPETITION = Finding(
     severity=80,
     drops=True,
     shows="ending",
-    in_row=_loops,
+    in_row=lambda audited: audited.loops,
 )
 
 TOO_LONG = Finding(

@@ -5,16 +5,14 @@ from collections import Counter, defaultdict
 from whyfor.rationales.audit.answer_check import check_answer
 from whyfor.rationales.audit.facts import RowFacts
 from whyfor.rationales.audit.findings.finding import AuditedCorpus, AuditedRow, Finding
-from whyfor.text import wording
 from whyfor.text.checking.closings import calculates
-from whyfor.text.wording import IDLE_WORDS, bases
-from whyfor.text.words import RUN_TOGETHER
+from whyfor.text.checking.phrases import lemmas_of
+from whyfor.text.wording import is_negated
+from whyfor.text.words import PROSE_WORD, RUN_TOGETHER
 
 _BOILERPLATE_QUESTIONS = 3
-_LONG = 4000
 #: A longer text is never just an answer.
 _LONGEST_GIVEAWAY = 600
-_DENYING = {"not", "no", "never", "none", "nothing", "neither", "nor", "cannot", "without"}
 
 
 def repeated_rationales(audited: AuditedCorpus) -> list[list[RowFacts]]:
@@ -40,6 +38,11 @@ BOILERPLATE = Finding(
     in_corpus=lambda audited: [row for line in repeated_rationales(audited) for row in line],
 )
 
+
+def _has_a_word(audited: AuditedRow) -> bool:
+    return audited.is_long and bool(PROSE_WORD.search(audited.row.rationale))
+
+
 EMPTY = Finding(
     kind="empty",
     meaning="The rationale is empty",
@@ -48,7 +51,7 @@ EMPTY = Finding(
     drops=True,
     in_tests=False,
     shows="question",
-    in_row=lambda audited: not (audited.words or audited.row.flaw),
+    in_row=lambda audited: not (audited.words or audited.row.flaw or _has_a_word(audited)),
 )
 
 
@@ -56,10 +59,8 @@ def _gives_no_reason(audited: AuditedRow) -> bool:
     row = audited.row
     if not audited.words or len(row.rationale) > _LONGEST_GIVEAWAY:
         return False
-    answers = " ".join((row.answer, *row.choices, *row.also))
-    if any(
-        len(word) > 2 for word in audited.different - IDLE_WORDS - audited.asked - {*bases(answers)}
-    ):
+    new = audited.content.difference(audited.asked, *map(lemmas_of, (*row.answers, *row.choices)))
+    if new and max(map(len, new)) > 2:
         return False
     # To deny a statement is a reason, but to rule out a choice by its name is none.
     denies = (not audited.named or len(row.answer.split()) > 2) and _negates(audited)
@@ -86,11 +87,10 @@ SHORT = Finding(
 
 
 def _restates_question(audited: AuditedRow) -> bool:
-    asked = audited.asked - IDLE_WORDS
-    if not asked or len(asked & audited.different) < 0.7 * len(asked):
+    asked = audited.asked
+    if not asked or len(asked & audited.content) < 0.7 * len(asked):
         return False
-    named = {word for choice in audited.named for word in bases(choice)}
-    return len(audited.different - IDLE_WORDS - asked - named) <= len(asked) // 6
+    return len(audited.content.difference(asked, *map(lemmas_of, audited.named))) <= len(asked) // 6
 
 
 RESTATES_QUESTION = Finding(
@@ -103,10 +103,7 @@ RESTATES_QUESTION = Finding(
 
 
 def _negates(audited: AuditedRow) -> bool:
-    text = audited.row.rationale
-    if len(text) > _LONG:  # the pattern is slow on a long trace
-        return "n't" in text or "n’t" in text or any(word in audited.hashed for word in _DENYING)
-    return " not " in text or bool(wording.NEGATION.search(text))  # the first is far quicker
+    return is_negated(audited.row.rationale, None if audited.is_long else audited.words)
 
 
 NEGATION = Finding(

@@ -1,6 +1,5 @@
 """What a finding declares, and what its test is given to look at."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -8,8 +7,7 @@ from typing import Literal
 from whyfor.data.examples import Example, abridged
 from whyfor.rationales.audit.facts import RowFacts
 from whyfor.rationales.audit.naming import named_choices
-from whyfor.text.hashed_words import HashedWords
-from whyfor.text.wording import bases
+from whyfor.text.wording import IDLE_WORDS, bases
 
 #: Lemmas are slow. Of a longer rationale, only the first and last quarter of this get them.
 LONG_CHARACTERS = 3000
@@ -18,23 +16,20 @@ LONG_CHARACTERS = 3000
 class AuditedRow:
     """One row with its whole rationale, and what several tests need to know of it."""
 
-    def __init__(self, row: Example, is_too_long: bool) -> None:
-        self.row, self.is_too_long = row, is_too_long
-        #: All of the rationale's words.
-        self.hashed = HashedWords(row.rationale)
-        self.is_long = len(row.rationale) > LONG_CHARACTERS and self.hashed.is_latin
+    __slots__ = ("asked", "content", "is_long", "is_too_long", "loops", "named", "row", "words")
+
+    def __init__(self, row: Example, is_too_long: bool = False, loops: bool = False) -> None:
+        self.row, self.is_too_long, self.loops = row, is_too_long, loops
+        self.is_long = len(row.rationale) > LONG_CHARACTERS
+        is_read = not self.is_long or len(row.rationale) < 2 * len(row.asked)
         if self.is_long:
             row = replace(row, rationale=abridged(row.rationale, LONG_CHARACTERS // 2))
-        #: The rationale's lemmas; of a long one, those of its two ends.
-        self.words = bases(row.rationale)
-        self.different = set(self.words)
-        #: The question's lemmas.
-        self.asked = set(bases(row.asked))
-        self.named: Counter[str] = named_choices(row, self.words)
-
-    def wording(self) -> bytes:
-        """Equal for rationales with the same words."""
-        return self.hashed.hashes.tobytes() if self.is_long else " ".join(self.words).encode()
+        #: The rationale's lemmas. One that is far longer than its question needs none.
+        self.words = bases(row.rationale) if is_read else []
+        #: The lemmas that say something: of the rationale, and of the question.
+        self.content = set(self.words) - IDLE_WORDS
+        self.asked = set(bases(row.asked) if is_read else ()) - IDLE_WORDS
+        self.named = named_choices(row, self.words if is_read else None)
 
 
 @dataclass(frozen=True)
