@@ -13,8 +13,8 @@ from collections import Counter
 from pathlib import Path
 
 from whyfor.graph import Graph, build
+from whyfor.graph.tables.files import read_database
 from whyfor.graph.tables.model import RowTable
-from whyfor.graph.tables.sqlite import read_database
 
 
 def save(table: RowTable, folder: Path) -> None:

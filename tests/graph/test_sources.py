@@ -10,7 +10,8 @@ import pytest
 
 import whyfor
 from whyfor.core.errors import InputError
-from whyfor.graph import conceptnet, info
+from whyfor.graph import info
+from whyfor.graph.exports import conceptnet
 
 PETS = {("dog", "IsA", "pet"): 1.0, ("cat", "IsA", "pet"): 1.0}
 

@@ -14,9 +14,8 @@ from whyfor.data.grids import Header
 from whyfor.data.literals import listed
 from whyfor.data.tables import Table, read_table
 from whyfor.graph.builder import GraphBuilder
-from whyfor.graph.columns import USUAL_NAMES, named
 from whyfor.graph.reading import GraphReading
-from whyfor.graph.triples import cell_name
+from whyfor.graph.triples import USUAL_NAMES, cell_name, named
 
 _CODE = re.compile(r"[^\W\d]\S*\d")  # P279, RO:0002202
 _SHARING_A_TYPE = 0.2

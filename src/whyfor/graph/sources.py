@@ -1,6 +1,7 @@
 """Tells the kinds of source apart, and has each read into the builder."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -15,18 +16,18 @@ from whyfor.data import workbooks
 from whyfor.data.grids import Knows
 from whyfor.data.tables import Table, read_table, sheet_tables
 from whyfor.data.text import first_bytes
-from whyfor.graph import conceptnet, labels, sparql, triples
+from whyfor.graph import labels, sparql, triples
 from whyfor.graph.builder import GraphBuilder
-from whyfor.graph.columns import names_triple
-from whyfor.graph.exports import apoc, graphml, neo4j, openke, properties, unread
+from whyfor.graph.exports import apoc, conceptnet, graphml, neo4j, openke, properties
 from whyfor.graph.rdf.facts import read_rdf
 from whyfor.graph.rdf.parsing import rdf_format
 from whyfor.graph.reading import BrokenLines, GraphReading, stem_of
 from whyfor.graph.result import SourceSummary
 from whyfor.graph.store import is_graph
-from whyfor.graph.tables import files, sqlite
+from whyfor.graph.tables import files
 from whyfor.graph.tables.model import RowTable, TableFlags
 from whyfor.graph.tables.rows import Rows
+from whyfor.graph.triples import names_triple
 
 #: A file, or rows from Python.
 Given = Path | Iterable[object]
@@ -34,6 +35,46 @@ Given = Path | Iterable[object]
 _KINDS = "a SQLite file, a folder of CSVs, a table, RDF, an export, a ConceptNet dump"
 _NO_NODE = "It lists no nodes."
 _NO_ROW = "Each row needs a head, a relation and a tail."
+
+_AS_RDF = "Save it as RDF/XML or Turtle, in Protégé or with `robot convert`."
+_AS_TABLE = (
+    "Export it as GraphML. Or export a table of its edges, name the columns with --head, "
+    "--relation and --tail, and give a table of its nodes as --labels."
+)
+#: Formats that whyfor knows but does not read, and what to export in their place.
+_UNREAD_FORMATS = [
+    ("OWL/XML", r"(<[?!][^>]*>\s*)*<Ontology\s", _AS_RDF),
+    ("OWL's functional or Manchester syntax", r"(Prefix|Ontology)(\(|: +\S*:? *<)", _AS_RDF),
+    ("OBO", r"format-version: ", _AS_RDF),
+    ("GEXF", r"(<[?!][^>]*>\s*)*<gexf\s", _AS_TABLE),
+    ("GML", r"(Creator .*\s+)?(Version .*\s+)?graph\s*\[\s", _AS_TABLE),
+    ("Graphviz's DOT", r"(strict )?(di)?graph( +\S+)?\s*\{\s", _AS_TABLE),
+    ("Pajek's", r"\*[Vv]ertices +\d", _AS_TABLE),
+    ("Cypher", r":begin\s|(CREATE|MERGE) \(\w*:|CREATE (\w+ )?(CONSTRAINT|INDEX) ", _AS_TABLE),
+    ("NetworkX's node-link JSON", r'\{\s*"directed": *\w+,\s*"multigraph"', _AS_TABLE),
+    (
+        "a Cypher query's whole nodes, from Neo4j Browser or APOC",
+        r'.*\n"?\(:\w+(:\w+)* \{|.*\n"\{""id"":[^,]+,""labels"":|\w+,\w+,\w+\s+"\{.*\}"\r?\n'
+        r'|\[?\s*\{\s*"\w+":\s*\{\s*("type":\s*"node",\s*"id"|"identity":\s*\d+,\s*"labels")',
+        "Have the query return a.name, type(r), b.name, or use apoc.export.csv.all. For other "
+        "columns, give --head, --relation and --tail.",
+    ),
+    (
+        "SPARQL's JSON or XML results",
+        r'\{\s*"head"\s*:\s*\{\s*"(vars|link)"|(<[?!][^>]*>\s*)*<sparql\s',
+        "Download them as CSV.",
+    ),
+    (
+        "APOC's JSON with nodes and rels apart",
+        r'\{\s*"nodes":\s*(\[|\{\s*"\d+":)\s*\{\s*"type":\s*"node"',
+        "Export it with the default jsonFormat, or as CSV.",
+    ),
+    (
+        "Wikidata's JSON",
+        r'\{\s*"entities":\s*\{\s*"[QP]\d+"|\[?\s*\{\s*"type":\s*"item",\s*"id":\s*"Q\d',
+        "Download it as RDF: .ttl or .nt.",
+    ),
+]
 
 
 class SourceReader(NamedTuple):
@@ -178,8 +219,8 @@ class Sources:
 
 def _opened(path: Path, reading: GraphReading) -> list[GraphSource]:
     opening, stem = _opening(path), stem_of(path)
-    if opening.startswith(sqlite.MAGIC):
-        return [GraphSource(path.name, path, database=sqlite.read_database(path))]
+    if opening.startswith(files.SQLITE_MAGIC):
+        return [GraphSource(path.name, path, database=files.read_database(path))]
     if reader := _by_opening(path, opening, reading):
         return [GraphSource(path.name, path, reader)]
     if first_bytes(path, 8).startswith(workbooks.MAGIC):
@@ -236,7 +277,7 @@ def _export(table: Table, spaces: neo4j.IdSpaces) -> SourceReader | None:
 def _by_opening(path: Path, opening: str, reading: GraphReading) -> SourceReader | None:
     """The reader of a file that is no table."""
     language = reading.language
-    unread.refuse_if_known(path, opening)
+    _refuse_unread_format(path, opening)
     if graphml.is_graphml(path, opening):
         return SourceReader(partial(graphml.read, path), "Its graph has no edges.")
     if rdf_format(path):
@@ -267,3 +308,9 @@ def _opening(path: Path) -> str:
 def _warn_of(broken: BrokenLines, source: Path | str) -> None:
     if broken.count:
         log.warning("%s: left out %s.", source, broken)
+
+
+def _refuse_unread_format(path: Path, opening: str) -> None:
+    for name, mark, advice in _UNREAD_FORMATS:
+        if re.match(mark, opening.lstrip()):
+            raise InputError(f"{path} is in a format that whyfor does not read: {name}. {advice}")

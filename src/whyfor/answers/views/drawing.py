@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from whyfor.answers.views import line_breaking, notices
+from whyfor.answers.views import notices
 from whyfor.answers.views.citations import citation_of, source_lines, with_citations
 from whyfor.answers.views.plans import branches, plan_heading, plan_lines, reached, way_of
 
@@ -18,6 +19,14 @@ _MARGIN, _LINE, _ROW = 24, 21, 58
 _NODE, _EDGE, _NODE_HEIGHT, _FORK = 150, 150, 42, 18
 _BAR, _DROP = 420, 36
 _FONT, _SMALL_FONT = 14, 12
+#: In ems, and no less than in DejaVu Sans, the widest of the usual system fonts.
+_WIDTHS = {
+    **dict.fromkeys("abcdeghknopqsuvxyz0123456789?", 0.64),
+    **dict.fromkeys("ijl.,:;'|I ", 0.34),
+    **dict.fromkeys("frt()[]-!/", 0.42),
+    **dict.fromkeys("mMW@%", 1.0),
+}
+_BOLD = 1.15
 _STYLE = """
 .whyfor-walk{font:14px system-ui,sans-serif;--ink:#1c2330;--soft:#5d6778;--paper:#fff;
 --root:#fde9c4;--node:#e3edfb;--named:#1d55b0;--warn:#8f5400}
@@ -180,7 +189,7 @@ def _column(svg: Element, answer: Answer, path: WalkedPath, y: int) -> int:
 
 
 def _bar(svg: Element, label: str, kind: str, y: int) -> int:
-    lines = [label[a:b] for a, b in line_breaking.lines(label, (_BAR - 24) / _FONT)][:3]
+    lines = [label[a:b] for a, b in _line_spans(label, (_BAR - 24) / _FONT)][:3]
     height = 12 + 18 * max(len(lines), 1)
     _add(svg, "rect", kind, x=_MARGIN, y=y, width=_BAR, height=height, rx=9)
     for number, line in enumerate(lines):
@@ -192,7 +201,7 @@ def _node(svg: Element, label: str, kind: str, x: int, y: int) -> None:
     group = SubElement(svg, "g")
     _add(group, "title", "label", label)
     _add(group, "rect", kind, x=x, y=y - _NODE_HEIGHT // 2, width=_NODE, height=_NODE_HEIGHT, rx=9)
-    lines = [label[a:b] for a, b in line_breaking.lines(label, (_NODE - 4) / _FONT)]
+    lines = [label[a:b] for a, b in _line_spans(label, (_NODE - 4) / _FONT)]
     if len(lines) > 2:
         lines[1:] = [lines[1][:-1] + "…"]
     for number, line in enumerate(lines):
@@ -212,7 +221,7 @@ def _paragraph(
     named = {place for start, end in marks for place in range(start, end)}
     text = "".join(" " if c.isspace() else c for c in text)
     is_bold = kind == "question" or (bool(marks) and marked == "named")
-    for start, end in line_breaking.lines(text, ems, is_bold):
+    for start, end in _line_spans(text, ems, is_bold):
         if named.isdisjoint(range(start, end)):
             _add(svg, "text", kind, text[start:end], x=_MARGIN, y=y + 14)
         else:
@@ -236,3 +245,27 @@ def _add(parent: Element, tag: str, kind: str, text: str = "", **attributes: obj
     element = SubElement(parent, tag, {"class": kind, **named})
     element.text = "".join(c if c.isprintable() else " " for c in text)  # XML has no control codes
     return element
+
+
+def _line_spans(text: str, ems: float, bold: bool = False) -> Iterator[tuple[int, int]]:
+    """An SVG wraps nothing itself. A line ends at a space, or else where it is full."""
+    room = ems / _BOLD if bold else ems
+    start = len(text) - len(text.lstrip(" "))
+    while start < len(text):
+        end, used = start + 1, _width(text[start])
+        while end < len(text) and (used := used + _width(text[end])) <= room:
+            end += 1
+        if end < len(text) and (space := text.rfind(" ", start, end + 1)) > start:
+            end = space
+        yield start, start + len(text[start:end].rstrip(" "))
+        start = len(text) - len(text[end:].lstrip(" "))
+
+
+def _width(character: str) -> float:
+    if character in _WIDTHS:
+        return _WIDTHS[character]
+    if unicodedata.combining(character):
+        return 0
+    if unicodedata.east_asian_width(character) in "WF":
+        return 1.05 if character.isalpha() else 1.3  # Chinese, or an emoji
+    return 0.84 if character.isascii() or character.islower() else 1.0

@@ -17,12 +17,11 @@ from whyfor.core.progress import log
 from whyfor.data.cells import quoted
 from whyfor.data.columns import plain
 from whyfor.data.tables import record_table
-from whyfor.graph.columns import USUAL_NAMES, holds_directions, named
 from whyfor.graph.exports import properties
 from whyfor.graph.labels import are_types
 from whyfor.graph.rdf.parsing import parse_xml
 from whyfor.graph.reading import GraphReading
-from whyfor.graph.triples import cell_name
+from whyfor.graph.triples import USUAL_NAMES, cell_name, holds_directions, named
 
 _MARK = re.compile(r"\s*<(.*<)?(\w+:)?graphml[\s>]", re.S)
 _CODE = re.compile(r"\S{0,3}\d+")

@@ -11,10 +11,9 @@ from whyfor.data.cells import CellError, Row, quoted
 from whyfor.data.columns import plain
 from whyfor.data.grids import OnBroken
 from whyfor.data.tables import Table
-from whyfor.graph.columns import USUAL_NAMES, holds_directions, named
 from whyfor.graph.labels import are_types, texts_of
 from whyfor.graph.reading import GraphReading
-from whyfor.graph.triples import add_rows, cell_name
+from whyfor.graph.triples import USUAL_NAMES, add_rows, cell_name, holds_directions, named
 from whyfor.graph.values import NO_VALUE
 from whyfor.graph.wording import word_lists
 

@@ -9,7 +9,6 @@ from whyfor.core.progress import log
 from whyfor.data.cells import quoted
 from whyfor.graph.builder import GraphBuilder
 from whyfor.graph.rdf import owl, wikibase
-from whyfor.graph.rdf.blanks import with_named_blanks
 from whyfor.graph.rdf.parsing import Triple, local_name, read_triples
 from whyfor.graph.reading import GraphReading
 from whyfor.graph.values import NO_VALUE
@@ -24,7 +23,7 @@ _RANDOM = re.compile(r"https?://webprotege\.stanford\.edu/R\w{15,}")
 
 def read_rdf(path: Path, reading: GraphReading) -> None:
     builder, language = reading.builder, reading.language
-    triples, lost = owl.unfolded(with_named_blanks(read_triples(path, reading.broken)))
+    triples, lost = owl.unfolded(owl.with_named_blanks(read_triples(path, reading.broken)))
     local = {iri: local_name(iri) for iri in {triple.predicate for triple in triples}}
     texts = sorted({local[triple.predicate] for triple in triples if triple.is_literal})
     naming = [*reading.label_from.flagged(texts), *_LABELS]
