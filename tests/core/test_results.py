@@ -14,7 +14,7 @@ from promises.stored_inputs import holds
 import whyfor
 from whyfor.core.records import ABSENT, Record, omitted
 from whyfor.core.results import Listed
-from whyfor.loading import _RESULTS
+from whyfor.loading import result_classes
 
 STORED = Path(__file__).parents[1] / "promises" / "stored"
 FIRST = STORED / "1" / "results"
@@ -80,7 +80,7 @@ def test_a_result_pickles_and_copies(path):
 
 
 def test_every_result_is_exported():
-    assert [getattr(whyfor, result.__name__) for result in _RESULTS] == list(_RESULTS)
+    assert [getattr(whyfor, result.__name__) for result in list(result_classes())] == list(_RESULTS)
 
 
 def test_a_key_that_a_run_lacks_is_absent():
