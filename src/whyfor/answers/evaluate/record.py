@@ -1,7 +1,8 @@
 """Measure a model's answers and paths, and write down all that was found as one record."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Protocol
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,19 +38,18 @@ from whyfor.models.sources import warn_of_unknown_tokens
 from whyfor.version import __version__
 
 Judges = Mapping[str, BertScore | BartScore]
-
-
-class Trained(Protocol):
-    #: The hashes of a model's training questions.
-    @property
-    def trained_on(self) -> Collection[str]: ...
+#: For each metric, the score of each row.
+Scores = Mapping[str, np.ndarray]
+#: Given the rows' groups and their scores, it gives the means. Given two sets of scores, it gives
+#: the paired differences.
+Summary = Callable[..., AnswerMetrics]
 
 
 def unseen_rows(
-    corpus: Corpus, predictors: Sequence[Trained], count: int | None
-) -> tuple[list[Example], int]:
-    """Rows that none of the models trained on, and how many were left out for that."""
-    trained = set().union(*(predictor.trained_on for predictor in predictors))
+    corpus: Corpus, trained_on: Iterable[Collection[str]], count: int | None
+) -> tuple[list[Example], EvaluationRowCounts]:
+    """Rows that no model trained on. `trained_on` has the hashes of each one's questions."""
+    trained = set().union(*trained_on)
     train, rows = train_and_eval(corpus, 0, fewest=(0, 0))
     left_out = 0
     if not roles_of(corpus.splits):
@@ -68,7 +68,69 @@ def unseen_rows(
     if left_out := left_out + len(rows) - len(fresh):
         log.info("Rows that a model was trained on, left out: %s.", f"{left_out:,}")
     count = count or usual_rows(corpus.named, "test", len(fresh), "--eval-rows")
-    return draw(fresh, count, 0), left_out
+    drawn = draw(fresh, count, 0)
+    return drawn, EvaluationRowCounts(eval=len(drawn), trained_on=left_out, dropped=corpus.dropped)
+
+
+class Contestant(NamedTuple):
+    """A model under test, with its answer to each row and their scores."""
+
+    name: str
+    signature: str
+    said: list[str]
+    scores: Scores
+
+
+def summed_up(
+    pairs: Sequence[Example],
+    rows: list[EvaluatedRow],
+    contestants: Sequence[Contestant],
+    summary: Summary,
+    baselines: Mapping[str, Scores] | None = None,
+) -> Evaluation:
+    """The figures of the first contestant, whose `rows` these are, beside those of any second."""
+    own, other = contestants[0], next(iter(contestants[1:]), None)
+    everyone = list(range(len(pairs)))
+
+    def figures(scores: Scores, places: list[int], minus: Scores | None = None) -> AnswerMetrics:
+        sides = [
+            {k: v[places] for k, v in each.items()} for each in (scores, minus) if each is not None
+        ]
+        return summary([pairs[place].group for place in places], *sides)
+
+    def compared(places: list[int]) -> AnswerMetrics:
+        return figures(own.scores, places).replace(
+            baselines={k: figures(v, places) for k, v in baselines.items()}
+            if baselines
+            else ABSENT,
+            differences=figures(own.scores, places, other.scores) if other else ABSENT,
+        )
+
+    asked = fingerprint([(pair.question, row.gold) for pair, row in zip(pairs, rows, strict=True)])
+    signature = f"{own.signature}|eval:{len(pairs)}@{asked[:7]}|version:{__version__}"
+    found = Evaluation(model=own.name, **compared(everyone), signature=signature, per_row=rows)
+    if other:
+        theirs = figures(other.scores, everyone)
+        found.against = OtherModelMetrics(model=other.name, **theirs, signature=other.signature)
+        for row, text in zip(rows, other.said, strict=True):
+            row.against = text
+    if any(pair.by for pair in pairs):
+        found.by = {}
+        for name, places in rows_by_name([pair.by for pair in pairs]).items():
+            # One question would give intervals of no width.
+            has_several = len({pairs[place].group for place in places}) > 1
+            found.by[name] = GroupMetrics(
+                rows=len(places), **compared(places) if has_several else {}
+            )
+    unknown = sum(row.unknown_tokens for row in rows)
+    warn_of_unknown_tokens(unknown, "questions")
+    found.counts = TroubleCounts(
+        empty_answers=sum(not said for said in own.said),
+        no_paths=sum(not row.paths for row in rows),
+        cut_questions=sum(row.truncated for row in rows),
+        unknown_tokens=unknown,
+    )
+    return found
 
 
 def evaluation(
@@ -81,54 +143,39 @@ def evaluation(
     with_gold_paths: bool = False,
 ) -> Evaluation:
     """The second predictor, if there is one, is the model to compare the first with."""
-    pairs, left_out = unseen_rows(corpus, predictors, count)
+    pairs, counts = unseen_rows(corpus, [each.trained_on for each in predictors], count)
     golds, groups = [pair.answer for pair in pairs], [pair.group for pair in pairs]
     graph = predictors[0].finder.graph
     if with_gold_paths and not graph:
         raise InputError("This model walks no graph, so it has no paths.", option="gold_path")
     gold_paths = gold_links(graph, pairs) if graph and with_gold_paths else None
     answers = [predictor.answers(pairs) for predictor in predictors]
-    said = [[prose(found) for found in each] for each in answers]
-    marks = [_marks(each, golds, "rouge" in metrics, judges, hardware) for each in said]
-    scores = [each for each, _ in marks]
+    contestants, cuts = [], []
+    for predictor, found in zip(predictors, answers, strict=True):
+        said = list(map(prose, found))
+        scores, cut = _marks(said, golds, "rouge" in metrics, judges, hardware)
+        contestants.append(Contestant(predictor.name, predictor.signature(), said, scores))
+        cuts.append(cut)
     rows = [
-        EvaluatedRow(id=pair.id, gold=pair.answer, **found, scores=_row_scores(scores[0], index))
-        for index, (pair, found) in enumerate(zip(pairs, answers[0], strict=True))
+        EvaluatedRow(id=p.id, gold=p.answer, **found, scores=_row_scores(contestants[0].scores, n))
+        for n, (p, found) in enumerate(zip(pairs, answers[0], strict=True))
     ]
-    model, compared = predictors[0], len(predictors) > 1
-    counts = _counts(rows, marks[0][1], walks=bool(model.finder.hops))
-    warn_of_unknown_tokens(counts.unknown_tokens, "questions")
-    paths = _paths(model, corpus, pairs, rows) if "paths" in metrics and model.finder.hops else None
-    if compared:
-        for row, other in zip(rows, said[1], strict=True):
-            row.against = other
-    tested = f"{len(pairs)}@{fingerprint([(p.question, p.answer) for p in pairs])[:7]}"
-    signatures = {"rouge": "f1|stemmed|rouge-score"} if "rouge" in metrics else {}
-    return Evaluation(
-        data=corpus.name,
-        model=model.name,
-        **_figures(scores[0], None, groups),
-        rows=EvaluationRowCounts(eval=len(pairs), trained_on=left_out, dropped=corpus.dropped),
-        counts=counts,
-        paths=paths if "paths" in metrics else ABSENT,
-        gold_path=gold_path_metrics(graph, gold_paths, rows, groups)
-        if graph and gold_paths
-        else ABSENT,
-        writing=writing_metrics(rows, groups) if isinstance(model, Worded) else ABSENT,
-        against=_other_model(predictors[1], scores[1], groups) if compared else ABSENT,
-        differences=_figures(scores[0], scores[1], groups) if compared else ABSENT,
-        by=_breakdown(pairs, scores) if any(pair.by for pair in pairs) else ABSENT,
-        signature=f"{model.signature()}|eval:{tested}|version:{__version__}",
-        signatures=signatures | {name: judge.signature() for name, judge in judges.items()},
-        per_row=rows,
-    )
-
-
-def _other_model(
-    predictor: Predictor, scores: Mapping[str, np.ndarray], groups: list[str]
-) -> OtherModelMetrics:
-    name, figures = predictor.name, _figures(scores, None, groups)
-    return OtherModelMetrics(model=name, **figures, signature=predictor.signature())
+    model, result = predictors[0], summed_up(pairs, rows, contestants, _text_figures)
+    result.data, result.rows = corpus.name, counts
+    result.counts.cut_by_metric = cuts[0]
+    result.counts.unread_by_rouge = sum(not re.search("[A-Za-z0-9]", gold) for gold in golds)
+    if not model.finder.hops:
+        result.counts.no_paths = None
+    if "paths" in metrics:
+        result.paths = _paths(model, corpus, pairs, rows) if model.finder.hops else None
+    if graph and gold_paths:
+        result.gold_path = gold_path_metrics(graph, gold_paths, rows, groups)
+    if isinstance(model, Worded):
+        result.writing = writing_metrics(rows, groups)
+    if "rouge" in metrics:
+        result.signatures["rouge"] = "f1|stemmed|rouge-score"
+    result.signatures |= {name: judge.signature() for name, judge in judges.items()}
+    return result
 
 
 def _marks(
@@ -147,13 +194,11 @@ def _marks(
     return scores, cut
 
 
-def _row_scores(scores: Mapping[str, np.ndarray], index: int) -> dict[str, float]:
+def _row_scores(scores: Scores, index: int) -> dict[str, float]:
     return {name: round(float(column[index]), 4) for name, column in scores.items()}
 
 
-def _figures(
-    scores: Mapping[str, np.ndarray], minus: Mapping[str, np.ndarray] | None, groups: list[str]
-) -> AnswerMetrics:
+def _text_figures(groups: list[str], scores: Scores, minus: Scores | None = None) -> AnswerMetrics:
     sides = [scores, minus] if minus else [scores]
 
     def figure(names: Sequence[str], summary: Callable[[np.ndarray], np.ndarray]) -> Estimate:
@@ -170,33 +215,6 @@ def _figures(
         r = figure(KINDS, lambda means: 100 * aggregate(means / 100))
         figures = {kind: figures[kind] for kind in KINDS} | {"r": r} | figures
     return AnswerMetrics.of(figures)
-
-
-def _breakdown(
-    pairs: Sequence[Example], scores: Sequence[Mapping[str, np.ndarray]]
-) -> dict[str, GroupMetrics]:
-    """The answer metrics for each value of `--by`. `scores` are those of each model."""
-    found: dict[str, GroupMetrics] = {}
-    for name, rows in rows_by_name([pair.by for pair in pairs]).items():
-        groups = [pairs[row].group for row in rows]
-        found[name] = GroupMetrics(rows=len(rows))
-        if len(set(groups)) > 1:  # one would give intervals of no width
-            own, *other = ({metric: each[metric][rows] for metric in each} for each in scores)
-            found[name].update(_figures(own, None, groups))
-            if other:
-                found[name].differences = _figures(own, other[0], groups)
-    return found
-
-
-def _counts(rows: Sequence[EvaluatedRow], cut: dict[str, int], walks: bool) -> TroubleCounts:
-    return TroubleCounts(
-        empty_answers=sum(not prose(row) for row in rows),
-        no_paths=sum(not row.paths for row in rows) if walks else None,
-        cut_questions=sum(row.truncated for row in rows),
-        unknown_tokens=sum(row.unknown_tokens for row in rows),
-        cut_by_metric=cut,
-        unread_by_rouge=sum(not any(c.isascii() and c.isalnum() for c in r.gold) for r in rows),
-    )
 
 
 def _paths(

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         EvaluatedRow,
         Evaluation,  # noqa: F401 (the base class names it in a string)
         GoldPathMetrics,
+        OtherModelMetrics,
         PathMetrics,
         WritingMetrics,
     )
@@ -47,6 +48,17 @@ class EvaluationReport(Report["Evaluation"]):
         paths = getattr(self.result, "paths", None)
         return paths if paths and paths.walks else None
 
+    @property
+    def _other(self) -> OtherModelMetrics | None:
+        return getattr(self.result, "against", None)
+
+    def _other_answer(self, row: EvaluatedRow) -> str | None:
+        return f"{self._other.model}: {row.against}" if self._other else None
+
+    def _texts(self, row: EvaluatedRow) -> dict[str, str | None]:
+        texts = {"id": row.id, "question": row.question, "gold": row.gold, "answer": row.answer}
+        return {**texts, "against": row.against} if self._other else {**texts}
+
     def heading(self) -> str:
         rows = self.result.rows
         seen = f"; {rows.trained_on:,} left out as trained on" if rows.trained_on else ""
@@ -62,7 +74,7 @@ class EvaluationReport(Report["Evaluation"]):
                 claims.append(f"The paths {steer} the writer.")
             if times := paths.times_retrieval:
                 claims.append(
-                    f"The walks hold {times['value']:.2f} times the information of plain retrieval."
+                    f"The walks hold {times.value:.2f} times the information of plain retrieval."
                 )
             elif times := paths.times_frequent:
                 claims.append(
@@ -73,21 +85,19 @@ class EvaluationReport(Report["Evaluation"]):
         if self._metrics:
             name = self._main_metric
             claim = f"{NAMES[name]} is {getattr(self.result, name).value:.2f}"
-            if "differences" in self.result:
+            if self._other:
                 gap: Estimate = getattr(self.result.differences, name)
-                claim += f", {side_of(gap)} that of {self.result.against.model} ({gap.value:+.2f})"
+                claim += f", {side_of(gap)} that of {self._other.model} ({gap.value:+.2f})"
             claims.append(f"{claim}.")
         return " ".join(claims) or "This model does not walk, so it has no paths to measure."
 
     def sheets(self) -> list[Sheet]:
-        rows: list[list[Cell]] = [
-            [NAMES[name], Level.of(self.result[name])] for name in self._metrics
-        ]
+        rows: list[list[Cell]] = [[NAMES[name], self.result.level(name)] for name in self._metrics]
         header = ["metric", self.result.model]
-        if other := getattr(self.result, "against", None):
+        if other := self._other:
             header += [other.model, "difference"]
             for row, name in zip(rows, self._metrics, strict=True):
-                row += [Level.of(other[name]), self.result.differences[name]]
+                row += [other.level(name), self.result.differences.figure(name)]
         sheets = [Sheet("answers", "Answers", header, rows)] if rows else []
         if rows and "by" in self.result:
             sheets.append(self._breakdown())
@@ -100,13 +110,13 @@ class EvaluationReport(Report["Evaluation"]):
     def _breakdown(self) -> Sheet:
         header = ["group", "rows", *(NAMES[name] for name in self._metrics)]
         rows: list[list[Cell]] = [
-            [group, found.rows, *(Level.of(found.get(name)) for name in self._metrics)]
+            [group, found.rows, *map(found.level, self._metrics)]
             for group, found in self.result.by.items()
         ]
-        if "against" in self.result:
+        if self._other:
             header.append(f"difference in {NAMES[self._main_metric]}")
             for row, found in zip(rows, self.result.by.values(), strict=True):
-                row.append(found.get("differences", {}).get(self._main_metric))
+                row.append(found.differences.figure(self._main_metric))
         return Sheet("by", "Answers by group", header, rows)
 
     def plots(self) -> dict[str, Plot]:
@@ -114,7 +124,7 @@ class EvaluationReport(Report["Evaluation"]):
         if paths := self._walks:
             walks = {"this model": paths, **paths.baselines}
             plots["paths"] = Plot([(n, w["information"]) for n, w in walks.items()], "information")
-        if "differences" in self.result and "rougeL" in self.result:
+        if self._other and "rougeL" in self._metrics:
             gaps = [(NAMES[name], self.result.differences[name]) for name in self._metrics[:4]]
             plots["answers"] = Plot(gaps, "difference")
         return plots or {
@@ -140,16 +150,13 @@ class EvaluationReport(Report["Evaluation"]):
     def row_sheet(self) -> Sheet:
         rows = self.result.per_row
         scores = list(dict.fromkeys(name for row in rows for name in row.scores))
-        texts = ["id", "question", "gold", "answer", *(["against"] * ("against" in self.result))]
-        lines = [
-            [
-                *map(row.get, texts),
-                "; ".join(map(route, row.paths)),
-                *map(row.scores.get, scores),
-            ]
-            for row in rows
-        ]
-        return Sheet("rows", "Rows", [*texts, "paths", *scores], lines)
+
+        def cells(row: EvaluatedRow) -> list[Cell]:
+            paths = "; ".join(map(route, row.paths))
+            return [*self._texts(row).values(), paths, *map(row.scores.get, scores)]
+
+        header = [*self._texts(rows[0]), "paths", *scores]
+        return Sheet("rows", "Rows", header, list(map(cells, rows)))
 
     def page_rows(self) -> PageRows:
         scores: list[str] = [n for n in ("rougeL", "bertscore", "bartscore") if n in self.result]
@@ -157,23 +164,18 @@ class EvaluationReport(Report["Evaluation"]):
 
         def cells(row: EvaluatedRow) -> list[Any]:
             question = marked(row.question, [], "\n".join(map(route, row.paths)))
-            other = row.against is not None and f"{self.result.against.model}: {row.against}"
-            answer = marked(row.answer, answer_marks(row), other or None)
+            answer = marked(row.answer, answer_marks(row), self._other_answer(row))
             gold = marked(row.gold, row.gold_marks)
             return [row.id, question, answer, gold, *(row.scores.get(n, 0) for n in scores)]
 
         def tags(row: EvaluatedRow) -> list[str]:
             unlinked = self.result.counts.no_paths and not row.paths
-            return ["empty answer"] * (not row.answer) + ["no paths"] * bool(unlinked)
+            faults = {"empty answer": not row.answer, "no paths": unlinked}
+            return [tag for tag, holds in faults.items() if holds]
 
+        names = [NAMES.get(name, name) for name in scores]
         return {
-            "columns": [
-                "id",
-                "question",
-                "answer",
-                "gold answer",
-                *(NAMES.get(n, n) for n in scores),
-            ],
+            "columns": ["id", "question", "answer", "gold answer", *names],
             "rows": [{"tags": tags(row), "cells": cells(row)} for row in self.result.per_row],
             "signed": False,
         }

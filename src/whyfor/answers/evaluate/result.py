@@ -10,10 +10,11 @@ from whyfor.core.intervals import Estimate
 from whyfor.core.records import ABSENT, Record, omitted
 from whyfor.core.report.report import Report
 from whyfor.core.report.reported import Reported
+from whyfor.core.report.tables import Level
 
 
-class _MetricFields(Record):
-    """Each is there if its metric was asked for."""
+class AnswerMetrics(Record):
+    """How near the answers are to the gold ones. Each is there if its metric was asked for."""
 
     rouge1: Estimate = ABSENT
     rouge2: Estimate = ABSENT
@@ -30,9 +31,12 @@ class _MetricFields(Record):
     abstained: Estimate = ABSENT
     accuracy_when_answering: Estimate | None = ABSENT
 
+    def figure(self, metric: str) -> Estimate | None:
+        """None for a metric that was not measured."""
+        return getattr(self, metric, None)
 
-class AnswerMetrics(_MetricFields):
-    """How near the answers are to the gold ones."""
+    def level(self, metric: str) -> Level | None:
+        return Level.of(self.figure(metric))
 
 
 class OtherModelMetrics(AnswerMetrics):
@@ -44,8 +48,8 @@ class GroupMetrics(AnswerMetrics):
     """A group of one question has no figures."""
 
     rows: int
-    baselines: dict[str, AnswerMetrics] = ABSENT
-    differences: AnswerMetrics = ABSENT
+    baselines: dict[str, AnswerMetrics] = omitted({})
+    differences: AnswerMetrics = omitted(AnswerMetrics())
 
 
 class Cutoff(Record):
@@ -78,7 +82,7 @@ class ForcedNodes(Record):
 class PathMetrics(WalkQuality):
     #: The steps that are edges of the graph.
     valid: float | None
-    #: `random` and `frequent` walks ignore the question. `retrieval` follows the promise alone.
+    #: `random` and `frequent` walks ignore the question. `retrieval` heeds like questions.
     baselines: dict[str, WalkQuality]
     times_frequent: Estimate | None
     times_retrieval: Estimate | None = None
@@ -153,8 +157,8 @@ class TroubleCounts(Record):
     no_paths: int | None
     cut_questions: int
     unknown_tokens: int
-    cut_by_metric: dict[str, int]
-    unread_by_rouge: int
+    cut_by_metric: dict[str, int] = {}
+    unread_by_rouge: int = 0
 
 
 class EvaluatedRow(Answer):
@@ -167,7 +171,7 @@ class EvaluatedRow(Answer):
     against: str | None = omitted(None)
 
 
-class Evaluation(_MetricFields, Reported):
+class Evaluation(AnswerMetrics, Reported):
     """How good a model's answers are, and whether its paths matter."""
 
     kind = "evaluate"
@@ -209,7 +213,7 @@ class Evaluation(_MetricFields, Reported):
     by: dict[str, GroupMetrics] = ABSENT
     signature: str
     #: Of each metric.
-    signatures: dict[str, str]
+    signatures: dict[str, str] = {}
     per_row: list[EvaluatedRow]
 
     def _frame_rows(self) -> Sequence[Mapping[str, Any]]:

@@ -41,23 +41,19 @@ def evaluate_unrecorded(settings: EvaluateSettings) -> Evaluation:
     bare = settings.bare_graph(settings.model)
     models = [settings.against] if bare else [settings.model, settings.against]
     folders = [folder_of(each) for each in models if each is not None]
-    if any(map(answers_with_nodes, folders)):
-        if bare or settings.writer is not None:
-            raise InputError(
-                "A model that answers with nodes is measured on those, which no writer changes. "
-                "Evaluate it by itself, without --writer."
-            )
-        return _of_nodes(settings, folders)
-    if bare and not (
-        folders or settings.writer or settings.pairs is not None or settings.gold_path
-    ):
-        corpus = load_pairs(settings.data, columns=settings.columns(), data_dir=settings.data_dir)
-        if answers_are_nodes(bare, corpus):
-            planner = PlanFinder.untrained(bare, open_writer(settings).meaning)
-            return Evaluation.of(node_evaluation(corpus, [planner], settings.eval_rows))
-    wanted, judges = judges_of(settings.metrics, **settings.given(MetricModelOptions))
-    predictors: list[Predictor] = [OwnWords(WalkFinder(folder, settings)) for folder in folders]
+    if of_nodes := any(map(answers_with_nodes, folders)):
+        _check_for_nodes(settings, folders, bool(bare))
+    wanted, judges = judges_of(settings.metrics, settings)
     corpus = load_pairs(settings.data, columns=settings.columns(), data_dir=settings.data_dir)
+    if of_nodes:
+        graph = None if settings.graph is None else Graph.open(settings.graph)
+        finders = [PlanFinder.load(folder, graph) for folder in folders]
+        return node_evaluation(corpus, finders, settings.eval_rows)
+    wants_text = folders or settings.writer or settings.pairs is not None or settings.gold_path
+    if bare and not wants_text and answers_are_nodes(bare, corpus):
+        planner = PlanFinder.untrained(bare, open_writer(settings).meaning)
+        return node_evaluation(corpus, [planner], settings.eval_rows)
+    predictors: list[Predictor] = [OwnWords(WalkFinder(folder, settings)) for folder in folders]
     if bare or settings.writer is not None:
         writer = open_writer(settings)
         if bare:
@@ -83,7 +79,12 @@ def _guiding_pairs(settings: EvaluateSettings, corpus: Corpus) -> list[tuple[str
     return known_pairs(load_pairs(given, data_dir=settings.data_dir))
 
 
-def _of_nodes(settings: EvaluateSettings, folders: list[Path]) -> Evaluation:
+def _check_for_nodes(settings: EvaluateSettings, folders: list[Path], has_bare_graph: bool) -> None:
+    if has_bare_graph or settings.writer is not None:
+        raise InputError(
+            "A model that answers with nodes is measured on those, which no writer changes. "
+            "Evaluate it by itself, without --writer."
+        )
     if not all(map(answers_with_nodes, folders)):
         raise InputError(
             "One of these models answers with nodes and the other writes text, so they share no "
@@ -95,7 +96,3 @@ def _of_nodes(settings: EvaluateSettings, folders: list[Path]) -> Evaluation:
         {"metrics": named - {"rouge", "paths"} or None, "gold_path": settings.gold_path}
         | settings.given(DecodingOptions, MetricModelOptions)
     )
-    graph = None if settings.graph is None else Graph.open(settings.graph)
-    finders = [PlanFinder.load(folder, graph) for folder in folders]
-    corpus = load_pairs(settings.data, columns=settings.columns(), data_dir=settings.data_dir)
-    return Evaluation.of(node_evaluation(corpus, finders, settings.eval_rows))

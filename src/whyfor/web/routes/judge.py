@@ -1,15 +1,13 @@
 """Judge: the owner's routes under /studies, and the judges' under /j."""
 
-import json
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import AfterValidator, BaseModel, StringConstraints
 
 from whyfor.answers.evaluate.settings import EvaluateSettings
-from whyfor.answers.folders import TRAINED_ON, answers_with_nodes
+from whyfor.answers.folders import TRAINED_ON, answers_with_nodes, read_trained_on
 from whyfor.core.errors import InputError
 from whyfor.core.jobs import Job
 from whyfor.core.warning_log import quietly
@@ -115,11 +113,7 @@ def _check_judgeable(models: list[CatalogEntry], data: CatalogEntry) -> None:
     if data.name in SETS:  # it is large enough, and may have to be downloaded
         return
     settings = EvaluateSettings(folders[0], **data.value)
-    trained = [
-        SimpleNamespace(trained_on=set(json.loads(path.read_bytes())))
-        for folder in folders
-        if (path := folder / TRAINED_ON).is_file()
-    ]
+    trained = [read_trained_on(folder) for folder in folders if (folder / TRAINED_ON).is_file()]
     with quietly():
         pairs = load_pairs(settings.data, columns=settings.columns(), data_dir=settings.data_dir)
         unseen, _ = unseen_rows(pairs, trained, limits.STUDY_QUESTIONS)

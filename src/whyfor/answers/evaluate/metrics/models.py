@@ -1,6 +1,5 @@
 """Metrics that need a model: which model, and its scores through the cache."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -8,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from whyfor.answers.evaluate.settings import MetricModelOptions
 from whyfor.core.cache import Entry
 from whyfor.core.errors import InputError
-from whyfor.core.options import one_of
+from whyfor.core.options import PathName, one_of
 from whyfor.core.progress import log
 from whyfor.models.hardware import Hardware
 from whyfor.models.sources import ModelSource, locate
@@ -36,7 +36,7 @@ class BertScore:
     baseline: float | None
 
     @classmethod
-    def of(cls, model: str | os.PathLike[str] | None, layer: int | None) -> "BertScore":
+    def of(cls, model: PathName | None, layer: int | None) -> "BertScore":
         source = locate(model or next(iter(_BERTSCORE_MODELS)), "--bertscore-model", None)
         usual, baseline = _BERTSCORE_MODELS.get(source.name, (None, None))
         if not (chosen := layer or usual):
@@ -69,7 +69,7 @@ class BartScore:
     source: ModelSource
 
     @classmethod
-    def of(cls, model: str | os.PathLike[str] | None) -> "BartScore":
+    def of(cls, model: PathName | None) -> "BartScore":
         return cls(locate(model or "facebook/bart-large-cnn", "--bartscore-model", ("bart",)))
 
     def signature(self) -> str:
@@ -87,9 +87,7 @@ class BartScore:
 
 def judges_of(
     metrics: str | Sequence[str],
-    bertscore_model: str | os.PathLike[str] | None = None,
-    bertscore_layer: int | None = None,
-    bartscore_model: str | os.PathLike[str] | None = None,
+    models: MetricModelOptions,
     allowed: Sequence[str] = ("rouge", "bertscore", "bartscore", "paths"),
 ) -> tuple[list[str], dict[str, BertScore | BartScore]]:
     """The metrics' names, and a judge for each that needs a model."""
@@ -99,14 +97,11 @@ def judges_of(
         one_of("metrics", name, *allowed)
     judges: dict[str, BertScore | BartScore] = {}
     if "bertscore" in wanted:
-        judges["bertscore"] = BertScore.of(bertscore_model, bertscore_layer)
+        judges["bertscore"] = BertScore.of(models.bertscore_model, models.bertscore_layer)
     if "bartscore" in wanted:
-        judges["bartscore"] = BartScore.of(bartscore_model)
-    for name, given in (
-        ("bertscore", bertscore_model or bertscore_layer),
-        ("bartscore", bartscore_model),
-    ):
-        if given and name not in wanted:
+        judges["bartscore"] = BartScore.of(models.bartscore_model)
+    for option in models.given(MetricModelOptions):
+        if (name := option.partition("_")[0]) not in wanted:
             log.warning("The --%s flags do nothing unless --metrics names it.", name)
     return wanted, judges
 
