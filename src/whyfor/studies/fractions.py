@@ -15,7 +15,14 @@ from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim, minus, under
 from whyfor.studies.plans import StudyPlan, StudyRequest, dots
-from whyfor.studies.result import Claim, StudyFindings, study_table
+from whyfor.studies.result import (
+    Claim,
+    Curve,
+    CurvePanel,
+    StudyFigure,
+    StudyFindings,
+    StudyTable,
+)
 
 _PERCENTS = range(10, 101, 10)
 _PAIRS = {"BB": BB, "IB": IB, "BI": BI, "II": II}
@@ -42,23 +49,25 @@ def data_fraction(request: StudyRequest) -> StudyPlan:
                     | {f"paper's {pair}": values[step] for pair, values in printed.items()}
                 )
             lines = [
-                {
-                    "label": pair,
-                    "points": [cell.accuracy(test) for cell in series],
-                    "paper": list(printed.get(pair, ())),
-                }
+                Curve(
+                    label=pair,
+                    points=[cell.accuracy(test) for cell in series],
+                    paper=list(printed.get(pair, ())),
+                )
                 for pair, test in _PAIRS.items()
             ]
-            panels.append({"title": name, "lines": lines})
+            panels.append(CurvePanel(title=name, lines=lines))
             claims += _claims(name, named, series)
         note = (
             "Named predict, then fine-tune: IB is the Baseline model asked with rationales. "
             "The paper's is T5-base, and its 100% is all rows."
         )
-        figure = {"axis": "accuracy", "across": "% of the training rows", "at": list(_PERCENTS)}
+        across, at = "% of the training rows", list(_PERCENTS)
         return StudyFindings(
-            tables={"results": study_table("Accuracy by share of the rows", rows, note)},
-            figure=figure | {"panels": panels},
+            tables={
+                "results": StudyTable(title="Accuracy by share of the rows", rows=rows, note=note)
+            },
+            figure=StudyFigure(axis="accuracy", across=across, at=at, panels=panels),
             claims=claims,
         )
 
@@ -74,7 +83,7 @@ def first_tenth(request: StudyRequest) -> StudyPlan:
         rows, points, claims = [], [], []
         for (name, cell), (pair, test) in product(cells.items(), _PAIRS.items()):
             found, named = cell.accuracy(test), corpora[name].named or ""
-            row = {"data": name, "setting": pair, "accuracy": found}
+            row: dict[str, object] = {"data": name, "setting": pair, "accuracy": found}
             if runs := papers.FIRST_TENTH.get(named, {}).get(pair):
                 row |= {"paper's lowest": runs[0], "paper's highest": runs[1]}
                 lowest = Estimate(value=runs[0], low=runs[0], high=runs[0])
@@ -84,7 +93,11 @@ def first_tenth(request: StudyRequest) -> StudyPlan:
             points.append((f"{name}, {pair}", found, fmean(runs) if runs else None))
         note = "The paper's are three runs of T5-base, each on a tenth of all the rows."
         return StudyFindings(
-            tables={"results": study_table("A tenth of the rows", rows, note, ["accuracy"])},
+            tables={
+                "results": StudyTable(
+                    title="A tenth of the rows", rows=rows, note=note, unsigned=["accuracy"]
+                )
+            },
             figure=dots("accuracy", points),
             claims=claims,
         )

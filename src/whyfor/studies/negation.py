@@ -1,7 +1,5 @@
 """The TREU paper's guess: a Baseline model is misled by rationales that hold a negation."""
 
-from typing import Any
-
 from whyfor.core.intervals import Estimate
 from whyfor.rationales.score.outcomes import Sample
 from whyfor.rationales.score.records import BB, IB
@@ -9,7 +7,7 @@ from whyfor.rationales.score.treu import GAIN
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim, minus
 from whyfor.studies.plans import StudyPlan, StudyRequest, dots
-from whyfor.studies.result import StudyFindings, study_table
+from whyfor.studies.result import StudyFindings, StudyRow, StudyTable
 from whyfor.text.wording import NEGATION
 
 #: With fewer rows on either side, no gap is given.
@@ -42,7 +40,9 @@ def negation(request: StudyRequest) -> StudyPlan:
             for side in ("negated", "plain")
         )
         return StudyFindings(
-            tables={"results": study_table("The drop in IB, class by class", rows, note)},
+            tables={
+                "results": StudyTable(title="The drop in IB, class by class", rows=rows, note=note)
+            },
             figure=dots("IB - BB", points),
             claims=claims,
         )
@@ -50,7 +50,7 @@ def negation(request: StudyRequest) -> StudyPlan:
     return plan_of(cells.values(), request, findings)
 
 
-def _contrast(cell: Cell, label: str | None) -> dict[str, Any]:
+def _contrast(cell: Cell, label: str | None) -> StudyRow:
     sides: dict[bool, list[int]] = {True: [], False: []}
     for index, row in enumerate(cell.sample.eval):
         if label in (None, row.answer):

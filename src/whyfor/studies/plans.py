@@ -1,52 +1,51 @@
 """What a study is asked for, and what it makes of that."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
 from whyfor.core.errors import InputError
-from whyfor.core.executors import Executor
+from whyfor.core.intervals import Estimate
+from whyfor.core.options import flag_of
+from whyfor.core.settings import declared
 from whyfor.core.work import Work
-from whyfor.data.columns import Columns
-from whyfor.data.corpus import Corpus, Folder, load_pairs
+from whyfor.data.corpus import Corpus, load_pairs
+from whyfor.data.settings import PairColumns, RationaleColumns
 from whyfor.models.training.dispatch import settled_precision
 from whyfor.rationales.audit.votes import load_answered
-from whyfor.studies.result import StudyFindings
+from whyfor.studies.result import Dot, StudyFigure, StudyFindings
+from whyfor.studies.settings import RevelioOptions, StudySettings, StudySizeOptions
 
 Named = TypeVar("Named")
 
 
-@dataclass(frozen=True)
 class StudyRequest:
-    #: Where these are empty, the study takes the paper's.
-    data: Sequence[Any]
-    models: Sequence[Any]
-    preset: str
-    #: The size flags that were given, and the device.
-    overrides: Mapping[str, Any]
-    columns: Columns
-    data_dir: Folder
-    executor: Executor
-    dry_run: bool
-    #: For the REVELIO studies: `graph`, `metrics` and the metrics' models.
-    answering: Mapping[str, Any]
+    """The settings, as a study's plan reads them."""
+
+    def __init__(self, settings: StudySettings) -> None:
+        self.settings, self.preset = settings, settings.preset
+        self.executor = settings.chosen_executor()
+        data, model = settings.data, settings.model
+        several = isinstance(data, list | tuple) and not _is_a_row(next(iter(data), None))
+        #: Where these are empty, the study takes the paper's.
+        self.data = () if data is None else data if several else [data]
+        self.models = [model] if isinstance(model, str | os.PathLike) else model or ()
 
     def rationales(self, *usual: str) -> dict[str, Corpus]:
-        if self.answering:
-            flag = next(iter(self.answering)).replace("_", "-")
-            raise InputError(f"--{flag} is for the REVELIO studies. Leave it out.")
+        for name in self.settings.given(RevelioOptions):
+            raise InputError(f"{flag_of(name)} is for the REVELIO studies. Leave it out.")
         return self._corpora(load_answered, usual)
 
     def pairs(self, *usual: str) -> dict[str, Corpus]:
-        for name in ("rationale", "choices", "answer_format"):
-            if getattr(self.columns, name):
-                flag = name.replace("_", "-")
-                raise InputError(f"--{flag} is for the TREU studies. Leave it out.")
+        for name in self.settings.given(RationaleColumns, but=declared(PairColumns)):
+            raise InputError(f"{flag_of(name)} is for the TREU studies. Leave it out.")
         return self._corpora(load_pairs, usual)
 
     def _corpora(self, load: Callable[..., Corpus], usual: Sequence[str]) -> dict[str, Corpus]:
-        found = [load(d, columns=self.columns, data_dir=self.data_dir) for d in self.data or usual]
+        columns, data_dir = self.settings.columns(), self.settings.data_dir
+        found = [load(data, columns=columns, data_dir=data_dir) for data in self.data or usual]
         return by_name((corpus.name, corpus) for corpus in found)
 
     def one_model(self) -> Any:
@@ -56,10 +55,14 @@ class StudyRequest:
 
     @cached_property
     def flags(self) -> dict[str, Any]:
-        """The overrides, with the precision settled. Read this last: it may send a job."""
-        device, precision = (self.overrides.get(k, "auto") for k in ("device", "precision"))
-        settled = settled_precision(self.executor, device, precision, ask=not self.dry_run)
-        return {**self.overrides, "precision": settled}
+        """The size flags, with the precision settled. Read this last: it may send a job."""
+        own = self.settings
+        settled = settled_precision(self.executor, own.device, own.precision, ask=not own.dry_run)
+        return own.given(StudySizeOptions) | {"precision": settled}
+
+
+def _is_a_row(item: Any) -> bool:
+    return isinstance(item, Mapping) and "train" not in item
 
 
 @dataclass(frozen=True)
@@ -88,7 +91,7 @@ def size_of(runs: Iterable[tuple[int, int, int, int]], preset: str) -> str:
     return f"{preset} recipe, {', '.join(parts)}"
 
 
-def dots(axis: str, rows: Iterable[tuple[str, Any, float | None]]) -> dict[str, Any]:
+def dots(axis: str, rows: Iterable[tuple[str, Estimate | None, float | None]]) -> StudyFigure:
     """A figure of labelled estimates, each with the paper's value if it has one."""
-    points = [{"label": name, **found, "paper": paper} for name, found, paper in rows if found]
-    return {"axis": axis, "dots": points}
+    points = [Dot(label=name, **found, paper=paper) for name, found, paper in rows if found]
+    return StudyFigure(axis=axis, dots=points)

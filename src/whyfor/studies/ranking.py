@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import groupby, pairwise, permutations
-from typing import Any
 
 from whyfor.core.intervals import Estimate
 from whyfor.data.corpus import Corpus
@@ -14,7 +13,12 @@ from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim, minus, orders_claim, ranked, under
 from whyfor.studies.plans import StudyPlan, StudyRequest, by_name, dots
-from whyfor.studies.result import Claim, StudyFindings, study_table
+from whyfor.studies.result import (
+    Claim,
+    StudyFindings,
+    StudyRow,
+    StudyTable,
+)
 
 #: By model, then by data set.
 _Cells = dict[str, dict[str, Cell]]
@@ -36,7 +40,7 @@ def treu_ranking(request: StudyRequest) -> StudyPlan:
 
 def _findings(cells: _Cells, corpora: dict[str, Corpus]) -> StudyFindings:
     rows = []
-    classes: list[dict[str, Any]] = []
+    classes: list[StudyRow] = []
     for model, of_model in cells.items():
         for name, cell in of_model.items():
             family, named = _family(cell), corpora[name].named
@@ -77,9 +81,9 @@ def _findings(cells: _Cells, corpora: dict[str, Corpus]) -> StudyFindings:
     note = "The paper's figures are for the base model of the same family, on all rows."
     return StudyFindings(
         tables={
-            "results": study_table("TREU by data set", rows, note),
-            "order": study_table("Order", orders),
-            "classes": study_table("TREU by class", classes),
+            "results": StudyTable(title="TREU by data set", rows=rows, note=note),
+            "order": StudyTable(title="Order", rows=orders),
+            "classes": StudyTable(title="TREU by class", rows=classes),
         },
         figure=dots(
             "TREU", ((f"{r['data']}, {r['model']}", r["TREU"], r["paper's TREU"]) for r in rows)
@@ -89,7 +93,7 @@ def _findings(cells: _Cells, corpora: dict[str, Corpus]) -> StudyFindings:
 
 
 def _order(scores: dict[str, Estimate]) -> str:
-    levels = groupby(ranked(scores), key=lambda name: scores[name]["value"])
+    levels = groupby(ranked(scores), key=lambda name: scores[name].value)
     return " > ".join(" = ".join(names) for _, names in levels)
 
 
@@ -125,7 +129,7 @@ def _family(cell: Cell) -> str:
     return cell.experiment.settings.model.family
 
 
-def _scores(cell: Cell, family: str, named: str | None) -> dict[str, Any]:
+def _scores(cell: Cell, family: str, named: str | None) -> StudyRow:
     printed = papers.ACCURACIES.get(family, {}).get(named or "")
     return {
         "BB": cell.mean(BB),

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,8 @@ from typing import Any
 from whyfor.core.errors import InputError
 from whyfor.core.files import expanded
 from whyfor.core.intervals import Estimate
-from whyfor.core.records import ABSENT, Record
-from whyfor.core.report.figures import Chart, Curves, Plot
+from whyfor.core.records import ABSENT, Record, omitted
+from whyfor.core.report.figures import ACCENT, INK, Chart, Plot
 from whyfor.core.report.report import Report
 from whyfor.core.report.reported import Reported
 from whyfor.core.report.tables import Level, Sheet
@@ -22,6 +23,8 @@ _TABLES = ("results", "claims", "order", "classes", "times", "failures")
 #: All that a study's folder may get. A list of failures would outlive the rerun that mends them.
 FILES = ["report.html", "study.json", "tables.tex", "figure.pdf", "figure.svg"]
 FILES += [f"{name}.csv" for name in _TABLES if name != "failures"]
+_LINE_STYLES = [{"color": c, "linestyle": s} for c in (INK, ACCENT) for s in ("--", "-")]
+StudyRow = Mapping[str, Any]
 
 
 class Claim(Record):
@@ -34,11 +37,38 @@ class Claim(Record):
 
 class StudyTable(Record):
     title: str
-    note: str
+    note: str = ""
     #: The columns whose estimates are levels, and not gains.
-    unsigned: list[str]
+    unsigned: list[str] = []
     #: Each study has its own columns.
-    rows: list[dict[str, Any]]
+    rows: Sequence[StudyRow]
+
+
+class Dot(Estimate):
+    label: str
+    paper: float | None
+
+
+class Curve(Record):
+    label: str
+    #: A job that failed leaves a None.
+    points: list[Estimate | None]
+    paper: list[float]
+
+
+class CurvePanel(Record):
+    title: str
+    lines: list[Curve]
+
+
+class StudyFigure(Record):
+    """It has either dots, or panels of curves over the values `at`."""
+
+    axis: str
+    dots: list[Dot] = omitted([])
+    across: str = omitted("")
+    at: list[int] = omitted([])
+    panels: list[CurvePanel] = omitted([])
 
 
 class FailedJob(Record):
@@ -59,7 +89,7 @@ class StudyFindings(Record):
 
     tables: dict[str, StudyTable]
     times: StudyTable = ABSENT
-    figure: dict[str, Any]
+    figure: StudyFigure
     claims: list[Claim]
 
 
@@ -83,7 +113,7 @@ class Study(_StudyFields, Reported):
     #: In the REVELIO studies: how long each training took.
     times: StudyTable = ABSENT
     #: What its figure draws.
-    figure: dict[str, Any]
+    figure: StudyFigure
     claims: list[Claim]
     failures: list[FailedJob]
     precision: str
@@ -148,14 +178,7 @@ class Schedule(_StudyFields, Result):
         return f"{self.about}. Here: {self.size}\n\n{table(lines)}\n\n{total}"
 
 
-def study_table(
-    title: str, rows: Sequence[dict[str, Any]], note: str = "", unsigned: Sequence[str] = ()
-) -> StudyTable:
-    """`unsigned` are the columns whose estimates are levels, and not gains."""
-    return StudyTable(title=title, note=note, unsigned=list(unsigned), rows=list(rows))
-
-
-class StudyReport(Report["Study"]):
+class StudyReport(Report[Study]):
     def heading(self) -> str:
         return f"{self.result.about}. Here: {self.result.size}"
 
@@ -174,18 +197,20 @@ class StudyReport(Report["Study"]):
         )
         failures = [{"job": each.job, "log": each.log} for each in self.result.failures]
         tables = {
-            "failures": study_table("Failed jobs", failures, "A rerun does only these."),
+            "failures": StudyTable(
+                title="Failed jobs", rows=failures, note="A rerun does only these."
+            ),
             **{name: StudyTable.of(each) for name, each in self.result["tables"].items()},
-            "claims": study_table("The paper's claims", self.result.claims, note),
-            "times": self.result.times if "times" in self.result else None,
+            "claims": StudyTable(title="The paper's claims", rows=self.result.claims, note=note),
+            "times": getattr(self.result, "times", None),
         }
         return [_sheet(name, each) for name, each in tables.items() if each and each.rows]
 
     def plots(self) -> dict[str, Chart]:
         figure = self.result.figure
-        if "panels" in figure:
-            return {"results": Curves(**figure)}
-        return {"results": Plot([(dot["label"], dot) for dot in figure["dots"]], figure["axis"])}
+        if figure.panels:
+            return {"results": _Curves(figure.axis, figure)}
+        return {"results": Plot([(dot.label, dot) for dot in figure.dots], figure.axis)}
 
     def row_sheet(self) -> Sheet:
         return _sheet("rows", StudyTable.of(self.result["tables"]["results"]))
@@ -201,7 +226,7 @@ class StudyReport(Report["Study"]):
         return [
             *logs,
             "Intervals are 95%, over rows and seeds. With one seed, TREU's studies allow for the "
-            "luck of training. REVELIO's do not, and another seed may turn their verdicts.",
+            "variance between seeds. REVELIO's do not, and another seed may turn their verdicts.",
         ]
 
 
@@ -212,3 +237,35 @@ def _sheet(name: str, found: StudyTable) -> Sheet:
     header = [k for k in keys if not k.startswith("paper") or any(row.get(k) for row in rows)]
     cells = [[Level.of(r.get(k)) if k in unsigned else r.get(k) for k in header] for r in rows]
     return Sheet(name, found.title, header, cells, found.note)
+
+
+@dataclass(frozen=True)
+class _Curves(Chart):
+    """Our curves, with the paper's beside them."""
+
+    axis: str
+    drawn: StudyFigure
+
+    def _draw(self, figure: Any) -> None:
+        panels, at = self.drawn.panels, self.drawn.at
+        with_paper = any(line.paper for panel in panels for line in panel.lines)
+        figure.set_size_inches(6.4, 0.6 + 2.3 * len(panels))
+        grid = figure.subplots(len(panels), 1 + with_paper, squeeze=False, sharey="row")
+        for panel, (ours, *theirs) in zip(panels, grid, strict=True):
+            for line, style in zip(panel.lines, _LINE_STYLES, strict=False):
+                value, low, high = (
+                    [point[key] if point else float("nan") for point in line.points]
+                    for key in ("value", "low", "high")
+                )
+                ours.plot(at, value, marker=".", label=line.label, **style)
+                ours.fill_between(at, low, high, color=style["color"], alpha=0.1, linewidth=0)
+                if line.paper:
+                    theirs[0].plot(at, line.paper, marker=".", **style)
+            ours.set(title=panel.title, ylabel=self.axis)
+            for axes in theirs:
+                axes.set(title="the paper's", visible=bool(axes.lines))
+        for axes in grid.flat:
+            axes.spines[["top", "right"]].set_visible(False)
+        figure.supxlabel(self.drawn.across, fontsize=10)
+        handles = grid[0, 0].get_legend_handles_labels()
+        figure.legend(*handles, loc="outside upper center", ncols=4, frameon=False)

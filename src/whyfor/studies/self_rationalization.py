@@ -1,7 +1,5 @@
 """TREU's Table 2: is a rationale of more use as output or as input?"""
 
-from typing import Any
-
 from whyfor.rationales.score.outcomes import Sample
 from whyfor.rationales.score.records import BB, II
 from whyfor.rationales.score.treu import SELF
@@ -9,7 +7,7 @@ from whyfor.studies import papers
 from whyfor.studies.cells import Cell, plan_of, settings_of
 from whyfor.studies.claims import claim
 from whyfor.studies.plans import StudyPlan, StudyRequest, dots
-from whyfor.studies.result import StudyFindings, study_table
+from whyfor.studies.result import StudyFindings, StudyRow, StudyTable
 
 _SETTINGS = {"Baseline": BB, "Self-rationalization": SELF, "Infusion": II}
 
@@ -21,7 +19,7 @@ def self_rationalization(request: StudyRequest) -> StudyPlan:
         cells[name] = Cell.of(name, Sample.of(corpus, settings), settings, *_SETTINGS.values())
 
     def findings() -> StudyFindings:
-        rows: list[dict[str, Any]] = []
+        rows: list[StudyRow] = []
         claims = []
         for name, cell in cells.items():
             printed = papers.SETTINGS.get(corpora[name].named or "", [None] * 3)
@@ -36,7 +34,11 @@ def self_rationalization(request: StudyRequest) -> StudyPlan:
         note = "Each model is asked as it was tuned. The paper's is T5-base on all rows."
         points = ((f"{r['data']}, {r['setting']}", r["accuracy"], r["paper"]) for r in rows)
         return StudyFindings(
-            tables={"results": study_table("Accuracy by setting", rows, note, ["accuracy"])},
+            tables={
+                "results": StudyTable(
+                    title="Accuracy by setting", rows=rows, note=note, unsigned=["accuracy"]
+                )
+            },
             figure=dots("accuracy", points),
             claims=claims,
         )

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from whyfor.answers.evaluate.predictors import OwnWords
 from whyfor.answers.evaluate.record import Judges, evaluation
@@ -15,6 +14,7 @@ from whyfor.answers.settings import AskingOptions
 from whyfor.answers.walk.finder import WalkFinder
 from whyfor.answers.walk.training import TrainingRun, untrained
 from whyfor.core.cache import Entry
+from whyfor.core.records import Record
 from whyfor.core.work import Work
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example
@@ -22,6 +22,14 @@ from whyfor.models.hardware import choose, keeping_freed_memory
 
 _VERSION = 1
 _TIMED_STEPS, _TIMED_ANSWERS = 2, 8
+
+
+class TrialMarks(Record):
+    #: Each metric's score for each test row, and each row's answer.
+    scores: dict[str, list[float]]
+    answers: list[str]
+    #: How long the training took.
+    seconds: float
 
 
 @dataclass(frozen=True)
@@ -45,14 +53,13 @@ class Trial:
     def work(self, estimator: "TimeEstimator") -> Work:
         return Work(self.label, self._do, self.entry.is_whole, lambda: estimator.seconds(self))
 
-    def read(self) -> dict[str, Any] | None:
-        """`scores` holds each metric for each test row, and `seconds` is the training's."""
-        return self.entry.read() if self.entry.is_whole() else None
+    def read(self) -> TrialMarks | None:
+        return TrialMarks.of(self.entry.read()) if self.entry.is_whole() else None
 
     def _do(self) -> None:
         self.entry.value(self._marks)
 
-    def _marks(self) -> dict[str, Any]:
+    def _marks(self) -> TrialMarks:
         folder, settings = self.run.cached(), self.run.settings
         exact = cache(lambda: choose(settings.device, "fp32"))
         options = AskingOptions(graph=self.run.graph, device=settings.device)
@@ -63,13 +70,13 @@ class Trial:
         numbered = [replace(pair, id=str(number)) for number, pair in enumerate(self.test)]
         splits = {"train": list(self.run.train), "test": numbered}
         corpus = Corpus(self.label, None, [*self.run.train, *numbered], splits)
-        rows = evaluation(corpus, [predictor], None, ["rouge"], self.judges, exact)["per_row"]
-        rows.sort(key=lambda row: int(row["id"]))
-        return {
-            "scores": {name: [row["scores"][name] for row in rows] for name in rows[0]["scores"]},
-            "answers": [row["answer"] for row in rows],
-            "seconds": json.loads((folder / "seconds.json").read_bytes()),
-        }
+        rows = evaluation(corpus, [predictor], None, ["rouge"], self.judges, exact).per_row
+        rows.sort(key=lambda row: int(row.id))
+        return TrialMarks(
+            scores={name: [row.scores[name] for row in rows] for name in rows[0].scores},
+            answers=[row.answer for row in rows],
+            seconds=json.loads((folder / "seconds.json").read_bytes()),
+        )
 
 
 class TimeEstimator:

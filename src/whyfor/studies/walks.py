@@ -1,8 +1,8 @@
 """REVELIO's Figure 2 and Table 5: variants of one answerer, on the same test questions."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from typing import Any
 
@@ -28,8 +28,8 @@ from whyfor.models.training.settings import seeds_of
 from whyfor.studies import papers
 from whyfor.studies.claims import claim, mean_of, under
 from whyfor.studies.plans import StudyPlan, StudyRequest, by_name, dots, size_of
-from whyfor.studies.result import Claim, StudyFindings, study_table
-from whyfor.studies.trials import TimeEstimator, Trial
+from whyfor.studies.result import Claim, StudyFindings, StudyTable
+from whyfor.studies.trials import TimeEstimator, Trial, TrialMarks
 
 _VALIDATION_ROWS, _QUICK_TEST_ROWS = 200, 200
 #: In ROUGE points: variants this close are level.
@@ -92,12 +92,12 @@ class _Variant:
     trials: Sequence[Trial]
 
     @cached_property
-    def _found(self) -> list[dict[str, Any]]:
+    def _found(self) -> list[TrialMarks]:
         found = [each for trial in self.trials if (each := trial.read())]
         return found if len(found) == len(self.trials) else []
 
     def scores(self, metric: str) -> np.ndarray | None:
-        return np.array([each["scores"][metric] for each in self._found]) if self._found else None
+        return np.array([each.scores[metric] for each in self._found]) if self._found else None
 
     def mean(self, metric: str) -> Estimate | None:
         return self.estimate(self.scores(metric), RANGE if metric in KINDS else None)
@@ -115,7 +115,7 @@ class _Variant:
             return None
         golds, gaps = [pair.answer for pair in self.trials[0].test], []
         for seed in zip(self._found, other._found, strict=True):
-            own, theirs = ([text.split() for text in each["answers"]] for each in seed)
+            own, theirs = ([text.split() for text in each.answers] for each in seed)
             lengths = list(map(min, map(len, own), map(len, theirs)))
             first, second = (
                 rouge([" ".join(words[:n]) for words, n in zip(side, lengths, strict=True)], golds)
@@ -125,11 +125,11 @@ class _Variant:
         return self.estimate(np.array(gaps))
 
     def r(self) -> float | None:
-        means = [np.mean([each["scores"][k] for each in self._found] or 0) for k in KINDS]
+        means = [np.mean([each.scores[k] for each in self._found] or 0) for k in KINDS]
         return float(100 * aggregate(np.array([means]) / 100)[0]) if self._found else None
 
     def minutes(self) -> float | None:
-        seconds = [each["seconds"] for each in self._found]
+        seconds = [each.seconds for each in self._found]
         return float(np.mean(seconds)) / 60 if seconds else None
 
 
@@ -142,14 +142,14 @@ def _plan(
 ) -> StudyPlan:
     one_of("preset", request.preset, *PRESETS)
     preset = "paper" if request.preset == "paper" else "guided"
-    options = {"metrics": metrics, **request.answering}
-    if "graph" not in options:
+    options = request.settings
+    if options.graph is None:
         raise InputError(
             "Give --graph, a folder from `whyfor graph build`. The paper's is made by: "
             "whyfor graph build conceptnet --out conceptnet-graph"
         )
-    graph = Graph.open(options.pop("graph"))
-    _, judges = judges_of(**options, allowed=("rouge", "bertscore", "bartscore"))
+    graph = Graph.open(options.graph)
+    _, judges = judges_of(options.metrics or metrics, options, ("rouge", "bertscore", "bartscore"))
     usual = "t5-base" if preset == "paper" else "t5-small"
     models = by_name((locate(model or usual).short_name, model) for model in given)
 
@@ -185,7 +185,7 @@ def _plan(
     return StudyPlan(
         [trial.work(estimator) for trial in everyone],
         f"{', '.join(models)}; {size_of(sizes, preset)}",
-        _findings(variants, corpora, design, [*KINDS, *judges]),
+        partial(_findings, variants, corpora, design, [*KINDS, *judges]),
     )
 
 
@@ -212,27 +212,30 @@ def _findings(
     corpora: dict[str, Corpus],
     design: Design,
     metrics: Sequence[str],
-) -> Callable[[], StudyFindings]:
-    def findings() -> StudyFindings:
-        rows, times, points = [], [], []
-        for (name, model, variant), found in variants.items():
-            printed = papers.ABLATIONS.get(variant, {}) if corpora[name].named == "eli5" else {}
-            who = {"data": name, "model": model, "variant": variant}
-            figures = {NAMES[metric]: found.mean(metric) for metric in metrics}
-            theirs = {f"paper's {NAMES[metric]}": value for metric, value in printed.items()}
-            rows.append({**who, **figures, "R": found.r(), **theirs})
-            times.append({**who, "minutes": found.minutes()})
-            shown = figures[NAMES[design.metric]], printed.get(design.metric)
-            points.append((f"{name}, {model}, {variant}", *shown))
-        note = "The paper's figures, where we have them, are for T5-base under its own recipe."
-        return StudyFindings(
-            tables={"results": study_table("Answers", rows, note, [NAMES[m] for m in metrics])},
-            times=study_table("Training time", times, "On whichever machine did the job."),
-            figure=dots(NAMES[design.metric], points),
-            claims=list(_claims(variants, design, metrics)),
-        )
-
-    return findings
+) -> StudyFindings:
+    rows, times, points = [], [], []
+    for (name, model, variant), found in variants.items():
+        printed = papers.ABLATIONS.get(variant, {}) if corpora[name].named == "eli5" else {}
+        who = {"data": name, "model": model, "variant": variant}
+        figures = {NAMES[metric]: found.mean(metric) for metric in metrics}
+        theirs = {f"paper's {NAMES[metric]}": value for metric, value in printed.items()}
+        rows.append({**who, **figures, "R": found.r(), **theirs})
+        times.append({**who, "minutes": found.minutes()})
+        shown = figures[NAMES[design.metric]], printed.get(design.metric)
+        points.append((f"{name}, {model}, {variant}", *shown))
+    note = "The paper's figures, where we have them, are for T5-base under its own recipe."
+    return StudyFindings(
+        tables={
+            "results": StudyTable(
+                title="Answers", rows=rows, note=note, unsigned=[NAMES[m] for m in metrics]
+            )
+        },
+        times=StudyTable(
+            title="Training time", rows=times, note="On whichever machine did the job."
+        ),
+        figure=dots(NAMES[design.metric], points),
+        claims=list(_claims(variants, design, metrics)),
+    )
 
 
 def _claims(

@@ -5,12 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-INK, _ACCENT = "#1c2330", "#2563c9"
+INK, ACCENT = "#1c2330", "#2563c9"
 _MOST_ROWS = 40
 #: In characters. A label longer than usual widens the figure.
 _USUAL_LABEL, _LONGEST_LABEL = 34, 80
 _HOLLOW = {"color": INK, "markerfacecolor": "none", "markersize": 5}
-_LINE_STYLES = [{"color": c, "linestyle": s} for c in (INK, _ACCENT) for s in ("--", "-")]
 
 
 class Chart:
@@ -39,7 +38,7 @@ class Chart:
         """For a page: the colours follow its theme."""
         svg = self.render("svg").decode()
         svg = svg[svg.index("<svg") : svg.index("<metadata>")] + svg.split("</metadata>", 1)[1]
-        return svg.replace(f": {INK}", ": var(--ink)").replace(f": {_ACCENT}", ": var(--accent)")
+        return svg.replace(f": {INK}", ": var(--ink)").replace(f": {ACCENT}", ": var(--accent)")
 
 
 @dataclass(frozen=True)
@@ -59,8 +58,8 @@ class Plot(Chart):
         figure.set_size_inches(5.6 + 0.08 * (widest - _USUAL_LABEL), 0.85 + 0.32 * len(rows))
         axes = figure.subplots()
         for place, (_, found) in enumerate(rows):
-            axes.plot([found["low"], found["high"]], [place] * 2, color=_ACCENT, linewidth=2)
-            axes.plot(found["value"], place, "o", color=_ACCENT)
+            axes.plot([found["low"], found["high"]], [place] * 2, color=ACCENT, linewidth=2)
+            axes.plot(found["value"], place, "o", color=ACCENT)
             if found.get("paper") is not None:
                 papers = axes.plot(found["paper"], place, "D", **_HOLLOW)
         if papers:
@@ -85,36 +84,3 @@ def _shortened(label: str) -> str:
     if len(line) <= _LONGEST_LABEL:
         return line
     return f"{line[:start]}…{line[start + 1 - _LONGEST_LABEL :]}"
-
-
-@dataclass(frozen=True)
-class Curves(Chart):
-    """Each panel has a `title` and `lines`; a line has a `label`, `points`, and the `paper`'s."""
-
-    panels: Sequence[Mapping[str, Any]]
-    axis: str
-    across: str
-    at: Sequence[float]
-
-    def _draw(self, figure: Any) -> None:
-        with_paper = any(line["paper"] for panel in self.panels for line in panel["lines"])
-        figure.set_size_inches(6.4, 0.6 + 2.3 * len(self.panels))
-        grid = figure.subplots(len(self.panels), 1 + with_paper, squeeze=False, sharey="row")
-        for panel, (ours, *theirs) in zip(self.panels, grid, strict=True):
-            for line, style in zip(panel["lines"], _LINE_STYLES, strict=False):
-                value, low, high = (
-                    [point[key] if point else float("nan") for point in line["points"]]
-                    for key in ("value", "low", "high")
-                )
-                ours.plot(self.at, value, marker=".", label=line["label"], **style)
-                ours.fill_between(self.at, low, high, color=style["color"], alpha=0.1, linewidth=0)
-                if line["paper"]:
-                    theirs[0].plot(self.at, line["paper"], marker=".", **style)
-            ours.set(title=panel["title"], ylabel=self.axis)
-            for axes in theirs:
-                axes.set(title="the paper's", visible=bool(axes.lines))
-        for axes in grid.flat:
-            axes.spines[["top", "right"]].set_visible(False)
-        figure.supxlabel(self.across, fontsize=10)
-        handles = grid[0, 0].get_legend_handles_labels()
-        figure.legend(*handles, loc="outside upper center", ncols=4, frameon=False)
