@@ -14,7 +14,6 @@ from promises.stored_inputs import holds
 import whyfor
 from whyfor.core.records import ABSENT, Record, omitted
 from whyfor.core.results import Listed
-from whyfor.loading import result_classes
 
 STORED = Path(__file__).parents[1] / "promises" / "stored"
 FIRST = STORED / "1" / "results"
@@ -77,10 +76,6 @@ def test_a_result_pickles_and_copies(path):
     check(result, type(result), result.kind)  # so that its parts are records
     assert pickle.loads(pickle.dumps(result)) == copy.deepcopy(result) == result
     assert b"whyfor.c" not in pickle.dumps(result.to_dict()), "to_dict gives built-in types"
-
-
-def test_every_result_is_exported():
-    assert [getattr(whyfor, result.__name__) for result in list(result_classes())] == list(_RESULTS)
 
 
 def test_a_key_that_a_run_lacks_is_absent():

@@ -24,7 +24,8 @@ _TABLES = ("results", "claims", "order", "classes", "times", "failures")
 FILES = ["report.html", "study.json", "tables.tex", "figure.pdf", "figure.svg"]
 FILES += [f"{name}.csv" for name in _TABLES if name != "failures"]
 _LINE_STYLES = [{"color": c, "linestyle": s} for c in (INK, ACCENT) for s in ("--", "-")]
-StudyRow = Mapping[str, Any]
+#: Each study has its own columns.
+StudyRow = dict[str, Any]
 
 
 class Claim(Record):
@@ -40,8 +41,7 @@ class StudyTable(Record):
     note: str = ""
     #: The columns whose estimates are levels, and not gains.
     unsigned: list[str] = []
-    #: Each study has its own columns.
-    rows: Sequence[StudyRow]
+    rows: list[StudyRow]
 
 
 class Dot(Estimate):
@@ -201,7 +201,7 @@ class StudyReport(Report[Study]):
                 title="Failed jobs", rows=failures, note="A rerun does only these."
             ),
             **{name: StudyTable.of(each) for name, each in self.result["tables"].items()},
-            "claims": StudyTable(title="The paper's claims", rows=self.result.claims, note=note),
+            "claims": StudyTable(title="The paper's claims", rows=[*self.result.claims], note=note),
             "times": getattr(self.result, "times", None),
         }
         return [_sheet(name, each) for name, each in tables.items() if each and each.rows]
