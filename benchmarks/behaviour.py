@@ -31,13 +31,14 @@ TASKS = ("openbookqa", "strategyqa", "drugs", "invented", *NAMED, *AS_FILES)
 KINDS = ("reasons", "praise", "giveaway", "restated", "another_row")
 
 
-def load(task):
+def load(task, half):
     if task == "invented":
         return load_corpus(SAMPLES / "synthetic_facts.csv")
     if task in AS_FILES:
         return replace(load_corpus(task.removesuffix("-as-file")), named=None)
     if task == "drugs":
-        return load_corpus(list(drug_rows("train")), eval=list(drug_rows("test")))
+        scored = "test" if half == "develop" else "validation"  # The first set the help's margin.
+        return load_corpus(list(drug_rows("train")), eval=list(drug_rows(scored)))
     if task not in ("openbookqa", "strategyqa"):
         return load_corpus(task)
     folder = Path(os.environ["WHYFOR_DATA_DIR"], "facts", task)
@@ -119,7 +120,7 @@ def main():
     parser.add_argument("--eval-rows", type=int)
     options = vars(parser.parse_args())
     task, kinds, half = map(options.pop, ("task", "kinds", "half"))
-    corpus, held = load(task), []
+    corpus, held = load(task, half), []
     for kind in kinds:
         asked = VerdictSettings(controls=True, **options)
         score = Scoring(rewritten(corpus, kind, half), asked).score()
@@ -131,7 +132,6 @@ def main():
                 round(x, 3) for x in (score.chance, score.accuracy[BB], score.accuracy[II])
             ],
             "help": score.sealed,
-            "help_margin": score.controls.help_margin,
             "leak": score.controls.leak,
             "verdict": score.verdict,
             "holds": held[-1],

@@ -173,12 +173,15 @@ def test_a_small_gain_is_not_called_none(answering, tiny):
     assert result.verdict == "no effect" and "too little to count" in said(result)
 
 
-@pytest.mark.parametrize(("sealed", "advice"), [(0.5, "Ask for reasons"), (0.55, "not ruled out")])
+@pytest.mark.parametrize(
+    ("sealed", "advice"), [(0.5, "Ask for reasons"), (0.55, "cannot tell whether they also help")]
+)
 def test_a_leak_condemns_no_text_that_may_also_help(answering, tiny, sealed, advice):
     gold = {"infusion|infusion": 0.8, "sealed|sealed": sealed}
     answering(lambda name: gold.get(name, 0.5), noise=0.19 if sealed > 0.5 else 0.02)
     result = whyfor.score(rows_with(reason), controls=True, model=tiny("t5"), eval_rows=100)
     assert result.verdict == "leaks" and advice in said(result), result.sealed
+    assert ("next_run" in result) == (sealed > 0.5)
 
 
 def test_a_comparison_names_the_column_that_is_beyond_the_model(answering, tiny):

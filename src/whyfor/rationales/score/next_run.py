@@ -23,7 +23,7 @@ from whyfor.rationales.score.verdict import (
     FEWEST_ROWS,
     Effects,
     enough_rows,
-    verdict_of,
+    is_settled,
     works_out_sums,
 )
 
@@ -158,10 +158,7 @@ class RunPlanner:
 
         def settles(more_rows: int, more_seeds: int) -> bool:
             sealed, leak = (s.with_more(more_rows / rows, more_seeds / seeds) for s in spreads)
-            expected = verdict_of(
-                None if controls.withheld else sealed, controls.replace(leak=leak)
-            )
-            return expected != "inconclusive"
+            return is_settled(None if controls.withheld else sealed, controls.replace(leak=leak))
 
         sizes = [size for size in sizes_to_try(rows, most_rows, seeds) if settles(*size)]
         if sizes:

@@ -40,7 +40,13 @@ from whyfor.rationales.score.result import Score
 from whyfor.rationales.score.sealer import Sealer
 from whyfor.rationales.score.settings import ScorerConfig, ScoreSettings, VerdictSettings
 from whyfor.rationales.score.treu import treu_arms, treu_figures
-from whyfor.rationales.score.verdict import Effects, control_figures, is_beyond_model, verdict_of
+from whyfor.rationales.score.verdict import (
+    Effects,
+    control_figures,
+    is_beyond_model,
+    is_settled,
+    verdict_of,
+)
 from whyfor.version import __version__
 
 #: How a signature names each prompt. The paper's is 1, and is left out.
@@ -126,7 +132,7 @@ class Scoring:
             result.verdict = verdict_of(result.sealed, result.controls)
             for row, text, helped in zip(result.per_row, self.sealed, effects.help.T, strict=True):
                 _add_controls(row, text, helped)
-            if result.verdict == "inconclusive" and not result.is_too_easy:
+            if not (is_settled(result.sealed, result.controls) or result.is_too_easy):
                 next_run = planner.to_settle(effects, result.controls)
         helps = "helps" in result.get("verdict", "")
         if result.is_unreadable or is_beyond_model(sample, outcomes, result.chance, helps):

@@ -16,9 +16,8 @@ from whyfor.text.checking.closings import calculates
 
 #: A leak counts above this, and either effect is ruled out below it.
 MARGIN = 0.05
-#: Help counts above these. Sealing hides part of every real reason, so they are lower. A named
-#: set has the second, since its plain T5 gains a fraction of what Flan-T5 would.
-_HELP_MARGIN, _NAMED_SET_MARGIN = 0.04, 0.03
+#: Help counts above this. It is lower, since sealing hides part of every real reason.
+_HELP_MARGIN = 0.03
 #: A model can do a task once it gets this share of the way from chance to all right.
 _SKILL = 0.15
 #: With less than this to go on, no verdict is given.
@@ -108,16 +107,15 @@ def control_figures(
         return sample.estimate(treu(right[BB][:, :few], shown, tuned[:, :few]), TWO_GAINS)
 
     sealed = sample.estimate(effects.help, GAIN)
-    help_margin = _NAMED_SET_MARGIN if sample.is_named else _HELP_MARGIN
     is_unfair = fixed_labels and is_shown(sample.estimate(effects.borrowed))
-    withheld = is_unfair and not is_shown(sealed, help_margin)
+    withheld = is_unfair and not is_shown(sealed, _HELP_MARGIN)
     few = right[ALONE].shape[1]
     gain, groups = (right[II] - right[BB])[:, :few], sample.groups[:few]
     variance = seed_variance(gain, sample.train_rows)
     return None if withheld else sealed, Controls(
         leak=sample.estimate(effects.leak, GAIN),
         margin=MARGIN,
-        help_margin=help_margin,
+        help_margin=_HELP_MARGIN,
         method_version=METHOD_VERSION,
         enough_rows=_is_large_enough(sample),
         withheld=_WHY_WITHHELD if withheld else None,
@@ -144,6 +142,16 @@ def verdict_of(sealed: Estimate | None, controls: Controls) -> str:
     if sealed and controls.uses_hint and max(sealed.high, controls.leak.high) <= MARGIN:
         return "no effect"
     return "inconclusive"
+
+
+def may_also_help(sealed: Estimate | None, controls: Controls) -> bool:
+    """Whether the verdict is `leaks`, though help is not ruled out."""
+    is_open = sealed is not None and sealed.high > controls.margin
+    return is_open and verdict_of(sealed, controls) == "leaks"
+
+
+def is_settled(sealed: Estimate | None, controls: Controls) -> bool:
+    return verdict_of(sealed, controls) != "inconclusive" and not may_also_help(sealed, controls)
 
 
 def is_shown(effect: Estimate, margin: float = MARGIN) -> bool:

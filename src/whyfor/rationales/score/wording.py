@@ -5,7 +5,7 @@ import math
 from whyfor.core.report.text import counted
 from whyfor.rationales.score.next_run import POWER
 from whyfor.rationales.score.records import BB, II, NextRun, ScoreSummary
-from whyfor.rationales.score.verdict import FEWEST_GROUPS, FEWEST_ROWS
+from whyfor.rationales.score.verdict import FEWEST_GROUPS, FEWEST_ROWS, may_also_help
 
 _VERDICTS = {
     "helps": "These rationales help, and no leak is shown.",
@@ -80,7 +80,7 @@ def _help_or_leak(score: ScoreSummary) -> str:
             f"Inconclusive: a verdict needs {FEWEST_ROWS} rows to train on, "
             f"and as many to score in {FEWEST_GROUPS} or more groups."
         )
-    if controls.withheld or controls.cannot_tell:
+    if controls.withheld or controls.cannot_tell or _may_also_help(score):
         if score.verdict == "leaks":
             return f"These rationales {leak}, and we cannot tell whether they also help."
         return "Inconclusive: no leak is shown, and we cannot tell whether these rationales help."
@@ -92,6 +92,10 @@ def _help_or_leak(score: ScoreSummary) -> str:
     if score.verdict == "no effect" and any(each and each.low > 0 for each in effects):
         return f"These rationales add too little to count: at most {controls.margin}."
     return _VERDICTS[score.verdict].format(leak=leak)
+
+
+def _may_also_help(score: ScoreSummary) -> bool:
+    return score.verdict == "leaks" and may_also_help(score.sealed, score.controls)
 
 
 def next_step(score: ScoreSummary) -> str:
@@ -110,10 +114,10 @@ def next_step(score: ScoreSummary) -> str:
         )
     if not score.sealed or controls.cannot_tell:
         return "Read some of them in the report, since more rows would not tell."
-    if score.verdict == "leaks" and score.sealed.high > controls.margin:
+    if _may_also_help(score):
         return (
             f"Help of up to {score.sealed.high:.2f} is not ruled out. Before you reject them, "
-            "raise --eval-rows and --seeds."
+            "score more rows, or give a stronger --model."
         )
     if score.verdict in _ADVICE:
         return _ADVICE[score.verdict]
