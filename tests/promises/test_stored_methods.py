@@ -20,7 +20,7 @@ def test_a_score_opens_and_compares_with_its_like(path, method):
     score = whyfor.load(path)
     assert score.controls.method_version == method
     assert ("leave out how seeds vary" in score._page()) == (method == 1)
-    assert score.chance == pytest.approx(1 / 3) or score.chance_is == "commonest answer"
+    assert (score.chance, score.chance_is) == (pytest.approx(1 / 3), "guessing")
     helped = [row.help[0] for row in score.per_row]
     assert sum(helped) / len(helped) == pytest.approx(score.sealed.value, abs=1e-3)
     both = whyfor.compare({"a": score, "b": score}, controls=True)

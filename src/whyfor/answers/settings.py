@@ -121,12 +121,9 @@ class BackboneSettings(AnswererOptions, RecipeOptions):
 
 class AnswererSettings(BackboneSettings, WalkOptions):
     walk: Annotated[bool, Option("--no-walk trains the plain backbone.")] = True
-    walk_learning_rate: Annotated[float | None, _walking("The walk layers' own rate.")] = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.walk_learning_rate is not None and not self.walk_learning_rate > 0:
-            raise InputError("--walk-learning-rate must be above 0.")
+    walk_learning_rate: Annotated[
+        float | None, _walking("The walk layers' own rate.", is_positive=True)
+    ] = None
 
     def config(self) -> AnswererConfig:
         found = super().config()
@@ -246,7 +243,12 @@ class AskSettings(AskingOptions):
     question: Annotated[str | Iterable[str], Argument("What to ask.")] = field(kw_only=False)
     via: Annotated[
         Mapping[str, str] | None,
-        Option("Force a first hop.", metavar="KEYWORD=NODE", repeated=True, parse=_parse_via),
+        Option(
+            "Force a keyword's first hop, as in salt=ocean.",
+            metavar="KEYWORD=NODE",
+            repeated=True,
+            parse=_parse_via,
+        ),
     ] = None
     ablate: Annotated[bool, Option("Show how the answer changes without each path.")] = False
     data_dir: DataDir = None

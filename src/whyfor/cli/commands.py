@@ -237,7 +237,11 @@ def explain(as_json: AsJson = False, **given: Any) -> None:
 def study(
     name: Annotated[
         str | None,
-        typer.Argument(metavar="[NAME]", help="See --list.", autocompletion=lambda: list(STUDIES)),
+        typer.Argument(
+            metavar="[NAME]",
+            help="The study to run. --list names them.",
+            autocompletion=lambda: list(STUDIES),
+        ),
     ] = None,
     listing: Annotated[bool, typer.Option("--list", help="Describe the studies.")] = False,
     out: Annotated[

@@ -9,7 +9,7 @@ import time
 import uuid
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -121,7 +121,8 @@ def replacing_together(*targets: Path) -> Iterator[list[Path]]:
         retired = [draft.with_name(_OLD_FILE) for draft in drafts]
         leaving = [(end, old) for end, old in zip(ends, retired, strict=True) if end.exists()]
         for source, target in [*leaving, *zip(drafts[::-1], ends[::-1], strict=True)]:
-            with suppress(*[FileNotFoundError] * (source in ends)):  # a twin run took it away
+            # Another run of the same command may have taken an old file away.
+            with suppress(FileNotFoundError) if source in ends else nullcontext():
                 move(source, target)
                 moved.append((source, target))
     except BaseException:

@@ -44,7 +44,7 @@ def _of_reply(error: Any, name: str, kind: str) -> HubFailure:
 
     status, request = error.response.status_code, error.response.request
     has_token = "authorization" in request.headers
-    page = f"https://huggingface.co/{'datasets/' * (kind == 'data set')}{name}"
+    page = f"https://huggingface.co/{'' if kind == 'model' else 'datasets/'}{name}"
     if status == 401 and has_token:
         return HubFailure(
             f"The hub does not accept your token. Correct HF_TOKEN, or {_LOG_IN} again."

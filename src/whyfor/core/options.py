@@ -1,5 +1,6 @@
 """One option of a command: its help, its limits, and how a flag or a form spells it."""
 
+import math
 import os
 import shlex
 import subprocess
@@ -32,9 +33,14 @@ class Option:
     #: The heading under which `--help` lists it.
     panel: str | None = None
     metavar: str | None = None
-    #: For a whole number.
+    #: It also makes the option a whole number.
     least: int | None = None
+    most: float | None = None
+    #: For a number that must be finite and above 0.
+    is_positive: bool = False
     choices: Sequence[str] = ()
+    #: The option without which this one would do nothing.
+    needs: str | None = None
     #: For shell completion, where other code checks the value.
     suggestions: Sequence[str] = ()
     #: Whether the flag may be given several times.
@@ -67,6 +73,10 @@ class Option:
                 return None
             wanted = error.errors()[0]["msg"].removeprefix("Input ")  # type: ignore[attr-defined]
             raise InputError(f"{flag_of(name)} {wanted}, not {value!r}.") from None
+        if self.is_positive and not 0 < converted < math.inf:
+            raise InputError(f"{flag_of(name)} must be a number above 0, not {value!r}.")
+        if self.most is not None and not converted <= self.most:
+            raise InputError(f"{flag_of(name)} is at most {self.most}, not {value!r}.")
         # 1 and 1.0 are equal, but would give two cache keys.
         return value if converted == value else converted
 

@@ -16,8 +16,9 @@ from typing import (
     get_origin,
 )
 
+from whyfor.core.errors import InputError
 from whyfor.core.inputs import Input, inputs_in, reading
-from whyfor.core.options import Argument, Option
+from whyfor.core.options import Argument, Option, flag_of
 from whyfor.core.results import Result, keeping_warnings
 
 Keywords = ParamSpec("Keywords")
@@ -37,7 +38,7 @@ class Declared(NamedTuple):
 class Settings:
     """Each subclass is a frozen dataclass, whose fields are `Annotated` with an `Option`.
 
-    `None` means the default. Options that must agree are checked in `__post_init__`.
+    `None` means the default. A check that no `Option` can state goes in `__post_init__`.
     """
 
     def __init_subclass__(cls) -> None:
@@ -50,6 +51,10 @@ class Settings:
                 value = option.checked(name, kind, value)
             unset = value is None and default is not REQUIRED
             object.__setattr__(self, name, default if unset else value)
+        for name in self.given():
+            needed = declared(type(self))[name].option.needs
+            if needed and needed != name and not getattr(self, needed):
+                raise InputError(f"{flag_of(name)} needs {flag_of(needed)}. Give both, or neither.")
 
     def given(self, *groups: type["Settings"], but: Container[str] = ()) -> dict[str, Any]:
         """The options that differ from their defaults: all, or only those of the groups."""

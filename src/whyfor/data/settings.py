@@ -37,7 +37,7 @@ Choices = Annotated[
 class QuestionColumns(Settings):
     data_dir: DataDir = None
     question: Annotated[
-        str | Sequence[str] | None, column("The question, or several columns to join: A,B.")
+        str | Sequence[str] | None, column("The column of questions, or several to join: A,B.")
     ] = None
     answer: Annotated[str | None, column("The column of right answers.")] = None
 
@@ -50,13 +50,13 @@ class QuestionColumns(Settings):
 class PairColumns(QuestionColumns):
     id: Annotated[str | None, column("The column of ids.")] = None
     group: Annotated[
-        str | None, column("Rows that share its value stay together in splits and intervals.")
+        str | None, column("A column whose equal rows stay together in splits and intervals.")
     ] = None
 
 
 class ChoiceColumns(PairColumns):
     context: Annotated[
-        str | Sequence[str] | None, column("The passage that the question is about, or none.")
+        str | Sequence[str] | None, column("The column of passages, or `none` to read no passage.")
     ] = None
     choices: Choices = None
     answer_format: Annotated[

@@ -28,13 +28,14 @@ class CacheSettings(Settings):
         ),
     ] = ()
     older_than: Annotated[
-        float | None, Option("Remove only what has lain unused this many days.", metavar="DAYS")
+        float | None,
+        Option("Remove only what has lain unused this many days.", metavar="DAYS", needs="prune"),
     ] = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.older_than is not None and not (self.pruned and self.older_than >= 0):
-            raise InputError("--older-than is a number of days, 0 or more, and needs --prune.")
+        if self.older_than is not None and not self.older_than >= 0:
+            raise InputError("--older-than is a number of days, 0 or more.")
 
     @property
     def pruned(self) -> list[str]:

@@ -87,7 +87,7 @@ def size_of(runs: Iterable[tuple[int, int, int, int]], preset: str) -> str:
     nouns = ("training row", "evaluation row", "epoch", "seed")
     for noun, counts in zip(nouns, zip(*runs, strict=True), strict=True):
         span = " to ".join(f"{count:,}" for count in sorted({min(counts), max(counts)}))
-        parts.append(f"{span} {noun}{'s' * (max(counts) > 1)}")
+        parts.append(f"{span} {noun}{'s' if max(counts) > 1 else ''}")
     return f"{preset} recipe, {', '.join(parts)}"
 
 

@@ -18,6 +18,7 @@ from whyfor.core.errors import InputError
 from whyfor.core.extras import installed
 from whyfor.core.intervals import Estimate, estimate
 from whyfor.core.options import one_of
+from whyfor.core.report.text import counted
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example
 from whyfor.data.named import ELI5_ROWS
@@ -71,7 +72,7 @@ def revelio_paths(request: StudyRequest) -> StudyPlan:
 
 
 def revelio_layers(request: StudyRequest) -> StudyPlan:
-    variants = {f"{n} layer{'s' * (n > 1)}": {"layers": n} for n in (1, 2, 3, 4)}
+    variants = {counted(n, "layer"): {"layers": n} for n in (1, 2, 3, 4)}
     beaten = [("2 layers", "1 layer"), ("2 layers", "4 layers")]
     design = Design(variants, beaten, "rougeL", level=[("2 layers", "3 layers")])
     return _plan(request, request.pairs("eli5"), [request.one_model()], design, "rouge")

@@ -68,7 +68,7 @@ class Guard:
         from_elsewhere = headers.get("sec-fetch-site") in ("cross-site", "same-site")
         follows_link = request.method == "GET" and headers.get("sec-fetch-dest") == "document"
         if headers.get("origin", own[0]) not in own or (from_elsewhere and not follows_link):
-            advice = " A proxy must pass the Host header on as it is." * self.access.shared
+            advice = " A proxy must pass the Host header on as it is." if self.access.shared else ""
             return refusal(request, 403, f"Requests from other sites are refused.{advice}")
         return None
 
@@ -104,6 +104,6 @@ def _if_large(request: Request) -> Response | None:
     upload = request.scope["path"] == "/api/uploads"
     most = limits.UPLOAD_BYTES if upload else limits.BODY_BYTES
     if int(request.headers.get("content-length", 0)) > most:
-        advice = " Gzip it, or run `whyfor audit` on it." * upload
+        advice = " Gzip it, or run `whyfor audit` on it." if upload else ""
         return refusal(request, 413, f"That is over the limit of {most // 2**20} MB.{advice}")
     return None

@@ -34,7 +34,7 @@ def guarded(review: Review) -> int:
     """How many cells of the kept file get a `'` in CSV and TSV."""
     # Only these rows can hold one, and a large review has no time to parse the others.
     signed = r"""action = 'rewrite' or record glob '*"[ \\''=+@-]*' """
-    rows, dialect = _rows(review, f"({signed}) and not {_GOES}"), _dialect(review)
+    rows, dialect = _rows(review, f"({signed}) and not {_GOES}"), Dialect(**review.dialect)
     return sum(guarded_cells(record_of(_with_its_rewrite(review, r)), dialect) for r in rows)
 
 
@@ -68,7 +68,7 @@ def _write(
     review: Review, path: Path, header: list[str], rows: Iterable[tuple[str, Record]], exact: bool
 ) -> None:
     """Each row is its stored text, and the cells to add to it."""
-    dialect = _dialect(review)
+    dialect = Dialect(**review.dialect)
     takes_lines = path.suffix == ".jsonl" and not (dialect.delimiter or dialect.class_names)
     with row_writer(path, path, header, dialect, exact) as write:
         for text, added in rows:
@@ -82,9 +82,3 @@ def _header(review: Review) -> list[str]:
         return review.header
     late = (name for row in _rows(review, "true") for name in record_of(row["record"]))
     return list(dict.fromkeys([*json.loads(review.columns), *late]))
-
-
-def _dialect(review: Review) -> Dialect:
-    """Of the first release's reviews, only the file's name tells."""
-    delimiter = "," if review.name.lower().endswith((".csv", ".tsv")) else ""
-    return Dialect(**(review.dialect or {"delimiter": delimiter}))

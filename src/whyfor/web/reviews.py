@@ -54,7 +54,7 @@ class Review(Record):
     #: The columns and the form of its two files. An earlier whyfor stored only `columns`, as JSON.
     header: list[str] | None = None
     dropped_header: list[str] | None = None
-    dialect: dict[str, Any] | None = None
+    dialect: dict[str, Any] = {}
     columns: str
     rows: int
     scored: int
@@ -115,7 +115,12 @@ class Filter(NamedTuple):
 def _review(row: sqlite3.Row) -> Review:
     found = dict(row)
     about = json.loads(found.pop("about"))
-    return Review.of(found | about)
+    review = Review.of(found | about)
+    if not review.dialect:  # Of the first release's reviews, only the file's name tells.
+        review.dialect = {
+            "delimiter": "," if review.name.lower().endswith((".csv", ".tsv")) else ""
+        }
+    return review
 
 
 def find(id: str) -> Review | None:

@@ -11,13 +11,11 @@ from whyfor.data.settings import DataDir
 from whyfor.models.settings import Device
 
 _sharing = partial(Option, panel="Other machines")
-_HIGHEST_PORT = 65535
-
 Several = PathName | Sequence[PathName]
 
 
 class ServeSettings(WriterOptions):
-    port: Annotated[int, Option("0 takes any free port.", least=0)] = 8642
+    port: Annotated[int, Option("The port, or 0 for any free one.", least=0, most=65535)] = 8642
     model: Annotated[
         Several, Option("Also offer these models or graphs.", metavar="PATH", repeated=True)
     ] = ()
@@ -36,12 +34,10 @@ class ServeSettings(WriterOptions):
     ] = None
     host: Annotated[str | None, _sharing("The address to listen on, if it is not NAME.")] = None
     token: Annotated[
-        str | None, _sharing("Opens the whole page. Else WHYFOR_TOKEN, or WHYFOR_HOME/token.")
+        str | None, _sharing("The page's password. By default, WHYFOR_TOKEN or WHYFOR_HOME/token.")
     ] = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.writer_url is not None and not self.writer:
             raise InputError("--writer-url needs --writer.")
-        if self.port > _HIGHEST_PORT:
-            raise InputError(f"--port is at most {_HIGHEST_PORT}, not {self.port}.")

@@ -33,11 +33,12 @@ class EvaluateSettings(MetricModelOptions, AskingOptions, PairColumns, Breakdown
     )
     data: Pairs = field(kw_only=False)
     against: Annotated[
-        PathName | None, Option("Give paired differences from this model.", metavar="PATH")
+        PathName | None,
+        Option("A second model's folder, to compare with on the same rows.", metavar="PATH"),
     ] = None
     gold_path: Annotated[
         str | None,
-        metric("Score the paths against this column's: lists of edges.", metavar="COLUMN"),
+        metric("The column of true paths, each a list of edges or nodes.", metavar="COLUMN"),
     ] = None
     #: One row would give intervals of no width.
     eval_rows: Annotated[int | None, Option("Test on this many random rows.", least=2)] = None

@@ -17,9 +17,12 @@ class TuneSettings(BackboneSettings, ExecutorOptions, PairColumns):
     graph: Annotated[
         "Graph | PathName", Option("A folder from `whyfor graph build`.", metavar="PATH")
     ]
-    trials: Annotated[int, Option("Stop when this many have ended in all.", least=1)] = 20
+    trials: Annotated[int, Option("How many trials to run, earlier ones included.", least=1)] = 20
     storage: Annotated[
-        str | None, Option("mysql://user:password@host/db (or WHYFOR_STORAGE).", metavar="URL")
+        str | None,
+        Option(
+            "A shared database: mysql://user:password@host/db (or WHYFOR_STORAGE).", metavar="URL"
+        ),
     ] = None
-    eval_rows: Annotated[int, training("Validation rows for the loss.", least=1)] = 200
+    eval_rows: Annotated[int, training("How many validation rows give the loss.", least=1)] = 200
     extractor: Extractor = None

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Annotated
 
-from whyfor.core.errors import InputError
 from whyfor.core.options import Option, PathName
 from whyfor.core.settings import Settings
 
@@ -17,12 +16,16 @@ class WriterOptions(Settings):
         str | None,
         writing("Its OpenAI-compatible server. A key goes in WHYFOR_API_KEY.", metavar="URL"),
     ] = None
-    writer_timeout: Annotated[float, writing("Seconds to wait for the server's reply.")] = 120.0
+    writer_timeout: Annotated[
+        float, writing("Seconds to wait for the server's reply.", is_positive=True)
+    ] = 120.0
     writer_concurrency: Annotated[int, writing("How many requests to send at a time.", least=1)] = 4
     keep_unsupported: Annotated[
         bool, writing("Give the writer's whole text, with what the facts do not support marked.")
     ] = False
-    min_relevance: Annotated[float, writing("Pass on no fact that scores less, up to 1.")] = 0.5
+    min_relevance: Annotated[float, writing("Leave out facts less relevant than this.", most=1)] = (
+        0.5
+    )
     relevance_model: Annotated[
         PathName | None,
         writing("A sentence encoder, by name or folder. The default is all-MiniLM-L6-v2."),
@@ -31,10 +34,3 @@ class WriterOptions(Settings):
         PathName | None,
         writing("The entailment model that checks sentences. The default is a DeBERTa-v3-base."),
     ] = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if not 0 < self.writer_timeout < float("inf"):
-            raise InputError("--writer-timeout must be a number of seconds above 0.")
-        if not self.min_relevance <= 1:
-            raise InputError("--min-relevance is at most 1.")

@@ -71,7 +71,9 @@ class Plot(Chart):
             axes.axvline(self.ceiling, color=INK, linewidth=0.8, linestyle="--")
             axes.text(self.ceiling, -0.65, "ceiling", ha="center", va="bottom", fontsize=9)
         axes.set_yticks(range(len(rows)), labels)
-        cut = f" (the first {len(rows)} of {len(self.rows):,})" * (len(rows) < len(self.rows))
+        cut = (
+            f" (the first {len(rows)} of {len(self.rows):,})" if len(rows) < len(self.rows) else ""
+        )
         axes.set(ylim=(max(len(rows), 1) - 0.4, -0.6), xlabel=self.axis + cut)
         axes.tick_params(axis="y", length=0)
         axes.locator_params(axis="x", nbins=5)

@@ -1,6 +1,5 @@
 """The options of every command that fine-tunes: its sizes, its seeds, and where its jobs run."""
 
-import math
 import re
 from collections.abc import Sequence
 from functools import partial
@@ -54,16 +53,13 @@ Seeds = Annotated[
 class RecipeOptions(Settings):
     """What the training loop reads. An option here reaches it through `Recipe`."""
 
-    learning_rate: Annotated[float | None, training("AdamW's rate at the first step.")] = None
+    learning_rate: Annotated[
+        float | None, training("AdamW's rate at the first step.", is_positive=True)
+    ] = None
     epochs: Annotated[int | None, training("Passes over the training rows.", least=1)] = None
     batch_size: Annotated[int | None, training("How many rows a training step takes.", least=1)] = (
         None
     )
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.learning_rate is not None and not 0 < self.learning_rate < math.inf:
-            raise InputError(f"--learning-rate must be above 0, not {self.learning_rate}.")
 
 
 class SizeOptions(Settings):

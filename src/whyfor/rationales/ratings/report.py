@@ -13,8 +13,6 @@ from whyfor.rationales.audit.naming import answer_spans
 from whyfor.rationales.ratings.agreement import KEPT_SHARES
 from whyfor.rationales.ratings.result import Learning, PrecisionBound, RatingCounts, SignalAgreement
 
-#: The keys with which a signal tells more of a row.
-REMARKS = ("wrong_sum", "first_wrong_step", "unreadable_reply")
 _RIVALS = {"chance": ":", "length": "--", "-length": "-."}
 #: Okabe and Ito's, which stay apart for colour-blind readers.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")

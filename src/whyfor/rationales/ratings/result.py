@@ -1,7 +1,22 @@
 """The parts of a result that speak of ratings. `validate` and `select` share them."""
 
+from collections.abc import Sequence
+
 from whyfor.core.intervals import Estimate
-from whyfor.core.records import ABSENT, Record
+from whyfor.core.records import ABSENT, Record, omitted
+
+
+class Remarks(Record):
+    """What `arithmetic` and a judge tell of a row. Steps count from 1."""
+
+    wrong_sum: str | None = omitted(None)
+    first_wrong_step: int | None = omitted(None)
+    unreadable_reply: str | None = omitted(None)
+
+
+def remarks_among(rows: Sequence[Remarks]) -> list[str]:
+    """The kinds of remark that some row has."""
+    return [kind for kind in Remarks.__annotations__ if any(getattr(row, kind) for row in rows)]
 
 
 class RatingCounts(Record):

@@ -14,10 +14,13 @@ from whyfor.core.errors import InputError
 from whyfor.core.report.text import counted
 from whyfor.data.cells import MISSING, CellError, quoted
 from whyfor.data.literals import literal
+from whyfor.text.words import word_table
 
-_YES = "yes y true t good keep kept accept accepted acceptable pass ok correct 👍 ✓ ✔ ✅"
-_NO = "no n false f bad drop dropped reject rejected unacceptable fail wrong incorrect 👎 ✗ ❌"
-_YES_OR_NO = dict.fromkeys(_YES.split(), 1.0) | dict.fromkeys(_NO.split(), 0.0)
+_YES_OR_NO = {
+    word: float(meaning == "yes")
+    for meaning, words in word_table("yes_or_no_ratings").items()
+    for word in words.split()
+}
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d\d?)?"
 _RATING = re.compile(rf"({_NUMBER}) ?(?:(?:/|out of|of) ?([1-9]\d*))? ?(?:stars?|★|(%))?")
 #: A form's point with its label: "4 - good", or "good (4)".
@@ -229,7 +232,8 @@ def _as_numbers(
         if unseen := sorted(good_words.difference(words)):
             raise InputError(
                 "--good is the lowest good number, a comparison such as '<=2', or words that the "
-                "ratings use." + f" No rating is {unseen[0]!r}." * bool(words)
+                "ratings use.",
+                advice=f"No rating is {unseen[0]!r}." if words else "",
             )
         meaning = {word: float(word in good_words) for word in words}
     if words and seen - {*words, 0.0, 1.0}:

@@ -13,7 +13,6 @@ from whyfor.data.cells import quoted
 from whyfor.rationales.audit.findings import FINDINGS
 from whyfor.rationales.audit.result import AnswerCounts, about_answers
 from whyfor.rationales.ratings.report import (
-    REMARKS,
     KeptPrecision,
     about_learning,
     about_more_ratings,
@@ -23,7 +22,7 @@ from whyfor.rationales.ratings.report import (
     curve_sheet,
     rationale_cell,
 )
-from whyfor.rationales.ratings.result import Learning
+from whyfor.rationales.ratings.result import Learning, Remarks, remarks_among
 from whyfor.rationales.score.verdict import FEWEST_ROWS
 from whyfor.rationales.score.wording import about_intervals
 
@@ -76,7 +75,7 @@ class Verification(Record):
     guessing: float | None = omitted(None)
 
 
-class SelectedRow(Record):
+class SelectedRow(Remarks):
     id: str
     #: In the file, from 0.
     position: int
@@ -103,10 +102,6 @@ class SelectedRow(Record):
     misleads: float | None
     #: The value of each signal that was named or learnt from.
     signals: dict[str, float | None] = omitted({})
-    #: By the signal `arithmetic`, and by a judge. Steps count from 1.
-    wrong_sum: str | None = omitted(None)
-    first_wrong_step: int | None = omitted(None)
-    unreadable_reply: str | None = omitted(None)
 
 
 class Selection(Reported):
@@ -274,10 +269,9 @@ class SelectionReport(Report[Selection]):
 
     def row_sheet(self) -> Sheet:
         keys = ["id", "reason", "score", "fit", "help", "misleads", "outcome", "match"]
-        keys += [key for key in REMARKS if any(row.get(key) for row in self.result.per_row)]
-        return Sheet(
-            "rows", "Rows", keys, [[row.get(key) for key in keys] for row in self.result.per_row]
-        )
+        keys += remarks_among(self.result.per_row)
+        rows = [[getattr(row, key) for key in keys] for row in self.result.per_row]
+        return Sheet("rows", "Rows", keys, rows)
 
     def page_rows(self) -> PageRows:
         def line(row: SelectedRow) -> PageRow:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Annotated
 
-from whyfor.core.errors import InputError
 from whyfor.core.options import Option, PathName, flag_of
 from whyfor.core.progress import log
 from whyfor.core.settings import Settings
@@ -19,12 +18,12 @@ ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
 _FOR_ANY_RANKING = {"device", "precision", "max_length"}
 
 _signals = partial(Option, panel="Signals")
-_judge = partial(Option, panel="Judge")
+_judge = partial(Option, panel="Judge", needs="judge")
 
 
 class JudgeOptions(Settings):
     judge: Annotated[
-        PathName | None, _judge("A chat model that scores each row.", metavar="NAME")
+        PathName | None, _judge("A chat model to score each row: a name or folder.", metavar="NAME")
     ] = None
     judge_url: Annotated[
         str | None,
@@ -36,29 +35,31 @@ class JudgeOptions(Settings):
     judge_max_tokens: Annotated[
         int, _judge("The longest reply. A model that thinks gets 4,096 more.", least=1)
     ] = 32
-    judge_timeout: Annotated[float, _judge("Seconds to wait for the server's reply.")] = 120.0
+    judge_timeout: Annotated[
+        float, _judge("Seconds to wait for the server's reply.", is_positive=True)
+    ] = 120.0
     judge_concurrency: Annotated[int, _judge("How many requests to send at a time.", least=1)] = 4
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if (given := self.given(JudgeOptions)) and not self.judge:
-            raise InputError(f"{flag_of(next(iter(given)))} needs --judge, the model's name.")
-        if not 0 < self.judge_timeout < float("inf"):
-            raise InputError("--judge-timeout must be a number of seconds above 0.")
 
 
 class SignalOptions(JudgeOptions, ScorerSettings, CurationOptions):
     signal: Annotated[
         str | Sequence[str] | None,
         _signals(
-            "One of ours, such as fluency, or a column of numbers. -NAME turns it round.",
+            "length, overlap, arithmetic, nearness, entailment, fluency, plausibility, select, "
+            "usefulness, or a column of numbers. -NAME reverses one.",
             metavar="NAME",
             repeated=True,
         ),
     ] = None
-    fluency_model: Annotated[PathName | None, _signals(f"Not {FLUENCY_MODEL}.")] = None
-    nearness_model: Annotated[PathName | None, _signals(f"Not {NEARNESS_MODEL}.")] = None
-    entailment_model: Annotated[PathName | None, _signals(f"Not {ENTAILMENT_MODEL}.")] = None
+    fluency_model: Annotated[
+        PathName | None, _signals(f"A language model, if not {FLUENCY_MODEL}.")
+    ] = None
+    nearness_model: Annotated[
+        PathName | None, _signals(f"A sentence encoder, if not {NEARNESS_MODEL}.")
+    ] = None
+    entailment_model: Annotated[
+        PathName | None, _signals(f"An NLI model, if not {ENTAILMENT_MODEL}.")
+    ] = None
 
     def warn_of_unread_training(self) -> None:
         """Say so if a flag tells how to fine-tune, and no signal does."""
@@ -75,4 +76,4 @@ class SignalOptions(JudgeOptions, ScorerSettings, CurationOptions):
     def signals(self, usual: Sequence[str] = ()) -> list[str]:
         """Those that were named, or else the `usual` ones; and the judge, if there is one."""
         names = names_in(self.signal)
-        return list(dict.fromkeys([*(names or usual), *["judge"] * bool(self.judge)]))
+        return list(dict.fromkeys([*(names or usual), *(["judge"] if self.judge else [])]))

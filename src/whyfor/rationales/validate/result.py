@@ -3,7 +3,7 @@
 from typing import Any
 
 from whyfor.core.intervals import Estimate
-from whyfor.core.records import ABSENT, Record, omitted
+from whyfor.core.records import ABSENT, Record
 from whyfor.core.report.figures import Chart, Plot
 from whyfor.core.report.report import PageRow, PageRows, Report, marked, question_cell
 from whyfor.core.report.reported import Reported
@@ -11,7 +11,6 @@ from whyfor.core.report.tables import Cell, Level, Sheet, shown
 from whyfor.core.report.text import counted
 from whyfor.data.cells import quoted
 from whyfor.rationales.ratings.report import (
-    REMARKS,
     KeptPrecision,
     about_learning,
     about_more_ratings,
@@ -22,7 +21,14 @@ from whyfor.rationales.ratings.report import (
     rationale_cell,
     verdict_on,
 )
-from whyfor.rationales.ratings.result import Learning, RaterAgreement, RatingCounts, SignalAgreement
+from whyfor.rationales.ratings.result import (
+    Learning,
+    RaterAgreement,
+    RatingCounts,
+    Remarks,
+    SignalAgreement,
+    remarks_among,
+)
 
 
 class SignalDifference(Record):
@@ -35,7 +41,7 @@ class SignalDifference(Record):
     correlation: Estimate
 
 
-class ValidatedRow(Record):
+class ValidatedRow(Remarks):
     id: str
     #: In the file, from 0.
     position: int
@@ -50,10 +56,6 @@ class ValidatedRow(Record):
     good: bool
     #: By name. None where a signal gave no score.
     signals: dict[str, float | None]
-    #: By the signal `arithmetic`, and by a judge. Steps count from 1.
-    wrong_sum: str | None = omitted(None)
-    first_wrong_step: int | None = omitted(None)
-    unreadable_reply: str | None = omitted(None)
 
 
 class Disagreement(Record):
@@ -106,10 +108,6 @@ class ValidationReport(Report[Validation]):
     @property
     def _names(self) -> list[str]:
         return list(self.result.per_row[0].signals)
-
-    @property
-    def _remarks(self) -> list[str]:
-        return [key for key in REMARKS if any(row.get(key) for row in self.result.per_row)]
 
     def heading(self) -> str:
         return (
@@ -193,15 +191,19 @@ class ValidationReport(Report[Validation]):
         return plots | ({"gains": Plot(gains, "average precision over length")} if gains else {})
 
     def row_sheet(self) -> Sheet:
-        remarks = self._remarks
+        remarks = remarks_among(self.result.per_row)
         rows: list[list[Cell]] = [
-            [row.id, row.rating, int(row.good), *row.signals.values(), *map(row.get, remarks)]
+            [row.id, row.rating, int(row.good), *row.signals.values()]
+            + [getattr(row, kind) for kind in remarks]
             for row in self.result.per_row
         ]
         return Sheet("rows", "Rows", ["id", "rating", "good", *self._names, *remarks], rows)
 
     def page_rows(self) -> PageRows:
-        worst, remarks = {row.id for row in self.result.disagreements}, self._remarks
+        worst, remarks = (
+            {row.id for row in self.result.disagreements},
+            remarks_among(self.result.per_row),
+        )
 
         def line(row: ValidatedRow) -> PageRow:
             tags = ["good" if row.good else "bad", row.by]
@@ -211,7 +213,7 @@ class ValidationReport(Report[Validation]):
             scores: list[str | float] = [
                 "" if value is None else value for value in row.signals.values()
             ]
-            said = [str(row.get(key) or "") for key in remarks]
+            said = [str(getattr(row, kind) or "") for kind in remarks]
             return {"tags": tags, "cells": [row.id, *texts, row.rating, *scores, *said]}
 
         rows = self.result.per_row
