@@ -6,13 +6,12 @@ but it would take twenty times as long over the whole of a long chain.
 
 import struct
 from collections.abc import Sequence
-from itertools import accumulate, pairwise, starmap
+from itertools import accumulate, chain, pairwise, starmap
 
 import numpy as np
 
 #: ASCII letters and digits in lower case, with other bytes of UTF-8 as they are, and else zero.
 _FOLDED = bytes(b if b > 127 else ord(chr(b).lower()) * chr(b).isalnum() for b in range(256))
-_SPACED = bytes(range(256)).lower().translate(bytes(33) + bytes(range(33, 256)))
 #: It starts a character of a script without spaces, or a sign. Each starts a word.
 _WIDE = 0xE0
 _FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
@@ -25,13 +24,10 @@ _BLANKS = b"\xff" * (_RUN - 1) + b"\0"
 class HashedWords:
     """Case and punctuation are left out. NumPy's calls cost more than its work on one text."""
 
-    def __init__(self, texts: Sequence[str], at_spaces: bool = False) -> None:
-        """With `at_spaces`, nothing else parts words, so that a sum such as `2+3=5` is one."""
+    def __init__(self, texts: Sequence[str]) -> None:
         parts = list(map(_encoded, texts))
-        if at_spaces:
-            parts = [part.translate(None, b".,;:!?*") for part in parts]
-        joined = _BLANKS.join([b"\0" + parts[0], *parts[1:], bytes(8)])
-        self._bytes = joined.translate(_SPACED if at_spaces else _FOLDED)
+        ended = chain.from_iterable((part, _BLANKS) for part in parts)
+        self._bytes = b"".join([b"\0", *ended, bytes(8)]).translate(_FOLDED)
         data = np.frombuffer(self._bytes, np.uint8)
         in_word, is_wide = data > 0, data[1:] >= _WIDE
         self._starts = np.flatnonzero((in_word[1:] > in_word[:-1]) | is_wide) + 1
@@ -49,11 +45,18 @@ class HashedWords:
         spans = zip(self._starts[start:end].tolist(), self._ends[start:end].tolist(), strict=True)
         return [self._bytes[first:last].decode() for first, last in spans]
 
+    def checksum(self, span: slice) -> bytes:
+        """It is equal for texts with the same words in the same order, and empty for no words."""
+        hashes = self.hashes[span]
+        return (mixed(hashes[1:]) @ hashes[:-1] + hashes[:1]).tobytes()
+
     def signatures(self, slots: int) -> list[bytes]:
         """Return a MinHash signature of `slots` bytes for each text.
 
         The share of slots in which two agree estimates the Jaccard index of their runs of four.
         """
+        if not self.spans:
+            return []
         from rensa import RMinHash
 
         runs = firsts = self.hashes[: 1 - _RUN]

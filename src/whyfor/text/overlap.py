@@ -5,12 +5,13 @@ other word for word, as whole sentences. So an instruction around a question mak
 however long it is, and any word that differs does.
 """
 
+import math
 import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
-from itertools import accumulate
+from functools import lru_cache
+from itertools import accumulate, chain
 
 from text_to_num import alpha2digit
 
@@ -47,17 +48,18 @@ _RESPELLED = re.compile(
 _SUPERSCRIPT = re.compile("[⁰¹²³⁴-⁹⁻ⁿ]+")
 _GROUP = r"\s*(\{(?:[^{}]|\{[^{}]*\})*\}|\w)"
 _FRACTION = re.compile(rf"\\[dtc]?frac{_GROUP}{_GROUP}")
-_THOUSANDS = re.compile(r"(?<=\d)(?:,|\{,\}|,\\!)(?=\d{3}(?!\d))")
+_THOUSANDS = re.compile(r"[,{](?<=\d.)(?:(?<=,)(?:\\!)?|(?<=\{),\})(?=\d{3}(?!\d))")
 _OPERATOR = re.compile(r"[-+*/^=<>\u2200-\u22ff]")
 #: Unlike in `words`, signs count: "2 + 3" is not "2 * 3". Chinese goes by the character.
 _TOKEN = re.compile(
     rf"\d+(?:\.\d+)?|[{UNSPACED}]|[^\W\d_{UNSPACED}]+|(?<=[\d)])!|(?<=\b[a-z])'+(?=\()"
     rf"|{_OPERATOR.pattern}|[(){{}}\[\]|%°]"
 )
+_PLAIN_WORDS = re.compile("[a-z ,]*")
 _BRACKETS = set("(){}")
 _HYPHEN = re.compile(r"-(?<=[a-z]{2}-)(?=[a-z])")
 #: Unlike `sentences`, it marks every place where an instruction could end or begin.
-_STOP = re.compile(r"\.(?!\d)|(?<![\d)])!|[?:\n。\"“”]|<\|?/?[a-z_]{3,}\|?>|\[/?inst\]")
+_STOP = re.compile(r"\.(?!\d)|!(?<![\d)]!)|\?|:|\n|。|\"|“|”|<\|?/?[a-z_]{3,}\|?>|\[/?inst\]")
 #: These may be added or left out, and once in a question one may stand where a plain word did.
 _FILLERS = {"a", "an", "the", "some", "please", "just"}
 _QUANTIFIERS = {"all", "every", "most", "only"}
@@ -79,19 +81,20 @@ def words_in(text: str) -> list[str]:
 class SpelledQuestion:
     """A question's words, numbers and signs, each in one spelling."""
 
+    __slots__ = ("sentences", "tokens")
+
     def __init__(self, sentences: Sequence[Tokens]) -> None:
-        self.sentences = sentences
-        self.tokens = tuple(token for sentence in sentences for token in sentence)
+        self.sentences, self.tokens = sentences, tuple(chain.from_iterable(sentences))
 
     @classmethod
     def of(cls, text: str) -> "SpelledQuestion":
-        sentences = filter(None, map(_tokens, _STOP.split(respelled(text))))
-        return cls(list(sentences) or [(text,)])
+        sentences = map(_tokens, filter(None, _STOP.split(respelled(text))))
+        return cls(list(filter(None, sentences)) or [(text,)])
 
-    @cached_property
-    def grams(self) -> set[Tokens]:
-        shifted = (self.tokens[start:] for start in range(_GRAM))
-        return set(zip(*shifted, strict=False)) or {self.tokens}
+    def grams(self) -> set[int]:
+        """Return a hash of each run of three tokens."""
+        tokens = self.tokens
+        return set(map(hash, zip(tokens, tokens[1:], tokens[2:], strict=False))) or {hash(tokens)}
 
     def is_same(self, other: "SpelledQuestion") -> bool:
         return self.tokens == other.tokens or self.is_in(other) or other.is_in(self)
@@ -108,19 +111,26 @@ def same_question(one: str, other: str) -> bool:
     return one == other or SpelledQuestion.of(one).is_same(SpelledQuestion.of(other))
 
 
+@lru_cache(maxsize=2**15)  # Copies and leaks ask for the same questions.
 def respelled(text: str) -> str:
     """Return the text in lower case, with its numbers and signs in one spelling."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", _SUPERSCRIPT.sub(r"^(\g<0>)", text))
-    text = _THOUSANDS.sub("", alpha2digit(text.encode(errors="replace").decode(), "en", 0))
-    text = text.casefold()
+        text = text.encode(errors="replace").decode()
+    text = _THOUSANDS.sub("", alpha2digit(text, "en", 0)).casefold()
     while "frac" in text and _FRACTION.search(text):
         text = _FRACTION.sub(r" \1/\2 ", text)
-    return _RESPELLED.sub(lambda found: _SPELLINGS[found[0]], _HYPHEN.sub(" ", text))
+    return _RESPELLED.sub(_in_one_spelling, _HYPHEN.sub(" ", text))
+
+
+def _in_one_spelling(sign: re.Match[str]) -> str:
+    return _SPELLINGS[sign[0]]
 
 
 def _tokens(sentence: str) -> Tokens:
     """Return its tokens, less the brackets that say nothing: (A) is A, but (2 + 3) stays."""
+    if _PLAIN_WORDS.fullmatch(sentence):  # This is the usual case, and far quicker.
+        return tuple(sentence.replace(",", " ").split())
     found = _TOKEN.findall(sentence)
     if _BRACKETS.isdisjoint(found):
         return tuple(found)
@@ -180,12 +190,13 @@ class QuestionIndex:
         self._known = list(map(SpelledQuestion.of, questions))
         # What rows with passages share may be the passage or the question, and both count.
         self._cores = self._known if have_passages else _without_instruction(self._known)
-        self._counts = Counter(gram for each in self._known for gram in each.grams)
-        self._holders: dict[Tokens, list[int]] = defaultdict(list)
+        self._grams = [each.grams() for each in self._known]
+        self._counts = counts = Counter(chain.from_iterable(self._grams))
+        self._holders: dict[int, list[int]] = defaultdict(list)
         self._indexed: list[int] = []
-        for place, question in enumerate(self._known):
-            most = max(_RARE, min(map(self._counts.__getitem__, question.grams)))
-            rare = [gram for gram in question.grams if self._counts[gram] <= most]
+        for place, grams in enumerate(self._grams):
+            most = max(_RARE, min(map(counts.__getitem__, grams)))
+            rare = [gram for gram in grams if counts[gram] <= most]
             self._indexed.append(len(rare))
             for gram in rare:
                 self._holders[gram].append(place)
@@ -196,22 +207,26 @@ class QuestionIndex:
         The closest comes first.
         """
         asked = SpelledQuestion.of(text)
-        hits = Counter(
-            place for gram in asked.grams & self._holders.keys() for place in self._holders[gram]
-        )
-        close = [p for p, n in hits.items() if 3 * n >= min(self._indexed[p], len(asked.grams))]
-        close.sort(key=lambda place: (len(self._known[place].grams ^ asked.grams), place))
+        grams = asked.grams()
+        hits: dict[int, int] = {}
+        for gram in grams & self._holders.keys():
+            for place in self._holders[gram]:
+                hits[place] = hits.get(place, 0) + 1
+        close = [p for p, n in hits.items() if 3 * n >= self._indexed[p] or 3 * n >= len(grams)]
+        if not close:
+            return [], []
+        close.sort(key=lambda place: (len(self._grams[place] ^ grams), place))
         same = [p for p in close if self._known[p].is_same(asked) or self._cores[p].is_in(asked)]
-        return same, [p for p in close if p not in same and self._resembles(self._known[p], asked)]
+        others = (p for p in close if p not in same and len(self._known[p].tokens) >= _SHORT)
+        is_long = len(asked.tokens) >= _SHORT
+        return same, [p for p in others if is_long and self._resembles(self._grams[p], grams)]
 
-    def _resembles(self, one: SpelledQuestion, other: SpelledQuestion) -> bool:
-        def weight(grams: set[Tokens]) -> float:
+    def _resembles(self, one: set[int], other: set[int]) -> bool:
+        def weight(grams: set[int]) -> float:
             # An instruction that many questions share says little about which one this is.
-            return sum(1 / self._counts.get(gram, 1) ** 2 for gram in grams)
+            return math.fsum([1 / self._counts.get(gram, 1) ** 2 for gram in grams])
 
-        least = _RESEMBLING * min(weight(one.grams), weight(other.grams))
-        is_long = min(len(one.tokens), len(other.tokens)) >= _SHORT
-        return is_long and weight(one.grams & other.grams) >= least
+        return weight(one & other) >= _RESEMBLING * min(weight(one), weight(other))
 
 
 def _without_instruction(questions: list[SpelledQuestion]) -> list[SpelledQuestion]:

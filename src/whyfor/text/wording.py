@@ -65,7 +65,7 @@ def bases(text: str) -> list[str]:
     return reduce(iadd, map(_BASES.__getitem__, text.split()), [])
 
 
-def is_negated(text: str, lemmas: list[str] | None = None) -> bool:
+def is_negated(text: str, lemmas: set[str] | None = None) -> bool:
     """Whether it holds a negation. Its `lemmas` rule out most texts quicker than the pattern."""
     if " not " in text:
         return True

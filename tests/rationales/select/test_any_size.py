@@ -98,7 +98,7 @@ def test_the_jobs_of_an_executor_do_all_the_work_and_give_the_same(shards, out, 
     selected(shards, out, against=known)
     whole = [path.read_bytes() for path in pair(out)]
     assert all(kind in whole[1] for kind in (b'"copy"', b"in_benchmark", b"wrong_conclusion"))
-    monkeypatch.setattr(workers, "ITEMS_A_PART", 1)
+    monkeypatch.setattr(workers, "ROWS_A_PART", 1)
     # So only a job can do each of these.
     monkeypatch.setattr(RowAudit, "__call__", None)
     for name in ("copies.same_question", "votes.winner", "leaks.repeats"):

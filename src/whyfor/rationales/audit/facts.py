@@ -33,9 +33,11 @@ class RowFacts(msgspec.Struct, eq=False, array_like=True, gc=False):
     stated: str = ""
     #: A digest of its words, or 0 for none.
     wording: int = 0
-    #: What `copies` compares: its words in brief, and the numbers in its question.
-    sketch: bytes = b""
-    numerals: str = ""
+    #: What `copies` compares: its rationale if that is short, and else a MinHash signature of it.
+    short_text: str = ""
+    signature: bytes = b""
+    #: A digest of all that a row and its copies have in common.
+    block: int = 0
     #: Among all the rows of the source, from 0; and its table's place among them.
     position: int = 0
     shard: int = 0

@@ -92,7 +92,7 @@ def shared_out(known: Sequence[Asking], rows: Sequence[Asking], workers: Workers
     if not known:
         return []
     find = partial(_repeats_in, list(map(_asked, known)))
-    found = workers.share("leaks", find, list(enumerate(map(_asked, rows))))
+    found = workers.share("leaks", find, list(enumerate(map(_asked, rows))), len(rows))
     return sorted(Repeat(*each) for each in found)
 
 

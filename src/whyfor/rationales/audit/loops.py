@@ -7,7 +7,9 @@ from whyfor.text.words import RUN_TOGETHER
 
 #: A loop is the same words three times in a row, or as often as it takes to fill this many.
 _LOOP_WORDS = 24
-#: So in any loop, this many words in a row come again. It is a power of two.
+#: So in a text that loops, at least this many words have come before.
+FEWEST_REPEATS = _LOOP_WORDS * 2 // 3
+#: And in any loop, this many words in a row come again. It is a power of two.
 _GRAM = 16
 #: Sound algebra repeats a term a few times.
 _FORMULA_REPEATS = 8

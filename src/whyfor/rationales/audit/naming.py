@@ -2,12 +2,11 @@
 
 import re
 from dataclasses import replace
-from functools import lru_cache
 
 from whyfor.data.examples import Example
 from whyfor.text.checking.equality import is_accepted
 from whyfor.text.checking.numbers import number_of, numbers_in
-from whyfor.text.checking.phrases import lemmas_of, runs_of, spans_of
+from whyfor.text.checking.phrases import PHRASES, spaced, spans_of
 from whyfor.text.wording import FUNCTION_WORDS, bases
 
 #: In a conclusion, any lone capital may be a choice. In a whole rationale, only these are.
@@ -16,31 +15,27 @@ _POINTER = re.compile(
     r"|(?P<bare>(?<=[ :])[B-HJ-Z]\b|(?<=[ :])[Aa-z](?= *(?:[.,;)]|$))))"
     r"|\b(?i:option|choice)[ #]*(?P<number>\d\d?)\b"
 )
-_EVERYDAY = FUNCTION_WORDS | {"yes", "no", "true", "false", "0", "1", "2"}
+#: Such a word names a choice only where it is announced: "no wings" does not say no.
+_EVERYDAY = {f" {word} " for word in (*FUNCTION_WORDS, "yes", "no", "true", "false", *"012")}
 
 
-def named_choices(row: Example, said: list[str] | None = None) -> dict[str, int]:
+def named_choices(row: Example, said: str | None = None) -> dict[str, int]:
     """How often each choice is named: whole, in any case or inflection, or as in "option B".
 
-    `said` is `bases(row.rationale)`, for a caller that has it already.
+    `said` is `spaced(bases(row.rationale))`, for a caller that has it already.
     """
     if not row.choices:
         return {row.answer: 1} if names_answer(row, said) else {}
-    left = bases(row.rationale) if said is None else said
-    counts: dict[str, int] = {}
-    has_all = set(left).issuperset
-    likely = sorted({choice for choice in row.choices if has_all(lemmas_of(choice))})
-    # The longest come first, so that "new york city" is not also "new york".
-    for choice in sorted(likely, key=len, reverse=True):
-        lemmas = lemmas_of(choice)
-        if _is_everyday(choice):
+    left = said or spaced(bases(row.rationale))
+    likely = [choice for choice in row.choices if PHRASES[choice] in left]
+    if len(likely) > 1:  # The longest come first, so that "new york city" is not also "new york".
+        likely = sorted(sorted(set(likely)), key=len, reverse=True)
+    counts = {}
+    for choice in likely:
+        if (phrase := PHRASES[choice]) in _EVERYDAY:
             count = len(_announcements(choice, row.rationale))
-        elif len(lemmas) == 1 and len(likely) == 1:
-            count = left.count(lemmas[0])
-        elif lemmas:
-            count, left = len(runs := runs_of(choice, left)), list(left)
-            for run in runs:
-                left[run.start : run.stop] = [""] * len(run)
+        elif phrase:
+            count, left = left.count(phrase), left.replace(phrase, "|")
         else:
             count = row.rationale.count(choice)
         if count:
@@ -50,16 +45,18 @@ def named_choices(row: Example, said: list[str] | None = None) -> dict[str, int]
     return counts
 
 
-def names_answer(row: Example, said: list[str] | None = None) -> bool:
+def names_answer(row: Example, said: str | None = None) -> bool:
     if row.choices:
         return row.answer in named_choices(row, said)
     if not row.answer or (row.concluded and is_accepted(row.concluded, row.answers, row.question)):
         return bool(row.answer)
     if (value := number_of(row.answer)) is None:
-        return bool(named_choices(replace(row, choices=(row.answer, *row.also)), said))
-    if value.denominator == 1 and value >= 0:  # far quicker than reading every number
-        return str(value) in (bases(row.rationale) if said is None else said)
-    return bool(answer_spans(row))
+        return bool(named_choices(replace(row, choices=row.answers), said))
+    if value.denominator > 1 or value < 0:
+        return bool(answer_spans(row))
+    # This is far quicker than reading every number. None over 100 is read from its name.
+    may_stand = value <= 100 or str(value)[-3:] in row.rationale
+    return may_stand and f" {value} " in (said or spaced(bases(row.rationale)))
 
 
 def _announcements(choice: str, text: str) -> list[tuple[int, int]]:
@@ -85,20 +82,16 @@ def answer_spans(row: Example) -> list[list[int]]:
     if not row.choices and (value := number_of(row.answer)) is not None:
         return [list(span) for number, span in numbers_in(row.rationale) if number == value]
     spans = [span for choice, span in _pointed_at(row) if choice == row.answer]
-    find = _announcements if _is_everyday(row.answer) else spans_of
+    find = _announcements if PHRASES[row.answer] in _EVERYDAY else spans_of
     return [list(span) for span in sorted(spans + find(row.answer, row.rationale))]
 
 
-@lru_cache(maxsize=200_000)
-def _is_everyday(choice: str) -> bool:
-    """Such a word names a choice only where it is announced: "no wings" does not say no."""
-    return " ".join(lemmas_of(choice)) in _EVERYDAY
-
-
 def _pointed_at(row: Example) -> list[tuple[str, tuple[int, int]]]:
-    found, lowered = [], row.rationale.lower()
-    may_point = "answer" in lowered or "option" in lowered or "choice" in lowered  # far quicker
-    for pointer in _POINTER.finditer(row.rationale) if may_point else ():
+    lowered = row.rationale.lower()
+    if not ("answer" in lowered or "option" in lowered or "choice" in lowered):  # far quicker
+        return []
+    found = []
+    for pointer in _POINTER.finditer(row.rationale):
         key = pointer["enclosed"] or pointer["bare"] or pointer["number"]
         index = int(key) - 1 if key.isdigit() else ord(key.lower()) - ord("a")
         if 0 <= index < len(row.choices):

@@ -7,12 +7,12 @@ from whyfor.data.cells import CellError, Fault, Row, whole_characters
 from whyfor.data.examples import Example, class_of
 from whyfor.data.rows import RowReader
 from whyfor.rationales.audit.answer_check import AnswerCheck, check_answer, is_chain
-from whyfor.rationales.audit.copies import add_sketches
+from whyfor.rationales.audit.copies import SHORT_CHARACTERS, add_sketches
 from whyfor.rationales.audit.facts import RowFacts, digest, packed
 from whyfor.rationales.audit.findings import FINDINGS
 from whyfor.rationales.audit.findings.finding import AuditedRow
 from whyfor.rationales.audit.length import LengthLimit
-from whyfor.rationales.audit.loops import looping
+from whyfor.rationales.audit.loops import FEWEST_REPEATS, looping
 from whyfor.rationales.audit.outcomes import shows_work
 from whyfor.text.hashed_words import HashedWords
 
@@ -67,17 +67,19 @@ class RowAudit:
         return replace(row, answer=check.answer, choices=choices)
 
     def _add_findings(self, rows: list[RowFacts], examples: list[Example]) -> None:
-        texts = [example.rationale for example in examples]
-        words = HashedWords(texts)
-        loops = looping(words)
-        for place, (facts, example) in enumerate(zip(rows, examples, strict=True)):
-            row = AuditedRow(example, bool(self.limit and self.limit(example)), place in loops)
-            facts.kinds = tuple([kind for kind, test in _ROW_TESTS if test(row)])
-            if row.is_long:
-                facts.wording = digest(words.hashes[words.spans[place]].tobytes())
-            else:
-                facts.wording = digest(" ".join(row.words).encode())
-        add_sketches(rows, texts, words)
+        audited = [AuditedRow(row, bool(self.limit and self.limit(row))) for row in examples]
+        long_ones = [each for each in audited if len(each.row.rationale) > SHORT_CHARACTERS]
+        repetitive = [
+            each for each in audited if each.repeats >= FEWEST_REPEATS and each not in long_ones
+        ]
+        _mark_loops(repetitive)
+        words = _mark_loops(long_ones)
+        for each, span in zip(long_ones, words.spans, strict=True):
+            each.wording = each.wording or words.checksum(span)
+        for facts, each in zip(rows, audited, strict=True):
+            facts.kinds = tuple([kind for kind, test in _ROW_TESTS if test(each)])
+            facts.wording = digest(each.wording)
+        add_sketches(rows, [row.rationale for row in examples], words)
 
     def signature(self) -> dict[str, Any]:
         """Return all that the facts depend on, beside the rows."""
@@ -88,3 +90,10 @@ class RowAudit:
             "fixed_labels": self.has_fixed_labels,
             "limit": self.limit and asdict(self.limit),
         }
+
+
+def _mark_loops(rows: list[AuditedRow]) -> HashedWords:
+    words = HashedWords([each.row.rationale for each in rows])
+    for place in looping(words) if rows else ():
+        rows[place].loops = True
+    return words

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from sys import intern
+from typing import Any
 
 import msgspec
 
@@ -29,7 +30,7 @@ from whyfor.rationales.audit.workers import Workers
 from whyfor.version import __version__
 
 #: Raise it whenever a row would get other facts.
-_VERSION = 11
+_VERSION = 12
 _FACTS, _LOOK = "facts.jsonl", "look.json"
 BATCH_CHARACTERS = 250_000
 #: A single file that is smaller is read again in less time than it is worth keeping.
@@ -107,22 +108,26 @@ def scan(
                 lines = _lines(folder / _FACTS)
             else:
                 lines = workers.pool.map(each.audit, each.batches(shard.table, step))
+            start = len(rows)
             for count, row in enumerate(_facts_in(lines), counts[shard.split] + 1):
                 row.id = row.id or made_id(shard.split, count)
                 row.position, row.shard = len(rows), place
                 rows.append(row)
-                counts[shard.split] = count
+            counts[shard.split] += len(rows) - start
             step(sizes[place])
     return rows, [each.look for each in passes]
 
 
 def _facts_in(lines: Iterator[bytes]) -> Iterator[RowFacts]:
     """Rows hold equal texts once between them, as the chains of one question do."""
-    for row in chain.from_iterable(map(unpacked, lines)):
-        row.question, row.context = intern(row.question), intern(row.context)
-        row.split, row.label, row.check = intern(row.split), intern(row.label), intern(row.check)
-        row.choices, row.kinds = tuple(map(intern, row.choices)), tuple(map(intern, row.kinds))
-        yield row
+    for line in lines:
+        shared: Callable[[Any, Any], Any] = dict[Any, Any]().setdefault
+        for row in unpacked(line):
+            row.question, row.context = intern(row.question), intern(row.context)
+            row.split, row.label = intern(row.split), intern(row.label)
+            row.check, row.kinds = intern(row.check), shared(row.kinds, row.kinds)
+            row.choices = shared(row.choices, row.choices)
+            yield row
 
 
 def _entries(shards: list[Shard], audits: list[RowAudit], always: bool) -> list[Entry | None]:

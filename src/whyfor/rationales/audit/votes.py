@@ -11,7 +11,7 @@ from whyfor.data.cells import whole_characters
 from whyfor.data.corpus import load_corpus
 from whyfor.data.examples import Example, question_keys
 from whyfor.rationales.audit.answer_check import check_answer
-from whyfor.rationales.audit.copies import add_sketches, copy_groups
+from whyfor.rationales.audit.copies import SHORT_CHARACTERS, add_sketches, copy_groups
 from whyfor.rationales.audit.facts import RowFacts
 from whyfor.rationales.audit.workers import Workers
 from whyfor.text.checking.comparison import Comparison
@@ -107,7 +107,7 @@ def vote(
     together = sum(len(poll.ballots) for poll in polls if len(poll.ballots) > 1)
     if not together or (min_agreement is None and 2 * together < len(rows) - len(original)):
         return None
-    counted = workers.share("votes", partial(_count, min_agreement or 0), polls)
+    counted = workers.share("votes", partial(_count, min_agreement or 0), polls, len(rows))
     return {
         row: Verdict(answer, checks[original.get(row, row).stated])
         for number, answer, checks in counted
@@ -146,7 +146,7 @@ def _answer_by_vote(rows: list[Example]) -> None:
         copies = []
         if len(set(questions)) < len(questions):
             texts = [row.rationale for row in rows]
-            add_sketches(facts, texts, HashedWords(texts))
+            add_sketches(facts, texts, HashedWords([t for t in texts if len(t) > SHORT_CHARACTERS]))
             copies = copy_groups(facts, workers)
         verdicts = vote(facts, dict(zip(facts, questions, strict=True)), copies, None, workers)
     for row, each in zip(rows, facts, strict=True):

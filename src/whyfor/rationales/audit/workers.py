@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -16,8 +16,8 @@ from whyfor.core.work import Work
 
 Item = TypeVar("Item")
 
-#: Fewer items are done here in less time than it takes to hand them out.
-ITEMS_A_PART = 20_000
+#: Fewer rows are done here in less time than it takes to hand them out.
+ROWS_A_PART = 20_000
 
 
 class Workers:
@@ -37,20 +37,18 @@ class Workers:
         label: str,
         function: Callable[[list[Item]], list[Any]],
         items: list[Item],
-        key: Callable[[Item], Hashable] | None = None,
+        rows: int,
     ) -> list[Any]:
         """Call the function on parts of the items, and join its lists of plain data in any order.
 
-        Items with one `key` go to the same part.
+        `rows` is the number of rows that the items stand for.
         """
-        count = len(items) // ITEMS_A_PART
+        count = min(rows // ROWS_A_PART, len(items))
         if count > 1:
             count = min(count, self._shards if self.executor.kind else cores())
         if count < 2:
             return function(items)
-        parts: list[list[Item]] = [[] for _ in range(count)]
-        for place, item in enumerate(items):
-            parts[(hash(key(item)) if key else place) % count].append(item)
+        parts = [items[start::count] for start in range(count)]
         if not self.executor.kind:
             return list(chain.from_iterable(self.pool.map(function, parts)))
         with tempfile.TemporaryDirectory(dir=home()) as folder:

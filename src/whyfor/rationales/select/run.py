@@ -178,9 +178,11 @@ def _per_row(
     inspection: Inspection, graded: list[Graded], dropped: dict[int, str], named: Ranking
 ) -> list[SelectedRow]:
     endings, size = {}, 0
-    for row, example in inspection.examples(each.row for each in graded):
-        endings[row] = example.rationale[-_SHOWN_CHARACTERS:]
-        if (size := size + len(example.rationale)) > TEXT_CHARACTERS:
+    long_ones = inspection.examples(each.row for each in graded if each.row.signature)
+    for row in (each.row for each in graded):
+        text = next(long_ones)[1].rationale if row.signature else row.short_text
+        endings[row] = text[-_SHOWN_CHARACTERS:]
+        if (size := size + len(text)) > TEXT_CHARACTERS:
             break
 
     def line(each: Graded) -> SelectedRow:

@@ -54,7 +54,7 @@ _ANSWER_IS = {
     for word, verb in word_table("answer_is").items()
 }
 _PIECES_OF_MARKS = (
-    *("ans", "result", "t option", "t choice", "box", "#", "<", "[/", ":"),
+    *("result", "t option", "t choice", "box", "#", "<", "[/", "a:", "*:"),
     *filter(str.isascii, _ANSWER_IS),
 )
 _SUPPOSED = re.compile(
@@ -183,13 +183,11 @@ def conclusion(chain: str) -> str:
 
 def _may_mark(text: str) -> bool:
     """Rule out most plain rationales, by a piece of each kind of mark."""
-    if not text.isascii():
-        return True
     lowered = text.lower()
-    for piece in _PIECES_OF_MARKS:  # noqa: SIM110 (`any` would take twice as long)
+    for piece in _PIECES_OF_MARKS if text.isascii() else (*_PIECES_OF_MARKS, *_ANSWER_IS):
         if piece in lowered:
             return True
-    return False
+    return "ans" in lowered and bool(_MAY_ANNOUNCE.search(lowered))
 
 
 def _last_mark(text: str) -> _Mark | None:

@@ -2,11 +2,10 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 
 from whyfor.text.checking.comparison import Comparison, all_of
 from whyfor.text.checking.notation import bare
-from whyfor.text.wording import ARTICLES, bases, typed_words
+from whyfor.text.wording import ARTICLES, WordCache, bases, typed_words
 from whyfor.text.words import RUN_TOGETHER, is_coined, is_stop_word, lemma, normalise
 
 #: Each verdict, and its other spelling.
@@ -123,29 +122,26 @@ def spans_of(phrase: str, text: str) -> list[Span]:
         typed = " ?".join(map(re.escape, _TOKEN.findall(phrase)))
         found = re.finditer(rf"(?<![^\s(*$]){typed}(?=[)*$,.;]*(?: |\Z))", text) if typed else ()
         return [each.span() for each in found]
-    runs = runs_of(phrase, bases(text))
-    said = typed_words(text) if runs else []
-    return [(said[run[0]].start(), said[run[-1]].end()) for run in runs if run[-1] < len(said)]
-
-
-def runs_of(phrase: str, said: list[str]) -> list[range]:
-    """Where a phrase stands among a text's lemmas, `bases(text)`."""
-    wanted = lemmas_of(phrase)
-    if not wanted or wanted[0] not in said:
+    wanted, lemmas = PHRASES[phrase].split(), bases(text)
+    if not wanted or wanted[0] not in lemmas:
         return []
-    runs, first = [], -1
-    for _ in range(said.count(wanted[0])):
-        first = said.index(wanted[0], first + 1)
-        if said[first : first + len(wanted)] == wanted:
-            runs.append(range(first, first + len(wanted)))
-    return runs
+    said, more = typed_words(text), len(wanted) - 1
+    starts = (n for n in range(len(said) - more) if lemmas[n : n + more + 1] == wanted)
+    return [(said[start].start(), said[start + more].end()) for start in starts]
 
 
-@lru_cache(maxsize=200_000)
-def lemmas_of(phrase: str) -> list[str]:
-    """Its lemmas, without an article in front."""
+def spaced(lemmas: list[str]) -> str:
+    """Give each lemma a space of its own on both sides, so that a phrase is found as a string."""
+    return f" {'  '.join(lemmas)} " if lemmas else ""
+
+
+def _spaced_phrase(phrase: str) -> str:
     found = bases(phrase)
-    return found[1:] if len(found) > 1 and found[0] in ARTICLES else found
+    return spaced(found[1:] if len(found) > 1 and found[0] in ARTICLES else found)
+
+
+#: A phrase's lemmas, `spaced`, without an article in front.
+PHRASES = WordCache(_spaced_phrase)
 
 
 def stands_alone(span: Span, text: str, question: str = "") -> bool:

@@ -6,9 +6,9 @@ from whyfor.rationales.audit.answer_check import check_answer
 from whyfor.rationales.audit.facts import RowFacts
 from whyfor.rationales.audit.findings.finding import AuditedCorpus, AuditedRow, Finding
 from whyfor.text.checking.closings import calculates
-from whyfor.text.checking.phrases import lemmas_of
+from whyfor.text.checking.phrases import PHRASES
 from whyfor.text.wording import is_negated
-from whyfor.text.words import PROSE_WORD, RUN_TOGETHER
+from whyfor.text.words import RUN_TOGETHER
 
 _BOILERPLATE_QUESTIONS = 3
 #: A longer text is never just an answer.
@@ -39,10 +39,6 @@ BOILERPLATE = Finding(
 )
 
 
-def _has_a_word(audited: AuditedRow) -> bool:
-    return audited.is_long and bool(PROSE_WORD.search(audited.row.rationale))
-
-
 EMPTY = Finding(
     kind="empty",
     meaning="The rationale is empty",
@@ -51,7 +47,7 @@ EMPTY = Finding(
     drops=True,
     in_tests=False,
     shows="question",
-    in_row=lambda audited: not (audited.words or audited.row.flaw or _has_a_word(audited)),
+    in_row=lambda audited: not (audited.wording or audited.row.flaw),
 )
 
 
@@ -59,9 +55,10 @@ def _gives_no_reason(audited: AuditedRow) -> bool:
     row = audited.row
     if not audited.words or len(row.rationale) > _LONGEST_GIVEAWAY:
         return False
-    new = audited.content.difference(audited.asked, *map(lemmas_of, (*row.answers, *row.choices)))
-    if new and max(map(len, new)) > 2:
-        return False
+    offered = "".join(map(PHRASES.__getitem__, (row.answer, *row.choices, *row.also)))
+    for word in audited.content - audited.asked:
+        if len(word) > 2 and f" {word} " not in offered:
+            return False
     # To deny a statement is a reason, but to rule out a choice by its name is none.
     denies = (not audited.named or len(row.answer.split()) > 2) and _negates(audited)
     return not (denies or RUN_TOGETHER.search(row.rationale) or calculates(row.rationale))
@@ -90,7 +87,8 @@ def _restates_question(audited: AuditedRow) -> bool:
     asked = audited.asked
     if not asked or len(asked & audited.content) < 0.7 * len(asked):
         return False
-    return len(audited.content.difference(asked, *map(lemmas_of, audited.named))) <= len(asked) // 6
+    named = "".join(map(PHRASES.__getitem__, audited.named)).split()
+    return len(audited.content.difference(asked, named)) <= len(asked) // 6
 
 
 RESTATES_QUESTION = Finding(
@@ -103,7 +101,7 @@ RESTATES_QUESTION = Finding(
 
 
 def _negates(audited: AuditedRow) -> bool:
-    return is_negated(audited.row.rationale, None if audited.is_long else audited.words)
+    return is_negated(audited.row.rationale, None if audited.is_long else audited.different)
 
 
 NEGATION = Finding(

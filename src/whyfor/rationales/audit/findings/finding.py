@@ -7,6 +7,7 @@ from typing import Literal
 from whyfor.data.examples import Example, abridged
 from whyfor.rationales.audit.facts import RowFacts
 from whyfor.rationales.audit.naming import named_choices
+from whyfor.text.checking.phrases import spaced
 from whyfor.text.wording import IDLE_WORDS, bases
 
 #: Lemmas are slow. Of a longer rationale, only the first and last quarter of this get them.
@@ -16,20 +17,24 @@ LONG_CHARACTERS = 3000
 class AuditedRow:
     """One row with its whole rationale, and what several tests need to know of it."""
 
-    __slots__ = ("asked", "content", "is_long", "is_too_long", "loops", "named", "row", "words")
-
-    def __init__(self, row: Example, is_too_long: bool = False, loops: bool = False) -> None:
-        self.row, self.is_too_long, self.loops = row, is_too_long, loops
-        self.is_long = len(row.rationale) > LONG_CHARACTERS
-        is_read = not self.is_long or len(row.rationale) < 2 * len(row.asked)
-        if self.is_long:
+    def __init__(self, row: Example, is_too_long: bool = False) -> None:
+        self.row, self.is_too_long, self.loops = row, is_too_long, False
+        self.is_long = is_long = len(row.rationale) > LONG_CHARACTERS
+        asked = row.asked
+        is_read = not is_long or len(row.rationale) < 2 * len(asked)
+        if is_long:
             row = replace(row, rationale=abridged(row.rationale, LONG_CHARACTERS // 2))
         #: The rationale's lemmas. One that is far longer than its question needs none.
-        self.words = bases(row.rationale) if is_read else []
+        self.words = words = bases(row.rationale) if is_read else []
+        self.different = set(words)
+        self.repeats = len(words) - len(self.different)
         #: The lemmas that say something: of the rationale, and of the question.
-        self.content = set(self.words) - IDLE_WORDS
-        self.asked = set(bases(row.asked) if is_read else ()) - IDLE_WORDS
-        self.named = named_choices(row, self.words if is_read else None)
+        self.content = self.different - IDLE_WORDS
+        self.asked = set(bases(asked) if is_read else ()) - IDLE_WORDS
+        said = spaced(words)
+        self.named = named_choices(row, said if is_read else None)
+        #: It is equal for rationales with the same words. A long one gets it from its hashes.
+        self.wording = b"" if is_long else said.encode()
 
 
 @dataclass(frozen=True)
