@@ -11,6 +11,7 @@ def server(monkeypatch):
     """Serves `.files` on loopback, logs paths in `.asked`, and cuts off those in `.cut`.
 
     `.refusal`, a status and the hub's error code, is the reply to every other path.
+    A path under /moved is redirected to the same one without it.
     """
     state = SimpleNamespace(files={}, asked=[], cut=set(), down=False, refusal=(404, ""))
 
@@ -19,6 +20,11 @@ def server(monkeypatch):
             path = unquote(urlsplit(self.path).path)
             state.asked.append(path)
             if state.down:
+                return
+            if path.startswith("/moved/"):
+                self.send_response(302)
+                self.send_header("Location", path.removeprefix("/moved"))
+                self.end_headers()
                 return
             body = state.files.get(path, b"")
             self.send_response(200 if path in state.files else state.refusal[0])

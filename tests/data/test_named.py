@@ -1,5 +1,6 @@
 """The publishers' layouts, with made-up rows, from a folder and from a local server."""
 
+import gzip
 import hashlib
 import json
 from dataclasses import replace
@@ -114,3 +115,12 @@ def test_comves_joined_files_do_not_give_the_answer_away(write):
     rows = load_corpus(path).rows
     assert all(row.answer.startswith("nonsense") for row in rows)
     assert {row.choices.index(row.answer) for row in rows} == {0, 1}
+
+
+def test_a_download_follows_a_redirect_and_keeps_the_bytes(server, monkeypatch):
+    server.files["/rows.csv.gz"] = packed = gzip.compress(b"a,b\n1,2\n")
+    found = fetch(f"{server.url}/moved/rows.csv.gz", hashlib.sha256(packed).hexdigest())
+    assert found.read_bytes() == packed
+    monkeypatch.setenv("HTTPS_PROXY", "no-such-scheme://127.0.0.1")
+    with pytest.raises(WhyforError, match="Cannot download"):
+        fetch(f"{server.url}/rows.csv.gz", None)

@@ -36,7 +36,7 @@ def fetch(url: str, sha256: str | None, *, advice: str = "Try again later.") -> 
                     raise WhyforError(
                         f"{url} does not have the published checksum, so it was not kept. {advice}"
                     )
-        except (httpx2.HTTPError, OSError) as error:
+        except (httpx2.HTTPError, OSError, ValueError) as error:  # The last is a bad proxy's.
             reason = getattr(error, "strerror", None) or "the connection failed"
             if isinstance(error, httpx2.HTTPStatusError):
                 reason = f"HTTP {error.response.status_code}"
