@@ -18,7 +18,7 @@ from whyfor.core.progress import log
 from whyfor.studies.catalogue import STUDIES
 
 
-class Declaration(NamedTuple):
+class DeclaredCommand(NamedTuple):
     run: Command
     #: The settings class, by name, so that only the command which is typed loads its own.
     settings: str
@@ -27,11 +27,11 @@ class Declaration(NamedTuple):
 
 
 #: In the order in which `--help` lists them.
-COMMANDS: list[Declaration] = []
+COMMANDS: list[DeclaredCommand] = []
 
 
 def _command(settings: str, required: Sequence[str] = ()) -> Callable[[Command], None]:
-    return lambda run: COMMANDS.append(Declaration(run, f"whyfor.{settings}", required))
+    return lambda run: COMMANDS.append(DeclaredCommand(run, f"whyfor.{settings}", required))
 
 
 @_command("samples.settings:DemoSettings")

@@ -11,7 +11,7 @@ from whyfor.core.records import Record
 OUTCOMES = ("win", "tie", "loss")
 
 
-class Tally(Record):
+class OutcomeCount(Record):
     count: int
     share: Estimate | None
 
@@ -21,7 +21,7 @@ class PanelFigures(Record):
     votes: int
     #: These questions count as ties.
     no_majority: int
-    outcomes: dict[str, Tally]
+    outcomes: dict[str, OutcomeCount]
     #: Fleiss' measures. They need two judges, and kappa needs votes that differ.
     agreement: Estimate | None
     kappa: Estimate | None
@@ -45,7 +45,7 @@ def panel_figures(
         votes=int(votes.sum()) + sum(map(len, foregone)),
         no_majority=majorities[None],
         outcomes={
-            outcome: Tally(count=count, share=share(count, judged) if judged else None)
+            outcome: OutcomeCount(count=count, share=share(count, judged) if judged else None)
             for outcome, count in counts.items()
         },
         agreement=agreement,

@@ -45,7 +45,7 @@ def rank_the_rest(review: reviews.Review) -> None:
     scores = {"length": signals["length"].values[:count], "learned": chances[:count]}
     as_ratings = ratings_of([[float(is_drop)] for is_drop in drops], 1)
     found = RatedScores(scores, as_ratings, questions[:count]).agreement()["learned"]
-    ranking = reviews.Ranking(
+    ranking = reviews.ReviewRanking(
         kept=int((~drops).sum()),
         dropped=int(drops.sum()),
         ranked=len(rest),
@@ -80,7 +80,7 @@ def _check_enough(drops: np.ndarray, questions: int, rest: int) -> None:
 
 
 def _store(
-    review: reviews.Review, ranking: reviews.Ranking, order: list[tuple[int, float]]
+    review: reviews.Review, ranking: reviews.ReviewRanking, order: list[tuple[int, float]]
 ) -> None:
     number = review.number
     with database.writing() as connection:

@@ -25,7 +25,7 @@ _STATE_TABLES = f"""join originals as o on o.set_id = :set_id and o.position = r
                     left join drafts on drafts.set_id = :set_id and drafts.position = r.position"""
 
 
-class Ranking(Record):
+class ReviewRanking(Record):
     kept: int
     dropped: int
     ranked: int
@@ -63,7 +63,7 @@ class Review(Record):
     by: dict[str, int]
     #: How many rows `select --audit-only` would drop for each reason.
     proposed: dict[str, int] = {}
-    ranking: Ranking | None = None
+    ranking: ReviewRanking | None = None
 
     def columns_at(self, position: int) -> list[str]:
         """The columns that hold that row's rationale and any reply."""

@@ -125,3 +125,32 @@ def test_ratings_that_cannot_tell_are_refused(stars, options, problem):
     rows = [r | {"stars": s, "same": 1} for r, s in zip(rated_rows(20), stars, strict=False)]
     with pytest.raises(whyfor.InputError, match=problem):
         whyfor.validate(rows, **{"rating": "stars", "signal": "reward"} | options)
+
+
+def test_the_select_signal_drops_long_rows_as_select_does(tiny):
+    rows = rated_rows(30)
+    rows[0]["rationale"] += " " + " ".join(f"word{n}" for n in range(40))
+    options = {"rating": "stars", "signal": "select", "nearness_model": tiny("roberta")}
+    first, limited = (whyfor.validate(rows, **options, max_length=n) for n in (None, 40))
+    assert first.per_row[0].signals["select"] > 0 == limited.per_row[0].signals["select"]
+
+
+def test_each_training_flag_reaches_the_usefulness_signal(tiny, monkeypatch):
+    def run(_, config):
+        raise LookupError(config)
+
+    monkeypatch.setattr("whyfor.rationales.signals.usefulness.run", run)
+    sizes = {
+        "train_rows": 9,
+        "truncate": "end",
+        "max_length": 70,
+        "target_length": 20,
+        "lora": True,
+    }
+    recipe = {"learning_rate": 0.01, "epochs": 3, "batch_size": 5}
+    options = {"model": tiny("t5"), "preset": "paper", "seeds": [7], **sizes, **recipe}
+    with pytest.raises(LookupError) as stop:
+        whyfor.validate(rated_rows(30), rating="stars", signal="usefulness", **options)
+    config = stop.value.args[0]
+    assert vars(config).items() >= sizes.items() and vars(config.recipe).items() >= recipe.items()
+    assert (config.seeds, config.recipe.dropout) == ((7,), True)

@@ -10,6 +10,7 @@ from whyfor.core.settings import command
 from whyfor.data.examples import abridged
 from whyfor.models.training.recording import recorded
 from whyfor.rationales.audit.inspection import inspect
+from whyfor.rationales.audit.length import length_limit
 from whyfor.rationales.ratings.agreement import RatedScores, rater_agreement
 from whyfor.rationales.ratings.learning import (
     FEWEST_TO_LEARN,
@@ -47,7 +48,8 @@ def validate(settings: ValidateSettings) -> Validation:
     if not settings.rating:
         raise InputError("Name the column that holds the ratings with --rating.")
     settings.warn_of_unread_training()
-    inspection = inspect(settings.data, settings)
+    limit = length_limit(settings.model, settings.max_length) if settings.max_length else None
+    inspection = inspect(settings.data, settings, limit)
     learns = settings.ratings is not None or LEARNED in settings.signals()
     learns_here = learns and settings.ratings is None
     rated = read_ratings(inspection, settings, FEWEST_TO_LEARN if learns_here else _FEWEST)
