@@ -13,7 +13,7 @@ import numpy as np
 
 from whyfor.core.intervals import estimate
 from whyfor.data.corpus import load_corpus
-from whyfor.rationales.compare.differences import difference
+from whyfor.rationales.compare.run import difference
 from whyfor.rationales.score.fine_tunes import run
 from whyfor.rationales.score.outcomes import Outcome, seed_variance
 from whyfor.rationales.score.records import BB, IB, II

@@ -19,8 +19,8 @@ from tiny import FRUITS, guessing_game, make_model, t5_tokenizer
 
 import whyfor
 from whyfor.web import judging
-from whyfor.web.app import create_app
 from whyfor.web.guard import Access
+from whyfor.web.server import create_app
 from whyfor.web.settings import ServeSettings
 
 

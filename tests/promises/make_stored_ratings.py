@@ -12,8 +12,8 @@ from fastapi.testclient import TestClient
 from rated import rated_rows
 
 import whyfor
-from whyfor.web.app import create_app
 from whyfor.web.guard import Access
+from whyfor.web.server import create_app
 from whyfor.web.settings import ServeSettings
 
 

@@ -13,8 +13,8 @@ from promises.stored_inputs import holds
 
 import whyfor
 from whyfor.loading import result_classes
-from whyfor.web.app import create_app
 from whyfor.web.guard import Access
+from whyfor.web.server import create_app
 from whyfor.web.settings import ServeSettings
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("stored/*/replies.json"))

@@ -12,8 +12,8 @@ from fastapi.testclient import TestClient
 from promises.test_stored import holds
 
 from whyfor.web import database
-from whyfor.web.app import create_app
 from whyfor.web.guard import Access
+from whyfor.web.server import create_app
 from whyfor.web.settings import ServeSettings
 
 STORED = Path(__file__).with_name("stored")

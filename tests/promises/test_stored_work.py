@@ -10,8 +10,8 @@ from promises.stored_inputs import PINS
 import whyfor
 from whyfor.core.jobs import Job
 from whyfor.web import worker
-from whyfor.web.app import create_app
 from whyfor.web.guard import Access
+from whyfor.web.server import create_app
 from whyfor.web.settings import ServeSettings
 
 

@@ -302,7 +302,7 @@ def test_the_papers_own_accuracies_bear_out_its_claims_but_one(tiny, monkeypatch
         right = (1.0 * (places < accuracy) for accuracy in accuracies)
         return {name: Outcome([], r, None) for name, r in zip((BB, IB, II), right, strict=True)}
 
-    monkeypatch.setattr("whyfor.studies.plans.StudyRequest.rationales", lambda *_: named)
+    monkeypatch.setattr("whyfor.studies.run.StudyRequest.rationales", lambda *_: named)
     monkeypatch.setattr("whyfor.rationales.score.experiments.Experiment.outcomes", printed)
     monkeypatch.setattr(record, "run_missing", lambda *_: [])
     for module in (
@@ -324,10 +324,10 @@ def test_the_papers_own_accuracies_bear_out_its_claims_but_one(tiny, monkeypatch
 
 
 def test_a_studys_rouge_interval_stays_in_range(tiny, pairs_file, small_graph, monkeypatch):
-    from whyfor.studies import walks
+    from whyfor.studies import revelio
 
     one_good_answer = np.array([[90.0, 0, 0]])
-    monkeypatch.setattr(walks._Variant, "scores", lambda self, metric: one_good_answer)
+    monkeypatch.setattr(revelio._Variant, "scores", lambda self, metric: one_good_answer)
     study = whyfor.study(
         "revelio-main", data=pairs_file, model=tiny("t5"), graph=small_graph, eval_rows=3
     )

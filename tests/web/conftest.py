@@ -13,8 +13,8 @@ from fastapi.testclient import TestClient
 from tiny import FILLER, guessing_game
 
 import whyfor
-from whyfor.web.app import create_app
 from whyfor.web.guard import Access
+from whyfor.web.server import create_app
 from whyfor.web.settings import ServeSettings
 
 HOSTILE = '=1+1 </script><img src=x onerror="document.title=7"> {{ 6*7 }}'

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import whyfor
 from whyfor.answers.answer import Answer
 from whyfor.answers.folders import MANIFEST
-from whyfor.web import answers, database, questions
+from whyfor.web import asking, database
 
 
 def test_a_model_answers_on_the_device_that_the_command_would_choose(tmp_path, monkeypatch):
@@ -14,13 +14,11 @@ def test_a_model_answers_on_the_device_that_the_command_would_choose(tmp_path, m
     (tmp_path / MANIFEST).touch()
     monkeypatch.setattr(whyfor, "load", str)
     monkeypatch.setattr(whyfor, "ask", ask)
-    monkeypatch.setattr(questions, "choose", lambda *_: SimpleNamespace(device="cuda"))
-    question = questions.QueuedQuestion(
-        "m", "m", str(tmp_path), "q", {}, SimpleNamespace(name=None)
-    )
-    questions.Questions("auto").start(question)
+    monkeypatch.setattr(asking, "choose", lambda *_: SimpleNamespace(device="cuda"))
+    question = asking.QueuedQuestion("m", "m", str(tmp_path), "q", {}, SimpleNamespace(name=None))
+    asking.Questions("auto").start(question)
     question.outcome.result()
-    assert answers.find(question.id)["result"]["answer"] == "cuda"
+    assert asking.find(question.id)["result"]["answer"] == "cuda"
 
 
 def test_the_drawing_of_several_answers_warns_once_of_what_holds_for_all(tmp_path):

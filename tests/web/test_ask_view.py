@@ -12,7 +12,7 @@ import pytest
 from chat_server import completion
 
 import whyfor
-from whyfor.web import answers, database
+from whyfor.web import asking, database
 
 pytestmark = pytest.mark.slow
 
@@ -103,7 +103,7 @@ def test_a_hung_writer_is_shown_holds_up_nobody_and_is_cancelled(
         expect(page.locator("#waiting")).to_be_empty()
     finally:
         released.set()
-    assert [each["model_name"] for each in answers.recent()] == ["stayer"]
+    assert [each["model_name"] for each in asking.recent()] == ["stayer"]
 
 
 def test_a_writer_is_credited_only_with_what_it_wrote(written, chat_server, page, expect):
@@ -173,7 +173,7 @@ def test_every_answer_can_be_read_and_its_tree_fits_a_phone(site, page, expect, 
         for part in parts[:10]
     ]
     url = site().url
-    answers.store("0", "gone", "old", record, None)
+    asking.keep("0", "gone", "old", record, None)
     for width in (1200, 390):
         page.set_viewport_size({"width": width, "height": 800})
         page.goto(f"{url}/ask/0")

@@ -15,8 +15,8 @@ from tiny import guessing_game
 import whyfor
 from whyfor.core import history, jobs
 from whyfor.web import worker
-from whyfor.web.app import create_app
 from whyfor.web.guard import Access
+from whyfor.web.server import create_app
 from whyfor.web.settings import ServeSettings
 
 #: The worker, killed as soon as it has saved its second step.

@@ -41,7 +41,7 @@ def test_the_likeliest_drops_come_first_and_no_row_is_decided(audited, client, m
     assert after["ranking"]["auroc"]["low"] > 0.7 and after == client.get(review).json()
 
     monkeypatch.setattr(
-        "whyfor.rationales.signals.cached.choose", None
+        "whyfor.rationales.signals.pretrained.choose", None
     )  # no model may be loaded again
     client.put(f"{review}/rows/1", json={"action": "keep"})
     assert client.post(f"{review}/ranking").is_success

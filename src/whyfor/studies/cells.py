@@ -13,8 +13,8 @@ from whyfor.rationales.score.experiments import Experiment, works
 from whyfor.rationales.score.outcomes import Sample, seed_variance
 from whyfor.rationales.score.settings import ScorerConfig, ScorerSettings
 from whyfor.rationales.score.treu import SELF, SHARE, treu_arms
-from whyfor.studies.plans import StudyPlan, StudyRequest, size_of
 from whyfor.studies.result import StudyFindings
+from whyfor.studies.run import StudyPlan, StudyRequest, size_of
 
 
 def settings_of(request: StudyRequest, corpus: Corpus, model: Any, **usual: Any) -> ScorerConfig:

@@ -18,7 +18,7 @@ from whyfor.data.named import SETS
 from whyfor.graph.store import is_graph
 from whyfor.models.chat.server import ServerGenerator
 from whyfor.models.training.recording import place
-from whyfor.web.questions import wait_out_of_turn
+from whyfor.web.asking import wait_out_of_turn
 from whyfor.web.settings import ServeSettings, Several
 
 _USUAL_BACKBONES = ("flan-t5-base", "flan-t5-large", "t5-small", "bart-base")

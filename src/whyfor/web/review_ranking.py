@@ -12,10 +12,9 @@ from whyfor.core.errors import InputError
 from whyfor.data.examples import Example, question_keys
 from whyfor.data.splits import cluster_numbers
 from whyfor.rationales.ratings.agreement import RatedScores
-from whyfor.rationales.ratings.learner import Features, cross_predict, folds_of
-from whyfor.rationales.ratings.learning import FEWEST_TO_LEARN
+from whyfor.rationales.ratings.learning import FEWEST_TO_LEARN, Features, cross_predict, folds_of
+from whyfor.rationales.ratings.reading import ratings_of
 from whyfor.rationales.ratings.report import verdict_on
-from whyfor.rationales.ratings.scale import ratings_of
 from whyfor.rationales.signals.listing import LEARNT_FROM
 from whyfor.rationales.signals.pool import Texts
 from whyfor.rationales.signals.settings import SignalOptions

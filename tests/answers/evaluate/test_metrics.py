@@ -7,9 +7,8 @@ from tiny import stock
 
 import whyfor
 from whyfor.answers.answer_index import AnswerIndex, AnswerRetriever
-from whyfor.answers.evaluate.metrics.models import BartScore, BertScore
 from whyfor.answers.evaluate.metrics.paths import PathJudge
-from whyfor.answers.evaluate.metrics.rouge import aggregate, rouge
+from whyfor.answers.evaluate.metrics.texts import BartScore, BertScore, aggregate, rouge
 from whyfor.answers.walk.finder import Steered
 from whyfor.graph.linking import ProseLinker
 from whyfor.models.hardware import Hardware

@@ -13,8 +13,8 @@ from tiny import hub_cache
 import whyfor
 from whyfor.answers.plans.lexicon import ENCODER
 from whyfor.data.corpus import load_pairs, load_questions
-from whyfor.web.app import create_app
 from whyfor.web.guard import Access
+from whyfor.web.server import create_app
 from whyfor.web.settings import ServeSettings
 
 STORED = Path(__file__).parents[2] / "promises" / "stored" / "2-router"

@@ -6,8 +6,8 @@ import pytest
 from chat_server import completion, refusal
 from fastapi.testclient import TestClient
 
-from whyfor.web.app import create_app
 from whyfor.web.guard import Access
+from whyfor.web.server import create_app
 from whyfor.web.settings import ServeSettings
 
 HOSTILE = "<img src=x onerror=alert(1)> {{ 6*7 }}"

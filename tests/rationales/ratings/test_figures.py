@@ -11,9 +11,9 @@ from whyfor.rationales.ratings.agreement import (
     precision_when_keeping,
     rater_agreement,
 )
-from whyfor.rationales.ratings.learner import Features, cross_predict, folds_of
+from whyfor.rationales.ratings.learning import Features, cross_predict, folds_of
 from whyfor.rationales.ratings.precision import fewest_good, lower_bound, lowest_cut
-from whyfor.rationales.ratings.scale import ratings_of, stated_scale, votes_in
+from whyfor.rationales.ratings.reading import ratings_of, stated_scale, votes_in
 from whyfor.rationales.signals.measured import Measured
 from whyfor.rationales.signals.plain import length
 from whyfor.rationales.signals.pool import Texts

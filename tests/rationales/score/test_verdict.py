@@ -351,8 +351,8 @@ def test_controls_that_are_asked_fewer_rows_reach_every_export(answering, tiny, 
 def test_the_page_shows_the_next_run(answering, tiny):
     from fastapi.testclient import TestClient
 
-    from whyfor.web.app import create_app
     from whyfor.web.guard import Access
+    from whyfor.web.server import create_app
 
     client = TestClient(create_app(ServeSettings(), Access()), base_url="http://127.0.0.1")
     rows = rows_with(reason)

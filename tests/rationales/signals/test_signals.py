@@ -9,7 +9,7 @@ from rated import rated_rows, tiny_models
 import whyfor
 from whyfor.models.sources import locate
 from whyfor.models.surprisal import SurprisalModel
-from whyfor.rationales.signals import cached
+from whyfor.rationales.signals import pretrained
 from whyfor.text.wording import bases
 
 READ_BY_MODELS = ["nearness", "entailment", "fluency", "plausibility", "overlap"]
@@ -24,7 +24,7 @@ def test_announcing_the_answer_earns_nothing(tiny, monkeypatch):
     plain = whyfor.select(rows, **options).per_row
     assert all(len({row.signals[name] for row in plain}) > 2 for name in READ_BY_MODELS)
 
-    monkeypatch.setattr(cached, "choose", None)  # so all must come from the cache
+    monkeypatch.setattr(pretrained, "choose", None)  # so all must come from the cache
     told = [r | {"rationale": f"{r['rationale']} So the answer is {r['answer']}."} for r in rows]
     assert [r.signals for r in whyfor.select(told, **options).per_row] == [r.signals for r in plain]
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from whyfor.answers.answer import Answer
+from whyfor.answers.evaluate.figures import EvaluatedRow, WritingMetrics
 from whyfor.answers.evaluate.metrics.paths import ratio
-from whyfor.answers.evaluate.result import EvaluatedRow, WritingMetrics
 from whyfor.answers.finder import Walker
 from whyfor.answers.paths import forced_path
 from whyfor.answers.views.citations import ENDINGS, cited_sentences

@@ -4,10 +4,9 @@ from functools import cache
 from os import PathLike
 from pathlib import Path
 
-from whyfor.answers.evaluate.metrics.models import judges_of
-from whyfor.answers.evaluate.nodes import node_evaluation
+from whyfor.answers.evaluate.measuring import evaluation, node_evaluation
+from whyfor.answers.evaluate.metrics.texts import judges_of
 from whyfor.answers.evaluate.predictors import OwnWords, Predictor, Worded
-from whyfor.answers.evaluate.record import evaluation
 from whyfor.answers.evaluate.result import Evaluation
 from whyfor.answers.evaluate.settings import EvaluateSettings, MetricModelOptions
 from whyfor.answers.finder import Walker, refuse_text_options

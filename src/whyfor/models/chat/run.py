@@ -4,15 +4,28 @@ import math
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
+from functools import cached_property
 from itertools import count
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from whyfor.core.cache import Entry
 from whyfor.core.errors import WhyforError
 from whyfor.core.progress import log, progress
-from whyfor.models.chat.local import LocalGenerator
-from whyfor.models.chat.protocol import Message, Prompt, Reply, Request, TextGenerator, defused
+from whyfor.models.chat.protocol import (
+    Deliver,
+    Message,
+    Prompt,
+    Reply,
+    Request,
+    TextGenerator,
+    defused,
+)
 from whyfor.models.chat.server import CONCURRENCY, TIMEOUT, ServerGenerator
+from whyfor.models.hardware import choose, remembered_precision
+from whyfor.models.sources import DECODER, locate
+
+if TYPE_CHECKING:
+    from whyfor.models.chat.chat_model import ChatModel
 
 _VERSION = 2
 #: So many prompts go first, and show whether the rest are worth paying for.
@@ -212,3 +225,31 @@ def _are_alike(old: Reply, new: Reply) -> bool:
             if abs(math.log(ratio)) > _STABLE_LOG_CHANCE:
                 return False
     return True
+
+
+class LocalGenerator:
+    is_served, is_greedy = False, True
+
+    def __init__(
+        self, model: str | os.PathLike[str], flag: str, device: str, precision: str
+    ) -> None:
+        self._source, self._flag, self._device = locate(model, flag, (DECODER,)), flag, device
+        self._precision = (
+            remembered_precision(device, precision) or choose(device, precision).precision
+        )
+        self.name = self._source.short_name
+        self._revision = self._source.revision()
+        # We see the template, so no thoughts can begin unmarked.
+        self.thinks: bool | None = False
+
+    def signature(self) -> str:
+        return f"{self.name}@{self._revision[:12]},{self._precision}"
+
+    def reply_to(self, prompts: Sequence[Prompt], request: Request, deliver: Deliver) -> None:
+        self._model.reply_to(prompts, request, deliver)
+
+    @cached_property
+    def _model(self) -> "ChatModel":
+        from whyfor.models.chat.chat_model import ChatModel
+
+        return ChatModel(self._source, self._flag, choose(self._device, self._precision))

@@ -4,18 +4,33 @@ from collections.abc import Mapping, Sequence
 from textwrap import fill
 from typing import Any
 
+from whyfor.core.intervals import Estimate
 from whyfor.core.report.figures import Plot
 from whyfor.core.report.report import PageRow, PageRows, Report, marked, question_cell
 from whyfor.core.report.reported import Reported
 from whyfor.core.report.tables import Cell, Sheet
 from whyfor.core.report.text import counted
-from whyfor.rationales.compare.differences import Difference
 from whyfor.rationales.score.records import BB, IB, II, ScoredRow, ScoreSummary
 from whyfor.rationales.score.report import rationale_cell, row_sheet
 from whyfor.rationales.score.verdict import FEWEST_GROUPS, FEWEST_ROWS
 from whyfor.rationales.score.wording import about_intervals, heading, next_step, verdict_in_words
 
 _MEASURES = {"sealed": "help", "treu": "TREU"}
+
+
+class Difference(Estimate):
+    """The first column's score minus the second's, paired row by row."""
+
+    first: str
+    second: str
+    #: treu or sealed.
+    measure: str
+    #: The better column, where the rows can tell.
+    better: str | None = None
+    #: Where they cannot, what it would take: rows, seeds, a larger sample or a stronger model.
+    needs: str | None = None
+    rows_needed: int | None = None
+    seeds_needed: int | None = None
 
 
 class Comparison(Reported):

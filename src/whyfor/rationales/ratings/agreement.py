@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from whyfor.core.intervals import Estimate, estimate_from, interval
+from whyfor.rationales.ratings.reading import Ratings
 from whyfor.rationales.ratings.result import RaterAgreement, SignalAgreement
-from whyfor.rationales.ratings.scale import Ratings
 
 KEPT_SHARES = np.arange(1, 21) / 20
 _DRAWS = 1000

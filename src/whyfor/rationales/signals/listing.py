@@ -4,14 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from whyfor.core.errors import InputError
-from whyfor.rationales.signals.entailment import entailment
-from whyfor.rationales.signals.fluency import fluency
 from whyfor.rationales.signals.judge import judged
 from whyfor.rationales.signals.measured import Measured
-from whyfor.rationales.signals.nearness import nearness
 from whyfor.rationales.signals.plain import arithmetic, column, length, overlap
 from whyfor.rationales.signals.plausibility import default, plausibility
 from whyfor.rationales.signals.pool import Pool, Texts
+from whyfor.rationales.signals.pretrained import entailment, fluency, nearness
 from whyfor.rationales.signals.usefulness import usefulness
 
 Signal = Callable[[Pool], Measured]

@@ -10,8 +10,7 @@ import numpy as np
 
 from whyfor.data.cells import MISSING, CellError, quoted
 from whyfor.rationales.signals.measured import Measured
-from whyfor.rationales.signals.passages import Passage
-from whyfor.rationales.signals.pool import Pool, Texts
+from whyfor.rationales.signals.pool import Passage, Pool, Texts
 from whyfor.text.checking.arithmetic import written_sums
 from whyfor.text.wording import bases
 from whyfor.text.words import STOP_WORDS

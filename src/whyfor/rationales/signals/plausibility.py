@@ -14,10 +14,9 @@ from typing import Any
 import numpy as np
 
 from whyfor.rationales.signals.measured import Measured, ScoreParts
-from whyfor.rationales.signals.nearness import COSINES, nearness
-from whyfor.rationales.signals.passages import Passage
 from whyfor.rationales.signals.plain import overlap
-from whyfor.rationales.signals.pool import Pool, Texts
+from whyfor.rationales.signals.pool import Passage, Pool, Texts
+from whyfor.rationales.signals.pretrained import COSINES, nearness
 from whyfor.text.sentences import sentences
 from whyfor.text.wording import NEGATION
 

@@ -23,10 +23,10 @@ from whyfor.answers.views.citations import (
 )
 from whyfor.answers.views.drawing import hops, is_long, route
 from whyfor.core.cache import fingerprint
-from whyfor.web import answers, limits
+from whyfor.web import asking, limits
+from whyfor.web.asking import Questions, QueuedQuestion
 from whyfor.web.catalog import Catalog, ServedCatalog, listed
 from whyfor.web.pages import Json, download, existing, page
-from whyfor.web.questions import Questions, QueuedQuestion
 
 pages, api = APIRouter(), APIRouter(tags=["ask"])
 
@@ -140,7 +140,7 @@ def cancel(id: str, questions: Asked) -> None:
 @api.get("/answers/{id}")
 def answer(id: str) -> Any:
     """A stored answer. If it was steered, `changes` says how it differs from the free one."""
-    return existing(answers.find(id), "answer")
+    return existing(asking.find(id), "answer")
 
 
 @api.get("/answers/{id}/export.{format}")
@@ -150,7 +150,7 @@ def export(id: str, format: Literal["svg", "json"]) -> Response:
 
 
 def _ask_page(catalog: Catalog, **shown: Any) -> Response:
-    offers = {"models": models(catalog), "writers": writers(catalog), "recent": answers.recent()}
+    offers = {"models": models(catalog), "writers": writers(catalog), "recent": asking.recent()}
     return page("ask.html", **offers, **shown)
 
 
@@ -161,7 +161,7 @@ def empty_page(catalog: ServedCatalog) -> Response:
 
 @pages.get("/ask/{id}")
 def answer_page(id: str, catalog: ServedCatalog) -> Response:
-    found = existing(answers.find(id), "answer")
+    found = existing(asking.find(id), "answer")
     result = found.as_shown()
     keywords: list[Any] = []
     marks: list[Any] = []

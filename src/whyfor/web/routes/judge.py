@@ -102,7 +102,7 @@ def draw(form: JudgingRequest, catalog: ServedCatalog) -> Json:
 
 def _check_judgeable(models: list[CatalogEntry], data: CatalogEntry) -> None:
     """Refuse now what the study's job would find out only after it has loaded both models."""
-    from whyfor.answers.evaluate.record import unseen_rows
+    from whyfor.answers.evaluate.measuring import unseen_rows
 
     folders = [Path(model.value) for model in models]
     if len(set(map(answers_with_nodes, folders))) > 1:

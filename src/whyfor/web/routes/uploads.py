@@ -13,7 +13,6 @@ from whyfor.core import history
 from whyfor.core.errors import InputError
 from whyfor.core.warning_log import collected, noted, quietly
 from whyfor.data.columns import Columns
-from whyfor.data.preview import first_rows, preview
 from whyfor.data.sources import open_source
 from whyfor.data.splits import train_and_eval
 from whyfor.models.training.recording import stored_id
@@ -23,6 +22,7 @@ from whyfor.web import forms, uploads, worker
 from whyfor.web.catalog import ServedCatalog, listed
 from whyfor.web.pages import Json, existing, page
 from whyfor.web.routes.runs import run, shown_job
+from whyfor.web.uploads import first_rows, preview
 
 pages, api = APIRouter(), APIRouter(tags=["uploads"])
 

@@ -9,8 +9,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 
 from whyfor.answers.answer import Answer
+from whyfor.answers.evaluate.figures import EvaluatedRow, GoldPathMetrics, PathMatch, SetMatch
 from whyfor.answers.evaluate.metrics.paths import ratio
-from whyfor.answers.evaluate.result import EvaluatedRow, GoldPathMetrics, PathMatch, SetMatch
 from whyfor.answers.joining.search import links_of, overlap
 from whyfor.answers.joining.topics import TopicReader
 from whyfor.answers.views.citations import prose

@@ -15,7 +15,7 @@ from whyfor.answers.answer_index import (
     question_hash,
     step_priors,
 )
-from whyfor.answers.evaluate.result import ForcedNodes, PathMetrics, WalkQuality
+from whyfor.answers.evaluate.figures import ForcedNodes, PathMetrics, WalkQuality
 from whyfor.answers.views.citations import own_words
 from whyfor.answers.walk.finder import Steered
 from whyfor.core.intervals import Estimate, estimate_from

@@ -1,4 +1,6 @@
-"""BERTScore's idf-weighted F1 (Zhang et al. 2020), before rescaling."""
+"""BERTScore's idf-weighted F1 (Zhang et al. 2020), before rescaling, and BARTScore-F (Yuan et
+al. 2021): how likely each of two texts is, given the other. Importing this loads torch.
+"""
 
 import math
 from collections import Counter
@@ -9,6 +11,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from whyfor.core.errors import InputError
+from whyfor.models.backbones import Backbone
 from whyfor.models.batches import map_in_passes
 from whyfor.models.hardware import Hardware
 from whyfor.models.pretrained import load_encoder
@@ -16,7 +19,7 @@ from whyfor.models.sources import ModelSource
 from whyfor.models.training.loop import tokens_a_pass
 from whyfor.models.vocabulary import Vocabulary
 
-_LONGEST = 512
+_BERT_LONGEST = 512
 
 
 class TokenMatcher:
@@ -31,7 +34,7 @@ class TokenMatcher:
             )
         self._model, self._layer, self._hardware = model.to(hardware.device), layer, hardware
         self._words, self._padding = Vocabulary(tokenizer), tokenizer.pad_token_id
-        self._room = min(_LONGEST, tokenizer.model_max_length) - len(self._words.enclose([]))
+        self._room = min(_BERT_LONGEST, tokenizer.model_max_length) - len(self._words.enclose([]))
         # The published baselines were made with a space before the text for RoBERTa alone.
         self._lead = " " if model.config.model_type == "roberta" else ""
         self._golds = len(golds)
@@ -75,3 +78,30 @@ class TokenMatcher:
         if not idf.any():  # every gold answer holds every word, as when there is only one
             idf[len(self._words.opening) : -1] = 1
         return idf / idf.sum()
+
+
+_BART_LONGEST = 1024
+
+Texts = tuple[list[int], list[int]]
+
+
+def likelihoods(
+    backbone: Backbone, hardware: Hardware, pairs: Sequence[tuple[str, str]]
+) -> list[tuple[float, bool]]:
+    words = backbone.to(hardware.device).words
+    room = min(_BART_LONGEST, backbone.longest_input) - len(words.enclose([]))
+    whole = [words.encode(pair) for pair in pairs]
+    rows = [(words.enclose(answer[:room]), words.enclose(gold[:room])) for answer, gold in whole]
+
+    def compute(batch: list[Texts]) -> list[float]:
+        both = [*batch, *((gold, answer) for answer, gold in batch)]
+        memory = backbone.encode([source for source, _ in both])
+        sums = backbone.log_probs(memory, [[target] for _, target in both]).tolist()
+        means = [total / len(target) for total, (_, target) in zip(sums, both, strict=True)]
+        return [(a + b) / 2 for a, b in zip(means, means[len(batch) :], strict=False)]
+
+    def size(row: Texts) -> int:
+        return 2 * sum(map(len, row))
+
+    scores = map_in_passes(compute, rows, size, tokens_a_pass(hardware), hardware, "BARTScore")
+    return [(score, max(map(len, ids)) > room) for score, ids in zip(scores, whole, strict=True)]

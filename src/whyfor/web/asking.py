@@ -1,6 +1,11 @@
-"""Questions under way. They take turns at the models, and wait for a server out of turn."""
+"""Questions under way, and their answers, which are kept for their links.
 
+Questions take turns at the models, and wait for a server out of turn.
+"""
+
+import json
 import secrets
+import sqlite3
 import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -13,16 +18,66 @@ from typing import Any
 from starlette.exceptions import HTTPException
 
 import whyfor
-from whyfor.answers.answer import changes
+from whyfor.answers.answer import Answer, changes
 from whyfor.answers.finder import Finder
 from whyfor.answers.folders import MANIFEST
+from whyfor.answers.views.notices import every_notice
 from whyfor.answers.writing.writer import Writer
 from whyfor.core.jobs import Cancelled
+from whyfor.core.records import Record
 from whyfor.core.warning_log import collected
 from whyfor.graph import store
 from whyfor.models.chat.server import ServerGenerator
 from whyfor.models.hardware import choose
-from whyfor.web import answers, limits
+from whyfor.web import database, limits
+
+
+class StoredAnswer(Record):
+    id: str
+    model: str
+    model_name: str
+    #: Of a steered answer: its first hops, and how it differs from the free one.
+    via: dict[str, str]
+    changes: list[list[str]] | None
+    result: dict[str, Any]
+
+    def as_shown(self) -> Answer:
+        """The one answer that the view, its SVG and its JSON are all made from."""
+        answer = Answer.stored(self.result).replace(model=self.model_name)
+        if self.via:
+            answer.via, answer.changes = self.via, self.changes
+        return answer.replace(notices=every_notice(answer))
+
+
+def keep(id: str, model: str, name: str, record: dict[str, Any], changes: object) -> None:
+    """`changes` tell a steered answer from the free one."""
+    stored = json.dumps(record.get("via", {})), json.dumps(record), json.dumps(changes)
+    with database.writing() as connection:
+        connection.execute(
+            "insert into answers values (?, ?, ?, ?, ?, ?, ?, ?)",
+            (id, time.time(), model, name, record["question"], *stored),
+        )
+
+
+def find(id: str) -> StoredAnswer | None:
+    with database.reading() as connection:
+        row = connection.execute("select * from answers where id = ?", (id,)).fetchone()
+    if row is None:
+        return None
+    about = {key: row[key] for key in ("id", "model", "model_name")}
+    steering = {key: json.loads(row[key] or "null") for key in ("via", "changes")}
+    return StoredAnswer(**about, **steering, result=json.loads(row["record"]))
+
+
+def recent(count: int = 8) -> list[sqlite3.Row]:
+    """The latest answer of each question, for each model and writer."""
+    query = """select id, question, model_name, max(asked) as asked,
+                   json_extract(record, '$.writer') as writer
+               from answers where via = '{}'
+               group by model, question, writer order by asked desc limit ?"""
+    with database.reading() as connection:
+        return connection.execute(query, (count,)).fetchall()
+
 
 _MODELS_IN_MEMORY = 2
 _MOST_THREADS = 64
@@ -144,7 +199,7 @@ class Questions:
             free = whyfor.ask(loaded, question.text, writer=writer, device=device)
             changed = changes(free.answer, answer.answer)
         if not question.cancelled.is_set():
-            answers.store(question.id, question.model, question.model_name, record, changed)
+            keep(question.id, question.model, question.model_name, record, changed)
 
 
 def _load(folder: str, _written: int) -> tuple[Any, list[str]]:

@@ -1,8 +1,8 @@
 import pytest
 from scipy.stats import binomtest
 
-from whyfor.core.agreement import panel_figures
 from whyfor.core.intervals import share
+from whyfor.web.judging import panel_figures
 
 
 def test_a_panel_worked_out_separately():
