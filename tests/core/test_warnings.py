@@ -13,7 +13,7 @@ import whyfor
 from whyfor.core import history
 from whyfor.core.cache import Entry
 from whyfor.core.parallel import WorkerPool
-from whyfor.core.warning_log import collected, log, quietly
+from whyfor.core.progress import collected, log, quietly
 
 DROPPED = "Rows with no label, dropped: 1."
 
@@ -92,7 +92,7 @@ def test_threads_keep_theirs_apart():
 
 def test_a_worker_sends_its_own_back():
     def work(batch):
-        from whyfor.core.warning_log import log
+        from whyfor.core.progress import log
 
         log.warning(batch)
         return batch.upper()

@@ -12,7 +12,7 @@ import cloudpickle
 import pytest
 from submitit.helpers import DelayedSubmission
 
-from whyfor.core import executors
+from whyfor.core import jobs, work
 from whyfor.core.work import Failure, Work
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="executors need POSIX signals")
@@ -34,14 +34,14 @@ def start(tmp_path):
 
 
 def queued(do):
-    job = executors._requeued(Work("job", do, bool), {})
+    job = work._requeued(Work("job", do, bool), {})
     return cloudpickle.dumps(DelayedSubmission(job))
 
 
 def test_a_job_runs_only_under_the_version_that_queued_it(start, tmp_path, monkeypatch):
     do = partial(Path.touch, done := tmp_path / "done")
     with monkeypatch.context() as earlier:
-        earlier.setattr(executors, "__version__", "0.0.0")
+        earlier.setattr(work, "__version__", "0.0.0")
         assert "submit it again" in start(queued(do))
     assert not done.exists()
     start(queued(do))
@@ -49,12 +49,12 @@ def test_a_job_runs_only_under_the_version_that_queued_it(start, tmp_path, monke
 
 
 def test_a_job_whose_code_has_moved_asks_to_be_submitted_again(start):
-    moved = queued(executors._queued).replace(b"whyfor.core.executors", b"whyfor.gone.executors")
+    moved = queued(jobs.statuses).replace(b"whyfor.core.jobs", b"whyfor.gone.jobs")
     assert "submit it again" in start(moved)
 
 
 def test_a_job_loads_with_one_name_of_ours():
-    job = queued(executors._queued)
+    job = queued(jobs.statuses)
     texts = {value for _, value, _ in pickletools.genops(job) if isinstance(value, str)}
     assert {text for text in texts if text.startswith("whyfor")} == {"whyfor.core.work"}
     assert pickle.loads(job).function.func.__name__ == "attempt_as_job"

@@ -1,7 +1,7 @@
 """What `whyfor.train` returns."""
 
 from whyfor.core.records import ABSENT, Record, omitted
-from whyfor.core.report.text import counted, table
+from whyfor.core.report.tables import counted, table
 from whyfor.core.results import Result
 
 

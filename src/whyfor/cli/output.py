@@ -12,7 +12,7 @@ from whyfor.core.progress import log
 from whyfor.core.results import Result
 
 if TYPE_CHECKING:
-    from whyfor.core.report.reported import Reported
+    from whyfor.core.report.report import Reported
 
 Outs = Annotated[
     list[Path] | None,

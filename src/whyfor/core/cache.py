@@ -12,9 +12,8 @@ from typing import Any
 
 from whyfor.core.errors import InputError
 from whyfor.core.files import home, move, note_use, replacing
-from whyfor.core.progress import followed_by, log
+from whyfor.core.progress import collected, followed_by, log
 from whyfor.core.results import read_stored
-from whyfor.core.warning_log import collected
 
 FORMAT_VERSION = 2
 _MANIFEST, _SCRATCH, _LOCK = "entry.json", ".partial", ".lock"

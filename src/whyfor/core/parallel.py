@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from whyfor.core.errors import WhyforError
 from whyfor.core.own_process import claim_process
-from whyfor.core.warning_log import collected, log, quietly
+from whyfor.core.progress import collected, log, quietly
 
 Batch = TypeVar("Batch")
 Output = TypeVar("Output")

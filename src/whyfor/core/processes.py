@@ -13,7 +13,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from whyfor.core.errors import Diverged, InputError, WhyforError
-from whyfor.core.warning_log import logger
+from whyfor.core.progress import logger
 
 if TYPE_CHECKING:
     from torch import Tensor

@@ -13,8 +13,8 @@ from whyfor.core.errors import InputError
 from whyfor.core.extras import require
 from whyfor.core.files import expanded, replacing
 from whyfor.core.inputs import reading
+from whyfor.core.progress import collected
 from whyfor.core.records import Record, as_plain, omitted
-from whyfor.core.warning_log import collected
 
 if TYPE_CHECKING:
     import pandas

@@ -9,8 +9,8 @@ from typing import Any
 
 from whyfor.core.cache import Entry
 from whyfor.core.errors import InputError
+from whyfor.core.extras import HubFailure, hub_failure
 from whyfor.core.files import note_use, replacing
-from whyfor.core.hub_failures import HubFailure, hub_failure
 from whyfor.core.progress import log
 from whyfor.data.cells import quoted
 from whyfor.data.download import listings_folder

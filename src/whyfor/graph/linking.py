@@ -15,8 +15,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from whyfor.core.errors import InputError
-from whyfor.core.extras import how_to_download, require
-from whyfor.core.hub_failures import why_no_model
+from whyfor.core.extras import how_to_download, require, why_no_model
 from whyfor.graph.matcher import (
     PLAIN_GAP,
     POSSESSIVE,

@@ -6,7 +6,7 @@ from typing import Any
 from rich.filesize import decimal
 
 from whyfor.core.records import Record
-from whyfor.core.report.text import table
+from whyfor.core.report.tables import table
 from whyfor.core.results import Result
 
 

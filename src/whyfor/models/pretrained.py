@@ -15,9 +15,8 @@ from safetensors import SafetensorError
 from torch import Tensor, nn
 
 from whyfor.core.errors import InputError
-from whyfor.core.extras import how_to_download
+from whyfor.core.extras import how_to_download, why_no_model
 from whyfor.core.files import naming_failures, open_up
-from whyfor.core.hub_failures import why_no_model
 from whyfor.core.progress import log
 from whyfor.models.families.family import Family
 from whyfor.models.kernels import no_attention_from_the_hub, options_without_kernels

@@ -11,8 +11,8 @@ from typing import Any
 
 from whyfor.core.cache import checksum, fingerprint
 from whyfor.core.errors import InputError
+from whyfor.core.extras import why_no_model
 from whyfor.core.files import expanded
-from whyfor.core.hub_failures import why_no_model
 from whyfor.core.progress import log
 from whyfor.models.families import DECODER_ONLY, ENCODER_DECODERS, FAMILIES
 

@@ -13,10 +13,8 @@ from whyfor.core.files import expanded
 from whyfor.core.intervals import Estimate
 from whyfor.core.records import ABSENT, Record, omitted
 from whyfor.core.report.figures import ACCENT, INK, Chart, Plot
-from whyfor.core.report.report import Report
-from whyfor.core.report.reported import Reported
-from whyfor.core.report.tables import Level, Sheet
-from whyfor.core.report.text import counted, table
+from whyfor.core.report.report import Report, Reported
+from whyfor.core.report.tables import Level, Sheet, counted, table
 from whyfor.core.results import Result, read_stored
 
 _TABLES = ("results", "claims", "order", "classes", "times", "failures")

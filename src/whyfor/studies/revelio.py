@@ -26,7 +26,7 @@ from whyfor.core.extras import installed
 from whyfor.core.intervals import Estimate, estimate
 from whyfor.core.options import one_of
 from whyfor.core.records import Record
-from whyfor.core.report.text import counted
+from whyfor.core.report.tables import counted
 from whyfor.core.work import Work
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example

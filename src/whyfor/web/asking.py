@@ -24,8 +24,8 @@ from whyfor.answers.folders import MANIFEST
 from whyfor.answers.views.notices import every_notice
 from whyfor.answers.writing.writer import Writer
 from whyfor.core.jobs import Cancelled
+from whyfor.core.progress import collected
 from whyfor.core.records import Record
-from whyfor.core.warning_log import collected
 from whyfor.graph import store
 from whyfor.models.chat.server import ServerGenerator
 from whyfor.models.hardware import choose

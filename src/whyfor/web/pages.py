@@ -12,8 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
 
-from whyfor.core.report.tables import Level, shown
-from whyfor.core.report.text import counted
+from whyfor.core.report.tables import Level, counted, shown
 from whyfor.web import limits
 
 Thing = TypeVar("Thing")

@@ -11,8 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 
 import whyfor
-from whyfor.core.executors import Executor
-from whyfor.core.work import Work
+from whyfor.core.work import Executor, Work
 from whyfor.rationales.audit.row_audit import RowAudit
 from whyfor.samples.demo import SAMPLES
 

@@ -23,10 +23,8 @@ from whyfor.answers.views.plans import route_line
 from whyfor.core.intervals import Estimate
 from whyfor.core.records import ABSENT, omitted
 from whyfor.core.report.figures import Plot
-from whyfor.core.report.report import Exhibit, PageRow, PageRows, Report, marked
-from whyfor.core.report.reported import Reported
-from whyfor.core.report.tables import Cell, Sheet
-from whyfor.core.report.text import counted
+from whyfor.core.report.report import Exhibit, PageRow, PageRows, Report, Reported, marked
+from whyfor.core.report.tables import Cell, Sheet, counted
 
 NAMES = {
     "rouge1": "ROUGE-1",

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from whyfor.core.records import Record
-from whyfor.core.report.text import counted
+from whyfor.core.report.tables import counted
 from whyfor.core.results import Result
 
 

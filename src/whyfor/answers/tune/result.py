@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from whyfor.core.records import Record
-from whyfor.core.report.text import counted, table
+from whyfor.core.report.tables import counted, table
 from whyfor.core.results import Result
 
 

@@ -18,13 +18,12 @@ from whyfor.answers.tune.settings import TuneSettings
 from whyfor.answers.walk.training import TrainingRun, fitted, training_rows, untrained
 from whyfor.core.cache import Entry, fingerprint
 from whyfor.core.errors import Diverged, InputError, WhyforError
-from whyfor.core.executors import Executor
 from whyfor.core.files import replacing
 from whyfor.core.jobs import Cancelled, announced
 from whyfor.core.options import as_typed
 from whyfor.core.progress import log
 from whyfor.core.settings import command
-from whyfor.core.work import Work
+from whyfor.core.work import Executor, Work
 from whyfor.data.corpus import load_pairs
 from whyfor.data.settings import PairColumns
 from whyfor.graph.store import Graph

@@ -6,7 +6,7 @@ import re
 import textwrap
 from typing import TYPE_CHECKING, NamedTuple
 
-from whyfor.core.report.text import counted
+from whyfor.core.report.tables import counted
 
 if TYPE_CHECKING:
     from whyfor.answers.answer import Answer, PathStep

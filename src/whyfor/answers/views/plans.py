@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from whyfor.answers.views.citations import printable, written_lines
-from whyfor.core.report.text import counted, table
+from whyfor.core.report.tables import counted, table
 
 if TYPE_CHECKING:
     from whyfor.answers.answer import Answer, OtherRoute, Topic, WalkedPath

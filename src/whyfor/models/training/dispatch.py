@@ -9,9 +9,8 @@ from pathlib import Path
 
 from whyfor.core.cache import fingerprint
 from whyfor.core.errors import InputError, WhyforError
-from whyfor.core.executors import Executor, Slot
 from whyfor.core.files import home, replacing
-from whyfor.core.work import Failure, Work
+from whyfor.core.work import Executor, Failure, Slot, Work
 from whyfor.models.gpus import cuda_devices
 from whyfor.models.hardware import choose, remembered_precision
 

@@ -11,7 +11,7 @@ from whyfor.core import history, jobs
 from whyfor.core.files import expanded
 from whyfor.core.processes import on_main_process
 from whyfor.core.progress import log
-from whyfor.core.report.reported import Reported
+from whyfor.core.report.report import Reported
 from whyfor.core.results import Result, keeping_warnings
 from whyfor.core.settings import Settings
 from whyfor.data.columns import Columns

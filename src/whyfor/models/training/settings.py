@@ -13,7 +13,7 @@ from whyfor.core.settings import Settings
 from whyfor.models.settings import HardwareOptions
 
 if TYPE_CHECKING:
-    from whyfor.core.executors import Executor
+    from whyfor.core.work import Executor
 
 training = partial(Option, panel="Training")
 _jobs = partial(Option, panel="Jobs")
@@ -94,7 +94,7 @@ class JobOptions(Settings):
 
     def chosen_executor(self) -> "Executor":
         """Checked against this machine. Ask for it before any work."""
-        from whyfor.core.executors import Executor
+        from whyfor.core.work import Executor
 
         at_least(1, time=(minutes := _minutes(self.time)))
         gpus = getattr(self, "gpus", None)

@@ -8,10 +8,8 @@ from typing import Any
 from whyfor.core.errors import InputError
 from whyfor.core.records import Record, omitted
 from whyfor.core.report.figures import Plot
-from whyfor.core.report.report import PageRows, Report, marked, question_cell
-from whyfor.core.report.reported import Reported
-from whyfor.core.report.tables import Cell, Sheet
-from whyfor.core.report.text import counted
+from whyfor.core.report.report import PageRows, Report, Reported, marked, question_cell
+from whyfor.core.report.tables import Cell, Sheet, counted
 from whyfor.rationales.audit.findings import DESCRIPTIVE, FINDINGS
 
 

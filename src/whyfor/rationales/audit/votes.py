@@ -5,8 +5,8 @@ from collections.abc import Container, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from whyfor.core.executors import Executor
 from whyfor.core.progress import log
+from whyfor.core.work import Executor
 from whyfor.data.cells import whole_characters
 from whyfor.data.corpus import load_corpus
 from whyfor.data.examples import Example, question_keys

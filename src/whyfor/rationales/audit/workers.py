@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from whyfor.core.errors import WhyforError
-from whyfor.core.executors import Executor
 from whyfor.core.files import home, replacing
 from whyfor.core.parallel import WorkerPool, cores
-from whyfor.core.work import Work
+from whyfor.core.work import Executor, Work
 
 Item = TypeVar("Item")
 

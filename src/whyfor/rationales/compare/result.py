@@ -6,10 +6,8 @@ from typing import Any
 
 from whyfor.core.intervals import Estimate
 from whyfor.core.report.figures import Plot
-from whyfor.core.report.report import PageRow, PageRows, Report, marked, question_cell
-from whyfor.core.report.reported import Reported
-from whyfor.core.report.tables import Cell, Sheet
-from whyfor.core.report.text import counted
+from whyfor.core.report.report import PageRow, PageRows, Report, Reported, marked, question_cell
+from whyfor.core.report.tables import Cell, Sheet, counted
 from whyfor.rationales.score.records import BB, IB, II, ScoredRow, ScoreSummary
 from whyfor.rationales.score.report import rationale_cell, row_sheet
 from whyfor.rationales.score.verdict import FEWEST_GROUPS, FEWEST_ROWS

@@ -13,7 +13,7 @@ import numpy as np
 from whyfor.core.cache import fingerprint
 from whyfor.core.errors import InputError
 from whyfor.core.progress import log
-from whyfor.core.report.text import counted
+from whyfor.core.report.tables import counted
 from whyfor.data.cells import MISSING, CellError, quoted
 from whyfor.data.columns import plain
 from whyfor.data.examples import asked_key

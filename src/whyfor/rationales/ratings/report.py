@@ -6,8 +6,7 @@ from typing import Any
 
 from whyfor.core.report.figures import INK, Chart
 from whyfor.core.report.report import Marked, marked
-from whyfor.core.report.tables import Cell, Level, Sheet, shown
-from whyfor.core.report.text import counted, signed
+from whyfor.core.report.tables import Cell, Level, Sheet, counted, shown, signed
 from whyfor.data.examples import Example
 from whyfor.rationales.audit.naming import answer_spans
 from whyfor.rationales.ratings.agreement import KEPT_SHARES

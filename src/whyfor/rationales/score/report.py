@@ -6,8 +6,7 @@ from typing import Any
 
 from whyfor.core.report.figures import Plot
 from whyfor.core.report.report import Marked, PageRows, Report, marked, question_cell
-from whyfor.core.report.tables import Cell, Level, Sheet
-from whyfor.core.report.text import counted
+from whyfor.core.report.tables import Cell, Level, Sheet, counted
 from whyfor.rationales.score.records import BB, BI, IB, II, ScoredRow, ScoreRecord
 from whyfor.rationales.score.wording import about_intervals, heading, next_step, verdict_in_words
 

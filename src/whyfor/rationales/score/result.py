@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from whyfor.core.report.report import Report
-from whyfor.core.report.reported import Reported
+from whyfor.core.report.report import Report, Reported
 from whyfor.rationales.score.records import ScoreRecord
 from whyfor.rationales.score.report import ScoreReport
 

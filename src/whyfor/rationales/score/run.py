@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from whyfor.core.cache import fingerprint
-from whyfor.core.executors import Executor
 from whyfor.core.intervals import group_numbers
 from whyfor.core.progress import log
 from whyfor.core.records import ABSENT
 from whyfor.core.settings import command
+from whyfor.core.work import Executor
 from whyfor.data.cells import quoted
 from whyfor.data.corpus import Corpus
 from whyfor.data.examples import Example

@@ -2,7 +2,7 @@
 
 import math
 
-from whyfor.core.report.text import counted
+from whyfor.core.report.tables import counted
 from whyfor.rationales.score.next_run import POWER
 from whyfor.rationales.score.records import BB, II, NextRun, ScoreSummary
 from whyfor.rationales.score.verdict import FEWEST_GROUPS, FEWEST_ROWS, may_also_help

@@ -5,10 +5,8 @@ from typing import Any, Self
 from whyfor.core.intervals import Estimate
 from whyfor.core.records import ABSENT, Record, omitted
 from whyfor.core.report.figures import Chart, Plot
-from whyfor.core.report.report import PageRow, PageRows, Report, marked, question_cell
-from whyfor.core.report.reported import Reported
-from whyfor.core.report.tables import Cell, Level, Sheet
-from whyfor.core.report.text import counted, signed
+from whyfor.core.report.report import PageRow, PageRows, Report, Reported, marked, question_cell
+from whyfor.core.report.tables import Cell, Level, Sheet, counted, signed
 from whyfor.data.cells import quoted
 from whyfor.rationales.audit.findings import FINDINGS
 from whyfor.rationales.audit.result import AnswerCounts, about_answers

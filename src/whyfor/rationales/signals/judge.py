@@ -12,7 +12,7 @@ from whyfor.core.errors import InputError
 from whyfor.core.files import expanded
 from whyfor.core.options import PathName
 from whyfor.core.progress import log
-from whyfor.core.report.text import counted
+from whyfor.core.report.tables import counted
 from whyfor.data.cells import quoted
 from whyfor.data.examples import Example
 from whyfor.data.text import encoding_of

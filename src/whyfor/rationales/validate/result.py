@@ -5,10 +5,8 @@ from typing import Any
 from whyfor.core.intervals import Estimate
 from whyfor.core.records import ABSENT, Record
 from whyfor.core.report.figures import Chart, Plot
-from whyfor.core.report.report import PageRow, PageRows, Report, marked, question_cell
-from whyfor.core.report.reported import Reported
-from whyfor.core.report.tables import Cell, Level, Sheet, shown
-from whyfor.core.report.text import counted
+from whyfor.core.report.report import PageRow, PageRows, Report, Reported, marked, question_cell
+from whyfor.core.report.tables import Cell, Level, Sheet, counted, shown
 from whyfor.data.cells import quoted
 from whyfor.rationales.ratings.report import (
     KeptPrecision,

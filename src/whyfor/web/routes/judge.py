@@ -10,7 +10,7 @@ from whyfor.answers.evaluate.settings import EvaluateSettings
 from whyfor.answers.folders import TRAINED_ON, answers_with_nodes, read_trained_on
 from whyfor.core.errors import InputError
 from whyfor.core.jobs import Job
-from whyfor.core.warning_log import quietly
+from whyfor.core.progress import quietly
 from whyfor.data.corpus import load_pairs
 from whyfor.data.named import SETS
 from whyfor.web import judges, judging, limits, worker

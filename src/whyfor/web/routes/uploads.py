@@ -11,7 +11,7 @@ from pydantic import create_model
 import whyfor
 from whyfor.core import history
 from whyfor.core.errors import InputError
-from whyfor.core.warning_log import collected, noted, quietly
+from whyfor.core.progress import collected, noted, quietly
 from whyfor.data.columns import Columns
 from whyfor.data.sources import open_source
 from whyfor.data.splits import train_and_eval
