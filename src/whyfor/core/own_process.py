@@ -12,8 +12,11 @@ def claim_process() -> None:
     _claimed = True
     # Torch, Transformers and a large file make millions of objects that all live to the end.
     # Searching them for cycles, again and again and at exit, costs seconds.
-    gc.set_threshold(200_000)
+    gc.set_threshold(500_000)
     atexit.register(gc.freeze)
+    # Once it has freed so large a block, glibc stops handing each batch's arrays back to the
+    # system, which costs a page fault for every 4 kB of the next.
+    bytes(2**24)
 
 
 def is_own_process() -> bool:

@@ -38,6 +38,8 @@ class HashedWords:
         #: Where each text starts in `hashes`, and where the last one ends.
         self.bounds = np.searchsorted(self._starts, list(offsets))
         self.hashes[self.bounds[1:, None] - np.arange(1, _RUN)] = 0
+        #: A hash of the run of four words that starts at each place.
+        self.runs = mixed(doubled(doubled(self.hashes, 1), 2))
         #: Where each text's own words stand in `hashes`.
         self.spans = [slice(a, b - _RUN + 1) for a, b in pairwise(self.bounds.tolist())]
 
@@ -59,11 +61,9 @@ class HashedWords:
             return []
         from rensa import RMinHash
 
-        runs = firsts = self.hashes[: 1 - _RUN]
-        for shift in range(1, _RUN):
-            runs = mixed(runs) + self.hashes[shift : shift + len(runs)]
+        own = self.runs[self.hashes[: len(self.runs)] > 0]
         ends = (self.bounds - (_RUN - 1) * np.arange(len(self.bounds))).astype(np.uint64)
-        digests = RMinHash.digest_matrix_from_flat_token_hashes(runs[firsts > 0], ends, slots, 0)
+        digests = RMinHash.digest_matrix_from_flat_token_hashes(own, ends, slots, 0)
         # One byte of each minimum is enough: two that differ then agree once in 256 times.
         return [row[::4] for row in starmap(struct.Struct(f"<{slots}I").pack, digests.to_rows())]
 
@@ -86,6 +86,13 @@ def _hashes(data: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarra
     return mixed(hashes)
 
 
+def doubled(runs: np.ndarray, width: int) -> np.ndarray:
+    """From the hashes of runs of so many words, make those of runs twice as long."""
+    longer = runs[:-width] * np.uint64(1_000_003 + 2 * width)
+    longer += runs[width:]
+    return longer
+
+
 def mixed(values: np.ndarray) -> np.ndarray:
     values = values * _ODD
     values ^= values >> np.uint64(32)
@@ -96,7 +103,8 @@ def repeats_in(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the places at which a hash comes again, after those at which it last came."""
     # With its place in the low bits, a plain sort does the work of a far slower stable one.
     places = np.uint64(2 ** len(hashes).bit_length() - 1)
-    ordered = hashes & ~places | np.arange(len(hashes), dtype=np.uint64)
+    ordered = np.arange(len(hashes), dtype=np.uint64)
+    ordered |= hashes & ~places
     ordered.sort()
     same = np.flatnonzero(ordered[1:] ^ ordered[:-1] <= places)
     return (ordered[same] & places).view(np.int64), (ordered[same + 1] & places).view(np.int64)

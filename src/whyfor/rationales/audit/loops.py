@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from whyfor.text.hashed_words import HashedWords, repeats_in
+from whyfor.text.hashed_words import HashedWords, doubled, repeats_in
 from whyfor.text.words import RUN_TOGETHER
 
 #: A loop is the same words three times in a row, or as often as it takes to fill this many.
 _LOOP_WORDS = 24
 #: So in a text that loops, at least this many words have come before.
 FEWEST_REPEATS = _LOOP_WORDS * 2 // 3
-#: And in any loop, this many words in a row come again. It is a power of two.
+#: And in any loop, this many words in a row come again.
 _GRAM = 16
 #: Sound algebra repeats a term a few times.
 _FORMULA_REPEATS = 8
@@ -18,10 +18,7 @@ _LATEX = {"frac", "sqrt", "left", "right", "cdot", "times", "text", "sin", "cos"
 
 def looping(words: HashedWords) -> set[int]:
     """Return the places of the texts that loop."""
-    grams, width = words.hashes, 1
-    while width < _GRAM:
-        grams, width = grams[:-width] * np.uint64(1_000_003 + 2 * width) + grams[width:], 2 * width
-    earlier, later = repeats_in(grams)
+    earlier, later = repeats_in(doubled(doubled(words.runs, 4), 8))
     texts = np.searchsorted(words.bounds, earlier, "right") - 1
     gaps = (texts << 32 | later - earlier)[later < words.bounds[texts + 1]]
     gaps, counts = np.unique(gaps, return_counts=True)

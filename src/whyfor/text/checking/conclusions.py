@@ -57,6 +57,7 @@ _PIECES_OF_MARKS = (
     *("result", "t option", "t choice", "box", "#", "<", "[/", "a:", "*:"),
     *filter(str.isascii, _ANSWER_IS),
 )
+_OTHER_LETTER = re.compile(r"[^\x00-\x7f\u2010-\u2027]")  # Curled quotes and dashes are none.
 _SUPPOSED = re.compile(
     r"\b(?:if|whether|suppose|assume|assuming|unless)(?: that)?(?: \w+){0,2} \Z", re.I
 )
@@ -183,8 +184,10 @@ def conclusion(chain: str) -> str:
 
 def _may_mark(text: str) -> bool:
     """Rule out most plain rationales, by a piece of each kind of mark."""
+    if not text.isascii() and _OTHER_LETTER.search(text):
+        return True
     lowered = text.lower()
-    for piece in _PIECES_OF_MARKS if text.isascii() else (*_PIECES_OF_MARKS, *_ANSWER_IS):
+    for piece in _PIECES_OF_MARKS:
         if piece in lowered:
             return True
     return "ans" in lowered and bool(_MAY_ANNOUNCE.search(lowered))
