@@ -57,7 +57,7 @@ def rank_the_rest(review: reviews.Review) -> None:
     _store(review, ranking, [(ranks[n], float(chances[count + n])) for n in order])
 
 
-def _examples(shown: list[reviews.Row]) -> list[Example]:
+def _examples(shown: list[reviews.ReviewRow]) -> list[Example]:
     rows = [
         Example(r.id, r.question, tuple(r.choices), r.answer, r.rationale, "", context=r.context)
         for r in shown

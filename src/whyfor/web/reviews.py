@@ -73,7 +73,7 @@ class Review(Record):
         return list(filter(None, next(own, []))) or [self.rationale_column]
 
 
-class Row(Record):
+class ReviewRow(Record):
     rank: int
     id: str
     question: str
@@ -160,7 +160,7 @@ def tags_of(findings: Sequence[str], by: str) -> list[str]:
 
 
 class RowPage(Record):
-    rows: list[Row]
+    rows: list[ReviewRow]
     #: The `after` of the pages beside it.
     next: int | None
     previous: int | None
@@ -193,25 +193,25 @@ def rows(review: Review, wanted: Filter, after: int, limit: int) -> RowPage:
     )
 
 
-def row_at(connection: sqlite3.Connection, review: Review, position: int) -> Row:
+def row_at(connection: sqlite3.Connection, review: Review, position: int) -> ReviewRow:
     query = f"""select rank, {_STATE} from review_rows as r
                 left join review_places using (review, rank) {_STATE_TABLES}
                 where review = :number and r.position = :position"""
     return _row(review, connection.execute(query, review | {"position": position}).fetchone())
 
 
-def every_row(review: Review) -> list[Row]:
+def every_row(review: Review) -> list[ReviewRow]:
     """The rows that could be read, without their parts."""
     query = f"""select rank, shown, action from review_rows as r
                 left join decisions on decisions.id = {LAST.format("r")}
                 where review = :number order by rank"""
     with database.reading() as connection:
         found = connection.execute(query, review)
-        shown = (Row(**json.loads(text), rank=rank, action=did) for rank, text, did in found)
+        shown = (ReviewRow(**json.loads(text), rank=rank, action=did) for rank, text, did in found)
         return [row for row in shown if not row.problem]
 
 
-def _row(review: Review, found: sqlite3.Row) -> Row:
+def _row(review: Review, found: sqlite3.Row) -> ReviewRow:
     shown, record = json.loads(found["shown"]), record_of(found["record"])
     columns = review.columns_at(found["position"])
     parts = rewrites.parts_of(record, columns, shown["rationale"])
@@ -221,7 +221,7 @@ def _row(review: Review, found: sqlite3.Row) -> Row:
     asked = Example("", shown["question"], tuple(shown["choices"]), shown["answer"], thoughts, "")
     marks = answer_spans(asked) if asked.answer else []
     state = "rank reason decision action batch text draft place drop_chance".split()  # noqa: SIM905
-    return Row.of(
+    return ReviewRow.of(
         shown
         | {key: found[key] for key in state}
         | {key: json.loads(found[key] or "null") for key in ("rewrite", "draft_parts")}
@@ -272,8 +272,8 @@ Typed = str | Sequence[str]
 class Change(NamedTuple):
     """A row before and after. A window that showed another `was` knows that it is not alone."""
 
-    was: Row
-    row: Row
+    was: ReviewRow
+    row: ReviewRow
 
 
 class Undone(TypedDict):
@@ -298,7 +298,7 @@ def _position(connection: sqlite3.Connection, review: Review, rank: int) -> int 
     return found and found["position"]
 
 
-def _texts(row: Row, typed: Typed) -> list[str]:
+def _texts(row: ReviewRow, typed: Typed) -> list[str]:
     """The new text of each part."""
     own = [part["text"] for part in row.parts]
     if isinstance(typed, str):
@@ -375,7 +375,7 @@ def decide_all(review: Review, action: Literal["keep", "drop", "accept"], findin
         return Batch(decision=decision, changed=added.rowcount, left=left)
 
 
-def latest(review: Review) -> Row | None:
+def latest(review: Review) -> ReviewRow | None:
     """The row of the decision that was made last."""
     query = f"select position from decisions where id = ({_LATEST})"
     with database.reading() as connection:
@@ -383,7 +383,7 @@ def latest(review: Review) -> Row | None:
         return found and row_at(connection, review, found["position"])
 
 
-def undo(review: Review, decision: int | None) -> tuple[Undone, Row] | None:
+def undo(review: Review, decision: int | None) -> tuple[Undone, ReviewRow] | None:
     """What was taken back, and its row as it now is. A rewrite goes back to being a draft."""
     query = f"select * from decisions where id = coalesce(:decision, ({_LATEST})) and {_OWN}"
     with database.writing() as connection:
