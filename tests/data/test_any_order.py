@@ -93,8 +93,8 @@ def test_a_few_unusual_first_rows_decide_nothing(saved):
 
 
 def test_a_large_file_is_parsed_once_unless_its_first_rows_mislead(write, monkeypatch):
-    parsed, parse = [], records.parse_json
-    monkeypatch.setattr(records, "parse_json", lambda line: parsed.append(line) or parse(line))
+    parsed, parse = [], records._parse_strictly
+    monkeypatch.setattr(records, "_parse_strictly", lambda line: parsed.append(line) or parse(line))
     monkeypatch.setattr(tables, "_ROWS_AHEAD", 10)
     monkeypatch.setattr(reader, "_GLANCED_FROM_BYTES", 0)
     monkeypatch.setattr(reader, "_GLANCED_ROWS", 10)
@@ -105,4 +105,4 @@ def test_a_large_file_is_parsed_once_unless_its_first_rows_mislead(write, monkey
         ]
         parsed.clear()
         inspect(write("rows.jsonl", "".join(lines)), CurationOptions())
-        assert parsed.count(lines[50]) == passes
+        assert parsed.count(lines[50].encode()) == passes

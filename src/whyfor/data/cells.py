@@ -47,6 +47,8 @@ def as_cell(value: Any, depth: int = 0) -> Any:
         if len(value) > limits.CELL_CHARACTERS:
             raise CellError(f"a cell is over {limits.CELL_CHARACTERS:,} characters. Shorten it")
         return str(value)
+    if type(value) is int:
+        return str(value)
     if depth > limits.NESTING:
         raise CellError(f"values are nested over {limits.NESTING} deep. Flatten them")
     if isinstance(value, (list, tuple)):
@@ -112,7 +114,8 @@ def digest(content: bytes) -> str:
 
 def is_encodable(text: str) -> bool:
     try:
-        text.encode("utf-16")  # It refuses what UTF-8 does, in half the time.
+        if not text.isascii():
+            text.encode("utf-16")  # It refuses what UTF-8 does, in half the time.
     except UnicodeError:
         return False
     return True
@@ -120,7 +123,7 @@ def is_encodable(text: str) -> bool:
 
 def whole_characters(text: str) -> str:
     """Half an emoji, as JSON holds it after a cut, becomes `?`: nothing could encode it."""
-    return text if text.isascii() or is_encodable(text) else text.encode(errors="replace").decode()
+    return text if is_encodable(text) else text.encode(errors="replace").decode()
 
 
 def quoted(texts: Iterable[str], most: int = 30, longest: int | None = 60) -> str:

@@ -2,14 +2,14 @@
 
 import csv
 import gzip
+import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
-from functools import partial
 from itertools import chain, repeat
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any, TextIO
+from typing import IO, Any
 
 from whyfor.core.errors import InputError
 from whyfor.core.files import replacing
@@ -37,7 +37,7 @@ class JsonLine(dict[str, Any]):
     It spares parsing a long row only to write it again.
     """
 
-    def __init__(self, line: str, added: Record) -> None:
+    def __init__(self, line: bytes, added: Record) -> None:
         super().__init__(added)
         self.line = line.strip()
 
@@ -183,30 +183,29 @@ def _naming(error: OSError, path: Path) -> OSError:
     return error if error.filename else OSError(error.errno, error.strerror, str(path))
 
 
-def _opened(path: Path, draft: Path, encoding: str = "utf-8") -> TextIO:
-    is_packed = path.name.lower().endswith(".gz")
-    opener: Callable[..., TextIO] = (
-        partial(gzip.open, compresslevel=6) if is_packed else partial(open, buffering=2**20)
-    )  # type: ignore[assignment]
-    return opener(draft, "wt", encoding=encoding, errors="replace", newline="")
+def _opened(path: Path, draft: Path) -> IO[bytes]:
+    if path.name.lower().endswith(".gz"):
+        return io.BufferedWriter(gzip.GzipFile(draft, "wb", 6), 2**20)
+    return draft.open("wb", 2**20)
 
 
 @contextmanager
 def _json_writer(path: Path, draft: Path) -> Iterator[Write]:
     with _opened(path, draft) as file:
         if suffix_of(path) == ".json":
-            commas = chain([""], repeat(",\n"))
-            file.write("[\n")
-            yield lambda row: file.write(next(commas) + json_line(row))
-            file.write("\n]\n")
+            commas = chain([b""], repeat(b",\n"))
+            file.write(b"[\n")
+            yield lambda row: file.writelines((next(commas), json_line(row)))
+            file.write(b"\n]\n")
         else:
-            yield lambda row: file.write(json_line(row) + "\n")
+            yield lambda row: file.writelines((json_line(row), b"\n"))
 
 
-def json_line(row: Record) -> str:
-    if not isinstance(row, JsonLine):
-        return json_text(row)
-    return f"{row.line[:-1]}, {json_text(row)[1:]}" if row else row.line
+def json_line(row: Record) -> bytes:
+    if isinstance(row, JsonLine) and not row:
+        return row.line
+    cells = json_text(row).encode(errors="replace")
+    return b"".join((row.line[:-1], b", ", cells[1:])) if isinstance(row, JsonLine) else cells
 
 
 @contextmanager
@@ -224,7 +223,8 @@ def _delimited_writer(
         guarded += sum(map(str.__ne__, safe, cells))
         writer.writerow(safe)
 
-    with _opened(path, draft, "utf-8-sig" if is_marked else "utf-8") as file:
+    encoding = "utf-8-sig" if is_marked else "utf-8"
+    with io.TextIOWrapper(_opened(path, draft), encoding, "replace", newline="") as file:
         # Unless it ends lines with both, `csv` leaves a cell with a lone \r or \n unquoted.
         lines = SimpleNamespace(write=lambda line: file.write(line[:-2] + dialect.line_end))
         writer = csv.writer(lines, delimiter=delimiter, lineterminator="\r\n")

@@ -7,10 +7,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from whyfor.core.errors import InputError
-from whyfor.data.cells import Fault, Number, quoted
+from whyfor.data.cells import Fault, Number, is_encodable, quoted
 from whyfor.data.split_names import split_column, split_named
-from whyfor.data.text import lines_of, whole_bytes
+from whyfor.data.text import lines_of, not_text, utf8_lines, whole_bytes
 
 _LISTS_IN_A_ROW = re.compile(r".*(choices|options)|answers|messages|conversations?", re.I)
 _ASKS = re.compile(r"question|query|prompt|instruction|title|^q$", re.I)
@@ -22,6 +24,8 @@ parse_json = json.JSONDecoder(
     parse_constant=lambda name: Number("" if name == "NaN" else name),
     strict=False,
 ).decode
+#: It takes half the time, but refuses NaN, control characters and half an emoji.
+_parse_strictly = msgspec.json.Decoder(float_hook=Number).decode
 
 
 def is_json_lines(path: Path, encoding: str, streaming: bool) -> bool:
@@ -44,24 +48,34 @@ def json_lines(
     path: Path, encoding: str, streaming: bool, on_broken: Callable[[int, str], None]
 ) -> Iterator[tuple[int, Any]]:
     """Only a streaming pass reads on past an endless line. Any other is refused there at once."""
-    lines = lines_of(path, encoding, on_broken if streaming else None)
-    return parsed_lines(enumerate(lines, 1), on_broken)
+    if streaming:
+        return parsed_lines(enumerate(utf8_lines(path, encoding, on_broken), 1), on_broken)
+    return parsed_lines(enumerate(lines_of(path, encoding), 1), on_broken)
 
 
 def parsed_lines(
-    lines: Iterable[tuple[int, str]], on_broken: Callable[[int, str], None]
+    lines: Iterable[tuple[int, str | bytes]], on_broken: Callable[[int, str], None]
 ) -> Iterator[tuple[int, Any]]:
+    """In a line that is given as bytes, a whole number may come as an `int`."""
     for number, line in lines:
-        if line and not line.isspace():
+        if isinstance(line, bytes):
             try:
-                record = parse_json(line)
-            except json.JSONDecodeError as error:
-                fault = Fault(f"not valid JSON ({error.msg}). Mend or remove the line")
-                on_broken(number, fault.holding(line))
-            except RecursionError:
-                on_broken(number, Fault("values are nested too deep. Flatten them").holding(line))
+                record = _parse_strictly(line)
+            except (msgspec.DecodeError, UnicodeError, RecursionError):
+                line = line.decode(errors="surrogateescape").replace("\r\n", "\n")
             else:
                 yield number, record
+                continue
+        try:
+            if not is_encodable(line):
+                on_broken(number, not_text(line, "utf-8"))
+            elif line.strip():
+                yield number, parse_json(line)
+        except json.JSONDecodeError as error:
+            fault = Fault(f"not valid JSON ({error.msg}). Mend or remove the line")
+            on_broken(number, fault.holding(line))
+        except RecursionError:
+            on_broken(number, Fault("values are nested too deep. Flatten them").holding(line))
 
 
 def json_document(path: Path, encoding: str) -> list[Any]:

@@ -18,7 +18,7 @@ from whyfor.data.cells import CellError, Fault, Row, as_cell, quoted
 from whyfor.data.chats import turns_in
 from whyfor.data.dialects import Dialect
 from whyfor.data.grids import Knows, OnBroken
-from whyfor.data.text import encoding_of, first_bytes, lines_of
+from whyfor.data.text import encoding_of, first_bytes, utf8_lines
 
 #: Starts a pass over numbered records or lists of cells, reporting those that it cannot parse.
 Reader = Callable[[OnBroken], Iterable[tuple[int, Any]]]
@@ -45,8 +45,8 @@ class Table:
     dialect: Dialect | None = None
     #: The file that it was read from.
     path: Path | None = None
-    #: Where each row is a line of JSON: its lines, with a blank for any that is not text.
-    lines: Callable[[], Iterator[str]] | None = None
+    #: Where each row is a line of JSON: its lines, in UTF-8.
+    lines: Callable[[], Iterator[bytes]] | None = None
     #: Whether its rows are its records. Those of an export are made from them.
     is_as_saved: bool = True
     #: Of a known export, the columns that its format gives a role. A flag overrules them.
@@ -143,7 +143,7 @@ def _open(path: Path, header: bool | Knows, streaming: bool) -> Table:
     ):
         if records.is_json_lines(path, encoding, streaming):
             records_of = partial(records.json_lines, path, encoding, streaming)
-            lines = partial(lines_of, path, encoding, _ignore)
+            lines = partial(utf8_lines, path, encoding, _ignore)
             within_reach = first_bytes(path, _BYTES_AHEAD).count(b"\n") + 20 if streaming else 0
             ahead = min(_ROWS_AHEAD, within_reach) if streaming else None
             return _json_table(name, records_of, "line", header, ahead, lines)
@@ -206,7 +206,7 @@ def _json_table(
     unit: str,
     header: bool | Knows,
     ahead: int | None = None,
-    lines: Callable[[], Iterator[str]] | None = None,
+    lines: Callable[[], Iterator[bytes]] | None = None,
 ) -> Table:
     _, first = next(iter(read(_ignore)), (0, None))
     if not isinstance(first, list):

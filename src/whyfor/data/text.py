@@ -30,7 +30,7 @@ _SHOWN_OF_A_LONG_LINE = 1000
 def unpacked(path: Path) -> Iterator[BinaryIO]:
     """Yield the file's bytes as a stream."""
     try:
-        with path.open("rb") as raw:
+        with path.open("rb", 2**18) as raw:
             is_packed = raw.peek(2).startswith(b"\x1f\x8b")
             # GzipFile's own readline is Python code, and would take most of a long read's time.
             yield io.BufferedReader(gzip.GzipFile(fileobj=raw), 2**20) if is_packed else raw
@@ -117,8 +117,6 @@ def lines_of(
     """
     errors = "surrogateescape" if on_broken else "strict"
     with unpacked(path) as stream, io.TextIOWrapper(stream, encoding, errors, newline) as text:
-        # In larger pieces, long lines are decoded twice as fast.
-        text._CHUNK_SIZE = 2**16  # type: ignore[attr-defined]
         number = size = 0
         try:
             while line := text.readline(limits.LINE_CHARACTERS):
@@ -132,8 +130,7 @@ def lines_of(
                         size += len(line := text.readline(limits.LINE_CHARACTERS))
                     line = "\n"
                 elif on_broken and not line.isascii() and not is_encodable(line):
-                    fault = f"the file stops being {encoding}. Save it all as UTF-8"
-                    on_broken(number, Fault(fault).holding(line))
+                    on_broken(number, not_text(line, encoding))
                     line = "\n"
                 if size > limits.UNPACKED_BYTES:
                     raise too_large(path)
@@ -142,3 +139,28 @@ def lines_of(
             raise InputError(
                 f"{path} stops being {encoding} after line {number}. Save it all as UTF-8."
             ) from error
+
+
+def utf8_lines(path: Path, encoding: str, on_broken: Callable[[int, str], None]) -> Iterator[bytes]:
+    """The lines of `lines_of` in UTF-8. Those that are saved so are neither decoded nor checked."""
+    count = size = 0
+    if encoding == "utf-8":
+        with unpacked(path) as stream:
+            while line := stream.readline(limits.LINE_CHARACTERS):
+                is_over = len(line) == limits.LINE_CHARACTERS or size > limits.UNPACKED_BYTES
+                if is_over or line.find(b"\r", 0, -2) >= 0:
+                    break
+                count, size = count + 1, size + len(line)
+                yield line.removeprefix(codecs.BOM_UTF8)
+            else:
+                return
+
+    def if_unread(number: int, reason: str) -> None:
+        if number > count:
+            on_broken(number, reason)
+
+    yield from map(str.encode, islice(lines_of(path, encoding, if_unread), count, None))
+
+
+def not_text(line: str, encoding: str) -> Fault:
+    return Fault(f"the file stops being {encoding}. Save it all as UTF-8").holding(line)

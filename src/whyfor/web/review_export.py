@@ -73,7 +73,11 @@ def _write(
     with row_writer(path, path, header, dialect, exact) as write:
         for text, added in rows:
             stands = takes_lines and is_plain(text) and text != "{}" and '"whyfor_' not in text
-            write(JsonLine(text, added) if stands else record_of(text) | added)
+            write(
+                JsonLine(text.encode(errors="replace"), added)
+                if stands
+                else record_of(text) | added
+            )
 
 
 def _header(review: Review) -> list[str]:

@@ -37,7 +37,7 @@ _TYPES: dict[str, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {
 
 def text_of(record: Record) -> str:
     if isinstance(record, JsonLine):
-        return json_line(record)
+        return json_line(record).decode()
     return json_text(record) if _is_json(record) else json.dumps([_tagged(record)])
 
 

@@ -231,3 +231,13 @@ def test_at_no_moment_do_files_of_two_runs_stand_together(step, tmp_path, monkey
         for draft in drafts:
             draft.write_text("new")
     assert [path.read_text() for path in both] == ["old", "old"]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_lines_are_kept_however_they_are_saved(end, encoding, tmp_path, out):
+    lines = [line.strip() for line in LINES[1:3]]
+    lines += [f'{LINES[n].strip()[:-1]}, "x": {x}}}' for n, x in ((4, "NaN"), (5, '"é\\ud83d"'))]
+    (data := tmp_path / "chains.jsonl").write_bytes(("\n" + end.join(lines)).encode(encoding))
+    whyfor.select(data, out=out, audit_only=True, ignore=["wrong_conclusion", "no_conclusion"])
+    assert out.read_text().splitlines() == lines

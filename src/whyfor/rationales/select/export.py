@@ -118,7 +118,8 @@ def _write_in_jobs(
     workers: Workers,
 ) -> None:
     """Each shard's job writes its own rows. End to end, the parts are one file, even gzipped."""
-    works, parts = [], []
+    works = []
+    parts: list[list[Path]] = []
     for shard, rows, read in _readings(inspection, takes_lines=True):
         assert shard.table.path
         own = [draft.with_name(f"part-{len(parts)}") for draft in drafts]
@@ -129,9 +130,9 @@ def _write_in_jobs(
     workers.run(works)
     for shard in inspection.survey.shards:
         shard.check_unchanged()
-    for draft, own in zip(drafts, zip(*parts, strict=True), strict=True):
+    for draft, its_parts in zip(drafts, zip(*parts, strict=True), strict=True):
         with draft.open("wb") as whole:
-            for part in own:
+            for part in its_parts:
                 with part.open("rb") as file:
                     shutil.copyfileobj(file, whole, 2**20)
                 part.unlink()

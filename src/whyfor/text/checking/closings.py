@@ -76,7 +76,7 @@ _WORD = r"\**+[^\W\d][\w&'-]*+\**+"
 _ITEM = rf" *+(?:\d+[.)] +|[-*•] +)?{_WORD} *+"
 #: An answer that is set off after its lead-in: a line of code, or a list of words.
 _SET_OFF = re.compile(
-    r"(?::|(?<=Answer)(?=\**\n))(?P<bold>\**+)\s++(?:```\w*\n(?P<code>[^\n`]+)\n```"
+    r"(?P<lead>:|r(?<=Answer)(?=\**\n))(?P<bold>\**+)\s++(?:```\w*\n(?P<code>[^\n`]+)\n```"
     rf"|(?P<words>{_ITEM}(?:\n{_ITEM})++|{_WORD}(?:, {_WORD})++"
     r"|(?<=\n)[a-z][a-z&' ]++)|`(?P<inline>[^\n`]+)`)"
     r"(?=(?:\n\n[^\n]*)?\Z)"
@@ -99,7 +99,7 @@ def _in_its_sentence(found: re.Match[str]) -> str:
     """Left as they are, the lines of a list or a block would each be read as a sentence."""
     words = ", ".join(re.findall(_WORD, found["words"] or "")).replace("*", "")
     answer = words or f"`{found['code'] or found['inline']}`"
-    return f":{found['bold']} {answer}."
+    return f"{found['lead'].strip(':')}:{found['bold']} {answer}."
 
 
 def without_pleasantries(said: list[str]) -> list[str]:

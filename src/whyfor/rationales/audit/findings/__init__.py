@@ -1,15 +1,14 @@
 """What the audit looks for. To add a finding, declare it in a file here, and list it below."""
 
 from whyfor.rationales.audit.findings import chains, content, dataset
-from whyfor.rationales.audit.findings import content as naming
 from whyfor.rationales.audit.findings.finding import Finding
 
 #: By kind, in the order of the report.
 FINDINGS: dict[str, Finding] = {
     finding.kind: finding
     for finding in (
-        naming.NAMES_ANSWER,
-        naming.NAMES_WRONG_CHOICE,
+        content.NAMES_ANSWER,
+        content.NAMES_WRONG_CHOICE,
         content.BOILERPLATE,
         content.EMPTY,
         content.NO_REASON,
