@@ -38,6 +38,9 @@ class Result(Record):
     #: Keys too long for `--json`. They are saved, and can be read, like the others.
     bulky: ClassVar[tuple[str, ...]] = ()
 
+    #: The key of its rows.
+    _listed: ClassVar[str] = "per_row"
+
     #: What the command warned of.
     warnings: list[str] = omitted([])
 
@@ -81,7 +84,7 @@ class Result(Record):
 
     def _frame_rows(self) -> Sequence[Mapping[str, Any]]:
         """A result that holds no rows is one row."""
-        return self.get("per_row", [self])
+        return self.get(self._listed, [self])
 
     def _document(self) -> Any:
         return self.to_dict()
@@ -122,13 +125,8 @@ class Result(Record):
 class Listed(Result, Generic[Item]):
     """A result that is also a sequence, of the list that its record holds under `_listed`."""
 
-    _listed: ClassVar[str]
-
     def _item(self, plain: Any) -> Item:
         return plain
-
-    def _frame_rows(self) -> Sequence[Mapping[str, Any]]:
-        return self[self._listed]
 
     def __len__(self) -> int:
         return len(self[self._listed])

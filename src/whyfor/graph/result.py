@@ -1,8 +1,5 @@
 """What the graph commands return."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
-
 from whyfor.core.records import Record, omitted
 from whyfor.core.results import Result
 
@@ -114,14 +111,11 @@ class GraphLinks(Result):
     """A question's keywords, their nodes, and the best edges of each."""
 
     kind = "graph-link"
-
+    _listed = "keywords"
     question: str
     keywords: list[LinkedKeyword]
     #: Keywords that are not in the graph.
     unmatched: list[str]
-
-    def _frame_rows(self) -> Sequence[Mapping[str, Any]]:
-        return self.keywords
 
     def _text(self) -> str:
         lines = []

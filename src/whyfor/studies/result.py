@@ -157,11 +157,8 @@ class Schedule(_StudyFields, Result):
     """The jobs that a study would run: what a dry run returns."""
 
     kind = "dry-run"
-
+    _listed = "jobs"
     jobs: list[PlannedJob]
-
-    def _frame_rows(self) -> Sequence[Mapping[str, Any]]:
-        return self.jobs
 
     def _text(self) -> str:
         def shown(seconds: float) -> str:

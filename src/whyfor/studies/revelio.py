@@ -4,7 +4,7 @@ import json
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from whyfor.answers.answer_index import question_hash
-from whyfor.answers.evaluate.measuring import Judges, evaluation
+from whyfor.answers.evaluate.measuring import Judges, text_evaluation
 from whyfor.answers.evaluate.metrics.texts import KINDS, RANGE, aggregate, judges_of, rouge
 from whyfor.answers.evaluate.predictors import OwnWords
 from whyfor.answers.evaluate.result import NAMES
@@ -82,7 +82,6 @@ class Trial:
 
     def _marks(self) -> TrialMarks:
         folder, settings = self.run.cached(), self.run.settings
-        exact = cache(lambda: choose(settings.device, "fp32"))
         options = AskingOptions(graph=self.run.graph, device=settings.device)
         finder = WalkFinder(folder / "model", options)
         # The cached model may have been trained for a run that decoded otherwise.
@@ -91,8 +90,8 @@ class Trial:
         numbered = [replace(pair, id=str(number)) for number, pair in enumerate(self.test)]
         splits = {"train": list(self.run.train), "test": numbered}
         corpus = Corpus(self.label, None, [*self.run.train, *numbered], splits)
-        rows = evaluation(corpus, [predictor], None, ["rouge"], self.judges, exact).per_row
-        rows.sort(key=lambda row: int(row.id))
+        found = text_evaluation(corpus, [predictor], None, ["rouge"], self.judges, settings.device)
+        rows = sorted(found.per_row, key=lambda row: int(row.id))
         return TrialMarks(
             scores={name: [row.scores[name] for row in rows] for name in rows[0].scores},
             answers=[row.answer for row in rows],

@@ -17,6 +17,7 @@ from whyfor.core import history, jobs
 from whyfor.core.errors import InputError
 from whyfor.core.files import real, replacing, uploads_folder
 from whyfor.core.history import StoredRun
+from whyfor.core.records import Record
 from whyfor.data.cells import CellError, Fault, flat, whole_characters
 from whyfor.data.columns import ColumnFinder, Columns, cell_at
 from whyfor.data.examples import Example, abridged
@@ -114,31 +115,52 @@ _ROWS, _CHARACTERS = 3, 160
 _SHOWN_CHARACTERS = 400
 
 
-def preview(source: Source, columns: Columns) -> dict[str, Any]:
-    """`columns` with their first cells, the columns of all `roles`, and any `problem`."""
+class ShownColumn(Record):
+    name: str
+    role: str | None
+    cells: list[str]
+
+
+class ShownRow(Record):
+    question: str
+    choices: list[str]
+    answer: str
+    rationale: str
+
+
+class Preview(Record):
+    """How an upload is read, as far as its reading gets."""
+
+    columns: list[ShownColumn] = []
+    roles: dict[str, list[str]] = {}
+    rows: list[ShownRow] = []
+    #: What stops its audit, and the column flag that would mend that.
+    problem: str | None = None
+    option: str | None = None
+
+
+def preview(source: Source, columns: Columns) -> Preview:
+    """The columns and their roles, even where some role has no column."""
     table = replace(source.tables[0][1], on_broken=lambda *_: None)  # the audit reports those
-    finder, problem = ColumnFinder(sampled(table, table.entries(), 1)), None
-    try:
+    finder = ColumnFinder(sampled(table, table.entries(), 1))
+    with suppress(InputError, CellError):  # `first_rows` raises it again
         find_layout(finder, columns, need_rationale=True)
-    except (InputError, CellError) as error:
-        problem = str(error)
     roles = {name: role for role, names in finder.taken.items() for name in names}
     rows = [row for _, row in islice(table.rows(), _ROWS)]
-    return {
-        "columns": [
-            {
-                "name": whole_characters(name),
-                "role": roles.get(name),
-                "cells": [whole_characters(flat(cell_at(r, name))[:_CHARACTERS]) for r in rows],
-            }
+    return Preview(
+        columns=[
+            ShownColumn(
+                name=whole_characters(name),
+                role=roles.get(name),
+                cells=[whole_characters(flat(cell_at(r, name))[:_CHARACTERS]) for r in rows],
+            )
             for name in finder.names
         ],
-        "roles": {role: list(map(whole_characters, names)) for role, names in finder.taken.items()},
-        "problem": problem,
-    }
+        roles={role: list(map(whole_characters, names)) for role, names in finder.taken.items()},
+    )
 
 
-def first_rows(source: Source, columns: Columns) -> list[dict[str, Any]]:
+def first_rows(source: Source, columns: Columns) -> list[ShownRow]:
     """The first rows as an audit reads them, passing over any broken one."""
     shard, rows = survey(source, columns).shards[0], []
     for number, row in shard.table.entries():
@@ -150,9 +172,9 @@ def first_rows(source: Source, columns: Columns) -> list[dict[str, Any]]:
     return rows
 
 
-def _shown(row: Example) -> dict[str, Any]:
+def _shown(row: Example) -> ShownRow:
     def short(text: str) -> str:
         return whole_characters(abridged(text, _SHOWN_CHARACTERS))
 
     texts = {key: short(getattr(row, key)) for key in ("question", "answer", "rationale")}
-    return texts | {"choices": list(map(short, row.choices))}
+    return ShownRow(**texts, choices=list(map(short, row.choices)))

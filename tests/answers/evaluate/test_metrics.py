@@ -11,17 +11,12 @@ from whyfor.answers.evaluate.metrics.paths import PathJudge
 from whyfor.answers.evaluate.metrics.texts import BartScore, BertScore, aggregate, rouge
 from whyfor.answers.walk.finder import Steered
 from whyfor.graph.linking import ProseLinker
-from whyfor.models.hardware import Hardware
 
 PAIRS = [
     ("salt melts ice", "it is the salt which does melt the ice"),
     ("the ocean is water", "the ocean is water"),
     ("fish", "why is the road wet in winter"),
 ]
-
-
-def cpu():
-    return Hardware("cpu", "fp32")
 
 
 def test_rouge_and_r_equal_values_worked_out_by_hand():
@@ -41,11 +36,11 @@ def test_bertscore_equals_its_authors_package(tiny):
     scorer._tokenizer.encode = lambda text, **options: encode(f" {text}", **options)
     scorer._idf = True
     scorer.compute_idf(golds)
-    ours = BertScore.of(tiny("roberta"), 2)(PAIRS, cpu)
+    ours = BertScore.of(tiny("roberta"), 2)(PAIRS, "cpu")
     np.testing.assert_allclose(ours[:, 0], scorer.score(answers, golds)[2], atol=1e-5)
 
     source = BertScore.of(tiny("roberta"), 2).source
-    rescaled = BertScore(source, 2, 0.75)(PAIRS, cpu)
+    rescaled = BertScore(source, 2, 0.75)(PAIRS, "cpu")
     np.testing.assert_allclose(rescaled[:, 0], 4 * ours[:, 0] - 3)
 
 
@@ -57,16 +52,16 @@ def test_bartscore_equals_the_stock_models_loss_both_ways(tiny):
         return model(**tokenizer(source, text_target=target, return_tensors="pt")).loss.item()
 
     expected = [-(loss(a, b) + loss(b, a)) / 2 for a, b in PAIRS]
-    np.testing.assert_allclose(BartScore.of(tiny("bart"))(PAIRS, cpu)[:, 0], expected, atol=1e-4)
+    np.testing.assert_allclose(BartScore.of(tiny("bart"))(PAIRS, "cpu")[:, 0], expected, atol=1e-4)
 
 
 def test_empty_long_and_lone_texts_give_numbers(tiny):
     pairs = [("", "salt"), ("ice " * 3000, "salt")]
     for metric in (BertScore.of(tiny("roberta"), 2), BartScore.of(tiny("bart"))):
-        found = metric(pairs, cpu)
+        found = metric(pairs, "cpu")
         assert np.isfinite(found).all()
         assert found[:, 1].tolist() == [0, 1]
-    assert BertScore.of(tiny("roberta"), 2)([("salt", "salt")], cpu)[0, 0] == pytest.approx(1)
+    assert BertScore.of(tiny("roberta"), 2)([("salt", "salt")], "cpu")[0, 0] == pytest.approx(1)
 
 
 def test_an_inflection_of_a_word_is_no_second_node(tmp_path):

@@ -47,9 +47,13 @@ from whyfor.data.examples import Example
 from whyfor.data.named import usual_rows
 from whyfor.data.split_names import roles_of
 from whyfor.data.splits import draw, train_and_eval
-from whyfor.models.hardware import Hardware
 from whyfor.models.sources import warn_of_unknown_tokens
 from whyfor.version import __version__
+
+_ROWS_AN_ENTRY = 500
+#: A row of the result keeps this many answers. Its scores are those of them all.
+_ANSWERS_KEPT = 100
+_CONFIDENCES = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95)
 
 Judges = Mapping[str, BertScore | BartScore]
 #: For each metric, the score of each row.
@@ -147,13 +151,13 @@ def summed_up(
     return found
 
 
-def evaluation(
+def text_evaluation(
     corpus: Corpus,
     predictors: Sequence[Predictor],
     count: int | None,
     metrics: Sequence[str],
     judges: Judges,
-    hardware: Callable[[], Hardware],
+    device: str,
     with_gold_paths: bool = False,
 ) -> Evaluation:
     """The second predictor, if there is one, is the model to compare the first with."""
@@ -167,7 +171,7 @@ def evaluation(
     contestants, cuts = [], []
     for predictor, found in zip(predictors, answers, strict=True):
         said = list(map(prose, found))
-        scores, cut = _marks(said, golds, "rouge" in metrics, judges, hardware)
+        scores, cut = _marks(said, golds, "rouge" in metrics, judges, device)
         contestants.append(Contestant(predictor.name, predictor.signature(), said, scores))
         cuts.append(cut)
     rows = [
@@ -193,17 +197,13 @@ def evaluation(
 
 
 def _marks(
-    said: list[str],
-    golds: list[str],
-    with_rouge: bool,
-    judges: Judges,
-    hardware: Callable[[], Hardware],
+    said: list[str], golds: list[str], with_rouge: bool, judges: Judges, device: str
 ) -> tuple[dict[str, np.ndarray], dict[str, int]]:
     """Each metric's score for each row, and how many rows each metric's model had to cut."""
     scores = dict(zip(KINDS, 100 * rouge(said, golds).T, strict=True)) if with_rouge else {}
     cut = {}
     for name, judge in judges.items():
-        scores[name], too_long = judge(list(zip(said, golds, strict=True)), hardware).T
+        scores[name], too_long = judge(list(zip(said, golds, strict=True)), device).T
         cut[name] = int(too_long.sum())
     return scores, cut
 
@@ -250,16 +250,10 @@ def _paths(
             row.scores["information"] = round(found, 4)
         reached = {node for walk in walked.own for node in walk} & walked.gold
         row.gold_marks = [
-            place[:2] for place in map(list, judge.mentions.places(row.gold, reached))
+            [start, end] for start, end, _ in judge.mentions.places(row.gold, reached)
         ]
     steered = model.steered(pairs, [walked.random for walked in walks])
     return judge.figures(walks, rows, steered, [pair.group for pair in pairs])
-
-
-_ROWS_AN_ENTRY = 500
-#: A row of the result keeps this many answers. Its scores are those of them all.
-_ANSWERS_KEPT = 100
-_CONFIDENCES = (0.0, 0.5, 0.7, 0.8, 0.9, 0.95)
 
 
 def _marked(finder: PlanFinder, pairs: Sequence[Example]) -> list[EvaluatedRow]:

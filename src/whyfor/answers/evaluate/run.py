@@ -1,10 +1,9 @@
 """`whyfor.evaluate`."""
 
-from functools import cache
 from os import PathLike
 from pathlib import Path
 
-from whyfor.answers.evaluate.measuring import evaluation, node_evaluation
+from whyfor.answers.evaluate.measuring import node_evaluation, text_evaluation
 from whyfor.answers.evaluate.metrics.texts import judges_of
 from whyfor.answers.evaluate.predictors import OwnWords, Predictor, Worded
 from whyfor.answers.evaluate.result import Evaluation
@@ -22,7 +21,6 @@ from whyfor.core.settings import command
 from whyfor.data.corpus import Corpus, load_pairs
 from whyfor.data.splits import train_and_eval
 from whyfor.graph.store import Graph
-from whyfor.models.hardware import choose
 from whyfor.models.training.recording import recorded
 
 
@@ -62,9 +60,9 @@ def evaluate_unrecorded(settings: EvaluateSettings) -> Evaluation:
         # A model that --against names takes the place of the writer with no facts.
         without_facts = [Worded(finder, writer, with_facts=False)] if writer.name else []
         predictors = [Worded(finder, writer), *(predictors or without_facts)]
-    exact = cache(lambda: choose(settings.device, "fp32"))  # A metric must not vary with precision.
-    return evaluation(
-        corpus, predictors, settings.eval_rows, wanted, judges, exact, bool(settings.gold_path)
+    rows, with_gold_paths = settings.eval_rows, bool(settings.gold_path)
+    return text_evaluation(
+        corpus, predictors, rows, wanted, judges, settings.device, with_gold_paths
     )
 
 

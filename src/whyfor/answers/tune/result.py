@@ -1,6 +1,5 @@
 """A search for settings, as it reads."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 from whyfor.core.records import Record
@@ -32,7 +31,7 @@ class Tuning(Result):
     """The settings with the lowest validation loss, and each trial of the search."""
 
     kind = "tune"
-
+    _listed = "trials"
     data: str
     rows: TuningRowCounts
     #: Keywords for `train`, and the same as flags.
@@ -43,9 +42,6 @@ class Tuning(Result):
     #: The search's name, and its database.
     search: str
     storage: str
-
-    def _frame_rows(self) -> Sequence[Mapping[str, Any]]:
-        return self.trials
 
     def _text(self) -> str:
         lines = [["trial", "state", "loss", "rate", "walk rate", "depths", "keywords"]]

@@ -67,30 +67,29 @@ def audit(id: str, columns: ColumnChoice) -> Json:
     """
     path, flags = existing(uploads.find(id), "upload"), Columns(**vars(columns))
     uploads.remember(path, columns.model_dump(exclude_none=True))
-    found: Json = {"columns": [], "roles": {}, "rows": []}
-    found |= dict.fromkeys(("problem", "option", "run", "score_problem"))
+    found, audited, score_problem = uploads.Preview(), None, None
 
     def shortened(text: str) -> str:
         return text.replace(f"{path.parent}{os.sep}", "")
+
+    def explained(error: InputError) -> str:
+        return shortened(forms.explained(error, forms.upload_labels()))
 
     with collected() as warnings:  # they may be why there is no audit
         try:
             with noted() as notes:
                 source = open_source(path, None, "rationales", streaming=True)
-                found |= preview(source, flags)
-                rows = first_rows(source, flags)
-            found |= {"rows": rows, "run": _audited(path, vars(columns))}
+                found = preview(source, flags)
+                found.rows = first_rows(source, flags)
+            audited = _audited(path, vars(columns))
         except InputError as error:
-            problem = forms.explained(error, forms.upload_labels())
-            found |= {"problem": shortened(problem), "option": error.option}
-    if found["run"]:
-        for finding in found["run"]["result"]["findings"]:
-            del finding["ids"]
-        found["run"]["result"].pop("every_row", None)
-        if path.stat().st_size <= _QUICK_BYTES and (refusal := _why_no_score(path, flags)):
-            found["score_problem"] = shortened(forms.explained(refusal, forms.upload_labels()))
+            found.problem, found.option = explained(error), error.option
+    if audited and path.stat().st_size <= _QUICK_BYTES and (refusal := _why_no_score(path, flags)):
+        score_problem = explained(refusal)
     notes = [note for note in notes if not note.startswith("Columns of")]  # the form shows those
     return found | {
+        "run": audited,
+        "score_problem": score_problem,
         "warnings": list(map(shortened, warnings)),
         "notes": list(map(shortened, notes)),
     }
@@ -103,6 +102,10 @@ def _audited(path: Path, keywords: dict[str, Any]) -> Json:
         for earlier in uploads.audits_of(path):
             if earlier.id != id and earlier.finished <= shown["finished"]:
                 history.forget(earlier.id)
+    # The page shows only counts, and these list every row.
+    for finding in shown["result"]["findings"]:
+        del finding["ids"]
+    shown["result"].pop("every_row", None)
     return shown
 
 

@@ -1,4 +1,7 @@
-"""Metrics of an answer's text: ROUGE, and those that need a model, through the cache."""
+"""Metrics of an answer's text: ROUGE, and those that need a model, through the cache.
+
+The models run in fp32, so that no metric varies with --precision.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,7 +17,7 @@ from whyfor.core.cache import Entry
 from whyfor.core.errors import InputError
 from whyfor.core.options import PathName, one_of
 from whyfor.core.progress import log
-from whyfor.models.hardware import Hardware
+from whyfor.models.hardware import choose
 from whyfor.models.sources import ModelSource, locate
 
 KINDS = ("rouge1", "rouge2", "rougeL")
@@ -91,14 +94,14 @@ class BertScore:
         scale = "raw" if self.baseline is None else "rescaled"
         return f"{self.source.signature()}|layer:{self.layer}|idf|{scale}|length:512"
 
-    def __call__(self, pairs: Sequence[Pair], hardware: Callable[[], Hardware]) -> np.ndarray:
+    def __call__(self, pairs: Sequence[Pair], device: str) -> np.ndarray:
         """`[rows, 2]`: each score, and whether a text was cut."""
         golds = [gold for _, gold in pairs]
 
         def load() -> Scorer:
             from whyfor.answers.evaluate.metrics.scorers import TokenMatcher
 
-            return TokenMatcher(self.source, self.layer, golds, hardware())
+            return TokenMatcher(self.source, self.layer, golds, choose(device, "fp32"))
 
         found = _cached("bertscore", self.source, pairs, load, layer=self.layer, idf=golds)
         found[:, 0] = (found[:, 0] - (self.baseline or 0)) / (1 - (self.baseline or 0))
@@ -116,12 +119,13 @@ class BartScore:
     def signature(self) -> str:
         return f"{self.source.signature()}|f|length:1024"
 
-    def __call__(self, pairs: Sequence[Pair], hardware: Callable[[], Hardware]) -> np.ndarray:
+    def __call__(self, pairs: Sequence[Pair], device: str) -> np.ndarray:
         def load() -> Scorer:
             from whyfor.answers.evaluate.metrics.scorers import likelihoods
             from whyfor.models.backbones import Backbone
 
-            return partial(likelihoods, Backbone.load(self.source, "--bartscore-model"), hardware())
+            backbone = Backbone.load(self.source, "--bartscore-model")
+            return partial(likelihoods, backbone, choose(device, "fp32"))
 
         return _cached("bartscore", self.source, pairs, load)
 
