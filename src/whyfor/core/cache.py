@@ -104,7 +104,7 @@ class Entry:
         shutil.rmtree(scratch)
 
     def value(self, compute: Callable[[], Any]) -> Any:
-        """Like `make`, for a step whose output is plain data."""
+        """Return what `compute` gives, which is plain data, and keep it as `make` does."""
 
         def build(folder: Path, _scratch: Path) -> None:
             (folder / "value.json").write_text(json.dumps(compute()))
@@ -131,7 +131,7 @@ class Entry:
 
 
 def entry_folders() -> Iterator[tuple[Path, str | None, Path]]:
-    """Of every format: each folder, its step (`None` for an unfinished build), and its lock."""
+    """Yield each entry's folder, step (`None` if unfinished) and lock, in any cache format."""
     for path in home().glob("runs/v*/*/*"):
         place = path.with_suffix("").relative_to(home()).as_posix()
         if path.suffix in ("", _SCRATCH) and re.fullmatch(r"runs/v\d+/[a-z-]+/[0-9a-f]{24}", place):

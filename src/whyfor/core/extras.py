@@ -18,7 +18,7 @@ def require(module: str, extra: str) -> ModuleType:
 
 
 def installed(module: str, extra: str) -> None:
-    """The same check, without the time that the import takes."""
+    """Check as `require` does, without the time that the import takes."""
     if not importlib.util.find_spec(module):
         raise _missing(extra)
 

@@ -23,12 +23,12 @@ _OLD_FOLDER, _OLD_FILE = ".old", ".old-file"
 
 
 def expanded(path: str | os.PathLike[str]) -> Path:
-    """With `~` as the home folder. `Path.expanduser` would fail on a file called `~notes.csv`."""
+    """Expand a leading `~`. `Path.expanduser` would fail on a file called `~notes.csv`."""
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def real(path: str | os.PathLike[str]) -> Path:
-    """Expanded, and with links followed. `Path.resolve` would fail on a loop of them."""
+    """Expand the path and follow its links. `Path.resolve` would fail on a loop of them."""
     return Path(os.path.realpath(expanded(path)))
 
 
@@ -161,7 +161,7 @@ def target_of(path: Path) -> Path:
 
 @contextmanager
 def naming_failures(path: Path, kind: type[Exception]) -> Iterator[None]:
-    """For a library that reports a full disk with an exception of its own `kind`."""
+    """Name the path when a library reports a full disk with its own `kind` of exception."""
     try:
         yield
     except kind as error:
@@ -169,7 +169,7 @@ def naming_failures(path: Path, kind: type[Exception]) -> Iterator[None]:
 
 
 def note_use(path: Path) -> None:
-    """For `whyfor cache --older-than`."""
+    """Mark the path as used just now, which `whyfor cache --older-than` goes by."""
     with suppress(OSError):  # a cache may be read-only
         os.utime(path)
 

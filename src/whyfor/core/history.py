@@ -82,7 +82,7 @@ def result_file(id: str) -> Path:
 
 
 def entries() -> list[StoredRun]:
-    """The newest first. One that cannot be read hides no other."""
+    """List the stored runs, the newest first. One that cannot be read hides no other."""
     found = []
     for path in _folder().glob(f"*/{_ABOUT}"):
         with suppress(InputError):

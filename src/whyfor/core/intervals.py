@@ -77,7 +77,7 @@ def group_numbers(groups: Sequence[object] | None, rows: int) -> np.ndarray:
 
 
 def rows_by_name(names: Sequence[str]) -> dict[str, list[int]]:
-    """For a breakdown: each name's rows, with the names in order."""
+    """Group the rows by their names, for a breakdown. The names are sorted."""
     members: dict[str, list[int]] = {name: [] for name in sorted(set(names))}
     for index, name in enumerate(names):
         members[name].append(index)
@@ -119,7 +119,7 @@ def t_quantile(freedom: int) -> float:
 
 
 def _seed_variance(sums: np.ndarray, sizes: np.ndarray) -> float:
-    """Of the seeds' means, less the row-level noise that the bootstrap has counted."""
+    """Return the variance of the seeds' means, less the rows' noise that the bootstrap counts."""
     seeds = len(sums)
     if seeds == 1:
         return 0.0
@@ -165,7 +165,7 @@ def mean_of_two_strata(
 
 
 def share(count: int, total: int) -> Estimate:
-    """With Wilson's interval, which holds up for few rows and near 0 or 1."""
+    """Return a share with Wilson's interval, which holds up for few rows and near 0 or 1."""
     from scipy.stats import binomtest  # slow to load, and only votes need it
 
     low, high = binomtest(count, total).proportion_ci(method="wilson")

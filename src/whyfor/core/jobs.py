@@ -86,7 +86,7 @@ class Job:
             draft.write_text(json.dumps({"whyfor": "job", "format": FORMAT_VERSION, **content}))
 
     def status(self) -> JobStatus:
-        """Like `read`, but it also tells when the job's process has died."""
+        """Read the status, and notice if the job's process has died."""
         try:
             # Read under the lock, or a job that starts or ends just now would seem killed.
             with FileLock(self.folder / "lock", timeout=0.02, poll_interval=0.005):
@@ -150,7 +150,7 @@ def announced(kind: str, data: Any) -> Iterator[None]:
 
 
 def statuses() -> list[JobStatus]:
-    """Of every job, the newest first."""
+    """List the status of every job, the newest first."""
     found = []
     for path in (home() / "jobs").glob("*/job.json"):
         with suppress(InputError, OSError):  # it may end meanwhile

@@ -23,7 +23,7 @@ _BATCHES_A_WORKER = 4
 
 
 def cores() -> int:
-    """Those that this process may use, within its container or Slurm job."""
+    """Count the cores that this process may use, within its container or Slurm job."""
     import loky
 
     return loky.cpu_count()

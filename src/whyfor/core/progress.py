@@ -22,7 +22,7 @@ _is_quiet = ContextVar("is_quiet", default=False)
 
 
 class _Log(logging.LoggerAdapter[logging.Logger]):
-    """Not a handler, which would miss all that the caller's logging level leaves out."""
+    """It collects messages itself, since a handler misses what the logging level leaves out."""
 
     def isEnabledFor(self, level: int) -> bool:
         return not _is_quiet.get() and super().isEnabledFor(level)
@@ -35,7 +35,7 @@ class _Log(logging.LoggerAdapter[logging.Logger]):
         super().info("%s", text, stacklevel=2, **options)
 
     def warning(self, msg: object, *args: object, **options: Any) -> None:
-        """Of the input or the result. One piece of work says the same thing once."""
+        """Warn about the input or the result. One piece of work says the same thing once."""
         text = str(msg) % args if args else str(msg)
         lacking = [found for found in _lists.get() if text not in found]
         for found in lacking:
@@ -48,7 +48,7 @@ class _Log(logging.LoggerAdapter[logging.Logger]):
         super().warning(message, *args, stacklevel=2)
 
     def warn_again(self, warnings: Iterable[str]) -> None:
-        """Of what an earlier run, or another process, has collected."""
+        """Repeat the warnings that an earlier run, or another process, has collected."""
         for text in warnings:
             self.warning(text)
 

@@ -61,7 +61,7 @@ class Record(dict[str, Any]):
 
     @classmethod
     def of(cls, plain: Mapping[str, Any]) -> Self:
-        """From plain data, such as a cached step's. Nothing is checked."""
+        """Make a record of plain data, such as a cached step's. Nothing is checked."""
         record = cls.__new__(cls)
         record.update(plain)
         record._add_defaults()

@@ -46,7 +46,7 @@ class Result(Record):
 
     @classmethod
     def stored(cls, record: dict[str, Any]) -> Self:
-        """From a file that any release saved."""
+        """Open a record that any release saved, in today's shape."""
         result = cls.of(record)
         result.upgrade()
         return result

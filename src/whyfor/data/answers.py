@@ -96,7 +96,7 @@ def _read(form: str, row: Example) -> str:
 
 
 def without_misfits(rows: list[Example], answer_format: str | None) -> list[Example]:
-    """All but the few whose answer is no choice under the reading that fits the most."""
+    """Leave out the few rows whose answer is no choice under the reading that fits the most."""
     best, fitting = "", list[Example]()
     for form in [answer_format] if answer_format else [*_READINGS, "mixed"]:
         own = [row for row in rows if _read(form, row)] if len(fitting) < len(rows) else []

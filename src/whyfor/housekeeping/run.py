@@ -58,7 +58,7 @@ def size_and_use(path: Path) -> tuple[int, float]:
 
 
 def _places() -> Iterator[tuple[str, Path, Path | None]]:
-    """By the names that whyfor gives: its home may be a folder that holds other things too."""
+    """Find what can be pruned by whyfor's own names, since its home may hold other things."""
     for path, step, lock in entry_folders():
         finished = "weights" if step in _STEPS_WITH_WEIGHTS else "outputs"
         yield finished if step else "checkpoints", path, lock

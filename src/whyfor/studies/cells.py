@@ -63,7 +63,7 @@ class Cell:
         return self.figure(np.subtract, first, second)
 
     def lead(self, other: "Cell", name: str) -> Estimate | None:
-        """In one setting, over a cell with the same evaluation rows."""
+        """Return the lead in one setting over a cell with the same evaluation rows."""
         if not (self.has(name) and other.has(name)):
             return None
         variance = sum(

@@ -25,7 +25,7 @@ def claim(text: str, *gaps: Estimate | None, ran: bool = False) -> Claim:
 
 
 def minus(first: Estimate | None, second: Estimate | None) -> Estimate | None:
-    """For estimates from different rows: their margins add in quadrature."""
+    """Subtract estimates from different rows, whose margins add in quadrature."""
     if not (first and second):
         return None
     value = first.value - second.value
@@ -40,7 +40,7 @@ def under(limit: float, found: Estimate | None) -> Estimate | None:
 
 
 def mean_of(estimates: Sequence[Estimate | None]) -> Estimate | None:
-    """Of estimates from different rows: their margins add in quadrature."""
+    """Average estimates from different rows, whose margins add in quadrature."""
     found = [each for each in estimates if each]
     if len(found) < len(estimates):
         return None

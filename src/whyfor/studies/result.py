@@ -140,7 +140,7 @@ class Study(_StudyFields, Reported):
 
 
 def _saved_tables(folder: Path) -> list[str]:
-    """Of the study that was last saved there."""
+    """Name the tables of the study that was last saved in the folder."""
     try:
         saved = Study.stored(read_stored(folder / "study.json")[1])
         return [sheet.name for sheet in saved._report().sheets()]

@@ -207,12 +207,12 @@ class _Variant:
     def estimate(
         self, scores: np.ndarray | None, within: tuple[float, float] | None = None
     ) -> Estimate | None:
-        """Of any scores on this variant's test rows."""
+        """Return the mean of any scores on this variant's test rows."""
         groups = [pair.group for pair in self.trials[0].test]
         return None if scores is None else estimate(scores, groups, within, counted=False)
 
     def lead_at_equal_length(self, other: "_Variant") -> Estimate | None:
-        """In ROUGE-L, so that writing more is not the gain."""
+        """Return the lead in ROUGE-L with both answers cut alike, so that length is no gain."""
         if not (self._found and other._found):
             return None
         golds, gaps = [pair.answer for pair in self.trials[0].test], []
@@ -346,7 +346,7 @@ def _claims(
     names, models = (list(dict.fromkeys(key[part] for key in variants)) for part in (0, 1))
 
     def lead(name: str, over: Sequence[str], pair: Sequence[str], metric: str) -> Estimate | None:
-        """Paired on the rows of one data set, and averaged `over` those models."""
+        """Return the paired lead on one data set, averaged `over` those models."""
         scores = [variants[name, m, variant].scores(metric) for variant in pair for m in over]
         if len(whole := [each for each in scores if each is not None]) < len(scores):
             return None

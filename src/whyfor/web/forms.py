@@ -64,7 +64,7 @@ def inputs(settings: type[Settings]) -> dict[str, FormField]:
 
 
 def request_fields(settings: type[Settings]) -> dict[str, Any]:
-    """The same, for `pydantic.create_model`. One that is left out takes its default."""
+    """Return the `inputs` as fields for `pydantic.create_model`. Each may be left out."""
     return {
         name: (type(form.start) | None, Field(None, **_limits(form)))
         for name, form in inputs(settings).items()
@@ -90,7 +90,7 @@ class ColumnField:
 
 
 def column_inputs() -> dict[str, ColumnField]:
-    """Not `data_dir`: a client never names a path."""
+    """Return the column flags for the form. A client never names a path, so not `data_dir`."""
     options = declared(RationaleColumns) | declared(BreakdownColumn)
     options["answer_pattern"] = declared(CurationOptions)["answer_pattern"]
     found = {}
@@ -105,7 +105,7 @@ def column_inputs() -> dict[str, ColumnField]:
 
 
 def column_fields() -> dict[str, Any]:
-    """The same, for `pydantic.create_model`."""
+    """Return the `column_inputs` as fields for `pydantic.create_model`."""
 
     def kind(field: ColumnField) -> Any:
         if field.values:

@@ -39,7 +39,7 @@ def guarded(review: Review) -> int:
 
 
 def _rows(review: Review, wanted: str) -> Iterator[sqlite3.Row]:
-    """In the file's order. An earlier whyfor left rows with no answer out of `review_rows`."""
+    """Yield rows in the file's order. An old review's `review_rows` lack those with no answer."""
     query = f"""select o.position, record, action, text, parts, finding, why,
                     iif(action = 'rewrite', shown, null) as shown
                 from originals as o

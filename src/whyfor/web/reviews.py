@@ -137,7 +137,7 @@ def reviews() -> list[Review]:
 
 
 def delete(review: Review) -> None:
-    """Its rows and decisions go too, unless another review shares them."""
+    """Delete a review, with its rows and decisions unless another review shares them."""
     with database.writing() as connection:
         for table in ("review_rows", "review_tags", "review_places"):
             connection.execute(f"delete from {table} where review = :number", review)

@@ -55,7 +55,7 @@ def find(id: str) -> Path | None:
 
 
 def listed() -> list[Upload]:
-    """The newest first."""
+    """List the uploads, the newest first."""
     found = []
     for path in filter(None, (find(folder.name) for folder in uploads_folder().glob("*"))):
         with suppress(FileNotFoundError):  # it may be removed meanwhile
@@ -65,7 +65,7 @@ def listed() -> list[Upload]:
 
 
 def remove(path: Path) -> None:
-    """Its jobs that were cut short go with it, since they could not go on."""
+    """Delete an upload, with its jobs that were cut short, since they could not go on."""
     own = [job for job in jobs.statuses() if job.keywords.get("data") == str(path)]
     if any(job.state not in jobs.ENDED for job in own):
         raise InputError(f"A score of {path.name} is running. Cancel it first, under Runs.")
@@ -99,7 +99,7 @@ def read_by(run: StoredRun) -> Path | None:
 
 
 def audits_of(path: Path) -> list[StoredRun]:
-    """The newest first."""
+    """List the stored audits of an upload, the newest first."""
     audits = (run for run in history.entries() if run.kind == "audit")
     return [run for run in audits if read_by(run) == real(path)]
 

@@ -42,7 +42,7 @@ def start(kind: str, title: str, keywords: dict[str, Any], study: str | None = N
 
 
 def _end_if_cancelled(job: Job) -> None:
-    """At once, even while torch loads: the run cache is whole after any kill."""
+    """Exit at once on a cancel, even while torch loads: the run cache is whole after any kill."""
     while job.folder.exists() and not job.is_cancelled():
         time.sleep(_SECONDS_BETWEEN_LOOKS)
     os._exit(1)

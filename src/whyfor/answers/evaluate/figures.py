@@ -46,7 +46,7 @@ class GroupMetrics(AnswerMetrics):
 
 
 class Cutoff(Record):
-    """Of the answers with this confidence or more: their share of the questions, and the exact."""
+    """The share of the questions answered with this confidence or more, and their precision."""
 
     confidence: float
     answered: float
@@ -65,7 +65,7 @@ class WalkQuality(Record):
 
 
 class ForcedNodes(Record):
-    """Of `all` the random nodes forced on the model, those that its answers named."""
+    """How many of `all` the random nodes that were forced on the model its answers named."""
 
     named: int
     named_unforced: int

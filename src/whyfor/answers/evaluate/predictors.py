@@ -108,7 +108,7 @@ def _cached(
 
 
 def writing_metrics(rows: Sequence[EvaluatedRow], groups: Sequence[str]) -> WritingMetrics:
-    """Of the writer's own sentences: those that were left out count, and plain ones do not."""
+    """Measure the writer's own sentences. Those that were left out count, and plain ones do not."""
     own = (row.replace(sentences=[s for s in row.sentences or () if not s.plain]) for row in rows)
     cited = [[sentence.numbers for sentence in cited_sentences(row)] for row in own]
     written = [len(each) + len(row.left_out) for each, row in zip(cited, rows, strict=True)]

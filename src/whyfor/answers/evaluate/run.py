@@ -67,7 +67,7 @@ def evaluate_unrecorded(settings: EvaluateSettings) -> Evaluation:
 
 
 def _guiding_pairs(settings: EvaluateSettings, corpus: Corpus) -> list[tuple[str, str]]:
-    """Of the very data that is tested, they are the rows that `train` would take."""
+    """Read `--pairs`. If it names the tested data, take the rows that `train` would take."""
     given, data = settings.pairs, settings.data
     if given is None:
         return []

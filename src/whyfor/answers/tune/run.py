@@ -55,7 +55,7 @@ class TuningSearch:
 
     @cached_property
     def name(self) -> str:
-        """The same on every machine that has the same rows, graph and flags.
+        """The name is the same on every machine that has the same rows, graph and flags.
 
         A stored search is found by this name, so what goes into it must never change.
         """
@@ -209,7 +209,7 @@ def _having(study: Any, *states: str) -> list[Any]:
 
 
 def _keywords(params: dict[str, Any]) -> TrialSettings:
-    """As `train` takes them. Rates are rounded, so that they can be typed and are still exact."""
+    """Return the keywords for `train`. Rates are rounded, so that they can be typed exactly."""
     rate, walk_rate = (float(f"{params[k]:.3g}") for k in ("learning_rate", "walk_learning_rate"))
     depths = sorted(params[f"depth_{layer + 1}"] for layer in range(params["layers"]))
     return TrialSettings(

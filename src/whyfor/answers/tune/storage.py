@@ -29,7 +29,7 @@ def handed_on(address: str | None) -> Iterator[None]:
 
 
 def url() -> Any:
-    """As SQLAlchemy's `URL`, which prints without its password."""
+    """Return the address as SQLAlchemy's `URL`, which prints without its password."""
     require("optuna", "tune")
     import sqlalchemy
 

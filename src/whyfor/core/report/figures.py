@@ -35,7 +35,7 @@ class Chart:
         return output.getvalue()
 
     def inline(self) -> str:
-        """For a page: the colours follow its theme."""
+        """Return SVG to put in a page, whose theme the colours then follow."""
         svg = self.render("svg").decode()
         svg = svg[svg.index("<svg") : svg.index("<metadata>")] + svg.split("</metadata>", 1)[1]
         return svg.replace(f": {INK}", ": var(--ink)").replace(f": {ACCENT}", ": var(--accent)")
@@ -81,7 +81,7 @@ class Plot(Chart):
 
 
 def _shortened(label: str) -> str:
-    """Its end stays, since that is what tells the rows of one file apart."""
+    """Shorten a label in its middle, since its end is what tells the rows of one file apart."""
     line, start = " ".join(label.split()), _LONGEST_LABEL // 4
     if len(line) <= _LONGEST_LABEL:
         return line

@@ -70,7 +70,7 @@ class Report(Generic[Shown]):
         raise NotImplementedError
 
     def plots(self) -> Mapping[str, Chart]:
-        """By the name of the sheet that each goes with. The first is the result's own figure."""
+        """Return each chart under its sheet's name. The first is the result's own figure."""
         raise NotImplementedError
 
     def row_sheet(self) -> Sheet:

@@ -16,7 +16,7 @@ def read(table: Table) -> Table | None:
 
 
 def _sciq(table: Table) -> Table | None:
-    """Its `support` is the passage that backs the answer."""
+    """SciQ's `support` is the passage that backs the answer."""
     if not {"correct_answer", "distractor1", "support"} <= set(table.columns):
         return None
     is_explained = usual_columns("rationale", table.columns)

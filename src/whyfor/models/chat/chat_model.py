@@ -148,7 +148,7 @@ class ChatModel(Decoder):
     def _decode_each(
         self, prompts: list[list[int]], max_tokens: int, is_form: bool
     ) -> Iterator[tuple[int, "_PartialReply"]]:
-        """For a recurrent model, whose state only Transformers can carry on."""
+        """Decode one prompt at a time, since only Transformers can carry a recurrent state on."""
         for row, prompt in enumerate(prompts):
             (ids,) = self.generate([prompt], max_tokens, stops=list(self._ends - {None}))
             read = self._read(*self._padded([prompt + ids[:-1]]), len(ids), use_cache=False)

@@ -104,12 +104,12 @@ class TextGenerator(Protocol):
 
 
 def defused(text: str) -> str:
-    """With a space inside whatever looks like a control token, so that it is read as text."""
+    """Put a space inside whatever looks like a control token, so that it is read as text."""
     return _CONTROL_TOKEN.sub(r"\g<0> ", text)
 
 
 def without_system_role(prompt: Prompt) -> Prompt:
-    """For a model that takes no system message, such as Gemma: it opens the user's instead."""
+    """Fold the system message into the user's, for a model such as Gemma that takes none."""
     if prompt[0].role != "system":
         return prompt
     return [Message("user", f"{prompt[0].content}\n\n{prompt[1].content}"), *prompt[2:]]

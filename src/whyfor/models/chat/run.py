@@ -97,7 +97,7 @@ def generate(
 
 
 def _spread(items: Sequence[Item], most: int) -> list[Item]:
-    """From all over a list, since a file may be sorted by length or by topic."""
+    """Pick items from all over a list, since a file may be sorted by length or by topic."""
     most = min(most, len(items))
     return [items[number * len(items) // most] for number in range(most)]
 

@@ -111,7 +111,7 @@ _METHODS = {
 
 
 def differences(columns: Mapping[str, Score]) -> list[Difference]:
-    """For each pair and measure, the first column's score minus the second's."""
+    """Return the first column's score minus the second's, for each pair and measure."""
     for (first, one), (second, other) in combinations(columns.items(), 2):
         _refuse_unlike(first, one, second, other)
     scores = {name: _row_scores(score) for name, score in columns.items()}
@@ -137,7 +137,7 @@ def difference(
     train_rows: int,
     is_beyond_model: bool = False,
 ) -> Difference:
-    """Of two columns' `[seeds, rows]`. Pairing cancels the noise of rows, but not that of seeds."""
+    """Compare two columns' `[seeds, rows]`. Pairing cancels the rows' noise, not the seeds'."""
     (first, one), (second, other) = pair.items()
     values, groups = one - other, groups[: one.shape[1]]
     variance = seed_variance(one, train_rows) + seed_variance(other, train_rows)
@@ -163,7 +163,7 @@ def _excludes_zero(gap: Estimate) -> bool:
 
 
 def _row_scores(score: Score) -> dict[str, np.ndarray]:
-    """By measure, `[seeds, rows]`. A withheld figure is left out."""
+    """Return each measure's `[seeds, rows]`. A withheld figure is left out."""
     rows = score.per_row
     right = (np.array([row.settings[n].right for row in rows], dtype=float).T for n in (BB, IB, II))
     scores = {"treu": treu(*right)}

@@ -25,7 +25,7 @@ class RankingFigures:
 
     @classmethod
     def of(cls, scores: np.ndarray, ratings: Ratings, questions: np.ndarray) -> "RankingFigures":
-        """Both good and bad rows must be among them. `questions` numbers each row's."""
+        """The rows must include good and bad ones. `questions` numbers each row's question."""
         _, members = np.unique(questions, return_inverse=True)
         by_score, by_grade = _Ties(scores), _Ties(ratings.grade)
         with np.errstate(divide="ignore", invalid="ignore"):  # a draw may lack one class

@@ -218,7 +218,7 @@ def warn_of_good_rows_with_faults(rated: RatedRows, is_faulty: np.ndarray) -> No
 
 
 def _faulty(pool: Pool, is_sample: bool) -> np.ndarray:
-    """With no gold answers chains vote, and a sample holds too few of a question's for that."""
+    """Mark the faulty rows. A sample has too few chains to vote, so votes do not count there."""
     if not is_sample or pool.inspection.survey.gold:
         return pool.is_faulty
     dropping = {each.kind for each in pool.inspection.dropping} - pool.options.ignored()

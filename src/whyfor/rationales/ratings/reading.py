@@ -105,7 +105,7 @@ def _one(text: str) -> list[Vote] | None:
 
 
 def _several(text: str) -> list[Vote] | None:
-    """As in "4; 5", "yes|no" and "4,5,3", or as numpy prints them: "[4 5]"."""
+    """Read a cell of several ratings: "4; 5", "yes|no", "4,5,3", or NumPy's "[4 5]"."""
     if _DECIMAL_COMMA.fullmatch(text):
         return None
     is_listed = text.startswith("[") and text.endswith("]")
@@ -136,7 +136,7 @@ def stated_scale(option: str | None, columns: Sequence[str]) -> RatingScale | No
 
 @dataclass(frozen=True)
 class Ratings:
-    """Of the rows that have one. Higher is better, whichever way the column ran."""
+    """The ratings of the rows that have one. A higher grade is better, however the column ran."""
 
     #: Each rater's rating of each row, and the row's own, on the column's scale.
     votes: list[list[float]]

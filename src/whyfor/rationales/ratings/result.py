@@ -34,7 +34,7 @@ class RatingCounts(Record):
 
 
 class RaterAgreement(Record):
-    """Over the `rows` that several people rated."""
+    """How far the raters agree, over the `rows` that several of them rated."""
 
     rows: int
     most_raters: int
@@ -45,7 +45,7 @@ class RaterAgreement(Record):
 
 
 class SignalAgreement(Record):
-    """Over the rated rows that it scored. A figure is None if those are all good or all bad."""
+    """How well a signal orders the rated rows. A figure is None if all are good, or all bad."""
 
     scored: int
     no_score: int

@@ -99,7 +99,7 @@ def _check_trial(replies: list[Reply]) -> None:
 
 
 def score_in(reply: Reply) -> float:
-    """From 0 to 1, and NaN if the reply gives no one score."""
+    """Return the reply's score from 0 to 1, or NaN if it gives no single score."""
     if (place := _place_of_score(reply)) is None:
         return math.nan
     stated = reply.text[place]
@@ -149,7 +149,7 @@ def _prompt(task: str, row: Example, steps: list[str]) -> Prompt:
 
 
 def _rubric(given: PathName) -> str:
-    """Its text, or the file that holds it."""
+    """Read a rubric, which is given as its text or as the file that holds it."""
     text, path = str(given), expanded(given)
     if len(text) < 250 and (path.is_file() or " " not in text.strip()):
         if not path.is_file():

@@ -50,7 +50,7 @@ def _signal_named(name: str) -> Signal:
 
 
 def measure(pool: Pool, names: list[str]) -> dict[str, Measured]:
-    """By name. A name that starts with a minus turns its signal round."""
+    """Measure each named signal. A name that starts with a minus reverses its signal."""
     signals, places = {name: _signal_named(name) for name in names}, list(SIGNALS.values())
     for header in filter(None, map(column_of, names)):
         try:

@@ -26,7 +26,7 @@ class ScoreParts(NamedTuple):
 
     @property
     def weaknesses(self) -> list[str]:
-        """Those that cost over half of the score, the worst first."""
+        """Name the parts that cost over half of the score, the worst first."""
         costs = {"off_topic": 1 - self.fit, "misleads": self.misleads}
         return sorted((kind for kind in costs if costs[kind] > 0.5), key=lambda kind: -costs[kind])
 

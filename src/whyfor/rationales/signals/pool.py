@@ -76,7 +76,7 @@ class Passage(NamedTuple):
         return not repeats_it or bool(NEGATION.search(self.reasons)) or calculates(self.reasons)
 
     def choices_in(self, text: str) -> set[str]:
-        """Those that it names, each cut as the answer is. With no gold answer, none."""
+        """Return the choices that a text names, cut as the answer is. They need a gold answer."""
         if not (self.choices and self.answer):
             return set()
         named = named_choices(Example("", self.question, self.choices, self.answer, text, ""))

@@ -74,6 +74,6 @@ class SignalOptions(JudgeOptions, ScorerSettings, CurationOptions):
             )
 
     def signals(self, usual: Sequence[str] = ()) -> list[str]:
-        """Those that were named, or else the `usual` ones; and the judge, if there is one."""
+        """Return the signals that were named, or else the `usual` ones, and then any judge."""
         names = names_in(self.signal)
         return list(dict.fromkeys([*(names or usual), *(["judge"] if self.judge else [])]))

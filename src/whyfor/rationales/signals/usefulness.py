@@ -53,7 +53,7 @@ def usefulness(pool: Pool) -> Measured:
 def _cross_fit(
     train: Sequence[Example], held_out: Sequence[Example], seal: Sealer, settings: ScorerConfig
 ) -> tuple[dict[int, ScoreParts], set[int]]:
-    """By position; and the positions of the rows that a model saw only in part.
+    """Return the parts of each row's score by position, and the rows that were read in part.
 
     Each half of `train` teaches the other's judges, and `held_out` none.
     """
@@ -112,7 +112,7 @@ def _misleads(row: Example, log_probs: list[float]) -> float:
 def fits(
     own: Sequence[Example], swapped: Sequence[Example], judged: Sequence[Example]
 ) -> list[float]:
-    """For each judged row, the chance that it is like the `own` rows and not the `swapped`.
+    """Return each judged row's chance of being like the `own` rows and not the `swapped`.
 
     It goes by the rare words that a rationale shares with its question, which told swapped
     rationales apart better than a fine-tuned T5-small did.
@@ -136,7 +136,7 @@ def fits(
 
 
 def _words(text: str) -> set[str]:
-    """In a script without spaces, pairs of characters stand in for them."""
+    """Return the words. In a script without spaces, pairs of characters stand in for them."""
     words = set(bases(text))
     unspaced = filter(RUN_TOGETHER.search, words)
     return words | {word[n : n + 2] for word in unspaced for n in range(len(word) - 1)}

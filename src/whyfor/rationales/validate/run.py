@@ -117,7 +117,7 @@ def _rows(rated: RatedRows, measured: dict[str, Measured]) -> list[ValidatedRow]
 def _disagreements(
     rated: RatedRows, rows: list[ValidatedRow], scores: np.ndarray
 ) -> list[Disagreement]:
-    """As many good rows as bad ones, the worst first."""
+    """Pick the most misplaced good rows, and as many bad ones, the worst first."""
     ranks, good = percentile_ranks(scores), rated.ratings.good
     gaps = np.nan_to_num(np.where(good, 1, -1) * (rated.ratings.grade - ranks))
     is_misplaced = np.where(good, ranks < np.nanmax(ranks[~good]), ranks > np.nanmin(ranks[good]))

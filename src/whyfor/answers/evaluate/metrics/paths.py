@@ -86,7 +86,7 @@ class PathJudge:
         return QuestionWalks(own, by_chance, frequent, retrieved, self.mentions(gold) - asked)
 
     def information(self, walks: Walks, gold: set[int]) -> float:
-        """Summed over the walks, and scaled to two hops."""
+        """Sum the idf of the gold nodes that the walks reach, and scale it to two hops."""
         return float(sum(self.idf[n] for walk in walks for n in walk if n in gold)) * 2 / self.hops
 
     def figures(
@@ -165,7 +165,7 @@ class PathJudge:
         return node
 
     def _tally(self, rows: Sequence[QuestionWalks], kind: str) -> np.ndarray:
-        """For each row: walks, hits, information, and that with each node counted once."""
+        """Count each row's walks, hits, information, and information with each node once."""
 
         def tally(walks: Walks, gold: set[int]) -> tuple[float, ...]:
             hits = sum(not gold.isdisjoint(walk) for walk in walks)

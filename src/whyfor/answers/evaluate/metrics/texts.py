@@ -30,7 +30,7 @@ _OTHER_SCRIPTS = regex.compile(
 
 
 def rouge(answers: Sequence[str], golds: Sequence[str]) -> np.ndarray:
-    """`[rows, KINDS]`, from 0 to 1."""
+    """Return ROUGE's stemmed F1 as `[rows, KINDS]`, from 0 to 1."""
 
     def compute() -> list[list[float]]:
         from rouge_score.rouge_scorer import RougeScorer
@@ -95,7 +95,7 @@ class BertScore:
         return f"{self.source.signature()}|layer:{self.layer}|idf|{scale}|length:512"
 
     def __call__(self, pairs: Sequence[Pair], device: str) -> np.ndarray:
-        """`[rows, 2]`: each score, and whether a text was cut."""
+        """Return `[rows, 2]`: each score, and whether a text was cut."""
         golds = [gold for _, gold in pairs]
 
         def load() -> Scorer:
