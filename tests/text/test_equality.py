@@ -283,3 +283,22 @@ assert not {"pint", "sympy"} & set(sys.modules) and not formulas._comparer_of.ca
 def test_the_vote_goes_by_the_same_equality(answers, expected):
     won = winner(answers, "")
     assert (won and won.answer) == expected
+
+
+@pytest.mark.parametrize(
+    "gold, answer, result",
+    [
+        ("1937-09-02", "the 2nd of September, 1937", "equal"),
+        ("2.9.1937", "Sept. 2, 1937", "unclear"),
+        ("25/12/1937", "25 Dec 1937", "equal"),
+        ("1937/09/02", "October 2nd 1937", "different"),
+        ("-2105", "minus two thousand one hundred and five", "equal"),
+        ("0.75", "three quarters", "equal"),
+        ("1100", "five hundred six hundred", "different"),
+        (r"x \neq 2", "x ≠ 2", "equal"),
+        (r"x \lt 2", r"2 \gt x", "equal"),
+        (r"\frac12 x", "x/2", "equal"),
+    ],
+)
+def test_rarer_spellings_are_read(gold, answer, result):
+    assert compare(gold, answer) == result

@@ -5,9 +5,9 @@ import pytest
 
 from whyfor.data.examples import Example
 from whyfor.rationales.audit.naming import named_choices
+from whyfor.text.giveaways import KINSHIP_MARKS, akin
 from whyfor.text.sealing import mark_mentions
-from whyfor.text.wording import KINSHIP_MARKS, akin, typed_words
-from whyfor.text.words import words
+from whyfor.text.words import typed_words, words
 
 
 def test_labels_and_rationales_keep_the_same_words_whole():

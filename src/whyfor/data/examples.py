@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from whyfor.data.cells import digest
-from whyfor.text.checking.conclusions import NO_ENDING, Ending
+from whyfor.text.checking.conclusions import NO_ENDING, ChainEnding
 from whyfor.text.words import folded
 
 _CHOICE_SETS_OF_A_STOCK_QUESTION = 10
@@ -37,7 +37,7 @@ class Example:
     also: tuple[str, ...] = ()
     #: How its chain is broken, as the audit names it.
     flaw: str = ""
-    ending: Ending = field(default=NO_ENDING, compare=False, repr=False)
+    ending: ChainEnding = field(default=NO_ENDING, compare=False, repr=False)
     #: The passage that the question is about. A model reads it.
     context: str = ""
     #: A digest of the picture that the question is about. No model sees it.

@@ -21,7 +21,7 @@ from whyfor.text.checking.closings import calculates, closing
 from whyfor.text.checking.conclusions import (
     NO_ENDING,
     TOO_SLOW,
-    Ending,
+    ChainEnding,
     as_answer,
     conclusion,
     conclusion_by,
@@ -114,7 +114,7 @@ class RowReader:
             self._add_choices(example, row)
         return True
 
-    def _ending(self, chain: Chain, row: Row) -> Ending:
+    def _ending(self, chain: Chain, row: Row) -> ChainEnding:
         layout, text = self.layout, chain.lines or chain.text
         if chain.flaw:
             return NO_ENDING
@@ -122,9 +122,9 @@ class RowReader:
         if reply == "" and not (chain.reply or layout.thoughts_alone):
             return NO_ENDING
         if not layout.answer_pattern:
-            return Ending(text, reply or "")
+            return ChainEnding(text, reply or "")
         try:
-            return Ending(concluded=conclusion_by(layout.answer_pattern, reply or text))
+            return ChainEnding(concluded=conclusion_by(layout.answer_pattern, reply or text))
         except TimeoutError:
             raise CellError(TOO_SLOW) from None
 

@@ -26,7 +26,7 @@ from whyfor.studies.result import (
     StudyTable,
 )
 from whyfor.studies.run import StudyPlan, StudyRequest, by_name, dots
-from whyfor.text.wording import NEGATION
+from whyfor.text.words import NEGATION
 
 #: By model, then by data set.
 _Cells = dict[str, dict[str, Cell]]

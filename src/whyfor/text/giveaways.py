@@ -10,18 +10,20 @@ from functools import lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 
+from rapidfuzz.distance import Indel
+
 from whyfor.text.checking.numbers import numbers_in
-from whyfor.text.wording import (
+from whyfor.text.words import (
     ARTICLES,
     FUNCTION_WORDS,
-    KINSHIP_MARKS,
-    NUMBERS,
-    ORDINALS,
-    akin,
+    WordCache,
     base,
     typed_words,
 )
 
+NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
+_ENDING = re.compile(r"(?:iness|ness|ation|ment|ing|ion|ful|ity|ies|ers|ly|ed|er|es|al|s|e|y)$")
 _HIDDEN_CHOICE = "hiddenchoice"
 _PLAIN = re.compile(r"[A-Za-z0-9' ]+")
 _BEFORE_A_POINTER = {"option", "choice", "answer", "number", "no", "item", "letter", "alternative"}
@@ -181,3 +183,42 @@ def pointers(found: list[re.Match[str]], gaps: list[str], choices: int) -> set[i
         if points:
             hidden.add(index)
     return hidden
+
+
+@lru_cache(maxsize=500_000)
+def akin(one: str, other: str) -> bool:
+    """Whether two words may be forms of one: derived, compounded or misspelt. It errs to yes."""
+    if base(one) == base(other) or _stem(one) == _stem(other):
+        return True
+    return _spelled_alike(one, other) or _spelled_alike(base(one), base(other))
+
+
+def _kinship_marks(word: str) -> frozenset[str]:
+    marks = {f"={base(word)}", f"~{_stem(word)}"}
+    for form in (word, base(word)):
+        if len(form) >= 4:
+            marks |= {f"<{form[:2]}", f">{form[-2:]}"}
+        if len(form) > 5:  # all its letters may have moved by one
+            marks |= {form[1:4], form[2:5]}
+    return frozenset(marks)
+
+
+#: Words that are `akin` share one of these, and few others do.
+KINSHIP_MARKS = WordCache(_kinship_marks)
+
+
+def _spelled_alike(one: str, other: str) -> bool:
+    short, long = sorted((one, other), key=len)
+    if len(short) < 4 or not short.isalpha():
+        return False
+    if long.startswith(short) or long.endswith(short) or short[:6] == long[:6]:
+        return True
+    # Dropping a letter from the longer, or one from each of two long words, makes them equal.
+    return Indel.distance(short, long) <= (2 if len(short) == len(long) > 5 else 1)
+
+
+@lru_cache(maxsize=500_000)
+def _stem(word: str) -> str:
+    stem = _ENDING.sub("", word)
+    stem = stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] else stem  # running
+    return stem if len(stem) >= 3 else word

@@ -15,30 +15,13 @@ from itertools import accumulate, chain
 
 from text_to_num import alpha2digit
 
-from whyfor.text.wording import NEGATION
-from whyfor.text.words import UNSPACED
+from whyfor.text import words
+from whyfor.text.lists import SPELLINGS
+from whyfor.text.words import NEGATION, UNSPACED
 
 Tokens = tuple[str, ...]
 
-_SPACED = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
-_SIGNS = {
-    "*": r"× · ⋅ \times \cdot \ast",
-    "/": r"÷ ⁄ \div \over",
-    "-": "− –",
-    "≠": r"!= \ne \neq",
-    "≤": r"<= \le \leq \leqslant",
-    "≥": r">= \ge \geq \geqslant",
-    "<": r"\lt",
-    ">": r"\gt",
-    " pi ": "π",
-    " sqrt ": "√",
-    " infty ": "∞",
-    "°": r"^\circ ^{\circ} \degree",
-    " ": r"** \( \) \[ \] \, \; \! \left \right \text \textbf \mathrm \mathbf \displaystyle \quad",
-}
-_SPELLINGS = {
-    spelling: sign for sign, spellings in _SIGNS.items() for spelling in spellings.split()
-}
+_SPELLINGS = {each: sign for sign, others in SPELLINGS["signs"].items() for each in others.split()}
 _RESPELLED = re.compile(
     "|".join(
         rf"{re.escape(each)}(?![a-z])" if each[1:].isalpha() else re.escape(each)
@@ -50,11 +33,9 @@ _GROUP = r"\s*(\{(?:[^{}]|\{[^{}]*\})*\}|\w)"
 _FRACTION = re.compile(rf"\\[dtc]?frac{_GROUP}{_GROUP}")
 _THOUSANDS = re.compile(r"[,{](?<=\d.)(?:(?<=,)(?:\\!)?|(?<=\{),\})(?=\d{3}(?!\d))")
 _OPERATOR = re.compile(r"[-+*/^=<>\u2200-\u22ff]")
-#: Unlike in `words`, signs count: "2 + 3" is not "2 * 3". Chinese goes by the character.
-_TOKEN = re.compile(
-    rf"\d+(?:\.\d+)?|[{UNSPACED}]|[^\W\d_{UNSPACED}]+|(?<=[\d)])!|(?<=\b[a-z])'+(?=\()"
-    rf"|{_OPERATOR.pattern}|[(){{}}\[\]|%°]"
-)
+_PRIME = re.compile(r"(?<=\b[a-z])'+(?=\()")
+#: The tokens that count. Others are punctuation.
+_COUNTING = re.compile(rf"[^\W_]|{_OPERATOR.pattern}|[{UNSPACED}(){{}}\[\]|%°!′]")
 _PLAIN_WORDS = re.compile("[a-z ,]*")
 _BRACKETS = set("(){}")
 _HYPHEN = re.compile(r"-(?<=[a-z]{2}-)(?=[a-z])")
@@ -71,11 +52,6 @@ _SHORT = 10
 _RARE = 3
 #: The share of one question's grams that another must have to resemble it.
 _RESEMBLING = 0.8
-
-
-def words_in(text: str) -> list[str]:
-    """Return the words as spaces part them. In a script without spaces, each character is one."""
-    return text.split() if text.isascii() else _SPACED.findall(text)
 
 
 class SpelledQuestion:
@@ -131,7 +107,9 @@ def _tokens(sentence: str) -> Tokens:
     """Return its tokens, less the brackets that say nothing: (A) is A, but (2 + 3) stays."""
     if _PLAIN_WORDS.fullmatch(sentence):  # This is the usual case, and far quicker.
         return tuple(sentence.replace(",", " ").split())
-    found = _TOKEN.findall(sentence)
+    if "'(" in sentence:
+        sentence = _PRIME.sub(lambda primes: "′" * len(primes[0]), sentence)
+    found = list(filter(_COUNTING.match, words.tokens(sentence)))
     if _BRACKETS.isdisjoint(found):
         return tuple(found)
     tokens: list[str] = []

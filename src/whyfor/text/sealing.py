@@ -22,8 +22,7 @@ from whyfor.text.giveaways import (
     without_spelled_choices,
 )
 from whyfor.text.sentences import sentence_spans
-from whyfor.text.wording import ANNOUNCING, IDLE_WORDS, base, bases, typed_words
-from whyfor.text.words import is_stop_word
+from whyfor.text.words import ANNOUNCING, IDLE_WORDS, base, bases, is_stop_word, typed_words
 
 PLACEHOLDER = "___"
 

@@ -1,30 +1,30 @@
-"""English words: where they are in a text, their lemmas, and which of them say little."""
+"""The one tokeniser: a text's words, or all its tokens; their lemmas; and which say little."""
 
 import re
 import unicodedata
-from functools import lru_cache
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import cache, lru_cache, reduce
+from operator import iadd
+from typing import NamedTuple, TypeVar
 
+from whyfor.text.lists import word_list, word_table
 
-def _lines(name: str) -> list[str]:
-    text = (Path(__file__).parent / "lists" / name).read_text(encoding="utf-8")
-    return [line for line in text.splitlines() if line and not line.startswith("#")]
+Value = TypeVar("Value")
 
-
-def word_list(name: str) -> frozenset[str]:
-    """The words of the file `lists/NAME.txt`."""
-    return frozenset(" ".join(_lines(f"{name}.txt")).split())
-
-
-def word_table(name: str) -> dict[str, str]:
-    """The two columns of the file `lists/NAME.tsv`."""
-    return dict(line.partition("\t")[::2] for line in _lines(f"{name}.tsv"))
-
+_CACHED_WORDS = 500_000
 
 STOP_WORDS = word_list("stop_words")
 #: Lemmas that fit a question on any subject, and so make poor keywords.
 FILLER = word_list("filler")
+ARTICLES = frozenset({"a", "an", "the"})
+#: Words that never single out a choice.
+FUNCTION_WORDS = word_list("function_words")
+#: Lemmas with which people announce an answer.
+ANNOUNCING = word_list("announcing")
+#: Lemmas that say nothing of a rationale's subject.
+IDLE_WORDS = STOP_WORDS | ANNOUNCING | {"be"}
+_NEGATIONS = word_list("negations")
+NEGATION = re.compile(rf"\b(?:{'|'.join(sorted(_NEGATIONS))})\b|n['’]t\b", re.IGNORECASE)
 
 #: Stop words in any other case.
 ACRONYMS = frozenset({"US", "IT", "WHO"})
@@ -51,6 +51,12 @@ _WORDS = re.compile(rf"{_PART}(?:[-‐‑]{_PART})*")
 #: In a rationale it joins only digits, since a missing space in "owl.It" must hide no answer.
 PROSE_WORD = re.compile(_word_pattern(r"(?<=\d)\.(?=\d)"))
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
+#: Where two answers or questions are compared, a sign may be all that differs: 2+3 is not 2*3.
+_TOKEN = re.compile(rf"\d+(?:\.\d+)?|[^\W\d_{UNSPACED}]+|\S")
+_SPACED = re.compile(rf"[{UNSPACED}]|[^\s{UNSPACED}]+")
+_NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
+_DIGITS = {word: digits for digits, word in word_table("numbers").items()} | {"hundred": "100"}
+_NLI_VERBS = {"entail": "entailment", "contradict": "contradiction"}
 
 
 class Word(NamedTuple):
@@ -70,6 +76,21 @@ def caseless(text: str) -> str:
     if not text.isascii():
         text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).replace("’", "'")
     return text.casefold()
+
+
+def typed_words(text: str) -> list[re.Match[str]]:
+    """A rationale's words as typed, with their places."""
+    return list(PROSE_WORD.finditer(text))
+
+
+def tokens(text: str) -> list[str]:
+    """Its numbers, runs of letters and signs. In a script without spaces, each character is one."""
+    return _TOKEN.findall(text)
+
+
+def spaced_words(text: str) -> list[str]:
+    """Its words as a word processor counts them, by which lengths are measured."""
+    return text.split() if text.isascii() else _SPACED.findall(text)
 
 
 def normalise(text: str) -> str:
@@ -117,3 +138,46 @@ def is_filler(word: str) -> bool:
 def folded(text: str) -> str:
     """Text without its letter case and spacing, for comparing."""
     return " ".join(text.casefold().split())
+
+
+@lru_cache(maxsize=500_000)
+def base(word: str) -> str:
+    """The lemma, without accents. A number has one spelling: `1,000.0` gives `1000`."""
+    if _NUMBER.fullmatch(word):
+        digits = word.replace(",", "")
+        return digits.rstrip("0").rstrip(".") if "." in digits else digits
+    plain = lemma(word if word.isascii() else normalise(word))
+    return _DIGITS.get(plain) or _NLI_VERBS.get(plain, plain)
+
+
+class WordCache(dict[str, Value]):
+    """A function of a word as a table. Over millions of words it beats `lru_cache`."""
+
+    def __init__(self, function: Callable[[str], Value]) -> None:
+        self.function = function
+
+    def __missing__(self, word: str) -> Value:
+        if len(self) >= _CACHED_WORDS:
+            self.clear()
+        value = self[word] = self.function(word)
+        return value
+
+
+_BASES = WordCache(lambda typed: tuple(map(base, PROSE_WORD.findall(typed.lower()))))
+
+
+def bases(text: str) -> list[str]:
+    return reduce(iadd, map(_BASES.__getitem__, text.split()), [])
+
+
+def is_negated(text: str, lemmas: set[str] | None = None) -> bool:
+    """Whether it holds a negation. Its `lemmas` rule out most texts quicker than the pattern."""
+    if " not " in text:
+        return True
+    may_be = lemmas is None or "'" in text or "’" in text or not _negating().isdisjoint(lemmas)
+    return may_be and bool(NEGATION.search(text))
+
+
+@cache
+def _negating() -> frozenset[str]:
+    return frozenset(map(base, _NEGATIONS))

@@ -10,7 +10,7 @@ import whyfor
 from whyfor.models.sources import locate
 from whyfor.models.surprisal import SurprisalModel
 from whyfor.rationales.signals import pretrained
-from whyfor.text.wording import bases
+from whyfor.text.words import bases
 
 READ_BY_MODELS = ["nearness", "entailment", "fluency", "plausibility", "overlap"]
 

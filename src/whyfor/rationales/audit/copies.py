@@ -19,8 +19,8 @@ from whyfor.rationales.audit.facts import RowFacts, digest
 from whyfor.rationales.audit.workers import Workers
 from whyfor.text.checking.numbers import number_of
 from whyfor.text.hashed_words import HashedWords, mixed, repeats_in
-from whyfor.text.overlap import respelled, same_question, words_in
-from whyfor.text.words import folded
+from whyfor.text.overlap import respelled, same_question
+from whyfor.text.words import folded, spaced_words
 
 #: The slots of a rationale's signature, and those of its question's, each of which makes a band.
 SLOTS, _BANDS = 128, 32
@@ -155,4 +155,4 @@ def _are_alike(one: _Row, other: _Row) -> bool:
 @lru_cache(maxsize=_FEW_ROWS)
 def _words(text: str) -> list[str]:
     """Spaces part them, so that a sum such as `2+3=5` does not outweigh the prose around it."""
-    return [bare for word in words_in(text.casefold()) if (bare := word.strip(".,;:!?*"))]
+    return [bare for word in spaced_words(text.casefold()) if (bare := word.strip(".,;:!?*"))]

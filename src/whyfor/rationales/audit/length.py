@@ -9,8 +9,7 @@ from whyfor.core.options import PathName
 from whyfor.data.examples import Example
 from whyfor.data.prompts import infusion_prompt
 from whyfor.models.sources import locate, window_of
-from whyfor.text.overlap import words_in
-from whyfor.text.wording import WordCache
+from whyfor.text.words import WordCache, spaced_words
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,7 @@ class LengthLimit:
     def __call__(self, row: Example) -> bool:
         if not self.tokenizer:
             texts = row.question, *row.choices, row.rationale
-            return sum(len(words_in(text)) for text in texts) > self.longest
+            return sum(len(spaced_words(text)) for text in texts) > self.longest
         tokenizer, tokens_of = _loaded(self.tokenizer)
         text = infusion_prompt(row, "\n")
         # Word by word is far quicker, and only near the limit is it not near enough.

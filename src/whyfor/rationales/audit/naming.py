@@ -7,7 +7,7 @@ from whyfor.data.examples import Example
 from whyfor.text.checking.equality import is_accepted
 from whyfor.text.checking.numbers import number_of, numbers_in
 from whyfor.text.checking.phrases import PHRASES, spaced, spans_of
-from whyfor.text.wording import FUNCTION_WORDS, bases
+from whyfor.text.words import FUNCTION_WORDS, bases
 
 #: In a conclusion, any lone capital may be a choice. In a whole rationale, only these are.
 _POINTER = re.compile(

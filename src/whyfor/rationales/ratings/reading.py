@@ -25,7 +25,7 @@ from whyfor.rationales.ratings.result import RatingCounts
 from whyfor.rationales.ratings.settings import RatingOptions
 from whyfor.rationales.signals.listing import column_of
 from whyfor.rationales.signals.pool import Pool
-from whyfor.text.words import word_table
+from whyfor.text.lists import word_table
 
 _YES_OR_NO = {
     word: float(meaning == "yes")

@@ -12,8 +12,7 @@ from whyfor.data.cells import MISSING, CellError, quoted
 from whyfor.rationales.signals.measured import Measured
 from whyfor.rationales.signals.pool import Passage, Pool, Texts
 from whyfor.text.checking.arithmetic import written_sums
-from whyfor.text.wording import bases
-from whyfor.text.words import STOP_WORDS
+from whyfor.text.words import STOP_WORDS, bases
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

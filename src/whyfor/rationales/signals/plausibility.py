@@ -18,7 +18,7 @@ from whyfor.rationales.signals.plain import overlap
 from whyfor.rationales.signals.pool import Passage, Pool, Texts
 from whyfor.rationales.signals.pretrained import COSINES, nearness
 from whyfor.text.sentences import sentences
-from whyfor.text.wording import NEGATION
+from whyfor.text.words import NEGATION
 
 WEIGHTS = Path(__file__).with_name("plausibility.json")
 

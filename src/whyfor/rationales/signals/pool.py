@@ -27,8 +27,7 @@ from whyfor.rationales.signals.measured import Measured
 from whyfor.rationales.signals.settings import SignalOptions
 from whyfor.text.checking.closings import calculates
 from whyfor.text.sentences import sentences
-from whyfor.text.wording import IDLE_WORDS, NEGATION, base, bases, typed_words
-from whyfor.text.words import STOP_WORDS
+from whyfor.text.words import IDLE_WORDS, NEGATION, STOP_WORDS, base, bases, typed_words
 
 #: About 250 and 150 tokens. Of a longer text, the two ends are read.
 RATIONALE_CHARACTERS, _QUESTION_CHARACTERS, _ANSWER_CHARACTERS = 1000, 600, 200

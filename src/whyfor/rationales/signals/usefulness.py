@@ -23,8 +23,7 @@ from whyfor.rationales.score.sealer import Sealer
 from whyfor.rationales.score.settings import ScorerConfig
 from whyfor.rationales.signals.measured import Measured, ScoreParts
 from whyfor.rationales.signals.pool import Pool
-from whyfor.text.wording import bases
-from whyfor.text.words import RUN_TOGETHER
+from whyfor.text.words import RUN_TOGETHER, bases
 
 #: What a row scores that fits, misleads no one and makes no difference.
 _NEUTRAL = 0.5

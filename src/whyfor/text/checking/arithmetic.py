@@ -12,20 +12,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from whyfor.text.checking.notation import plain_math
+from whyfor.text.lists import respeller
 
 _FRACTION = re.compile(r"\\frac\{([^{}]*)\}\{([^{}]*)\}")
 _MIXED = re.compile(r"(?<![\d./])(\d+)(?: ?\\frac\{(\d+)\}\{(\d+)\}| (?:and )?(\d+)/(\d+)\b)")
-_SPELLINGS = [
-    (re.compile(pattern), plain)
-    for pattern, plain in (
-        (r"\\[()\[\]]|\\\\|\*\*(?!\d)", " ; "),
-        (r"[$¤£€](?=[\d.])", ""),
-        (r"\\times|\\cdot(?!s)|(?<=[\d)]) ?x ?(?=[\d(])", "*"),
-        (r"\\div", "÷"),
-        (r"(?<=\d),(?=\d{3}\b)", ""),
-        (r"\^\{(-?\d+)\}", r"^(\1)"),
-    )
-]
+_as_arithmetic = respeller("sums")
 _RUN = re.compile(r"(?:[-+*/÷^()=% ]|\d+(?:\.\d+)?|\.\d+)+")
 #: Beside these, a run is part of something larger: algebra, a time, a ratio or a word.
 _JOINED_BEFORE = re.compile(
@@ -66,9 +57,7 @@ def _plain(line: str) -> str:
     line = _MIXED.sub(lambda m: f"({m[1]}+{m[2] or m[4]}/{m[3] or m[5]})", plain_math(line))
     for _ in range(3):  # fractions within fractions
         line = _FRACTION.sub(r"((\1)/(\2))", line)
-    for pattern, plain in _SPELLINGS:
-        line = pattern.sub(plain, line)
-    return line
+    return _as_arithmetic(line)
 
 
 def _sums_in(run: re.Match[str], line: str) -> list[WrittenSum]:

@@ -7,29 +7,23 @@ from whyfor.text.checking.comparison import Comparison, any_of
 from whyfor.text.checking.equality import compare
 from whyfor.text.checking.notation import bare, undressed
 from whyfor.text.checking.phrases import Span, is_prose, spans_of, stands_alone
+from whyfor.text.lists import CUES
 from whyfor.text.words import is_stop_word
 
+#: These cut up one sentence, which `sentences` has already found.
 _RESTART = re.compile(r"\b(?:no,? wait|wait,? no|sorry|i mean|or rather|actually)\b[,:]?", re.I)
 _AFTERTHOUGHT = re.compile(
-    r"(?<=\S),? (?:since|because|considering|assuming|given that|even though|(?:al)?though)\b"
-    r"|, (?:not|as|which(?! (?:is|equals|means|gives|makes|leaves))|including|with|whereas|while)\b"
-    r"|，?因为"
+    rf"(?<=\S),? (?:{CUES['reason']})\b|, (?:not|as|which(?! (?:is|equals|means|gives|makes"
+    r"|leaves))|including|with|whereas|while)\b|，?因为"
 )
 DENIES = re.compile(
-    r"(?:\b(?:not|never|neither|nor|cannot|(?:rather|more|less|fewer|greater) than|instead of"
-    r"|unlike|rules? out|eliminates?|anything but|except|unlikely to|nowhere near"
-    r"|nicht|pas|no es|não é|non è|не)"
-    r"|(?:^|\bis )(?:just )?(?:over|under|above|below|before|at least|at most|up to)"
-    r"|n['’]t|不是|[<>≠≤≥])"
-    r"(?: \w+ly)?(?: be| equal(?: to)?| have| get| need| an?| the| option)?[\s*(\"]*\Z",
-    re.IGNORECASE,
+    rf"(?:\b(?:{CUES['denying']})|(?:^|\bis )(?:just )?(?:over|under|above|below|before|at least"
+    r"|at most|up to)|n['’]t|不是|[<>≠≤≥])(?: \w+ly)?(?: be| equal(?: to)?| have| get| need| an?"
+    r"| the| option)?[\s*(\"]*\Z",
+    re.I,
 )
 _CONCEDED = re.compile(r"\A(?:(?:al)?though|while) [^,]+, ", re.IGNORECASE)
-_RULED_OUT = re.compile(
-    r"\W*(?:(?:is|are|was|would be) (?:not|wrong|incorrect|false|ruled out|unlikely|out(?=\W*\Z)"
-    r"|a (?:poor|bad) (?:choice|fit))|(?:is|can be) (?:eliminated|excluded|ruled out)"
-    r"|isn['’]t|does ?n[o'’]t|can ?n?[o'’]t)\b"
-)
+_RULED_OUT = re.compile(rf"\W*(?:{CUES['ruled_out']})\b")
 _HEDGE_BEFORE = re.compile(r"(?:\bor|\beither|或者?|还是) ?(?:maybe |an? |the )?\**\Z")
 _HEDGE_AFTER = re.compile(r"\**(?:,? \(?(?:or|maybe|possibly|perhaps)\b|或|还是)")
 #: In "Paris is larger, but the capital is Lyon", the last clause decides.

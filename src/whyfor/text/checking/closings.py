@@ -2,6 +2,7 @@
 
 import re
 
+from whyfor.text.lists import CUES
 from whyfor.text.sentences import sentences
 
 #: A closing sentence is looked for this near the end.
@@ -12,41 +13,17 @@ _LONGEST_UNSTOPPED = 2000
 _END_TOKENS = re.compile(
     r"(?:\s*+(?:<[|｜](?!end_of_box)[\w▁]{1,30}[|｜]>|</s>|<eos>|<end_of_turn>)){1,4}\Z"
 )
-_PLEASANTRY = re.compile(
-    r"\W*(?:(?:i |we )?hope|let me know|please let|feel free|if you (?:have|need|want|would|'d)"
-    r"|(?:would|do) you (?:like|want|need|have)|is there any|happy |good luck|thank|have a (?:nice"
-    r"|great|good)|glad |cheers|enjoy|confidence\W|希望|如果(?:你|您|还有)|espero|j['’]espère"
-    r"|ich hoffe|spero|надеюсь)|~ ?[a-z]\w+\W*\Z",  # or a forum's signature
-    re.IGNORECASE,
-)
-CHECK = re.compile(
-    r"\W*(?:(?:let(?:['’]s| us| me)|to|we can|you can|i can|as a|a|quick|sanity|double|just|now"
-    r"|wait,?)[ -]){0,4}(?:check|verif|confirm|indeed\b|note\b|explanation\b|验证|检验)",
-    re.IGNORECASE,
-)
+_PLEASANTRY = re.compile(rf"\W*(?:{CUES['pleasantry']})|~ ?[a-z]\w+\W*\Z", re.I)
+CHECK = re.compile(rf"\W*(?:(?:{CUES['before_a_check']})[ -]){{0,4}}(?:{CUES['check']})", re.I)
 #: A sentence that draws the conclusion opens with one of these.
 CONCLUDING = re.compile(
-    r"[\W\d]{0,8}(?:(?:and )?(?:so|therefore|thus|hence|consequently|in (?:total|all|conclusion"
-    r"|summary)|altogether|overall|finally|this means|that means|as a result|por (?:lo )?tanto"
-    r"|así que|entonces|donc|ainsi|also(?= [a-zäöü]+t\b)|somit|daher|quindi|portanto|logo|итак"
-    r"|значит|следовательно|таким образом|jadi|vậy)\b"
-    r"|∴|所以|因此|综上|故|したがって|よって|따라서)",
-    re.IGNORECASE,
+    rf"[\W\d]{{0,8}}(?:(?:and )?(?:{CUES['concluding']})\b|{CUES['concluding_unspaced']})", re.I
 )
 _MUSING = re.compile(
-    r"\W*(?:step \d+\W+(?!.*=))?(?:(?:so|but|now|okay|ok|then),? )?"
-    r"(?:wait|hmm|maybe|perhaps|let(?:['’]s| us| me)?\b|first|next\b"
-    r"|if\b(?!.*(?:,|=| then ))"
-    r"|(?:add|subtract|multiply|divide|compute|calculate|find)\b(?!.*(?:[=:]| get | gives | is ))"
-    r"|suppose|assume|alternatively|(?:we|i) (?:still )?(?:need|have|want) to"
-    r"|(?:.* but )?i(?: can(?:no|['’])t| don['’]t| do not| am not| give up| doubt|['’]m not))",
-    re.IGNORECASE,
+    rf"\W*(?:step \d+\W+(?!.*=))?(?:(?:so|but|now|okay|ok|then),? )?(?:{CUES['musing']})", re.I
 )
 RETRACTION = re.compile(
-    r"^\W*(?:but |oh,? )?(?:wait|actually|oops|no[,.!:]|sorry|correction|hmm|on second thought"
-    r"|scratch that|hold on|等等|不对)|\b(?:i made an? (?:mistake|error)|i meant|my mistake"
-    r"|on reflection|(?:that|this)(?:['’]s| is| was) (?:wrong|incorrect|not (?:right|correct)))",
-    re.IGNORECASE,
+    rf"^\W*(?:but |oh,? )?(?:{CUES['second_thought']})|\b(?:{CUES['mistake']})", re.I
 )
 #: This follows an answer that is named only to be ruled out.
 REJECTED = re.compile(
@@ -62,10 +39,7 @@ _CLOSED = re.compile(
     r"(?:\\[\])]|\S\$|\S\*\*|```| \|"
     r"|\\end\{[\w*]+\}|[✓✔✅∎□■\U0001f300-\U0001faff])\W?\Z"
 )
-_DANGLING = re.compile(
-    r"(?:[-+*/×=,:;(\[{\\^<$]|\b(?:an?|the|and|or|but|so|then|of|to|for|in|on|at|by|with|from|is"
-    r"|are|was|be|we|i|that|which|if|as|has|have|gives|gets?))\Z"
-)
+_DANGLING = re.compile(rf"(?:[-+*/×=,:;(\[{{\\^<$]|\b(?:{CUES['dangling']}))\Z")
 _RESULT = re.compile(r"(?:[=:：]|\b(?:is|are))\s*+[^\w\s]{0,3}\s?(?:\d|[A-J]\W*\Z)")
 _BARE = re.compile(r"\W*(?:(?i:option |choice )?[A-J]|[\d.,/]+ ?\w{0,12})\W*")
 _OPTION = re.compile(r"\(?[A-J]\)(?: \S+){1,4}")

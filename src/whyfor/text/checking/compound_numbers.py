@@ -6,7 +6,7 @@ gives `None` unless at least one of the two answers is of its kind.
 
 import re
 from contextlib import suppress
-from datetime import date
+from datetime import datetime
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -14,17 +14,8 @@ from whyfor.text.checking.comparison import Comparison
 from whyfor.text.checking.notation import bare
 from whyfor.text.checking.numbers import number_of
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
-_DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>\d{4})"
-_DATES = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        rf"{_MONTH} {_DAY},? {_YEAR}",
-        rf"(?:the )?{_DAY} (?:of )?{_MONTH},? {_YEAR}",
-        rf"{_YEAR}([-/.])(?P<month>\d\d?)\2{_DAY}",
-    )
-]
+_DATE_PART = re.compile(r"\d+|(?<![a-z\d])(?!the|of)[a-z]{3}")
+_DATE = re.compile(r"\d+([-/.])\d+\1\d+|(?=.*[a-z]{3})(?:the )?\w+\.? (?:of )?\w+\.?,? \d{4}")
 _DATE_IN_EITHER_ORDER = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})")
 _CLOCK = re.compile(
     r"(\d\d?)(?::([0-5]\d)(?::([0-5]\d))?)?(?: ?([ap])\.? ?m\.?| o['’]clock)?", re.I
@@ -46,21 +37,17 @@ def is_compound(text: str) -> bool:
     return bool(_dates(text) or _clock(text) or _ratio(text) or _in_base(text))
 
 
-def _dates(text: str, question: str = "") -> set[date]:
+def _dates(text: str, question: str = "") -> set[datetime]:
     """Every day that it may mean: 01/02/2020 is one of two, unless the question gives the order."""
-    readings = []
-    if found := _DATE_IN_EITHER_ORDER.fullmatch(text):
-        first, second, year = int(found[1]), int(found[3]), int(found[4])
-        readings += [] if "DD/MM" in question.upper() else [(year, first, second)]
-        readings += [] if "MM/DD" in question.upper() else [(year, second, first)]
-    elif found := next(filter(None, (form.fullmatch(text) for form in _DATES)), None):
-        month = found["month"].lower()
-        number = _MONTHS.index(month) + 1 if month in _MONTHS else int(month)
-        readings.append((int(found["year"]), number, int(found["day"])))
+    if not _DATE.fullmatch(text := text.lower()):
+        return set()
+    forms = ["%b %d %Y", "%d %b %Y", "%Y %m %d"]
+    forms += [] if "DD/MM" in question.upper() else ["%m %d %Y"]
+    forms += [] if "MM/DD" in question.upper() else ["%d %m %Y"]
     days = set()
-    for reading in readings:
+    for form in forms:
         with suppress(ValueError):
-            days.add(date(*reading))
+            days.add(datetime.strptime(" ".join(_DATE_PART.findall(text)), form))
     return days
 
 

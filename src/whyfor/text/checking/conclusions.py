@@ -21,8 +21,8 @@ from whyfor.text.checking.closings import (
 from whyfor.text.checking.notation import plain_math, undressed
 from whyfor.text.checking.numbers import numbers_in
 from whyfor.text.checking.quantities import unit_after
+from whyfor.text.lists import CUES, word_table
 from whyfor.text.sentences import sentences
-from whyfor.text.words import word_table
 
 #: In a finished text, a conclusion from this far up will do.
 _FAR = 4000
@@ -95,11 +95,7 @@ _SIGNS_ALONE = re.compile(
     r"(?:\*\*)?[ :]*((?!\*\*\s|\\[\[(]\s*\n|\$\$|```|[:{]\s*\n)[!-/:-@\[-`{-~≤≥≠][ -/:-@\[-`{-~]*?)"
     r"(?:(?<=\S)\.(?=\s|\Z)|[ ]*\Z|[ ]*(?=\n\n))"
 )
-_CONFIRMED = re.compile(
-    r"\b(?:yes|yep|correct|right|checks out|holds|works|match\w*|same|fine|confirm\w*|stands)\b"
-    r"|[✓✔✅]",
-    re.IGNORECASE,
-)
+_CONFIRMED = re.compile(rf"\b(?:{CUES['confirming']})\b|[✓✔✅]", re.I)
 _CORRECTED = re.compile(r"n['’]t\b|\b(?:not|wrong|incorrect|mistake|should be|instead)\b", re.I)
 _OBJECTION = re.compile(r"\W*(?:However|But)\b(?!.*\b(?:if|would|note|let|check|verify)\b)")
 #: A last line such as "Difficulty: easy" needs no full stop.
@@ -118,7 +114,7 @@ class _Mark(NamedTuple):
     is_firm: bool = True
 
 
-class Ending:
+class ChainEnding:
     """The end of a chain, and of any reply after it. It is read only once its answer is wanted."""
 
     __slots__ = ("_chain", "_closing", "_concluded", "_reply")
@@ -142,12 +138,12 @@ class Ending:
             self._closing = "" if self.concluded else closing(self._chain)
         return self._closing
 
-    def cut(self, characters: int) -> "Ending":
+    def cut(self, characters: int) -> "ChainEnding":
         """The same ending, which holds no more than so much of its chain."""
-        return Ending("" if self._reply else self._chain[-characters:], "", self.concluded)
+        return ChainEnding("" if self._reply else self._chain[-characters:], "", self.concluded)
 
 
-NO_ENDING = Ending(concluded="")
+NO_ENDING = ChainEnding(concluded="")
 
 
 def _replied(reply: str, thoughts: str) -> str:

@@ -17,15 +17,13 @@ from pathlib import Path
 from whyfor.text.checking.comparison import Comparison
 from whyfor.text.checking.notation import CURRENCY
 from whyfor.text.checking.quantities import amount_of
+from whyfor.text.lists import CUES, respeller
 
 SECONDS = 5.0
 #: A real answer is short.
 _LONGEST = 300
 
-_NAMES = (
-    "sqrt|arcsin|arccos|arctan|sinh|cosh|tanh|sin|cos|tan|cot|sec|csc|log|ln|exp|pi|infty"
-    "|alpha|beta|theta|lambda|omega"
-)
+_NAMES = CUES["functions"]
 _NO_WORDS = re.compile(rf"\\(?:begin|end)\{{\w+\}}|\\[A-Za-z]+|(?<![a-z])(?:{_NAMES}|inf|abs|oo)\b")
 #: Three letters in a row are a word, unless a sign of math touches them.
 _WORD = re.compile(
@@ -40,29 +38,7 @@ _LITERAL = re.compile(
     r"|\d\.\d+\.\d|\d \d+(?![\d/])|\d_|\A0\d{3}"  # 1.2.3, 1 2 and 0110
     r"|['\"`;:?@#$]|==|\+\+|--|//|[-+*/^]\Z|[-+]\}|\w\[|[A-Za-z]\.\w"  # Code, ions and primes
 )
-_PLAIN = [
-    (re.compile(pattern), latex)
-    for pattern, latex in (
-        (r"\*\*", "^"),
-        (r"\A\\?\{ ?[a-z] ?(?:\\mid|\|) ?(.*?)\\?\}\Z", r"\1"),
-        (r"(?<![\\a-z])(?:infinity|inf|oo)\b", "infty"),
-        (rf"(?<![\\A-Za-z])({_NAMES})(?![a-z])", r"\\\1 "),
-        (r"\\sqrt(\[\d\])? ?(\d+|[a-z]|\\pi)", r"\\sqrt\1{\2}"),
-        (r"\\frac ?(\d)", r"\\frac{\1}"),
-        (r"(\\frac\{[^{}]*\}) ?(\w)", r"\1{\2}"),
-        (r"\^ ?(-[\d.]+|-[a-z]|\d*\.\d+)", r"^{\1}"),
-        (r"(?<![\d.^_])(\d+) ?(\\frac\{\d+\}\{\d+\})", r"(\1+\2)"),
-        (r"(?<=\d) x (?=\d)", r" \\times "),
-        (r"(?<=\d),(?=\d{3}(?!\d))(?![^(\[]*[)\]])", ""),
-        (r"\+ ?(?=\\infty)", ""),
-        (r"(?<=[)\]]) ?U ?(?=[(\[])", r" \\cup "),
-        ("%", r"\\%"),
-        ("≤", r" \\le "),
-        ("≥", r" \\ge "),
-        ("≠", r" \\ne "),
-        (CURRENCY, ""),
-    )
-]
+_as_latex = respeller("formulas")
 _CALL = re.compile(r"(\\sqrt|\^|\babs) *\(")
 
 
@@ -82,8 +58,7 @@ def _latex(text: str, in_radians: bool) -> str:
     if (amount := amount_of(text)) and not re.fullmatch(r"[A-Za-z°]{1,2}", amount.unit):
         value = amount.value / (100 if amount.is_percent else 1)
         return rf"\frac{{{value.numerator}}}{{{value.denominator}}}"
-    for pattern, latex in _PLAIN:
-        text = pattern.sub(latex, text)
+    text = _as_latex(text)
     while (call := _CALL.search(text)) and (end := _closing_bracket(text, call.end())):
         inner = text[call.end() : end]
         braced = f"|{inner}|" if call[1] == "abs" else f"{call[1]}{{{inner}}}"

@@ -6,7 +6,8 @@ Nothing here may drop what tells two values apart.
 import re
 from functools import lru_cache
 
-from whyfor.text.words import folded, word_list
+from whyfor.text.lists import SPELLINGS, respeller, word_list
+from whyfor.text.words import tokens
 
 #: LaTeX's `\$` becomes this, so that it is not taken for a delimiter of math.
 DOLLAR = "¤"
@@ -15,14 +16,7 @@ CURRENCY = rf"[${DOLLAR}€£¥₹₽₩]"
 _DRESS = re.compile(r"\\(?:text|textbf|mathrm|boxed)\{([^{}]*)\}|\\[()\[\]]|(?<!\w)\*\*|\*\*(?!\w)")
 _QUOTES = "\"'“”‘’` "
 _STOPS = ".!?,;:。"
-_CHARACTERS = str.maketrans(
-    dict(zip("０１２３４５６７８９．％＄￥：＝（）−٬٫", "0123456789.%$¥:=()-,.", strict=True))
-    | dict.fromkeys("\xa0\u2009\u202f", " ")
-    | {"½": " 1/2", "⅓": " 1/3", "⅔": " 2/3", "¼": " 1/4", "¾": " 3/4", "⅛": " 1/8"}
-    | {"√": r"\sqrt ", "π": r"\pi ", "∞": r"\infty ", "±": r"\pm ", "≈": "=", "–": "-"}
-    | {"×": r"\times ", "÷": "/", "·": r"\cdot ", "θ": r"\theta ", "℃": "°C", "℉": "°F"}
-    | {"∈": r" \in ", "∪": r"\cup ", "∅": r"\emptyset ", "ℝ": r"\mathbb{R}", "⩽": "≤", "⩾": "≥"}
-)
+_CHARACTERS = str.maketrans(SPELLINGS["characters"])
 _RAISED, _LOWERED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "₀₁₂₃₄₅₆₇₈₉"
 _SCRIPT = re.compile(f"([{_RAISED}]+)|[{_LOWERED}]+")
 _ON_THE_LINE = str.maketrans(_RAISED + _LOWERED, "0123456789-+0123456789")
@@ -30,29 +24,7 @@ _FONT = re.compile(
     r"\\(?:(text(?:rm|normal|it)?|mathrm|mbox)|text(?:bf|tt)|math(?:bf|it|sf)|boldsymbol|bm|boxed"
     r"|underline)\s*\{((?:[^{}]|\{[^{}]*\})*)\}"
 )
-_LATEX = [
-    (re.compile(pattern), plain)
-    for pattern, plain in (
-        (r",\\!\s?", ","),
-        (r"(?<!\\)\\[,;: ]|~|\\q?quad\b", " "),
-        (r"\\!|\\(?:left|right|displaystyle)\b|\\(?:begin|end)\{(?:align|equation)\w*\*?\}", ""),
-        (r"\^\s?(?:\{\\circ\}|\\circ)|\\degree", "°"),
-        (r"\\[dt](frac|binom)", r"\\\1"),
-        (r"\\approx|&=", "="),
-        (r"\\([%#&_])", r"\1"),
-        (r"\\\$", DOLLAR),
-        (r"\\euro\b", "€"),
-        (r"\\pounds\b", "£"),
-        (r"\\le(?:q|qslant)?(?![a-z])", "≤"),
-        (r"\\ge(?:q|qslant)?(?![a-z])", "≥"),
-        (r"\\neq?(?![a-z])", "≠"),
-        (r"\\lt(?![a-z])", "<"),
-        (r"\\gt(?![a-z])", ">"),
-        (r"(?<=[\d kM])\\Omega\b", "Ω"),
-        (r"\\[lr]?vert(?![a-z])", "|"),
-        (r"\\varnothing", r"\\emptyset"),
-    )
-]
+_without_latex = respeller("latex")
 _CALCULATOR = re.compile(r"<<[^<>=]*=[^<>]*>>")
 _ARROW_OR_TIE = re.compile(r"^ ?(?:=>|->|[→⇒∴])(?=.*\w)|~(?=[A-Za-z])")
 _GROUPED = re.compile(
@@ -96,8 +68,7 @@ def plain_math(text: str) -> str:
     if "\\" in text:
         for _ in range(3):  # Fonts may stand within fonts.
             text = _FONT.sub(lambda found: " " * bool(found[1]) + found[2], text)
-        for pattern, plain in _LATEX:
-            text = pattern.sub(plain, text)
+        text = _without_latex(text)
     text = _SIGN_IN_WORDS.sub("-", " ".join(_ARROW_OR_TIE.sub(" ", text).split()))
     return _GROUPED.sub(lambda found: re.sub(r"\D", "", found[0]), _OUT_OF.sub("/", text))
 
@@ -135,5 +106,5 @@ def has_separators(text: str) -> bool:
 
 def writes_decimal_commas(text: str) -> bool:
     """Whether a text is in a language that writes `1.250,5`."""
-    said = set(re.findall(r"\w+", folded(text)))
+    said = set(tokens(text.casefold()))
     return len(said & _DECIMAL_COMMA_WORDS) + sum(bool(_CYRILLIC.match(w)) for w in said) > 1

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
 
+from text_to_num import text2num
+
 from whyfor.text.checking.notation import DOLLAR, undressed
-from whyfor.text.words import word_table
+from whyfor.text.lists import word_table
 
 _WORDS = {word: int(value) for value, word in word_table("numbers").items()}
 SCALES = {word: int(size) for size, words in word_table("scales").items() for word in words.split()}
@@ -41,31 +43,22 @@ _NUMBER = re.compile(
 def numbers_in(text: str, fractions: bool = True) -> Iterator[tuple[Fraction, tuple[int, int]]]:
     """Each number's value and span. Without `fractions`, `48/2` is two numbers."""
     for found in _NUMBER.finditer(text if fractions else text.replace("/", ":")):
-        if found["words"]:
-            value = _spelled(found["words"])
-        else:
-            value = Fraction(
-                found["over"] or found["top"] or re.sub(r"[^\d.]", "", found["digits"])
-            )
-        if divisor := int(found["under"] or found["bottom"] or found["divisor"] or 1):
+        digits = found["over"] or found["top"] or re.sub(r"[^\d.]", "", found["digits"] or "")
+        value = Fraction(digits) if digits else _spelled(found["words"])
+        divisor = int(found["under"] or found["bottom"] or found["divisor"] or 1)
+        if divisor and value is not None:
             sign = -1 if found["minus"] or found["late_minus"] else 1
             yield sign * value / divisor, found.span()
 
 
-def _spelled(words: str) -> Fraction:
-    total = part = 0
-    divisor = 1
-    for word in re.findall(r"\w+", words.lower()):
-        if word == "hundred":
-            part = (part or 1) * 100
-        elif word in SCALES:
-            total, part = total + (part or 1) * SCALES[word], 0
-        elif word in ("minus", "negative"):
-            divisor = -1
-        else:
-            part += _WORDS.get(word, 0)
-            divisor *= _PARTS.get(word) or _PARTS.get(word.removesuffix("s"), 1)
-    return Fraction(total + part, divisor)
+def _spelled(words: str) -> Fraction | None:
+    first, *others = said = re.findall(r"\w+", words.lower())
+    sign, said = (-1, others) if first in ("minus", "negative") else (1, said)
+    parts = _PARTS.get(said[-1]) or _PARTS.get(said[-1].removesuffix("s"))
+    try:
+        return Fraction(sign * text2num(" ".join(said[:-1] if parts else said), "en"), parts or 1)
+    except ValueError:  # "Five hundred six hundred" is no number.
+        return None
 
 
 @lru_cache(maxsize=100_000)

@@ -3,18 +3,26 @@
 import re
 import unicodedata
 
+from whyfor.text import words
 from whyfor.text.checking.comparison import Comparison, all_of
 from whyfor.text.checking.notation import bare
-from whyfor.text.wording import ARTICLES, WordCache, bases, typed_words
-from whyfor.text.words import RUN_TOGETHER, is_coined, is_stop_word, lemma, normalise
+from whyfor.text.words import (
+    ARTICLES,
+    RUN_TOGETHER,
+    WordCache,
+    bases,
+    is_coined,
+    is_stop_word,
+    lemma,
+    normalise,
+    typed_words,
+)
 
 #: Each verdict, and its other spelling.
 VERDICTS = {"true": "yes", "false": "no", "yes": "true", "no": "false"}
 
 #: Word processors curl quotes and lengthen dashes, in some cells and not in others.
 AS_TYPED = str.maketrans('‘’“”‐‑–—"', "''''----'")
-#: Unlike `words`, this keeps every sign, since a sign may be all that differs.
-_TOKEN = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+|\S")
 _PROSE = re.compile(r"[^\W_](?:[^\W_]|[ ,.:'&]|(?<=\w)-(?=\w))*")
 _PUNCTUATION = {",", ".", ":", "'", "-", "&", "and"}
 _SCRIPT = re.compile(r"(?<=[A-Za-z)]) ?[_^](?:\{([\d+-]+)\}|(?=\d+(?![\w])|[+-]|\d[A-Z]))")
@@ -36,7 +44,7 @@ def _tokens(text: str, are_items: bool) -> list[str]:
     """Spacing and typography never count, nor does punctuation between plain words."""
     text = unicodedata.normalize("NFC", text).translate(AS_TYPED)
     text = _SCRIPT.sub(lambda found: found[1] or "", text.replace(r"\{", "{").replace(r"\}", "}"))
-    tokens = _TOKEN.findall(text)
+    tokens = words.tokens(text)
     if are_items:  # In a list to be sorted, "a" and "and" are words like any other.
         if "," in tokens and tokens[-2:-1] == ["and"]:
             del tokens[-2]
@@ -119,7 +127,7 @@ def spans_of(phrase: str, text: str) -> list[Span]:
     if RUN_TOGETHER.search(phrase):
         return [found.span() for found in re.finditer(re.escape(phrase), text, re.IGNORECASE)]
     if not is_prose(phrase):
-        typed = " ?".join(map(re.escape, _TOKEN.findall(phrase)))
+        typed = " ?".join(map(re.escape, words.tokens(phrase)))
         found = re.finditer(rf"(?<![^\s(*$]){typed}(?=[)*$,.;]*(?: |\Z))", text) if typed else ()
         return [each.span() for each in found]
     wanted, lemmas = PHRASES[phrase].split(), bases(text)

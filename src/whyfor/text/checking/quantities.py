@@ -6,16 +6,17 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from whyfor.text.checking.comparison import Comparison
-from whyfor.text.checking.notation import CURRENCY, DOLLAR
+from whyfor.text.checking.notation import CURRENCY
 from whyfor.text.checking.numbers import SCALES, numbers_in
 from whyfor.text.checking.units import converted, measure_in, unit_tokens
+from whyfor.text.lists import CUES, SPELLINGS
+from whyfor.text.sentences import sentence_spans
 from whyfor.text.words import is_stop_word
 
 # 300 K is a temperature, 千克 a kilogram and 千米 a kilometre.
 SCALE = rf" ?(?!(?-i:K)|千[克米瓦卡])(?:{'|'.join(SCALES)})s?(?![a-zа-я/])"
 
-_CURRENCIES = {"$": "dollar", DOLLAR: "dollar", "€": "euro", "£": "pound", "¥": "yen"}
-_CURRENCIES |= {"₹": "rupee", "₽": "rouble", "₩": "won"}
+_CURRENCIES = SPELLINGS["currencies"]
 _BEFORE = re.compile(
     r"(?:(?i:about|approximately|approx\.|roughly|exactly|rs\.?|usd|eur|us(?=\$)|r(?=\$))"
     r"|[₹₽₩+=~])\s*"
@@ -34,11 +35,9 @@ _ORDINAL = re.compile(r"(?:st|nd|rd|th)\b")
 _UNIT = re.compile(
     rf"(?:[ /°.'’-]|{CURRENCY}|[^\W\d_]|\\cdot|\\mu |(?<=[A-Za-z])\^(?:-?\d|\{{-?\d\}})){{0,40}}"
 )
-#: After a number, these make a formula, a longer number or a hedge of it.
 _NO_UNIT = re.compile(
-    r"^ ?(?![mgshlLKNJWVACFTM])[A-Za-z]\b(?! [a-z]{2})|^ ?[-/] |^[-/][a-z]\b|[-/]\Z"
-    r"|^ ?(?:squared|cubed)\b|\b(?:pi|sqrt|root|factorial|plus|minus|or|not|mod|to the|B\.?C\.?E?"
-    r"|sin|cos|tan|log|ln|and an?|halves|thirds|fourths|fifths|tenths|hundredths)\b| point ."
+    rf"^ ?(?![mgshlLKNJWVACFTM])[A-Za-z]\b(?! [a-z]{{2}})|^ ?[-/] |^[-/][a-z]\b|[-/]\Z|^ ?"
+    rf"(?:squared|cubed)\b|\b(?:{CUES['no_unit']})\b| point ."
 )
 #: These are a unit only if Pint knows them: "12km" and "12 Joules", but not "12ab" or "12 Men".
 _DOUBTFUL_UNIT = re.compile(r"[A-Za-z]{2}| [A-Z][a-z]{2}| [a-z]{2}\Z")
@@ -255,9 +254,9 @@ def unit_asked(question: str, expected: str = "") -> str:
 
 
 def _start_of_asking(question: str) -> int:
-    """Where the last question starts, or else the last sentence."""
-    end = question.rfind("?") if "?" in question else len(question) - 1
-    return max(question.rfind(stop, 0, end) for stop in (". ", "\n", "? ")) + 1
+    """Where the sentence with the last question mark starts, or else the last sentence."""
+    mark = question.rfind("?") % (len(question) + 1)
+    return max((start for start, _ in sentence_spans(question) if start <= mark), default=0)
 
 
 def _names_a_unit(named: re.Match[str]) -> bool:

@@ -12,6 +12,7 @@ from whyfor.text.checking.formulas import has_words
 from whyfor.text.checking.notation import CURRENCY, bare, plain_math
 from whyfor.text.checking.numbers import NUMBER_IN_WORDS, numbers_in
 from whyfor.text.checking.quantities import SCALE, amount_of, unit_after, unit_asked
+from whyfor.text.lists import CUES
 
 _MATH = r"\\\((?:(?!\\\)).)+\\\)|\\\[.+?\\\]|\$\$.+?\$\$|\$(?!\s)[^$]+(?<!\s)\$(?!\d)"
 _BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}"
@@ -54,20 +55,14 @@ _IS_STRUCTURED = re.compile(
 )
 _FILLERS = r"(?:[\s*(:\"]|about|approximately|exactly|only|just|still|now|then|indeed|equal to)*\Z"
 _STATES = re.compile(
-    r"(?:[=:是为為剩共有は]|(?<!who )\b(?:is|are|was|were|be|it['’]s|equals?|total of"
-    rf"|gets?|gives?|totals?|es|son|est|ist|sind|è|é)\b){_FILLERS}",
-    re.IGNORECASE,
+    rf"(?:[=:是为為剩共有は]|(?<!who )\b(?:{CUES['stating']})\b)(?:[\s*(:\"]|about|approximately"
+    r"|exactly|only|just|still|now|then|indeed|equal to)*\Z",
+    re.I,
 )
 _RESULT_OF_A_SUM = re.compile(r"\d[^=,]{0,24}= ?[^=a-z]*(?:[a-z]+)?\W*\Z")
 #: A number that this follows is only a term of a sum.
 _WORKED_ON = re.compile(r"[ )]*(?:[a-z/]+ ){0,2}(?:(?<!\b[a-z] )=|[-+/*] \W?\d)")
-_SETS_THE_SCENE = re.compile(
-    r"\b(?:the|these|those|his|her|their|its|all|each|every|per|for|in|after|before|over|within"
-    r"|during|on|at|from|if|when|than|first|last|next|step|(?<!total )of|among|across|using"
-    r"|after \w+ing(?: \w+)?|who (?:is|was))"
-    r"[ *]+\Z",
-    re.IGNORECASE,
-)
+_SETS_THE_SCENE = re.compile(rf"\b(?:{CUES['setting_the_scene']})[ *]+\Z", re.I)
 #: "36 or more" is a hedge with no second number.
 _OPEN_ENDED = re.compile(
     r"\**(?: [a-z]+)?,? or (?:more|less|fewer|higher|lower|greater|above|below)\b", re.IGNORECASE

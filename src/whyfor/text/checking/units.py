@@ -23,6 +23,7 @@ _DEFINITIONS = (
 #: Pint joins any prefix to any symbol, and so takes "cats" for hundredths of an atmosphere.
 _SYMBOL_PREFIXES = {"kilo", "milli", "centi", "deci", "micro", "nano", "mega", "giga", "tera"}
 _TEMPERATURE = re.compile(r"(?i:°|deg(?:ree)?s?) ?(?i:(c)(?:elsius|entigrade)?|f(?:ahrenheit)?)\b")
+#: Unlike `words.tokens`, this keeps a power whole, and passes over all other signs.
 _TOKEN = re.compile(r"\^\{?-?\d\}?|/|°|[^\W\d]+")
 _POWERS = {"square": 2, "sq": 2, "cubic": 3, "cu": 3}
 _LATE_POWERS = {"squared": 2, "cubed": 3}

@@ -7,8 +7,7 @@ from whyfor.rationales.audit.facts import RowFacts
 from whyfor.rationales.audit.findings.finding import AuditedCorpus, AuditedRow, Finding
 from whyfor.text.checking.closings import calculates
 from whyfor.text.checking.phrases import PHRASES
-from whyfor.text.wording import is_negated
-from whyfor.text.words import RUN_TOGETHER
+from whyfor.text.words import RUN_TOGETHER, is_negated
 
 _BOILERPLATE_QUESTIONS = 3
 #: A longer text is never just an answer.

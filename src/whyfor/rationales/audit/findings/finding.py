@@ -8,7 +8,7 @@ from whyfor.data.examples import Example, abridged
 from whyfor.rationales.audit.facts import RowFacts
 from whyfor.rationales.audit.naming import named_choices
 from whyfor.text.checking.phrases import spaced
-from whyfor.text.wording import IDLE_WORDS, bases
+from whyfor.text.words import IDLE_WORDS, bases
 
 #: Lemmas are slow. Of a longer rationale, only the first and last quarter of this get them.
 LONG_CHARACTERS = 3000
