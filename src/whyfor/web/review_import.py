@@ -23,7 +23,7 @@ from whyfor.data.examples import Example, abridged
 from whyfor.rationales.audit.facts import RowFacts
 from whyfor.rationales.audit.findings import FINDINGS
 from whyfor.rationales.audit.inspection import Inspection, inspect
-from whyfor.rationales.audit.length import length_limit
+from whyfor.rationales.audit.row_audit import length_limit
 from whyfor.rationales.audit.settings import AuditSettings
 from whyfor.rationales.score.records import ScoredRow
 from whyfor.rationales.select import export

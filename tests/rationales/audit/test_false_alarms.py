@@ -3,8 +3,8 @@ import pytest
 import whyfor
 from whyfor.data.corpus import load_corpus
 from whyfor.rationales.audit.findings import FINDINGS
+from whyfor.rationales.audit.findings.chains import looping
 from whyfor.rationales.audit.findings.finding import AuditedRow
-from whyfor.rationales.audit.loops import looping
 from whyfor.text.hashed_words import HashedWords
 
 CLAIMS = [

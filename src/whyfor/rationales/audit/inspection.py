@@ -21,9 +21,8 @@ from whyfor.rationales.audit.facts import RowFacts
 from whyfor.rationales.audit.findings import DESCRIPTIVE, FINDINGS, WORST_FIRST
 from whyfor.rationales.audit.findings.finding import AuditedCorpus, Finding
 from whyfor.rationales.audit.leaks import Repeated
-from whyfor.rationales.audit.length import LengthLimit
 from whyfor.rationales.audit.outcomes import Outcomes, kind_at_sight, outcomes_of
-from whyfor.rationales.audit.row_audit import RowAudit
+from whyfor.rationales.audit.row_audit import LengthLimit, RowAudit
 from whyfor.rationales.audit.scan import characters, scan
 from whyfor.rationales.audit.settings import CurationOptions
 from whyfor.rationales.audit.workers import Workers

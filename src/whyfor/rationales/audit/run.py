@@ -11,7 +11,6 @@ from whyfor.rationales.audit.facts import RowFacts
 from whyfor.rationales.audit.findings import DESCRIPTIVE, FINDINGS
 from whyfor.rationales.audit.findings.content import repeated_rationales
 from whyfor.rationales.audit.inspection import Inspection, inspect
-from whyfor.rationales.audit.length import length_limit
 from whyfor.rationales.audit.naming import answer_spans
 from whyfor.rationales.audit.result import (
     Audit,
@@ -21,6 +20,7 @@ from whyfor.rationales.audit.result import (
     FlaggedRow,
     SelectionPreview,
 )
+from whyfor.rationales.audit.row_audit import length_limit
 from whyfor.rationales.audit.settings import AuditSettings
 from whyfor.rationales.audit.summary import answer_counts, warn
 

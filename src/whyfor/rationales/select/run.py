@@ -15,7 +15,7 @@ from whyfor.data.examples import abridged
 from whyfor.models.training.recording import recorded
 from whyfor.rationales.audit.facts import RowFacts
 from whyfor.rationales.audit.inspection import Inspection, inspect
-from whyfor.rationales.audit.length import length_limit
+from whyfor.rationales.audit.row_audit import length_limit
 from whyfor.rationales.audit.summary import answer_counts, warn
 from whyfor.rationales.ratings.learning import learn, rated_rows_for
 from whyfor.rationales.ratings.result import Learning

@@ -10,7 +10,7 @@ from whyfor.core.settings import command
 from whyfor.data.examples import abridged
 from whyfor.models.training.recording import recorded
 from whyfor.rationales.audit.inspection import inspect
-from whyfor.rationales.audit.length import length_limit
+from whyfor.rationales.audit.row_audit import length_limit
 from whyfor.rationales.ratings.agreement import RatedScores, rater_agreement
 from whyfor.rationales.ratings.learning import (
     FEWEST_TO_LEARN,

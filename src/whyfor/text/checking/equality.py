@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
-from whyfor.text.checking import compound_numbers
+from whyfor.text.checking import numbers
 from whyfor.text.checking.comparison import Comparison, all_of, any_of
 from whyfor.text.checking.formulas import compare_formulas, is_formula
 from whyfor.text.checking.notation import bare, has_separators, with_decimal_points
@@ -98,7 +98,7 @@ def is_value(text: str) -> bool:
     """Whether plain math is wholly a value of some other kind than words and literal strings."""
     if _is_too_deep(text):
         return False
-    if _amount(text) or compound_numbers.is_compound(text) or is_formula(_without_unit(text)[0]):
+    if _amount(text) or numbers.is_compound(text) or is_formula(_without_unit(text)[0]):
         return True
     if name := _NAME.match(text):
         return is_value(text[name.end() :])
@@ -273,10 +273,10 @@ def _compare_formulas(gold: str, answer: str, question: str) -> Comparison | Non
 _KINDS: list[Callable[[str, str, str], Comparison | None]] = [
     _compare_amounts,
     _compare_named,
-    compound_numbers.compare_dates,
-    compound_numbers.compare_times,
-    compound_numbers.compare_ratios,
-    compound_numbers.compare_bases,
+    numbers.compare_dates,
+    numbers.compare_times,
+    numbers.compare_ratios,
+    numbers.compare_bases,
     _compare_letters,
     _compare_collections,
     _compare_formulas,
