@@ -30,7 +30,7 @@ _SHOWN_OF_A_LONG_LINE = 1000
 def unpacked(path: Path) -> Iterator[BinaryIO]:
     """Yield the file's bytes as a stream."""
     try:
-        with path.open("rb", 2**18) as raw:
+        with io.BufferedReader(io.FileIO(path), 2**18) as raw:
             is_packed = raw.peek(2).startswith(b"\x1f\x8b")
             # GzipFile's own readline is Python code, and would take most of a long read's time.
             yield io.BufferedReader(gzip.GzipFile(fileobj=raw), 2**20) if is_packed else raw

@@ -1,5 +1,6 @@
 """All that can be told of a row by itself. It runs in workers, a batch at a time."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -84,52 +85,47 @@ class RowAudit:
 
     def __call__(self, batch: Batch) -> bytes:
         """Return the facts of each row, packed."""
-        everyone = [RowFacts(number, self.split) for number, _ in batch]
-        rows, examples = [], []
-        for facts, (number, cells) in zip(everyone, batch, strict=True):
-            if isinstance(cells, Fault):
-                facts.problem = whole_characters(str(cells))
-            elif self.reader:
-                try:
-                    examples.append(self._checked(facts, self.reader(number, cells)))
-                    rows.append(facts)
-                except (CellError, RecursionError, ArithmeticError) as error:
-                    facts.problem = whole_characters(str(error))
-        if rows:
-            self._add_findings(rows, examples)
+        everyone, read = [], []
+        for number, cells in batch:
+            try:
+                if isinstance(cells, Fault):
+                    raise CellError(cells)
+                if self.reader:
+                    read.append(self._read(self.reader(number, cells)))
+                everyone.append(read[-1][0] if self.reader else RowFacts(number, self.split))
+            except (CellError, RecursionError, ArithmeticError) as error:
+                everyone.append(RowFacts(number, self.split, whole_characters(str(error))))
+        if read:
+            _add_findings(*zip(*read, strict=True))
         return packed(everyone)
 
-    def _checked(self, facts: RowFacts, row: Example) -> Example:
-        """Check the row's answer, and note it. With no gold one, the chain's own stands in."""
+    def _read(self, row: Example) -> tuple[RowFacts, AuditedRow]:
+        """Check the row's answer. Where it has no gold one, the chain's own stands in."""
         concludes = bool(row.concluded or row.flaw)
         check = check_answer(row) if concludes or not self.is_plain else _NOT_CHECKED
-        facts.is_chain = concludes or (not self.is_plain and is_chain(row))
-        facts.shows_work = facts.is_chain and shows_work(row, check)
-        facts.concludes, facts.check = concludes, check.reason
-        facts.stated = whole_characters(check.answer)
-        facts.split, facts.id, facts.by = row.split, row.id, row.by
-        facts.question, facts.context, facts.image = row.question, row.context, row.image
-        facts.choices, facts.answer = row.choices, row.answer
-        if row.answer:
-            facts.label = class_of(row, self.has_fixed_labels)
-            return row
-        choices = row.choices if check.answer in row.choices else ()
-        return replace(row, answer=check.answer, choices=choices)
-
-    def _add_findings(self, rows: list[RowFacts], examples: list[Example]) -> None:
-        audited = [AuditedRow(row, bool(self.limit and self.limit(row))) for row in examples]
-        long_ones = [each for each in audited if len(each.row.rationale) > SHORT_CHARACTERS]
-        repetitive = [
-            each for each in audited if each.repeats >= FEWEST_REPEATS and each not in long_ones
-        ]
-        _mark_loops(repetitive)
-        words = _mark_loops(long_ones)
-        for each, span in zip(long_ones, words.spans, strict=True):
-            each.wording = each.wording or words.checksum(span)
-        for facts, each in zip(rows, audited, strict=True):
-            facts.kinds = tuple([kind for kind, test in _ROW_TESTS if test(each)])
-            facts.wording = digest(each.wording)
-        add_sketches(rows, [row.rationale for row in examples], words)
+        reads_as_chain = concludes or (not self.is_plain and is_chain(row))
+        facts = RowFacts(
+            row.number,
+            row.split,
+            id=row.id,
+            by=row.by,
+            question=row.question,
+            context=row.context,
+            image=row.image,
+            choices=row.choices,
+            answer=row.answer,
+            label=row.answer and class_of(row, self.has_fixed_labels),
+            is_chain=reads_as_chain,
+            concludes=concludes,
+            shows_work=reads_as_chain and shows_work(row, check),
+            check=check.reason,
+            stated=whole_characters(check.answer),
+        )
+        is_too_long = bool(self.limit and self.limit(row))
+        if not row.answer:
+            choices = row.choices if check.answer in row.choices else ()
+            row = replace(row, answer=check.answer, choices=choices)
+        return facts, AuditedRow(row, is_too_long)
 
     def signature(self) -> dict[str, Any]:
         """Return all that the facts depend on, beside the rows."""
@@ -140,6 +136,19 @@ class RowAudit:
             "fixed_labels": self.has_fixed_labels,
             "limit": self.limit and asdict(self.limit),
         }
+
+
+def _add_findings(rows: Sequence[RowFacts], audited: Sequence[AuditedRow]) -> None:
+    """Words are hashed for a whole batch at once, and only where that may show something."""
+    long_ones = [each for each in audited if len(each.row.rationale) > SHORT_CHARACTERS]
+    _mark_loops([e for e in audited if e.repeats >= FEWEST_REPEATS and e not in long_ones])
+    words = _mark_loops(long_ones)
+    for each, span in zip(long_ones, words.spans, strict=True):
+        each.wording = each.wording or words.checksum(span)
+    for facts, each in zip(rows, audited, strict=True):
+        facts.kinds = tuple([kind for kind, test in _ROW_TESTS if test(each)])
+        facts.wording = digest(each.wording)
+    add_sketches(rows, [each.row.rationale for each in audited], words)
 
 
 def _mark_loops(rows: list[AuditedRow]) -> HashedWords:

@@ -109,7 +109,7 @@ def vote(
         return None
     counted = workers.share("votes", partial(_count, min_agreement or 0), polls, len(rows))
     return {
-        row: Verdict(answer, checks[original.get(row, row).stated])
+        row: Verdict(answer, checks[(original.get(row) or row).stated])
         for number, answer, checks in counted
         for row in groups[number]
     }
