@@ -37,6 +37,7 @@ def rows_of(records):
                     "question": chance.choice(WORDINGS).format(drug, disease),
                     "answer": " ".join(f"{text[0].upper()}{text[1:]}." for text in sentences),
                     "gold_path": edges,
+                    "drug": drug,
                 },
             )
 

@@ -1,7 +1,9 @@
 import csv
 import json
 import re
+import runpy
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -332,3 +334,26 @@ def test_a_studys_rouge_interval_stays_in_range(tiny, pairs_file, small_graph, m
         "revelio-main", data=pairs_file, model=tiny("t5"), graph=small_graph, eval_rows=3
     )
     assert results(study)[0]["ROUGE-L"] == {"value": 30, "low": 0, "high": 100}
+
+
+def test_the_drugmechdb_script_keeps_each_drug_in_one_split(tmp_path):
+    def record(drug, disease):
+        names = {"D": drug, "P": "dorase B", "I": disease}
+        return {
+            "nodes": [{"id": key, "label": "Thing", "name": name} for key, name in names.items()],
+            "links": [
+                {"key": "inhibits", "source": "D", "target": "P"},
+                {"key": "causes", "source": "P", "target": "I"},
+            ],
+        }
+
+    source, folder = tmp_path / "indication_paths.json", tmp_path / "mechanisms"
+    source.write_text(json.dumps([record(f"drug {n // 2}", f"ill {n}") for n in range(80)]))
+    script = runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "drugmechdb.py"))
+    script["main"](source, folder)
+    splits = [list(map(json.loads, path.read_text().splitlines())) for path in folder.iterdir()]
+    assert sum(map(len, splits)) == 80
+    assert sum(len({row["drug"] for row in rows}) for rows in splits) == 40
+    first = next(row for rows in splits for row in rows if "ill 0" in row["answer"])
+    assert first["answer"] == "Drug 0 inhibits dorase B. Dorase B causes ill 0."
+    assert whyfor.graph.build(f"{folder}_graph.csv", out=tmp_path / "graph").edges == 120

@@ -287,7 +287,7 @@ def test_a_small_file_is_told_how_much_more_it_needs(answering, tiny):
 
 
 def test_an_effect_at_the_margin_is_not_promised_a_verdict(answering, tiny):
-    answering(lambda name: 0.639 if name in ("sealed|sealed", "infusion|infusion") else 0.6)
+    answering(lambda name: 0.649 if name == "infusion|infusion" else 0.6)
     one, three = (
         whyfor.score(rows_with(reason), controls=True, model=tiny("t5"), seeds=seeds)
         for seeds in (1, 3)
