@@ -80,7 +80,10 @@ def _help_or_leak(score: ScoreSummary) -> str:
             f"Inconclusive: a verdict needs {FEWEST_ROWS} rows to train on, "
             f"and as many to score in {FEWEST_GROUPS} or more groups."
         )
-    if controls.withheld or controls.cannot_tell or _may_also_help(score):
+    seems_to_help = (
+        _may_also_help(score) and score.sealed and score.sealed.value > controls.help_margin
+    )
+    if controls.withheld or controls.cannot_tell or seems_to_help:
         if score.verdict == "leaks":
             return f"These rationales {leak}, and we cannot tell whether they also help."
         return "Inconclusive: no leak is shown, and we cannot tell whether these rationales help."
@@ -91,11 +94,17 @@ def _help_or_leak(score: ScoreSummary) -> str:
     effects = (score.sealed, controls.leak)
     if score.verdict == "no effect" and any(each and each.low > 0 for each in effects):
         return f"These rationales add too little to count: at most {controls.margin}."
+    if _helps_a_little(score):
+        return f"These rationales {leak}. They also help this model, but too little to count."
     return _VERDICTS[score.verdict].format(leak=leak)
 
 
 def _may_also_help(score: ScoreSummary) -> bool:
     return score.verdict == "leaks" and may_also_help(score.sealed, score.controls)
+
+
+def _helps_a_little(score: ScoreSummary) -> bool:
+    return score.verdict == "leaks" and score.sealed is not None and score.sealed.low > 0
 
 
 def next_step(score: ScoreSummary) -> str:
@@ -119,6 +128,8 @@ def next_step(score: ScoreSummary) -> str:
             f"Help of up to {score.sealed.high:.2f} is not ruled out. Before you reject them, "
             "score more rows, or give a stronger --model."
         )
+    if _helps_a_little(score):
+        return "A weak model gains little from any reason. Try a stronger --model."
     if score.verdict in _ADVICE:
         return _ADVICE[score.verdict]
     if score.is_too_easy:
