@@ -19,8 +19,9 @@ import typer
 
 from whyfor.cli.main import build_app
 
-#: These start other processes, or never end, and have tests of their own. Their flags are checked.
-ONLY_PARSED = re.compile(r"--executor|^accelerate|^whyfor serve")
+#: These start other processes, never end or fine-tune twenty times, and have tests of their own.
+#: Their flags are checked.
+ONLY_PARSED = re.compile(r"--executor|^accelerate|^whyfor serve|study treu-ranking --out")
 RUNS_A_MODEL = re.compile(
     r"whyfor (score|compare|train|ask|evaluate|tune|demo|study(?! --list)|explain.*--model"
     r"|select(?!.*--audit-only|.*--signal length)|select.*--verify)"

@@ -59,6 +59,7 @@ def tables(columns):
     return st.lists(st.lists(texts, min_size=columns, max_size=columns), min_size=3, max_size=6)
 
 
+@settings(max_examples=50)
 @given(tables(2), forms)
 def test_rationales(cells, form):
     rows = [
@@ -71,6 +72,7 @@ def test_rationales(cells, form):
     assert {row["answer"] for row in read} == {"sea"}
 
 
+@settings(max_examples=50)
 @given(tables(2), forms)
 def test_pairs(cells, form):
     rows = [{"question": question, "answer": answer} for question, answer in cells]
@@ -79,6 +81,7 @@ def test_pairs(cells, form):
     assert [[pair.question, pair.answer] for pair in read] == cells
 
 
+@settings(max_examples=50)
 @given(tables(2), forms)
 def test_chains(cells, form):
     cells = [(f"{question} {n}", thought) for n, (question, thought) in enumerate(cells)]

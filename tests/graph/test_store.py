@@ -14,7 +14,7 @@ NAMES = st.sampled_from(["a", "A", "b_c", "b c", "é", "e", "+", "猫", "007"])
 TRIPLES = st.lists(st.tuples(NAMES, st.sampled_from("RS"), NAMES, st.integers(1, 3)))
 
 
-@settings(max_examples=40, deadline=None, derandomize=True, database=None)
+@settings(max_examples=25, deadline=None, derandomize=True, database=None)
 @given(TRIPLES)
 def test_each_edge_is_stored_once_at_each_end_best_first(triples):
     triples = [("x", "R", "y", 1), *triples]

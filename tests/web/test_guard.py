@@ -69,7 +69,7 @@ def test_when_shared_a_judge_opens_one_study_and_the_token_the_rest(serve):
         "/runs",
         f"/judge/{id}",
         "/j/%2e%2e/runs",
-        "/static/%2e%2e/app.py",
+        "/static/%2e%2e/server.py",
     ):
         assert client.get(path).status_code in (401, 404), path
 

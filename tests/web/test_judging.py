@@ -1,12 +1,15 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from fastapi.testclient import TestClient
 
 from whyfor.core import history
 from whyfor.core.errors import InputError
 from whyfor.core.jobs import Job
 from whyfor.web import database, judging
 from whyfor.web.catalog import Catalog
+from whyfor.web.guard import Access
+from whyfor.web.server import create_app
 from whyfor.web.settings import ServeSettings
 
 
@@ -147,15 +150,13 @@ def test_a_job_that_goes_on_after_its_questions_were_stored_changes_none(study):
     assert judging.ballot(judging.find(study["id"]), "A", 1) == before
 
 
-def test_the_judges_link_holds_the_shared_name_wherever_the_owner_is(serve, study):
-    token = "a-token-of-some-length"
-    route, owner = f"/judge/{study['id']}", {"Authorization": f"Bearer {token}"}
-    server = serve("--share", "judges.example", "--host", "127.0.0.1", "--token", token)
-    server.client.base_url = server.url.replace("judges.example", "127.0.0.1")
-    assert f'href="{server.url}/j/{study["key"]}"' in server.client.get(route, headers=owner).text
-    proxied = server.client.get(route, headers=owner | {"Host": "judges.example"})
-    assert f'href="/j/{study["key"]}"' in proxied.text
-    assert "this machine alone" in serve("--token", token).client.get(route, headers=owner).text
+def test_the_judges_link_holds_the_shared_name_wherever_the_owner_is(client, study):
+    route, link = f"/judge/{study['id']}", f"/j/{study['key']}"
+    app = create_app(ServeSettings(), Access("judges.example", shared=True))
+    with TestClient(app, base_url="http://127.0.0.1:8642") as shared:
+        assert f'href="http://judges.example:8642{link}"' in shared.get(route).text
+        assert f'href="{link}"' in shared.get(route, headers={"Host": "judges.example"}).text
+    assert "this machine alone" in client.get(route).text
 
 
 def test_given_pairs_are_read_with_the_columns_that_training_named(tmp_path, monkeypatch):

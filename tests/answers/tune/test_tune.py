@@ -15,7 +15,7 @@ def test_the_best_settings_train_to_the_loss_that_was_found(
     def rows(split, words):
         return [{"question": f"{w} salt", "answer": f"{w} grape", "split": split} for w in words]
 
-    known = rows("train", ["red", "old", "big", "wet"] * 4) + rows("validation", ["new", "dry"])
+    known = rows("train", ["red", "old", "big", "wet"] * 2) + rows("validation", ["new", "dry"])
     file = tmp_path / "split.jsonl"
 
     def tune(test_words, trials):

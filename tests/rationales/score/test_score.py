@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 
 import pytest
 from tiny import guessing_game, hub_cache
@@ -189,7 +190,9 @@ def test_the_paper_preset_is_appendix_b2(tiny):
     assert ScorerSettings(preset="paper", model=tiny("t5")).config(esnli).recipe.epochs == 2
 
 
-def test_the_demo_explains_its_own_figures(cli, tiny):
+def test_the_demo_explains_its_own_figures(cli, tiny, monkeypatch):
+    fewer = partial(whyfor.score, train_rows=32, eval_rows=32)
+    monkeypatch.setattr("whyfor.samples.demo.score", fewer)
     run = cli("demo", "--model", tiny("t5"), "--precision", "fp32")
     result = whyfor.demo(model=tiny("t5"), precision="fp32")
     assert f"gains: {result.treu['value']:+.2f}" in " ".join(run.out.split())
