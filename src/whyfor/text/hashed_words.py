@@ -48,9 +48,8 @@ class HashedWords:
         return [self._bytes[first:last].decode() for first, last in spans]
 
     def checksum(self, span: slice) -> bytes:
-        """It is equal for texts with the same words in the same order, and empty for no words."""
-        hashes = self.hashes[span]
-        return (mixed(hashes[1:]) @ hashes[:-1] + hashes[:1]).tobytes()
+        """It is equal for texts with the same runs of words, and empty for one with no words."""
+        return self.runs[span].sum().tobytes() if span.stop > span.start else b""
 
     def signatures(self, slots: int) -> list[bytes]:
         """Return a MinHash signature of `slots` bytes for each text.

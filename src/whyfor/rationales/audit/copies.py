@@ -110,6 +110,8 @@ def _likeliest_pairs(blocks: list[list[_Row]]) -> list[tuple[_Row, _Row]]:
 
 def _signed(rows: list[_Row]) -> bytes:
     """Return the signatures of each row's rationale and question, end to end."""
+    for row in rows:
+        _numbers(row)  # Its question is respelled once, while that is still cached.
     asked = HashedWords([respelled(row.question) for row in rows]).signatures(_BANDS)
     return b"".join(chain.from_iterable(zip(_signatures(rows), asked, strict=True)))
 
@@ -129,8 +131,8 @@ def _likeliest(signed: np.ndarray, block_of: np.ndarray) -> list[list[int]]:
         met = met[:, (best[met[1]] != met[0]) & (block_of[met[0]] == block_of[met[1]])]
         for start in range(0, met.shape[1], _PAIRS_AT_ONCE):
             earlier, later = met[:, start : start + _PAIRS_AT_ONCE]
-            agree = signed[earlier] == signed[later]
-            alike = agree[:, :SLOTS].sum(1) + 2 * agree[:, SLOTS:].sum(1)
+            agree = (signed[earlier] == signed[later]).view(np.uint8)
+            alike = agree.sum(1, np.uint8) + agree[:, SLOTS:].sum(1, np.uint8)
             better = alike > likeness[later]
             best[later[better]], likeness[later[better]] = earlier[better], alike[better]
     found = np.flatnonzero(best >= 0)
