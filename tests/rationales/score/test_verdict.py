@@ -175,15 +175,15 @@ def test_a_small_gain_is_not_called_none(answering, tiny):
 
 @pytest.mark.parametrize(
     ("sealed", "advice"),
-    [(0.5, "Ask for reasons"), (0.525, "too little to count"), (0.55, "cannot tell whether")],
+    [(0.5, "Ask for reasons"), (0.525, "too little to count"), (0.555, "cannot tell whether")],
 )
 def test_a_leak_condemns_no_text_that_may_also_help(answering, tiny, sealed, advice):
     gold = {"infusion|infusion": 0.8, "sealed|sealed": sealed}
-    answering(lambda name: gold.get(name, 0.5), noise=0.19 if sealed == 0.55 else 0.02)
-    rows = 100 if sealed == 0.55 else None
+    answering(lambda name: gold.get(name, 0.5), noise=0.19 if sealed == 0.555 else 0.02)
+    rows = 100 if sealed == 0.555 else None
     result = whyfor.score(rows_with(reason), controls=True, model=tiny("t5"), eval_rows=rows)
     assert result.verdict == "leaks" and advice in said(result), result.sealed
-    assert ("next_run" in result) == (sealed == 0.55)
+    assert ("next_run" in result) == (sealed == 0.555)
 
 
 def test_a_comparison_names_the_column_that_is_beyond_the_model(answering, tiny):
