@@ -91,7 +91,7 @@ def text_at(row: Row, column: str | None) -> str:
 
 def question_at(row: Row, columns: Sequence[str]) -> str:
     """The question, which is the text of each of its columns that is filled."""
-    return " ".join(filter(None, (question_in(cell_at(row, name), name) for name in columns)))
+    return " ".join([text for name in columns if (text := question_in(cell_at(row, name), name))])
 
 
 def passage_at(

@@ -144,18 +144,12 @@ class RowReader:
 
     def _add_question(self, example: Example, row: Row) -> None:
         layout = self.layout
-        # An NLI question needs both of its columns, and any other needs one of them.
-        needed = [[column] for column in layout.question] if layout.is_nli else [layout.question]
-        parts = [question_at(row, columns) for columns in needed]
-        if not all(parts):
-            raise CellError(
-                f"{needed[parts.index('')][0]!r} is empty. Fill it in, or remove the row"
-            )
-        if layout.is_nli:
-            example.question = f"what is the relation between {parts[0]} and {parts[1]}?"
-            example.group = example.group or parts[0]
-        else:
-            example.question = parts[0]
+        if not layout.is_nli:
+            example.question = _asked(row, layout.question)
+            return
+        premise, hypothesis = (_asked(row, [column]) for column in layout.question)
+        example.question = f"what is the relation between {premise} and {hypothesis}?"
+        example.group = example.group or premise
 
     def _add_choices(self, example: Example, row: Row) -> None:
         choices, keys = self.choices.read(row)
@@ -193,6 +187,12 @@ class RowReader:
             example.choices = self.choices.read(row)[0]
         example.question = question
         return True
+
+
+def _asked(row: Row, columns: list[str]) -> str:
+    if not (question := question_at(row, columns)):
+        raise CellError(f"{columns[0]!r} is empty. Fill it in, or remove the row")
+    return question
 
 
 def _reply(row: Row, column: str) -> str:

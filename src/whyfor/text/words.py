@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from functools import cache, lru_cache, reduce
 from operator import iadd
+from sys import intern
 from typing import NamedTuple, TypeVar
 
 from whyfor.text.lists import word_list, word_table
@@ -140,14 +141,14 @@ def folded(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-@lru_cache(maxsize=500_000)
+@lru_cache(maxsize=_CACHED_WORDS)
 def base(word: str) -> str:
     """The lemma, without accents. A number has one spelling: `1,000.0` gives `1000`."""
     if _NUMBER.fullmatch(word):
         digits = word.replace(",", "")
         return digits.rstrip("0").rstrip(".") if "." in digits else digits
     plain = lemma(word if word.isascii() else normalise(word))
-    return _DIGITS.get(plain) or _NLI_VERBS.get(plain, plain)
+    return intern(_DIGITS.get(plain) or _NLI_VERBS.get(plain, plain))
 
 
 class WordCache(dict[str, Value]):
@@ -174,7 +175,8 @@ def is_negated(text: str, lemmas: set[str] | None = None) -> bool:
     """Whether it holds a negation. Its `lemmas` rule out most texts quicker than the pattern."""
     if " not " in text:
         return True
-    may_be = lemmas is None or "'" in text or "’" in text or not _negating().isdisjoint(lemmas)
+    is_contracted = "'t" in text or "'T" in text or "’" in text
+    may_be = lemmas is None or is_contracted or not _negating().isdisjoint(lemmas)
     return may_be and bool(NEGATION.search(text))
 
 

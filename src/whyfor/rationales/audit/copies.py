@@ -7,7 +7,7 @@ small block, every pair is compared. In a large one, MinHash finds each row's li
 import operator
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, combinations
 
@@ -28,7 +28,7 @@ SLOTS, _BANDS = 128, 32
 SHORT_CHARACTERS = 1500
 _JACCARD = 0.6
 _FEW_ROWS = 16
-_ROWS_AT_ONCE, _PAIRS_AT_ONCE = 1000, 50_000
+_ROWS_AT_ONCE, _PAIRS_AT_ONCE = 1000, 20_000
 _NO_DIGITS = re.compile(r"\D+")
 
 
@@ -73,13 +73,25 @@ def copy_groups(rows: Sequence[RowFacts], workers: Workers) -> list[list[RowFact
 
 def _copies(blocks: list[list[_Row]]) -> list[tuple[int, int]]:
     """Return the place of each copy, with that of the first row which it is found to repeat."""
-    small = (combinations(block, 2) for block in blocks if len(block) <= _FEW_ROWS)
-    large = _likeliest_pairs([block for block in blocks if len(block) > _FEW_ROWS])
     found: dict[int, int] = {}
-    for earlier, later in chain(large, *small):
+    for earlier, later in _pairs(blocks):
         if later.place not in found and _repeats(later, earlier):
             found[later.place] = earlier.place
     return list(found.items())
+
+
+def _pairs(blocks: list[list[_Row]]) -> Iterator[tuple[_Row, _Row]]:
+    """Large blocks are signed some at a time, to bound the memory that it takes."""
+    large, size = [], 0
+    for block in blocks:
+        if len(block) <= _FEW_ROWS:
+            yield from combinations(block, 2)
+            continue
+        large.append(block)
+        if (size := size + len(block)) >= _PAIRS_AT_ONCE:
+            yield from _likeliest_pairs(large)
+            large, size = [], 0
+    yield from _likeliest_pairs(large)
 
 
 def _repeats(row: _Row, other: _Row) -> bool:
@@ -110,8 +122,6 @@ def _likeliest_pairs(blocks: list[list[_Row]]) -> list[tuple[_Row, _Row]]:
 
 def _signed(rows: list[_Row]) -> bytes:
     """Return the signatures of each row's rationale and question, end to end."""
-    for row in rows:
-        _numbers(row)  # Its question is respelled once, while that is still cached.
     asked = HashedWords([respelled(row.question) for row in rows]).signatures(_BANDS)
     return b"".join(chain.from_iterable(zip(_signatures(rows), asked, strict=True)))
 

@@ -126,7 +126,7 @@ def _facts_in(lines: Iterator[bytes]) -> Iterator[RowFacts]:
             row.question, row.context = intern(row.question), intern(row.context)
             row.split, row.label = intern(row.split), intern(row.label)
             row.check, row.kinds = intern(row.check), shared(row.kinds, row.kinds)
-            row.choices = shared(row.choices, row.choices)
+            row.choices = shared(row.choices, tuple(map(intern, row.choices)))
             yield row
 
 
