@@ -13,7 +13,7 @@ from typing import Literal
 import numpy as np
 
 from whyfor.graph.adjacency import Adjacency, Role
-from whyfor.graph.values import MOST_CELLS, ValueType, is_code, parse
+from whyfor.graph.values import MONTHS, MOST_CELLS, ValueType, is_code, parse
 from whyfor.graph.wording import RELATION_NAMES, is_symmetric, name_words
 
 _MOST_CHAINED_KINDS = 2000
@@ -195,6 +195,10 @@ class Schema:
         text, offsets = stored["label_bytes"], stored["label_offsets"]
         places = np.stack([offsets[:-1], offsets[:-1] + 1, offsets[1:] - 2, offsets[1:] - 1])
         is_open = (text[places.clip(0, len(text) - 1)] - ord("0") < 10).any(0)
+        # Of those that start with a letter, only a month's date does, so `Part17` is not parsed.
+        starts = text[(offsets[:-1, None] + np.arange(3)).clip(0, len(text) - 1)] | ord(" ")
+        is_month = np.isin(starts.view("S3")[:, 0], [month[:3].encode() for month in MONTHS])
+        is_open &= is_month | (starts[:, 0] - ord("a") >= 26)
         is_open &= ~self._is_declared_value
         is_open[stored["kind_nodes"]] = False
         for node in np.flatnonzero(is_open).tolist():
