@@ -1,27 +1,28 @@
-"""Fit the weights that ship in src/whyfor/plans/weights.json.
+"""Fit the weights that ship in src/whyfor/answers/plans/weights.json.
 
-    python benchmarks/plan_weights/fit.py --data-dir DIR [--rounds 3] [--resume]
+    python benchmarks/plan_weights/fit.py --data-dir DIR
 
 It reads DIR/databases/develop, which is from Spider, and the synthetic graphs of synthetic.py.
-No weight is about one graph. The confidence is fitted to answers by weights that never saw the
-graph in question, and the figures that it prints come from those answers too.
+No weight is about one graph. The confidence, and how much of it an answer needs, are fitted to
+answers by weights that never saw the graph in question. So are the figures that it prints.
 """
 
 import argparse
 import json
 import math
 import tomllib
-import zlib
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 from synthetic import WORLDS, World
 
 import whyfor
 from whyfor.answers.meaning import Meaning
 from whyfor.answers.plans import weights as weights_module
-from whyfor.answers.plans.declining import LEAST_CONFIDENCE, names_only
+from whyfor.answers.plans.declining import names_only
 from whyfor.answers.plans.fitting import Choices, fit_confidence, fit_ranking
 from whyfor.answers.plans.lexicon import ENCODER, Lexicon
 from whyfor.answers.plans.marks import answer_set
@@ -29,7 +30,7 @@ from whyfor.answers.plans.planner import Decision, Planner
 from whyfor.answers.plans.search import Candidate
 from whyfor.answers.plans.steps import Hop, Top
 from whyfor.answers.plans.teaching import Lesson
-from whyfor.answers.plans.weights import OWN, Weights, shipped
+from whyfor.answers.plans.weights import OWN, SIGN, Weights
 from whyfor.core.files import home
 from whyfor.graph.store import Graph
 
@@ -37,27 +38,32 @@ CREDIT = (
     "Fitted on 24 databases of Spider (Yu et al. 2018, CC BY-SA 4.0), in Cloudera's corrected "
     "copy, and on synthetic graphs. See benchmarks/plan_weights/fit.py."
 )
-FOLDS, QUESTIONS_A_WORLD = 4, 140
+ROUNDS, FOLDS, QUESTIONS_A_WORLD = 4, 4, 200
 #: A feature gets a weight only if so many graphs have it.
 LEAST_GRAPHS = 3
 #: A plan that leaves a word of substance out is declined, even where its answer would be right.
-FIXED = ("skip substance", "skip term", "skip what is asked")
-RANKING_PULL, CONFIDENCE_PULL = 2.0, 5.0
+FIXED = ("skip substance", "skip term", "skip name", "skip what is asked")
+#: The labels of the synthetic graphs mean nothing, so they cannot show how well a noun must fit.
+FIXED += ("thing behind",)
+RANKING_PULL, SIGN_PULL, FEATURE_PULL = 2.5, 4.0, 60.0
+#: The aim is to answer half the questions rightly, and this leaves a margin.
+LEAST_RIGHT = 0.52
 PRIOR = tomllib.loads(Path(__file__).with_name("prior.toml").read_text())
 
 
 @dataclass
 class Row(Lesson):
     graph: str = ""
+    #: All the rows of one graph are left out of the fit together.
+    fold: int = 0
     #: Of a question from Spider, how many columns its answer has, and its query.
     columns: int = 0
     sql: str = ""
     #: Of a question with no answer, whether the graph lacks the `fact` or the whole `relation`.
     lacks: str = ""
 
-    @property
-    def fold(self) -> int:
-        return zlib.crc32(self.graph.split()[0].encode()) % FOLDS
+    def is_exact(self, decision: Decision) -> bool:
+        return any(self.gives(own.candidate.plan) == self.answers for own in decision.readings[:1])
 
     def is_right(self, candidate: Candidate) -> bool:
         given = self.gives(candidate.plan)
@@ -99,7 +105,7 @@ def read_rows(data: Path, lexicon: Lexicon) -> list[Row]:
         for with_kinds in (True, False):
             world = World(name, with_kinds)
             sets.append((f"{name} {with_kinds}", world.triples, world.questions(QUESTIONS_A_WORLD)))
-    rows = []
+    rows, families = [], list(dict.fromkeys(name.split()[0] for name, _, _ in sets))
     for name, source, own in sets:
         graph = Graph.open(whyfor.graph.build(source, out=home() / "plan-graphs" / name))
         planner = Planner(graph, lexicon, Weights(PRIOR))
@@ -109,6 +115,7 @@ def read_rows(data: Path, lexicon: Lexicon) -> list[Row]:
                 planner.read(row["question"]),
                 answer_set(row["answers"]),
                 graph=name,
+                fold=families.index(name.split()[0]) % FOLDS,
                 columns=row.get("columns", 0),
                 sql=row.get("gold_sql", "").lower(),
                 lacks=row.get("lacks", ""),
@@ -118,83 +125,91 @@ def read_rows(data: Path, lexicon: Lexicon) -> list[Row]:
     return rows
 
 
-def pull_for(features_by_graph: list[tuple[str, set[str]]], pull: float):
+def widespread(used: Iterable[tuple[str, Iterable[str]]]) -> set[str]:
+    """The features that may get a weight, of those that each graph used."""
     graphs = defaultdict(set)
-    for graph, features in features_by_graph:
+    for graph, features in used:
         for feature in features:
             graphs[feature].add(graph.split()[0])
-    free = {name for name, own in graphs.items() if len(own) >= LEAST_GRAPHS and name[0] != OWN}
-    return lambda name: pull if name in free and name not in FIXED else math.inf
+    return {name for name, own in graphs.items() if len(own) >= LEAST_GRAPHS and name[0] != OWN}
 
 
 def fit(rows: list[Row]) -> Weights:
-    used = [(row.graph, {f for own in row.found.values() for f in own.features}) for row in rows]
+    used = ((row.graph, own.features) for row in rows for own in row.found.values())
+    pulls = dict.fromkeys(widespread(used) - set(FIXED), RANKING_PULL)
     choices = [row.choices() for row in rows]
-    return Weights(fit_ranking(choices, PRIOR, pull_for(used, RANKING_PULL)), credit=CREDIT)
+    ranking = fit_ranking(choices, PRIOR, lambda name: pulls.get(name, math.inf))
+    return Weights(ranking, credit=CREDIT)
 
 
 def held_out(rows: list[Row]) -> list[Decision]:
-    """Each row's decision, by weights that were fitted without its graph."""
+    """Each row's decision, by weights that were fitted without its graph.
+
+    It searches afresh, since a row's plans so far were kept for being right.
+    """
     folds = [fit([row for row in rows if row.fold != fold]) for fold in range(FOLDS)]
-    return [row.decision(folds[row.fold]) for row in rows]
+    return [row.planner.with_weights(folds[row.fold]).decide(row.question.text) for row in rows]
 
 
-def calibrate(rows: list[Row], decisions: list) -> tuple[dict[str, float], list[float]]:
+def calibrate(rows: list[Row], decisions: list[Decision]) -> tuple[dict[str, float], np.ndarray]:
     """The weights of confidence, and each row's confidence by weights fitted without its graph."""
     given = [
-        (number, row, own.signs, row.is_right(own.readings[0].candidate))
-        for number, (row, own) in enumerate(zip(rows, decisions, strict=True))
-        if own.readings and own.readings[0].cells and not own.unexplained and not names_only(own)
+        number
+        for number, own in enumerate(decisions)
+        if own.readings and own.readings[0].has_answer
+        if not own.unexplained and not names_only(own)
     ]
 
-    def fitted(own: list) -> dict[str, float]:
-        pull = pull_for([(row.graph, set(signs)) for _, row, signs, _ in own], CONFIDENCE_PULL)
-        return fit_confidence([each[2] for each in own], [each[3] for each in own], {}, pull)
+    def fitted(numbers: list[int]) -> dict[str, float]:
+        signs = [decisions[n].signs for n in numbers]
+        right = [rows[n].is_right(decisions[n].readings[0].candidate) for n in numbers]
+        free = widespread((rows[n].graph, decisions[n].signs) for n in numbers)
+        pulls = {name: SIGN_PULL if name[0] == SIGN else FEATURE_PULL for name in free}
+        return fit_confidence(signs, right, {}, lambda name: pulls.get(name, math.inf))
 
-    confidences = [0.0] * len(rows)
+    confidences = np.zeros(len(rows))
     for fold in range(FOLDS):
-        weights = fitted([own for own in given if own[1].fold != fold])
-        for number, row, signs, _ in given:
-            if row.fold == fold:
-                confidences[number] = 1 / (1 + math.exp(-sum(weights.get(s, 0) for s in signs)))
+        weights = Weights({}, fitted([n for n in given if rows[n].fold != fold]))
+        for n in (n for n in given if rows[n].fold == fold):
+            confidences[n] = weights.confidence_of(decisions[n].signs)
     return fitted(given), confidences
 
 
-def report(rows: list[Row], decisions: list, confidences: list[float]) -> None:
-    parts = {"Spider, one column": (1, 1), "Spider, all": (1, 99), "synthetic": (0, 0)}
-    for name, (least, most) in parts.items():
-        own = [
-            (sure, bool(d.readings) and row.gives(d.readings[0].candidate.plan) == row.answers, row)
-            for row, d, sure in zip(rows, decisions, confidences, strict=True)
-            if least <= row.columns <= most
-        ]
-        found = sum(row.is_solved for _, _, row in own) / len(own)
-        line = (
-            f"{name}: found {found:.2f}, first {sum(right for _, right, _ in own) / len(own):.2f}"
+def least_confidence(rows: list[Row], exact: np.ndarray, confidences: np.ndarray) -> float:
+    """Precision comes first: the highest at which enough answers of one column are still right."""
+    of_one = np.array([row.columns == 1 for row in rows])
+    right = np.sort(confidences[of_one & exact])
+    return math.floor(100 * right[-math.ceil(LEAST_RIGHT * of_one.sum())]) / 100
+
+
+def report(rows: list[Row], exact: np.ndarray, confidences: np.ndarray, least: float) -> None:
+    columns, given = np.array([row.columns for row in rows]), confidences >= least
+    parts = {"Spider, one column": columns == 1, "Spider": columns > 0, "synthetic": columns == 0}
+    print(f"On graphs left out of the fit, from a confidence of {least}:")
+    for name, own in parts.items():
+        print(
+            f"{name}: {(exact & given)[own].mean():.3f} right; {exact[own & given].mean():.3f} "
+            f"when it answers, at a mean confidence of {confidences[own & given].mean():.3f}"
         )
-        for level in (0.5, LEAST_CONFIDENCE, 0.8):
-            hits = [right for sure, right, _ in own if sure >= level]
-            line += f" | {level}: {sum(hits) / len(own):.2f}; {sum(hits) / max(len(hits), 1):.2f}"
-        print(line, flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--data-dir", type=Path, required=True)
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--resume", action="store_true", help="Search first with today's weights.")
-    given = parser.parse_args()
-    rows = read_rows(given.data_dir, Lexicon(Meaning(ENCODER, "cpu").vectors))
-    weights = shipped() if given.resume else Weights(PRIOR)
-    for _ in range(given.rounds):
+    rows = read_rows(parser.parse_args().data_dir, Lexicon(Meaning(ENCODER, "cpu").vectors))
+    weights = Weights(PRIOR)
+    for _ in range(ROUNDS):
         for row in rows:
             row.search(weights)
         weights = fit(rows)
     decisions = held_out(rows)
     confidence, confidences = calibrate(rows, decisions)
-    report(rows, decisions, confidences)
+    exact = np.array(list(map(Row.is_exact, rows, decisions)))
+    least = least_confidence(rows, exact, confidences)
+    report(rows, exact, confidences, least)
+    weights = replace(weights, confidence=confidence, least_confidence=least)
     path = Path(weights_module.__file__).with_name("weights.json")
-    path.write_text(replace(weights, confidence=confidence).to_json(), encoding="utf-8")
+    path.write_text(weights.to_json(), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -30,6 +30,7 @@ _SYLLABLES = [
     "wix",
 ]
 _BELOW = {"less than": -1, "under": -1, "below": -1, "more than": 1, "over": 1, "above": 1}
+_OF = ["of", "of", "of", "for"]
 _BEFORE = {"before": -1, "prior to": -1, "earlier than": -1, "after": 1, "later than": 1}
 
 
@@ -69,6 +70,10 @@ class World:
             self.triples += zip(
                 self.nodes[heads], [relation] * len(values), map(str, values), strict=True
             )
+        # Real graphs have nodes whose labels are ordinary words, such as `editor`.
+        nouns = [noun for own in self.links for noun in own.get("nouns", [])[:1]]
+        words = [*nouns, *map(plural, nouns), *map(plural, kinds)][::2]
+        self.triples += [(self.pick(self.nodes[kinds[0]]), "keyword", word) for word in words]
         # Without kinds, only some nouns are known to name things.
         self.unnamed = set() if with_kinds else {"subject", "finish", "faith", "island", "ferry"}
 
@@ -79,6 +84,8 @@ class World:
         makers += [self.reversed, self.reversed, self.absent, self.absent, self.fields]
         makers += [self.chained, self.chained, self.listed, self.extreme]
         makers += [self.returning, self.returning, self.inside, self.inside]
+        makers += [self.together, self.together, self.alike, self.chained, self.returning]
+        makers += [self.joint, self.joint]
         rows = {}
         while len(rows) < count:
             try:
@@ -107,6 +114,9 @@ class World:
     def named(self, kind):
         node = self.pick(self.nodes[kind][:10])
         forms = [node] * 5 + [f"the {kind} {node}"] * (kind not in self.unnamed)
+        for own in self.links:
+            if own.get("within") and own["link"].split()[0] == kind and self.random.random() < 0.4:
+                forms.append(f"{node}, {min(self.follow(own, [node], True))}")
         return Phrase(self.pick(forms), kind, frozenset([node]))
 
     def step(self, depth=None, kind=None):
@@ -142,7 +152,10 @@ class World:
             asked += [f"is {x} in", f"has {x}"] if forward else [f"are in {x}", f"does {x} have"]
             relative += [f"with {x}"] if forward else [f"in {x}", f"of {x}"] * 2
         for noun in own.get("nouns", []) if not forward else []:
-            asked += [f"have the {noun} {x}", f"is {x} the {noun} of"]
+            asked += [
+                f"have the {noun} {x}",
+                f"is {x} {self.pick(['the', 'a'])} {noun} {self.pick(_OF)}",
+            ]
             relative += [f"whose {noun} is {x}", f"with the {noun} {x}"]
         return asked, relative
 
@@ -168,6 +181,16 @@ class World:
         texts += [f"{who} is {owned}" for owned in self.owned(own, forward, x)]
         for noun in own.get("nouns", []) if forward else []:
             texts += [f"which {noun} does {x} have", f"{x} has which {plural(noun)}"]
+        for verb in own.get("done", [])[:1]:
+            past, noun = verb.split()[2], self.pick(own.get("nouns", [self.noun(kind)])[:2])
+            if forward:
+                texts += [f"which {plural(noun)} {past} {x}", f"{x} was {past} by which {noun}"]
+                texts += [f"who is the {noun} that {past} {x}", f"{x} was {past} by {who}"]
+            else:
+                texts += [f"{x} {past} which {self.noun(kind)}", f"{x} also {past} what"]
+                texts += [f"what has the {noun} {x} {past}"] * (" " not in x)
+        for verb in own.get("does", [])[:1] if forward else []:
+            texts += [f"{x} {verb.split(None, 2)[2]} which {self.noun(kind)}"]
         if forward and kind in ("city", "site", "island") and "is" in own:
             texts += [f"where is {x} {own['is'][0].split()[0]}", f"where is {x}"]
         return self.pick(texts) + self.pick(["?", ""])
@@ -197,7 +220,11 @@ class World:
         middle = self.pick(self.owned(own, True, of.text))
         if self.random.random() < 0.3:
             return self.question(own, False, middle, heads), others
-        text = f"the {self.noun(heads)} {self.pick(self.clauses(own, False, middle)[1])}"
+        clauses = [
+            *self.clauses(own, False, middle)[1],
+            f"{self.pick(['of', 'by', 'for'])} {middle}",
+        ]
+        text = f"the {self.noun(heads)} {self.pick(clauses + clauses[-1:])}"
         link = self.pick(each for each in self.links if each["link"].split()[0] == heads)
         asked = self.question(link, True, text, link["link"].split()[2])
         return asked, self.follow(link, others, True) if heads != tails else []
@@ -320,19 +347,52 @@ class World:
         start, ends = f"which {self.noun(first[3].kind)} {one}", (first[3].nodes, second[3].nodes)
         if first[:2] == second[:2] and one.endswith(first[2].text):
             return f"{start} or {second[2].text}", ends[0] | ends[1]
-        return f"{start} and {two}", ends[0] & ends[1]
+        return f"{start} {self.pick(['and', 'and also'])} {two}", ends[0] & ends[1]
+
+    def joint(self):
+        """One relation to two names, as in `which books cite both X and Y`."""
+        own = self.pick(each for each in self.links if "many" in each)
+        heads = own["link"].split()[0]
+        tails = sorted(self.follow(own, [self.pick(self.nodes[heads])], True))
+        one, two = tails[0], tails[1]
+        text = self.question(own, False, f"both {one} and {two}", heads)
+        return text, self.follow(own, [one], False) & self.follow(own, [two], False)
 
     def alike(self):
         own = self.pick(each for each in self.links if "nouns" in each and "both" not in each)
         of, noun = self.named(own["link"].split()[0]), self.pick(own["nouns"])
         others = self.follow(own, self.follow(own, of.nodes, True), False) - of.nodes
-        clause = self.pick([f"have the same {noun} as", f"share {plural(noun)} with"])
+        clauses = [f"that have the same {noun} as", f"that share {plural(noun)} with"]
+        clauses += [
+            f"whose {plural(noun)} also {self.pick(['work on', 'feature in', 'belong to'])}"
+        ]
+        for past in (verb.split()[2] for verb in own.get("done", [])[:1]):
+            clauses += [f"that are {past} by the same {noun} as", f"whose {noun} also {past}"]
+        if own.get("within"):
+            clauses += [f"that are in the same {own['link'].split()[2]} as"] * 2
+        clause = self.pick(clauses)
         link = self.pick(each for each in self.links if each["link"].split()[0] == of.kind)
         if self.random.random() < 0.5:
-            return f"which {self.noun(of.kind)} {clause} {of.text}", others
-        text = f"the {self.noun(of.kind)} that {clause} {of.text}"
+            start = "what are the" if clause.startswith("whose") else "which"
+            return f"{start} {self.noun(of.kind)} {clause.removeprefix('that ')} {of.text}", others
+        text = f"the {self.noun(of.kind)} {clause} {of.text}"
         asked = self.question(link, True, text, link["link"].split()[2])
         return asked, self.follow(link, others, True)
+
+    def together(self):
+        """The others at the tail of a relation, as in `who co-edited books with X`."""
+        own = self.pick(each for each in self.links if "done" in each and "many" in each)
+        heads, _, tails = own["link"].split()
+        of, noun = self.named(tails), self.pick(own["nouns"][:2])
+        past, things = own["done"][0].split()[2], self.pick(["", f" {self.noun(heads)}"])
+        who = self.pick(["who", "who", f"which {plural(noun)}"])
+        texts = [f"{who} co-{past}{things} with {of.text}", f"who is a co-{noun} of {of.text}"]
+        texts += [f"{who} {past}{things} together with {of.text}"]
+        texts += [f"the {noun} {min(of.nodes)} co-{past}{things} with whom"]
+        texts += [f"{who} {past} the same {self.noun(heads)} as {of.text}"]
+        return self.pick(texts), self.follow(
+            own, self.follow(own, of.nodes, False), True
+        ) - of.nodes
 
     def fields(self):
         of = self.named(self.pick(self.nodes))

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from chat_server import completion
 from fastapi.testclient import TestClient
@@ -249,6 +250,35 @@ def test_a_stored_model_of_format_2_answers_as_it_did():
     assert now[0].route == then[0].route
     for name in ("train", "evaluate"):
         assert "Hits@1" in str(whyfor.load(STORED / f"{name}.json"))
+
+
+COLOUR, COLOURED, GROWS_ON, BEARS = np.eye(4)
+FRUITS = ["apple", "grape", "lime", "pear", "plum"]
+
+
+@pytest.mark.parametrize(
+    ("question", "hops", "answers"),
+    [
+        # Less sure than a plan must be.
+        ("what is plum like", [0.55 * COLOUR + 0.45 * GROWS_ON], ["dark"]),
+        # With a word that no pair had.
+        ("what colour does plum boast", [COLOUR], ["dark"]),
+        # In doubt between a route that reaches nothing and one that does.
+        ("what is fig like", [0.7 * COLOUR + 0.3 * GROWS_ON, (COLOURED + BEARS) / 2], FRUITS),
+        # It learnt to leave its topic out at any hop.
+        ("what is like plum", [COLOUR, COLOURED], ["grape"]),
+        # A route would answer an easier question.
+        ("what colour is sour plum", [COLOUR], []),
+        ("which shrubs have the colour dark", [COLOURED], []),
+        ("how many have the colour dark", [COLOURED], ["2"]),
+    ],
+)
+def test_a_stored_router_keeps_its_own_judgement(monkeypatch, question, hops, answers):
+    steps, first = np.full((6, 4), 0.25), len(hops) - 1
+    steps[first : first + len(hops)] = hops
+    belief = np.eye(5)[first], steps, False
+    monkeypatch.setattr("whyfor.answers.plans.routers.Router._scores", lambda *_: belief)
+    assert sorted(whyfor.ask(STORED / "model", question).answers) == answers
 
 
 def test_a_stored_model_of_format_3_keeps_what_it_was_taught(quickly, unrelated):

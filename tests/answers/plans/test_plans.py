@@ -25,6 +25,7 @@ def ask(finder, question):
         ("Which maker has the most parts?", "Northgear"),
         ("Which makers have more than one part?", "Northgear|Anvil Works"),
         ("What is the most common colour of bikes?", "green"),
+        ("Which colour has the least number of bikes?", "red|orange"),
         ("What is the total price of the parts of the Swift Racer?", "270"),
         ("What is the average price of steel parts?", "63.33"),
         ("Which bikes are red or orange?", "Swift Racer|Badger Trail"),
@@ -128,6 +129,42 @@ def test_kinds_are_tested_and_do_not_narrow_a_comparison(untrained):
     assert ask(finder, "Is Bo Lind an engineer?").answers == ["no"]
     assert ask(finder, "Is Bo Lind a manager?").answers == ["yes"]
     assert ask(finder, "Who has a higher salary than Ana Ruiz?").answers == ["Bo Lind"]
+
+
+@pytest.mark.parametrize(
+    ("question", "answers"),
+    [
+        ("What is the town of Ann Ash's mentor's deputy?", "Elvik"),
+        ("What is the town of Ann Ash's deputy's mentor?", "Fenn"),
+        ("Who co-edited books with Ann Ash?", "Bo Birch"),
+        ("What does Ann Ash do?", "printer"),
+    ],
+)
+def test_chains_of_owners_and_relations_that_are_named_twice(untrained, question, answers):
+    facts = """Ann Ash,mentor,Bo Birch;Bo Birch,deputy,Cy Cole;Ann Ash,deputy,Di Dell;
+        Di Dell,mentor,Ed Elm;Cy Cole,town,Elvik;Ed Elm,town,Fenn;Bo Birch,town,Corve;
+        Ann Ash,town,Corve;Di Dell,town,Corve;Ann Ash,job,printer;Moss Tales,edited_by,Ann Ash;
+        Moss Tales,edited_by,Bo Birch;Fern Songs,edited_by,Bo Birch;Reed Lore,edited_by,Cy Cole"""
+    finder = untrained([fact.strip().split(",") for fact in facts.split(";")])
+    assert answer_set(ask(finder, question).answers) == answer_set(answers.split("|"))
+
+
+def test_an_adjective_ranks_by_no_quantity_that_it_does_not_measure(untrained):
+    staff = {"Ana Ruiz": ("2014", "30"), "Bo Lind": ("2019", "20")}
+    triples = [(name, "hired_in", year) for name, (year, _) in staff.items()]
+    finder = untrained(triples + [(name, "desk", desk) for name, (_, desk) in staff.items()])
+    assert ask(finder, "Who is the oldest?").answers == []
+    assert ask(finder, "Who is the cheapest?").answers == []
+
+
+def test_only_the_plan_that_answers_has_its_long_list_spelled_out(untrained):
+    triples = [(f"Person{n}", "salary", str(1000 + n)) for n in range(600)]
+    finder = untrained(triples + [(f"Person{n}", "bonus", str(n)) for n in range(600)])
+    best, *rivals = finder.planner.decide("Who has a salary over 1099?").readings
+    assert not any(
+        "cells" in vars(own.outcome) for own in (best, *rivals) if own.outcome.size > 200
+    )
+    assert len(best.cells) == 500
 
 
 def test_a_sum_says_what_it_left_out(untrained):

@@ -63,12 +63,12 @@ class _Writing:
         answer.plan = list(self._steps(best.candidate.plan, outcome))
         answer.notes = list(dict.fromkeys(self._notes(best, outcome)))
         answer.topics = self._topics(best)
-        answer.runners_up = self._runners_up([o for o in readings if o.given != best.given])
+        answer.runners_up = self._runners_up([o for o in readings if not o.agrees_with(best)])
         if not declined:
             answer.answers, answer.confidence = best.cells, round(self.decision.confidence, 4)
             answer.answer = _spelled(outcome)
             if len(outcome.columns) > 1:
-                columns = [measure_text(self.index, measure) for measure in outcome.columns]
+                columns = [measure_text(self.index, own.measure) for own in outcome.columns]
                 answer.table = AnswerTable(columns=columns, rows=list(map(list, outcome.rows)))
         answer.paths = sorted(self._paths(best, outcome, answer), key=lambda path: path.span)
         answer.topics = sorted(answer.topics, key=lambda topic: topic.span)
@@ -120,6 +120,9 @@ class _Writing:
         for move in best.candidate.moves:
             if move.name and (note := move.name.mention.note(self.graph)):
                 yield note
+        for word in map(self.question.words.__getitem__, best.candidate.skipped):
+            if word.text.isalpha() and not word.light:
+                yield f"Passed over '{word.text}'."
         first = best.candidate.plan.steps[0]
         if isinstance(first, s.Named) and len({*map(self.graph.label, first.nodes)}) < len(
             first.nodes
@@ -128,7 +131,7 @@ class _Writing:
         for step, stage in zip(best.candidate.plan.steps, outcome.stages, strict=True):
             if (
                 stage.lacking
-                and outcome.rows
+                and outcome.size
                 and stage.link is not None
                 and not isinstance(step, s.Has | s.Match)
             ):
@@ -163,17 +166,21 @@ class _Writing:
         return found
 
     def _runners_up(self, readings: Sequence[Reading]) -> list[OtherRoute]:
-        distinct = {reading.given: reading for reading in reversed(readings)}
-        return [
-            OtherRoute(
-                topics=self._topics(reading),
-                probability=round(reading.probability, 4),
-                count=len(reading.cells),
-                answers=reading.cells[:_RUNNER_UP_ANSWERS],
-                plan=plan_text(self.index, reading.candidate.plan),
-            )
-            for reading in sorted(distinct.values(), key=lambda own: -own.probability)[:_RUNNERS_UP]
-        ]
+        distinct: list[Reading] = []
+        for reading in readings:
+            if len(distinct) < _RUNNERS_UP and not any(map(reading.agrees_with, distinct)):
+                distinct.append(reading)
+        return list(map(self._runner_up, distinct))
+
+    def _runner_up(self, reading: Reading) -> OtherRoute:
+        count, answers = reading.outcome.preview(_RUNNER_UP_ANSWERS) if reading.outcome else (0, [])
+        return OtherRoute(
+            topics=self._topics(reading),
+            probability=round(reading.probability, 4),
+            count=count,
+            answers=answers,
+            plan=plan_text(self.index, reading.candidate.plan),
+        )
 
     def _paths(self, best: Reading, outcome: PlanOutcome, answer: Answer) -> Iterator[WalkedPath]:
         """From each topic to each of the first answers, or as far as the plan got."""
@@ -250,7 +257,9 @@ class _Writing:
 
 
 def _spelled(outcome: PlanOutcome) -> str:
-    is_table = len(outcome.columns) > 1
-    items = [", ".join(filter(None, row)) for row in outcome.rows] if is_table else outcome.cells
-    more = f" and {len(items) - SHOWN:,} more" if len(items) > SHOWN else ""
-    return ("; " if is_table else ", ").join(items[:SHOWN]) + more
+    if len(outcome.columns) > 1:
+        size, rows = len(outcome.rows), outcome.rows[:SHOWN]
+        text = "; ".join(", ".join(filter(None, row)) for row in rows)
+    else:
+        size, text = len(outcome.cells), ", ".join(outcome.cells[:SHOWN])
+    return f"{text} and {size - SHOWN:,} more" if size > SHOWN else text

@@ -7,7 +7,6 @@ from itertools import product
 from whyfor.answers.plans import steps as s
 from whyfor.answers.plans.moves import ANY, Move, Parts, Sort, Subject, operator_features
 from whyfor.answers.plans.question import Operator, Span, covered
-from whyfor.answers.plans.vocabulary import Term
 
 _LARGEST_TOP, _MOST_COLUMNS = 1_000, 30
 _COUNT = s.Measure((), "count")
@@ -19,7 +18,10 @@ def answer_moves(parts: Parts) -> Iterator[Move]:
     question = parts.question
     for operator in question.with_role("most", "least"):
         word = question.lower(operator.first)
-        is_a_column = any(n.first == operator.first and word in n.term.words for n in parts.values)
+        columns = [own for own in parts.values if own.first == operator.first < own.last]
+        is_a_column = any(word in own.term.words for own in columns) or (
+            question.lower(operator.last + 1) in ("and", ",")  # `first and last name`
+        )
         if not is_a_column or word not in ("first", "last"):
             yield from _superlatives(parts, operator)
     yield from _sorts(parts)
@@ -42,35 +44,36 @@ def _sizes(parts: Parts, operator: Operator) -> Iterator[tuple[int, int, list[st
             mask = number.mask | number.mask >> (before in ("top", "first"))
             where = max(-3, min(number.first - operator.first, 2))
             features = [f"top n {where}", f"top n after {parts.question.cue(number.first - 1)}"]
+            features += ["top n large"] * (number.value > 20 and where != 1)
             yield int(number.value), mask, features
 
 
 def _superlatives(parts: Parts, operator: Operator) -> Iterator[Move]:
     question = parts.question
-    subjects = parts.beside(parts.numeric, operator, "top")
-    subjects += parts.unsaid(operator, "top") if operator.adjective else []
+    is_said = any(own.first == operator.last + 1 and own.is_whole for own in parts.numeric)
+    unsaid = parts.unsaid(operator, "top") if operator.adjective and not is_said else []
     # A state has a `highest point`, and of many states the question means one.
     named = [own for own in parts.relations if own.first == operator.first < own.last]
-    subjects += [
+    in_name = [
         Subject(n.term, n.mask, (*n.features, "top in name")) for n in named if n in parts.numeric
     ]
     totals = [o for o in question.with_role(*_AGGREGATES) if o.first == operator.last + 1]
     for (count, mask, own), total in product(_sizes(parts, operator), [None, *totals]):
         role, used = (total.role, mask | total.mask) if total else ("", mask)
-        for subject in subjects:
+        beside = parts.beside(parts.numeric, operator, "top", total.mask if total else 0)
+        for subject in (*beside, *unsaid, *in_name):
+            if subject.mask & used or (not total and covered(totals) & ~subject.mask):
+                continue
             term, echo = subject.term, 0
             measure = s.Measure(term.links, _AGGREGATES[role] if role in ("sum", "mean") else "")
             features = [*own, *subject.features, f"top of {role}"]
-            if subject.mask and operator.adjective:
-                level = parts.vocabulary.best_level(operator.adjective, term)
-                features.append(f"top adjective {level.name}")
             for naming in [n for n in named if n.is_whole and not subject.mask][:1]:
                 last, echo = question.words[naming.last], naming.mask
                 features.append(f"top of a name {last.lemma == last.lower}")
             step = s.Top(measure, parts.points_up(operator, term), count)
             move = parts.move("top", operator, used | subject.mask, term.types, step, features)
             yield replace(move, echo=move.echo | echo)
-        if role in ("", "count"):
+        if role == "count" or (not totals and parts.grades_anything(operator)):
             step = s.Top(_COUNT, parts.points_up(operator), count)
             features = [*own, f"top count {operator.phrase} {role}"]
             features.append(f"top count {bool(operator.adjective)} {role}")
@@ -79,29 +82,22 @@ def _superlatives(parts: Parts, operator: Operator) -> Iterator[Move]:
 
 
 def _sorts(parts: Parts) -> Iterator[Move]:
-    operators = parts.question.with_role("sort", "sort_down", "sort most", "sort least")
-    if not operators:
+    if not (operators := parts.question.with_role("sort", "sort_down")):
         return
     at, mask = operators[0], covered(operators)
-    graded = [replace(own, role=own.role[5:]) for own in operators if own.role.startswith("sort ")]
-
-    def by(measure: s.Measure, term: Term | None = None) -> s.Top:
-        down = any(operator.role == "sort_down" for operator in operators)
-        return s.Top(measure, parts.points_up(graded[0], term) if graded else down, None)
-
+    down = any(operator.role == "sort_down" for operator in operators)
     keys = [own for own in parts.values if own.is_whole and own.first > at.first]
     if not any(parts.question.lower(own.first - 1) == "by" for own in keys):
-        yield parts.move("sort", at, mask, ANY, by(s.Measure()), [])
-    subjects = parts.unsaid(graded[0], "top") if graded else []
+        yield parts.move("sort", at, mask, ANY, s.Top(s.Measure(), down, None), [])
     for naming in parts.values:
         near = min(operators, key=lambda operator: operator.gap(naming).bit_count())
-        subjects += parts.beside([naming], near, "sort", mask)
-    for subject in subjects:
-        term, own = subject.term, [*subject.features, "sort by relation"]
-        step = by(s.Measure(term.links), term)
-        yield parts.move("sort", at, mask | subject.mask, term.types, step, own)
+        step = s.Top(s.Measure(naming.term.links), down, None)
+        for subject in parts.beside([naming], near, "sort", mask):
+            own = [*subject.features, "sort by relation"]
+            yield parts.move("sort", at, mask | subject.mask, naming.term.types, step, own)
+    step = s.Top(_COUNT, down, None)
     for count in parts.question.with_role("count"):
-        yield parts.move("sort", count, mask, ANY, by(_COUNT), ["sort by count"], counts=True)
+        yield parts.move("sort", count, mask, ANY, step, ["sort by count"], counts=True)
 
 
 def _columns(parts: Parts) -> Iterator[Move]:
@@ -154,6 +150,9 @@ def _aggregates(parts: Parts, chain: list[Operator]) -> Iterator[Move]:
     sorts: tuple[Sort, ...] = ("total", "each")
     for subject, sort in product(subjects, sorts):
         term, steps = subject.term, []
+        is_summed = any(_AGGREGATES.get(operator.role) == "sum" for operator in chain)
+        if is_summed and parts.index.is_time(term.links[-1]):
+            continue
         features = [*subject.features, f"move {sort}", f"{sort} of values"]
         for operator in chain:
             extreme: s.Aggregate = "max" if parts.points_up(operator, term) else "min"

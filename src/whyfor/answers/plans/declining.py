@@ -11,8 +11,6 @@ from whyfor.answers.plans.question import MOST_WORDS, Question, Span, covered
 from whyfor.answers.plans.running import PlanOutcome
 from whyfor.answers.plans.wording import labels_text, measure_text, step_text
 
-#: A plan answers if it is at least this likely to be right.
-LEAST_CONFIDENCE = 0.65
 #: A plan that finds nothing says what is missing if it has this share of the probability.
 _CREDIBLE = 0.4
 
@@ -43,19 +41,16 @@ def decline(planner: Planner, decision: Decision) -> Decline | None:
             return Decline("no_topic", f" which is meant: {mention.note(planner.graph)}")
     if best.outcome is None:
         return Decline("no_route", f": a step would read more than {MOST_EDGES_A_HOP:,} edges.")
-    columns = [measure for measure in best.outcome.columns if measure.links]
+    columns = [own.measure for own in best.outcome.columns if own.measure.links]
     is_number = len(best.outcome.columns) == len(columns) == 1
     if question.lower(0) == "who" and is_number and planner.index.is_numeric(columns[0].links[-1]):
         given = measure_text(planner.index, columns[0])
         return Decline("no_route", f" who: '{given}' holds only numbers or dates.", ["who"])
-    if (
-        not best.cells
-        and sum(own.probability for own in decision.readings if not own.cells) > _CREDIBLE
-    ):
-        return Decline(
-            "missing_fact", f": {_missing(planner.index, best.candidate.plan, best.outcome)}."
-        )
-    if not best.cells or decision.confidence < LEAST_CONFIDENCE:
+    empty = sum(own.probability for own in decision.readings if not own.has_answer)
+    if not best.has_answer and empty > _CREDIBLE:
+        missing = _missing(planner.index, best.candidate.plan, best.outcome)
+        return Decline("missing_fact", f": {missing}.")
+    if not best.has_answer or not decision.is_sure:
         return Decline("no_route", ": I am not sure enough how to read the question.")
     return None
 

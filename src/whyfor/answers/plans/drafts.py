@@ -80,7 +80,9 @@ class Draft(NamedTuple):
     def after(
         self, move: Move, way: Way, features: tuple[Sequence[str], ...], gain: float, echo: int
     ) -> "Draft":
-        head = move.span if move.sort in _ARRIVALS or self.head is None else self.head
+        is_role_of_name = move.sort == "kind" and move.naming and self.position.last == "named"
+        arrives = move.sort in _ARRIVALS and not is_role_of_name
+        head = move.span if arrives or self.head is None else self.head
         origin, came, step = self.origin, self.position.came, move.steps[0]
         if isinstance(step, s.Hop):
             origin, came = self.head, came if move.sort == "again" else (*way.path, step.link)
@@ -107,6 +109,8 @@ def ways(index: Index, move: Move, at: Position, asks_whether: bool) -> Iterator
         return
     if isinstance(step, s.Exceed) and at.extent == "all" and not step.mean:
         return
+    if isinstance(step, s.Has) and at.extent == "name" and not asks_whether:
+        return
     is_name = isinstance(step, s.Match) and not step.measure.links
     here = at.types & move.hosts
     if sort == "or" and at.last == "named" and asks_whether:
@@ -116,6 +120,9 @@ def ways(index: Index, move: Move, at: Position, asks_whether: bool) -> Iterator
         and at.last not in ("filter", "or")
         and not (at.last == "named" and here and is_name)
     ):
+        return
+    if sort == "kind" and move.naming:
+        yield from [Way((), here)] * bool(here and at.last in ("named", "hop", "alike"))
         return
     if at.last == "start":
         if move.hosts > 0 and not move.is_second:
@@ -134,7 +141,8 @@ def ways(index: Index, move: Move, at: Position, asks_whether: bool) -> Iterator
         yield from (Way((link,), at.types, "within") for link in within)  # as in `Brask, Varnia`
     else:
         yield from _silent_ways(index, move, at)
-    if at.last == "named" and asks_whether and isinstance(step, s.OfKind) and step.declared:
+    is_a_kind = isinstance(step, s.OfKind) and "match same" in move.features
+    if at.last == "named" and asks_whether and is_a_kind:
         yield Way((), move.hosts, "tested")  # `Is she an engineer?`
     if at.last == "named" and not here and sort != "group" and move.naming and move.naming.is_whole:
         # The graph may simply lack the fact. Another reading must not win for that.
@@ -154,7 +162,9 @@ def _silent_ways(index: Index, move: Move, at: Position) -> Iterator[Way]:
             yield from [Way(path, index.after(step.link, end), "returns" * returns)] * (not note)
         elif sort == "kind":
             has_arrived = at.last in (*_ARRIVALS, "exceed") and at.last != "kind"
-            if (not note or at.last == "top") if path else has_arrived:
+            if note and at.last == "hop" and not index.is_tables:
+                yield Way(path, end, note)  # `the books of the editor of Dune`
+            elif (not note or at.last == "top") if path else has_arrived:
                 yield Way(path, end)
         elif sort in ("alike", "exceed"):
             # Those who earn more than an engineer need not be engineers.
@@ -162,6 +172,8 @@ def _silent_ways(index: Index, move: Move, at: Position) -> Iterator[Way]:
             yield from [Way(path, move.hosts if is_open else end)] * (not path)
         elif isinstance(step, s.Top) and step.measure.aggregate and not path:
             continue  # The mean of one node's one value ranks nothing.
+        elif sort == "filter" and at.types & index.values:
+            yield Way(path, at.types, "rows")  # `the towns that have both a port and a mine`
         else:
             yield Way(path, at.types, "itself" if sort == "each" and not path else note)
 
@@ -176,7 +188,7 @@ def _paths_to_hosts(index: Index, move: Move, at: Position) -> list[tuple[s.Link
     if not at.types & index.values:
         return index.ways(at.types, move.hosts)
     # After a grouping, only the groups' own rows are left to measure.
-    if move.sort not in ("each", "kind") and not (
+    if move.sort not in ("each", "kind", "filter") and not (
         isinstance(step, s.Top) and step.measure.aggregate
     ):
         return []
@@ -184,8 +196,9 @@ def _paths_to_hosts(index: Index, move: Move, at: Position) -> list[tuple[s.Link
     return [((*back, *path), end) for path, end in onward]
 
 
-def plan_of(draft: Draft, labelled: bool) -> s.Plan:
-    """With `labelled`, the nodes themselves are the answer's first column."""
+def plan_of(draft: Draft) -> s.Plan:
+    sorts = {move.sort for _, move, _ in draft.history()}
+    labelled = "each" in sorts and "show" not in sorts  # The nodes are then the first column.
     steps: list[tuple[s.Step, int]] = []
     for before, move, after in draft.history():
         last, own = steps[-1][0] if steps else None, move.steps[0]

@@ -9,16 +9,19 @@ from whyfor.answers.plans import steps as s
 from whyfor.answers.plans.drafts import COLUMNS, Draft, Way
 from whyfor.answers.plans.index import members
 from whyfor.answers.plans.moves import Move, Parts
-from whyfor.answers.plans.question import Operator, Span, covered
+from whyfor.answers.plans.question import Operator, Question, Span, covered
 from whyfor.answers.plans.vocabulary import Term
 
 _JOINING = ("and", ",", "?", ".", "along", "together", "well", "each")
 _ASKING = ("who", "whom", "where", "when", "how", "which", "what", "why")
+_MISFITS = (("when", "nodes"), ("where", "time"), ("where", "number"))
 
 
 def of_way(parts: Parts, move: Move, way: Way) -> list[str]:
     index, sort, path = parts.index, move.sort, way.path
     features = [f"way {sort} {way.note} {index.is_tables}", f"way {way.note}"] if way.note else []
+    if path and sort == "hop" and not move.mask & parts.question.content:
+        features.append("silent before a frame word")
     if move.counts:
         return [*features, f"way counts {len(path)}"]
     if path:
@@ -28,6 +31,7 @@ def of_way(parts: Parts, move: Move, way: Way) -> list[str]:
     for link in path:
         least, most = sorted(int(index.cover(own)[0] * 2.9) for own in (link, link ^ 1))
         features += ["silent hop", f"silent covers {least} {most}"]
+        features += ["silent but said"] * (link >> 1 in parts.said)
         features += ["silent in"] * (link & ~1 in index.containing)
         features.append(f"~silent {link & 1}~{index.relations[link >> 1].name}")
     return features
@@ -45,41 +49,59 @@ def of_place(
     """How a move's words stand to those of the nodes that it applies to, if English allows it.
 
     Between the two are `between` words that the plan has not used, and some that it has if the
-    move `crosses` them. `way` is `silent`, `lacking`, `within`, `tested` or empty.
+    move `crosses` them. `way` is `silent`, the way's note, or empty.
     """
     question, span, step = parts.question, move.span, move.steps[0]
     sort = f"{move.sort} count" if move.counts else move.sort
-    sort = "kind by way" if move.sort == "kind" and way == "silent" else sort
+    if move.sort == "kind":
+        sort = "role" if move.naming else "kind by way" if way == "silent" else sort
     features = [f"after {last.sort if last else 'start'} {sort}"]
     if last and last.sort in COLUMNS:
         gap = span.gap(last.span) & ~covered(own for own in question.names if own.mention.nodes)
         joined = any(question.lower(place) in _JOINING for place in members(gap))
-        if last.sort == move.sort == "show" and not joined:
+        if last.sort == move.sort == "show" and (not joined or last.steps == move.steps):
             return None
         features.append(f"columns joined {joined} {sort}")
+        if any(question.lower(place) in "?." for place in members(gap)):
+            features.append(f"columns of two sentences {sort}")
         features += ["columns out of order"] * (last.sort == sort and span.first < last.span.first)
+    if last and isinstance(last.steps[0], s.Filter) and isinstance(step, s.Filter) and sort == "or":
+        is_same = last.steps[0].measure.links == step.measure.links
+        features.append(f"or of one relation {is_same} {'or or' in move.features}")
     is_graded = move.sort == "top" and isinstance(span, Operator) and span.adjective
     if is_graded and (question.content & ~move.mask) >> span.last + 1 & 1:
         # In `the largest town`, the next word says what is ranked.
         is_ranked = bool(anchor and anchor.first - span.last in (1, 2))
-        is_kind = any(
-            n.term.kind and n.is_whole and n.first == span.last + 1 for n in parts.namings
-        )
+        following = (own for own in parts.namings if own.first == span.last + 1)
+        is_kind = any(own.term.kind and own.is_whole for own in following)
         if is_kind and not is_ranked and move.mask == span.mask and not move.counts:
             return None
         features.append(f"top before its noun {is_ranked}")
+    is_owned = question.lower(span.first - 1) == "'s" and parts.named << 2 >> span.first & 1
     if anchor is None:
-        return features
+        return None if is_owned and sort == "hop" else features
     side, apart = "left" if span.first < anchor.first else "right", anchor.gap(span).bit_count()
     if move.sort == "or" and (side == "left" or (crosses and move.is_second)):
         return None
+    is_denied = isinstance(step, s.Filter) and step.join == "not"
+    if way == "rows" and not (is_denied or any(word.lower == "both" for word in question.words)):
+        return None  # Any other filter gives the same before the rows are grouped.
+    if last and last.sort == "not" and sort == "filter" and last.span.last + 1 == span.first:
+        return None  # The `not` is this filter's own.
     if way == "within" and (side == "left" or between):
+        return None
+    if side == "right" and between and is_owned:
+        return None  # In `Ann's deputy's town`, the town is not Ann's.
+    if sort == "role" and not (last and _is_role_of(question, move, last, between)):
         return None
     cue = question.cue(span.last + 1 if side == "left" else span.first - 1) if apart else "touches"
     features += [f"place {sort} {side} {between}", f"place {sort} {side} {crosses} {cue}"]
     features.append(f"between {between}")
+    if sort in ("hop", "kind by way") and question.lower(anchor.first - 1) in ("which", "what"):
+        noun = question.words[anchor.last]
+        is_noun = noun.light == "thing" or noun.lemma.endswith(("er", "or"))
+        features.append(f"leaves what is asked {is_noun}")
     if last and last.sort == "named":
-        features.append(f"place at name {sort} {side} {between if apart else cue}")
         is_tested = bool(question.with_role("whether")) and apart == 1 and cue in ("a", "an")
         if isinstance(step, s.OfKind) and step.declared and is_tested != (way == "tested"):
             return None
@@ -90,22 +112,34 @@ def of_place(
         read = parts.reading(move.naming, anchor, step.link)
         features += read
         is_reversed = last is not None and last.steps == (s.Hop(step.link ^ 1),)
-        if is_reversed and (span.mask | anchor.mask).bit_count() == 2 and not apart:
+        is_compound = side == "left" or (span.mask | anchor.mask).bit_count() == 2
+        if is_reversed and is_compound and not apart:
             return None  # `religious belief` is one hop, and not there and back
         if way == "lacking":
-            if between or "read False" in read or apart > 2:
+            is_slight = last is not None and "name is plain False True" in last.features
+            if between or "read False" in read or apart > 2 or is_slight:
                 return None
-            features += [f"lacking {feature}" for feature in read[:2]]
             features += ["lacking before a word"] * (question.cue(anchor.last + 1) == "word")
     return features
+
+
+def _is_role_of(question: Question, role: Move, last: Move, between: int) -> bool:
+    """Whether a relation's noun only says what the nodes are, as in `which editors edited`."""
+    assert role.naming
+    if last.sort == "named":
+        return role.span.last + 1 == last.span.first
+    gap = {question.lower(place) for place in members(role.span.gap(last.span))}
+    is_owned = last.sort == "hop" and not gap.isdisjoint(("'s", "of"))
+    return s.hops_of(last.steps[0])[-1:] == role.naming.term.links and not (between or is_owned)
 
 
 def may_deny(parts: Parts, draft: Draft, denial: Move) -> bool:
     """Taking the others denies every filter so far, so each must be in the clause of `not`."""
     for _, move, _ in draft.history():
         gap = [parts.question.lower(place) for place in members(move.span.gap(denial.span))]
-        is_outside = move.span.first < denial.span.first or "and" in gap or "but" in gap
-        if move.sort == "filter" and is_outside:
+        is_parted, is_before = "and" in gap or "but" in gap, move.span.first < denial.span.first
+        is_outside = {"filter": is_before or is_parted, "named": is_before and is_parted}
+        if is_outside.get(move.sort):
             return False
     return True
 
@@ -122,7 +156,7 @@ def of_skipping(parts: Parts, place: int) -> list[str]:
         features += [f"skip role {role}" for role in sorted(roles)]
         features += ["skip name"] * word.is_name
         features += ["skip term"] * any(own.level.is_strong for own in named)
-    features += ["skip what is asked"] * question.is_asked(place)
+    features += ["skip what is asked"] * (parts.needed >> place & 1)
     if any(name.mask & bit and name.mention.how == "exact" for name in question.names):
         features.append(f"skip a label {word.light}")
     if covered(question.numbers) & bit:
@@ -130,25 +164,18 @@ def of_skipping(parts: Parts, place: int) -> list[str]:
     return features
 
 
-def of_echoing(parts: Parts, place: int) -> list[str]:
-    cue, own = parts.question.cue, f"echo {parts.index.is_tables}"
-    if parts.question.words[place].light == "frame":
-        return []
-    return ["echo", own, f"{own} before {cue(place + 1)}", f"{own} after {cue(place - 1)}"]
-
-
 def echo_of(parts: Parts, echoes: Mapping[Term, int], move: Move, way: Way) -> int:
     """The words that name the kinds and the relations that a move passes."""
     step, index = move.steps[0], parts.index
     measured = step.measure.links if isinstance(step, s.Measuring) else ()
     relations = {link >> 1 for link in (*way.path, *s.hops_of(step), *measured)}
-    types = way.types | max(move.hosts, 0)
-    for link in way.path:
-        types |= index.sources[link] & index.declared
+    passed = [way.types, max(move.hosts, 0)]
+    passed += [index.sources[link] & index.declared for link in way.path]
     echo = 0
     for term, mask in echoes.items():
         if term.kind:
-            is_passed = bool(term.types & types)
+            # Of a set of employees, `engineers` says something new.
+            is_passed = any(types and not types & ~term.types for types in passed)
         else:
             relation = term.links[0] >> 1
             is_label = index.relations[relation].role == "label" and term.types & move.hosts
@@ -163,6 +190,8 @@ def of_ending(parts: Parts, draft: Draft, moves: Sequence[Move]) -> list[str] | 
     columns = [move for move in moves if move.sort in COLUMNS]
     shown = [move for move in columns if move.sort == "show"]
     links = s.shown_links(shown[0].steps) if shown and len(columns) == 1 else ()
+    if shown and at.types & index.values:
+        return None
     if at.last == "group" or (links and not index.holds_values(links[-1])):
         return None
     answer: str = columns[-1].sort if columns else "values" if at.types & index.values else "nodes"
@@ -171,9 +200,7 @@ def of_ending(parts: Parts, draft: Draft, moves: Sequence[Move]) -> list[str] | 
     asks = next((word.lower for word in question.words if word.lower in _ASKING), "$")
     asks = "is" if question.with_role("whether") else asks
     is_figure = answer == "total" and "count all" not in columns[-1].features
-    if (question.lower(0), answer) == ("when", "nodes") or (
-        question.lower(0) == "who" and is_figure
-    ):
+    if (question.lower(0), answer) in _MISFITS or (question.lower(0) == "who" and is_figure):
         return None
     features = [f"asks {asks} {answer}", f"ends {at.last} {min(len(columns), 3)}"]
     has_each = any(move.sort == "each" for move in columns)
@@ -188,31 +215,8 @@ def of_ending(parts: Parts, draft: Draft, moves: Sequence[Move]) -> list[str] | 
         earlier = min((draft.mask & question.content & (1 << focus.first) - 1).bit_count(), 2)
         own_focus = f"focus {bool(shown)} {earlier}"
         features += [own_focus, f"{own_focus} {question.cue(focus.first - 1)}"]
-    if draft.head and has_each:
-        features.append(f"each key {question.cue(draft.head.first - 1)}")
-    return features + _of_shape(parts, draft, moves)
-
-
-def _of_shape(parts: Parts, draft: Draft, moves: Sequence[Move]) -> list[str]:
-    features, history = [], draft.history()
-    if draft.position.extent != "some":
+    if at.extent != "some":
         features.append(f"bare {moves[0].sort}")
-    if history[-1][0].position.extent == "name" and "count all" in moves[-1].features:
-        features.append("bare count of a name")
-    if not draft.from_name and any(move.is_second for move in moves):
-        features.append("second without a first")
-    if parts.index.is_tables:
-        visited = [
-            after.position.types
-            for before, move, after in history
-            if before.move is None or move.sort == "hop" or (move.sort == "kind" and after.way.path)
-        ]
-        features += ["revisits"] * (len(visited) - len(set(visited)))
+    if draft.before and draft.before.position.extent == "name":
+        features += ["bare count of a name"] * ("count all" in moves[-1].features)
     return features
-
-
-def of_own_column(parts: Parts, draft: Draft, head: Span, first: Move) -> list[str]:
-    """As in `list the players and their ages`, where no word asks for the players' names."""
-    is_group = bool(draft.position.types & parts.index.values)
-    order = f"own column {head.first < first.span.first} {is_group}"
-    return ["own column", f"own column {parts.question.cue(head.last + 1)}", order]

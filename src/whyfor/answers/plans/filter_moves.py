@@ -68,6 +68,7 @@ def _comparisons(
     own += ["compare apart"] * bool(operator and operator.gap(first) & parts.question.content)
     is_year = first.is_date or 1500 <= first.value <= 2100
     subjects = parts.beside(parts.numeric, span, "number", used) + parts.unsaid(operator, "compare")
+    subjects += [] if operator else _keys(parts, first)
     for subject in subjects:
         term, link, is_named = subject.term, subject.term.links[-1], bool(subject.mask)
         least, most = index.span(link)
@@ -75,9 +76,9 @@ def _comparisons(
         of_dates = index.relations[link >> 1].type == "date"
         is_adjacent = any(own.startswith("beside 0") for own in subject.features)
         is_guess = "unsaid compare none" in subject.features
-        if (of_dates and not is_year) or (
-            is_guess and (not inside or is_year > index.is_time(link))
-        ):
+        if (of_dates and not is_year) or (first.is_date and not index.is_time(link)):
+            continue
+        if is_guess and (not inside or is_year > index.is_time(link)):
             continue
         if is_named and not operator and not is_adjacent and not (is_year and index.is_time(link)):
             continue  # In `the population of Corve in 1950`, the population is not 1950.
@@ -91,8 +92,19 @@ def _comparisons(
         sign = _sign(parts, operator, None)
         step = s.Compare(s.Measure((), "count"), sign, first.value, last.value, said)
         features = [*own, f"having {first.value < 20} {bool(operator)}"]
-        features.append(f"having before {parts.question.cue(span.last + 1)} {bool(operator)}")
         yield parts.move("filter", span, used, ANY, step, features, counts=True)
+
+
+def _keys(parts: Parts, number: Numeral) -> list[Subject]:
+    """In `invoice 17`, the number is the key of a row of that kind."""
+    kinds = [own.term for own in parts.namings if own.last + 1 == number.first and own.is_whole]
+    return [
+        Subject(term, 0, ("key of the kind before",))
+        for term in parts.vocabulary.relations
+        if parts.index.relations[term.links[0] >> 1].role == "key"
+        and parts.index.is_numeric(term.links[0])
+        and any(kind.kind and kind.types & term.types for kind in kinds)
+    ]
 
 
 def _exceeding(parts: Parts) -> Iterator[Move]:

@@ -4,8 +4,6 @@ from collections import defaultdict
 from functools import cache, cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from whyfor.answers.plans.steps import Link, Links, Types
 from whyfor.core.progress import log
@@ -26,6 +24,12 @@ class TooManyEdges(Exception):
 
 def members(types: Types) -> list[int]:
     return [bit for bit in range(types.bit_length()) if types >> bit & 1]
+
+
+def distinct(values: np.ndarray) -> np.ndarray:
+    """Like `np.unique`, whose hash table takes ten times as long on many different values."""
+    values = np.sort(values)
+    return values[np.r_[True, values[1:] != values[:-1]]] if len(values) else values
 
 
 class Index:
@@ -110,6 +114,10 @@ class Index:
         links = 2 * self.graph.edge_relations[span].astype(int) + (self.graph.forward[span] == 0)
         return [link for link in np.unique(links).tolist() if link in self.sources]
 
+    def links_to(self, types: Types) -> list[Link]:
+        """The few links between entities that most often end at some types."""
+        return [path[0] ^ 1 for path, _ in self._silent_paths(types) if len(path) == 1][:_MOST_WAYS]
+
     def types_of(self, node: int) -> Types:
         """The types of an entity. A value has none, since many relations may share it."""
         if self._kind_of[node] >= 0:
@@ -131,18 +139,17 @@ class Index:
         nodes = nodes.astype(starts.dtype, copy=False)
         first = starts.searchsorted(nodes)
         counts = starts.searchsorted(nodes, "right") - first
-        if (total := int(counts.sum())) > MOST_EDGES_A_HOP:
+        if counts.sum() > MOST_EDGES_A_HOP:
             raise TooManyEdges
-        places = np.repeat(np.arange(len(nodes)), counts)
-        return places, ends[np.arange(total) + (first - counts.cumsum() + counts)[places]]
+        return np.repeat(np.arange(len(nodes)), counts), ends[_ranges(first, counts)]
 
     def _edges(self, link: Link) -> tuple[np.ndarray, np.ndarray]:
         """The starts of a link's edges in order, and their ends."""
         relation = self.relations[link >> 1]
         starts, ends = np.asarray(relation.heads), np.asarray(relation.tails)
         if relation.symmetric:
-            both = np.unique(np.c_[np.r_[starts, ends], np.r_[ends, starts]], axis=0)
-            return both[:, 0].copy(), both[:, 1].copy()
+            both = distinct(np.r_[starts, ends].astype(np.int64) << 32 | np.r_[ends, starts])
+            return (both >> 32).astype(starts.dtype), (both & 0xFFFFFFFF).astype(ends.dtype)
         if link & 1:
             order = np.argsort(ends, kind="stable")
             return ends[order], starts[order]
@@ -154,7 +161,7 @@ class Index:
             if types >> own & 1:
                 starts = self.edges(link)[0]
                 found.append(starts[self._end_types(link, starts) == own])
-        return np.unique(np.concatenate(found))
+        return distinct(np.concatenate(found))
 
     def _after(self, link: Link, types: Types) -> Types:
         reached = 0
@@ -213,7 +220,7 @@ class Index:
     def _note_ends(self, link: Link) -> None:
         relation = self.relations[link >> 1]
         heads = self._end_types(link, relation.heads).astype(np.int64)
-        for pair in np.unique(heads << 32 | self._end_types(link + 1, relation.tails)).tolist():
+        for pair in distinct(heads << 32 | self._end_types(link + 1, relation.tails)).tolist():
             head, tail = divmod(pair, 1 << 32)
             for way in (0, 1) if relation.symmetric else (0,):
                 self._leads[link + way][head] |= 1 << tail
@@ -231,11 +238,29 @@ class Index:
                 nodes = nodes[:0]
             elif relation.symmetric:
                 nodes = np.r_[relation.heads, relation.tails]
-            held.append(np.unique(nodes[self._kind_of[nodes] < 0]))
-        sizes = np.array([len(nodes) for nodes in held])
-        cells = (np.ones(sizes.sum()), np.concatenate(held), np.r_[0, sizes.cumsum()])
-        table = csr_array(cells, shape=(len(links), self.graph.nodes))
-        shared = (table @ table.T).toarray()
-        joined = (shared > 0) & (shared >= _LEAST_OVERLAP * np.minimum.outer(sizes, sizes))
-        groups = connected_components(joined, directed=False)[1] + len(self.kinds)
-        return dict(zip(links, groups.tolist(), strict=True))
+            held.append(distinct(nodes[self._kind_of[nodes] < 0]))
+        return dict(zip(links, (_groups(held) + len(self.kinds)).tolist(), strict=True))
+
+
+def _groups(sets: list[np.ndarray]) -> np.ndarray:
+    """A number for each set of nodes, which is the same for sets that overlap enough.
+
+    SciPy would say this in fewer lines, but takes longer to import than a question to answer.
+    """
+    sizes = np.array([len(nodes) for nodes in sets])
+    nodes, owners = np.concatenate(sets), np.repeat(np.arange(len(sets)), sizes)
+    order = np.argsort(nodes, kind="stable")
+    nodes, owners = nodes[order], owners[order]
+    groups = np.arange(len(sets))
+    for number, own in enumerate(sets):
+        first, end = nodes.searchsorted(own), nodes.searchsorted(own, "right")
+        shared = np.bincount(owners[_ranges(first, end - first)], minlength=len(sets))
+        is_near = (shared > 0) & (shared >= _LEAST_OVERLAP * np.minimum(sizes, len(own)))
+        is_joined = np.isin(groups, groups[is_near])
+        groups[is_joined] = groups[is_joined].min(initial=number)
+    return np.unique(groups, return_inverse=True)[1]
+
+
+def _ranges(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """So many numbers from each start, end to end."""
+    return np.arange(counts.sum()) + np.repeat(starts - counts.cumsum() + counts, counts)

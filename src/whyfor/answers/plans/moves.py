@@ -13,6 +13,8 @@ from whyfor.answers.plans.vocabulary import Closeness, Glossary, Term
 #: A relation's name may stand this many words of content from the value that it tests.
 REACH, _MOST_WORDS_APART = 2, 6
 _MOST_UNSAID = 24
+#: These grade any number, whatever else they measure.
+_OF_ANY_AMOUNT = ("big", "large", "small", "high", "low", "little", "good", "bad")
 ANY: s.Types = -1
 #: A move with this feature guesses its quantity, which must then be the present nodes' own.
 VAGUE = "unsaid vaguely"
@@ -66,6 +68,12 @@ class Parts:
         self.namings = namings
         self.relations = [own for own in namings if own.term.links]
         self.values = [own for own in self.relations if self.index.holds_values(own.term.links[-1])]
+        #: The relations that some word clearly names.
+        clear = (own for own in self.relations if own.level.is_strong)
+        self.said = {own.term.links[0] >> 1 for own in clear if own.mask & question.content}
+        #: The words that may name a term or a node.
+        self.named = covered([*namings, *question.names])
+        self.needed = vocabulary.needed(question)
         self.numeric = [own for own in self.values if self.index.is_numeric(own.term.links[-1])]
 
     def move(
@@ -128,21 +136,44 @@ class Parts:
     def unsaid(self, operator: Operator | None, what: str) -> list[Subject]:
         """The quantities that an operator may leave unsaid, as `older` does the age."""
         word, quantities = operator.adjective if operator else "", self.vocabulary.quantities
-        scales = self.vocabulary.lexicon.scales(word) if word else []
+        is_particular = operator is not None and not self.grades_anything(operator)
         found = []
         for term in quantities:
-            level = (self.vocabulary.best_level(word, term) if word else Closeness.none).name
-            if self.index.is_time(term.links[0]) and any("date" in own.of for own in scales):
-                level = "time"
-            if operator and operator.phrase == "-est" and term.words[0].endswith("est"):
-                is_own = self.question.lower(operator.first) == term.words[0]
-                level = "same" if is_own else "c4" if level == "asks" else level
+            level = self._fit(operator, term) if operator and word else "none"
             rivals = sum(bool(other.types & term.types) for other in quantities)
+            is_alone = rivals == 1 and not self.index.is_time(term.links[0])
+            if level == "none" and is_particular and not is_alone:
+                continue  # The dearest flat is not the one with the largest area.
             features: tuple[str, ...] = (f"unsaid {what} {level}", f"unsaid among {min(rivals, 3)}")
             is_clear = level == "same" or (self.index.is_tables and level in ("asks", "time"))
             features += () if is_clear else (VAGUE,)
             found.append(Subject(term, 0, features + (f"~{word}~{term.key}",) * bool(word)))
         return sorted(found, key=lambda own: own.features[0].endswith("none"))[:_MOST_UNSAID]
+
+    def _fit(self, operator: Operator, term: Term) -> str:
+        """How well an adjective suits a quantity. `cheap` is far from `rent`, and `price` near."""
+        measures, best_level = self._measures(operator), self.vocabulary.best_level
+        if measures and self.index.is_time(term.links[0]):
+            if "age" in measures and best_level("birth", term).is_strong:
+                return "asks"
+            # The oldest person is not the first to be hired.
+            is_of_age = "age" in measures and self.question.lower(0) == "who"
+            return "time" if "date" in measures and not is_of_age else "none"
+        near = (max(best_level(word, term), Closeness.asks) for word in measures)
+        level = min([best_level(operator.adjective, term), *near]).name
+        if operator.phrase == "-est" and term.words[0].endswith("est"):
+            is_own = self.question.lower(operator.first) == term.words[0]
+            return "same" if is_own else "c4" if level == "asks" else level
+        return level
+
+    def _measures(self, operator: Operator) -> set[str]:
+        """The words for what its adjective measures."""
+        scales = self.vocabulary.lexicon.scales(operator.adjective) if operator.adjective else []
+        return {word for scale in scales for word in scale.of}
+
+    def grades_anything(self, operator: Operator) -> bool:
+        """The largest team has the most members, but the cheapest has not the fewest."""
+        return not self._measures(operator) or operator.adjective in _OF_ANY_AMOUNT
 
     def points_up(self, operator: Operator, term: Term | None = None) -> bool:
         """Whether an operator asks for more. The oldest has the most years, and the least date."""

@@ -101,9 +101,8 @@ class _Reader:
             word, levels = self.question.words[place], self.levels[place]
             own = min(left, key=lambda each: levels.get(each, Closeness.none), default="")
             level = levels.get(own, Closeness.none)
-            if place > first and level > (
-                Closeness.asks if word.is_name or word.light else Closeness.c5
-            ):
+            has_a_job = word.is_name or word.light or self._labels >> place & 1
+            if place > first and level > (Closeness.asks if has_a_job else Closeness.c5):
                 if word.lower in ("of", "the", "in", "to"):
                     continue
                 return
@@ -116,7 +115,7 @@ class _Reader:
                 )
             if not self._is_misnamed(term, left):
                 is_whole = max(matched) <= Closeness.short and not self._telling(term, left)
-                rest = self._features(term, Span(first, place), left, min(matched))
+                rest = self._features(term, Span(first, place), left)
                 yield Naming(first, place, term, (*features, *rest), min(matched), is_whole)
             if word.light and level > Closeness.asks:
                 return
@@ -126,17 +125,10 @@ class _Reader:
         owner = set(map(lemma, term.owner))
         return [word for word in words if not is_stop_word(word) and lemma(word) not in owner]
 
-    def _features(self, term: Term, span: Span, left: Sequence[str], best: Closeness) -> list[str]:
+    def _features(self, term: Term, span: Span, left: Sequence[str]) -> list[str]:
         missing = [word for word in self._telling(term, left) if word not in self.said]
         what = "kind" if term.kind else "column" if term.owner else "relation"
-        features = [f"unsaid {what} {min(len(missing), 2)}", f"left {what} {min(len(left), 2)}"]
-        features += [f"unsaid head of {what}"] * (term.words[-1] in missing)
-        last = self.question.lower(span.last)
-        ending = next((end for end in ("ed", "ing", "er") if last.endswith(end)), "")
-        holds = "kind" if term.kind else self.index.holds_values(term.links[-1])
-        features.append(f"ending {ending} {holds} {best <= Closeness.short}")
-        if term.owner:
-            features.append(f"owner said {not self.said.isdisjoint(term.owner)}")
+        features = [f"unsaid {what} {min(len(missing), 2)}"]
         if term.owner and (kinds := self._kinds_beside(span)):
             features.append(f"owner beside {bool(kinds & {*term.owner})} {kinds >= {*term.owner}}")
         return features
@@ -169,6 +161,8 @@ class _Reader:
 def reading_features(question: Question, naming: Naming, source: Span, link: Link) -> list[str]:
     """Whether English lets a relation be read this way from the words of its `source`."""
     form = _form(question, naming)
+    if form == "unclear":
+        return ["read unclear"]
     use = _use(question, naming, source, form)
     from_head = ("object", "by left") if form in ("passive", "agent") else ("subject", "by right")
     agrees = (use in ("owner", "of right", "fronted", "within", *from_head)) != bool(link & 1)
@@ -185,6 +179,9 @@ def _form(question: Question, naming: Naming) -> str:
     words, said = naming.term.words, question.words[naming.first]
     if words[-1] in _PREPOSITIONS:
         return "passive" if words[-1] == "by" else "preposition"
+    verbs = [lemma(word) for word in words[:-1] if word.endswith("ed")]
+    if said.lemma in verbs and naming.first == naming.last:
+        return "unclear"  # Of `featured_artists`, both a song and an artist may be the subject.
     if len(words) == 1 and words[0].endswith("s") and not words[0].endswith(("ers", "ors")):
         return "verb"
     is_verb = naming.level == Closeness.stem and not said.lemma.endswith(("er", "or"))
@@ -204,10 +201,14 @@ def _use(question: Question, naming: Naming, source: Span, form: str) -> str:
     side = "right" if follows else "left"
     if not follows and (is_compound or before == "'s"):
         return "owner"
+    if is_noun and before in ("which", "what") and form in ("noun", "passive", "agent"):
+        return "fronted"  # `by which editor`
     if "by" in (after, question.lower(naming.last + 1)):
         return f"by {side}"
     if after == "of" and (naming.term.words[-1] != "of" or said.lemma == said.lower):
         return f"of {side}"
+    if not follows and before in ("a", "an", "the") and after in _PREPOSITIONS:
+        return "of left"  # `what is she an editor for`
     if follows and form == "noun" and after in ("in", "for"):
         return "within"
     if follows and before != "whose" and question.cue(naming.last + 1) in ("be", "do"):

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
+from operator import or_
 
 from whyfor.answers.plans import steps as s
 from whyfor.answers.plans.index import members
 from whyfor.answers.plans.moves import ANY, Move, Parts, Subject
 from whyfor.answers.plans.naming import Naming
-from whyfor.answers.plans.question import Name, Span, covered
+from whyfor.answers.plans.question import Name, Operator, Span, covered
 from whyfor.answers.plans.vocabulary import Closeness
-from whyfor.text.words import is_common_word
+from whyfor.text.words import is_common_word, lemma
 
 #: Of more nodes with one name, only so many are looked at to tell their types.
 _MOST_NAMESAKES = 5_000
@@ -17,14 +19,20 @@ _MOST_NAMESAKES = 5_000
 
 def node_moves(parts: Parts) -> Iterator[Move]:
     question = parts.question
+    texts = covered(question.quotes) if question.with_role("contains", "starts", "ends") else 0
     for name in question.names:
         is_hidden = any(_hides(parts, other, name) for other in question.names)
-        if not is_hidden and len(name.mention.nodes) <= _MOST_NAMESAKES:
+        # In `contains 'brake'`, the word is no short name for the disc brake.
+        is_text = name.mention.how in ("part", "slip") and name.mask & texts
+        if not (is_hidden or is_text) and len(name.mention.nodes) <= _MOST_NAMESAKES:
             yield from _from_name(parts, name)
-    yield from _kinds(parts)
+    yield from (kinds := list(_kinds(parts)))
     for naming in parts.relations:
         if len(naming.term.links) == 1:
             yield from _hops(parts, naming)
+            yield from _roles(parts, naming)
+    for same in question.with_role("same"):
+        yield from _alike(parts, same, kinds)
     for operator in question.with_role("not"):
         yield parts.move("not", operator, 0, ANY, s.Others(0), [])
     for operator in question.with_role("again"):
@@ -75,15 +83,18 @@ def _name_features(parts: Parts, name: Name) -> list[str]:
     question, how = parts.question, name.mention.how
     words = question.words[name.first : name.last + 1]
     marked = any(word.is_name for word in words)
-    light = all(word.light for word in words) and words[0].light
+    light = all(word.light for word in words) and words[-1].light
     features = [f"name {how}", f"name {how} {marked} {light}"]
     features += ["name word"] * sum(word.light != "frame" or word.is_name for word in words)
     if any(name.is_inside(other) for other in question.names if other.mention.nodes):
         features.append("name inside another")
     if any(quote.mask == name.mask for quote in question.quotes):
         features.append("name is quoted")
-    if not marked and any(own.is_whole and not name.mask & ~own.mask for own in parts.namings):
+    within = [own for own in parts.namings if not name.mask & ~own.mask]
+    if not marked and any(own.is_whole for own in within):
         features.append("name is a term")
+    elif not marked and any(own.level <= Closeness.short for own in within):
+        features.append("name is near a term")
     if not marked and all(is_common_word(word.lower) for word in words):
         features.append(f"name is plain {len(words) > 1} {any(w.is_name for w in question.words)}")
     return features
@@ -123,11 +134,15 @@ def _kinds(parts: Parts) -> Iterator[Move]:
     for naming in parts.namings:
         if term := naming.term.kind and naming.term:
             yield parts.move("kind", naming, 0, term.types, s.OfKind(term.kind), naming.features)
+    heads = reduce(or_, (term.types for term in parts.vocabulary.relations), 0)
+    declared = covered(own for own in parts.namings if own.term.kind and own.is_whole)
     for place, word in enumerate(parts.question.words):
-        fits = parts.vocabulary.fits(word.lemma) if word.light == "thing" else {}
+        is_general = word.light == "thing" and not declared >> place & 1
+        fits = parts.vocabulary.fits(word.lemma) if is_general else {}
         for bit, cosine in fits.items():
-            behind = min(int((max(fits.values()) - cosine) * 15), 3)
-            features = ["thing", f"thing behind {behind}", f"thing {min(int(cosine * 10), 4)}"]
+            behind = min(int((max(fits.values()) - cosine) * 12), 4)
+            features = ["thing", f"thing has relations {bool(heads >> bit & 1)}"]
+            features += ["thing behind"] * behind
             step = s.OfKind(word.lower, declared=False)
             yield parts.move("kind", Span(place, place), 0, 1 << bit, step, features)
 
@@ -151,7 +166,43 @@ def _hops(parts: Parts, naming: Naming) -> Iterator[Move]:
             word = question.words[naming.first].lemma
             own = [*naming.features, "alike unsaid", f"~{word} alike {link & 1}~{term.key}"]
             yield parts.move("alike", naming, 0, hosts, s.Alike(link), own)
-        for same in question.with_role("same"):
-            for subject in parts.beside([naming], same, "same"):
-                own = [*subject.features, f"alike {link & 1}"]
-                yield parts.move("alike", same, naming.mask, hosts, s.Alike(link), own)
+
+
+def _roles(parts: Parts, naming: Naming) -> Iterator[Move]:
+    """Where another word names a relation, its noun may be a kind: `which editors edited it`."""
+    word, link = parts.question.words[naming.last], naming.term.links[0]
+    verbs = [lemma(own) for own in naming.term.words if own.endswith("ed")]
+    is_noun = word.lemma not in verbs and (word.lemma == word.lower or word.lower.endswith("s"))
+    is_noun &= naming.level.is_strong
+    others = (own for own in parts.relations if own.term is naming.term)
+    is_repeated = any(not own.mask & naming.mask for own in others)
+    if is_noun and is_repeated and word.light != "frame" and not parts.index.holds_values(link):
+        hosts, step = parts.index.after(link, ANY), s.OfKind(word.lower, declared=False)
+        move = parts.move("kind", naming, 0, hosts, step, [*naming.features, "role"])
+        yield replace(move, naming=naming)
+
+
+def _alike(parts: Parts, same: Operator, kinds: Sequence[Move]) -> Iterator[Move]:
+    """What nodes share is named by its relation, by its kind, or by both: `co-wrote books`."""
+    index = parts.index
+    namings = [own for own in parts.relations if len(own.term.links) == 1]
+    if same.phrase == "also":  # `whose editor also edited`
+        namings, kinds = [own for own in namings if own.last + 1 == same.first], []
+    for subject in parts.beside(namings, same, "same"):
+        words = members(subject.mask | same.mask)
+        shared = [own for own in kinds if words[0] < own.span.first <= words[-1] + 1]
+        for link in index.directions(subject.term.links[0] >> 1):
+            if link & 1 and index.holds_values(link):
+                continue
+            hosts, step = index.sources[link], s.Alike(link)
+            own = [*subject.features, f"alike {link & 1}", f"alike {link & 1} {same.phrase}"]
+            yield parts.move("alike", same, subject.mask, hosts, step, own)
+            for kind in shared:
+                if kind.hosts & index.after(link, ANY) and not kind.mask & subject.mask:
+                    both = [*own, *kind.features, "alike through a kind"]
+                    yield parts.move("alike", same, subject.mask | kind.mask, hosts, step, both)
+    for kind in kinds:
+        if kind.span.first == same.last + 1:
+            for link in index.links_to(kind.hosts):
+                own = [*kind.features, f"alike by a kind {link & 1}"]
+                yield parts.move("alike", same, kind.mask, index.sources[link], s.Alike(link), own)

@@ -4,7 +4,6 @@ import copy
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from whyfor.answers.plans import steps as s
 from whyfor.answers.plans.answer_moves import answer_moves
@@ -18,14 +17,16 @@ from whyfor.answers.plans.question import Question, covered
 from whyfor.answers.plans.running import PlanOutcome, run
 from whyfor.answers.plans.search import BEAM, Candidate, Search
 from whyfor.answers.plans.vocabulary import Glossary
-from whyfor.answers.plans.weights import Weights
+from whyfor.answers.plans.weights import SIGN, Weights
 from whyfor.graph.store import Graph
-from whyfor.text.words import lemma
 
 #: It is part of the keys of cached work. Raise it when a question may get another answer.
-VERSION = 1
+VERSION = 2
 #: Only so many of the likeliest plans are run, and none that is less likely than this.
 _MOST_RUN, _NEGLIGIBLE = 10, 0.01
+#: The features by which a plan guesses at a word, or does without one.
+_GUESSES = ("match c", "match none", "unsaid vaguely", "skip link", "skip thing", "read False")
+_AGREEMENT = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98)
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,14 @@ class Reading:
     probability: float
     outcome: PlanOutcome | None
 
-    @cached_property
-    def given(self) -> frozenset[str]:
-        return frozenset(self.cells)
+    @property
+    def has_answer(self) -> bool:
+        return bool(self.outcome and self.outcome.size)
+
+    def agrees_with(self, other: "Reading") -> bool:
+        if self.outcome and other.outcome and self.has_answer and other.has_answer:
+            return self.outcome.is_like(other.outcome)
+        return self.has_answer == other.has_answer
 
     @property
     def cells(self) -> list[str]:
@@ -55,6 +61,8 @@ class Decision:
     #: What its confidence is reckoned from.
     signs: Sequence[str] = ()
     confidence: float = 0.0
+    #: Whether that is enough to answer on.
+    is_sure: bool = False
 
 
 class Planner:
@@ -80,9 +88,9 @@ class Planner:
         moves = [*node_moves(parts), *filter_moves(parts, limits), *answer_moves(parts)]
         return Search(parts, moves, self.weights.ranking).candidates(BEAM * (2 if guess else 1))
 
-    def run(self, plan: s.Plan, most_nodes: float = math.inf) -> PlanOutcome | None:
+    def run(self, plan: s.Plan) -> PlanOutcome | None:
         try:
-            return run(self.index, plan, most_nodes)
+            return run(self.index, plan)
         except TooManyEdges:
             return None
 
@@ -100,12 +108,13 @@ class Planner:
             if own >= _NEGLIGIBLE
         ]
         signs = self._signs(question, readings)
-        logit = sum(self.weights.confidence.get(sign, 0.0) for sign in signs)
         unexplained = self._unexplained(question, candidates[0].skipped)
-        return Decision(question, readings, unexplained, signs, 1 / (1 + math.exp(-logit)))
+        confidence = self.weights.confidence_of(signs)
+        is_sure = confidence >= self.weights.least_confidence
+        return Decision(question, readings, unexplained, signs, confidence, is_sure)
 
     def _unexplained(self, question: Question, skipped: Sequence[int]) -> list[int]:
-        quoted = covered(question.quotes)
+        quoted, needed = covered(question.quotes), self.vocabulary.needed(question)
 
         def is_of_substance(place: int) -> bool:
             word = question.words[place]
@@ -113,37 +122,43 @@ class Planner:
                 return False
             if quoted >> place & 1 or (word.is_name and word.light != "frame"):
                 return True
-            is_light = word.light and not question.is_asked(place)
+            is_light = word.light and not needed >> place & 1
             return not is_light and word.lemma not in self.weights.skippable
 
         return list(filter(is_of_substance, skipped))
 
     def _signs(self, question: Question, readings: Sequence[Reading]) -> list[str]:
-        best = readings[0]
-        agreed = sum(own.probability for own in readings if own.given == best.given)
-        signs = ["always", *(f"agreed {level}" for level in _AGREEMENT if agreed > level)]
+        """Those of the best plan's lead, of its weakest move and of what it found."""
+        best, weight = readings[0], self.weights.ranking.get
+        agreed = sum(own.probability for own in readings if own.agrees_with(best))
+        signs = [f"always {self.index.is_tables}"]
+        signs += [f"agreed {level}" for level in _AGREEMENT if agreed > level]
         # A rival that leaves a word out, or finds nothing, casts less doubt than one that does not.
-        sound = [
-            o for o in readings if o.cells and not self._unexplained(question, o.candidate.skipped)
-        ]
-        doubt = sum(own.probability for own in sound if own.given != best.given)
-        signs += [
-            f"unrivalled {level}" for level in _AGREEMENT if agreed > level * (agreed + doubt)
-        ]
-        signs += [feature for feature in best.candidate.features if feature.startswith(_TELLING)]
-        head = best.candidate.moves[-1].span.last
-        is_plural = lemma(question.lower(head)) != question.lower(head)
-        many = best.outcome is not None and len(best.outcome.rows) > 1
-        signs.append(f"rows {many} {is_plural} {question.lower(1) == 'is'}")
-        signs += ["zero"] * (best.cells == ["0"])
-        return signs
+        doubt = sum(
+            own.probability
+            for own in readings
+            if own.has_answer
+            and not own.agrees_with(best)
+            and not self._unexplained(question, own.candidate.skipped)
+        )
+        signs += [f"unrivalled {at}" for at in _AGREEMENT if agreed > at * (agreed + doubt)]
+        weakest = min(sum(weight(f, 0.0) for f in move.features) for move in best.candidate.moves)
+        signs += [f"weakest move {level}" for level in (-2, -1, 0, 1) if weakest > level]
+        signs += [own for own in best.candidate.features if own.startswith(_GUESSES)]
+        if best.outcome:
+            signs += _outcome_signs(question, best.candidate, best.outcome)
+        return [*(SIGN + sign for sign in signs), *best.candidate.features]
 
 
-_AGREEMENT = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98)
-#: The features of a plan that bear on whether it is right, and not only on its rank.
-_TELLING = (
-    *("match c", "match none", "unsaid vaguely", "unsaid head", "read False", "silent hop", "echo"),
-    *("skip link", "skip thing", "skip frame term", "skip a label", "own column", "revisits"),
-    *("move or", "move exceed", "move not", "top count", "having", "each", "ends", "answer"),
-    "~",
-)
+def _outcome_signs(question: Question, candidate: Candidate, outcome: PlanOutcome) -> list[str]:
+    steps, sizes = candidate.plan.steps, [len(stage.nodes) for stage in outcome.stages]
+    head = question.words[candidate.moves[-1].span.last]
+    rows, is_ranked = min(outcome.size, 3), any(isinstance(own, s.Top) for own in steps)
+    signs = [f"rows {rows > 1} {head.lemma != head.lower} {question.lower(1) == 'is'}"]
+    signs.append(f"rows {rows} {is_ranked}")
+    for step, before, after in zip(steps[1:], sizes, sizes[1:], strict=False):
+        if isinstance(step, s.Filter | s.Top) and before == after:
+            signs.append(f"idle {type(step).__name__}")
+    if rows == 1 and outcome.cells == ["0"]:
+        signs.append("zero")
+    return signs

@@ -19,6 +19,8 @@ _WORD = re.compile(
     r"(?<!\w)-?\d+(?:[,.:/-]\d+)*(?![^\W\dk])|\w+(?=n['’]t\b)|n['’]t\b|['’]s\b|(?<=s)['’](?= )"
     r"|\b[gG]rand(?=[a-z]{3})|[^\W_]+|[<>!]=|[<>,.?!;:]"
 )
+_DISTINCT = ("different", "distinct", "unique")
+_ASKS_FOR_A_JOB = re.compile(r"(what (?:do|does|did) .+ )do\b(?: for a living)?\W*$", re.IGNORECASE)
 _QUOTED = re.compile(r"""["“](.+?)["”]|(?<!\w)['‘](.+?)['’](?!\w)|\[(.+?)\]""")
 
 
@@ -98,7 +100,6 @@ class Question:
         self.quotes = [span for start, end in quotes if (span := self._span(start, end))]
         self.numbers = list(self._numbers())
         operators = [*self._listed_operators(), *self._graded_adjectives()]
-        operators += self._orders(operators)
         # `at least` holds no superlative.
         self.operators = [own for own in operators if not any(own.is_inside(o) for o in operators)]
         self.names = [
@@ -122,7 +123,7 @@ class Question:
 
     def is_asked(self, place: int) -> bool:
         """Whether a noun says what the answer is, as in `which town`, or is someone's."""
-        before = self.lower(place - 1)
+        before = self.lower(place - 1 - (self.lower(place - 1) in _DISTINCT))
         word = self.words[place]
         is_telling = word.light == "thing" and "anything" not in examples().roles.get(
             (word.lemma,), ()
@@ -139,6 +140,8 @@ class Question:
         text, (start, end) = found[0], found.span()
         lower = "'s" if text in "'’" else text.lower().replace("’", "'")
         base = lemma(lower) if lower.isalpha() and lower not in ("us", "its") else lower
+        if (job := _ASKS_FOR_A_JOB.match(self.text)) and start >= job.end(1):
+            return QuestionWord(text, start, end, lower, *_in_job_question(lower), False)
         opens = not self.text[:start].strip() or self.text[:start].rstrip()[-1] in ".?!"
         capital = text[0].isupper() and text != "I" and not opens and not self.text.isupper()
         is_name = capital or any(first <= start < last for first, last in quotes)
@@ -196,33 +199,24 @@ class Question:
                 phrase = tuple(word.lower for word in own)
                 if phrase not in examples().roles and "numbers" not in phrase:
                     phrase = tuple(word.lemma for word in own)
-                if phrase[0] == "or" and len(phrase) > 1 and self.lower(last + 1) == "than":
+                if self._is_false_friend(phrase, last + 1):
                     continue
                 for role in examples().roles.get(phrase, []):
                     if role not in (*LIGHT, "anything") and (role != "whether" or first == 0):
                         than = role[0] in "<>" and self.lower(last + 1) == "than"
                         yield Operator(first, last + than, role, " ".join(phrase))
 
-    def _orders(self, operators: list[Operator]) -> list[Operator]:
-        """`from the oldest to the youngest` and `from high to low` sort."""
-        ends = [own for own in operators if own.role in ("most", "least")]
-        ends += [
-            Operator(place, place, "most", "", word.lower)
-            for place, word in enumerate(self.words)
-            if word.lower in examples().scales
-        ]
-        return [
-            Operator(one.first, other.last, f"sort {one.role}", "from - to -", one.adjective)
-            for one in ends
-            for other in ends
-            if self.lower(one.last + 1) == "to" and 1 < other.first - one.last < 4
-        ]
+    def _is_false_friend(self, phrase: tuple[str, ...], after: int) -> bool:
+        """`sort of` sorts nothing, and in `or below 5` the 5 comes too late for `or below`."""
+        if phrase[0] == "or" and len(phrase) > 1:
+            return self.lower(after) == "than" or any(own.first == after for own in self.numbers)
+        return (*phrase, self.lower(after)) in (("sort", "of"), ("share", "by"))
 
     def _graded_adjectives(self) -> Iterator[Operator]:
         """Comparatives and superlatives. `most` and `>` stand for whichever way the word points."""
         degrees = {"most": "most", "least": "least", "more": ">", "less": "<"}
         for place, word in enumerate(self.words):
-            inflected = word.lemma != word.lower
+            inflected = word.lemma != word.lower and word.lower not in ("most", "least")
             if word.lower in ("first", "last") or (inflected and word.lower.endswith("st")):
                 yield Operator(place, place, "most", "-est", word.lemma)
             elif word.lower.endswith(("er", "worse")):
@@ -240,6 +234,10 @@ class Question:
             elif self.lower(place - 1) in degrees and not word.light and _is_adjective(word.lower):
                 role = degrees[self.lower(place - 1)]
                 yield Operator(place - 1, place, role, "most -", word.lower)
+
+
+def _in_job_question(word: str) -> tuple[str, str]:
+    return ("job", "") if word == "do" else (word, "frame")
 
 
 def _is_adjective(word: str) -> bool:

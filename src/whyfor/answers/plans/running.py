@@ -1,19 +1,19 @@
 """Run a plan on a graph, and keep the facts that each step read."""
 
-import math
-import operator
-from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice, pairwise, product
+from itertools import chain, islice, pairwise, product
+from operator import ge, gt, itemgetter, le, lt
+from typing import Literal
 
 import numpy as np
 
 from whyfor.answers.plans import steps as s
-from whyfor.answers.plans.index import Index
+from whyfor.answers.plans.index import Index, distinct
 
 _MOST_ROWS_A_NODE, _MANY = 1_000, 200
-_ORDERS = {">": operator.gt, "<": operator.lt, ">=": operator.ge, "<=": operator.le}
+_ORDERS = {">": gt, "<": lt, ">=": ge, "<=": le}
+_SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 _HOLDS = {"contains": str.__contains__, "starts": str.startswith, "ends": str.endswith}
 
 
@@ -39,20 +39,80 @@ class Stage:
     lacking: int = 0
 
 
+@dataclass(frozen=True)
+class Column:
+    """The cells of a column, as nodes or as numbers, each with the place of its node in the set."""
+
+    measure: s.Measure
+    places: np.ndarray
+    values: np.ndarray
+
+
 @dataclass
 class PlanOutcome:
+    """Its answer is spelled out only on demand, since most plans that are run lose."""
+
+    index: Index
     stages: list[Stage] = field(default_factory=list)
-    #: The answer. It has no rows if the graph lacks the facts.
-    rows: list[tuple[str, ...]] = field(default_factory=list)
-    columns: list[s.Measure] = field(default_factory=list)
+    #: The answer is `yes`, `no` or some columns. It has no cells if the graph lacks the facts.
+    verdict: str = ""
+    columns: list[Column] = field(default_factory=list)
     #: The link whose lack makes a no unsafe.
     unstated: s.Link | None = None
     #: Each hop, with the nodes that it set out from.
     trail: list[tuple[s.Link, np.ndarray]] = field(default_factory=list)
 
     @cached_property
+    def places(self) -> np.ndarray:
+        """Those of the nodes that have a row. A bare name beside empty cells is no row."""
+        asked = [column for column in self.columns if column.measure.links] or self.columns
+        return distinct(np.concatenate([np.empty(0, int), *(column.places for column in asked)]))
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        return distinct(np.concatenate([np.empty(0), *(own.values for own in self.columns)]))
+
+    @property
+    def size(self) -> int:
+        return 1 if self.verdict else len(self.places)
+
+    @cached_property
+    def rows(self) -> list[tuple[str, ...]]:
+        columns = list(map(self._cells_by_row, self.columns))
+        if all(len(cells) == 1 for column in columns for cells in column):
+            return list(zip(*(map(itemgetter(0), column) for column in columns), strict=True))
+        each = (product(*cells) for cells in zip(*columns, strict=True))
+        return [row for rows in each for row in islice(rows, _MOST_ROWS_A_NODE)]
+
+    @cached_property
     def cells(self) -> list[str]:
-        return list(dict.fromkeys(cell for row in self.rows for cell in row if cell))
+        if len(self.columns) == 1:
+            values = self.columns[0].values
+            cells = self._texts(values[np.sort(np.unique(values, return_index=True)[1])])
+        else:
+            cells = [self.verdict, *chain.from_iterable(self.rows)]
+        return list(filter(None, dict.fromkeys(cells)))
+
+    def preview(self, count: int) -> tuple[int, list[str]]:
+        """The number of cells, and the first few. In a long answer, namesakes count apart."""
+        if len(self.values) > _MANY:
+            return len(self.values), self._texts(self.columns[0].values[:count])
+        return len(self.cells), self.cells[:count]
+
+    def is_like(self, other: "PlanOutcome") -> bool:
+        if len(self.values) > _MANY or len(other.values) > _MANY:
+            return np.array_equal(self.values, other.values)
+        return set(self.cells) == set(other.cells)
+
+    def _cells_by_row(self, column: Column) -> list[tuple[str, ...]]:
+        texts = tuple(self._texts(column.values))
+        starts, ends = (column.places.searchsorted(self.places, side) for side in _SIDES)
+        return [texts[a:b] or ("",) for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+    def _texts(self, values: np.ndarray) -> list[str]:
+        if values.dtype.kind == "f":
+            return list(map(number_text, values.tolist()))
+        return self.index.labels(values)
 
 
 def number_text(number: float) -> str:
@@ -62,38 +122,34 @@ def number_text(number: float) -> str:
     return f"{number:.2f}".rstrip("0").rstrip(".")
 
 
-def run(index: Index, plan: s.Plan, most_nodes: float = math.inf) -> PlanOutcome:
-    """An answer that would list more than `most_nodes` nodes gets no rows, which saves time."""
-    return _Run(index).of(plan.steps, most_nodes)
+def run(index: Index, plan: s.Plan) -> PlanOutcome:
+    return _Run(index).of(plan.steps)
 
 
 class _Run:
     def __init__(self, index: Index) -> None:
-        self.index, self.numbers, self.label = index, index.schema.numbers, index.graph.label
-        self.outcome = PlanOutcome()
-        self.topics: tuple[int, ...] = ()
+        self.index, self.numbers = index, index.schema.numbers
+        self.outcome = PlanOutcome(index)
+        self.start = s.Named(())
 
-    def of(self, steps: tuple[s.Step, ...], most_nodes: float) -> PlanOutcome:
+    def of(self, steps: tuple[s.Step, ...]) -> PlanOutcome:
         nodes = unfiltered = np.empty(0, int)
         denies = False
         for place, step in enumerate(steps):
             if isinstance(step, s.Filter) and step.join == "or":
                 # After `not`, an alternative drops more: neither this nor that.
                 stage = self._filtered(step, unfiltered)
-                stage.nodes = (np.setdiff1d if denies else np.union1d)(nodes, stage.nodes)
+                stage.nodes = (_without if denies else np.union1d)(nodes, stage.nodes)
             else:
                 stage, unfiltered = self._stage(step, nodes, steps[place - 1]), nodes
                 if denies := isinstance(step, s.Filter) and step.join == "not":
-                    stage.nodes = self._known(np.setdiff1d(nodes, stage.nodes), step)
+                    stage.nodes = self._known(_without(nodes, stage.nodes), step)
             self.outcome.stages.append(stage)
             nodes = stage.nodes
-        shown = [step for step in steps if isinstance(step, s.Show) and step.for_each]
-        is_one_column = len(shown) == 1 and bool(s.shown_links(steps))
-        is_a_row_each = not is_one_column and (
-            shown or not isinstance(steps[-1], s.Show | s.Whether)
-        )
-        if len(nodes) <= most_nodes or not is_a_row_each:
-            self.outcome.rows = self._rows(steps, nodes)
+        if isinstance(steps[-1], s.Whether):
+            self.outcome.verdict = self._verdict(steps, nodes)
+        else:
+            self.outcome.columns = self._columns(steps, nodes)
         return self.outcome
 
     def _stage(self, step: s.Step, nodes: np.ndarray, before: s.Step) -> Stage:
@@ -101,7 +157,7 @@ class _Run:
             case s.Every(types):
                 return Stage(self.index.nodes(types))
             case s.Named(named):
-                self.topics = named
+                self.start = step
                 return Stage(np.array(named))
             case s.OfKind(kind, True):
                 return Stage(nodes[np.isin(nodes, self.index.schema.kinds[kind])])
@@ -109,7 +165,7 @@ class _Run:
                 return self._hop(link, nodes)
             case s.Alike(link):
                 stage = self._hop(link ^ 1, self._hop(link, nodes).nodes)
-                stage.nodes = stage.nodes[~np.isin(stage.nodes, nodes)]
+                stage.nodes = _without(stage.nodes, nodes)
                 return stage
             case s.Match() | s.Compare() | s.Contain() | s.Has():
                 return self._filtered(step, nodes)
@@ -126,13 +182,17 @@ class _Run:
     def _hop(self, link: s.Link, nodes: np.ndarray) -> Stage:
         trail = self.outcome.trail
         places, ends = self.index.follow(link, nodes)
-        if len(trail) == 1 and trail[0][0] == link ^ 1:
-            # The films by a film's director are its other films.
-            other = ~np.isin(ends, self.topics)
+        topics, returns = self.start.nodes, self.start.returns
+        # The films by a film's director are its other films.
+        is_reverse = len(trail) == 1 and trail[0][0] == link ^ 1
+        if is_reverse if returns is None else trail and not returns:
+            other = ~np.isin(ends, topics)
             places, ends = places[other], ends[other]
         trail.append((link, nodes))
         reached, paths = np.unique(ends, return_counts=True)
-        ranked = reached[np.lexsort((-self.index.graph.degrees[reached], -paths))]
+        # The topic comes last, since the asker knows it already.
+        keys = -self.index.graph.degrees[reached], -paths, np.isin(reached, topics)
+        ranked = reached[np.lexsort(keys)]
         return Stage(ranked, link, Reached(places, nodes[places], ends))
 
     def _reach(self, measure: s.Measure, nodes: np.ndarray) -> Reached:
@@ -152,7 +212,7 @@ class _Run:
 
     def _distinct(self, first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         size = self.index.graph.nodes
-        return np.divmod(np.unique(first.astype(np.int64) * size + second), size)
+        return np.divmod(distinct(first.astype(np.int64) * size + second), size)
 
     def _numbers(self, aggregate: str, reached: Reached, size: int) -> np.ndarray:
         """One number for each node that was measured, or NaN."""
@@ -173,9 +233,7 @@ class _Run:
     ) -> Stage:
         if not measure.links:
             return Stage(kept)
-        lacking = (
-            0 if measure.aggregate == "count" else len(before) - len(np.unique(reached.places))
-        )
+        lacking = 0 if measure.aggregate == "count" else len(before) - len(distinct(reached.places))
         return Stage(kept, measure.links[-1], reached, lacking)
 
     def _filtered(self, step: s.Filter, nodes: np.ndarray) -> Stage:
@@ -193,10 +251,9 @@ class _Run:
                 passing = np.ones(len(reached.ends), bool)
             else:
                 holds, text = _HOLDS[step.operator], step.text.casefold()
-                ends = np.unique(reached.ends).tolist()
-                fitting = [end for end in ends if holds(self.label(end).casefold(), text)]
-                passing = np.isin(reached.ends, fitting)
-            kept = np.unique(reached.places[passing])
+                labels = self.index.labels(reached.ends)
+                passing = np.array([holds(label.casefold(), text) for label in labels], bool)
+            kept = distinct(reached.places[passing])
         return self._measured(step.measure, nodes, nodes[kept], _first(reached, passing))
 
     def _exceeding(self, step: s.Exceed, nodes: np.ndarray) -> Stage:
@@ -210,7 +267,7 @@ class _Run:
         return self._filtered(comparison, self.index.nodes(step.types))
 
     def _others(self, types: s.Types, nodes: np.ndarray, before: s.Step) -> Stage:
-        others = np.setdiff1d(self.index.nodes(types), nodes)
+        others = _without(self.index.nodes(types), nodes)
         self.outcome.trail = []
         return Stage(self._known(others, before))
 
@@ -228,7 +285,7 @@ class _Run:
             aggregate = step.measure.aggregate or ("max" if step.descending else "min")
             keys = self._numbers(aggregate, reached, len(nodes))
         else:
-            texts = [self.label(end).casefold() for end in reached.ends.tolist()]
+            texts = [label.casefold() for label in self.index.labels(reached.ends)]
             keys = np.full(len(nodes), np.nan)
             keys[reached.places] = np.unique(texts, return_inverse=True)[1]
         keys = -keys if step.descending else keys
@@ -239,38 +296,28 @@ class _Run:
                 order = order[keys[order] <= keys[order[step.count - 1]]]
         return self._measured(step.measure, nodes, nodes[order], _by(reached, keys))
 
-    def _rows(self, steps: tuple[s.Step, ...], nodes: np.ndarray) -> list[tuple[str, ...]]:
-        stages = self.outcome.stages
-        if isinstance(steps[-1], s.Whether):
-            unknown = not len(nodes) and any(_is_unknown(*both) for both in pairwise(stages))
-            if not len(nodes) and (link := self._unstated(steps[-2])) is not None:
-                self.outcome.unstated, unknown = link, True
-            return [] if unknown else [("yes" if len(nodes) else "no",)]
+    def _verdict(self, steps: tuple[s.Step, ...], nodes: np.ndarray) -> str:
+        if len(nodes):
+            return "yes"
+        self.outcome.unstated = self._unstated(steps[-2])
+        is_unknown = any(_is_unknown(*both) for both in pairwise(self.outcome.stages))
+        return "" if is_unknown or self.outcome.unstated is not None else "no"
+
+    def _columns(self, steps: tuple[s.Step, ...], nodes: np.ndarray) -> list[Column]:
+        stages, own = self.outcome.stages, Reached(np.arange(len(nodes)), nodes, nodes)
         shown = [(step, stages[n]) for n, step in enumerate(steps) if isinstance(step, s.Show)]
         if not shown:
-            return list(zip(self.index.labels(nodes), strict=True))
-        self.outcome.columns = [step.measure for step, _ in shown]
-        whole = not shown[0][0].for_each
-        if whole and not len(nodes) and self._broke_off(steps):
+            return [self._column(s.Measure(), own, len(nodes))]
+        if shown[0][0].for_each:
+            return [self._column(step.measure, at.read or own, len(nodes)) for step, at in shown]
+        if not len(nodes) and self._broke_off(steps):
             return []
-        if len(nodes) > _MANY and len(shown) == 1 and not shown[0][0].measure.aggregate:
-            ends = shown[0][1].read.ends if shown[0][1].read else nodes
-            return [(self.label(end),) for end in dict.fromkeys(ends.tolist())]  # each value once
         columns = []
         for step, stage in shown:
-            reached = stage.read or Reached(np.arange(len(nodes)), nodes, nodes)
-            if whole:
-                holders, ends = self._distinct(reached.holders, reached.ends)
-                reached = Reached(np.zeros(len(ends), int), holders, ends)
-            columns.append(self._column(step.measure, reached, 1 if whole else len(nodes)))
-        asked = [own for own, (step, _) in zip(columns, shown, strict=True) if step.measure.links]
-        return [
-            row
-            for place in sorted(set().union(*(asked or columns)))
-            for row in islice(
-                product(*(own.get(place, [""]) for own in columns)), _MOST_ROWS_A_NODE
-            )
-        ]
+            holders, ends = self._distinct((stage.read or own).holders, (stage.read or own).ends)
+            whole = Reached(np.zeros(len(ends), int), holders, ends)
+            columns.append(self._column(step.measure, whole, 1))
+        return columns
 
     def _unstated(self, step: s.Step) -> s.Link | None:
         """The link that a question's subject lacks, where the plan comes to it from the far end."""
@@ -295,20 +342,16 @@ class _Run:
             return not self.index.types_of(int(before[0])) & self.index.sources[last.link]
         return not len(before) or self.outcome.stages[hops[-1]].read is None
 
-    def _column(self, measure: s.Measure, reached: Reached, size: int) -> dict[int, list[str]]:
-        cells: dict[int, list[str]] = defaultdict(list)
-        places, ends = reached.places, reached.ends
-        if measure.aggregate:
-            numbers = self._numbers(measure.aggregate, reached, size)
-            if measure.aggregate not in ("max", "min"):
-                known = np.flatnonzero(~np.isnan(numbers)).tolist()
-                return {place: [number_text(numbers[place])] for place in known}
-            # The value's own spelling is shown, so that a date stays a date.
-            extreme = self.numbers[ends] == numbers[places]
-            places, ends = self._distinct(places[extreme], ends[extreme])
-        for place, end in zip(places.tolist(), ends.tolist(), strict=True):
-            cells[place].append(self.label(end))
-        return cells
+    def _column(self, measure: s.Measure, reached: Reached, size: int) -> Column:
+        if not measure.aggregate:
+            return Column(measure, reached.places, reached.ends)
+        numbers = self._numbers(measure.aggregate, reached, size)
+        if measure.aggregate not in ("max", "min"):
+            known = np.flatnonzero(~np.isnan(numbers))
+            return Column(measure, known, numbers[known])
+        # The value's own spelling is shown, so that a date stays a date.
+        extreme = self.numbers[reached.ends] == numbers[reached.places]
+        return Column(measure, *self._distinct(reached.places[extreme], reached.ends[extreme]))
 
 
 def _passes(step: s.Compare, numbers: np.ndarray) -> np.ndarray:
@@ -316,6 +359,10 @@ def _passes(step: s.Compare, numbers: np.ndarray) -> np.ndarray:
         bound = step.high if step.operator in (">", "<=") else step.low
         return _ORDERS[step.operator](numbers, bound)
     return (step.low <= numbers) & (numbers <= step.high)
+
+
+def _without(nodes: np.ndarray, dropped: np.ndarray) -> np.ndarray:
+    return nodes[~np.isin(nodes, dropped)]
 
 
 def _is_unknown(before: Stage, stage: Stage) -> bool:

@@ -19,6 +19,8 @@ from whyfor.answers.plans.steps import Plan
 BEAM, MOST_MOVES, _MOST_CANDIDATES = 24, 10, 60
 #: A move is dropped if it earns this much less than the best use of its words would.
 _HOPELESS = 9.0
+#: These ways are open only to words in some places.
+_PLACED_WAYS = ("lacking", "within", "tested", "rows")
 
 
 @dataclass(frozen=True)
@@ -44,12 +46,11 @@ class _Continuation(NamedTuple):
     echo: int
 
 
-class _Ending(NamedTuple):
+class _Finish(NamedTuple):
     gain: float
     draft: Draft
     features: Sequence[str]
-    #: Whether the nodes themselves are a column, and the words that only say something again.
-    labelled: bool
+    #: The words that only say something again.
     echo: int
 
 
@@ -58,7 +59,8 @@ class Search:
         self.parts, self.question, self._weights = parts, parts.question, weights
         places = range(len(self.question.words))
         self._skips = [self._scored(features.of_skipping(parts, place)) for place in places]
-        self._echoes = [self._scored(features.of_echoing(parts, place)) for place in places]
+        echo = ["echo", f"echo {parts.index.is_tables}"]
+        self._echoes = [self._scored(echo * (self.question.content >> n & 1)) for n in places]
         self._gains: dict[Move, float] = {}
         #: The most that each word can earn in any move, and in a column.
         self._best, self._best_late = [0.0] * len(places), [0.0] * len(places)
@@ -141,13 +143,7 @@ class Search:
             if last and move.sort in ("not", "or") and last.sort in ("filter", "or"):
                 anchor = last.span
             gap = anchor.gap(move.span) & self.question.content & ~move.mask if anchor else 0
-            how = (
-                way.note
-                if way.note in ("lacking", "within", "tested")
-                else "silent"
-                if way.path
-                else ""
-            )
+            how = way.note if way.note in _PLACED_WAYS else "silent" if way.path else ""
             between = min((gap & ~used).bit_count(), 2)
             if placed := self._place(last, anchor, move, how, between, bool(gap & used)):
                 gain = draft.gain + option.scored.score + placed.score
@@ -156,7 +152,7 @@ class Search:
                     outlook -= self._stranded(used | move.mask)
                 yield outlook, gain, draft, option, placed
 
-    def _endings(self, draft: Draft) -> Iterator[_Ending]:
+    def _endings(self, draft: Draft) -> Iterator[_Finish]:
         moves = [move for _, move, _ in draft.history()]
         if (own := features.of_ending(self.parts, draft, moves)) is None:
             return
@@ -166,15 +162,9 @@ class Search:
             echo |= covered(self.question.with_role("each"))
         echo &= ~draft.mask
         gain = draft.gain + sum(self._echoes[n].score - self._skips[n].score for n in members(echo))
-        first = next((move for move in moves if move.sort == "show"), None)
-        if first is None or not draft.position.types & self.parts.index.values:
-            labelled = first is None and "each" in sorts
-            yield _Ending(gain + self._scored(own).score, draft, own, labelled, echo)
-        if first and draft.head:
-            own = own + features.of_own_column(self.parts, draft, draft.head, first)
-            yield _Ending(gain + self._scored(own).score, draft, own, True, echo)
+        yield _Finish(gain + self._scored(own).score, draft, own, echo)
 
-    def _candidate(self, ending: _Ending) -> Candidate:
+    def _candidate(self, ending: _Finish) -> Candidate:
         history, own = ending.draft.history(), list(ending.features)
         for _, move, after in history:
             own += [*move.features, *(each for part in after.features for each in part)]
@@ -182,5 +172,5 @@ class Search:
         for place in left:
             own += (self._echoes if ending.echo >> place & 1 else self._skips)[place].features
         skipped = [place for place in left if not ending.echo >> place & 1]
-        plan, moves = plan_of(ending.draft, ending.labelled), [move for _, move, _ in history]
+        plan, moves = plan_of(ending.draft), [move for _, move, _ in history]
         return Candidate(plan, self._scored(own).score, own, moves, skipped)

@@ -40,6 +40,8 @@ class Named:
     """Start from the nodes that the question names."""
 
     nodes: tuple[int, ...]
+    #: Whether hops may come back to them. Unless that is known, all but a hop's reverse may.
+    returns: bool | None = None
 
 
 @dataclass(frozen=True)

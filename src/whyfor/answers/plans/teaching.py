@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -12,17 +13,19 @@ from whyfor.answers.plans.filter_moves import Threshold
 from whyfor.answers.plans.fitting import Choices, fit_confidence, fit_ranking
 from whyfor.answers.plans.marks import NodePair, answer_set, gold_set
 from whyfor.answers.plans.planner import Decision, Planner
-from whyfor.answers.plans.question import Question
+from whyfor.answers.plans.question import Question, covered
 from whyfor.answers.plans.search import Candidate
 from whyfor.answers.plans.vocabulary import Closeness
-from whyfor.answers.plans.weights import LEAST_LEARNT, OWN, Weights
+from whyfor.answers.plans.weights import LEAST_LEARNT, OWN, SIGN, Weights
 from whyfor.core.progress import tracked
 
 #: The weights are fitted after so many pairs, then after twice as many, and so on.
 _FIRST_BATCH, _FURTHER_PASSES, _FOLDS = 60, 2, 3
 #: How firmly a weight is held to the shipped one: on the user's words, and on all else.
 _OWN_PULL, _PULL = 0.15, 1.0
-_MOST_WRONG_KEPT, _MOST_GUESSES = 25, 2
+_MOST_WRONG_KEPT, _MOST_GUESSES, _NEAR_RIVALS = 25, 2, 4
+#: Less confidence will do where the pairs show such precision, with three more counted as wrong.
+_PRECISION, _DOUBTS = 0.92, 3
 #: With no other word left over, one of these may name the relation.
 _SLIGHT = ("do", "does", "where", "who", "why", "how", "about", "from", "in", "with", "have", "has")
 #: A word means a limit, or may be left out, if so many pairs show it.
@@ -46,13 +49,22 @@ class Lesson:
 
     def gives(self, plan: s.Plan) -> frozenset[str]:
         if plan.steps not in self._given:
-            outcome = self.planner.run(plan, most_nodes=500 + 5 * len(self.answers))
-            self._given[plan.steps] = answer_set(outcome.cells if outcome else [])
+            # To spell out a list that is far too long would take most of the time.
+            outcome, most = self.planner.run(plan), 500 + 5 * len(self.answers)
+            fits = outcome and len(outcome.values) <= most
+            self._given[plan.steps] = answer_set(outcome.cells if outcome and fits else [])
         return self._given[plan.steps]
 
     def is_right(self, candidate: Candidate) -> bool:
         given = self.gives(candidate.plan)
-        return given == self.answers or (self.is_sample and self.answers < given and len(given) < 9)
+        if self.answers < given:  # Pairs often leave out what their own question names.
+            is_one_of = self.is_sample and len(given) < 9
+            return is_one_of or given - self.answers <= self._names
+        return given == self.answers
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        return answer_set(name.mention.text for name in self.question.names)
 
     @property
     def is_solved(self) -> bool:
@@ -97,17 +109,25 @@ def teach(planner: Planner, pairs: Sequence[NodePair]) -> tuple[Weights, list[Le
             _study(lesson, weights)
         weights = _fitted(lessons, start)
     weights = replace(weights, skippable=sorted({*start.skippable, *skippable(lessons, weights)}))
-    return replace(weights, confidence=_confidence(lessons, weights, start)), lessons
+    return _calibrated(lessons, weights, start), lessons
 
 
 def skippable(lessons: Sequence[Lesson], weights: Weights) -> list[str]:
-    """The words that the best plans leave out, and are nearly always right without."""
+    """The words without which plans are nearly always right."""
     tried: dict[str, list[bool]] = defaultdict(list)
     for lesson in lessons:
-        for best in lesson.ranked(weights)[:1]:
-            words = (lesson.question.words[place] for place in best.skipped)
-            for word in {own.lemma for own in words if own.lemma.isalpha() and not own.light}:
-                tried[word].append(lesson.is_right(best))
+        words, known = lesson.question.words, lesson.planner.vocabulary.known(lesson.question)
+        known |= covered([*lesson.question.operators, *lesson.question.numbers])
+        without: dict[str, Candidate] = {}
+        # The best plan may leave out any word, and its near rivals one that names no term.
+        for rank, own in enumerate(lesson.ranked(weights)[:_NEAR_RIVALS]):
+            for place in own.skipped:
+                word = words[place]
+                is_spare = not rank or not (known >> place & 1 or word.is_name)
+                if is_spare and word.lemma.isalpha() and not word.light:
+                    without.setdefault(word.lemma, own)
+        for lemma, own in without.items():
+            tried[lemma].append(lesson.is_right(own))
     return [word for word, own in tried.items() if sum(own) >= max(_LEAST_PAIRS, 0.75 * len(own))]
 
 
@@ -123,7 +143,7 @@ def _study(lesson: Lesson, weights: Weights) -> None:
         if move.naming and move.naming.level > Closeness.asks:
             loose |= move.naming.mask
     loose &= question.content
-    if not loose:  # `what does she do`
+    if not loose and not lesson.is_solved:  # `where is she from`
         loose = sum(1 << n for n, word in enumerate(question.words) if word.lower in _SLIGHT)
     if loose:
         lesson.guesses += 1
@@ -157,20 +177,30 @@ def _fitted(lessons: Sequence[Lesson], start: Weights) -> Weights:
     return replace(start, ranking=ranking, thresholds=list(_thresholds(lessons, start)))
 
 
-def _confidence(lessons: Sequence[Lesson], weights: Weights, start: Weights) -> dict[str, float]:
-    """It is fitted to each pair's answer by weights that were fitted without that pair."""
+def _calibrated(lessons: Sequence[Lesson], weights: Weights, start: Weights) -> Weights:
+    """Confidence is fitted to each pair's answer by weights that were fitted without that pair."""
     signs, right = [], []
     for fold in range(_FOLDS):
         rest = [own.choices() for n, own in enumerate(lessons) if n % _FOLDS != fold]
         without = replace(weights, ranking=fit_ranking(rest, start.ranking, _pull))
         for lesson in lessons[fold::_FOLDS]:
             decision = lesson.decision(without)
-            if decision.readings and decision.readings[0].cells and not decision.unexplained:
+            if decision.readings and decision.readings[0].has_answer and not decision.unexplained:
                 signs.append(decision.signs)
                 right.append(lesson.is_right(decision.readings[0].candidate))
-    return fit_confidence(
-        signs, right, start.confidence, lambda sign: 0.1 if sign == "always" else 3
+    weights = replace(
+        weights, confidence=fit_confidence(signs, right, start.confidence, _sign_pull)
     )
+    confidences, hits = np.array(list(map(weights.confidence_of, signs))), np.array(right, bool)
+    for level in np.arange(0.5, start.least_confidence, 0.05).round(2).tolist():
+        given = confidences >= level
+        if hits[given].sum() >= _PRECISION * (given.sum() + _DOUBTS):
+            return replace(weights, least_confidence=level)
+    return weights
+
+
+def _sign_pull(sign: str) -> float:
+    return 0.1 if sign.startswith(f"{SIGN}always") else 3 if sign[0] in (SIGN, OWN) else 30
 
 
 def _thresholds(lessons: Sequence[Lesson], weights: Weights) -> Iterator[Threshold]:

@@ -12,12 +12,13 @@ from rapidfuzz.distance import Prefix
 
 from whyfor.answers.plans.index import Index, members
 from whyfor.answers.plans.lexicon import Lexicon, examples
-from whyfor.answers.plans.question import Question
+from whyfor.answers.plans.question import Question, covered
 from whyfor.answers.plans.steps import Link, Links, Types
 from whyfor.graph.wording import name_words
 from whyfor.text.words import is_common_word, is_stop_word, lemma
 
 _KEY_WORDS = ("id", "code", "key", "number", "no")
+_LABEL_WORDS = ("name", "title", "label", "description", "details")
 _MOST_UNNAMED_TYPES, _LABELS_READ = 60, 8
 
 
@@ -95,6 +96,16 @@ class Glossary:
                     found[term] = found.get(term, 0) | 1 << place
         return found
 
+    def needed(self, question: Question) -> int:
+        """The general nouns that a plan must account for: what is asked, and the graph's own."""
+        labels = covered(name for name in question.names if name.mention.how == "exact")
+        found = 0
+        for place, word in enumerate(question.words):
+            is_own = self.index.is_tables and (word.lemma in self._lemmas or labels >> place & 1)
+            if question.is_asked(place) or (word.light == "thing" and is_own):
+                found |= 1 << place
+        return found
+
     def known(self, question: Question) -> int:
         """The words that are, or nearly are, words of some term."""
         return reduce(or_, self.echoes(question).values(), 0)
@@ -103,6 +114,9 @@ class Glossary:
         index, relation = self.index, self.index.relations[number]
         types, owner = index.sources[2 * number], _words(relation.kind) if relation.kind else ()
         words = ("type",) if index.gives_kinds(number) else _words(relation.name, owner)
+        if relation.role == "label" and {*words}.isdisjoint((*owner, *_KEY_WORDS, *_LABEL_WORDS)):
+            # A table's rows are what its first column says, whatever its file is called.
+            yield Term(f"{relation.name} as a kind", words, types, relation.kind)
         if relation.refers_to:
             key = 2 * index.graph.relations.index(relation.refers_to)
             target = _words(index.relations[key >> 1].kind)

@@ -1,17 +1,31 @@
 """What a planner has learnt: the shipped weights, and any that pairs added."""
 
 import json
+import math
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from functools import cache, cached_property
 from importlib.resources import files
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from whyfor.answers.plans.filter_moves import Threshold
 
 #: A feature that starts so is about one graph: `~word~relation`. None of those is shipped.
 OWN = "~"
+#: A sign of confidence that starts so is no feature of the plan, but says how it fared.
+SIGN = "!"
 #: A word is tried as a name for a term if their feature weighs this much.
 LEAST_LEARNT = 0.5
+
+
+class Changes(TypedDict):
+    """What a model stores. Its weights are added to the shipped ones, which a release may refit."""
+
+    ranking: dict[str, float]
+    confidence: dict[str, float]
+    least_confidence: NotRequired[float]
+    skippable: list[str]
+    thresholds: list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -19,6 +33,8 @@ class Weights:
     #: Of the features that rank plans, and of those that say whether the best one is right.
     ranking: dict[str, float]
     confidence: dict[str, float] = field(default_factory=dict)
+    #: A plan answers if it is at least this likely to be right.
+    least_confidence: float = 0.0
     #: Words that right plans were seen to leave out.
     skippable: list[str] = field(default_factory=list)
     thresholds: list[Threshold] = field(default_factory=list)
@@ -35,19 +51,23 @@ class Weights:
                     found.setdefault(word, []).append(term)
         return found
 
-    def changes(self, start: "Weights") -> dict[str, Any]:
-        """What a model stores. It is added to the shipped weights, which a release may refit."""
+    def confidence_of(self, signs: Iterable[str]) -> float:
+        return 1 / (1 + math.exp(-sum(self.confidence.get(sign, 0.0) for sign in signs)))
+
+    def changes(self, start: "Weights") -> Changes:
         return {
             "ranking": _summed(self.ranking, start.ranking, -1),
             "confidence": _summed(self.confidence, start.confidence, -1),
+            "least_confidence": self.least_confidence,
             "skippable": self.skippable,
             "thresholds": list(map(asdict, self.thresholds)),
         }
 
-    def updated(self, changes: dict[str, Any]) -> "Weights":
+    def updated(self, changes: Changes) -> "Weights":
         return Weights(
             _summed(self.ranking, changes["ranking"]),
             _summed(self.confidence, changes["confidence"]),
+            changes.get("least_confidence", self.least_confidence),
             changes["skippable"],
             [Threshold(**own) for own in changes["thresholds"]],
         )
