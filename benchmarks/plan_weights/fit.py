@@ -21,16 +21,14 @@ from synthetic import WORLDS, World
 
 import whyfor
 from whyfor.answers.meaning import Meaning
-from whyfor.answers.plans import weights as weights_module
-from whyfor.answers.plans.declining import names_only
-from whyfor.answers.plans.fitting import Choices, fit_confidence, fit_ranking
+from whyfor.answers.plans import planner as planner_module
+from whyfor.answers.plans.answer import names_only
 from whyfor.answers.plans.lexicon import ENCODER, Lexicon
 from whyfor.answers.plans.marks import answer_set
-from whyfor.answers.plans.planner import Decision, Planner
+from whyfor.answers.plans.planner import OWN, SIGN, Decision, Planner, Weights
 from whyfor.answers.plans.search import Candidate
 from whyfor.answers.plans.steps import Hop, Top
-from whyfor.answers.plans.teaching import Lesson
-from whyfor.answers.plans.weights import OWN, SIGN, Weights
+from whyfor.answers.plans.teaching import Choices, Lesson, fit_confidence, fit_ranking
 from whyfor.core.files import home
 from whyfor.graph.store import Graph
 
@@ -208,7 +206,7 @@ def main() -> None:
     least = least_confidence(rows, exact, confidences)
     report(rows, exact, confidences, least)
     weights = replace(weights, confidence=confidence, least_confidence=least)
-    path = Path(weights_module.__file__).with_name("weights.json")
+    path = Path(planner_module.__file__).with_name("weights.json")
     path.write_text(weights.to_json(), encoding="utf-8")
 
 

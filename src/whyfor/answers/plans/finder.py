@@ -1,10 +1,12 @@
 """The finder that answers with a plan, on a bare graph or from a model's folder."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+
+import numpy as np
 
 from whyfor.answers.answer import Answer
 from whyfor.answers.finder import Finder, Via, refuse_text_options
@@ -16,23 +18,73 @@ from whyfor.answers.folders import (
     reading_model,
 )
 from whyfor.answers.meaning import Meaning
+from whyfor.answers.plans import steps as s
 from whyfor.answers.plans.answer import written
 from whyfor.answers.plans.lexicon import Lexicon
-from whyfor.answers.plans.planner import VERSION, Decision, Planner
+from whyfor.answers.plans.planner import VERSION, Decision, Planner, Weights, shipped
 from whyfor.answers.plans.question import covered
-from whyfor.answers.plans.rivals import Route, rival_answers
 from whyfor.answers.plans.routers import Router
-from whyfor.answers.plans.weights import Weights, shipped
 from whyfor.core.cache import fingerprint
 from whyfor.core.progress import tracked
 from whyfor.graph.store import Graph
 
+_MOST_HOPS, _MOST_ROUTES, _MOST_NODES = 3, 200, 5_000
+#: Each relation's name, and whether it is followed forward.
+Route = Sequence[tuple[str, bool]]
 WEIGHTS, ENCODER_FOLDER = "weights.json", "encoder"
 #: With only these words beside a name, a question asks for all that is known of it.
 _ABOUT = ("what", "who", "be", "a", "an", "the", "tell", "me", "i", "about", "do", "you", "know")
 _FEW_QUESTIONS = 100
 #: A question that opens so wants an explanation, unless a plan finds a node that is one.
 _EXPLAINING = ("why", "explain", "describe")
+
+
+def rival_answers(
+    planner: Planner, text: str, span: Sequence[int] | None, usual: Sequence[Route]
+) -> dict[str, list[str]]:
+    """What the `commonest` of the `usual` routes reaches, and the nearest by `cosine`.
+
+    They start from the name at `span` of the question, or else from its longest name.
+    """
+    mentions = [own for own in planner.graph.matcher.mentions(text) if own.nodes]
+    if not mentions:
+        return {"commonest": [], "cosine": []}
+    topic = next(
+        (own for own in mentions if span and [own.start, own.end] == list(span)), mentions[0]
+    )
+    index = planner.index
+    routes = {
+        tuple((index.relations[link >> 1].name, not link & 1) for link in links): links
+        for links in _existing(planner, np.array(topic.nodes))
+    }
+
+    def reached(links: s.Links) -> list[str]:
+        outcome = planner.run(s.Plan((s.Named(topic.nodes), *map(s.Hop, links)), ()))
+        return outcome.cells if outcome else []
+
+    known = (routes.get(tuple((name, forward) for name, forward in route)) for route in usual)
+    found = {"commonest": next(filter(None, map(reached, filter(None, known))), []), "cosine": []}
+    if every := list(routes.values()):
+        names = [" ".join(index.relations[link >> 1].words for link in links) for links in every]
+        asked, *vectors = planner.lexicon.vectors(
+            [f"{text[: topic.start]}it{text[topic.end :]}", *names]
+        )
+        found["cosine"] = reached(every[int((vectors @ asked).round(5).argmax())])
+    return found
+
+
+def _existing(planner: Planner, topic: np.ndarray) -> Iterator[s.Links]:
+    index = planner.index
+    links = [link for relation in index.used for link in index.directions(relation)]
+    level: list[tuple[s.Links, np.ndarray]] = [((), topic)]
+    for _ in range(_MOST_HOPS):
+        level = [
+            ((*route, link), np.unique(ends)[:_MOST_NODES])
+            for route, nodes in level
+            for link in links
+            if len(ends := index.follow(link, nodes)[1])
+        ][:_MOST_ROUTES]
+        yield from (route for route, _ in level)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from whyfor.answers.plans import steps as s
-from whyfor.answers.plans.declining import decline
+from whyfor.answers.plans.answer import decline
 from whyfor.answers.plans.index import Index, members
 from whyfor.answers.plans.lexicon import Encode
 from whyfor.answers.plans.planner import Decision, Planner, Reading

@@ -14,10 +14,9 @@ from whyfor.answers.meaning import Meaning
 from whyfor.answers.plans.finder import ENCODER_FOLDER, WEIGHTS, Knowledge, PlanFinder
 from whyfor.answers.plans.lexicon import ENCODER
 from whyfor.answers.plans.marks import NodePair, is_exact, is_hit, is_reachable, separated
-from whyfor.answers.plans.planner import VERSION
+from whyfor.answers.plans.planner import VERSION, shipped
 from whyfor.answers.plans.steps import route_of
 from whyfor.answers.plans.teaching import Lesson, teach
-from whyfor.answers.plans.weights import shipped
 from whyfor.answers.settings import TrainSettings
 from whyfor.answers.training_result import Training, TrainingRowCounts, UnusablePairs
 from whyfor.core.cache import Entry
