@@ -41,9 +41,7 @@ _MONTH_FIRST = re.compile(rf"(?P<month>\d\d?)[-/](?P<day>\d\d?)[-/](?P<year>\d{{
 _MONTHS = "january february march april may june july august september october november december"
 MONTHS = _MONTHS.split()
 _MONTH_NUMBERS = {
-    name[:length]: number
-    for number, name in enumerate(MONTHS, 1)
-    for length in (3, 4, len(name))
+    name[:length]: number for number, name in enumerate(MONTHS, 1) for length in (3, 4, len(name))
 }
 _SWAP_MARKS = str.maketrans(",.", ".,")
 

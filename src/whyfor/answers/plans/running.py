@@ -40,7 +40,7 @@ class Stage:
 
 
 @dataclass(frozen=True)
-class Column:
+class AnswerColumn:
     """The cells of a column, as nodes or as numbers, each with the place of its node in the set."""
 
     measure: s.Measure
@@ -56,7 +56,7 @@ class PlanOutcome:
     stages: list[Stage] = field(default_factory=list)
     #: The answer is `yes`, `no` or some columns. It has no cells if the graph lacks the facts.
     verdict: str = ""
-    columns: list[Column] = field(default_factory=list)
+    columns: list[AnswerColumn] = field(default_factory=list)
     #: The link whose lack makes a no unsafe.
     unstated: s.Link | None = None
     #: Each hop, with the nodes that it set out from.
@@ -104,7 +104,7 @@ class PlanOutcome:
             return np.array_equal(self.values, other.values)
         return set(self.cells) == set(other.cells)
 
-    def _cells_by_row(self, column: Column) -> list[tuple[str, ...]]:
+    def _cells_by_row(self, column: AnswerColumn) -> list[tuple[str, ...]]:
         texts = tuple(self._texts(column.values))
         starts, ends = (column.places.searchsorted(self.places, side) for side in _SIDES)
         return [texts[a:b] or ("",) for a, b in zip(starts.tolist(), ends.tolist(), strict=True)]
@@ -303,7 +303,7 @@ class _Run:
         is_unknown = any(_is_unknown(*both) for both in pairwise(self.outcome.stages))
         return "" if is_unknown or self.outcome.unstated is not None else "no"
 
-    def _columns(self, steps: tuple[s.Step, ...], nodes: np.ndarray) -> list[Column]:
+    def _columns(self, steps: tuple[s.Step, ...], nodes: np.ndarray) -> list[AnswerColumn]:
         stages, own = self.outcome.stages, Reached(np.arange(len(nodes)), nodes, nodes)
         shown = [(step, stages[n]) for n, step in enumerate(steps) if isinstance(step, s.Show)]
         if not shown:
@@ -342,16 +342,18 @@ class _Run:
             return not self.index.types_of(int(before[0])) & self.index.sources[last.link]
         return not len(before) or self.outcome.stages[hops[-1]].read is None
 
-    def _column(self, measure: s.Measure, reached: Reached, size: int) -> Column:
+    def _column(self, measure: s.Measure, reached: Reached, size: int) -> AnswerColumn:
         if not measure.aggregate:
-            return Column(measure, reached.places, reached.ends)
+            return AnswerColumn(measure, reached.places, reached.ends)
         numbers = self._numbers(measure.aggregate, reached, size)
         if measure.aggregate not in ("max", "min"):
             known = np.flatnonzero(~np.isnan(numbers))
-            return Column(measure, known, numbers[known])
+            return AnswerColumn(measure, known, numbers[known])
         # The value's own spelling is shown, so that a date stays a date.
         extreme = self.numbers[reached.ends] == numbers[reached.places]
-        return Column(measure, *self._distinct(reached.places[extreme], reached.ends[extreme]))
+        return AnswerColumn(
+            measure, *self._distinct(reached.places[extreme], reached.ends[extreme])
+        )
 
 
 def _passes(step: s.Compare, numbers: np.ndarray) -> np.ndarray:
