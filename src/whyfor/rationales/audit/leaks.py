@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -17,6 +17,7 @@ from whyfor.data.rows import RowReader
 from whyfor.data.sources import open_source
 from whyfor.data.split_names import UNSPLIT
 from whyfor.data.tables import Table
+from whyfor.rationales.audit.facts import RowFacts
 from whyfor.rationales.audit.workers import Workers
 from whyfor.text.overlap import QuestionIndex
 
@@ -24,24 +25,17 @@ from whyfor.text.overlap import QuestionIndex
 _STOCK = 3
 
 
-class Asking(Protocol):
-    @property
-    def asked(self) -> str: ...
-    @property
-    def context(self) -> str: ...
-    @property
-    def choices(self) -> tuple[str, ...]: ...
-    @property
-    def image(self) -> str: ...
-
-
 class _Asked(msgspec.Struct, gc=False):
     """No more of a row than another process needs."""
 
     asked: str
+    #: It only says whether there is a passage, which `asked` holds.
     context: str
     choices: tuple[str, ...]
     image: str
+
+
+Asking = Example | RowFacts | _Asked
 
 
 class Repeated(NamedTuple):
