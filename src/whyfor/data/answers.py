@@ -11,6 +11,7 @@ from whyfor.core.progress import log
 from whyfor.data import limits
 from whyfor.data.cells import CellError, quoted
 from whyfor.data.examples import Example
+from whyfor.data.settings import ANSWER_FORMATS
 from whyfor.text.checking.choices import choice_copied, choice_keyed, choice_written
 from whyfor.text.checking.closings import draws_conclusion
 from whyfor.text.checking.numbers import number_of
@@ -54,12 +55,6 @@ def _by_index(first: int) -> Callable[[Example], str]:
 
 #: Each gives the gold choice's text, or "" where it does not fit the row.
 _READINGS = {"text": _by_text, "letter": _by_letter, "index0": _by_index(0), "index1": _by_index(1)}
-_MEANINGS = {
-    "text": "a choice's text",
-    "letter": "a choice's letter",
-    "index0": "an index from 0",
-    "index1": "an index from 1",
-}
 
 
 @dataclass(frozen=True)
@@ -124,12 +119,6 @@ def _check_one_start(rows: Sequence[Example]) -> None:
         )
 
 
-def check_answer_format(answer_format: str | None) -> None:
-    known = (*_READINGS, *OPEN_FORMATS)
-    if answer_format and answer_format not in known:
-        raise InputError(f"--answer-format is {answer_format!r}. Use {', '.join(known)}.")
-
-
 def settle_answers(rows: Sequence[Example], answer_format: str | None) -> AnswerReading:
     """Replace each answer by its choice's text, under the one reading that fits every row."""
     formats = [answer_format] if answer_format else list(_READINGS)
@@ -146,13 +135,15 @@ def settle_answers(rows: Sequence[Example], answer_format: str | None) -> Answer
         for row, answer, rival in zip(rows, answers, rivals, strict=True):
             if answer != rival:
                 raise InputError(
-                    f"{row.place}: the answer {row.answer!r} could be {_MEANINGS[name]} "
-                    f"({answer!r}) or {_MEANINGS[other]} ({rival!r}), and every row fits both.",
+                    f"{row.place}: the answer {row.answer!r} could be {ANSWER_FORMATS[name]} "
+                    f"({answer!r}) or {ANSWER_FORMATS[other]} ({rival!r}), and every row fits both.",
                     option="answer_format",
                     advice=f"Settle it with --answer-format {' or '.join(fits)}.",
                 )
     if name != "text":
-        log.info("Each answer is read as %s.", _MEANINGS.get(name, "a choice's text or letter"))
+        log.info(
+            "Each answer is read as %s.", ANSWER_FORMATS.get(name, "a choice's text or letter")
+        )
     for row, answer in zip(rows, answers, strict=True):
         row.answer = answer
         if "" in row.choices:
@@ -171,7 +162,7 @@ def _text_or_letter(rows: Sequence[Example], formats: list[str]) -> list[str]:
     row, count = misfits[likeliest][0], len(misfits[likeliest])
     raise InputError(
         f"{row.place}: the answer {quoted([row.answer])} is not one of the choices "
-        f"({quoted(filter(None, row.choices))}) when read as {_MEANINGS[likeliest]}; "
+        f"({quoted(filter(None, row.choices))}) when read as {ANSWER_FORMATS[likeliest]}; "
         f"{count:,} of {len(rows):,} rows are like this. Correct it, or leave it empty to drop the "
         "row.",
         option="answer",

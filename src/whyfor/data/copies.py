@@ -23,6 +23,7 @@ from whyfor.data.exports import label_studio
 from whyfor.data.sources import Source
 from whyfor.data.split_names import UNSPLIT, split_column
 from whyfor.data.tables import Table
+from whyfor.data.text import format_of
 
 Record = dict[str, Any]
 Write = Callable[[Record], object]
@@ -112,9 +113,11 @@ def _nested_like(cell: Any, text: str) -> Any:
 
 def suffix_of(path: Path) -> str:
     """The format that a path names, without any `.gz`."""
-    name = path.name.lower()
-    suffix = Path(name.removesuffix(".gz")).suffix
-    if suffix not in (_TEXT_SUFFIXES if name.endswith(".gz") else _SUFFIXES) or path.is_dir():
+    suffix = format_of(path)
+    if (
+        suffix not in (_TEXT_SUFFIXES if path.suffix.lower() == ".gz" else _SUFFIXES)
+        or path.is_dir()
+    ):
         raise InputError(
             f"Cannot write rows to {path}: name a file that ends in {', '.join(_SUFFIXES)}."
         )

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import Any, TypeVar
 
 from whyfor.core.errors import InputError
@@ -29,7 +28,7 @@ from whyfor.data.sampling import sampled
 from whyfor.data.sources import Source, open_source
 from whyfor.data.split_names import SPLITS, UNSPLIT, scored_split
 from whyfor.data.tables import LooseRow, Table
-from whyfor.data.text import encoding_of, lines_of
+from whyfor.data.text import encoding_of, format_of, lines_of
 
 RowT = TypeVar("RowT")
 Folder = str | os.PathLike[str] | None
@@ -256,7 +255,7 @@ def load_unanswered(source: Source, columns: Columns) -> list[Example]:
 def load_questions(path: str | os.PathLike[str], columns: Columns = _NO_FLAGS) -> list[str]:
     """The questions of a `.txt` file, one a line, or of any table."""
     path = expanded(path)
-    is_plain = Path(path.name.lower().removesuffix(".gz")).suffix in (".txt", "")
+    is_plain = format_of(path) in (".txt", "")
     source = bracketed_source(path)
     if is_plain and not (source or columns.question):
         questions = [line.strip() for line in lines_of(path, encoding_of(path))]

@@ -24,14 +24,13 @@ from whyfor.data.split_names import (
     UNSPLIT,
     files_by_split,
     is_data_file,
+    is_unreadable_table,
     split_named,
     split_of_file,
 )
 
 Files = dict[str, list[str]]
 
-#: Tables that `datasets` reads and we do not. A split must not lose them in silence.
-_UNREADABLE = re.compile(r"\.(arrow|(csv|tsv|jsonl?)\.(zst|bz2|xz|lz4|zip))$")
 #: fsspec takes `://` and `::` for addresses.
 _ADDRESS = re.compile(r":[:/]")
 
@@ -42,7 +41,7 @@ def config_files(repo: str, wanted: str, declared: list[dict[str, Any]], names: 
     `wanted` may go on to name one split, as `default:cot` does.
     """
     wanted, _, split = wanted.partition(":")
-    tables = [n for n in names if (is_data_file(n) or _UNREADABLE.search(n)) and _is_inside(n)]
+    tables = [n for n in names if (is_data_file(n) or is_unreadable_table(n)) and _is_inside(n)]
     if not any(map(is_data_file, tables)):
         raise InputError(
             f"{repo} has no data files that whyfor reads, and whyfor runs no loading script. "

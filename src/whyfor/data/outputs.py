@@ -1,6 +1,5 @@
 """Refuse an output before the work, if it would be lost or would spoil an input."""
 
-import gzip
 import os
 from fnmatch import fnmatch
 from pathlib import Path
@@ -11,6 +10,7 @@ from whyfor.core.inputs import Input, current_inputs
 from whyfor.data.named import addresses
 from whyfor.data.split_names import is_data_file, split_of_file
 from whyfor.data.tables import read_table
+from whyfor.data.text import first_bytes
 
 #: A folder with one of these holds a model or a graph.
 _MANIFESTS = ("config.json", "whyfor.json", "graph.json")
@@ -49,9 +49,8 @@ def check_side_file(path: Path, column: str) -> None:
 def _has_no_rows(path: Path) -> bool:
     """A JSON file with no rows has no columns either."""
     try:
-        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
-            return b"".join(file.read(100).split()) in (b"", b"[]")
-    except (OSError, EOFError):
+        return b"".join(first_bytes(path, 100).split()) in (b"", b"[]")
+    except InputError:
         return False
 
 

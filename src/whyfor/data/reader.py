@@ -100,7 +100,6 @@ def rationale_shards(
     tables: Sequence[tuple[str, Table]], columns: Columns, need_rationale: bool
 ) -> list[Shard]:
     """The shards of sampled tables of questions, answers and rationales."""
-    answers.check_answer_format(columns.answer_format)
     needed = {_form_of(table) for split, table in tables if split != "test"}
     needed.add(_form_of(tables[0][1]))
 

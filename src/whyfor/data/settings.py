@@ -13,6 +13,15 @@ if TYPE_CHECKING:
 
 column = partial(Option, panel="Columns", metavar="COLUMN")
 
+#: What an answer is, under each --answer-format.
+ANSWER_FORMATS = {
+    "text": "a choice's text",
+    "letter": "a choice's letter",
+    "index0": "an index from 0",
+    "index1": "an index from 1",
+    "open": "free text, with no choices",
+    "math": "open, and compared by value",
+}
 Data = Annotated[
     Any,
     Argument(
@@ -64,7 +73,7 @@ class ChoiceColumns(PairColumns):
         column(
             "How to read the answers: text, letter, index0, index1, open or math.",
             metavar="FORMAT",
-            suggestions=("text", "letter", "index0", "index1", "open", "math"),
+            choices=tuple(ANSWER_FORMATS),
         ),
     ] = None
 

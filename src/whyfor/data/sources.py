@@ -3,7 +3,6 @@
 import difflib
 import glob
 import os
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,12 +24,11 @@ from whyfor.data.split_names import (
     UNSPLIT,
     files_by_split,
     is_data_file,
+    is_unreadable_table,
     split_named,
     split_of_file,
 )
 from whyfor.data.tables import Table, frame_as_rows, read_table, record_table
-
-_UNREADABLE = re.compile(r"\.(arrow|feather|(csv|tsv|jsonl?)\.(zst|bz2|xz|zip))$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -102,7 +100,7 @@ def _folder(folder: Path, names: list[str], streaming: bool) -> Source:
             return Source(name, tables, name)
     found = [path for depth in ("*", "*/*", "*/*/*") for path in folder.glob(depth)]
     files = [path.relative_to(folder).as_posix() for path in found if path.is_file()]
-    packed = [name for name in files if _UNREADABLE.search(name)]
+    packed = list(filter(is_unreadable_table, files))
     files = sorted(filter(is_data_file, files))
     top = [name for name in files if "/" not in name]
     splits = files_by_split(top or [name for name in files if name.count("/") == 1], str(folder))

@@ -7,17 +7,19 @@ from typing import NamedTuple
 
 from whyfor.core.errors import InputError
 from whyfor.data.cells import quoted
+from whyfor.text.lists import word_table
 
 SPLITS = ("train", "validation", "test")
 UNSPLIT = "all"
 
 _SPELLINGS = {
-    **dict.fromkeys(("train", "training"), "train"),
-    **dict.fromkeys(("validation", "valid", "val", "dev", "development"), "validation"),
-    **dict.fromkeys(("test", "testing", "eval", "evaluation"), "test"),
+    word: split for split, words in word_table("splits").items() for word in words.split()
 }
 _DATA_FILE = re.compile(
     r"\.(csv|tsv|json|jsonl|ndjson|parquet|xls[xm]?|ods)(\.gz)?$", re.IGNORECASE
+)
+_UNREADABLE = re.compile(
+    r"\.(arrow|feather|(csv|tsv|jsonl?)\.(zst|bz2|xz|lz4|zip))$", re.IGNORECASE
 )
 _NOT_DATA = re.compile(r"(^|/)(\.|~\$|__)|(dataset_(infos?|dict)|(^|/)state)\.json$")
 
@@ -53,6 +55,11 @@ def split_column(columns: Iterable[str]) -> str:
 
 def is_data_file(name: str) -> bool:
     return bool(_DATA_FILE.search(name)) and not _NOT_DATA.search(name)
+
+
+def is_unreadable_table(name: str) -> bool:
+    """Whether other tools read rows from such a file. A split must not lose them in silence."""
+    return bool(_UNREADABLE.search(name))
 
 
 def split_of_file(name: str) -> str | None:

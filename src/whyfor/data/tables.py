@@ -18,7 +18,7 @@ from whyfor.data.cells import CellError, Fault, Row, as_cell, quoted
 from whyfor.data.chats import turns_in
 from whyfor.data.dialects import Dialect
 from whyfor.data.grids import Knows, OnBroken
-from whyfor.data.text import encoding_of, first_bytes, utf8_lines
+from whyfor.data.text import encoding_of, first_bytes, format_of, utf8_lines
 
 #: Starts a pass over numbered records or lists of cells, reporting those that it cannot parse.
 Reader = Callable[[OnBroken], Iterable[tuple[int, Any]]]
@@ -137,7 +137,7 @@ def _open(path: Path, header: bool | Knows, streaming: bool) -> Table:
         return sheets[first]
     encoding = encoding_of(path)
     opening = start.decode(encoding, "ignore").lstrip("\ufeff \t\r\n")
-    kind = Path(path.name.lower().removesuffix(".gz")).suffix
+    kind = format_of(path)
     if kind in (".json", ".jsonl", ".ndjson") or (
         kind not in (".csv", ".tsv") and opening.startswith(("{", "["))
     ):

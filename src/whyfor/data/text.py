@@ -40,6 +40,11 @@ def unpacked(path: Path) -> Iterator[BinaryIO]:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
+def format_of(path: Path) -> str:
+    """Return the suffix that names a file's format: `.csv`, also for `Rows.CSV.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
 def first_bytes(path: Path, count: int) -> bytes:
     with unpacked(path) as stream:
         return stream.read(count)

@@ -9,7 +9,7 @@ from pydantic import Field
 from whyfor.core.errors import WhyforError
 from whyfor.core.options import FormField
 from whyfor.core.settings import Settings, declared
-from whyfor.data.settings import BreakdownColumn, RationaleColumns
+from whyfor.data.settings import ANSWER_FORMATS, BreakdownColumn, RationaleColumns
 from whyfor.rationales.audit.settings import CurationOptions
 from whyfor.rationales.score.settings import ScoreSettings
 
@@ -27,14 +27,6 @@ _COLUMN_WORDS = {
     "id": ("Id", ""),
     "group": ("Group", "Rows that share its value stay together in splits."),
     "by": ("Annotator", "The results are broken down by it."),
-}
-_FORMATS = {
-    "text": "a choice's text",
-    "letter": "a choice's letter",
-    "index0": "a choice's number, from 0",
-    "index1": "a choice's number, from 1",
-    "open": "there are no choices",
-    "math": "open, and compared by value",
 }
 #: By the type of pydantic's error. Each is filled from the error's context.
 _FAULTS = {
@@ -98,7 +90,7 @@ def column_inputs() -> dict[str, ColumnField]:
         kind, option, _ = options[name]
         if (is_text := name == "answer_pattern") or option.panel == "Columns":
             usual = name.replace("_", " ").capitalize(), option.help
-            values = {value: _FORMATS.get(value, "") for value in option.suggestions}
+            values = {value: ANSWER_FORMATS.get(value, "") for value in option.choices}
             several = Sequence[str] in get_args(kind)
             found[name] = ColumnField(*_COLUMN_WORDS.get(name, usual), several, values, is_text)
     return found

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 from whyfor.core.errors import InputError
 from whyfor.core.extras import require
-from whyfor.data.text import unpacked
+from whyfor.data.text import format_of, unpacked
 from whyfor.graph.reading import BrokenLines
 
 _FORMATS = {
@@ -37,7 +37,7 @@ def local_name(iri: str) -> str:
 
 
 def rdf_format(path: Path) -> str | None:
-    return _FORMATS.get(Path(path.name.lower().removesuffix(".gz")).suffix)
+    return _FORMATS.get(format_of(path))
 
 
 def read_triples(path: Path, broken: BrokenLines) -> list[Triple]:
