@@ -9,7 +9,7 @@ from pathlib import Path
 from measuring import WHYFOR, measured, processor
 
 from whyfor.data.corpus import load_corpus
-from whyfor.data.prompts import baseline_prompt, infusion_prompt
+from whyfor.data.examples import baseline_prompt, infusion_prompt
 from whyfor.models.backbones import Backbone
 from whyfor.models.hardware import choose
 from whyfor.models.training.loop import batches

@@ -11,7 +11,7 @@ from pathlib import Path
 from measuring import processor
 
 import whyfor
-from whyfor.core.own_process import claim_process
+from whyfor.core.processes import claim_process
 from whyfor.data.corpus import load_pairs
 from whyfor.data.splits import draw
 from whyfor.models.hardware import choose, keeping_freed_memory

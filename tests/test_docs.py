@@ -17,7 +17,7 @@ import whyfor
 from whyfor.answers.plans.lexicon import ENCODER
 from whyfor.answers.writing.support import SUPPORT_MODEL
 from whyfor.data import named
-from whyfor.data.publishers import COMVE_FILES
+from whyfor.data.named import COMVE_FILES
 from whyfor.graph.exports.conceptnet import SUBSET_NAME
 from whyfor.rationales.signals.settings import ENTAILMENT_MODEL, FLUENCY_MODEL
 from whyfor.samples.demo import SAMPLES

@@ -12,8 +12,8 @@ import whyfor
 from whyfor.core.errors import InputError
 from whyfor.data.copies import originals, write_rows
 from whyfor.data.corpus import load_corpus
-from whyfor.data.dialects import Dialect
 from whyfor.data.files import file_table
+from whyfor.data.grids import Dialect
 from whyfor.data.sources import open_source
 from whyfor.data.tables import read_table
 

@@ -12,7 +12,7 @@ from whyfor.answers.lookup.expectation import known_pairs
 from whyfor.core.errors import InputError
 from whyfor.data import named
 from whyfor.data.corpus import load_corpus, load_pairs
-from whyfor.data.hub import hub_files
+from whyfor.data.download import hub_files
 from whyfor.data.hub_layout import config_files
 from whyfor.models.backbones import Backbone
 from whyfor.models.sources import has_unlearnt_template, locate

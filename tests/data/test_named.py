@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from whyfor.core.errors import InputError, WhyforError
-from whyfor.data import named, publishers
+from whyfor.data import named
 from whyfor.data.corpus import load_corpus
 from whyfor.data.download import fetch
 
@@ -37,7 +37,7 @@ def published_files():
     for part in ("train_1", "train_2", "dev", "test"):
         header = "pairID,gold_label,Sentence1,Sentence2,Explanation_1"
         files[f"esnli/esnli_{part}.csv"] = f"{header}\n{part},neutral,P,H,why B\n"
-    for folder, *parts in publishers.COMVE_FILES.values():
+    for folder, *parts in named.COMVE_FILES.values():
         contents = ("id,sent0,sent1\n0,x,y\n1,v,w\n", "1,0\n0,1\n", "1,a,b,c\n0,why B,b,c\n")
         for part, content in zip(parts, contents, strict=True):
             files[f"comve/{folder}/subtask{part}.csv"] = content

@@ -2,8 +2,7 @@ import pytest
 
 from whyfor.data.columns import Columns
 from whyfor.data.corpus import load_corpus
-from whyfor.data.examples import question_keys
-from whyfor.data.prompts import baseline_prompt
+from whyfor.data.examples import baseline_prompt, question_keys
 from whyfor.data.splits import train_and_eval
 
 

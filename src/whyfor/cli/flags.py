@@ -8,7 +8,7 @@ from typing import Annotated, Any, get_args
 
 import typer
 
-from whyfor.core.inputs import reading
+from whyfor.core.files import reading
 from whyfor.core.options import Argument, flag_of
 from whyfor.core.settings import REQUIRED, Declared, declared, inputs_of
 

@@ -12,8 +12,7 @@ import typer
 from whyfor.cli.commands import COMMANDS
 from whyfor.cli.flags import flags_of
 from whyfor.core.errors import OUT_OF_MEMORY, InputError, WhyforError, is_out_of_memory
-from whyfor.core.own_process import claim_process
-from whyfor.core.processes import MainProcessFailed, on_main_process
+from whyfor.core.processes import MainProcessFailed, claim_process, on_main_process
 from whyfor.core.progress import logger
 from whyfor.version import __version__
 

@@ -9,7 +9,7 @@ from concurrent.futures import BrokenExecutor, Future
 from typing import Any, TypeVar
 
 from whyfor.core.errors import WhyforError
-from whyfor.core.own_process import claim_process
+from whyfor.core.processes import claim_process
 from whyfor.core.progress import collected, log, quietly
 
 Batch = TypeVar("Batch")

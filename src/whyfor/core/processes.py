@@ -1,9 +1,11 @@
-"""The processes of one `accelerate launch`.
+"""This process: whether whyfor has it to itself, and its place in an `accelerate launch`.
 
-The main process alone runs the command, and so it alone writes. The workers wait for it to send
-them a task. Torch loads only if there are workers.
+Of a launch's processes, the main one alone runs the command, and so it alone writes. The workers
+wait for it to send them a task. Torch loads only if there are workers.
 """
 
+import atexit
+import gc
 import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -147,3 +149,23 @@ def _process_group() -> ProcessGroup:
     if state.distributed_type not in ("MULTI_CPU", "MULTI_GPU"):
         raise InputError("Under `accelerate launch`, use --multi_gpu: each device holds the model.")
     return ProcessGroup(state.process_index, state.num_processes)
+
+
+_claimed = False
+
+
+def claim_process() -> None:
+    """Tune the whole process, as the command line and our workers may. A library call may not."""
+    global _claimed
+    _claimed = True
+    # Torch, Transformers and a large file make millions of objects that all live to the end.
+    # Searching them for cycles, again and again and at exit, costs seconds.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
+    # Once it has freed so large a block, glibc stops handing each batch's arrays back to the
+    # system, which costs a page fault for every 4 kB of the next.
+    bytes(2**24)
+
+
+def is_own_process() -> bool:
+    return _claimed

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, ParamSpec, Self, TypeV
 
 from whyfor.core.errors import InputError
 from whyfor.core.extras import require
-from whyfor.core.files import expanded, replacing
-from whyfor.core.inputs import reading
+from whyfor.core.files import expanded, reading, replacing
 from whyfor.core.progress import collected
 from whyfor.core.records import Record, as_plain, omitted
 

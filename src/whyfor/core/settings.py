@@ -17,7 +17,7 @@ from typing import (
 )
 
 from whyfor.core.errors import InputError
-from whyfor.core.inputs import Input, inputs_in, reading
+from whyfor.core.files import Input, inputs_in, reading
 from whyfor.core.options import Argument, Option, flag_of
 from whyfor.core.results import Result, keeping_warnings
 

@@ -20,7 +20,7 @@ from whyfor.core import jobs
 from whyfor.core.errors import OUT_OF_MEMORY, InputError, WhyforError, is_out_of_memory
 from whyfor.core.extras import installed
 from whyfor.core.files import home
-from whyfor.core.own_process import claim_process
+from whyfor.core.processes import claim_process
 from whyfor.core.progress import log, logger
 from whyfor.version import __version__
 

@@ -136,7 +136,8 @@ def settle_answers(rows: Sequence[Example], answer_format: str | None) -> Answer
             if answer != rival:
                 raise InputError(
                     f"{row.place}: the answer {row.answer!r} could be {ANSWER_FORMATS[name]} "
-                    f"({answer!r}) or {ANSWER_FORMATS[other]} ({rival!r}), and every row fits both.",
+                    f"({answer!r}) or {ANSWER_FORMATS[other]} ({rival!r}), and every row fits "
+                    "both.",
                     option="answer_format",
                     advice=f"Settle it with --answer-format {' or '.join(fits)}.",
                 )

@@ -4,7 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from whyfor.data.cells import CellError, all_text, as_cell, quoted, text_of
-from whyfor.data.literals import listed, literal, nested
+from whyfor.data.records import listed, literal, nested
 from whyfor.text.checking.conclusions import conclusion
 from whyfor.text.sentences import sentences
 

@@ -12,7 +12,7 @@ from typing import Any
 from whyfor.core.errors import InputError
 from whyfor.data.cells import Fault, Row, all_text, digest, inner_names, quoted, text_of
 from whyfor.data.chats import is_reply, question_in
-from whyfor.data.literals import nested
+from whyfor.data.records import nested
 from whyfor.data.tables import Table
 
 #: For each role, the patterns of its usual names.

@@ -18,8 +18,8 @@ from whyfor.core.spreadsheets import inert, unguarded
 from whyfor.data import parquet, workbooks
 from whyfor.data.cells import flat, json_text
 from whyfor.data.chats import is_reply, turns_in, with_reply
-from whyfor.data.dialects import Dialect
 from whyfor.data.exports import label_studio
+from whyfor.data.grids import Dialect
 from whyfor.data.sources import Source
 from whyfor.data.split_names import UNSPLIT, split_column
 from whyfor.data.tables import Table

@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 from whyfor.core.errors import InputError
 from whyfor.core.files import expanded
 from whyfor.core.progress import log
-from whyfor.data.bracketed import bracketed_source
 from whyfor.data.cells import quoted
 from whyfor.data.columns import ColumnFinder, Columns
 from whyfor.data.examples import (
@@ -25,7 +24,7 @@ from whyfor.data.files import file_table
 from whyfor.data.layout import find_pair_layout, find_question_layout
 from whyfor.data.reader import Shard, no_answers, rationale_shards, settle, shards_of
 from whyfor.data.sampling import sampled
-from whyfor.data.sources import Source, open_source
+from whyfor.data.sources import Source, bracketed_source, open_source
 from whyfor.data.split_names import SPLITS, UNSPLIT, scored_split
 from whyfor.data.tables import LooseRow, Table
 from whyfor.data.text import encoding_of, format_of, lines_of

@@ -1,4 +1,4 @@
-"""The one type of row, and when two rows ask the same one."""
+"""The one type of row, its prompts, and when two rows ask the same question."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -123,3 +123,16 @@ def question_keys(rows: Sequence[Any]) -> list[str]:
             for index, choices in zip(indexes, sets, strict=True):
                 keys[index] = f"{key} {choices}".rstrip()
     return keys
+
+
+SEPARATOR = "<sep>"
+
+
+def baseline_prompt(example: Example) -> str:
+    """The prompts follow the unified format of the TREU paper's Figure 1."""
+    choices = "".join(f" choice{n}: {choice}" for n, choice in enumerate(example.choices, 1))
+    return f"explain: {example.asked}{choices}"
+
+
+def infusion_prompt(example: Example, separator: str = SEPARATOR) -> str:
+    return f"{baseline_prompt(example)} {separator} because {example.rationale}"

@@ -1,10 +1,11 @@
-"""Rows of cells from delimited text, and which row of any grid is the header."""
+"""Rows of cells from delimited text, which row is the header, and how a table was saved."""
 
 import importlib.util
 import re
 import statistics
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -14,6 +15,35 @@ from whyfor.core.spreadsheets import unguarded
 from whyfor.data import limits
 from whyfor.data.cells import Fault
 from whyfor.data.text import lines_of
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """A review stores this as JSON, so every field is plain and has a default."""
+
+    #: Only CSV and TSV have one.
+    delimiter: str = ""
+    #: The header's own cell, for each column that is called otherwise: a blank or a repeated one.
+    headings: dict[str, str] = field(default_factory=dict)
+    #: Whether a spreadsheet would need a byte-order mark to read a copy as it read the file.
+    is_marked: bool = True
+    line_end: str = "\r\n"
+    #: The Arrow schemas of Parquet files, in base64.
+    schemas: list[str] = field(default_factory=list)
+    #: For each column of numbered labels, the names that the `datasets` library stored.
+    class_names: dict[str, list[str]] = field(default_factory=dict)
+    #: For each of Parquet's ordered categorical columns, its categories from first to last.
+    orders: dict[str, list[str]] = field(default_factory=dict)
+    #: A workbook's sheet.
+    sheet: str = ""
+
+    def spellings(self) -> dict[str, dict[str, str]]:
+        """For each column of numbered labels, the name of each number. -1 is no label."""
+        return {
+            column: {"-1": ""} | {str(number): name for number, name in enumerate(names)}
+            for column, names in self.class_names.items()
+        }
+
 
 Line = tuple[int, list[Any]]
 OnBroken = Callable[[int, str], None]

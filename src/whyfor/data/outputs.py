@@ -5,8 +5,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from whyfor.core.errors import InputError
-from whyfor.core.files import check_writable, real
-from whyfor.core.inputs import Input, current_inputs
+from whyfor.core.files import Input, check_writable, current_inputs, real
 from whyfor.data.named import addresses
 from whyfor.data.split_names import is_data_file, split_of_file
 from whyfor.data.tables import read_table

@@ -14,7 +14,7 @@ from typing import Any
 from whyfor.core.errors import InputError
 from whyfor.data import limits
 from whyfor.data.cells import Number, Row, flat
-from whyfor.data.dialects import Dialect
+from whyfor.data.grids import Dialect
 from whyfor.data.text import too_large, whole_bytes
 
 MAGIC = b"PAR1"

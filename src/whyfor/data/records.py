@@ -1,7 +1,9 @@
-"""Records from JSON Lines and from JSON documents."""
+"""Records from JSON Lines and JSON documents, and lists and records saved as a cell's text."""
 
+import ast
 import json
 import re
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
@@ -10,7 +12,7 @@ from typing import Any
 import msgspec
 
 from whyfor.core.errors import InputError
-from whyfor.data.cells import Fault, Number, is_encodable, quoted
+from whyfor.data.cells import CellError, Fault, Number, as_cell, is_encodable, quoted
 from whyfor.data.split_names import split_column, split_named
 from whyfor.data.text import lines_of, not_text, utf8_lines, whole_bytes
 
@@ -134,3 +136,49 @@ def _is_a_cell(document: Mapping[str, Any], key: str) -> bool:
     names = {str(name).lower() for name in document}
     is_in_a_row = _LISTS_IN_A_ROW.fullmatch(str(key)) or {"question", "answer"} <= names
     return bool(is_in_a_row) and not any(_ASKS.search(str(name)) for name in document[key][0])
+
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_NUMPY = re.compile(
+    rf"(?<!\\)({_QUOTED}|\}}(?=\s*\{{))(?:\s*,)?(\s*:)?"  # an item, and the mark after it
+    r"|\barray(?=\()|,\s*dtype=[^()]{1,20}"
+)
+_TEXTS = re.compile(r"""\[\s*(['"])[^\0]*['"]\s*\]""")
+
+
+def literal(text: str) -> list[Any] | dict[Any, Any] | None:
+    """The list or record that JSON, Python or numpy wrote as this text, else `None`."""
+    if not text.startswith(("[", "{", "(")):
+        return None
+    try:
+        return parse_json(text)
+    except (ValueError, RecursionError):
+        pass
+    # numpy prints `array(..., dtype=...)`, and no commas: Python would run its strings together.
+    text = _NUMPY.sub(lambda found: found[1] + (found[2] or ",") if found[1] else "", text)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            value = ast.literal_eval(text)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None
+    if isinstance(value, list | tuple):
+        return [str(item) if item is None or isinstance(item, bool) else item for item in value]
+    return value if isinstance(value, dict) else None
+
+
+def nested(cell: Any) -> Any:
+    """The list or record in a cell, also where CSV has made text of it."""
+    if isinstance(cell, tuple) or getattr(cell, "ndim", 0) > 0:  # as a frame holds a list
+        return list(cell)
+    try:
+        saved = literal(cell.strip()) if isinstance(cell, str) else None
+        return cell if saved is None else as_cell(saved)
+    except CellError:
+        return cell
+
+
+def listed(cell: Any) -> list[Any]:
+    """The items of a list, or of a list of texts saved as text. Any other cell is one item."""
+    if isinstance(cell, str) and _TEXTS.fullmatch(cell.strip()):
+        return [str(item) for item in literal(cell.strip()) or [cell]]
+    return cell if isinstance(cell, list) else [cell]

@@ -8,12 +8,11 @@ from typing import Any
 from whyfor.data.answers import AnswerReading
 from whyfor.data.cells import CellError, Row, text_of
 from whyfor.data.chats import Chain, chain_in, images_in, turns_in
-from whyfor.data.choices import ChoiceReader, in_no_telling_order
+from whyfor.data.choices import ChoiceReader, in_no_telling_order, in_order
 from whyfor.data.columns import cell_at, passage_at, plain, question_at, text_at
 from whyfor.data.examples import Example
 from whyfor.data.layout import ColumnLayout
-from whyfor.data.lettering import in_order
-from whyfor.data.literals import listed, nested
+from whyfor.data.records import listed, nested
 from whyfor.data.split_names import SPLITS, UNSPLIT, split_named, split_of_file
 from whyfor.data.tables import LooseRow, Table
 from whyfor.text.checking.choices import as_lettered

@@ -3,21 +3,23 @@
 import difflib
 import glob
 import os
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from whyfor.core.errors import InputError
-from whyfor.core.files import expanded, short_name
-from whyfor.core.inputs import is_pattern
+from whyfor.core.files import expanded, is_pattern, short_name
 from whyfor.core.progress import log
-from whyfor.data import hub, named
+from whyfor.data import named
 from whyfor.data.cells import quoted
 from whyfor.data.columns import names_question_and_answer, plain
-from whyfor.data.dialects import Dialect
+from whyfor.data.download import hub_files, is_hub_name
 from whyfor.data.exports import as_exported
 from whyfor.data.files import file_tables, workbook_tables
+from whyfor.data.grids import Dialect, OnBroken
 from whyfor.data.records import records_in
 from whyfor.data.split_names import (
     SPLITS,
@@ -29,6 +31,7 @@ from whyfor.data.split_names import (
     split_of_file,
 )
 from whyfor.data.tables import Table, frame_as_rows, read_table, record_table
+from whyfor.data.text import encoding_of, lines_of
 
 
 @dataclass(frozen=True)
@@ -63,8 +66,8 @@ def open_source(
         return Source(text, workbook_tables(Path(book), UNSPLIT, sheet))
     if is_pattern(path):
         return Source(text, file_tables(_matching(path), streaming))
-    if hub.is_hub_name(text) and not is_data_file(text):
-        return Source(text, file_tables(hub.hub_files(text), streaming))
+    if is_hub_name(text) and not is_data_file(text):
+        return Source(text, file_tables(hub_files(text), streaming))
     if text and path.exists():
         raise InputError(f"{text} is a pipe or a device. Save its rows to a file first.")
     if name in named.SETS:
@@ -184,3 +187,51 @@ def _memory_table(data: Any, name: str) -> Table:
         )
     dialect = Dialect(class_names=class_names)
     return as_exported(record_table(name, lambda _: enumerate(rows, 1), dialect=dialect))
+
+
+_BRACKETED_LINE = re.compile(r"[^\t]*\[[^\t]+\][^\t]*\t[^\t]+")
+_BRACKETED_SUFFIXES = (".txt", ".txt.gz", ".tsv", ".tsv.gz")
+
+
+def bracketed_source(data: Any) -> Source | None:
+    """Open a file in MetaQA's layout, or a folder of them. Any other data gives `None`.
+
+    It has no header, and on each line a question with its [topic], a tab, and the answers.
+    """
+    if not isinstance(data, str | os.PathLike) or not os.fspath(data):
+        return None
+    path = expanded(data)
+    if not path.is_dir():
+        return (
+            Source(short_name(path), [(UNSPLIT, _bracketed_table(path))])
+            if _is_bracketed(path)
+            else None
+        )
+    files = [(split_of_file(file.name), file) for file in sorted(path.glob("qa_*"))]
+    tables = [
+        (split, _bracketed_table(file)) for split, file in files if split and _is_bracketed(file)
+    ]
+    return Source(str(path), tables) if tables else None
+
+
+def _is_bracketed(path: Path) -> bool:
+    if not (path.is_file() and path.name.lower().endswith(_BRACKETED_SUFFIXES)):
+        return False
+    lines = (line.strip() for line in lines_of(path, encoding_of(path)))
+    first = next(filter(None, lines), "")
+    return bool(_BRACKETED_LINE.fullmatch(first)) and len(first.partition("\t")[0].split()) > 2
+
+
+def _bracketed_table(path: Path) -> Table:
+    return record_table(
+        short_name(path), partial(_bracketed_rows, path), "line", ["question", "answers"]
+    )
+
+
+def _bracketed_rows(path: Path, on_broken: OnBroken) -> Iterator[tuple[int, dict[str, Any]]]:
+    for number, line in enumerate(lines_of(path, encoding_of(path)), 1):
+        question, *answers = line.strip().split("\t")
+        if len(answers) > 1:
+            on_broken(number, "more than one tab. Join the answers with |")
+        elif question:
+            yield number, {"question": question, "answers": "".join(answers).split("|")}

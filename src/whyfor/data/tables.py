@@ -16,8 +16,7 @@ from whyfor.core.spreadsheets import unguarded
 from whyfor.data import grids, parquet, records, workbooks
 from whyfor.data.cells import CellError, Fault, Row, as_cell, quoted
 from whyfor.data.chats import turns_in
-from whyfor.data.dialects import Dialect
-from whyfor.data.grids import Knows, OnBroken
+from whyfor.data.grids import Dialect, Knows, OnBroken
 from whyfor.data.text import encoding_of, first_bytes, format_of, utf8_lines
 
 #: Starts a pass over numbered records or lists of cells, reporting those that it cannot parse.

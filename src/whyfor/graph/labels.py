@@ -11,7 +11,7 @@ from whyfor.core.progress import log
 from whyfor.data.cells import CellError, as_cell, quoted
 from whyfor.data.columns import plain
 from whyfor.data.grids import Header
-from whyfor.data.literals import listed
+from whyfor.data.records import listed
 from whyfor.data.tables import Table, read_table
 from whyfor.graph.builder import GraphBuilder
 from whyfor.graph.reading import GraphReading

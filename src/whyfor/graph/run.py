@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from whyfor.core.errors import InputError
-from whyfor.core.files import expanded
-from whyfor.core.inputs import inputs_in, reading
+from whyfor.core.files import expanded, inputs_in, reading
 from whyfor.core.options import Argument, Option, PathName
 from whyfor.core.results import keeping_warnings
 from whyfor.core.settings import command

@@ -15,8 +15,7 @@ from pathlib import Path
 from whyfor.core.cache import fingerprint
 from whyfor.core.errors import InputError
 from whyfor.core.files import home, replacing
-from whyfor.core.own_process import is_own_process
-from whyfor.core.processes import launched
+from whyfor.core.processes import is_own_process, launched
 from whyfor.core.progress import log
 from whyfor.models.gpus import cuda_devices, without_cudnn_attention
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from whyfor.data.copies import JsonLine, Record, guarded_cells, row_writer
-from whyfor.data.dialects import Dialect
+from whyfor.data.grids import Dialect
 from whyfor.web import database, rewrites
 from whyfor.web.reviews import LAST, Review
 from whyfor.web.stored_records import is_plain, record_of, text_of

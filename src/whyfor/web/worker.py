@@ -16,7 +16,7 @@ from whyfor.answers.evaluate.settings import EvaluateSettings
 from whyfor.core.errors import WhyforError
 from whyfor.core.files import home
 from whyfor.core.jobs import Job
-from whyfor.core.own_process import claim_process
+from whyfor.core.processes import claim_process
 from whyfor.core.progress import log
 from whyfor.models.training.recording import stored_id
 from whyfor.web import forms, judging

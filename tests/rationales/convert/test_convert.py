@@ -5,8 +5,7 @@ import sys
 import pytest
 
 import whyfor
-from whyfor.data.examples import Example
-from whyfor.data.prompts import baseline_prompt, infusion_prompt
+from whyfor.data.examples import Example, baseline_prompt, infusion_prompt
 
 
 @pytest.fixture

@@ -6,8 +6,7 @@ from tiny import guessing_game, stock
 
 from whyfor import InputError
 from whyfor.data.corpus import load_corpus
-from whyfor.data.examples import Example
-from whyfor.data.prompts import baseline_prompt, infusion_prompt
+from whyfor.data.examples import Example, baseline_prompt, infusion_prompt
 from whyfor.models.backbones import Backbone
 from whyfor.models.hardware import Hardware
 from whyfor.rationales.score import arms

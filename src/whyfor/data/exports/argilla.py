@@ -7,7 +7,7 @@ from whyfor.core.progress import log
 from whyfor.data.cells import Row, flat
 from whyfor.data.columns import usual_columns
 from whyfor.data.exports.views import record_in, records_in, split_up, with_cells
-from whyfor.data.literals import nested
+from whyfor.data.records import nested
 from whyfor.data.tables import Table
 
 _UNFINISHED = ("draft", "discarded")

@@ -14,7 +14,7 @@ from whyfor.data.exports.views import (
     split_up,
     with_cells,
 )
-from whyfor.data.literals import nested
+from whyfor.data.records import nested
 from whyfor.data.tables import Table
 
 #: The key under which each kind of tag keeps its value. A highlight has `start` instead.

@@ -14,7 +14,7 @@ from whyfor.data.choices import ChoiceReader, in_no_telling_order
 from whyfor.data.columns import ColumnFinder, Columns, usual_columns
 from whyfor.data.exports.views import Splitter, record_in, split_up, with_cells
 from whyfor.data.layout import find_asked
-from whyfor.data.literals import nested
+from whyfor.data.records import nested
 from whyfor.data.sampling import sampled
 from whyfor.data.tables import Table, record_table
 

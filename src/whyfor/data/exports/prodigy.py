@@ -6,7 +6,7 @@ from whyfor.core.progress import log
 from whyfor.data.cells import Row, flat
 from whyfor.data.columns import usual_columns
 from whyfor.data.exports.views import records_in, with_cells
-from whyfor.data.literals import nested
+from whyfor.data.records import nested
 from whyfor.data.tables import Table
 
 _BUTTONS = ("accept", "reject", "ignore")

@@ -8,7 +8,7 @@ from typing import Any
 
 from whyfor.data.cells import Fault, Row
 from whyfor.data.grids import OnBroken
-from whyfor.data.literals import nested
+from whyfor.data.records import nested
 from whyfor.data.tables import Reader, Table
 
 #: Gives the records that one record stands for: several, or none.

@@ -8,8 +8,7 @@ from typing import Any
 from whyfor.core.errors import InputError
 from whyfor.core.options import PathName
 from whyfor.data.cells import CellError, Fault, Row, whole_characters
-from whyfor.data.examples import Example, class_of
-from whyfor.data.prompts import infusion_prompt
+from whyfor.data.examples import Example, class_of, infusion_prompt
 from whyfor.data.rows import RowReader
 from whyfor.models.sources import locate, window_of
 from whyfor.rationales.audit.answer_check import AnswerCheck, check_answer, is_chain

@@ -8,7 +8,7 @@ from whyfor.core.jobs import announced
 from whyfor.core.records import ABSENT, Record
 from whyfor.core.results import Listed, Result
 from whyfor.core.settings import command
-from whyfor.data.prompts import baseline_prompt, infusion_prompt
+from whyfor.data.examples import baseline_prompt, infusion_prompt
 from whyfor.data.splits import train_and_eval
 from whyfor.rationales.audit.votes import load_answered
 from whyfor.rationales.convert.settings import ConvertSettings

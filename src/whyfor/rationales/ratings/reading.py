@@ -17,7 +17,7 @@ from whyfor.core.report.tables import counted
 from whyfor.data.cells import MISSING, CellError, quoted
 from whyfor.data.columns import plain
 from whyfor.data.examples import asked_key
-from whyfor.data.literals import literal
+from whyfor.data.records import literal
 from whyfor.data.splits import cluster_numbers
 from whyfor.rationales.audit.facts import RowFacts
 from whyfor.rationales.audit.inspection import Inspection

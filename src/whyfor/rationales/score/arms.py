@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NotRequired, TypedDict
 
-from whyfor.data.examples import Example
-from whyfor.data.prompts import baseline_prompt
+from whyfor.data.examples import Example, baseline_prompt
 
 #: What training on a row costs, in predictions of it. Only the time left depends on this.
 TRAINING_COST = 2.2

@@ -13,8 +13,7 @@ from whyfor.core.settings import command
 from whyfor.core.work import Executor
 from whyfor.data.cells import quoted
 from whyfor.data.corpus import Corpus
-from whyfor.data.examples import Example
-from whyfor.data.prompts import baseline_prompt
+from whyfor.data.examples import Example, baseline_prompt
 from whyfor.models.sources import DECODER, has_unlearnt_template, warn_of_unknown_tokens
 from whyfor.models.training.dispatch import complete, settled_precision
 from whyfor.models.training.recording import recorded

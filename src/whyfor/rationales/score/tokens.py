@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from whyfor.core.errors import InputError
-from whyfor.data.prompts import SEPARATOR
+from whyfor.data.examples import SEPARATOR
 from whyfor.models.backbones import Backbone
 from whyfor.models.decoders import Decoder
 from whyfor.rationales.score.arms import Prompt

@@ -22,8 +22,8 @@ from whyfor.data.copies import (
     row_writer,
     suffix_of,
 )
-from whyfor.data.dialects import Dialect
 from whyfor.data.files import file_table
+from whyfor.data.grids import Dialect
 from whyfor.data.outputs import check_output, check_side_file
 from whyfor.data.reader import Shard
 from whyfor.data.split_names import UNSPLIT, split_column
