@@ -5,10 +5,36 @@ import platform
 import re
 import subprocess
 import sys
+import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
 WHYFOR = [sys.executable, "-c", "from whyfor.cli.main import main; main()"]
+
+
+class Watch:
+    """The most memory that a process and its children hold together, while the block runs."""
+
+    def __init__(self, pid):
+        self.peak_gb, self._process = 0.0, psutil.Process(pid)
+        self._ended = threading.Event()
+
+    def __enter__(self):
+        threading.Thread(target=self._look, daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._ended.set()
+
+    def _look(self):
+        while not self._ended.wait(0.1):
+            with suppress(psutil.Error):
+                family = [self._process, *self._process.children(recursive=True)]
+                held = sum(each.memory_info().rss for each in family)
+                self.peak_gb = max(self.peak_gb, round(held / 1e9, 2))
 
 
 def measured(command, **environment):
@@ -17,13 +43,13 @@ def measured(command, **environment):
     process = subprocess.Popen(
         list(map(str, command)), stdout=subprocess.PIPE, env=os.environ | environment
     )
-    output = process.stdout.read()
-    _, status, usage = os.wait4(process.pid, 0)
+    with Watch(process.pid) as watch:
+        output = process.stdout.read()
+        code = process.wait()
     seconds = time.perf_counter() - started
-    if status:
+    if code:
         sys.exit(f"Failed: {command}")
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return output, {"seconds": round(seconds, 2), "peak_gb": round(peak / 1e9, 2)}
+    return output, {"seconds": round(seconds, 2), "peak_gb": watch.peak_gb}
 
 
 def processor():
