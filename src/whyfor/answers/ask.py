@@ -69,9 +69,9 @@ def _answers(settings: AskSettings, questions: list[str]) -> list[Answer]:
     if graph:
         writer = open_writer(settings)
         finder = graph_finder(graph, writer.meaning, settings.pairs, settings.data_dir, not ablate)
-    else:
-        assert not isinstance(settings.model, Graph)
-        if settings.writer is None:
-            return open_finder(settings.model, settings).answer(questions, via, ablate)
-        writer, finder = open_writer(settings), open_finder(settings.model, settings)
-    return writer.word(finder.find(questions, via), ablate)
+        return writer.word(finder.for_writer(finder.find(questions, via), writer), ablate)
+    assert not isinstance(settings.model, Graph)
+    if settings.writer is None:
+        return open_finder(settings.model, settings).answer(questions, via, ablate)
+    writer = open_writer(settings)
+    return writer.word(open_finder(settings.model, settings).find(questions, via), ablate)

@@ -45,7 +45,7 @@ def graph_finder(
     pairs: object = None,
     data_dir: PathName | None = None,
     plans: bool = True,
-) -> Finder:
+) -> "GraphFinder":
     """The finder of a graph with no model. `pairs` are answered questions that guide it."""
     if pairs is None:
         key = (GraphFinder, meaning.revision, meaning.device, plans)
@@ -97,6 +97,23 @@ class GraphFinder(Walker):
         left = [question for question, answer in zip(questions, found, strict=True) if not answer]
         looked_up = iter(self._lookup.find(left, via))
         return [answer or next(looked_up) for answer in found]
+
+    def for_writer(self, found: Sequence[Answer], writer: Writer) -> list[Answer]:
+        """Where no plan fits a question's wording, a chat model gets the relevant facts, if any.
+
+        A sentence says which fact it states, so unlike a bare node it passes for no other answer.
+        """
+
+        def nearest(declined: Answer) -> Answer:
+            (other,) = self._lookup.find([declined.question])
+            note = f"{declined.answer} These facts are the nearest, and may not be what you asked."
+            has_facts = writer.facts([other])[0]
+            return other.replace(notes=[note, *other.get("notes", ())]) if has_facts else declined
+
+        def fits_no_plan(answer: Answer) -> bool:
+            return answer.answers is not None and answer.abstained == "no_route"
+
+        return [nearest(a) if writer.generator and fits_no_plan(a) else a for a in found]
 
     def _attempt(self, question: str, via: Via | None) -> Answer | None:
         answer = self._paths.attempt(question, via) if self._paths else None

@@ -8,6 +8,7 @@ from chat_server import completion, refusal
 
 import whyfor
 from whyfor.answers.answer import PassedFact, PathStep, WalkedPath
+from whyfor.answers.opening import GraphFinder
 from whyfor.answers.views.citations import source_lines
 from whyfor.answers.writing.settings import WriterOptions
 from whyfor.answers.writing.writer import Writer
@@ -69,6 +70,21 @@ def test_with_no_writer_the_answer_is_the_facts(facts, readers, premises):
     assert [answer.answer for answer in answers] == [
         *("Florp is made of zinth.", "Florp is found at quarn.", "The graph gave no relevant fact.")
     ]
+
+
+@pytest.mark.parametrize(
+    ("question", "cause", "is_told"),
+    [(ASKED, "no_route", True), (ASKED, "missing_fact", False), ("Why?", "no_route", False)],
+)
+def test_a_wording_that_fits_no_plan_still_gives_a_writer_its_facts(
+    facts, writing, readers, monkeypatch, question, cause, is_told
+):
+    declined = whyfor.Answer(question=question, answer="I don't know.", answers=[], abstained=cause)
+    monkeypatch.setattr(GraphFinder, "_attempt", lambda *_: declined)
+    answer = whyfor.ask(facts, question, **writing)
+    assert answer.answer.startswith("Florp is made of zinth." if is_told else "I don't know.")
+    assert not is_told or "may not be what you asked" in str(answer)
+    assert whyfor.ask(facts, question, relevance_model=readers["relevance_model"]).abstained
 
 
 def test_an_irrelevant_fact_is_kept_from_the_writer_unless_it_is_forced(

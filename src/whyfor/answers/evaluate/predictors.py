@@ -12,6 +12,7 @@ from whyfor.answers.answer import Answer
 from whyfor.answers.evaluate.figures import EvaluatedRow, WritingMetrics
 from whyfor.answers.evaluate.metrics.paths import ratio
 from whyfor.answers.finder import Walker
+from whyfor.answers.opening import GraphFinder
 from whyfor.answers.paths import forced_path
 from whyfor.answers.views.citations import ENDINGS, cited_sentences
 from whyfor.answers.walk.finder import Steered, WalkFinder
@@ -86,7 +87,8 @@ class Worded:
         finder, questions = self.finder, [pair.question for pair in pairs]
         if isinstance(finder, WalkFinder):
             return list(map(Answer.of, _cached(finder, "paths", questions, finder.find)))
-        return finder.find(questions)
+        found = finder.find(questions)
+        return finder.for_writer(found, self._writer) if isinstance(finder, GraphFinder) else found
 
 
 Predictor = OwnWords | Worded
