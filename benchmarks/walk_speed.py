@@ -16,7 +16,7 @@ from whyfor.data.corpus import load_pairs
 from whyfor.data.splits import draw
 from whyfor.models.hardware import choose, keeping_freed_memory
 from whyfor.models.training.loop import fine_tune
-from whyfor.models.training.recipe import Recipe
+from whyfor.models.training.settings import Recipe
 
 LIMITS = {"train": 1.15, "ask": 1.10}
 

@@ -20,7 +20,7 @@ from whyfor.cli.flags import flags_of
 from whyfor.cli.main import build_app
 from whyfor.core.options import Argument, FormField, Option
 from whyfor.core.settings import Settings, command, declared
-from whyfor.models.training.recipe import Recipe
+from whyfor.models.training.settings import Recipe
 from whyfor.rationales.score.settings import ScoreSettings
 from whyfor.web import forms
 

@@ -14,8 +14,7 @@ from whyfor.data.settings import DataDir, PairColumns
 from whyfor.graph.settings import EXTRACTOR_NAMES, GraphOption
 from whyfor.models.settings import Device, HardwareOptions, Precision
 from whyfor.models.sources import ModelSource, locate
-from whyfor.models.training.recipe import Recipe
-from whyfor.models.training.settings import RecipeOptions, SizeOptions, training
+from whyfor.models.training.settings import Recipe, RecipeOptions, SizeOptions, training
 
 if TYPE_CHECKING:
     from whyfor.answers.plans.finder import PlanFinder

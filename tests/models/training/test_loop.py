@@ -12,7 +12,7 @@ from whyfor import WhyforError
 from whyfor.models.backbones import Backbone
 from whyfor.models.hardware import Hardware
 from whyfor.models.training import loop
-from whyfor.models.training.recipe import Recipe
+from whyfor.models.training.settings import Recipe
 from whyfor.rationales.score.model import ChoiceTask
 from whyfor.rationales.score.tokens import Encoded
 

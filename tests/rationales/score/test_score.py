@@ -10,7 +10,7 @@ from tiny import guessing_game, hub_cache
 
 import whyfor
 from whyfor.data.corpus import load_corpus
-from whyfor.models.training.recipe import Recipe
+from whyfor.models.training.settings import Recipe
 from whyfor.rationales.score.settings import ScorerSettings, VerdictSettings
 
 LEARNING = {"epochs": 6, "learning_rate": 4e-3, "precision": "fp32"}

@@ -20,7 +20,7 @@ from whyfor.models.pretrained import LanguageModel, evaluating
 from whyfor.models.randomness import own_random_state, reseed
 from whyfor.models.training.checkpoints import Checkpoints
 from whyfor.models.training.optimizer import ClippedAdamW
-from whyfor.models.training.recipe import Recipe
+from whyfor.models.training.settings import Recipe
 
 Row = TypeVar("Row")
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import field
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from whyfor.core.errors import InputError
 from whyfor.core.options import FormField, Option, at_least, flag_of, whole_numbers
@@ -132,3 +133,22 @@ def _minutes(time: int | str | None) -> int | None:
         raise InputError(f"--time takes minutes (90) or hours (1:30:00), not {time!r}.")
     plain, days, hours, minutes, seconds = (int(part or 0) for part in parts.groups())
     return plain + 60 * (24 * days + hours) + minutes + (seconds > 0)  # up, as Slurm rounds
+
+
+class Recipe(RecipeOptions):
+    """AdamW with no weight decay, a rate that falls linearly to zero, gradients clipped to 1."""
+
+    learning_rate: float = field(kw_only=False)
+    epochs: int = field(default=1, kw_only=False)
+    batch_size: int = field(default=16, kw_only=False)
+    dropout: bool = False
+    #: Whether the token and position tables learn. They are a quarter of T5-small's weights,
+    #: and a short run moves them by under a thousandth of their size.
+    train_tables: bool = False
+    gradient_checkpointing: bool = False
+    #: The share of the steps over which the rate rises. Adam's first steps are the most erratic.
+    warmup_share: float = 0.0
+
+    def key(self) -> dict[str, Any]:
+        """All that changes the trained weights."""
+        return {name: v for name, v in vars(self).items() if name != "gradient_checkpointing"}

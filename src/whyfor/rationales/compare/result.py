@@ -9,7 +9,7 @@ from whyfor.core.report.figures import Plot
 from whyfor.core.report.report import PageRow, PageRows, Report, Reported, marked, question_cell
 from whyfor.core.report.tables import Cell, Sheet, counted
 from whyfor.rationales.score.records import BB, IB, II, ScoredRow, ScoreSummary
-from whyfor.rationales.score.report import rationale_cell, row_sheet
+from whyfor.rationales.score.result import rationale_cell, row_sheet
 from whyfor.rationales.score.verdict import FEWEST_GROUPS, FEWEST_ROWS
 from whyfor.rationales.score.wording import about_intervals, heading, next_step, verdict_in_words
 

@@ -9,9 +9,9 @@ from whyfor.core.options import FormField, Option, PathName
 from whyfor.data.settings import BreakdownColumn, Data, RationaleColumns
 from whyfor.models.settings import Encoder, HardwareOptions
 from whyfor.models.sources import DECODER, SCORERS, ModelSource, locate
-from whyfor.models.training.recipe import Recipe
 from whyfor.models.training.settings import (
     ExecutorOptions,
+    Recipe,
     RecipeOptions,
     Seeds,
     SizeOptions,
