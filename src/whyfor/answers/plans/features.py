@@ -202,6 +202,9 @@ def of_ending(parts: Parts, draft: Draft, moves: Sequence[Move]) -> list[str] | 
     is_figure = answer == "total" and "count all" not in columns[-1].features
     if (question.lower(0), answer) in _MISFITS or (question.lower(0) == "who" and is_figure):
         return None
+    is_spread = links and not all(index.cover(link)[1] for link in draft.way.path)
+    if is_spread and (question.lower(0), question.lower(1)) == ("how", "much"):
+        return None  # One amount is asked for, and not one for each of her orders.
     features = [f"asks {asks} {answer}", f"ends {at.last} {min(len(columns), 3)}"]
     has_each = any(move.sort == "each" for move in columns)
     features.append(f"each {bool(question.with_role('each'))} {has_each}")

@@ -133,9 +133,11 @@ class Index:
     def _all_labels(self) -> list[str]:
         return self.graph.labels()
 
-    def follow(self, link: Link, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def follow(
+        self, link: Link, nodes: np.ndarray, as_written: bool = False
+    ) -> tuple[np.ndarray, np.ndarray]:
         """For each edge from one of `nodes`: that node's place among them, and the other end."""
-        starts, ends = self.edges(link)
+        starts, ends = self.edges(link, True) if as_written else self.edges(link)
         nodes = nodes.astype(starts.dtype, copy=False)
         first = starts.searchsorted(nodes)
         counts = starts.searchsorted(nodes, "right") - first
@@ -143,11 +145,11 @@ class Index:
             raise TooManyEdges
         return np.repeat(np.arange(len(nodes)), counts), ends[_ranges(first, counts)]
 
-    def _edges(self, link: Link) -> tuple[np.ndarray, np.ndarray]:
+    def _edges(self, link: Link, as_written: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """The starts of a link's edges in order, and their ends."""
         relation = self.relations[link >> 1]
         starts, ends = np.asarray(relation.heads), np.asarray(relation.tails)
-        if relation.symmetric:
+        if relation.symmetric and not as_written:
             both = distinct(np.r_[starts, ends].astype(np.int64) << 32 | np.r_[ends, starts])
             return (both >> 32).astype(starts.dtype), (both & 0xFFFFFFFF).astype(ends.dtype)
         if link & 1:

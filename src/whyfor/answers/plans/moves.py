@@ -368,17 +368,23 @@ def _alike(parts: Parts, same: Operator, kinds: Sequence[Move]) -> Iterator[Move
         namings, kinds = [own for own in namings if own.last + 1 == same.first], []
     for subject in parts.beside(namings, same, "same"):
         words = members(subject.mask | same.mask)
+        # In `edited by the same editor`, both words name the one relation.
+        span, content = Span(words[0], words[-1]), parts.question.content
+        twins = (own for own in parts.relations if own.term is subject.term)
+        mask = subject.mask | covered(
+            own for own in twins if own.level.is_strong and not own.gap(span) & content
+        )
         shared = [own for own in kinds if words[0] < own.span.first <= words[-1] + 1]
         for link in index.directions(subject.term.links[0] >> 1):
             if link & 1 and index.holds_values(link):
                 continue
             hosts, step = index.sources[link], s.Alike(link)
             own = [*subject.features, f"alike {link & 1}", f"alike {link & 1} {same.phrase}"]
-            yield parts.move("alike", same, subject.mask, hosts, step, own)
+            yield parts.move("alike", same, mask, hosts, step, own)
             for kind in shared:
-                if kind.hosts & index.after(link, ANY) and not kind.mask & subject.mask:
+                if kind.hosts & index.after(link, ANY) and not kind.mask & mask:
                     both = [*own, *kind.features, "alike through a kind"]
-                    yield parts.move("alike", same, subject.mask | kind.mask, hosts, step, both)
+                    yield parts.move("alike", same, mask | kind.mask, hosts, step, both)
     for kind in kinds:
         if kind.span.first == same.last + 1:
             for link in index.links_to(kind.hosts):

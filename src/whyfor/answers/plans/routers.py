@@ -130,10 +130,15 @@ class Router:
         ]
         readings = []
         for chance, (links, *others) in sorted(weighed, reverse=True)[:_MOST_RUN]:
-            steps: list[s.Step] = [start, *map(s.Hop, links)]
-            steps += [s.Match(s.Measure(s.reverse(own)), topics[1].mention.nodes) for own in others]
-            plan = s.Plan(tuple(steps), (words[0], *[()] * len(links), *words[1:]))
-            readings.append(Reading(Candidate(plan, 0, (), (), skipped), chance, planner.run(plan)))
+            tests = [s.Match(s.Measure(s.reverse(own)), topics[1].mention.nodes) for own in others]
+            # It learnt `spouse` as one way, so the other way is tried only if that fails.
+            for as_written in (True, False):
+                steps = (start, *(s.Hop(link, as_written) for link in links), *tests)
+                plan = s.Plan(steps, (words[0], *[()] * len(links), *words[1:]))
+                reading = Reading(Candidate(plan, 0, (), (), skipped), chance, planner.run(plan))
+                if reading.has_answer:
+                    break
+            readings.append(reading)
         return readings, beliefs[0].off_topic
 
     def _belief(

@@ -161,8 +161,8 @@ class _Run:
                 return Stage(np.array(named))
             case s.OfKind(kind, True):
                 return Stage(nodes[np.isin(nodes, self.index.schema.kinds[kind])])
-            case s.Hop(link):
-                return self._hop(link, nodes)
+            case s.Hop(link, as_written):
+                return self._hop(link, nodes, as_written)
             case s.Alike(link):
                 stage = self._hop(link ^ 1, self._hop(link, nodes).nodes)
                 stage.nodes = _without(stage.nodes, nodes)
@@ -179,9 +179,9 @@ class _Run:
                 return self._measured(measure, nodes, nodes, self._reach(measure, nodes))
         return Stage(nodes)
 
-    def _hop(self, link: s.Link, nodes: np.ndarray) -> Stage:
+    def _hop(self, link: s.Link, nodes: np.ndarray, as_written: bool = False) -> Stage:
         trail = self.outcome.trail
-        places, ends = self.index.follow(link, nodes)
+        places, ends = self.index.follow(link, nodes, as_written)
         topics, returns = self.start.nodes, self.start.returns
         # The films by a film's director are its other films.
         is_reverse = len(trail) == 1 and trail[0][0] == link ^ 1

@@ -55,6 +55,8 @@ class OfKind:
 @dataclass(frozen=True)
 class Hop:
     link: Link
+    #: Whether even a relation that holds both ways is read only as its edges were written.
+    as_written: bool = False
 
 
 @dataclass(frozen=True)
