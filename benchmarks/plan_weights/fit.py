@@ -25,7 +25,7 @@ from whyfor.answers.plans import planner as planner_module
 from whyfor.answers.plans.answer import names_only
 from whyfor.answers.plans.lexicon import ENCODER, Lexicon
 from whyfor.answers.plans.marks import answer_set
-from whyfor.answers.plans.planner import OWN, SIGN, Decision, Planner, Weights
+from whyfor.answers.plans.planner import ALL_GUESSED, OWN, SIGN, Decision, Planner, Weights
 from whyfor.answers.plans.search import Candidate
 from whyfor.answers.plans.steps import Hop, Top
 from whyfor.answers.plans.teaching import Choices, Lesson, fit_confidence, fit_ranking
@@ -43,6 +43,8 @@ LEAST_GRAPHS = 3
 FIXED = ("skip substance", "skip term", "skip name", "skip what is asked")
 #: The labels of the synthetic graphs mean nothing, so they cannot show how well a noun must fit.
 FIXED += ("thing behind",)
+#: Nearly all of Spider's questions have an answer, so they show too few bad guesses.
+DOUBTS = {SIGN + ALL_GUESSED: -2.5}
 RANKING_PULL, SIGN_PULL, FEATURE_PULL = 2.5, 4.0, 60.0
 #: The aim is to answer half the questions rightly, and this leaves a margin.
 LEAST_RIGHT = 0.52
@@ -57,7 +59,7 @@ class Row(Lesson):
     #: Of a question from Spider, how many columns its answer has, and its query.
     columns: int = 0
     sql: str = ""
-    #: Of a question with no answer, whether the graph lacks the `fact` or the whole `relation`.
+    #: Of a question with no answer, whether the graph lacks the `fact`, `relation` or `subject`.
     lacks: str = ""
 
     def is_exact(self, decision: Decision) -> bool:
@@ -149,6 +151,18 @@ def held_out(rows: list[Row]) -> list[Decision]:
     return [row.planner.with_weights(folds[row.fold]).decide(row.question.text) for row in rows]
 
 
+def strays(rows: list[Row]) -> list[Row]:
+    """Each database's questions, put to the next, where a word may only sound like a column."""
+    hosts = list({row.graph: row for row in rows if row.columns}.values())
+    others = {host.graph: other for host, other in zip(hosts, [*hosts[1:], hosts[0]], strict=True)}
+    found = []
+    for row in filter(lambda own: own.columns, rows):
+        host = others[row.graph]
+        stray = Row(host.planner, host.planner.read(row.question.text), frozenset())
+        found.append(replace(stray, graph=host.graph, fold=host.fold, lacks="subject"))
+    return found
+
+
 def calibrate(rows: list[Row], decisions: list[Decision]) -> tuple[dict[str, float], np.ndarray]:
     """The weights of confidence, and each row's confidence by weights fitted without its graph."""
     given = [
@@ -156,6 +170,8 @@ def calibrate(rows: list[Row], decisions: list[Decision]) -> tuple[dict[str, flo
         for number, own in enumerate(decisions)
         if own.readings and own.readings[0].has_answer
         if not own.unexplained and not names_only(own)
+        # A stray whose every word fits, as `how many students` may, has an answer after all.
+        if rows[number].lacks != "subject" or any(s.startswith(f"{SIGN}match") for s in own.signs)
     ]
 
     def fitted(numbers: list[int]) -> dict[str, float]:
@@ -163,7 +179,7 @@ def calibrate(rows: list[Row], decisions: list[Decision]) -> tuple[dict[str, flo
         right = [rows[n].is_right(decisions[n].readings[0].candidate) for n in numbers]
         free = widespread((rows[n].graph, decisions[n].signs) for n in numbers)
         pulls = {name: SIGN_PULL if name[0] == SIGN else FEATURE_PULL for name in free}
-        return fit_confidence(signs, right, {}, lambda name: pulls.get(name, math.inf))
+        return fit_confidence(signs, right, DOUBTS, lambda name: pulls.get(name, math.inf))
 
     confidences = np.zeros(len(rows))
     for fold in range(FOLDS):
@@ -183,12 +199,15 @@ def least_confidence(rows: list[Row], exact: np.ndarray, confidences: np.ndarray
 def report(rows: list[Row], exact: np.ndarray, confidences: np.ndarray, least: float) -> None:
     columns, given = np.array([row.columns for row in rows]), confidences >= least
     parts = {"Spider, one column": columns == 1, "Spider": columns > 0, "synthetic": columns == 0}
+    is_stray = np.array([row.lacks == "subject" for row in rows])
+    parts["synthetic"] &= ~is_stray
     print(f"On graphs left out of the fit, from a confidence of {least}:")
     for name, own in parts.items():
         print(
             f"{name}: {(exact & given)[own].mean():.3f} right; {exact[own & given].mean():.3f} "
             f"when it answers, at a mean confidence of {confidences[own & given].mean():.3f}"
         )
+    print(f"Of the questions put to another database, it answers {given[is_stray].mean():.3f}")
 
 
 def main() -> None:
@@ -200,6 +219,7 @@ def main() -> None:
         for row in rows:
             row.search(weights)
         weights = fit(rows)
+    rows += strays(rows)
     decisions = held_out(rows)
     confidence, confidences = calibrate(rows, decisions)
     exact = np.array(list(map(Row.is_exact, rows, decisions)))

@@ -4,6 +4,7 @@ Tables seldom name a relation with a verb, ask for a yes or no, or lack what is 
 """
 
 import random
+import textwrap
 import tomllib
 from collections import Counter
 from pathlib import Path
@@ -12,23 +13,7 @@ from typing import NamedTuple
 WORLDS = tomllib.loads(Path(__file__).with_name("worlds.toml").read_text())
 ABSENT = {key: words.split() for key, words in WORLDS.pop("absent").items()}
 NODES_A_KIND = 14
-_SYLLABLES = [
-    "zor",
-    "vek",
-    "lum",
-    "qua",
-    "dri",
-    "pex",
-    "nal",
-    "tov",
-    "yar",
-    "bri",
-    "osk",
-    "mun",
-    "fel",
-    "gad",
-    "wix",
-]
+_SYLLABLES = textwrap.wrap("zorveklumquadripexnaltovyarbrioskmunfelgadwix", 3)
 _BELOW = {"less than": -1, "under": -1, "below": -1, "more than": 1, "over": 1, "above": 1}
 _OF = ["of", "of", "of", "for"]
 _BEFORE = {"before": -1, "prior to": -1, "earlier than": -1, "after": 1, "later than": 1}
@@ -59,6 +44,10 @@ class World:
         self.triples = [(n, "is_a", kind) for kind in kinds for n in self.nodes[kind] if with_kinds]
         for own in self.links:
             heads, relation, tails = own["link"].split()
+            if own.get("few"):
+                chiefs = self.nodes[heads][:3]
+                self.triples += [(self.pick(chiefs), relation, t) for t in self.nodes[tails][:6]]
+                continue
             for head in self.nodes[heads]:
                 others = [node for node in self.nodes[tails][:10] if node != head]
                 for tail in self.random.sample(others, self.random.randint(1, own.get("many", 1))):
@@ -334,7 +323,7 @@ class World:
 
     def whether(self):
         own, forward, source, end = self.step(0)
-        other = self.pick([*end.nodes, self.pick(self.nodes[end.kind][:10])])
+        other = self.pick([*sorted(end.nodes), self.pick(self.nodes[end.kind][:10])])
         texts = [f"is {other} {owned}" for owned in self.owned(own, forward, source.text)]
         clauses = self.clauses(own, forward, source.text)[0]
         texts += [f"{c} {other}" for c in clauses if c.startswith(("is ", "does ", "did "))]

@@ -79,10 +79,6 @@ class _Writing:
         answer.route = answer.topics[0].route if answer.topics else []
         return answer
 
-    def _spans(self, places: Sequence[int]) -> list[Span]:
-        runs = (list(run) for _, run in groupby(enumerate(places), lambda each: each[1] - each[0]))
-        return [Span(run[0][1], run[-1][1]) for run in runs]
-
     def _characters(self, span: Span) -> list[int]:
         return [self.question.words[span.first].start, self.question.words[span.last].end]
 
@@ -97,7 +93,7 @@ class _Writing:
             if after and isinstance(after[0], s.OfKind):
                 is_idle = len(outcome.stages[number + 1].nodes) == len(stage.nodes)
                 words[number] += words[number + 1] if is_idle else []
-            spans = self._spans(sorted(words[number]))
+            spans = _spans(sorted(words[number]))
             yield PlanStep(
                 text=step_text(self.index, step, steps[number - 1] if number else None),
                 words=list(map(self.question.said, spans)),
@@ -312,18 +308,25 @@ def decline(planner: Planner, decision: Decision) -> Decline | None:
 def names_only(decision: Decision) -> bool:
     """Whether the best plan would only give back what the question names."""
     steps = decision.readings[0].candidate.plan.steps
-    is_bare = all(
+    if not isinstance(steps[0], s.Named):
+        return False
+    return all(
         isinstance(step, s.OfKind | s.Has)
+        or (isinstance(step, s.Filter) and len(steps[0].nodes) == 1)
         or (isinstance(step, s.Show) and step.measure == s.Measure())
         for step in steps[1:]
     )
-    return is_bare and isinstance(steps[0], s.Named)
+
+
+def _spans(places: Sequence[int]) -> list[Span]:
+    runs = (list(run) for _, run in groupby(enumerate(places), lambda each: each[1] - each[0]))
+    return [Span(run[0][1], run[-1][1]) for run in runs]
 
 
 def _decline_words(planner: Planner, question: Question, decision: Decision) -> Decline:
-    runs = groupby(enumerate(decision.unexplained), key=lambda each: each[1] - each[0])
-    spans = [Span(own[0][1], own[-1][1]) for own in (list(run) for _, run in runs)]
-    left, words = sum(span.mask for span in spans), [question.said(span) for span in spans]
+    unknown = [n for n in decision.unexplained if not _is_known(planner, question, Span(n, n))]
+    left = sum(1 << place for place in decision.unexplained)
+    words = list(map(question.said, _spans(unknown or decision.unexplained)))
     absent = [
         name.mention.text
         for name in question.names
@@ -333,8 +336,7 @@ def _decline_words(planner: Planner, question: Question, decision: Decision) -> 
         return Decline(
             "no_topic", f": the graph has no node called {' or '.join(absent)}.", words, absent
         )
-    unknown = [span for span in spans if not _is_known(planner, question, span)]
-    quoted = " or ".join(f"'{question.said(span)}'" for span in unknown or spans)
+    quoted = " or ".join(f"'{word}'" for word in words)
     reason = (
         f" what {quoted} means in this graph."
         if unknown

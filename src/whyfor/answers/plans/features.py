@@ -14,6 +14,7 @@ from whyfor.answers.plans.vocabulary import Term
 
 _JOINING = ("and", ",", "?", ".", "along", "together", "well", "each")
 _ASKING = ("who", "whom", "where", "when", "how", "which", "what", "why")
+_TIMES = ("times", "often")
 _MISFITS = (("when", "nodes"), ("where", "time"), ("where", "number"))
 
 
@@ -32,6 +33,7 @@ def of_way(parts: Parts, move: Move, way: Way) -> list[str]:
         least, most = sorted(int(index.cover(own)[0] * 2.9) for own in (link, link ^ 1))
         features += ["silent hop", f"silent covers {least} {most}"]
         features += ["silent but said"] * (link >> 1 in parts.said)
+        features += ["silent outnumbered"] * index.is_outnumbered(link)
         features += ["silent in"] * (link & ~1 in index.containing)
         features.append(f"~silent {link & 1}~{index.relations[link >> 1].name}")
     return features
@@ -156,6 +158,8 @@ def of_skipping(parts: Parts, place: int) -> list[str]:
         features += [f"skip role {role}" for role in sorted(roles)]
         features += ["skip name"] * word.is_name
         features += ["skip term"] * any(own.level.is_strong for own in named)
+        kinds = (own for own in parts.namings if own.term.kind and own.mask & bit)
+        features += ["skip kind"] * any(own.level.is_strong for own in kinds)
     features += ["skip what is asked"] * (parts.needed >> place & 1)
     if any(name.mask & bit and name.mention.how == "exact" for name in question.names):
         features.append(f"skip a label {word.light}")
@@ -205,6 +209,9 @@ def of_ending(parts: Parts, draft: Draft, moves: Sequence[Move]) -> list[str] | 
     is_spread = links and not all(index.cover(link)[1] for link in draft.way.path)
     if is_spread and (question.lower(0), question.lower(1)) == ("how", "much"):
         return None  # One amount is asked for, and not one for each of her orders.
+    counts_times = any(own.phrase.endswith(_TIMES) for own in question.with_role("count"))
+    if counts_times and answer == "total" and at.came and index.cover(at.came[-1])[1]:
+        return None  # Many visits may lead to one vet, so the vets are not the times.
     features = [f"asks {asks} {answer}", f"ends {at.last} {min(len(columns), 3)}"]
     has_each = any(move.sort == "each" for move in columns)
     features.append(f"each {bool(question.with_role('each'))} {has_each}")
@@ -220,6 +227,9 @@ def of_ending(parts: Parts, draft: Draft, moves: Sequence[Move]) -> list[str] | 
         features += [own_focus, f"{own_focus} {question.cue(focus.first - 1)}"]
     if at.extent != "some":
         features.append(f"bare {moves[0].sort}")
+    elif moves[0].sort == "named" and all(move.sort in ("filter", "kind") for move in moves[1:]):
+        # A filter on one name can only give that name back.
+        features += ["bare named"] * (not at.came)
     if draft.before and draft.before.position.extent == "name":
         features += ["bare count of a name"] * ("count all" in moves[-1].features)
     return features

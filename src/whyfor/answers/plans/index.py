@@ -54,6 +54,7 @@ class Index:
         self.after, self.ways = cache(self._after), cache(self._ways)
         self.span, self.is_time = cache(self._span), cache(self._is_time)
         self.cover, self._silent_paths = cache(self._cover), cache(self._find_silent_paths)
+        self.is_outnumbered = cache(self._is_outnumbered)
         #: The type of the nodes without a kind from which a link sets out.
         self._inferred = self._inferred_types()
         self._leads: dict[Link, dict[int, Types]] = defaultdict(lambda: defaultdict(int))
@@ -113,6 +114,15 @@ class Index:
         span = slice(self.graph.offsets[node], self.graph.offsets[node + 1])
         links = 2 * self.graph.edge_relations[span].astype(int) + (self.graph.forward[span] == 0)
         return [link for link in np.unique(links).tolist() if link in self.sources]
+
+    def _is_outnumbered(self, link: Link) -> bool:
+        """Whether a link with twice the edges joins the same types, as members do beside heads."""
+        ends, size = (self.sources[link], self.sources[link ^ 1]), self.relations[link >> 1].heads
+        return any(
+            (types, self.sources[other ^ 1]) == ends
+            and len(self.relations[other >> 1].heads) >= 2 * len(size)
+            for other, types in self.sources.items()
+        )
 
     def links_to(self, types: Types) -> list[Link]:
         """The few links between entities that most often end at some types."""

@@ -18,6 +18,8 @@ Encode = Callable[[Sequence[str]], np.ndarray]
 LIGHT = ("frame", "link", "thing")
 #: A word takes the role of an example whose cosine to it is at least this.
 _NEAR = 0.62
+#: Below this cosine, one word is as likely to narrow another as to mean the same.
+SYNONYM = 0.75
 _MOST_REMEMBERED = 100_000
 
 
@@ -36,7 +38,8 @@ class Examples:
     scales: dict[str, list[Scale]]
     asks: dict[str, list[str]]
     cells: dict[str, list[str]]
-    units: frozenset[str]
+    #: The units that measure one thing have one number.
+    units: dict[str, int]
     numbers: dict[str, float]
     powers: dict[str, float]
 
@@ -53,7 +56,7 @@ def examples() -> Examples:
         {},
         asks,
         cells,
-        frozenset(data["units"]["words"].split()),
+        {word: n for n, own in enumerate(data["units"]["groups"]) for word in own.split()},
         numbers,
         data["numbers"]["powers"],
     )

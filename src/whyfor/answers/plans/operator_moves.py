@@ -1,10 +1,12 @@
 """The moves of a question's operators, which test values, rank nodes, or say what is shown."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
 from whyfor.answers.plans import steps as s
+from whyfor.answers.plans.index import members
 from whyfor.answers.plans.lexicon import examples
 from whyfor.answers.plans.moves import ANY, VAGUE, Move, Parts, Sort, Subject, operator_features
 from whyfor.answers.plans.question import Numeral, Operator, Span, covered
@@ -12,6 +14,7 @@ from whyfor.answers.plans.vocabulary import Term
 
 _LARGEST_COUNT, _MOST_TEXTS = 1_000, 12
 _LARGEST_TOP, _MOST_COLUMNS = 1_000, 30
+_TALLY = re.compile("num|count|total|qty|quantity|amount|sum$|no$|nr$|n$")
 _COUNT = s.Measure((), "count")
 #: `The number of rooms` is their sum, where a column holds each one's number.
 _AGGREGATES: dict[str, s.Aggregate] = {"mean": "mean", "sum": "sum", "count": "sum"}
@@ -318,6 +321,8 @@ def _aggregates(parts: Parts, chain: list[Operator]) -> Iterator[Move]:
         is_summed = any(_AGGREGATES.get(operator.role) == "sum" for operator in chain)
         if is_summed and parts.index.is_time(term.links[-1]):
             continue
+        if chain[-1].role == "count" and _holds_one(parts, subject):
+            continue
         features = [*subject.features, f"move {sort}", f"{sort} of values"]
         for operator in chain:
             extreme: s.Aggregate = "max" if parts.points_up(operator, term) else "min"
@@ -325,3 +330,10 @@ def _aggregates(parts: Parts, chain: list[Operator]) -> Iterator[Move]:
             steps.append(s.Show(measure, for_each=sort == "each"))
             features += operator_features(operator, "total")
         yield Move(sort, span, span.mask | subject.mask | rest, term.types, tuple(steps), features)
+
+
+def _holds_one(parts: Parts, subject: Subject) -> bool:
+    """A column called `advisor` says which one each has, so its sum is not how many advisors."""
+    words, said = subject.term.words, [parts.question.words[n] for n in members(subject.mask)]
+    is_singular = any(own.lemma != own.lower and own.lemma in words for own in said)
+    return is_singular and not any(map(_TALLY.match, words))

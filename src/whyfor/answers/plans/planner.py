@@ -27,11 +27,22 @@ SIGN = "!"
 #: A word is tried as a name for a term if their feature weighs this much.
 LEAST_LEARNT = 0.5
 #: It is part of the keys of cached work. Raise it when a question may get another answer.
-VERSION = 2
+VERSION = 3
 #: Only so many of the likeliest plans are run, and none that is less likely than this.
 _MOST_RUN, _NEGLIGIBLE = 10, 0.01
 #: The features by which a plan guesses at a word, or does without one.
-_GUESSES = ("match c", "match none", "unsaid vaguely", "skip link", "skip thing", "read False")
+_GUESSES = (
+    "match c",
+    "match none",
+    "skip kind",
+    "unsaid vaguely",
+    "skip link",
+    "skip thing",
+    "read False",
+)
+_LOOSE = ("match c3", "match c4", "match c5")
+#: The sign of a plan that rests on loose matches alone, as `hamsters` is for `breed`.
+ALL_GUESSED = "all guessed"
 _AGREEMENT = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98)
 
 
@@ -219,6 +230,8 @@ class Planner:
         weakest = min(sum(weight(f, 0.0) for f in move.features) for move in best.candidate.moves)
         signs += [f"weakest move {level}" for level in (-2, -1, 0, 1) if weakest > level]
         signs += [own for own in best.candidate.features if own.startswith(_GUESSES)]
+        anchors = [own for own in best.candidate.features if own.startswith(("match ", "name "))]
+        signs += [ALL_GUESSED] * (bool(anchors) and all(own.startswith(_LOOSE) for own in anchors))
         if best.outcome:
             signs += _outcome_signs(question, best.candidate, best.outcome)
         return [*(SIGN + sign for sign in signs), *best.candidate.features]

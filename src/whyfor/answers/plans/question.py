@@ -21,6 +21,7 @@ _WORD = re.compile(
 )
 _DISTINCT = ("different", "distinct", "unique")
 _ASKS_FOR_A_JOB = re.compile(r"(what (?:do|does|did) .+ )do\b(?: for a living)?\W*$", re.IGNORECASE)
+_BEFORE_A_NOUN = re.compile(r"\b(?:on|in|at) $")
 _QUOTED = re.compile(r"""["“](.+?)["”]|(?<!\w)['‘](.+?)['’](?!\w)|\[(.+?)\]""")
 
 
@@ -151,6 +152,8 @@ class Question:
             # A word near `person` may well narrow it, as `woman` does.
             roles = [role for role in near if role == "link"]
         light = next((role for role in LIGHT if role in roles), "")
+        if light == "link" and _BEFORE_A_NOUN.search(self.text, 0, start):
+            light = "thing" if "thing" in roles else ""  # `on leave` and `in use` link nothing.
         return QuestionWord(text, start, end, lower, base, light, is_name)
 
     def _overlooked_names(self, graph: Graph) -> Iterator[Name]:

@@ -133,8 +133,8 @@ class Router:
             tests = [s.Match(s.Measure(s.reverse(own)), topics[1].mention.nodes) for own in others]
             # It learnt `spouse` as one way, so the other way is tried only if that fails.
             for as_written in (True, False):
-                steps = (start, *(s.Hop(link, as_written) for link in links), *tests)
-                plan = s.Plan(steps, (words[0], *[()] * len(links), *words[1:]))
+                hops = [s.Hop(link, as_written) for link in links]
+                plan = s.Plan((start, *hops, *tests), (words[0], *[()] * len(links), *words[1:]))
                 reading = Reading(Candidate(plan, 0, (), (), skipped), chance, planner.run(plan))
                 if reading.has_answer:
                     break

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cache, cached_property, lru_cache, reduce
 from operator import or_
@@ -11,7 +11,7 @@ import numpy as np
 from rapidfuzz.distance import Prefix
 
 from whyfor.answers.plans.index import Index, members
-from whyfor.answers.plans.lexicon import Lexicon, examples
+from whyfor.answers.plans.lexicon import SYNONYM, Lexicon, examples
 from whyfor.answers.plans.question import Question, Span, covered
 from whyfor.answers.plans.steps import Link, Links, Types
 from whyfor.graph.wording import name_words
@@ -31,11 +31,12 @@ class Closeness(IntEnum):
     stem = 1
     short = 2
     asks = 3
-    c6 = 4
-    c5 = 5
-    c4 = 6
-    c3 = 7
-    none = 8
+    synonym = 4
+    c6 = 5
+    c5 = 6
+    c4 = 7
+    c3 = 8
+    none = 9
 
     @property
     def is_strong(self) -> bool:
@@ -95,7 +96,9 @@ class Glossary:
         for place, word in enumerate(question.words):
             for own, level in self.levels(word.lower, word.lemma).items():
                 for term in self.terms_with[own] if level.is_strong else ():
-                    found[term] = found.get(term, 0) | 1 << place
+                    is_fit = level <= Closeness.synonym or word.light or not term.kind
+                    if is_fit and not _is_other_unit(word.lemma, term):
+                        found[term] = found.get(term, 0) | 1 << place
         return found
 
     def needed(self, question: Question) -> int:
@@ -204,7 +207,7 @@ def _split(word: str) -> Sequence[str]:
 def _nearness(base: str, other: str, other_base: str, cosine: float) -> Closeness:
     """Spelling alone misleads, so the encoder must agree, unless the other is an abbreviation."""
     shared = Prefix.similarity(base, other_base)
-    if {base, other_base} <= examples().units and shared < 3:
+    if {base, other_base} <= examples().units.keys() and shared < 3:
         return Closeness.none
     if cosine > 0.2:
         root, other_root = (re.sub(r"(?<=...)(er|or|e)$", "", own) for own in (base, other_base))
@@ -215,7 +218,16 @@ def _nearness(base: str, other: str, other_base: str, cosine: float) -> Closenes
             return Closeness.short
     if shared and _abbreviates(other, base):
         return Closeness.short
+    if cosine >= SYNONYM:
+        return Closeness.synonym
     return Closeness[f"c{min(6, int(cosine * 10))}"] if cosine >= 0.3 else Closeness.none
+
+
+def _is_other_unit(word: str, term: Term) -> bool:
+    """`Pound` is near `weight`, and is no word for `weight_kg`."""
+    units = examples().units
+    own = [each for each in map(lemma, term.words) if units.get(each, -1) == units.get(word)]
+    return bool(own) and all(Prefix.similarity(word, each) < min(3, len(each)) for each in own)
 
 
 def _abbreviates(short: str, word: str) -> bool:
@@ -279,6 +291,7 @@ class _Reader:
         self.said = {own for each in self.levels for own, level in each.items() if level.is_strong}
         self._taken = covered([*question.operators, *question.numbers, *question.quotes])
         self._unknown = covered(name for name in question.names if not name.mention.nodes)
+        self._inflected = covered(own for own in question.names if own.mention.how == "inflected")
         self._labels = covered(name for name in question.names if name.mention.how == "exact")
 
     def likeliest(self, place: int, weakest: Closeness) -> list[Term]:
@@ -300,13 +313,30 @@ class _Reader:
     def _weakest(self, place: int, term: Term) -> Closeness:
         """A word that has another job must match a term the better."""
         word = self.question.words[place]
+        if _is_other_unit(word.lemma, term):
+            return Closeness.same
         if word.is_name and self._unknown >> place & 1:
             return Closeness.asks  # A name that the graph lacks is no loose word for a relation.
         if word.light == "thing":
-            return Closeness.c4 if term.kind else Closeness.c5 if term.owner else Closeness.asks
+            return Closeness.c5 if term.kind or term.owner else Closeness.asks
+        if term.kind and not word.light:  # `Dog` is near `pet`, and narrows it.
+            is_a_label = (self._labels | self._inflected) >> place & 1
+            return Closeness.asks if is_a_label else Closeness.synonym
         if self._labels >> place & 1 and not word.light and not is_common_word(word.lower):
             return Closeness.asks  # `Texas` is near `state` in meaning, and is no word for it.
         return Closeness.c4 if word.light == "frame" or self._taken >> place & 1 else Closeness.c3
+
+    def _adds_nothing(self, place: int) -> bool:
+        """Whether a noun only says the one before it again, as in `email address`."""
+        if place == len(self.levels) or (word := self.question.words[place]).light:
+            return False
+        if word.lemma in ("number", "code"):
+            return True
+        if self._taken >> place & 1 or any(own.is_strong for own in self.levels[place].values()):
+            return False
+        first = self.question.words[place - 1].lemma
+        one, both = self.vocabulary.lexicon.vectors([first, f"{first} {word.lemma}"])
+        return bool(one @ both >= SYNONYM)
 
     def spans(self, term: Term, first: int, is_best: bool) -> Iterator[Naming]:
         """The spans from one word on, in which each word matches another word of the term."""
@@ -330,7 +360,14 @@ class _Reader:
             if not self._is_misnamed(term, left):
                 is_whole = max(matched) <= Closeness.short and not self._telling(term, left)
                 rest = self._features(term, Span(first, place), left)
-                yield Naming(first, place, term, (*features, *rest), min(matched), is_whole)
+                after, last = self.question.lower(place + 1), term.words[-1]
+                if word.light and after != last and {after, last} <= {*_PREPOSITIONS}:
+                    is_whole, rest = False, [*rest, "other preposition"]  # `work in`, `works_on`
+                naming = Naming(first, place, term, (*features, *rest), min(matched), is_whole)
+                yield naming
+                is_value = is_whole and term.links and self.index.holds_values(term.links[-1])
+                if is_value and self._adds_nothing(place + 1):
+                    yield replace(naming, last=place + 1)
             if word.light and level > Closeness.asks:
                 return
 
