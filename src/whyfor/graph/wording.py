@@ -8,7 +8,7 @@ from importlib.resources import files
 from typing import Any
 
 from whyfor.graph.adjacency import Adjacency
-from whyfor.text.words import lemma, normalise
+from whyfor.text.words import is_common_word, is_filler, lemma, normalise
 
 
 def read_words(name: str) -> dict[str, Any]:
@@ -123,8 +123,10 @@ def _with_verb(words: list[str], is_column: bool) -> list[str]:
 
 
 def _complement(words: list[str]) -> list[str]:
-    """`manifestation of` needs an article after "is". `part of` and `made of` do not."""
-    is_noun = words[-1] == "of" and words[0] not in RELATION_NAMES["bare"] | {"a", "an", "the"}
+    """`manifestation of` and `risk factor for` need an article after "is". `part of` does not."""
+    is_compound = len(words) > 2 and words[-1] == "for" and not is_filler(words[0])
+    is_noun = words[-1] == "of" or (is_compound and lemma(f"{words[-2]}s") == words[-2])
+    is_noun = is_noun and words[0] not in RELATION_NAMES["bare"] | {"a", "an", "the"}
     is_noun = is_noun and len(words) > 1 and words[0] not in _PREPOSITIONS
     return _indefinite(words) if is_noun and not _is_participle(words[-2]) else words
 
@@ -145,6 +147,10 @@ def _is_present(word: str) -> bool:
     if not word.endswith("s") or base == word or word in RELATION_NAMES["plural"]:
         # A word that the dictionary lacks, as it does `upregulates`, is taken by its ending.
         return base == word and word.endswith(("ates", "izes", "ises", "ifies"))
+    # The dictionary keeps `writing` and `building` as nouns, which lead back to no verb.
+    gerunds = (base.removesuffix("e") + "ing", base + base[-1] + "ing")
+    if any(lemma(gerund) == gerund and is_common_word(gerund) for gerund in gerunds):
+        return True
     stems = (base, base[:-1], base + base[-1], base[:-2] + "y")
     return any(lemma(stem + "ing") == base or lemma(stem + "ed") == base for stem in stems)
 
