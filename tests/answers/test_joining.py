@@ -69,7 +69,7 @@ def test_the_path_is_told_in_order_and_every_sentence_cites_its_steps(ask):
 def test_the_path_runs_with_the_edges_whichever_thing_is_named_first(ask):
     answer = ask("Why would someone with gout take zorin?")
     assert (answer.paths[0].keyword, answer.paths[0].labels[-1]) == ("zorin", "Gout")
-    assert answer.notes == ["This path leads from zorin to gout, and not the other way."]
+    assert answer.notes == ["The graph's edges point from zorin to gout."]
 
 
 def test_a_long_name_is_linked_whole(ask):
@@ -109,6 +109,60 @@ def test_a_word_that_narrows_a_name_is_reported(ask):
 def test_one_thing_gets_a_connected_account(ask):
     answer = ask("What does kelmide do?")
     assert answer.answer == "Kelmide causes swelling, which is a manifestation of Gout."
+
+
+def test_why_one_thing_happens_is_told_by_what_leads_to_it(ask):
+    assert ask("Why does swelling happen?").paths[0].labels[:3] == ["swelling", "kelmide", SYNTHASE]
+
+
+def test_a_passive_relation_points_to_the_cause(ask, tiny, tmp_path):
+    edges = [("delay", "due_to", "fatigue"), ("fatigue", "causedBy", "noise")]
+    graph = whyfor.graph.build([*edges, ("alarms", "cause", "noise")], out=tmp_path / "passive")
+    answer = whyfor.ask(graph, "Why does fatigue happen?", relevance_model=tiny("roberta"))
+    assert [path.labels for path in answer.paths] == [["fatigue", "noise", "alarms"]]
+
+
+def test_why_one_thing_follows_another_gets_the_path(ask):
+    assert ask("Why is there gout when there is kelmide?").paths[0].labels[1] == "swelling"
+
+
+@pytest.mark.parametrize(
+    ("question", "name"),
+    [
+        ("How does the moon harm the reef?", "moon"),
+        ("How does aspirin treat chronic gout?", "aspirin"),
+        ("Why would an earthquake produce a swelling?", "earthquake"),
+        ("Why does Velmox increase swelling so?", "Velmox"),
+    ],
+)
+def test_a_missing_name_is_told_from_the_words_around_it(ask, question, name):
+    assert ask(question).answer == f"I don't know: the graph has no node called '{name}'."
+
+
+@pytest.fixture
+def ask_outage(ask, tiny, tmp_path):
+    causes = (
+        *("long schema migration", "north data centre", "south data centre", "unstable routes"),
+        "expired wildcard TLS certificate on the edge load balancer",
+    )
+    outage = whyfor.graph.build([(each, "causes", "errors") for each in causes], out=tmp_path / "o")
+    return lambda name: whyfor.ask(
+        outage, f"How does {name} cause errors?", relevance_model=tiny("roberta")
+    )
+
+
+def test_a_part_of_a_name_is_taken_for_it_if_it_is_near_in_meaning(ask_outage):
+    answer = ask_outage("schema migration")
+    assert answer.answer == "Long schema migration causes errors."
+    assert answer.notes == ["Took 'schema migration' for long schema migration."]
+    assert ask_outage("stable routes").abstained == "no_topic"
+
+
+def test_a_part_that_is_not_clearly_one_name_gets_a_choice(ask_outage):
+    assert "could be north data centre or south data centre" in ask_outage("data centre").answer
+    answer = ask_outage("expired TLS certificate")
+    assert answer.unmatched == ["expired TLS certificate"]
+    assert "Did you mean expired wildcard TLS certificate on" in str(answer)
 
 
 @pytest.mark.parametrize(

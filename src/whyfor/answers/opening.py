@@ -88,7 +88,7 @@ class GraphFinder(Walker):
     def signature(self) -> str:
         return (
             self._lookup.signature()
-            + ("|paths:1" if self._paths else "")
+            + ("|paths:2" if self._paths else "")
             + (f"|plans:{VERSION}" if self._plans else "")
         )
 

@@ -1,5 +1,6 @@
 """From a question's two topics to the paths between them, or the reason why there is none."""
 
+import re
 import tomllib
 from collections.abc import Sequence
 from functools import cached_property
@@ -24,6 +25,7 @@ EXAMPLES: dict[str, list[str]] = tomllib.loads(
     (files(__package__) / "questions.toml").read_text("utf-8")
 )
 PATHS_WEIGHED = 60
+_LEADS_IN = re.compile(r" ((an?|the) )?")
 
 
 class Declined(Exception):
@@ -86,11 +88,12 @@ class Joiner:
         found = [note for topic in topics if (note := topic.note(self.graph))]
         if path and path.nodes[0] not in topics[0].nodes and not path.backward:
             first, second = (topic.text for topic in topics)
-            found.append(f"This path leads from {second} to {first}, and not the other way.")
+            # It speaks of edges and not of causes, since `caused_by` points from effect to cause.
+            found.append(f"The graph's edges point from {second} to {first}.")
         if path and path.backward:
             found.append(
                 "No short path follows the edges' direction all the way. This one shows how the "
-                "two are linked, and not how one leads to the other."
+                "two are linked, and may not show how one leads to the other."
             )
         return found
 
@@ -133,6 +136,9 @@ class Joiner:
         """Up to two topics: a run of strange words may be a thing that the graph lacks."""
         runs: list[list[Word]] = []
         for word in self._but_verbs(question, topics):
+            # The "hurt" of "hurt the liver" and the "chronic" of "chronic gout" name nothing.
+            if any(_LEADS_IN.fullmatch(question[word.end : topic.start]) for topic in topics):
+                continue
             if runs and runs[-1][-1].end + 1 == word.start:
                 runs[-1].append(word)
             else:
