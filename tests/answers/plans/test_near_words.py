@@ -15,6 +15,7 @@ NEAR = {
     "dog": ("pet", 0.71),
     "ferret": ("pet", 0.5),
     "hamster": ("breed", 0.45),
+    "kilo": ("weight", 0.45),
     "pound": ("weight", 0.68),
     "veterinarian": ("vet", 0.82),
     "email address": ("email", 0.85),
@@ -82,6 +83,7 @@ def test_one_unit_is_not_another(clinic):
 
 def test_a_count_is_of_what_was_asked(clinic):
     assert clinic("How many different rooms are there?").answers in ([], ["2"])
+    assert clinic("How many kilos are pets?").answers == []
     assert clinic("How many times has Rex been to the vet?").answers in ([], ["3"])
 
 

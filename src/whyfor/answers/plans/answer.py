@@ -326,7 +326,7 @@ def _spans(places: Sequence[int]) -> list[Span]:
 def _decline_words(planner: Planner, question: Question, decision: Decision) -> Decline:
     unknown = [n for n in decision.unexplained if not _is_known(planner, question, Span(n, n))]
     left = sum(1 << place for place in decision.unexplained)
-    words = list(map(question.said, _spans(unknown or decision.unexplained)))
+    words = list(dict.fromkeys(map(question.said, _spans(unknown or decision.unexplained))))
     absent = [
         name.mention.text
         for name in question.names

@@ -166,6 +166,8 @@ class Parts:
             # The oldest person is not the first to be hired.
             is_of_age = "age" in measures and self.question.lower(0) == "who"
             return "time" if "date" in measures and not is_of_age else "none"
+        if "date" in measures and "age" not in measures:
+            return "none"  # The most recent is not the one with the highest age.
         near = (max(best_level(word, term), Closeness.asks) for word in measures)
         level = min([best_level(operator.adjective, term), *near]).name
         if operator.phrase == "-est" and term.words[0].endswith("est"):

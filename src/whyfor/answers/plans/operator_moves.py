@@ -321,7 +321,7 @@ def _aggregates(parts: Parts, chain: list[Operator]) -> Iterator[Move]:
         is_summed = any(_AGGREGATES.get(operator.role) == "sum" for operator in chain)
         if is_summed and parts.index.is_time(term.links[-1]):
             continue
-        if chain[-1].role == "count" and _holds_one(parts, subject):
+        if chain[-1].role == "count" and not _is_tally(parts, subject):
             continue
         features = [*subject.features, f"move {sort}", f"{sort} of values"]
         for operator in chain:
@@ -332,8 +332,10 @@ def _aggregates(parts: Parts, chain: list[Operator]) -> Iterator[Move]:
         yield Move(sort, span, span.mask | subject.mask | rest, term.types, tuple(steps), features)
 
 
-def _holds_one(parts: Parts, subject: Subject) -> bool:
-    """A column called `advisor` says which one each has, so its sum is not how many advisors."""
+def _is_tally(parts: Parts, subject: Subject) -> bool:
+    """Whether a column's sum says how many. That of `advisor` or of `age` does not."""
     words, said = subject.term.words, [parts.question.words[n] for n in members(subject.mask)]
+    if not any(parts.vocabulary.best_level(own.lower, subject.term).is_strong for own in said):
+        return False
     is_singular = any(own.lemma != own.lower and own.lemma in words for own in said)
-    return is_singular and not any(map(_TALLY.match, words))
+    return not is_singular or any(map(_TALLY.match, words))
