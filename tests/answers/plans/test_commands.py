@@ -267,6 +267,8 @@ FRUITS = ["apple", "grape", "lime", "pear", "plum"]
         ("what is fig like", [0.7 * COLOUR + 0.3 * GROWS_ON, (COLOURED + BEARS) / 2], FRUITS),
         # It learnt to leave its topic out at any hop.
         ("what is like plum", [COLOUR, COLOURED], ["grape"]),
+        # Its pairs had both names as plain words.
+        ("what is the dark colour of plum", [COLOUR], ["dark"]),
         # A route would answer an easier question.
         ("what colour is sour plum", [COLOUR], []),
         ("which shrubs have the colour dark", [COLOURED], []),

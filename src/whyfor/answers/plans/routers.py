@@ -56,7 +56,7 @@ class Router:
 
     def revised(self, planner: Planner, decision: Decision) -> Decision:
         """The network's reading, unless it has none or the question needs more than a route."""
-        question, topics = decision.question, self._topics(decision.question)
+        question, topics = decision.question, self._topics(decision)
         declined = decline(planner, decision)
         planned = None if declined else decision.readings[0]
         if planned and not all(map(_is_part_of_a_route, planned.candidate.plan.steps)):
@@ -71,17 +71,24 @@ class Router:
             return decision  # Both read it so, and no other route may answer for the missing fact.
         if not readings or not (reading := _chosen(readings, off_topic)):
             return decision
+        last = s.route_of(reading.candidate.plan.steps)[-1]
+        if "how many" in question.text.lower() and not planner.index.is_numeric(last):
+            return decision  # A route can reach a population, but cannot count.
         if planned and planned.agrees_with(reading):  # The plan says which words each step has.
             reading = replace(planned, probability=reading.probability)
         return Decision(question, [reading], confidence=reading.probability, is_sure=True)
 
-    def _topics(self, question: Question) -> list[Name]:
+    def _topics(self, decision: Decision) -> list[Name]:
         """The likeliest name, and any others with a word that questions were not seen to have."""
+        question, moves = decision.question, (own.candidate.moves for own in decision.readings)
+        first = next((move.name.mask for move in next(moves, ()) if move.name), 0)
 
         def odds(name: Name) -> float:
             words = question.words[name.first : name.last + 1]
             new = sum(self._is_new(question, place) for place in members(name.mask))
-            return len(words) + 3 * (new + sum(word.is_name for word in words))
+            # In `which states border texas`, pairs may have used both names. The plan then decides.
+            is_planned = name.mask == first
+            return len(words) + 3 * (new + sum(word.is_name for word in words)) + is_planned / 2
 
         def is_common(name: Name) -> bool:
             return name.mention.text.startswith("the ") or question.lower(name.first - 1) == "the"
@@ -91,7 +98,7 @@ class Router:
         for name in sorted(question.names, key=odds, reverse=True):
             # Beside a name with capitals, `the story` is no name, though a node be called so.
             is_plain = marked & covered(found) and not marked & name.mask and is_common(name)
-            is_meant = not found or (odds(name) > name.mask.bit_count() and not is_plain)
+            is_meant = not found or (odds(name) > name.mask.bit_count() + 1 and not is_plain)
             if is_meant and not name.mask & covered(found):
                 found.append(name)
         return found if all(name.mention.nodes for name in found) else []
@@ -108,7 +115,7 @@ class Router:
         for own in (own for own in question.operators if not own.mask & named):
             is_choice = len(topics) > 1 and (own.role == "whether" or own.phrase == "or")
             is_new = not self._wording.issuperset(map(question.lower, members(own.mask)))
-            if is_choice or own.phrase == "how many" or (is_new and own.role in _BEYOND_ROUTES):
+            if is_choice or (is_new and own.role in _BEYOND_ROUTES):
                 return True
         if covered(question.numbers) & new:
             return True
