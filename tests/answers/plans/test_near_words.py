@@ -20,6 +20,8 @@ NEAR = {
     "veterinarian": ("vet", 0.82),
     "email address": ("email", 0.85),
     "email domain": ("email", 0.65),
+    "maker": ("manufacture", 0.55),
+    "employer": ("work", 0.65),
 }
 CLINIC = """
 create table vet(id integer primary key, name text, email text, phone text, room int);
@@ -97,3 +99,46 @@ def test_an_unsaid_link_is_the_usual_one(asker):
     assert set(ask("Which employees are in Legal?").answers) == set(staff[::2])
     assert set(ask("Which employees work in Legal?").answers) == set(staff[::2])
     assert ask("Which employees are on hold?").unexplained == ["hold"]
+
+
+@pytest.fixture
+def verbs(asker):
+    return asker(
+        [
+            *[("Ann", "manages", "Bob"), ("Bob", "manages", "Cy"), ("Eve", "directed", "Blue Fog")],
+            *[("Acme", "supplies", "Borg"), ("Borg", "supplies", "Cask")],
+            *[("Ann", "acted_in", "Blue Fog"), ("Cy", "works_for", "Acme")],
+            *[("Acme", "founded_in", "Corve"), ("Blue Fog", "published_in", "Corve")],
+        ]
+    )
+
+
+@pytest.mark.parametrize(
+    ("question", "answers"),
+    [
+        ("Who is the manager of Bob?", ["Ann"]),
+        ("Who is Bob's boss?", ["Ann"]),
+        ("Whose manager is Bob?", ["Cy"]),
+        ("Who is Ann's manager?", []),
+        ("Who are the suppliers of Borg?", ["Acme"]),
+        ("Who is the director of Blue Fog?", ["Eve"]),
+        ("Who directed Blue Fog?", ["Eve"]),
+        ("Who are the actors of Blue Fog?", ["Ann"]),
+        ("Who is the publisher of Blue Fog?", []),
+        ("Who is Cy's employer?", ["Acme"]),
+    ],
+)
+def test_the_doer_of_a_verb_is_its_subject(verbs, question, answers):
+    assert verbs(question).answers == answers
+
+
+def test_where_does_not_replace_the_verb_that_was_said(verbs):
+    assert verbs("Where does Cy work?").answers == ["Acme"]
+    assert verbs("Where does Ann work?").answers == []
+
+
+def test_a_maker_is_not_what_a_thing_is_made_of(asker, facts):
+    ask = asker(facts)
+    assert ask("Where is the maker of the disc brake located?").answers == ["Oslo"]
+    assert ask("What is the disc brake made of?").answers == ["steel"]
+    assert "steel" not in ask("Where is the disc brake made?").answers

@@ -350,7 +350,7 @@ def _hops(parts: Parts, naming: Naming) -> Iterator[Move]:
 
 def _roles(parts: Parts, naming: Naming) -> Iterator[Move]:
     """Where another word names a relation, its noun may be a kind: `which editors edited it`."""
-    word, link = parts.question.words[naming.last], naming.term.links[0]
+    word, link = parts.question.words[naming.last], naming.term.links[0] ^ naming.is_doer
     verbs = [lemma(own) for own in naming.term.words if own.endswith("ed")]
     is_noun = word.lemma not in verbs and (word.lemma == word.lower or word.lower.endswith("s"))
     is_noun &= naming.level.is_strong

@@ -21,7 +21,9 @@ _KEY_WORDS = ("id", "code", "key", "number", "no")
 _LABEL_WORDS = ("name", "title", "label", "description", "details")
 _MOST_UNNAMED_TYPES, _LABELS_READ = 60, 8
 _LONGEST_SPAN, _MOST_TERMS_A_WORD, _MOST_TERMS_TO_GUESS = 5, 10, 60
-_PREPOSITIONS = ("in", "on", "at", "to", "for", "from", "by", "with", "of", "through", "into", "as")
+#: The cosine from which two nouns for people who do something name the same end of a verb.
+_SAME_ROLE = 0.5
+PREPOSITIONS = ("in", "on", "at", "to", "for", "from", "by", "with", "of", "through", "into", "as")
 
 
 class Closeness(IntEnum):
@@ -58,6 +60,16 @@ class Term:
     #: Of a table's column, the words of the table's name.
     owner: tuple[str, ...] = ()
 
+    @cached_property
+    def doers(self) -> list[str]:
+        """If it is a verb, the nouns for that verb's subject: `owner` for `owns`."""
+        verb, *rest = self.words
+        base = lemma(verb)
+        if self.owner or base == verb or "by" in rest or not {*rest} <= {*PREPOSITIONS}:
+            return []
+        roots = (re.sub("(?<=[^aeo])y$", "i", base.removesuffix("e")), base + base[-1])
+        return [root + end for root in roots for end in ("er", "or") if is_common_word(root + end)]
+
 
 class Glossary:
     def __init__(self, index: Index, lexicon: Lexicon) -> None:
@@ -78,8 +90,13 @@ class Glossary:
         for term in self.terms:
             for word in dict.fromkeys(term.words):
                 self.terms_with.setdefault(word, []).append(term)
+        self._verbs: dict[str, list[Term]] = {}
+        for term in self.relations:
+            if term.doers:
+                self._verbs.setdefault(lemma(term.words[0]), []).append(term)
         self._lemmas = [lemma(word) for word in self.terms_with]
-        lexicon.read_names([*self.terms_with, *self._lemmas])
+        doers = (doer for term in self.relations for doer in term.doers)
+        lexicon.read_names([*self.terms_with, *self._lemmas, *doers])
         self._vectors = lexicon.vectors(self.terms_with), lexicon.vectors(self._lemmas)
         # These caches belong to one graph, and go when it does.
         self.levels = lru_cache(maxsize=20_000)(self._levels)
@@ -90,6 +107,18 @@ class Glossary:
         levels = self.levels(word, lemma(word))
         return min(levels.get(own, Closeness.none) for own in term.words)
 
+    def names_doer(self, noun: str, term: Term) -> bool:
+        """Whether a noun is for a relation's head, as `manager` and `boss` are of `manages`."""
+        if not (term.links and term.doers):
+            return False
+        if {*term.doers} & {noun, *examples().asks.get(noun, ())}:
+            return True
+        # An `employer` is near a `worker`, and is the other end of `works_for`.
+        if not noun.endswith(("er", "or")) or term.words[1:] not in ((), ("of",)):
+            return False
+        vectors = self.lexicon.vectors([noun, *term.doers])
+        return bool((vectors[1:] @ vectors[0]).max() >= _SAME_ROLE)
+
     def echoes(self, question: Question) -> dict[Term, int]:
         """For each term, the words that merely say it again once a plan has it."""
         found: dict[Term, int] = {}
@@ -97,18 +126,30 @@ class Glossary:
             for own, level in self.levels(word.lower, word.lemma).items():
                 for term in self.terms_with[own] if level.is_strong else ():
                     is_fit = level <= Closeness.synonym or word.light or not term.kind
-                    if is_fit and not _is_other_unit(word.lemma, term):
+                    if is_fit and not is_other_unit(word.lemma, term):
                         found[term] = found.get(term, 0) | 1 << place
         return found
 
     def needed(self, question: Question) -> int:
-        """The general nouns that a plan must account for: what is asked, and the graph's own."""
+        """The light words that a plan must account for: what is asked, and the graph's own."""
         labels = covered(name for name in question.names if name.mention.how == "exact")
-        found = 0
+        found = self.verbs(question)
         for place, word in enumerate(question.words):
             is_own = self.index.is_tables and (word.lemma in self._lemmas or labels >> place & 1)
             if question.is_asked(place) or (word.light == "thing" and is_own):
                 found |= 1 << place
+        return found
+
+    def verbs(self, question: Question) -> int:
+        """The words that elsewhere only link, and here are a relation's own verb.
+
+        With another preposition they are not: `work in` is no `works_on`.
+        """
+        found = 0
+        for place, word in enumerate(question.words):
+            after = question.lower(place + 1)
+            for term in self._verbs.get(word.lemma, ()) if word.light == "link" else ():
+                found |= (after not in PREPOSITIONS or after == term.words[-1]) << place
         return found
 
     def known(self, question: Question) -> int:
@@ -139,11 +180,14 @@ class Glossary:
             return {}
         own = self.lexicon.vectors([word, base])
         cosines = np.maximum(self._vectors[0] @ own[0], self._vectors[1] @ own[1]).tolist()
-        found = {}
+        found, asked = {}, examples().asks.get(base, ())
         for other, other_base, cosine in zip(self.terms_with, self._lemmas, cosines, strict=True):
+            doers = {doer for term in self._verbs.get(other_base, ()) for doer in term.doers}
             if word == other or base == other_base:
                 found[other] = Closeness.same
-            elif other_base in examples().asks.get(base, ()):
+            elif base in doers:
+                found[other] = Closeness.stem
+            elif other_base in asked or not doers.isdisjoint(asked):
                 found[other] = Closeness.asks
             elif not (is_stop_word(word) or is_stop_word(other) or word.isdigit()):
                 found[other] = _nearness(base, other, other_base, cosine)
@@ -223,7 +267,7 @@ def _nearness(base: str, other: str, other_base: str, cosine: float) -> Closenes
     return Closeness[f"c{min(6, int(cosine * 10))}"] if cosine >= 0.3 else Closeness.none
 
 
-def _is_other_unit(word: str, term: Term) -> bool:
+def is_other_unit(word: str, term: Term) -> bool:
     """`Pound` is near `weight`, and is no word for `weight_kg`."""
     units = examples().units
     own = [each for each in map(lemma, term.words) if units.get(each, -1) == units.get(word)]
@@ -247,6 +291,8 @@ class Naming(Span):
     level: Closeness
     #: Whether it has all the words of the term, and each matches well.
     is_whole: bool = False
+    #: Whether it is a noun for the relation's head. Other nouns are for its tail.
+    is_doer: bool = False
 
 
 def namings(
@@ -300,7 +346,7 @@ class _Reader:
             if level > weakest or (level != Closeness.asks and is_stop_word(own)):
                 continue
             for term in self.vocabulary.terms_with[own]:
-                if level <= self._weakest(place, term):
+                if level <= self._weakest(place, term) and not self._lacks_its_of(place, term):
                     unsaid = len(set(term.words) - self.said - {own, *term.owner})
                     rank = (
                         level + unsaid * 0.7 - bool(term.owner and self.said >= {*term.owner}) * 0.5
@@ -313,7 +359,7 @@ class _Reader:
     def _weakest(self, place: int, term: Term) -> Closeness:
         """A word that has another job must match a term the better."""
         word = self.question.words[place]
-        if _is_other_unit(word.lemma, term):
+        if is_other_unit(word.lemma, term):
             return Closeness.same
         if word.is_name and self._unknown >> place & 1:
             return Closeness.asks  # A name that the graph lacks is no loose word for a relation.
@@ -325,6 +371,15 @@ class _Reader:
         if self._labels >> place & 1 and not word.light and not is_common_word(word.lower):
             return Closeness.asks  # `Texas` is near `state` in meaning, and is no word for it.
         return Closeness.c4 if word.light == "frame" or self._taken >> place & 1 else Closeness.c3
+
+    def _lacks_its_of(self, place: int, term: Term) -> bool:
+        """A thing's maker, and where it is made, are not what it is `made_of`."""
+        if not term.doers or term.words[-1] != "of":
+            return False
+        word = self.question.words[place]
+        if word.light == "link":
+            return self.question.lower(place + 1) not in ("of", "from", "with", "out", "up")
+        return self.vocabulary.names_doer(word.lemma, term)
 
     def _adds_nothing(self, place: int) -> bool:
         """Whether a noun only says the one before it again, as in `email address`."""
@@ -341,7 +396,8 @@ class _Reader:
     def spans(self, term: Term, first: int, is_best: bool) -> Iterator[Naming]:
         """The spans from one word on, in which each word matches another word of the term."""
         left, matched, features = list(term.words), [], [f"best {is_best}"]
-        for place in range(first, min(first + _LONGEST_SPAN, len(self.levels))):
+        is_doer = self.vocabulary.names_doer(self.question.words[first].lemma, term)
+        for place in range(first, min(first + (1 if is_doer else _LONGEST_SPAN), len(self.levels))):
             word, levels = self.question.words[place], self.levels[place]
             own = min(left, key=lambda each: levels.get(each, Closeness.none), default="")
             level = levels.get(own, Closeness.none)
@@ -361,9 +417,10 @@ class _Reader:
                 is_whole = max(matched) <= Closeness.short and not self._telling(term, left)
                 rest = self._features(term, Span(first, place), left)
                 after, last = self.question.lower(place + 1), term.words[-1]
-                if word.light and after != last and {after, last} <= {*_PREPOSITIONS}:
+                if word.light and after != last and {after, last} <= {*PREPOSITIONS}:
                     is_whole, rest = False, [*rest, "other preposition"]  # `work in`, `works_on`
-                naming = Naming(first, place, term, (*features, *rest), min(matched), is_whole)
+                rest = [*features, *rest]
+                naming = Naming(first, place, term, tuple(rest), min(matched), is_whole, is_doer)
                 yield naming
                 is_value = is_whole and term.links and self.index.holds_values(term.links[-1])
                 if is_value and self._adds_nothing(place + 1):
@@ -391,6 +448,9 @@ class _Reader:
         if term.words[-1] == "id" and "id" in left:
             return True
         named = {lemma(word) for word in term.words if word not in left and not is_stop_word(word)}
+        if not named and term.words[-1] == "in" and not self.said >= {*left}:
+            # In `where does she work`, the place is not where anything was founded.
+            return bool(self.vocabulary.verbs(self.question))
         is_of_kinds = bool(named) and named <= set(map(lemma, self.vocabulary.kind_words))
         return is_of_kinds and not self.index.holds_values(term.links[-1])
 
@@ -411,12 +471,13 @@ class _Reader:
 
 def reading_features(question: Question, naming: Naming, source: Span, link: Link) -> list[str]:
     """Whether English lets a relation be read this way from the words of its `source`."""
-    form = _form(question, naming)
+    form = "noun" if naming.is_doer else _form(question, naming)
     if form == "unclear":
         return ["read unclear"]
     use = _use(question, naming, source, form)
     from_head = ("object", "by left") if form in ("passive", "agent") else ("subject", "by right")
-    agrees = (use in ("owner", "of right", "fronted", "within", *from_head)) != bool(link & 1)
+    is_forward = use in ("owner", "of right", "fronted", "within", *from_head)
+    agrees = is_forward != bool(link & 1 ^ naming.is_doer)
     return [
         f"read {agrees}",
         f"read {agrees} {form} {naming.level.is_strong}",
@@ -428,12 +489,13 @@ def reading_features(question: Question, naming: Naming, source: Span, link: Lin
 def _form(question: Question, naming: Naming) -> str:
     """What part of speech the relation's name is, as far as its spelling and use show."""
     words, said = naming.term.words, question.words[naming.first]
-    if words[-1] in _PREPOSITIONS:
+    if words[-1] in PREPOSITIONS:
         return "passive" if words[-1] == "by" else "preposition"
     verbs = [lemma(word) for word in words[:-1] if word.endswith("ed")]
     if said.lemma in verbs and naming.first == naming.last:
         return "unclear"  # Of `featured_artists`, both a song and an artist may be the subject.
-    if len(words) == 1 and words[0].endswith("s") and not words[0].endswith(("ers", "ors")):
+    is_third_person = words[0].endswith("s") and not words[0].endswith(("ers", "ors"))
+    if len(words) == 1 and (is_third_person or naming.term.doers):
         return "verb"
     is_verb = naming.level == Closeness.stem and not said.lemma.endswith(("er", "or"))
     # In `who published it`, the verb's subject is the tail of `publisher`.
@@ -443,7 +505,7 @@ def _form(question: Question, naming: Naming) -> str:
 def _use(question: Question, naming: Naming, source: Span, form: str) -> str:
     """What the source is to the relation's word: its subject, its object, its owner and so on."""
     said, follows = question.words[naming.first], source.first > naming.first
-    last = naming.last - (question.lower(naming.last) in _PREPOSITIONS)
+    last = naming.last - (question.lower(naming.last) in PREPOSITIONS)
     before, after = question.lower(naming.first - 1), question.lower(last + 1)
     is_noun = said.lemma.endswith(("er", "or")) or (
         form == "noun" and naming.level == Closeness.same
@@ -458,7 +520,7 @@ def _use(question: Question, naming: Naming, source: Span, form: str) -> str:
         return f"by {side}"
     if after == "of" and (naming.term.words[-1] != "of" or said.lemma == said.lower):
         return f"of {side}"
-    if not follows and before in ("a", "an", "the") and after in _PREPOSITIONS:
+    if not follows and before in ("a", "an", "the") and after in PREPOSITIONS:
         return "of left"  # `what is she an editor for`
     if follows and form == "noun" and after in ("in", "for"):
         return "within"
