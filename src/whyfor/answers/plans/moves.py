@@ -11,8 +11,9 @@ from typing import Literal
 
 from whyfor.answers.plans import steps as s
 from whyfor.answers.plans.index import members
+from whyfor.answers.plans.namings import Naming, reading_features
 from whyfor.answers.plans.question import Name, Operator, Question, Span, covered
-from whyfor.answers.plans.vocabulary import Closeness, Glossary, Naming, Term, reading_features
+from whyfor.answers.plans.vocabulary import Closeness, Glossary, Term
 from whyfor.text.words import is_common_word, lemma
 
 #: A relation's name may stand this many words of content from the value that it tests.

@@ -13,11 +13,12 @@ from whyfor.answers.plans import steps as s
 from whyfor.answers.plans.index import Index, TooManyEdges
 from whyfor.answers.plans.lexicon import Lexicon
 from whyfor.answers.plans.moves import Parts, node_moves
+from whyfor.answers.plans.namings import namings
 from whyfor.answers.plans.operator_moves import Threshold, answer_moves, filter_moves
 from whyfor.answers.plans.question import Question, covered
 from whyfor.answers.plans.running import PlanOutcome, run
 from whyfor.answers.plans.search import BEAM, Candidate, Search
-from whyfor.answers.plans.vocabulary import Glossary, namings
+from whyfor.answers.plans.vocabulary import Glossary
 from whyfor.graph.store import Graph
 
 #: A feature that starts so is about one graph: `~word~relation`. None of those is shipped.
