@@ -132,6 +132,27 @@ def test_the_doer_of_a_verb_is_its_subject(verbs, question, answers):
     assert verbs(question).answers == answers
 
 
+@pytest.mark.parametrize(
+    ("question", "answers"),
+    [
+        ("Who is Kim's parent?", ["Mara"]),
+        ("Who is the mother of Kim?", ["Mara"]),
+        ("Who is Kim the parent of?", ["Lu"]),
+        ("Who is Mara's parent?", []),
+        ("What is Viken part of?", ["Norway"]),
+        ("What is part of Viken?", ["Oslo"]),
+        ("Is Oslo part of Viken?", ["yes"]),
+        ("What is the capital of Norway?", ["Oslo"]),
+        ("Who is the head of Legal?", ["Mara"]),
+        ("Who heads Legal?", ["Mara"]),
+    ],
+)
+def test_a_noun_with_of_names_the_head(asker, question, answers):
+    triples = [("Mara", "parentOf", "Kim"), ("Kim", "parentOf", "Lu"), ("Mara", "head_of", "Legal")]
+    triples += [("Oslo", "part_of", "Viken"), ("Viken", "part_of", "Norway")]
+    assert asker([*triples, ("Oslo", "is_capital_of", "Norway")])(question).answers == answers
+
+
 def test_where_does_not_replace_the_verb_that_was_said(verbs):
     assert verbs("Where does Cy work?").answers == ["Acme"]
     assert verbs("Where does Ann work?").answers == []

@@ -132,7 +132,7 @@ def _is_role_of(question: Question, role: Move, last: Move, between: int) -> boo
         return role.span.last + 1 == last.span.first
     gap = {question.lower(place) for place in members(role.span.gap(last.span))}
     is_owned = last.sort == "hop" and not gap.isdisjoint(("'s", "of"))
-    link = role.naming.term.links[0] ^ role.naming.is_doer
+    link = role.naming.term.links[0] ^ role.naming.is_head
     return s.hops_of(last.steps[0])[-1:] == (link,) and not (between or is_owned)
 
 

@@ -195,7 +195,8 @@ class Parts:
     def reading(self, naming: Naming, source: Span, link: s.Link) -> list[str]:
         if self.index.relations[link >> 1].symmetric:
             return ["read both ways"]
-        return reading_features(self.question, naming, source, link)
+        is_loop = bool(self.index.sources[link] & self.index.sources.get(link ^ 1, 0))
+        return reading_features(self.question, naming, source, link, is_loop)
 
 
 def node_moves(parts: Parts) -> Iterator[Move]:
@@ -351,7 +352,7 @@ def _hops(parts: Parts, naming: Naming) -> Iterator[Move]:
 
 def _roles(parts: Parts, naming: Naming) -> Iterator[Move]:
     """Where another word names a relation, its noun may be a kind: `which editors edited it`."""
-    word, link = parts.question.words[naming.last], naming.term.links[0] ^ naming.is_doer
+    word, link = parts.question.words[naming.last], naming.term.links[0] ^ naming.is_head
     verbs = [lemma(own) for own in naming.term.words if own.endswith("ed")]
     is_noun = word.lemma not in verbs and (word.lemma == word.lower or word.lower.endswith("s"))
     is_noun &= naming.level.is_strong

@@ -22,7 +22,7 @@ class Naming(Span):
     #: Whether it has all the words of the term, and each matches well.
     is_whole: bool = False
     #: Whether it is a noun for the relation's head. Other nouns are for its tail.
-    is_doer: bool = False
+    is_head: bool = False
 
 
 def namings(
@@ -104,12 +104,12 @@ class _Reader:
 
     def _lacks_its_of(self, place: int, term: Term) -> bool:
         """A thing's maker, and where it is made, are not what it is `made_of`."""
-        if not term.doers or term.words[-1] != "of":
+        if not term.verb or term.words[-1] != "of":
             return False
         word = self.question.words[place]
         if word.light == "link":
             return self.question.lower(place + 1) not in ("of", "from", "with", "out", "up")
-        return self.vocabulary.names_doer(word.lemma, term)
+        return self.vocabulary.names_head(word.lemma, term)
 
     def _adds_nothing(self, place: int) -> bool:
         """Whether a noun only says the one before it again, as in `email address`."""
@@ -126,8 +126,9 @@ class _Reader:
     def spans(self, term: Term, first: int, is_best: bool) -> Iterator[Naming]:
         """The spans from one word on, in which each word matches another word of the term."""
         left, matched, features = list(term.words), [], [f"best {is_best}"]
-        is_doer = self.vocabulary.names_doer(self.question.words[first].lemma, term)
-        for place in range(first, min(first + (1 if is_doer else _LONGEST_SPAN), len(self.levels))):
+        is_head = self.vocabulary.names_head(self.question.words[first].lemma, term)
+        is_head &= self.question.lower(first - 1) not in ("who", "that")  # `who heads it`
+        for place in range(first, min(first + _LONGEST_SPAN, len(self.levels))):
             word, levels = self.question.words[place], self.levels[place]
             own = min(left, key=lambda each: levels.get(each, Closeness.none), default="")
             level = levels.get(own, Closeness.none)
@@ -150,7 +151,7 @@ class _Reader:
                 if word.light and after != last and {after, last} <= {*PREPOSITIONS}:
                     is_whole, rest = False, [*rest, "other preposition"]  # `work in`, `works_on`
                 rest = [*features, *rest]
-                naming = Naming(first, place, term, tuple(rest), min(matched), is_whole, is_doer)
+                naming = Naming(first, place, term, tuple(rest), min(matched), is_whole, is_head)
                 yield naming
                 is_value = is_whole and term.links and self.index.holds_values(term.links[-1])
                 if is_value and self._adds_nothing(place + 1):
@@ -199,15 +200,23 @@ class _Reader:
         }
 
 
-def reading_features(question: Question, naming: Naming, source: Span, link: Link) -> list[str]:
-    """Whether English lets a relation be read this way from the words of its `source`."""
-    form = "noun" if naming.is_doer else _form(question, naming)
+def reading_features(
+    question: Question, naming: Naming, source: Span, link: Link, is_loop: bool
+) -> list[str]:
+    """Whether English lets a relation be read this way from the words of its `source`.
+
+    `is_loop` says that the relation joins nodes of one type, so that only words can tell.
+    """
+    form = "noun" if naming.is_head else _form(question, naming)
     if form == "unclear":
         return ["read unclear"]
     use = _use(question, naming, source, form)
+    is_derived = naming.level not in (Closeness.same, Closeness.asks)
+    if is_loop and is_derived and form == "verb" and use in ("owner", "of right"):
+        return ["read unclear"]  # Its `replacement` replaces it, and its `import` is imported.
     from_head = ("object", "by left") if form in ("passive", "agent") else ("subject", "by right")
     is_forward = use in ("owner", "of right", "fronted", "within", *from_head)
-    agrees = is_forward != bool(link & 1 ^ naming.is_doer)
+    agrees = is_forward != bool(link & 1 ^ naming.is_head)
     return [
         f"read {agrees}",
         f"read {agrees} {form} {naming.level.is_strong}",
@@ -225,7 +234,7 @@ def _form(question: Question, naming: Naming) -> str:
     if said.lemma in verbs and naming.first == naming.last:
         return "unclear"  # Of `featured_artists`, both a song and an artist may be the subject.
     is_third_person = words[0].endswith("s") and not words[0].endswith(("ers", "ors"))
-    if len(words) == 1 and (is_third_person or naming.term.doers):
+    if len(words) == 1 and (is_third_person or (naming.term.verb and naming.term.head_nouns)):
         return "verb"
     is_verb = naming.level == Closeness.stem and not said.lemma.endswith(("er", "or"))
     # In `who published it`, the verb's subject is the tail of `publisher`.
@@ -242,6 +251,8 @@ def _use(question: Question, naming: Naming, source: Span, form: str) -> str:
     )
     is_compound = is_noun and not source.gap(naming) and form != "verb"  # `the Acme supplier`
     side = "right" if follows else "left"
+    if naming.is_head and after == "of":
+        return f"of {side}"  # In `what is Corve part of`, it is not Corve's part.
     if not follows and (is_compound or before == "'s"):
         return "owner"
     if is_noun and before in ("which", "what") and form in ("noun", "passive", "agent"):
@@ -252,7 +263,7 @@ def _use(question: Question, naming: Naming, source: Span, form: str) -> str:
         return f"of {side}"
     if not follows and before in ("a", "an", "the") and after in PREPOSITIONS:
         return "of left"  # `what is she an editor for`
-    if follows and form == "noun" and after in ("in", "for"):
+    if follows and form == "noun" and after in (PREPOSITIONS if naming.is_head else ("in", "for")):
         return "within"
     if follows and before != "whose" and question.cue(naming.last + 1) in ("be", "do"):
         return "fronted"  # `what colour is it`

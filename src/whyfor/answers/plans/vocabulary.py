@@ -22,6 +22,7 @@ _LABEL_WORDS = ("name", "title", "label", "description", "details")
 _MOST_UNNAMED_TYPES, _LABELS_READ = 60, 8
 #: The cosine from which two nouns for people who do something name the same end of a verb.
 _SAME_ROLE = 0.5
+_DOERS = ("er", "or", "ent", "ant")
 PREPOSITIONS = ("in", "on", "at", "to", "for", "from", "by", "with", "of", "through", "into", "as")
 
 
@@ -60,14 +61,21 @@ class Term:
     owner: tuple[str, ...] = ()
 
     @cached_property
-    def doers(self) -> list[str]:
-        """If it is a verb, the nouns for that verb's subject: `owner` for `owns`."""
-        verb, *rest = self.words
-        base = lemma(verb)
-        if self.owner or base == verb or "by" in rest or not {*rest} <= {*PREPOSITIONS}:
-            return []
-        roots = (re.sub("(?<=[^aeo])y$", "i", base.removesuffix("e")), base + base[-1])
-        return [root + end for root in roots for end in ("er", "or") if is_common_word(root + end)]
+    def verb(self) -> str:
+        """Its verb, if it is a verb with at most a preposition: `work` of `works_for`."""
+        first, *rest = self.words
+        is_verb = lemma(first) != first and "by" not in rest and {*rest} <= {*PREPOSITIONS}
+        return lemma(first) if is_verb and self.links and not self.owner else ""
+
+    @cached_property
+    def head_nouns(self) -> list[str]:
+        """What the relation's head is to its tail: `owner` for `owns`, `parent` for `parent_of`."""
+        if verb := self.verb:
+            roots = (re.sub("(?<=[^aeo])y$", "i", verb.removesuffix("e")), verb + verb[-1])
+            return list(filter(is_common_word, (root + end for root in roots for end in _DOERS)))
+        nouns = [word for word in self.words if not is_stop_word(word)]
+        is_role = self.words[-1] == "of" and self.links and not self.owner
+        return nouns if is_role and nouns == list(map(lemma, nouns)) else []
 
 
 class Glossary:
@@ -91,10 +99,10 @@ class Glossary:
                 self.terms_with.setdefault(word, []).append(term)
         self._verbs: dict[str, list[Term]] = {}
         for term in self.relations:
-            if term.doers:
-                self._verbs.setdefault(lemma(term.words[0]), []).append(term)
+            if term.verb and term.head_nouns:
+                self._verbs.setdefault(term.verb, []).append(term)
         self._lemmas = [lemma(word) for word in self.terms_with]
-        doers = (doer for term in self.relations for doer in term.doers)
+        doers = (doer for term in self.relations for doer in term.head_nouns)
         lexicon.read_names([*self.terms_with, *self._lemmas, *doers])
         self._vectors = lexicon.vectors(self.terms_with), lexicon.vectors(self._lemmas)
         # These caches belong to one graph, and go when it does.
@@ -106,16 +114,18 @@ class Glossary:
         levels = self.levels(word, lemma(word))
         return min(levels.get(own, Closeness.none) for own in term.words)
 
-    def names_doer(self, noun: str, term: Term) -> bool:
+    def names_head(self, noun: str, term: Term) -> bool:
         """Whether a noun is for a relation's head, as `manager` and `boss` are of `manages`."""
-        if not (term.links and term.doers):
-            return False
-        if {*term.doers} & {noun, *examples().asks.get(noun, ())}:
+        heads, asks = term.head_nouns, examples().asks
+        if any(head in (noun, *asks.get(noun, ())) or noun in asks.get(head, ()) for head in heads):
             return True
-        # An `employer` is near a `worker`, and is the other end of `works_for`.
-        if not noun.endswith(("er", "or")) or term.words[1:] not in ((), ("of",)):
+        # An `employer` is near a `worker`, and a `daughter` near a `father`, at the other end.
+        doers = [
+            head for head in heads if head.endswith(_DOERS) and (term.verb or noun not in asks)
+        ]
+        if not (doers and noun.endswith(_DOERS)) or (term.words[1:] and term.words[-1] != "of"):
             return False
-        vectors = self.lexicon.vectors([noun, *term.doers])
+        vectors = self.lexicon.vectors([noun, *doers])
         return bool((vectors[1:] @ vectors[0]).max() >= _SAME_ROLE)
 
     def echoes(self, question: Question) -> dict[Term, int]:
@@ -181,7 +191,7 @@ class Glossary:
         cosines = np.maximum(self._vectors[0] @ own[0], self._vectors[1] @ own[1]).tolist()
         found, asked = {}, examples().asks.get(base, ())
         for other, other_base, cosine in zip(self.terms_with, self._lemmas, cosines, strict=True):
-            doers = {doer for term in self._verbs.get(other_base, ()) for doer in term.doers}
+            doers = {doer for term in self._verbs.get(other_base, ()) for doer in term.head_nouns}
             if word == other or base == other_base:
                 found[other] = Closeness.same
             elif base in doers:
