@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from itertools import pairwise
 from types import SimpleNamespace
 
 import numpy as np
@@ -151,6 +152,31 @@ def test_a_noun_with_of_names_the_head(asker, question, answers):
     triples = [("Mara", "parentOf", "Kim"), ("Kim", "parentOf", "Lu"), ("Mara", "head_of", "Legal")]
     triples += [("Oslo", "part_of", "Viken"), ("Viken", "part_of", "Norway")]
     assert asker([*triples, ("Oslo", "is_capital_of", "Norway")])(question).answers == answers
+
+
+@pytest.mark.parametrize(
+    ("question", "answers"),
+    [
+        ("Is Oslo in Viken?", ["yes"]),
+        ("Is Oslo in Scania?", ["no"]),
+        ("Is Oslo in Norway?", []),
+        ("Is Oslo located in Norway?", []),
+        ("What is the wheel part of?", ["bike"]),
+        ("What is the cause of smoking?", ["stress"]),
+        ("What causes smoking?", ["stress"]),
+        ("What does smoking cause?", ["cancer"]),
+        ("What is required for Algebra?", []),
+    ],
+)
+def test_a_relation_among_one_type_is_not_read_the_wrong_way(asker, question, answers):
+    chains = {
+        "located_in": ["Oslo", "Viken", "Norway"],
+        "has_part": ["bike", "wheel", "spoke"],
+        "causes": ["stress", "smoking", "cancer"],
+        "requires": ["Calculus", "Algebra", "Arithmetic"],
+    }
+    triples = [(a, name, b) for name, nodes in chains.items() for a, b in pairwise(nodes)]
+    assert asker([*triples, ("Lund", "located_in", "Scania")])(question).answers == answers
 
 
 def test_where_does_not_replace_the_verb_that_was_said(verbs):

@@ -354,6 +354,8 @@ def _is_known(planner: Planner, question: Question, span: Span) -> bool:
 
 def _missing(index: Index, plan: s.Plan, outcome: PlanOutcome) -> str:
     """The first step that came to nothing."""
+    if outcome.is_nested:
+        return "no edge says so, though the one lies within the other by way of further nodes"
     if outcome.unstated is not None and isinstance(last := plan.steps[-2], s.Match):
         name = index.relations[outcome.unstated >> 1].name
         return f"the graph has no {name} edge from {labels_text(index, last.nodes)}"

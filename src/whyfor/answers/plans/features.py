@@ -14,6 +14,7 @@ from whyfor.answers.plans.vocabulary import Term
 
 _JOINING = ("and", ",", "?", ".", "along", "together", "well", "each")
 _ASKING = ("who", "whom", "where", "when", "how", "which", "what", "why")
+_INSIDE = ("in", "within", "on", "at")
 _TIMES = ("times", "often")
 _MISFITS = (("when", "nodes"), ("where", "time"), ("where", "number"))
 
@@ -90,6 +91,9 @@ def of_place(
         return None  # Any other filter gives the same before the rows are grouped.
     if last and last.sort == "not" and sort == "filter" and last.span.last + 1 == span.first:
         return None  # The `not` is this filter's own.
+    is_inside = any(question.lower(place) in _INSIDE for place in members(anchor.gap(span)))
+    if way == "among" and is_inside and last and last.sort == "named":
+        return None  # `Is Corve in Tarsia` does not ask whether the two are one.
     if way == "within" and (side == "left" or between):
         return None
     if side == "right" and between and is_owned:

@@ -1,5 +1,6 @@
 """A graph as a plan sees it: types of node, and the links between them."""
 
+import re
 from collections import defaultdict
 from functools import cache, cached_property
 
@@ -71,7 +72,7 @@ class Index:
             2 * relation
             for relation in self.used
             if not self.holds_values(2 * relation)
-            and not {"in", "part", "within"}.isdisjoint(self.relations[relation].words.split())
+            and re.search(r"\b(in|within|part of)\b", self.relations[relation].words)
         ]
         #: The rows of tables that have no column to call them by.
         self.unlabelled = self.declared if self.is_tables else 0

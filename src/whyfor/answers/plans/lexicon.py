@@ -42,6 +42,8 @@ class Examples:
     units: dict[str, int]
     numbers: dict[str, float]
     powers: dict[str, float]
+    #: The verbs that are also the noun for their subject.
+    subjects: list[str]
 
 
 @cache
@@ -59,6 +61,7 @@ def examples() -> Examples:
         {word: n for n, own in enumerate(data["units"]["groups"]) for word in own.split()},
         numbers,
         data["numbers"]["powers"],
+        data["verbs"]["subjects"].split(),
     )
     for role, listed in data["roles"].items():
         for phrase in listed.split(None if role in LIGHT else "|"):

@@ -127,7 +127,7 @@ class _Reader:
         """The spans from one word on, in which each word matches another word of the term."""
         left, matched, features = list(term.words), [], [f"best {is_best}"]
         is_head = self.vocabulary.names_head(self.question.words[first].lemma, term)
-        is_head &= self.question.lower(first - 1) not in ("who", "that")  # `who heads it`
+        is_head &= not self._is_verb(first, term)
         for place in range(first, min(first + _LONGEST_SPAN, len(self.levels))):
             word, levels = self.question.words[place], self.levels[place]
             own = min(left, key=lambda each: levels.get(each, Closeness.none), default="")
@@ -158,6 +158,14 @@ class _Reader:
                     yield replace(naming, last=place + 1)
             if word.light and level > Closeness.asks:
                 return
+
+    def _is_verb(self, place: int, term: Term) -> bool:
+        """Whether a word that may be a noun is none, as in `who heads it` or `what it causes`."""
+        question = self.question
+        before, after = question.lower(place - 1), question.lower(place + 1)
+        if question.words[place].lemma == term.verb:
+            return after not in ("of", "for") and before != "'s"
+        return before in ("who", "that")
 
     def _telling(self, term: Term, words: Sequence[str]) -> list[str]:
         """Those that are neither stop words nor the name of the term's own table."""
@@ -211,8 +219,10 @@ def reading_features(
     if form == "unclear":
         return ["read unclear"]
     use = _use(question, naming, source, form)
-    is_derived = naming.level not in (Closeness.same, Closeness.asks)
-    if is_loop and is_derived and form == "verb" and use in ("owner", "of right"):
+    is_noun = naming.level not in (Closeness.same, Closeness.asks) or bool(naming.term.head_nouns)
+    is_owned = is_noun and use in ("owner", "of right")
+    is_oblique = use == "object" and question.lower(naming.last + 1) in ("for", "in", "to")
+    if is_loop and form == "verb" and (is_owned or is_oblique):
         return ["read unclear"]  # Its `replacement` replaces it, and its `import` is imported.
     from_head = ("object", "by left") if form in ("passive", "agent") else ("subject", "by right")
     is_forward = use in ("owner", "of right", "fronted", "within", *from_head)
@@ -251,7 +261,7 @@ def _use(question: Question, naming: Naming, source: Span, form: str) -> str:
     )
     is_compound = is_noun and not source.gap(naming) and form != "verb"  # `the Acme supplier`
     side = "right" if follows else "left"
-    if naming.is_head and after == "of":
+    if after == "of" and (naming.is_head or (not follows and before != "'s" and is_noun)):
         return f"of {side}"  # In `what is Corve part of`, it is not Corve's part.
     if not follows and (is_compound or before == "'s"):
         return "owner"

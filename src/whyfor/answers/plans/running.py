@@ -11,7 +11,7 @@ import numpy as np
 from whyfor.answers.plans import steps as s
 from whyfor.answers.plans.index import Index, distinct
 
-_MOST_ROWS_A_NODE, _MANY = 1_000, 200
+_MOST_ROWS_A_NODE, _MANY, _DEEPEST_NESTING = 1_000, 200, 8
 _ORDERS = {">": gt, "<": lt, ">=": ge, "<=": le}
 _SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 _HOLDS = {"contains": str.__contains__, "starts": str.startswith, "ends": str.endswith}
@@ -59,6 +59,8 @@ class PlanOutcome:
     columns: list[AnswerColumn] = field(default_factory=list)
     #: The link whose lack makes a no unsafe.
     unstated: s.Link | None = None
+    #: Whether a no is unsafe because one thing lies within the other through a third.
+    is_nested: bool = False
     #: Each hop, with the nodes that it set out from.
     trail: list[tuple[s.Link, np.ndarray]] = field(default_factory=list)
 
@@ -301,7 +303,28 @@ class _Run:
             return "yes"
         self.outcome.unstated = self._unstated(steps[-2])
         is_unknown = any(_is_unknown(*both) for both in pairwise(self.outcome.stages))
-        return "" if is_unknown or self.outcome.unstated is not None else "no"
+        self.outcome.is_nested = self._is_nested(steps[-2])
+        is_unsafe = is_unknown or self.outcome.is_nested or self.outcome.unstated is not None
+        return "" if is_unsafe else "no"
+
+    def _is_nested(self, step: s.Step) -> bool:
+        """Who lives in a town also lives in its land, though no one edge says so."""
+        stages = [stage for stage in self.outcome.stages if stage.link is not None]
+        if not (stages and isinstance(step, s.Match) and step.join == "and"):
+            return False
+        link, read, index = stages[-1].link, stages[-1].read, self.index
+        if link is None or read is None or link & ~1 not in index.containing:
+            return False
+        inner, outer = read.ends, np.array(step.nodes)
+        if link & 1:
+            inner, outer = index.follow(link ^ 1, outer)[1], read.holders
+        for _ in range(_DEEPEST_NESTING):
+            inner = distinct(
+                np.concatenate([index.follow(own, inner)[1] for own in index.containing])
+            )
+            if np.isin(inner, outer).any():
+                return True
+        return False
 
     def _columns(self, steps: tuple[s.Step, ...], nodes: np.ndarray) -> list[AnswerColumn]:
         stages, own = self.outcome.stages, Reached(np.arange(len(nodes)), nodes, nodes)

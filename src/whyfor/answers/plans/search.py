@@ -20,7 +20,7 @@ BEAM, MOST_MOVES, _MOST_CANDIDATES = 24, 10, 60
 #: A move is dropped if it earns this much less than the best use of its words would.
 _HOPELESS = 9.0
 #: These ways are open only to words in some places.
-_PLACED_WAYS = ("lacking", "within", "tested", "rows")
+_PLACED_WAYS = ("lacking", "within", "among", "tested", "rows")
 
 
 @dataclass(frozen=True)

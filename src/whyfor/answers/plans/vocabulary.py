@@ -72,7 +72,8 @@ class Term:
         """What the relation's head is to its tail: `owner` for `owns`, `parent` for `parent_of`."""
         if verb := self.verb:
             roots = (re.sub("(?<=[^aeo])y$", "i", verb.removesuffix("e")), verb + verb[-1])
-            return list(filter(is_common_word, (root + end for root in roots for end in _DOERS)))
+            found = filter(is_common_word, (root + end for root in roots for end in _DOERS))
+            return [*found, *[verb] * (verb in examples().subjects)]
         nouns = [word for word in self.words if not is_stop_word(word)]
         is_role = self.words[-1] == "of" and self.links and not self.owner
         return nouns if is_role and nouns == list(map(lemma, nouns)) else []
