@@ -162,6 +162,7 @@ def test_a_noun_with_of_names_the_head(asker, question, answers):
         ("Is Oslo in Norway?", []),
         ("Is Oslo located in Norway?", []),
         ("What is the wheel part of?", ["bike"]),
+        ("Is the bike part of the wheel?", ["no"]),
         ("What is the cause of smoking?", ["stress"]),
         ("What causes smoking?", ["stress"]),
         ("What does smoking cause?", ["cancer"]),

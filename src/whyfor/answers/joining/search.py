@@ -11,8 +11,6 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
 
 from whyfor.graph.store import Graph
 
@@ -210,6 +208,10 @@ class _Region:
     def _cheapest(self, first: np.ndarray, last: np.ndarray, allowed: np.ndarray) -> Iterator[Path]:
         """A* over whole paths, which comes upon them in the order of their cost."""
         size = len(self._nodes)
+        # SciPy takes longer to import than a plan takes to find.
+        from scipy.sparse import csr_array
+        from scipy.sparse.csgraph import dijkstra
+
         inward = csr_array(
             (self._costs[allowed], (self._ends[allowed], self._starts[allowed])), (size, size)
         )

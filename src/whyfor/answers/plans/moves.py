@@ -318,6 +318,8 @@ def _kinds(parts: Parts) -> Iterator[Move]:
             yield parts.move("kind", naming, 0, term.types, s.OfKind(term.kind), naming.features)
     heads = reduce(or_, (term.types for term in parts.vocabulary.relations), 0)
     declared = covered(own for own in parts.namings if own.term.kind and own.is_whole)
+    if parts.question.with_role("whether"):  # An undeclared kind filters nothing, and gives a yes.
+        declared |= covered(own for own in parts.question.names if own.mention.how == "exact")
     for place, word in enumerate(parts.question.words):
         is_general = word.light == "thing" and not declared >> place & 1
         fits = parts.vocabulary.fits(word.lemma) if is_general else {}
