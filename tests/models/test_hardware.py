@@ -115,7 +115,7 @@ def test_every_command_keeps_jobs_with_no_gpu_on_the_cpu(
     def settle(*arguments, **options):
         raise KeyboardInterrupt(settled_precision(*arguments, **options))
 
-    for module in ("rationales.score.run", "studies.plans", "answers.tune.run"):
+    for module in ("rationales.score.run", "studies.run", "answers.tune.run"):
         monkeypatch.setattr(f"whyfor.{module}.settled_precision", settle)
     cards((9, 0))
     options = {"model": tiny("t5"), "executor": "local", "gpus": 0}
