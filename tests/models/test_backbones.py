@@ -4,6 +4,7 @@ from tiny import stock
 from torch.testing import assert_close
 
 from whyfor.models.backbones import Backbone
+from whyfor.models.packing import Attention, Memory, PackedRows
 from whyfor.models.sparse import SparseFeedForward
 from whyfor.models.vocabulary import Vocabulary
 
@@ -81,6 +82,46 @@ def test_the_sparse_layer_is_exact(shift):
     sparse = SparseFeedForward(wi, wo, torch.nn.Dropout(0))(states)
     assert_close(sparse, dense)
     assert_close(torch.autograd.grad(sparse.sin().sum(), inputs), expected, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("shift", [0.0, -1.0], ids=["half fire", "few fire"])
+def test_the_sparse_layer_drops_units_as_dropout_does(shift):
+    torch.manual_seed(0)
+    wi, wo = torch.nn.Linear(64, 64, bias=False), torch.nn.Linear(64, 64, bias=False)
+    states = torch.randn(200, 64)
+    states[:, 0], wi.weight.data[:, 0] = 0.6, shift
+    wo.weight.data = torch.eye(64)  # so that the output shows which units were kept
+    inputs = (states.requires_grad_(), wi.weight, wo.weight)
+    layer, firing = SparseFeedForward(wi, wo, torch.nn.Dropout(0.2)), wi(states) > 0
+    assert (firing.float().mean() < 0.25) == (shift < 0)
+
+    sparse = layer(states)
+    kept = sparse > 0
+    assert kept[firing].float().mean() == pytest.approx(0.8, abs=0.03)
+    dense = wo(wi(states).relu() * kept / 0.8)
+    assert_close(sparse, dense)
+    gradients = [torch.autograd.grad(out.sin().sum(), inputs) for out in (sparse, dense)]
+    assert_close(*gradients, atol=1e-4, rtol=1e-4)
+    assert_close(layer.eval()(states), wi(states).relu())
+
+
+def test_a_short_answer_attends_to_its_prompt_with_dropout(monkeypatch):
+    def dropping_the_weak(weights, share):
+        return weights * (weights > 0.2) / (1 - share)
+
+    monkeypatch.setattr("torch.nn.functional.dropout", dropping_the_weak)
+    torch.manual_seed(0)
+    keys, values = torch.nn.Linear(32, 32), torch.nn.Linear(32, 32)
+    asked, read = (PackedRows(lengths, torch.device("cpu")) for lengths in ([2, 3], [6, 4]))
+    query, states = torch.randn(5, 2, 16), torch.randn(10, 32)
+    found = Attention(asked, None, Memory(states, read)).to_memory(query, keys, values, 0.5, 0.2)
+
+    for row, prompt, ours in zip(
+        query.split([2, 3]), states.split([6, 4]), found.split([2, 3]), strict=True
+    ):
+        key, value = (project(prompt).view(-1, 2, 16) for project in (keys, values))
+        weights = (torch.einsum("thw,shw->ths", row, key) * 0.5).softmax(-1)
+        assert_close(ours, torch.einsum("ths,shw->thw", dropping_the_weak(weights, 0.2), value))
 
 
 def test_added_tokens_survive_a_save_and_a_load(folder, tmp_path):

@@ -125,8 +125,8 @@ class Attention:
         assert self.memory is not None
         _, heads, width = query.shape
         few_queries = max(self.layout.lengths) < width // 2
-        if few_queries and not dropout and type(keys) is type(values) is nn.Linear:
-            return self._without_projecting_memory(query, keys, values, scale)
+        if few_queries and type(keys) is type(values) is nn.Linear:
+            return self._without_projecting_memory(query, keys, values, scale, dropout)
         key, value = (f(self.memory.states).view(-1, heads, width) for f in (keys, values))
         mask = torch.where(self.memory.layout.mask[:, None, None], 0.0, -torch.inf).to(query.dtype)
         return self._padded(query, key, value, self.memory.layout, mask, scale, dropout)
@@ -159,7 +159,7 @@ class Attention:
         return torch.cat(mixed)
 
     def _without_projecting_memory(
-        self, query: Tensor, keys: nn.Linear, values: nn.Linear, scale: float
+        self, query: Tensor, keys: nn.Linear, values: nn.Linear, scale: float, dropout: float
     ) -> Tensor:
         """q·(Kx) = (Kᵀq)·x: project a short answer's queries, and not the long prompt.
 
@@ -171,6 +171,12 @@ class Attention:
         reaching = torch.einsum("thw,hwd->thd", query * scale, keys.weight.view(heads, width, -1))
         scores = self.layout.pad(reaching).flatten(1, 2) @ states.mT
         weights = scores.masked_fill(~self.memory.layout.mask[:, None], -torch.inf).softmax(-1)
+        weights = F.dropout(weights, dropout)
         mixed = self.layout.unpad((weights @ states).unflatten(1, (-1, heads)))
         mixed = torch.einsum("thd,hwd->thw", mixed, values.weight.view(heads, width, -1))
-        return mixed if values.bias is None else mixed + values.bias.view(heads, width)
+        if values.bias is None:
+            return mixed
+        # After dropout a query's weights no longer sum to 1.
+        kept = self.layout.unpad(weights.sum(-1).unflatten(1, (-1, heads))) if dropout else None
+        bias = values.bias.view(heads, width)
+        return mixed + (bias if kept is None else kept[..., None] * bias)

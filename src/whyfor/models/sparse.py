@@ -14,8 +14,6 @@ from torch import Tensor, nn
 
 #: Past this share of firing units, dense products are faster.
 _MOST_FIRING = 0.25
-#: Below this many tokens, reading the weights costs more than the arithmetic either way.
-_FEWEST_TOKENS = 4
 
 
 class SparseFeedForward(nn.Module):
@@ -30,11 +28,11 @@ class SparseFeedForward(nn.Module):
     def forward(self, states: Tensor) -> Tensor:
         flat = states.flatten(0, -2)
         plain_fp32 = flat.is_cpu and not torch.is_autocast_enabled("cpu")
-        dropping = self.training and self.dropout.p > 0
-        if dropping or not plain_fp32 or len(flat) < _FEWEST_TOKENS:
+        if not plain_fp32:
             # Not `self.wo(...)`, whose gradient would be copied into the other layout.
             return self.dropout(self.wi(states).relu_()) @ self.wo.weight.T
-        return _FeedForward.apply(flat, self.wi.weight, self.wo.weight.T).view_as(states)
+        dropout = self.dropout.p if self.training else 0.0
+        return _FeedForward.apply(flat, self.wi.weight, self.wo.weight.T, dropout).view_as(states)
 
 
 def _sum_rows(table: Tensor, rows: Tensor, starts: Tensor, weights: Tensor) -> Tensor:
@@ -49,26 +47,31 @@ class _FeedForward(torch.autograd.Function):
     """Both weight matrices are `[units, width]`."""
 
     @staticmethod
-    def forward(ctx: Any, states: Tensor, inward: Tensor, outward: Tensor) -> Tensor:
+    def forward(
+        ctx: Any, states: Tensor, inward: Tensor, outward: Tensor, dropout: float
+    ) -> Tensor:
         before = states @ inward.T
         firing = np.flatnonzero(~(before.numpy() <= 0))  # so that NaN fires, and is seen
         ctx.dense = len(firing) > _MOST_FIRING * before.numel()
+        ctx.gain = 1 / (1 - dropout) if dropout < 1 else 0.0
         if ctx.dense:
-            ctx.save_for_backward(states, inward, outward, before.relu_())
-            return before @ outward
+            levels = F.dropout(before.relu_(), dropout)
+            ctx.save_for_backward(states, inward, outward, levels)
+            return levels @ outward
         ctx.tokens, ctx.units = np.divmod(firing, len(inward))
         ctx.starts = _starts(ctx.tokens, len(states))
-        levels = torch.from_numpy(before.numpy().take(firing))
+        # Dropping a silent unit changes nothing, so only those that fire are drawn.
+        levels = F.dropout(torch.from_numpy(before.numpy().take(firing)), dropout)
         ctx.save_for_backward(states, inward, outward, levels)
         return _sum_rows(outward, torch.from_numpy(ctx.units), ctx.starts, levels)
 
     @staticmethod
-    def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
         states, inward, outward, levels = ctx.saved_tensors
-        grad = grads[0].contiguous()
+        grad, passing = grads[0].contiguous(), (levels > 0) * ctx.gain
         if ctx.dense:
-            slopes = (grad @ outward.T) * (levels > 0)
-            return slopes @ inward, slopes.T @ states, levels.T @ grad
+            slopes = (grad @ outward.T) * passing
+            return slopes @ inward, slopes.T @ states, levels.T @ grad, None
 
         units = torch.from_numpy(ctx.units)
         with torch.enable_grad():  # autograd has the kernel for one dot product a firing unit
@@ -76,6 +79,7 @@ class _FeedForward(torch.autograd.Function):
             (slopes,) = torch.autograd.grad(
                 _sum_rows(outward, units, ctx.starts, probe), probe, grad
             )
+        slopes *= passing
         # In the narrowest type, numpy sorts by radix.
         by_unit = np.argsort(ctx.units.astype(np.min_scalar_type(len(inward))), kind="stable")
         tokens = torch.from_numpy(ctx.tokens[by_unit])
@@ -85,4 +89,5 @@ class _FeedForward(torch.autograd.Function):
             _sum_rows(inward, units, ctx.starts, slopes),
             _sum_rows(states, tokens, starts, slopes[order]),
             _sum_rows(grad, tokens, starts, levels[order]),
+            None,
         )
