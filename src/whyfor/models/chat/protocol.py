@@ -5,8 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
-from whyfor.data.chats import untagged
-
 #: The shapes of chat templates' control tokens: <|im_end|>, </s>, <start_of_turn> and [INST].
 _CONTROL_TOKEN = re.compile(r"<(?=[/|｜]?[^\W\d][^\s<>]{0,60}>)|\[(?=/?[A-Z][A-Z_]{2,30}\])")
 #: A token that holds one digit, perhaps beside a space or a quote.
@@ -53,6 +51,8 @@ class Reply:
         cls, written: str, ending: Ending, tokens: Sequence[Token] = (), thought: bool = False
     ) -> "Reply":
         """The reply in all that a model has `written`, which may begin with thoughts."""
+        from whyfor.data.chats import untagged  # An answer from a graph alone needs none of it.
+
         chain = untagged(written.encode(errors="replace").decode())  # JSON can split a character
         text = (chain.text if chain.reply is None else chain.reply).strip()
         thought = thought or chain.reply is not None or (ending == "cut_off" and not text)
