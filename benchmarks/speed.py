@@ -259,7 +259,7 @@ def main():
     parser.add_argument("--only", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--doors", nargs="+", choices=DOORS, default=list(DOORS))
     parser.add_argument("--times", nargs="+", type=int, default=[1, 10], help="the usual size")
-    options, worst = parser.parse_args(), 0
+    options, missed = parser.parse_args(), []
     print(json.dumps({"processor": processor(), "load": os.getloadavg()[0]}), flush=True)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -269,11 +269,16 @@ def main():
             if door == "page" and not CASES[name].on_page:
                 continue
             colds = {}
-            for line in timings(CASES[name], door, options.times, checkouts):
-                print(json.dumps({"case": name, "door": door, **line}), flush=True)
-                colds[line["times"]] = line["cold"]
-            worst = max(worst, colds.get(10, 0) / colds.get(1, float("inf")))
-    sys.exit(worst > MOST_GROWTH)
+            try:
+                for line in timings(CASES[name], door, options.times, checkouts):
+                    print(json.dumps({"case": name, "door": door, **line}), flush=True)
+                    colds[line["times"]] = line["cold"]
+            except (SystemExit, httpx.HTTPError) as error:
+                # A whole run takes an hour, so one failure does not end it.
+                missed.append(f"{name}, {door}: {error}")
+            if colds.get(10, 0) > MOST_GROWTH * colds.get(1, float("inf")):
+                missed.append(f"{name}, {door}: over {MOST_GROWTH} times the time")
+    sys.exit("\n".join(missed) or 0)
 
 
 if __name__ == "__main__":
