@@ -274,7 +274,7 @@ def main():
                     print(json.dumps({"case": name, "door": door, **line}), flush=True)
                     colds[line["times"]] = line["cold"]
             except (SystemExit, httpx.HTTPError) as error:
-                # A whole run takes an hour, so one failure does not end it.
+                # One failure must not cost the timings of the later cases.
                 missed.append(f"{name}, {door}: {error}")
             if colds.get(10, 0) > MOST_GROWTH * colds.get(1, float("inf")):
                 missed.append(f"{name}, {door}: over {MOST_GROWTH} times the time")
