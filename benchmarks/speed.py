@@ -28,6 +28,7 @@ from measuring import WHYFOR, Watch, measured, processor
 ROOT = Path(__file__).parents[1]
 #: Sorting grows a little faster than its input.
 MOST_GROWTH = 12
+FAILURES = (SystemExit, httpx.HTTPError)
 IN_PYTHON = """
 import functools, json, sys, time
 for call in json.loads(sys.argv[1]):
@@ -241,16 +242,22 @@ def source_at(commit, folder):
     return folder / "src"
 
 
-def timings(case, door, sizes, checkouts):
-    """A line for each size. The first checkout is today's."""
+def timings(case, door, sizes, today, older):
+    """A line for each size."""
+
+    def timed(checkout, times):
+        calls = [checkout.call(case, times) for _ in range(2)]
+        return DOORS[door](case, calls, checkout.environment())
+
     for times in sizes if grows(case) else sizes[:1]:
-        today, *older = (
-            DOORS[door](case, [each.call(case, times) for _ in range(2)], each.environment())
-            for each in checkouts
-        )
+        line = {"times": times, **timed(today, times)}
         if older:
-            today |= {"older": older[0], "speed_up": round(older[0]["cold"] / today["cold"], 2)}
-        yield {"times": times, **today}
+            try:
+                line["older"] = timed(older, times)
+                line["speed_up"] = round(line["older"]["cold"] / line["cold"], 2)
+            except FAILURES:
+                line["older"] = "failed"  # it may not have the command yet
+        yield line
 
 
 def main():
@@ -263,17 +270,17 @@ def main():
     print(json.dumps({"processor": processor(), "load": os.getloadavg()[0]}), flush=True)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        sources = [ROOT / "src", *([source_at(options.against, folder)] if options.against else [])]
-        checkouts = [Checkout(source, folder) for source in sources]
+        today = Checkout(ROOT / "src", folder)
+        older = options.against and Checkout(source_at(options.against, folder), folder)
         for name, door in product(options.only, options.doors):
             if door == "page" and not CASES[name].on_page:
                 continue
             colds = {}
             try:
-                for line in timings(CASES[name], door, options.times, checkouts):
+                for line in timings(CASES[name], door, options.times, today, older):
                     print(json.dumps({"case": name, "door": door, **line}), flush=True)
                     colds[line["times"]] = line["cold"]
-            except (SystemExit, httpx.HTTPError) as error:
+            except FAILURES as error:
                 # One failure must not cost the timings of the later cases.
                 missed.append(f"{name}, {door}: {error}")
             if colds.get(10, 0) > MOST_GROWTH * colds.get(1, float("inf")):
