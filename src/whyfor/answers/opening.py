@@ -19,6 +19,7 @@ from whyfor.answers.writing.writer import Writer
 from whyfor.core.files import expanded
 from whyfor.core.options import PathName
 from whyfor.graph.store import Graph
+from whyfor.version import __version__
 
 if TYPE_CHECKING:
     from whyfor.answers.walk.model import Answerer
@@ -84,6 +85,9 @@ class GraphFinder(Walker):
         self._plans = PlanFinder.untrained(graph, meaning) if plans and not pairs else None
         self.graph, self.name, self.hops = graph, lookup.name, lookup.hops
         self.answer_index, self.trained_on = lookup.answer_index, lookup.trained_on
+        guide = lookup.retriever and lookup.retriever.fingerprint
+        #: All that its answers depend on, beside the question.
+        self.revision = [self.signature(), graph.fingerprint, meaning.revision, guide, __version__]
 
     def signature(self) -> str:
         return (

@@ -53,6 +53,19 @@ def test_a_lookup_is_tested_on_rows_that_its_pairs_lack(things, readers, premise
     found.save(tmp_path / "report.html")
 
 
+def test_a_graph_is_asked_again_only_once_it_has_changed(things, readers, tmp_path, monkeypatch):
+    from whyfor.answers.opening import GraphFinder
+
+    asked, find = [], GraphFinder.find
+    monkeypatch.setattr(GraphFinder, "find", lambda own, qs: asked.extend(qs) or find(own, qs))
+    options = {"relevance_model": readers["relevance_model"]}
+    found = whyfor.evaluate(things, PAIRS, **options)
+    assert whyfor.evaluate(things, PAIRS, **options) == found
+    assert len(asked) == len(PAIRS)
+    other = whyfor.graph.build([(t, "MadeOf", "clay") for t in THINGS], out=tmp_path / "other")
+    assert any("clay" in row.answer for row in whyfor.evaluate(other, PAIRS, **options).per_row)
+
+
 def test_retrieval_follows_the_answers_to_like_questions(facts):
     from whyfor.answers.answer_index import AnswerIndex
     from whyfor.answers.evaluate.metrics.paths import PathJudge

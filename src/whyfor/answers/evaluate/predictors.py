@@ -87,8 +87,11 @@ class Worded:
         finder, questions = self.finder, [pair.question for pair in pairs]
         if isinstance(finder, WalkFinder):
             return list(map(Answer.of, _cached(finder, "paths", questions, finder.find)))
-        found = finder.find(questions)
-        return finder.for_writer(found, self._writer) if isinstance(finder, GraphFinder) else found
+        if not isinstance(finder, GraphFinder):
+            return finder.find(questions)
+        entry = partial(Entry.of, "graph-answers", _VERSION, finder=finder.revision)
+        found = Entry.in_parts(entry, questions, _ROWS_AN_ENTRY, finder.find)
+        return finder.for_writer(list(map(Answer.of, found)), self._writer)
 
 
 Predictor = OwnWords | Worded
