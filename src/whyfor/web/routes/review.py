@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from whyfor.core import jobs
 from whyfor.core.errors import InputError
 from whyfor.data.split_names import is_data_file
-from whyfor.web import limits, review_export, reviews
+from whyfor.web import limits, review_decisions, review_export, reviews
 from whyfor.web.pages import Json, download, existing, page
 from whyfor.web.review_import import meaning_of, open_review
 from whyfor.web.review_ranking import rank_the_rest
@@ -37,7 +37,7 @@ class RewriteRequest(BaseModel, extra="forbid"):
     text: str | None = Field(None, max_length=limits.RATIONALE_CHARACTERS)
     parts: list[Annotated[str, Field(max_length=limits.RATIONALE_CHARACTERS)]] | None = None
 
-    def given(self) -> reviews.Typed | None:
+    def given(self) -> review_decisions.Typed | None:
         typed = self.parts or self.text or ""
         return typed if "".join(typed).strip() else None
 
@@ -58,7 +58,7 @@ def _review(id: str) -> reviews.Review:
 def _shown(review: reviews.Review) -> Json:
     about = {key: review[key] for key in _KEYS.split()}
     about["format"] = own if (own := _name_parts(review)[1]) in get_args(Format) else "jsonl"
-    return about | reviews.progress(review) | {"latest": reviews.latest(review)}
+    return about | reviews.progress(review) | {"latest": review_decisions.latest(review)}
 
 
 @api.get("/reviews")
@@ -127,7 +127,7 @@ def decide(id: str, rank: Rank, decision: DecisionRequest) -> Json:
     found, typed = _review(id), decision.given()
     if (decision.action == "rewrite") != bool(typed):
         raise InputError("A rewrite needs some text, and no other decision takes any.")
-    change = existing(reviews.decide(found, rank, decision.action, typed), "row")
+    change = existing(review_decisions.decide(found, rank, decision.action, typed), "row")
     return change._asdict() | reviews.progress(found)
 
 
@@ -140,14 +140,15 @@ def decide_all(id: str, wanted: BatchDecision) -> Json:
     found = _review(id)
     if wanted.action != "accept" and wanted.finding not in found.findings:
         raise InputError("Name one of this review's findings.")
-    return {**reviews.decide_all(found, wanted.action, wanted.finding), **reviews.progress(found)}
+    batch = review_decisions.decide_all(found, wanted.action, wanted.finding)
+    return {**batch, **reviews.progress(found)}
 
 
 @api.put("/reviews/{id}/rows/{rank}/draft")
 def draft(id: str, rank: Rank, draft: RewriteRequest) -> Json:
     """Store a rewrite in progress, which is not exported. With no text, it is discarded."""
     found = _review(id)
-    change = existing(reviews.set_draft(found, rank, draft.given()), "row")
+    change = existing(review_decisions.set_draft(found, rank, draft.given()), "row")
     return change._asdict() | {"drafts": reviews.progress(found).drafts}
 
 
@@ -155,7 +156,7 @@ def draft(id: str, rank: Rank, draft: RewriteRequest) -> Json:
 def undo(id: str, decision: Annotated[int | None, Query(ge=0, le=_MOST_RANKS)] = None) -> Json:
     """Take back that `decision`, or else the latest. `row` is null if there was none."""
     found = _review(id)
-    undone, row = reviews.undo(found, decision) or (None, None)
+    undone, row = review_decisions.undo(found, decision) or (None, None)
     return {"undone": undone, "row": row} | reviews.progress(found)
 
 
