@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from whyfor.core.errors import InputError
-from whyfor.graph.linking import load_extractor, rake
+from whyfor.graph.keywords import load_extractor, rake
 from whyfor.text.words import lemma
 
 

@@ -202,11 +202,13 @@ def test_a_revelio_study_agrees_with_train_and_evaluate(
 
 
 def test_the_keyword_study_varies_the_extractor(tiny, pairs_file, small_graph, monkeypatch):
-    from whyfor.graph import linking
+    from whyfor.graph import keywords
 
     used = []
     for name in ("yake", "keybert"):
-        monkeypatch.setitem(linking.EXTRACTORS, name, lambda n=name: used.append(n) or linking.rake)
+        monkeypatch.setitem(
+            keywords.EXTRACTORS, name, lambda n=name: used.append(n) or keywords.rake
+        )
     study = whyfor.study("revelio-keywords", data=pairs_file, model=tiny("t5"), graph=small_graph)
     assert [row["variant"] for row in results(study)] == ["RAKE", "YAKE", "KeyBERT"]
     assert set(used) == {"yake", "keybert"}

@@ -10,10 +10,10 @@ from typing import Literal, Protocol
 import numpy as np
 
 from whyfor.graph.adjacency import Adjacency
+from whyfor.graph.label_search import LabelSearch
 from whyfor.graph.wording import AUXILIARIES, name_words
 from whyfor.text.words import (
     Word,
-    caseless,
     is_coined,
     is_common_word,
     is_stop_word,
@@ -40,8 +40,6 @@ _SIGN = re.compile(r"(?<=\w)(?:\++|[-*])(?![\w+*-])")
 _VERSION = re.compile(r"\d{1,3}(\.\d+)?|[A-Za-z]{1,2}\d+|\d+[A-Z]{1,2}|[IVX]{2,4}|[B-HJ-Z]")
 
 How = Literal["exact", "inflected", "id", "part", "slip", "unknown"]
-
-_WORD = re.compile(r"[^\W\d_]{3,}")
 
 
 class Stretch(Protocol):
@@ -87,7 +85,7 @@ class Matcher:
     """Matches texts against one graph's labels. Threads may share it."""
 
     def __init__(self, graph: Adjacency) -> None:
-        self._graph, self._search = graph, _LabelSearch(graph)
+        self._graph, self._search = graph, LabelSearch(graph)
 
     def mentions(self, question: str) -> list[Mention]:
         """Every stretch that may be a name, longest first. They may overlap.
@@ -347,43 +345,3 @@ def _sign(text: str) -> str:
 
 def _holds(outer: Mention, inner: Mention) -> bool:
     return outer.start <= inner.start and inner.end <= outer.end
-
-
-class _LabelSearch:
-    """Searches the text of all labels, in any case, where the index finds only whole ones."""
-
-    def __init__(self, graph: Adjacency) -> None:
-        self._graph = graph
-
-    def containing(self, text: str, most: int | None = None) -> np.ndarray:
-        """The sorted nodes whose label holds `text`, or none if it occurs over `most` times."""
-        wanted = caseless(text).encode(errors="replace")
-        if not wanted or b"\0" in wanted or (most and self._text.count(wanted) > most):
-            return np.empty(0, np.int64)
-        places = [found.start() for found in re.finditer(re.escape(wanted), self._text)]
-        return np.unique(self._ends.searchsorted(places))
-
-    def near_words(self, word: str) -> list[str]:
-        """The words of labels that one letter added, dropped, changed or swapped makes of it."""
-        from rapidfuzz import process
-        from rapidfuzz.distance import OSA
-
-        near = process.extract(
-            caseless(word), self._words, scorer=OSA.distance, score_cutoff=1, limit=None
-        )
-        return sorted(text for text, distance, _ in near if distance)
-
-    @cached_property
-    def _text(self) -> bytes:
-        """Every label, each followed by a NUL."""
-        content, offsets = (self._graph.arrays[name] for name in ("label_bytes", "label_offsets"))
-        parted = np.insert(np.where(content, content, np.uint8(ord(" "))), offsets[1:], 0)
-        return caseless(parted.tobytes().decode()).encode()
-
-    @cached_property
-    def _ends(self) -> np.ndarray:
-        return np.flatnonzero(np.frombuffer(self._text, np.uint8) == 0)
-
-    @cached_property
-    def _words(self) -> list[str]:
-        return list(set(_WORD.findall(self._text.decode())))
