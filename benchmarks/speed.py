@@ -4,6 +4,7 @@
 
 A cold call has a new process and an empty cache, and a warm one is the same call again. Start-up
 is included, and downloads are not, so run each model once before. WHYFOR_DATA_DIR names the data.
+The older commit runs in this environment, so install what it needs: for cf33aa3, duckdb and pooch.
 """
 
 import argparse
