@@ -16,6 +16,7 @@ from whyfor.answers.plans.planner import VERSION
 from whyfor.answers.settings import AskingOptions, DecodingOptions
 from whyfor.answers.walk.finder import WalkFinder
 from whyfor.answers.writing.writer import Writer
+from whyfor.core.cache import Entry
 from whyfor.core.files import expanded
 from whyfor.core.options import PathName
 from whyfor.graph.store import Graph
@@ -85,9 +86,6 @@ class GraphFinder(Walker):
         self._plans = PlanFinder.untrained(graph, meaning) if plans and not pairs else None
         self.graph, self.name, self.hops = graph, lookup.name, lookup.hops
         self.answer_index, self.trained_on = lookup.answer_index, lookup.trained_on
-        guide = lookup.retriever and lookup.retriever.fingerprint
-        #: All that its answers depend on, beside the question.
-        self.revision = [self.signature(), graph.fingerprint, meaning.revision, guide, __version__]
 
     def signature(self) -> str:
         return (
@@ -101,6 +99,11 @@ class GraphFinder(Walker):
         left = [question for question, answer in zip(questions, found, strict=True) if not answer]
         looked_up = iter(self._lookup.find(left, via))
         return [answer or next(looked_up) for answer in found]
+
+    def entry(self, rows: Sequence[str]) -> Entry:
+        """Where the answers to these questions are cached."""
+        finder = [self.signature(), __version__]
+        return self._lookup.entry("graph-answers", finder=finder, rows=rows)
 
     def for_writer(self, found: Sequence[Answer], writer: Writer) -> list[Answer]:
         """Where no plan fits a question's wording, a chat model gets the relevant facts, if any.

@@ -11,7 +11,6 @@ import numpy as np
 from whyfor.answers.answer import Answer
 from whyfor.answers.evaluate.figures import EvaluatedRow, WritingMetrics
 from whyfor.answers.evaluate.metrics.paths import ratio
-from whyfor.answers.finder import Walker
 from whyfor.answers.opening import GraphFinder
 from whyfor.answers.paths import forced_path
 from whyfor.answers.views.citations import ENDINGS, cited_sentences
@@ -55,7 +54,9 @@ class OwnWords:
 class Worded:
     """A writer, with the facts that a finder found or with none."""
 
-    def __init__(self, finder: Walker, writer: Writer, with_facts: bool = True) -> None:
+    def __init__(
+        self, finder: WalkFinder | GraphFinder, writer: Writer, with_facts: bool = True
+    ) -> None:
         self.finder, self._writer, self._with_facts = finder, writer, with_facts
         self.trained_on = finder.trained_on
         both = " + ".join(filter(None, (finder.name, writer.name)))
@@ -87,10 +88,7 @@ class Worded:
         finder, questions = self.finder, [pair.question for pair in pairs]
         if isinstance(finder, WalkFinder):
             return list(map(Answer.of, _cached(finder, "paths", questions, finder.find)))
-        if not isinstance(finder, GraphFinder):
-            return finder.find(questions)
-        entry = partial(Entry.of, "graph-answers", _VERSION, finder=finder.revision)
-        found = Entry.in_parts(entry, questions, _ROWS_AN_ENTRY, finder.find)
+        found = Entry.in_parts(finder.entry, questions, _ROWS_AN_ENTRY, finder.find)
         return finder.for_writer(list(map(Answer.of, found)), self._writer)
 
 

@@ -8,7 +8,7 @@ from whyfor.answers.evaluate.metrics.texts import judges_of
 from whyfor.answers.evaluate.predictors import OwnWords, Predictor, Worded
 from whyfor.answers.evaluate.result import Evaluation
 from whyfor.answers.evaluate.settings import EvaluateSettings, MetricModelOptions
-from whyfor.answers.finder import Walker, refuse_text_options
+from whyfor.answers.finder import refuse_text_options
 from whyfor.answers.folders import answers_with_nodes, folder_of
 from whyfor.answers.lookup.expectation import known_pairs
 from whyfor.answers.opening import GraphFinder, open_writer
@@ -54,7 +54,9 @@ def evaluate_unrecorded(settings: EvaluateSettings) -> Evaluation:
     if bare or settings.writer is not None:
         writer = open_writer(settings)
         if bare:
-            finder: Walker = GraphFinder(bare, writer.meaning, _guiding_pairs(settings, corpus))
+            finder: WalkFinder | GraphFinder = GraphFinder(
+                bare, writer.meaning, _guiding_pairs(settings, corpus)
+            )
         else:
             finder = predictors.pop(0).finder
         # A model that --against names takes the place of the writer with no facts.

@@ -53,16 +53,19 @@ class Lookup(Walker):
         pairs = self.retriever.fingerprint[:7] if self.retriever else "none"
         return f"lookup|graph:{self.graph.fingerprint[:7]}|pairs:{pairs}"
 
-    def find(self, questions: Sequence[str], via: Via | None = None) -> list[Answer]:
-        entry = partial(
-            Entry.of,
-            "lookup",
+    def entry(self, step: str, **inputs: object) -> Entry:
+        """Where a step is cached that rests on these answers, and on its own `inputs`."""
+        return Entry.of(
+            step,
             _VERSION,
             graph=self.graph.fingerprint,
             model=self._meaning.revision,
             pairs=self.retriever and self.retriever.fingerprint,
-            via=dict(via or {}),
+            **inputs,
         )
+
+    def find(self, questions: Sequence[str], via: Via | None = None) -> list[Answer]:
+        entry = partial(self.entry, "lookup", via=dict(via or {}))
         found = Entry.in_parts(
             entry, questions, _QUESTIONS_AN_ENTRY, lambda part: [self._answer(q, via) for q in part]
         )
