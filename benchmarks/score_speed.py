@@ -76,8 +76,8 @@ def main():
     holds = {
         "speed": peer["ratio"] >= 3,
         "accuracy": all(ours[arm] >= peer[arm] - 0.02 for arm in ours if "|" in arm),
-        "memory": ours["peak_gb"] < 3,
-        "cached": means["whyfor_cached"]["seconds"] < 3,
+        "memory": all(run["whyfor"]["peak_gb"] < 3 for run in runs),
+        "cached": all(run["whyfor_cached"]["seconds"] < 3 for run in runs),
     }
     found = {"processor": processor(), "bf16": bool(flags), **means, "holds": holds}
     print(json.dumps(found, indent=2))
